@@ -1,0 +1,39 @@
+//! Takes each number's sign from the sum of that number alone and tries the magnitudes 1 to 10, but
+//! after placing a number checks every sum that ends at it, and backs out at once. Still 10^N steps at
+//! worst, but about 21 million on the hardest test here.
+
+/// `signs[i][j]`, for i <= j, is -1, 0 or 1.
+fn read_signs() -> Vec<Vec<i32>> {
+    let input = std::io::read_to_string(std::io::stdin()).unwrap();
+    let (length, text) = input.split_once('\n').unwrap();
+    let length: usize = length.parse().unwrap();
+    let mut signs = text.chars().map(|sign| i32::from(sign == '+') - i32::from(sign == '-'));
+    (0..length).map(|i| (0..length).map(|j| if j < i { 0 } else { signs.next().unwrap() }).collect()).collect()
+}
+
+/// Whether every sum that ends at `last` has its sign.
+fn fits_at(signs: &[Vec<i32>], sequence: &[i32], last: usize) -> bool {
+    let mut sum = 0;
+    (0..=last).rev().all(|first| {
+        sum += sequence[first];
+        sum.signum() == signs[first][last]
+    })
+}
+
+fn search(signs: &[Vec<i32>], sequence: &mut [i32], next: usize) -> bool {
+    if next == sequence.len() {
+        return true;
+    }
+    let sign = signs[next][next];
+    (1..=if sign == 0 { 1 } else { 10 }).any(|magnitude| {
+        sequence[next] = sign * magnitude;
+        fits_at(signs, sequence, next) && search(signs, sequence, next + 1)
+    })
+}
+
+fn main() {
+    let signs = read_signs();
+    let mut sequence = vec![0; signs.len()];
+    assert!(search(&signs, &mut sequence, 0));
+    println!("{}", sequence.iter().map(i32::to_string).collect::<Vec<_>>().join(" "));
+}

@@ -1,0 +1,85 @@
+//! Remembering which files a build read, so that a change to any of them is a new build.
+//!
+//! A build is named in two steps. Its recipe (source, command, toolchain) names a note that lists
+//! the other files read last time; the recipe and those files' contents name the finished program.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::cache::{Cache, Key, Shelf, content_hash, stamp};
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Inputs {
+    /// The user's files.
+    pub own: Vec<PathBuf>,
+    /// System headers: hundreds, so their size and date stand in for their content.
+    pub installed: Vec<PathBuf>,
+}
+
+pub struct Entry {
+    pub name: String,
+    pub folder: PathBuf,
+    pub inputs: Inputs,
+}
+
+/// Every file named as a prerequisite in a Makefile fragment, as compilers write them.
+pub fn prerequisites(rules: &str) -> Vec<PathBuf> {
+    let joined = rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+    let lists = joined.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
+    let mut paths: Vec<_> =
+        lists.flat_map(|(_, list)| list.split(' ')).filter(|w| !w.is_empty()).map(|w| w.replace('\0', " ").into()).collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+impl Inputs {
+    fn name(&self, recipe: &Key) -> String {
+        let mut key = recipe.clone();
+        for path in &self.own {
+            key.add_path(path).add(content_hash(path).unwrap_or_default());
+        }
+        key.add_all(self.installed.iter().map(|path| stamp(path))).name()
+    }
+
+    pub fn find(cache: &Cache, recipe: &Key) -> Option<Entry> {
+        let inputs: Self = cache.note(&recipe.name())?;
+        let name = inputs.name(recipe);
+        Some(Entry { folder: cache.find(Shelf::Builds, &name)?, name, inputs })
+    }
+
+    /// Files `finished` under its inputs, which the compiler read after `started`. `trusty` is false
+    /// if their list may be incomplete.
+    pub fn publish(self, cache: &Cache, recipe: &Key, finished: &Path, started: SystemTime, trusty: bool) -> Result<Entry> {
+        let mut name = self.name(recipe);
+        // A file saved during the build may not be what the compiler read. Such a build is used once.
+        let now = SystemTime::now();
+        let was_saved = |path: &PathBuf| fs::metadata(path).and_then(|m| m.modified()).is_ok_and(|at| started <= at && at <= now);
+        if trusty && !self.own.iter().any(was_saved) {
+            cache.write_note(&recipe.name(), &self)?;
+        } else {
+            name = recipe.clone().add(format!("{now:?} {}", std::process::id())).name();
+        }
+        Ok(Entry { folder: cache.publish(finished, Shelf::Builds, &name)?, name, inputs: self })
+    }
+}
+
+/// The present, by the clock that dates files, which lags the system's.
+pub fn file_clock(fresh_folder: &Path) -> SystemTime {
+    fs::metadata(fresh_folder).and_then(|folder| folder.modified()).unwrap_or_else(|_| SystemTime::now())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_with_spaces_and_signs_survive() {
+        let rules = "out: /a\\ b/it's.c \\\n /x/\\#1$$.h\n\n/x/y.h:\n# env-dep:A=b: c\n";
+        assert_eq!(prerequisites(rules), ["/a b/it's.c", "/x/#1$.h"].map(PathBuf::from));
+    }
+}

@@ -1,0 +1,118 @@
+//! A built program, and the command that runs it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::Tool;
+use crate::config::language::{Language, expand};
+use crate::exec::{Access, Limits, RunSpec};
+use crate::files;
+use crate::units::{GIB, KIB, MIB};
+
+/// What a JVM, Node or Go process needs beside its heap.
+const RUNTIME_OVERHEAD: u64 = 40 * MIB;
+const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
+
+const CHECKED_ENV: [(&str, &str); 3] = [
+    ("RUST_BACKTRACE", "1"),
+    // Leaks are normal here, and an assertion's abort should show where it came from.
+    ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:print_summary=0:print_legend=0"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+];
+
+/// Where a build's files are, which is what the placeholders of a command stand for.
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub folder: PathBuf,
+    pub source: PathBuf,
+    pub main_class: String,
+    pub compiler_cache: PathBuf,
+}
+
+impl Layout {
+    pub fn binary(folder: &Path) -> PathBuf {
+        folder.join(format!("main{}", std::env::consts::EXE_SUFFIX))
+    }
+
+    pub fn fill(&self, template: &str, memory: u64) -> String {
+        let heap = memory.saturating_sub(RUNTIME_OVERHEAD).max(memory / 2).max(8 * MIB);
+        expand(template, |name| {
+            let path = |path: &Path| path.display().to_string();
+            Some(match name {
+                "source" => path(&self.source),
+                "source_dir" => path(files::parent(&self.source)),
+                "binary" => path(&Self::binary(&self.folder)),
+                "dir" => path(&self.folder),
+                "cache" => path(&self.compiler_cache),
+                "main_class" => self.main_class.clone(),
+                "memory_mb" => (memory / MIB).to_string(),
+                "heap_mb" => (heap / MIB).to_string(),
+                "young_mb" => (heap / 8 / MIB).clamp(1, 64).to_string(),
+                "stack_kb" => (memory.clamp(MIB, GIB) / KIB).to_string(),
+                _ => return None,
+            })
+        })
+    }
+
+    /// The variables of a compiler or a program. Unconfined, it keeps the user's PATH and locale.
+    pub fn env(&self, language: &Language, search_path: Option<&str>, memory: u64) -> Vec<(String, String)> {
+        let mut env = vec![("ONLINE_JUDGE".into(), "1".into()), ("RUST_BACKTRACE".into(), "0".into())];
+        env.extend(search_path.iter().flat_map(|path| [("PATH", *path), ("LANG", "C.UTF-8")]).map(|(n, v)| (n.into(), v.into())));
+        env.extend(language.env.iter().map(|(name, value)| (name.clone(), self.fill(value, memory))));
+        env
+    }
+}
+
+/// A PATH on which these tools come first.
+pub fn search_path(tools: &[Arc<Tool>]) -> String {
+    let mut folders: Vec<_> = tools.iter().map(|tool| files::parent(&tool.program).display().to_string()).collect();
+    folders.retain(|folder| !SYSTEM_PATH.contains(&folder.as_str()));
+    folders.into_iter().chain(SYSTEM_PATH.map(String::from)).collect::<Vec<_>>().join(":")
+}
+
+#[derive(Debug)]
+pub struct Program {
+    /// Changes whenever the program could behave differently.
+    pub key: String,
+    pub language: Arc<Language>,
+    pub checked: bool,
+    /// The user's files in it: the path that the program knows each by, and the real one.
+    pub sources: Vec<(PathBuf, PathBuf)>,
+    pub(super) layout: Layout,
+    /// None if the command starts with the program's own binary.
+    pub(super) interpreter: Option<Arc<Tool>>,
+    pub(super) readable: Arc<Vec<PathBuf>>,
+    pub(super) search_path: Option<String>,
+    pub(super) processes: bool,
+}
+
+impl Program {
+    /// A run in a scratch folder.
+    pub fn spec(&self, args: &[String], limits: Limits) -> RunSpec {
+        let mut command: Vec<_> = self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
+        self.interpreter.iter().for_each(|tool| command[0] = tool.program.display().to_string());
+        command.extend_from_slice(args);
+        let mut env = self.layout.env(&self.language, self.search_path.as_deref(), limits.memory);
+        env.extend(CHECKED_ENV.iter().filter(|_| self.checked).map(|(name, value)| (name.to_string(), value.to_string())));
+        let access = Access { read: self.readable.clone(), processes: self.processes, ..Access::default() };
+        RunSpec {
+            command,
+            env,
+            folder: PathBuf::new(),
+            folder_is_scratch: true,
+            limits,
+            access: Some(access),
+            fixed_addresses: self.checked,
+        }
+    }
+
+    /// Turns the paths of build folders in a message into those of the user's files.
+    pub fn with_real_paths(&self, text: &str) -> String {
+        with_real_paths(text, &self.sources)
+    }
+}
+
+pub fn with_real_paths(text: &str, sources: &[(PathBuf, PathBuf)]) -> String {
+    let mentioned = sources.iter().filter(|(known_as, _)| text.contains(files::name(known_as)));
+    mentioned.fold(text.into(), |text: String, (known_as, real)| text.replace(&*known_as.to_string_lossy(), &files::shown(real)))
+}

@@ -1,0 +1,243 @@
+//! The cache folder: named by content, written atomically, shared by concurrent judges, bounded in size.
+//!
+//! Every running judge holds a shared lock. Entries are deleted only under the exclusive one, so
+//! nothing disappears while in use.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempDir;
+
+use crate::files::{self, OnPath};
+use crate::walk;
+
+#[derive(Clone, Copy)]
+pub enum Shelf {
+    /// Finished programs.
+    Builds,
+    /// Small records: what a build pulled in, where a toolchain lives.
+    Notes,
+    /// Mutable compiler state.
+    Work,
+    /// Generated tests and unpacked archives.
+    Data,
+    /// Outputs of failed tests.
+    Kept,
+}
+
+const SHELVES: [&str; 5] = ["builds", "notes", "work", "data", "kept"];
+/// A longer ledger is replaced by one measured total.
+const LEDGER_LIMIT: usize = 64 * 1024;
+
+/// A hash of everything that a cache entry depends on.
+#[derive(Clone, Default)]
+pub struct Key(blake3::Hasher);
+
+impl Key {
+    pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+        self
+    }
+
+    pub fn add_all<T: AsRef<[u8]>>(&mut self, parts: impl IntoIterator<Item = T>) -> &mut Self {
+        parts.into_iter().for_each(|part| _ = self.add(part));
+        self.add("")
+    }
+
+    pub fn add_path(&mut self, path: &Path) -> &mut Self {
+        self.add(path.as_os_str().as_encoded_bytes())
+    }
+
+    pub fn add_content(&mut self, path: &Path) -> Result<&mut Self> {
+        Ok(self.add(content_hash(path)?))
+    }
+
+    pub fn name(&self) -> String {
+        self.0.finalize().to_hex()[..32].to_owned()
+    }
+}
+
+pub fn content_hash(path: &Path) -> Result<String> {
+    let mut key = Key::default();
+    key.0.update_reader(files::open(path)?).on("read", path)?;
+    Ok(key.name())
+}
+
+/// Stands in for the content of installed files, which are large and are replaced rather than edited.
+pub fn stamp(path: &Path) -> String {
+    fs::metadata(path).map_or_else(|_| "absent".into(), |m| format!("{} {:?}", m.len(), m.modified().ok()))
+}
+
+pub struct Cache {
+    root: PathBuf,
+    limit: u64,
+    lock: File,
+    opened: SystemTime,
+}
+
+impl Cache {
+    pub fn open(limit: u64) -> Result<Self> {
+        let base = std::env::var_os("JUDGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        let base = base.or_else(|| Some(dirs::cache_dir()?.join("judge")));
+        // A folder of our own, so that `clean` is safe wherever the variable points.
+        let root = base.context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?.join("judge-v1");
+        Self::open_at(&root, limit).context("the cache is not usable (JUDGE_CACHE_DIR can name another folder)")
+    }
+
+    fn open_at(root: &Path, limit: u64) -> Result<Self> {
+        files::make_folder(&root.join("tmp"))?;
+        let root = files::real(root)?;
+        let lock = lock_file(&root.join("lock"))?;
+        // Some network file systems have no locks; there the cache is never trimmed.
+        _ = lock.lock_shared();
+        Ok(Self { root, limit, lock, opened: SystemTime::now() })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn path(&self, shelf: Shelf, name: &str) -> PathBuf {
+        self.root.join(SHELVES[shelf as usize]).join(name)
+    }
+
+    /// The entry, if it exists; it is then marked as recently used.
+    pub fn find(&self, shelf: Shelf, name: &str) -> Option<PathBuf> {
+        let path = self.path(shelf, name);
+        match File::open(&path) {
+            Ok(entry) => _ = entry.set_modified(SystemTime::now()),
+            Err(_) if path.exists() => {}
+            Err(_) => return None,
+        }
+        Some(path)
+    }
+
+    pub fn temp_folder(&self) -> Result<TempDir> {
+        let folder = self.root.join("tmp");
+        tempfile::Builder::new().prefix("").rand_bytes(10).tempdir_in(&folder).on("write in", &folder)
+    }
+
+    /// Moves a finished file or folder into place. If another judge was faster, its entry stays.
+    pub fn publish(&self, finished: &Path, shelf: Shelf, name: &str) -> Result<PathBuf> {
+        let path = self.path(shelf, name);
+        files::make_folder(files::parent(&path))?;
+        match fs::rename(finished, &path) {
+            Ok(()) => self.charge(walk::size(&path)),
+            Err(_) if path.exists() => {}
+            Err(error) => return Err(files::failure("write", &path, &error)),
+        }
+        Ok(path)
+    }
+
+    pub fn write(&self, shelf: Shelf, name: &str, content: impl Read) -> Result<PathBuf> {
+        let path = self.path(shelf, name);
+        files::replace(&path, content)?;
+        self.charge(walk::size(&path));
+        Ok(path)
+    }
+
+    pub fn note<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&fs::read(self.find(Shelf::Notes, name)?).ok()?).ok()
+    }
+
+    pub fn write_note(&self, name: &str, note: &impl serde::Serialize) -> Result<()> {
+        self.write(Shelf::Notes, name, &serde_json::to_vec(note)?[..]).map(drop)
+    }
+
+    /// A mutable folder, held exclusively until the result is dropped.
+    pub fn work_folder(&self, name: &str) -> Result<WorkFolder<'_>> {
+        let entry = self.find(Shelf::Work, name).unwrap_or_else(|| self.path(Shelf::Work, name));
+        let path = entry.join("state");
+        files::make_folder(&entry)?;
+        let lock = lock_file(&entry.join("lock"))?;
+        _ = lock.lock();
+        files::make_folder(&path)?;
+        Ok(WorkFolder { cache: self, size_before: walk::size(&path), path, _lock: lock })
+    }
+
+    /// Adds to a running total, which spares most runs from measuring the whole cache.
+    fn charge(&self, bytes: u64) {
+        if let Ok(mut ledger) = lock_file(&self.root.join("ledger")) {
+            _ = ledger.write_all(format!("{}\n", bytes.max(4096)).as_bytes());
+        }
+    }
+
+    fn entries(&self, folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
+        fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten().map(|entry| entry.path())
+    }
+
+    fn lock_out_others(&self) -> bool {
+        _ = self.lock.unlock();
+        self.lock.try_lock().is_ok()
+    }
+
+    /// Deletes everything, and returns how many bytes that freed.
+    pub fn clear(&self) -> Result<u64> {
+        if !self.lock_out_others() {
+            bail!("another judge is using {}; try again when it has finished", files::shown(&self.root));
+        }
+        let size = walk::size(&self.root);
+        for entry in SHELVES.iter().chain(&["tmp"]).flat_map(|folder| self.entries(folder)) {
+            files::remove(&entry).on("remove", &entry)?;
+        }
+        _ = fs::remove_file(self.root.join("ledger"));
+        Ok(size)
+    }
+
+    /// Evicts the least recently used entries, but none that this judge has used.
+    fn trim(&self) {
+        let ledger = self.root.join("ledger");
+        let charges = fs::read_to_string(&ledger).unwrap_or_default();
+        let charged: u64 = charges.lines().filter_map(|line| line.parse::<u64>().ok()).sum();
+        if charged <= self.limit && charges.len() < LEDGER_LIMIT {
+            return;
+        }
+        let mut entries: Vec<_> = SHELVES
+            .iter()
+            .flat_map(|shelf| self.entries(shelf))
+            .filter_map(|path| Some((fs::metadata(&path).ok()?.modified().ok()?, walk::size(&path), path)))
+            .collect();
+        entries.sort();
+        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+        let goal = if total > self.limit { self.limit / 4 * 3 } else { total };
+        for (used, size, path) in entries {
+            // Renamed first, so that a half-deleted entry is never found.
+            let doomed = self.root.join("tmp/evicted");
+            if total > goal && used < self.opened && fs::rename(&path, &doomed).is_ok() {
+                _ = files::remove(&doomed);
+                total -= size;
+            }
+        }
+        _ = fs::write(ledger, format!("{total}\n"));
+    }
+}
+
+impl Drop for Cache {
+    fn drop(&mut self) {
+        if self.lock_out_others() {
+            // Anything here was left by a judge that was killed.
+            self.entries("tmp").for_each(|stale| _ = files::remove(&stale));
+            self.trim();
+        }
+    }
+}
+
+fn lock_file(path: &Path) -> Result<File> {
+    File::options().read(true).append(true).create(true).open(path).on("write", path)
+}
+
+pub struct WorkFolder<'a> {
+    pub path: PathBuf,
+    cache: &'a Cache,
+    size_before: u64,
+    _lock: File,
+}
+
+impl Drop for WorkFolder<'_> {
+    fn drop(&mut self) {
+        self.cache.charge(walk::size(&self.path).saturating_sub(self.size_before));
+    }
+}

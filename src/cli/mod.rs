@@ -1,0 +1,146 @@
+//! The command line: one file for each command.
+
+mod add;
+mod clean;
+mod completions;
+mod doctor;
+mod flags;
+mod generate;
+mod list;
+mod listen;
+mod merge;
+mod new;
+mod run;
+mod show;
+mod stress;
+mod time;
+mod verify;
+mod watch;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::cancel;
+use crate::report::console::Console;
+use crate::results::Complaint;
+
+/// The judge could not judge.
+const TROUBLE: u8 = 2;
+const INTERRUPTED: u8 = 130;
+
+/// A local judge for competitive programming
+#[derive(Parser)]
+#[command(name = "judge", version, max_term_width = 100, after_help = "\
+Example:
+  judge init --examples && judge run q58
+
+Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge solutions
+    #[command(after_help = "Examples:\n  judge run q58\n  judge run q58 -s profile -t book\n  judge run a.cpp --watch")]
+    Run(run::Args),
+    /// List the problems, with their limits and solutions
+    #[command(after_help = "Example:\n  judge list")]
+    List(list::Args),
+    /// Show a problem's statement, limits and samples
+    #[command(after_help = "Example:\n  judge show q58")]
+    Show(show::Args),
+    /// Make a folder a workspace
+    #[command(after_help = "Example:\n  judge init --examples")]
+    Init(new::InitArgs),
+    /// Start a problem, or add a program to one
+    #[command(after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator")]
+    New(new::Args),
+    /// Add a test to a problem
+    #[command(after_help = "Examples:\n  echo 3 4 | judge add q58\n  judge add sum big --input big.txt --answer big.ans")]
+    Add(add::Args),
+    /// Measure solutions and propose a time limit
+    #[command(after_help = "Example:\n  judge time q58 --write")]
+    Time(time::Args),
+    /// Hunt for an input on which a solution fails, and shrink it
+    #[command(after_help = "Example:\n  judge stress semi-magic -s skip_unsorted")]
+    Stress(stress::Args),
+    /// Write the tests listed under [generate]
+    #[command(after_help = "Example:\n  judge gen boj1248")]
+    Gen(generate::Args),
+    /// Check that problems are sound
+    #[command(after_help = "Example:\n  judge verify q58")]
+    Verify(verify::Args),
+    /// Receive problems from the Competitive Companion browser extension
+    #[command(after_help = "Example:\n  judge listen --lang cpp")]
+    Listen(listen::Args),
+    /// Join the JSON results of shards into one report
+    #[command(after_help = "Example:\n  judge merge shard-*.json --format csv")]
+    Merge(merge::Args),
+    /// Check toolchains, isolation and timing noise
+    #[command(after_help = "Example:\n  judge doctor")]
+    Doctor(doctor::Args),
+    /// Empty the cache
+    #[command(after_help = "Example:\n  judge clean")]
+    Clean,
+    /// Print a shell's completion script
+    #[command(after_help = "Example, for ~/.bashrc:\n  source <(judge completions bash)")]
+    Completions(completions::Args),
+    /// Print the manual page
+    #[command(after_help = "Example:\n  judge man > ~/.local/share/man/man1/judge.1")]
+    Man,
+}
+
+fn dispatch(command: Command) -> Result<u8> {
+    match command {
+        Command::Run(args) => run::main(&args),
+        Command::List(args) => list::main(&args),
+        Command::Show(args) => show::main(&args),
+        Command::Init(args) => new::init(&args),
+        Command::New(args) => new::main(&args),
+        Command::Add(args) => add::main(&args),
+        Command::Time(args) => time::main(&args),
+        Command::Stress(args) => stress::main(&args),
+        Command::Gen(args) => generate::main(&args),
+        Command::Verify(args) => verify::main(&args),
+        Command::Listen(args) => listen::main(&args),
+        Command::Merge(args) => merge::main(&args),
+        Command::Doctor(args) => doctor::main(&args),
+        Command::Clean => clean::main(),
+        Command::Completions(args) => completions::main(&args),
+        Command::Man => completions::man_page(),
+    }
+}
+
+pub fn main() -> u8 {
+    completions::answer_shell();
+    match dispatch(Cli::parse().command) {
+        _ if cancel::interrupted() => INTERRUPTED,
+        Ok(status) => status,
+        Err(error) => {
+            Console::new(false).error(&Complaint::new("", error));
+            TROUBLE
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn every_command_has_an_example_that_parses() {
+        let cli = super::Cli::command();
+        cli.clone().debug_assert();
+        for command in cli.get_subcommands() {
+            let help = command.get_after_help().unwrap().to_string();
+            let examples: Vec<_> = help.lines().filter_map(|line| line.find("judge ").map(|at| &line[at..])).collect();
+            assert!(!examples.is_empty(), "{}", command.get_name());
+            for example in examples {
+                let words = example.split(['>', ')']).next().unwrap().split_whitespace();
+                assert!(cli.clone().try_get_matches_from(words).is_ok(), "{example}");
+            }
+        }
+    }
+}

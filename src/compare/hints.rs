@@ -1,0 +1,210 @@
+//! Likely causes of a wrong answer. A hint is given only when it is true of the whole output.
+
+use super::{Comparison, Spacing, Tolerance, tokens};
+use crate::text::{clip, counted, visible};
+
+/// Longer texts get no hint: finding one needs both in memory.
+pub const SIZE_LIMIT: u64 = 8 << 20;
+
+/// Explains why `comparison` rejects `actual`, if a known kind of slip accounts for all of it.
+pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<String> {
+    let texts = Texts { comparison, expected, actual };
+    let finders = [
+        Texts::letter_case,
+        Texts::spacing,
+        Texts::wrapped_integers,
+        Texts::tolerance,
+        Texts::debug_prints,
+        Texts::length,
+        Texts::order,
+    ];
+    finders.iter().find_map(|finder| finder(&texts))
+}
+
+struct Texts<'a> {
+    comparison: &'a Comparison,
+    expected: &'a [u8],
+    actual: &'a [u8],
+}
+
+fn filled_lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii).filter(|line| !line.is_empty())
+}
+
+fn parse<T: std::str::FromStr>(token: &[u8]) -> Option<T> {
+    std::str::from_utf8(token).ok()?.parse().ok()
+}
+
+/// Labels, as in `x = 3`, `dp: [1, 2]` or `DEBUG here`.
+fn looks_like_debug_print(line: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(line).to_lowercase();
+    let has_word = |word| line.split(|c: char| !c.is_alphabetic()).any(|found| found == word);
+    line.contains(char::is_alphabetic) && line.contains(['=', ':'])
+        || line.starts_with('[') && line.contains(',')
+        || ["debug", "dbg", "here", "trace"].into_iter().any(has_word)
+}
+
+impl Texts<'_> {
+    fn passes(&self, relaxed: Comparison) -> bool {
+        relaxed != *self.comparison && relaxed.accepts(self.expected, self.actual)
+    }
+
+    fn letter_case(&self) -> Option<String> {
+        self.passes(Comparison { ignore_case: true, ..*self.comparison })
+            .then(|| "the output differs only in letter case".into())
+    }
+
+    fn spacing(&self) -> Option<String> {
+        if self.passes(Comparison { spacing: Spacing::Tokens, ..*self.comparison }) {
+            return Some("the output differs only in spacing".into());
+        }
+        // `1 23` and `12 3` are different answers; `123` and `1 2 3` are one answer spaced two ways.
+        let (expected, actual) = (tokens(self.expected), tokens(self.actual));
+        let per_line = |text| filled_lines(text).map(|line| tokens(line).flatten().copied().collect::<Vec<_>>());
+        (expected.clone().flatten().eq(actual.clone().flatten())
+            && expected.count() != actual.count()
+            && per_line(self.expected).eq(per_line(self.actual)))
+        .then(|| "the output differs only in spacing: tokens are joined or split".into())
+    }
+
+    fn wrapped_integers(&self) -> Option<String> {
+        let (expected, actual) = (tokens(self.expected), tokens(self.actual));
+        let pairs = expected.clone().zip(actual.clone());
+        let wrong = pairs.filter(|(expected, actual)| !self.comparison.same_token(expected, actual));
+        let wraps = |bits: u32, (expected, actual): (&[u8], &[u8])| {
+            let (Some(expected), Some(actual)) = (parse::<i128>(expected), parse::<i128>(actual)) else {
+                return false;
+            };
+            let fits = |number| (-(1 << (bits - 1))..1 << bits).contains(&number);
+            let fits_signed = (-(1 << (bits - 1))..1 << (bits - 1)).contains(&expected);
+            expected != actual && fits(actual) && !fits_signed && expected.wrapping_sub(actual) % (1 << bits) == 0
+        };
+        let (first, _) = wrong.clone().next()?;
+        let bits = [64, 32].into_iter().find(|&bits| wrong.clone().all(|pair| wraps(bits, pair)))?;
+        (expected.count() == actual.count()).then(|| {
+            format!("the output is the expected {} wrapped to {bits} bits: an integer overflowed", visible(first))
+        })
+    }
+
+    fn tolerance(&self) -> Option<String> {
+        let within = |exponent: i32| {
+            self.passes(Comparison { tolerance: Some(Tolerance::new(10f64.powi(-exponent))), ..*self.comparison })
+        };
+        // Some token must be a fraction: no tolerance is the cure for `007` in place of `7`.
+        let has_fraction = || self.expected.contains(&b'.') || self.actual.contains(&b'.');
+        let exponent = (2..=12).take_while(|&exponent| within(exponent)).last().filter(|_| has_fraction())?;
+        Some(format!("the output would pass at tolerance 1e-{exponent}"))
+    }
+
+    fn debug_prints(&self) -> Option<String> {
+        let mut expected = filled_lines(self.expected).peekable();
+        let mut first_extra = None;
+        for line in filled_lines(self.actual) {
+            if expected.next_if(|&next| next == line || self.comparison.accepts(next, line)).is_none() {
+                looks_like_debug_print(line).then(|| first_extra.get_or_insert(line))?;
+            }
+        }
+        let extra = first_extra?;
+        // Where the answer itself has such labels, one more line is just one more line.
+        (expected.next().is_none() && !filled_lines(self.expected).any(looks_like_debug_print)).then(|| {
+            let example = clip(&visible(&extra[..extra.len().min(200)]), 40);
+            format!("the output is right but for extra lines that look like debug prints (`{example}`); print those to stderr")
+        })
+    }
+
+    fn length(&self) -> Option<String> {
+        let (expected, actual) = (tokens(self.expected), tokens(self.actual));
+        if !expected.clone().zip(actual.clone()).all(|(e, a)| self.comparison.same_token(e, a)) {
+            return None;
+        }
+        let (wanted, printed) = (expected.count(), actual.count());
+        match printed.cmp(&wanted) {
+            std::cmp::Ordering::Equal => None,
+            _ if printed == 0 => Some("the output stops early: nothing was printed".into()),
+            std::cmp::Ordering::Less => Some(format!("the output stops early, after {printed} of {wanted} tokens")),
+            std::cmp::Ordering::Greater => {
+                Some(format!("the output goes on for {} after the expected end", counted(printed - wanted, "token")))
+            }
+        }
+    }
+
+    fn order(&self) -> Option<String> {
+        fn reordered<'a>(left: impl Iterator<Item = &'a [u8]>, right: impl Iterator<Item = &'a [u8]>) -> bool {
+            let (mut left, mut right): (Vec<_>, Vec<_>) = (left.collect(), right.collect());
+            let moved = left != right;
+            left.sort_unstable();
+            right.sort_unstable();
+            moved && left == right
+        }
+        // Most wrong outputs fail this cheap test, and are spared the sorting.
+        let weight = |text| tokens(text).flatten().map(|&byte| u64::from(byte).pow(2)).sum::<u64>();
+        let unit = if weight(self.expected) != weight(self.actual) {
+            return None;
+        } else if reordered(filled_lines(self.expected), filled_lines(self.actual)) {
+            "lines"
+        } else {
+            reordered(tokens(self.expected), tokens(self.actual)).then_some("tokens")?
+        };
+        Some(format!("the output has the right {unit} in another order; if any order is right, the problem needs a checker"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(spacing: Spacing, phrase: &str, given: &[(&str, &str)], withheld: &[(&str, &str)]) {
+        let comparison = Comparison { spacing, ..Comparison::default() };
+        for (pairs, wanted) in [(given, true), (withheld, false)] {
+            for (expected, actual) in pairs {
+                assert!(!comparison.accepts(expected.as_bytes(), actual.as_bytes()));
+                let hint = explain(&comparison, expected.as_bytes(), actual.as_bytes()).unwrap_or_default();
+                assert_eq!(hint.contains(phrase), wanted, "{expected:?} and {actual:?} gave {hint:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn letter_case() {
+        check(Spacing::Tokens, "letter case", &[("YES\nNO", "Yes\nNo")], &[("YES\nNO", "Yes\nYes")]);
+    }
+
+    #[test]
+    fn spacing() {
+        check(Spacing::Lines, "spacing", &[("4 5", "4\n5"), ("1 2 3", "123")], &[("4 5", "4\n6"), ("1 23", "12 3")]);
+    }
+
+    #[test]
+    fn order() {
+        check(Spacing::Tokens, "lines in another order", &[("1 2\n3 4", "3 4\n1 2")], &[("1 2\n3 4", "1 3\n2 4")]);
+        check(Spacing::Tokens, "tokens in another order", &[("1 2 3", "3 1 2")], &[("1 1 2", "1 2 2"), ("12", "21")]);
+    }
+
+    #[test]
+    fn length() {
+        check(Spacing::Tokens, "stops early", &[("1 2 3", "1 2"), ("1", "")], &[("1 2 3", "1 3"), ("123", "12")]);
+        check(Spacing::Tokens, "goes on", &[("1 2", "1 2 3")], &[("1 2", "1 3 3"), ("12", "123")]);
+    }
+
+    #[test]
+    fn tolerance() {
+        let withheld = [("0.5", "0.6"), ("1000000007", "1000000008"), ("0.5 a", "0.50001 b"), ("7", "007")];
+        check(Spacing::Tokens, "tolerance", &[("0.333333", "0.3333")], &withheld);
+        check(Spacing::Tokens, "tolerance 1e-4", &[("0.333333", "0.3333")], &[("0.333333", "0.333")]);
+    }
+
+    #[test]
+    fn wrapped_integers() {
+        let given = [("4000000000", "-294967296"), ("1 5000000000", "1 705032704")];
+        let withheld = [("4000000000", "-294967295"), ("5000000000 1", "705032704 2"), ("1", "4294967297")];
+        check(Spacing::Tokens, "32 bits", &given, &withheld);
+        check(Spacing::Tokens, "64 bits", &[("18446744073709551617", "1")], &given);
+    }
+
+    #[test]
+    fn debug_prints() {
+        let withheld = [("3\n4", "3\n7\n4"), ("3", "n = 2\n4"), ("Case 1: 3", "Case 1: 3\nCase 2: 4")];
+        check(Spacing::Tokens, "debug", &[("3\n4", "n = 2\n3\ndp: [1]\n4"), ("3", "3\nDEBUG done")], &withheld);
+    }
+}

@@ -1,0 +1,69 @@
+//! Comparing numbers within a tolerance.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    absolute: f64,
+    relative: f64,
+    /// Treat integers as floats and allow nothing for rounding, as the ICPC validator does.
+    plain_floats: bool,
+    /// Numbers that agree in this many decimals are surely within `absolute`.
+    sure_decimals: usize,
+}
+
+impl Tolerance {
+    /// Absolute or relative. Two integers must still be equal.
+    pub fn new(error: f64) -> Self {
+        Self { plain_floats: false, ..Self::plain_floats(error, error) }
+    }
+
+    pub fn plain_floats(absolute: f64, relative: f64) -> Self {
+        // One decimal to spare covers what rounding to binary adds.
+        let sure_decimals = (1..=12).find(|&places| 10f64.powi(1 - places) <= absolute * 1.5);
+        Self { absolute, relative, plain_floats: true, sure_decimals: sure_decimals.map_or(usize::MAX, |d| d as usize) }
+    }
+
+    pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
+        self.agree_in_enough_decimals(expected, actual) || self.accepts_parsed(expected, actual)
+    }
+
+    /// Decides the common case without parsing: only digits far behind the point differ.
+    fn agree_in_enough_decimals(&self, expected: &[u8], actual: &[u8]) -> bool {
+        let sign = usize::from(expected.first() == Some(&b'-'));
+        let point = sign + expected[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let shared = (point + 1).saturating_add(self.sure_decimals);
+        // With more digits than a double holds, only a relative tolerance absorbs the rounding.
+        let exact_enough = self.relative >= 1e-14 || shared <= 15;
+        let digits = |text: &[u8]| text.iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+        shared <= expected.len().min(actual.len()).min(64)
+            && exact_enough
+            && expected[point] == b'.'
+            && expected[..shared] == actual[..shared]
+            && digits(&expected[point + 1..])
+            && digits(&actual[shared..])
+    }
+
+    pub(super) fn accepts_parsed(&self, expected: &[u8], actual: &[u8]) -> bool {
+        if !self.plain_floats
+            && let (Some(expected), Some(actual)) = (integer(expected), integer(actual))
+        {
+            return expected == actual;
+        }
+        let (Some(expected), Some(actual)) = (decimal(expected), decimal(actual)) else { return false };
+        // 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
+        let rounding = if self.plain_floats { 0.0 } else { 2.0 * f64::EPSILON * expected.abs().max(actual.abs()) };
+        (expected - actual).abs() <= self.absolute.max(self.relative * expected.abs()) + rounding
+    }
+}
+
+/// Whether it is negative, and its digits without leading zeros.
+pub(super) fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
+    let digits = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
+    let magnitude = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
+    (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
+        .then(|| (token[0] == b'-' && !magnitude.is_empty(), magnitude))
+}
+
+/// Only finite decimals are numbers; `inf` and `nan` are words.
+fn decimal(token: &[u8]) -> Option<f64> {
+    std::str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+}

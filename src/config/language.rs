@@ -1,0 +1,197 @@
+//! Languages as data: the built-in ones, changed or added to by `[languages.NAME]`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+use serde::Deserialize;
+
+use super::values::{Factor, FileName};
+use crate::files;
+use crate::text::did_you_mean;
+
+/// What a command or an environment value may hold between braces.
+const PLACEHOLDERS: [&str; 10] =
+    ["source", "source_dir", "binary", "dir", "cache", "main_class", "memory_mb", "heap_mb", "young_mb", "stack_kb"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LanguageFile {
+    extensions: Option<Vec<String>>,
+    compile: Option<Vec<String>>,
+    flags: Option<Vec<String>>,
+    debug_flags: Option<Vec<String>>,
+    run: Option<Vec<String>>,
+    time_factor: Option<Factor>,
+    processes: Option<bool>,
+    env: Option<BTreeMap<String, String>>,
+    readable: Option<Vec<PathBuf>>,
+    out_of_memory: Option<Vec<String>>,
+    crashed: Option<Vec<String>>,
+    source_name: Option<FileName>,
+    whole_program: Option<bool>,
+    imports: Option<Vec<String>>,
+    template: Option<PathBuf>,
+    dependencies: Option<toml::Table>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Language {
+    pub name: String,
+    pub extensions: Vec<String>,
+    /// Empty if there is nothing to compile or check.
+    pub compile: Vec<String>,
+    /// The compile command is ours, so flags that only add speed are known to fit it.
+    pub stock_compile: bool,
+    pub flags: Vec<String>,
+    /// Added for the checked build; empty if the language has none.
+    pub debug_flags: Vec<String>,
+    pub run: Vec<String>,
+    pub time_factor: f64,
+    pub processes: bool,
+    pub env: BTreeMap<String, String>,
+    pub readable: Vec<PathBuf>,
+    /// On stderr, these turn a crash into MLE.
+    pub out_of_memory: Vec<String>,
+    /// On stderr, these tell a checker's crash from a rejection with the same exit code.
+    pub crashed: Vec<String>,
+    /// What a single file is called in the build folder.
+    pub source_name: Option<String>,
+    /// In a folder, `{source}` is every source file and not only the main one.
+    pub whole_program: bool,
+    /// Only lines with one of these words name other files; none means that any line may.
+    pub imports: Option<Vec<String>>,
+    pub template: Option<PathBuf>,
+    pub dependencies: toml::Table,
+}
+
+/// Replaces each `{name}` for which `value` has something, in one pass, so that values stay as they are.
+pub fn expand(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
+    let mut pieces = template.split('{');
+    let mut text = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
+            Some((value, rest)) => text.extend([&value, rest]),
+            None => text.extend(["{", piece]),
+        }
+    }
+    text
+}
+
+impl Language {
+    pub fn mentions(&self, placeholder: &str) -> bool {
+        self.words().any(|word| word.contains(placeholder))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &String> {
+        self.compile.iter().chain(&self.flags).chain(&self.run).chain(self.env.values())
+    }
+
+    pub fn has_extension(&self, path: &Path) -> bool {
+        self.extensions.iter().any(|extension| extension == files::extension(path))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        if self.run.is_empty() {
+            return Err("a new language needs `run`".into());
+        }
+        if !self.dependencies.is_empty() && self.name != "rust" {
+            return Err("only [languages.rust] takes `dependencies`".into());
+        }
+        let mut unknown = None;
+        for word in self.words().filter(|word| !word.contains("${")) {
+            expand(word, |name| {
+                let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
+                if is_name && !PLACEHOLDERS.contains(&name) {
+                    unknown = Some(format!("unknown placeholder {{{name}}}{}", did_you_mean(name, PLACEHOLDERS)));
+                }
+                None
+            });
+        }
+        unknown.map_or(Ok(()), Err)
+    }
+}
+
+/// The latest change comes first, so that it wins an extension.
+#[derive(Clone, Default)]
+pub struct Languages(Vec<Arc<Language>>);
+
+impl Languages {
+    pub fn built_in() -> Result<Self> {
+        let mut languages = Self::default();
+        let table: BTreeMap<String, LanguageFile> = toml::from_str(include_str!("languages.toml"))?;
+        for (name, file) in table.into_iter().rev() {
+            languages.change(&name, file, Path::new("")).map_err(|cause| anyhow!(cause))?;
+            Arc::make_mut(&mut languages.0[0]).stock_compile = true;
+        }
+        Ok(languages)
+    }
+
+    pub fn change(&mut self, name: &str, file: LanguageFile, origin: &Path) -> Result<(), String> {
+        let mut language = match self.0.iter().position(|language| language.name == name) {
+            Some(index) => Arc::unwrap_or_clone(self.0.remove(index)),
+            None if file.extensions.is_none() || file.run.is_none() => {
+                let advice = did_you_mean(name, self.all().map(|language| language.name.as_str()));
+                return Err(format!("`{name}` is not built in, so it needs `extensions` and `run`{advice}"));
+            }
+            None => Language { name: name.into(), time_factor: 1.0, ..Language::default() },
+        };
+        fn set<T>(place: &mut T, value: Option<T>) {
+            value.into_iter().for_each(|value| *place = value);
+        }
+        let located = |mut command: Vec<String>| {
+            if let Some(program) = command.first_mut().filter(|word| word.starts_with(['.', '~'])) {
+                *program = super::resolve(Path::new(program), origin).display().to_string();
+            }
+            command
+        };
+        let undotted = |names: Vec<String>| names.iter().map(|name| name.trim_start_matches('.').into()).collect();
+        language.stock_compile &= file.compile.is_none();
+        set(&mut language.extensions, file.extensions.map(undotted));
+        set(&mut language.compile, file.compile.map(located));
+        set(&mut language.flags, file.flags);
+        set(&mut language.debug_flags, file.debug_flags);
+        set(&mut language.run, file.run.map(located));
+        set(&mut language.time_factor, file.time_factor.map(|factor| factor.0));
+        set(&mut language.processes, file.processes);
+        set(&mut language.out_of_memory, file.out_of_memory);
+        set(&mut language.crashed, file.crashed);
+        set(&mut language.source_name, file.source_name.map(|name| Some(name.0)));
+        set(&mut language.whole_program, file.whole_program);
+        set(&mut language.imports, file.imports.map(Some));
+        set(&mut language.template, file.template.map(|path| Some(super::resolve(&path, origin))));
+        language.env.extend(file.env.unwrap_or_default());
+        language.readable.extend(file.readable.iter().flatten().map(|path| super::resolve(path, origin)));
+        for (name, mut dependency) in file.dependencies.unwrap_or_default() {
+            if let Some(toml::Value::String(path)) = dependency.get_mut("path") {
+                *path = super::resolve(Path::new(path), origin).display().to_string();
+            }
+            language.dependencies.insert(name, dependency);
+        }
+        language.check()?;
+        self.0.insert(0, Arc::new(language));
+        Ok(())
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Arc<Language>> {
+        self.0.iter()
+    }
+
+    /// By name, or else by extension, as in `--lang py`.
+    pub fn named(&self, name: &str) -> Result<&Arc<Language>, String> {
+        let by_extension = || self.all().find(|language| language.extensions.iter().any(|known| known == name));
+        self.all().find(|language| language.name == name).or_else(by_extension).ok_or_else(|| {
+            let names: Vec<_> = self.all().map(|language| language.name.as_str()).collect();
+            format!("the language `{name}` is not known; add [languages.{name}] to judge.toml, or use one of {}", names.join(", "))
+        })
+    }
+
+    pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {
+        self.all().find(|language| language.has_extension(path))
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = &String> {
+        self.all().flat_map(|language| &language.extensions)
+    }
+}

@@ -1,0 +1,108 @@
+//! The keys of `problem.toml`.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::values::{ErrorBound, FileName, Points, Size, Time};
+use crate::compare::{Comparison, Spacing, Tolerance};
+
+pub const PROBLEM_FILE: &str = "problem.toml";
+
+/// How a checker or an interactor is called and how it answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    #[default]
+    Testlib,
+    Kattis,
+    /// Called as testlib is, but every exit code above zero rejects.
+    #[serde(skip)]
+    ExitCode,
+}
+
+/// One layer of limits and comparison keys: from flags, from `problem.toml` or from `[defaults]`.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rules {
+    pub time_limit: Option<Time>,
+    pub memory_limit: Option<Size>,
+    pub output_limit: Option<Size>,
+    pub compare: Option<Spacing>,
+    pub ignore_case: Option<bool>,
+    pub tolerance: Option<ErrorBound>,
+    pub protocol: Option<Protocol>,
+}
+
+impl Rules {
+    pub fn over(&self, lower: &Self) -> Self {
+        Self {
+            time_limit: self.time_limit.or(lower.time_limit),
+            memory_limit: self.memory_limit.or(lower.memory_limit),
+            output_limit: self.output_limit.or(lower.output_limit),
+            compare: self.compare.or(lower.compare),
+            ignore_case: self.ignore_case.or(lower.ignore_case),
+            tolerance: self.tolerance.or(lower.tolerance),
+            protocol: self.protocol.or(lower.protocol),
+        }
+    }
+
+    pub fn comparison_over(&self, lower: Comparison) -> Comparison {
+        Comparison {
+            spacing: self.compare.unwrap_or(lower.spacing),
+            ignore_case: self.ignore_case.unwrap_or(lower.ignore_case),
+            tolerance: self.tolerance.map(|bound| Tolerance::new(bound.0)).or(lower.tolerance),
+        }
+    }
+}
+
+/// The keys of [`Rules`] are repeated, because serde's `flatten` loses lines and unknown keys.
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ProblemFile {
+    pub title: Option<String>,
+    pub source: Option<String>,
+    time_limit: Option<Time>,
+    memory_limit: Option<Size>,
+    output_limit: Option<Size>,
+    compare: Option<Spacing>,
+    ignore_case: Option<bool>,
+    tolerance: Option<ErrorBound>,
+    protocol: Option<Protocol>,
+    pub input_file: Option<FileName>,
+    pub output_file: Option<FileName>,
+    pub reference: Option<Spanned<String>>,
+    /// Set on a problem that is of no use until someone writes its interactor.
+    pub interactive: Option<Spanned<bool>>,
+    #[serde(default)]
+    pub groups: BTreeMap<Spanned<String>, GroupFile>,
+    #[serde(default)]
+    pub generate: BTreeMap<Spanned<String>, Spanned<String>>,
+}
+
+impl ProblemFile {
+    pub fn rules(&self) -> Rules {
+        let Self { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, .. } = *self;
+        Rules { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Scoring {
+    #[default]
+    All,
+    Sum,
+    Min,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct GroupFile {
+    pub points: Option<Points>,
+    #[serde(default)]
+    pub scoring: Scoring,
+    #[serde(default)]
+    pub requires: Vec<Spanned<String>>,
+}

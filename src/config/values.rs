@@ -1,0 +1,80 @@
+//! Checked values, read alike from settings files and from flags.
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, de};
+
+use crate::{files, units};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Time(pub Duration);
+#[derive(Clone, Copy, Debug)]
+pub struct Size(pub u64);
+#[derive(Clone, Copy, Debug)]
+pub struct Factor(pub f64);
+#[derive(Clone, Copy, Debug)]
+pub struct ErrorBound(pub f64);
+#[derive(Clone, Copy, Debug)]
+pub struct Points(pub f64);
+/// A name with no folder in it.
+#[derive(Clone, Debug)]
+pub struct FileName(pub String);
+
+fn number_in(text: &str, valid: impl Fn(f64) -> bool, rule: &str) -> Result<f64, String> {
+    text.trim().parse().ok().filter(|&number| valid(number)).ok_or_else(|| format!("{rule}, not {text}"))
+}
+
+/// TOML may hold any of these as a number or as text.
+fn number_or_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(text) => Ok(text),
+        toml::Value::Integer(number) => Ok(number.to_string()),
+        toml::Value::Float(number) => Ok(number.to_string()),
+        other => Err(de::Error::custom(format!("expected a number or text, found {}", other.type_str()))),
+    }
+}
+
+macro_rules! read_with {
+    ($($kind:ident: $parse:expr;)*) => {$(
+        impl FromStr for $kind {
+            type Err = String;
+
+            fn from_str(text: &str) -> Result<Self, String> {
+                $parse(text).map(Self)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $kind {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                number_or_text(deserializer)?.parse().map_err(de::Error::custom)
+            }
+        }
+    )*};
+}
+
+fn factor(text: &str) -> Result<f64, String> {
+    number_in(text, |factor| (0.01..=1000.0).contains(&factor), "a factor is from 0.01 to 1000")
+}
+
+fn error_bound(text: &str) -> Result<f64, String> {
+    number_in(text, |bound| (0.0..1.0).contains(&bound), "a tolerance is at least 0 and below 1, such as 1e-6")
+}
+
+fn points(text: &str) -> Result<f64, String> {
+    number_in(text, |points| (0.0..=1e12).contains(&points), "points are a number from 0 to 1e12")
+}
+
+fn file_name(text: &str) -> Result<String, String> {
+    let plain = files::stays_below(text) && !text.contains('/');
+    plain.then(|| text.to_owned()).ok_or_else(|| format!("\"{text}\" is not a plain file name"))
+}
+
+read_with! {
+    Time: units::parse_duration;
+    Size: units::parse_size;
+    Factor: factor;
+    ErrorBound: error_bound;
+    Points: points;
+    FileName: file_name;
+}

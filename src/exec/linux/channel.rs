@@ -1,0 +1,109 @@
+//! Messages between the judge and a launcher: length-prefixed, with streams passed as descriptors.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::exec::{RunOutcome, RunSpec};
+
+#[derive(Serialize, Deserialize)]
+pub enum Request {
+    /// Comes with two descriptors: stdin and stdout.
+    Run { spec: Box<RunSpec>, announce: bool },
+    Cancel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Started(u32),
+    Finished(Result<RunOutcome, String>),
+}
+
+const HEADER: usize = size_of::<u32>();
+
+pub struct Channel {
+    socket: UnixStream,
+    received: Vec<u8>,
+    descriptors: Vec<OwnedFd>,
+}
+
+impl Channel {
+    pub fn new(socket: UnixStream) -> Self {
+        Self { socket, received: Vec::new(), descriptors: Vec::new() }
+    }
+
+    pub fn send(&self, message: &impl Serialize, mut descriptors: &[BorrowedFd]) -> io::Result<()> {
+        let mut frame = Vec::with_capacity(2048);
+        frame.resize(HEADER, 0);
+        let mut frame = postcard::to_extend(message, frame).map_err(io::Error::other)?;
+        let length = (frame.len() - HEADER) as u32;
+        frame[..HEADER].copy_from_slice(&length.to_ne_bytes());
+        let mut unsent = &frame[..];
+        while !unsent.is_empty() {
+            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+            let mut control = SendAncillaryBuffer::new(&mut space);
+            if !descriptors.is_empty() {
+                control.push(SendAncillaryMessage::ScmRights(descriptors));
+            }
+            match rustix::net::sendmsg(&self.socket, &[IoSlice::new(unsent)], &mut control, SendFlags::NOSIGNAL) {
+                Ok(count) => (unsent, descriptors) = (&unsent[count..], &[]),
+                Err(rustix::io::Errno::INTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// After a timeout or an interruption it can be called again, and nothing is lost.
+    pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+        loop {
+            if let Some((header, rest)) = self.received.split_first_chunk()
+                && let Some(body) = rest.get(..u32::from_ne_bytes(*header) as usize)
+            {
+                let (message, used) = (postcard::from_bytes(body), HEADER + body.len());
+                self.received.drain(..used);
+                return message.map_err(io::Error::other);
+            }
+            let mut chunk = [0; 8192];
+            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+            let mut control = RecvAncillaryBuffer::new(&mut space);
+            let buffers = &mut [IoSliceMut::new(&mut chunk)];
+            let count = rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
+            if count == 0 {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
+            for message in control.drain() {
+                if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+                    self.descriptors.extend(descriptors);
+                }
+            }
+            self.received.extend_from_slice(&chunk[..count]);
+        }
+    }
+
+    /// Whether a further message has already been read from the socket.
+    pub fn has_more(&self) -> bool {
+        !self.received.is_empty()
+    }
+
+    pub fn take_streams(&mut self) -> io::Result<[OwnedFd; 2]> {
+        std::mem::take(&mut self.descriptors).try_into().map_err(|_| io::Error::other("too many open files"))
+    }
+
+    pub fn hang_up(&self) {
+        _ = self.socket.shutdown(std::net::Shutdown::Both);
+    }
+}
+
+impl AsFd for Channel {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.socket.as_fd()
+    }
+}

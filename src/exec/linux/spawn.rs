@@ -1,0 +1,165 @@
+//! Starting a program: a `vfork`-style clone that confines itself and then calls `execve`.
+
+use std::collections::BTreeMap;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::io;
+use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::ptr::{null, null_mut};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Resource, Rlimit};
+use rustix::thread::{CapabilitySet, CapabilitySets};
+
+use super::procfs;
+use super::seccomp::Pass;
+use crate::exec::RunSpec;
+use crate::units::MIB;
+
+const CHILD_STACK_WORDS: usize = 4096;
+/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
+const STACK_HEADROOM: u64 = 64 * MIB;
+
+/// All that the child needs, prepared beforehand: it shares our memory and must not allocate.
+struct Plan<'a> {
+    argv: Vec<*const c_char>,
+    envp: Vec<*const c_char>,
+    folder: CString,
+    streams: [BorrowedFd<'a>; 3],
+    ruleset: Option<BorrowedFd<'a>>,
+    limits: [(Resource, Rlimit); 2],
+    fixed_addresses: bool,
+    pass: Pass,
+    error: Option<io::Error>,
+}
+
+pub struct Spawner {
+    stack: Vec<u128>,
+    pass: Pass,
+    stack_ceiling: Option<u64>,
+    file_size_ceiling: u64,
+    spawned: u64,
+}
+
+fn pointers(strings: &[CString]) -> Vec<*const c_char> {
+    strings.iter().map(|string| string.as_ptr()).chain([null()]).collect()
+}
+
+fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
+    let mut variables = BTreeMap::new();
+    if spec.access.is_none() {
+        variables.extend(std::env::vars_os());
+    }
+    variables.extend(spec.env.iter().map(|(name, value)| (name.into(), value.into())));
+    variables.iter().map(|(name, value)| Ok(CString::new([name.as_bytes(), value.as_bytes()].join(&b'='))?)).collect()
+}
+
+impl Spawner {
+    pub fn new(pass: Pass) -> Self {
+        let ceiling = |resource| rustix::process::getrlimit(resource).maximum;
+        let (stack_ceiling, file_size_ceiling) = (ceiling(Resource::Stack), ceiling(Resource::Fsize).unwrap_or(u64::MAX));
+        Self { stack: Vec::with_capacity(CHILD_STACK_WORDS), pass, stack_ceiling, file_size_ceiling, spawned: 0 }
+    }
+
+    /// Returns the process id, and the moment at which the program was started.
+    pub fn spawn(
+        &mut self,
+        spec: &RunSpec,
+        streams: [BorrowedFd; 3],
+        ruleset: Option<BorrowedFd>,
+    ) -> io::Result<(i32, Instant)> {
+        let args = spec.command.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
+        let env = environment(spec)?;
+        let stack = spec.limits.memory.saturating_add(STACK_HEADROOM).min(self.stack_ceiling.unwrap_or(u64::MAX));
+        let file_size = Some(spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(self.file_size_ceiling));
+        let mut plan = Plan {
+            argv: pointers(&args),
+            envp: pointers(&env),
+            folder: CString::new(spec.folder.as_os_str().as_bytes())?,
+            streams,
+            ruleset,
+            limits: [
+                (Resource::Stack, Rlimit { current: Some(stack), maximum: self.stack_ceiling }),
+                (Resource::Fsize, Rlimit { current: file_size, maximum: file_size }),
+            ],
+            fixed_addresses: spec.fixed_addresses,
+            pass: self.pass,
+            error: None,
+        };
+        // Early, once start-up code has run, and then now and again.
+        if self.spawned.is_multiple_of(256) {
+            procfs::shed_own_pages();
+        }
+        self.spawned += 1;
+        let mut attempts = 0;
+        loop {
+            attempts += 1;
+            let started = Instant::now();
+            match self.start(&mut plan) {
+                // A copy of the descriptor that wrote the file can live on for a moment in another fork.
+                Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && attempts < 200 => {
+                    std::thread::sleep(Duration::from_millis(5));
+                }
+                result => return result.map(|pid| (pid, started)),
+            }
+        }
+    }
+
+    fn start(&mut self, plan: &mut Plan) -> io::Result<i32> {
+        let top = self.stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        let pass = self.pass.word();
+        // SAFETY: this only thread is suspended until the child execs or exits, so the child has `plan`
+        // and the spare stack to itself. With these flags the kernel ignores the last three arguments.
+        let pid = unsafe { libc::clone(child, top, flags, (&raw mut *plan).cast(), pass, pass, pass) };
+        if pid == -1 {
+            return Err(io::Error::last_os_error());
+        }
+        match plan.error.take() {
+            None => Ok(pid),
+            Some(error) => {
+                // SAFETY: no memory is passed.
+                unsafe { libc::waitpid(pid, null_mut(), 0) };
+                Err(error)
+            }
+        }
+    }
+}
+
+extern "C" fn child(plan: *mut c_void) -> c_int {
+    // SAFETY: `start` passed its plan, and does not run again until this process has exec'd or exited.
+    let plan = unsafe { &mut *plan.cast::<Plan>() };
+    plan.error = become_program(plan).err();
+    127
+}
+
+fn checked(result: impl Into<i64>) -> io::Result<()> {
+    if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// Returns only on failure.
+fn become_program(plan: &Plan) -> io::Result<()> {
+    for (resource, limit) in plan.limits {
+        rustix::process::setrlimit(resource, limit)?;
+    }
+    rustix::process::chdir(&plan.folder)?;
+    // SAFETY: these are plain system calls, on descriptors and strings that the plan keeps alive.
+    unsafe {
+    plan.pass.call(libc::SYS_setpgid, [0; 3])?;
+    plan.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
+        for (target, stream) in (0..).zip(plan.streams) {
+            checked(libc::dup2(stream.as_raw_fd(), target))?;
+        }
+        if plan.fixed_addresses {
+            libc::personality(libc::ADDR_NO_RANDOMIZE as _);
+        }
+        if let Some(ruleset) = plan.ruleset {
+            // With no_new_privs, inherited from the launcher, not even root regains these in execve.
+            let none = CapabilitySet::empty();
+            rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+            checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
+        }
+        libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut());
+        checked(libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.envp.as_ptr()))
+    }
+}

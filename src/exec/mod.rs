@@ -1,0 +1,282 @@
+//! Running one program under limits. This module reports facts and never gives a verdict.
+#![allow(unsafe_code)]
+
+#[cfg(target_os = "linux")]
+mod linux;
+mod portable;
+pub mod readable;
+pub mod relay;
+mod signal;
+mod spool;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::cancel::Cancel;
+pub use portable::capture;
+pub use signal::describe_signal;
+pub use spool::Spool;
+
+pub const THREAD_LIMIT: usize = 4096;
+pub const PROCESS_LIMIT: usize = 256;
+/// How many files and folders the scratch folder may hold.
+const SCRATCH_ENTRY_LIMIT: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Limits {
+    /// The CPU time at which the program is stopped.
+    pub cpu: Duration,
+    pub wall: Duration,
+    /// Do not count time spent waiting for a processor against `wall`.
+    pub patient: bool,
+    pub memory: u64,
+    pub output: u64,
+    pub scratch: u64,
+}
+
+/// What a confined program may touch, beside its working folder and its streams.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Access {
+    pub read: Arc<Vec<PathBuf>>,
+    /// Files of this run alone.
+    pub read_now: Vec<PathBuf>,
+    pub write_now: Vec<PathBuf>,
+    pub processes: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunSpec {
+    /// The first word is an absolute path.
+    pub command: Vec<String>,
+    /// A confined program gets these variables alone; any other gets them beside the user's.
+    pub env: Vec<(String, String)>,
+    pub folder: PathBuf,
+    /// The folder is the run's own: its size is bounded by `limits.scratch`.
+    pub folder_is_scratch: bool,
+    pub limits: Limits,
+    /// None runs the program unconfined.
+    pub access: Option<Access>,
+    /// Turns address randomisation off, which older sanitizers need.
+    pub fixed_addresses: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+/// Why the runner stopped a program.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Stop {
+    Cpu,
+    /// The wall limit passed while it mostly slept or waited for input.
+    Idle,
+    /// The wall limit passed while it was running or ready to run.
+    Wall,
+    Memory,
+    /// Memory, most of it stack.
+    Stack,
+    Output,
+    Scratch,
+    Threads,
+    Processes,
+    Cancelled,
+}
+
+/// What the sandbox refused.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Denial {
+    NewProcess,
+    Network,
+    OtherProcess,
+    FileAttributes,
+    System,
+}
+
+impl Denial {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::NewProcess => "start a process",
+            Self::Network => "open a network connection",
+            Self::OtherProcess => "signal, trace or change another process",
+            Self::FileAttributes => "change a file outside its scratch folder",
+            Self::System => "change the system",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunOutcome {
+    pub exit: Exit,
+    pub stopped: Option<Stop>,
+    /// Of all threads and children; none where the platform cannot tell.
+    pub cpu: Option<Duration>,
+    pub wall: Duration,
+    /// Peak resident bytes.
+    pub memory: Option<u64>,
+    /// Its start and its end, if it was long.
+    pub stderr: Vec<u8>,
+    pub denied: Option<Denial>,
+    /// The scratch folder may not be empty.
+    pub left_files: bool,
+}
+
+impl RunOutcome {
+    pub fn succeeded(&self) -> bool {
+        self.stopped.is_none() && self.exit == Exit::Code(0)
+    }
+
+    /// The time that is held against a limit.
+    pub fn time(&self) -> Duration {
+        self.cpu.unwrap_or(self.wall)
+    }
+}
+
+/// The streams of a run, and the means to watch and stop it.
+pub struct Attachments<'a> {
+    pub stdin: &'a Spool,
+    pub stdout: &'a Spool,
+    pub cancel: &'a Cancel,
+    /// Receives the process id once the program has started.
+    pub pid: Option<&'a AtomicU32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum RunnerKind {
+    /// The best that this platform has
+    #[default]
+    Native,
+    /// Plain process control: no sandbox, and no memory limit while a program runs
+    Portable,
+}
+
+impl RunnerKind {
+    pub fn is_portable(self) -> bool {
+        self == Self::Portable || cfg!(not(target_os = "linux"))
+    }
+
+    /// The isolation in use, or the reason why there is none.
+    pub fn isolation(self) -> Result<String, String> {
+        #[cfg(target_os = "linux")]
+        if !self.is_portable() {
+            return linux::isolation();
+        }
+        Err("the portable runner cannot isolate programs or stop them at the memory limit".into())
+    }
+}
+
+/// Runs one program at a time.
+pub enum Runner {
+    #[cfg(target_os = "linux")]
+    Linux(linux::Launchers),
+    Portable,
+}
+
+impl Runner {
+    pub fn new(kind: RunnerKind) -> Self {
+        match kind {
+            #[cfg(target_os = "linux")]
+            RunnerKind::Native => Self::Linux(linux::Launchers::default()),
+            _ => Self::Portable,
+        }
+    }
+
+    /// An error is the runner's own failure, never the program's.
+    pub fn run(&mut self, mut spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
+        // Programs reopen their streams as /dev/stdin and /dev/stdout.
+        if let Some(access) = &mut spec.access {
+            access.read_now.extend(attached.stdin.path().map(PathBuf::from));
+            access.write_now.extend(attached.stdout.path().map(PathBuf::from));
+        }
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux(launchers) => launchers.run(spec, attached),
+            Self::Portable => portable::run(&spec, attached),
+        }
+    }
+}
+
+/// The first thing that the binary does. It does not return if this process is a launcher.
+pub fn start_up() {
+    // An ignored SIGCHLD is inherited, and makes the kernel throw away children's exit statuses.
+    #[cfg(unix)]
+    // SAFETY: the default action runs no code of ours.
+    unsafe {
+        libc::signal(libc::SIGCHLD, libc::SIG_DFL);
+    }
+    #[cfg(target_os = "linux")]
+    linux::serve_if_launcher();
+}
+
+/// The most stack that a program can be given, if the system sets a bound.
+pub fn stack_ceiling() -> Option<u64> {
+    #[cfg(unix)]
+    {
+        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+        // SAFETY: `limit` is a valid place for the result.
+        let known = unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) } == 0;
+        (known && limit.rlim_max != libc::RLIM_INFINITY).then_some(limit.rlim_max)
+    }
+    #[cfg(not(unix))]
+    None
+}
+
+/// Keeps the start and the end of a stream of any length.
+#[derive(Default)]
+struct HeadAndTail {
+    bytes: Vec<u8>,
+    dropped: usize,
+}
+
+impl HeadAndTail {
+    const HALF: usize = 64 * 1024;
+
+    fn push(&mut self, more: &[u8]) {
+        self.bytes.extend_from_slice(more);
+        if self.bytes.len() > 3 * Self::HALF {
+            self.dropped += self.bytes.drain(Self::HALF..self.bytes.len() - Self::HALF).len();
+        }
+    }
+
+    fn finish(mut self) -> Vec<u8> {
+        if self.dropped > 0 {
+            let notice = format!("\n[{} bytes left out]\n", self.dropped);
+            self.bytes.splice(Self::HALF..Self::HALF, notice.into_bytes());
+        }
+        self.bytes
+    }
+}
+
+/// The bytes in a scratch folder; none if it is empty. What cannot be measured counts as too much.
+fn scratch_size(folder: &std::path::Path) -> Option<u64> {
+    let (mut folders, mut entries, mut bytes) = (vec![folder.to_owned()], 0, 0u64);
+    while let Some(folder) = folders.pop() {
+        let listing = match std::fs::read_dir(folder) {
+            Ok(listing) => listing,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
+            Err(_) => return Some(u64::MAX),
+        };
+        for entry in listing.flatten() {
+            entries += 1;
+            match entry.metadata() {
+                _ if entries > SCRATCH_ENTRY_LIMIT => return Some(u64::MAX),
+                Ok(metadata) if metadata.is_dir() => folders.push(entry.path()),
+                Ok(metadata) => bytes = bytes.saturating_add(metadata.len()),
+                Err(_) => {}
+            }
+        }
+    }
+    (entries > 0).then_some(bytes)
+}
+
+#[cfg(unix)]
+fn cpu_time(usage: &libc::rusage) -> Duration {
+    let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    span(usage.ru_utime) + span(usage.ru_stime)
+}

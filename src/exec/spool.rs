@@ -1,0 +1,96 @@
+//! A file, memory file or pipe end that serves as a program's stream.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::files::{self, OnPath};
+
+pub struct Spool {
+    file: File,
+    path: Option<PathBuf>,
+    temporary: bool,
+}
+
+impl Spool {
+    /// A nameless file, in memory where the platform has those.
+    pub fn empty() -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        if let Ok(file) = rustix::fs::memfd_create(c"judge", rustix::fs::MemfdFlags::CLOEXEC) {
+            return Ok(File::from(file).into());
+        }
+        Ok(tempfile::tempfile().context("cannot create a temporary file")?.into())
+    }
+
+    pub fn holding(bytes: &[u8]) -> Result<Self> {
+        let mut spool = Self::empty()?;
+        spool.file.write_all(bytes).and_then(|()| spool.file.rewind()).context("cannot buffer an input")?;
+        Ok(spool)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        Ok(Self { file: files::open(path)?, path: Some(path.into()), temporary: false })
+    }
+
+    /// A new file, deleted when the spool is dropped.
+    pub fn create(path: PathBuf) -> Result<Self> {
+        let file = File::options().read(true).write(true).create_new(true).open(&path).on("write", &path)?;
+        Ok(Self { file, path: Some(path), temporary: true })
+    }
+
+    /// Moves a file to `path`, from where it is deleted when the spool is dropped.
+    pub fn adopt(written: &Path, path: PathBuf) -> Result<Self> {
+        std::fs::rename(written, &path).and_then(|()| files::make_executable(&path)).on("move", written)?;
+        Ok(Self { file: files::open(&path)?, path: Some(path), temporary: true })
+    }
+
+    /// The reading end and the writing end of a new pipe.
+    pub fn pipe() -> Result<(Self, Self)> {
+        #[cfg(unix)]
+        type Owned = std::os::fd::OwnedFd;
+        #[cfg(windows)]
+        type Owned = std::os::windows::io::OwnedHandle;
+        let (reader, writer) = io::pipe().context("cannot create a pipe")?;
+        Ok((File::from(Owned::from(reader)).into(), File::from(Owned::from(writer)).into()))
+    }
+
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    pub fn size(&self) -> u64 {
+        self.file.metadata().map_or(0, |metadata| metadata.len())
+    }
+
+    /// The file, positioned at its start.
+    pub fn rewound(&self) -> io::Result<&File> {
+        (&self.file).rewind().map(|()| &self.file)
+    }
+
+    /// At most the first `limit` bytes.
+    pub fn head(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::with_capacity(self.size().min(limit) as usize + 1);
+        self.rewound()?.take(limit).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}
+
+impl From<File> for Spool {
+    fn from(file: File) -> Self {
+        Self { file, path: None, temporary: false }
+    }
+}
+
+impl Drop for Spool {
+    fn drop(&mut self) {
+        if let (true, Some(path)) = (self.temporary, &self.path) {
+            _ = std::fs::remove_file(path);
+        }
+    }
+}

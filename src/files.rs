@@ -1,0 +1,191 @@
+//! Reading and writing files, with errors that name them.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use tempfile::NamedTempFile;
+
+use crate::encoding;
+use crate::units::{MIB, show_size};
+
+/// The most that a settings file, statement or source file may hold.
+pub const TEXT_LIMIT: u64 = 16 * MIB;
+
+/// A path as the user would type it: relative, if it lies below the current folder.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    match path.strip_prefix(&here) {
+        Ok(relative) if relative.as_os_str().is_empty() => ".".into(),
+        Ok(relative) => relative.display().to_string(),
+        Err(_) => path.display().to_string(),
+    }
+}
+
+/// An error such as `cannot read tests/1.in: Permission denied; check its permissions`.
+pub fn failure(action: &str, path: &Path, error: &io::Error) -> anyhow::Error {
+    let cause = error.to_string();
+    let cause = cause.split(" (os error").next().unwrap_or_default();
+    let advice = match error.kind() {
+        io::ErrorKind::PermissionDenied => "; check its permissions",
+        io::ErrorKind::StorageFull => "; free some space, for instance with `judge clean`",
+        _ => "",
+    };
+    anyhow!("cannot {action} {}: {cause}{advice}", shown(path))
+}
+
+/// Names the file in an I/O error.
+pub trait OnPath<T> {
+    fn on(self, action: &str, path: &Path) -> Result<T>;
+}
+
+impl<T> OnPath<T> for io::Result<T> {
+    fn on(self, action: &str, path: &Path) -> Result<T> {
+        self.map_err(|error| failure(action, path, &error))
+    }
+}
+
+pub fn open(path: &Path) -> Result<File> {
+    File::open(path).on("read", path)
+}
+
+/// At most the first `limit` bytes.
+pub fn read_head(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(limit.min(8192) as usize);
+    open(path)?.take(limit).read_to_end(&mut bytes).on("read", path)?;
+    Ok(bytes)
+}
+
+pub fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let bytes = read_head(path, limit + 1)?;
+    if bytes.len() as u64 > limit {
+        bail!("{} is larger than the limit of {}", shown(path), show_size(limit));
+    }
+    Ok(bytes)
+}
+
+/// Text in any form that editors save; bytes that are not UTF-8 are replaced.
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&encoding::clean(read_bounded(path, TEXT_LIMIT)?)).into_owned())
+}
+
+pub fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path).on("create", path)
+}
+
+/// The absolute path with links resolved.
+pub fn real(path: &Path) -> Result<PathBuf> {
+    let real = dunce::canonicalize(path).on("find", path)?;
+    real.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", shown(&real)))?;
+    Ok(real)
+}
+
+/// The absolute path with `.` and `..` folded away, but links kept.
+pub fn absolute(path: &Path) -> Result<PathBuf> {
+    let mut folded = PathBuf::new();
+    for part in std::path::absolute(path).on("find", path)?.components() {
+        match part {
+            Component::ParentDir if folded.is_symlink() => folded = real(&folded.join(".."))?,
+            Component::ParentDir => _ = folded.pop(),
+            _ => folded.push(part),
+        }
+    }
+    Ok(folded)
+}
+
+fn staged(path: &Path, mut content: impl Read) -> Result<NamedTempFile> {
+    let folder = parent(path);
+    make_folder(folder)?;
+    // Not tempfile's own 0600: the result is an ordinary file.
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let mut file = tempfile::Builder::new().prefix(".judge-").make_in(folder, create).on("write", path)?;
+    io::copy(&mut content, &mut file).and_then(|_| file.flush()).on("write", path)?;
+    Ok(file)
+}
+
+/// Writes atomically, replacing the file if there is one.
+pub fn replace(path: &Path, content: impl Read) -> Result<()> {
+    let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        bail!("cannot write {}: it is not a regular file", shown(path));
+    }
+    let file = staged(path, content)?;
+    if let Some(old) = old {
+        file.as_file().set_permissions(old.permissions()).on("write", path)?;
+    }
+    file.persist(path).map(drop).map_err(|refused| failure("write", path, &refused.error))
+}
+
+/// Writes atomically. Returns false, and changes nothing, if the file exists.
+pub fn create(path: &Path, content: impl Read) -> Result<bool> {
+    match staged(path, content)?.persist_noclobber(path) {
+        Ok(_) => Ok(true),
+        Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
+        Err(refused) => Err(failure("write", path, &refused.error)),
+    }
+}
+
+/// Removes a file or a tree, even one whose folders a program made unreadable.
+pub fn remove(path: &Path) -> io::Result<()> {
+    if !fs::symlink_metadata(path)?.is_dir() {
+        return fs::remove_file(path);
+    }
+    fs::remove_dir_all(path).or_else(|_| {
+        let mut folders = vec![path.to_owned()];
+        while let Some(folder) = folders.pop() {
+            make_executable(&folder)?;
+            let entries = fs::read_dir(folder)?.flatten();
+            folders.extend(entries.filter(|e| e.file_type().is_ok_and(|t| t.is_dir())).map(|e| e.path()));
+        }
+        fs::remove_dir_all(path)
+    })
+}
+
+#[cfg(unix)]
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))
+}
+
+#[cfg(not(unix))]
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+pub fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+pub fn extension(path: &Path) -> &str {
+    path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+}
+
+/// `path` below `base`, with forward slashes on every platform.
+pub fn relative(path: &Path, base: &Path) -> Option<String> {
+    let parts: Vec<_> = path.strip_prefix(base).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    Some(parts.join("/"))
+}
+
+/// Whether joining `name` to a folder gives something below that folder.
+pub fn stays_below(name: &str) -> bool {
+    !name.is_empty()
+        && !name.contains(['\\', '\0'])
+        && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+}
+
+/// Hidden files, and what editors, archivers and file managers leave behind.
+pub fn is_litter(name: &str) -> bool {
+    name.starts_with(['.', '#'])
+        || name.ends_with('~')
+        || [".bak", ".swp", ".orig", ".tmp"].iter().any(|ending| name.ends_with(ending))
+        || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&name)
+}

@@ -1,0 +1,112 @@
+//! Loosely typed YAML whose errors name the file and the key.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use serde_json::Value;
+
+use crate::encoding;
+use crate::files::{self, shown};
+use crate::units::MIB;
+
+/// The parser has bounds of its own on nesting and on aliases.
+const SIZE_LIMIT: u64 = 4 * MIB;
+
+#[derive(Clone, Default)]
+pub struct Yaml {
+    value: Value,
+    file: String,
+    key: String,
+}
+
+impl Yaml {
+    /// A file that does not exist is empty. `constants` stand in for each `{{name}}`.
+    pub fn read(path: &Path, constants: &[(String, String)]) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self { file: path.display().to_string(), ..Self::default() });
+        }
+        let text = String::from_utf8_lossy(&encoding::clean(files::read_bounded(path, SIZE_LIMIT)?)).into_owned();
+        let text = constants.iter().fold(text, |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value));
+        let value: Option<Value> = serde_saphyr::from_str(&text).map_err(|error| anyhow!("{}: {error}", shown(path)))?;
+        let value = value.unwrap_or_default();
+        if !value.is_null() && !value.is_object() {
+            bail!("{} must hold keys and values", shown(path));
+        }
+        Ok(Self { value, file: shown(path), key: String::new() })
+    }
+
+    fn child(&self, key: &str, value: Option<&Value>) -> Self {
+        let key = if self.key.is_empty() { key.into() } else { format!("{}.{key}", self.key) };
+        Self { value: value.cloned().unwrap_or_default(), file: self.file.clone(), key }
+    }
+
+    pub fn get(&self, key: &str) -> Self {
+        self.child(key, self.value.get(key))
+    }
+
+    pub fn is_set(&self) -> bool {
+        !self.value.is_null()
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        if self.is_set() { self } else { other }
+    }
+
+    pub fn place(&self) -> String {
+        self.file.clone()
+    }
+
+    pub fn error(&self, cause: impl std::fmt::Display) -> anyhow::Error {
+        anyhow!("{}: `{}` {cause}", self.file, self.key)
+    }
+
+    pub fn entries(&self) -> Vec<(String, Self)> {
+        self.value.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), self.child(key, Some(value)))).collect()
+    }
+
+    /// A warning for each key that is not among the words of `known`.
+    pub fn unknown_keys(&self, known: &str) -> impl Iterator<Item = String> + use<> {
+        let mut unknown = self.entries();
+        unknown.retain(|(key, _)| !known.split_whitespace().any(|known| known == key));
+        unknown.into_iter().map(|(_, value)| value.error("is not supported, and has no effect").to_string())
+    }
+
+    /// Any single value, as text.
+    pub fn text(&self) -> Option<String> {
+        match &self.value {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(_) | Value::Bool(_) => Some(self.value.to_string()),
+            _ => None,
+        }
+    }
+
+    /// A list, or one text of words.
+    pub fn words(&self) -> Result<Vec<String>> {
+        let words = match &self.value {
+            Value::Null => Some(Vec::new()),
+            Value::Array(items) => items.iter().map(|item| self.child("", Some(item)).text()).collect(),
+            _ => self.text().map(|text| text.split_whitespace().map(String::from).collect()),
+        };
+        words.ok_or_else(|| self.error("must be a list of words"))
+    }
+
+    pub fn numbers(&self) -> Result<Vec<f64>> {
+        let number = |word: &String| word.parse().ok().filter(|number: &f64| !number.is_nan());
+        self.words()?.iter().map(|word| number(word).ok_or_else(|| self.error(format!("has \"{word}\" in place of a number")))).collect()
+    }
+
+    pub fn number(&self) -> Result<Option<f64>> {
+        match self.numbers()?[..] {
+            [] => Ok(None),
+            [number] if number.is_finite() => Ok(Some(number)),
+            _ => Err(self.error("must be one number")),
+        }
+    }
+
+    pub fn positive(&self) -> Result<Option<f64>> {
+        match self.number()? {
+            Some(number) if !(number > 0.0 && number <= 1e6) => Err(self.error("must be above 0 and at most a million")),
+            number => Ok(number),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The verdict of a run that broke a limit or crashed: a pure function of its outcome.
+
+use std::time::Duration;
+
+use super::{Contestant, Ruling, crash};
+use crate::exec::{self, Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT, describe_signal};
+use crate::problem::Limits;
+use crate::units::{MIB, show_duration, show_size};
+use crate::verdict::Verdict;
+
+/// A program runs on past its limit, to show whether it missed narrowly.
+const OVERRUN: f64 = 1.2;
+const LEAST_SCRATCH: u64 = 64 * MIB;
+
+pub fn enforced(limits: &Limits, patient: bool) -> exec::Limits {
+    exec::Limits {
+        cpu: limits.time.mul_f64(OVERRUN) + Duration::from_millis(5),
+        wall: limits.time * 2 + Duration::from_secs(1),
+        patient,
+        memory: limits.memory,
+        output: limits.output,
+        scratch: limits.output.max(LEAST_SCRATCH),
+    }
+}
+
+pub fn how_it_ended(exit: Exit) -> String {
+    match exit {
+        Exit::Code(code) => format!("exit code {code}"),
+        Exit::Signal(signal) => describe_signal(signal),
+    }
+}
+
+pub fn failure(outcome: &RunOutcome, contestant: &Contestant, explain: bool) -> Option<Ruling> {
+    use Verdict::{Mle, Ole, Re, Tle};
+    let limits = &contestant.limits;
+    let (time, memory) = (outcome.time(), outcome.memory.unwrap_or(0));
+    let time_limit = || show_duration(limits.time);
+    let wall_limit = || show_duration(enforced(limits, false).wall);
+    let memory_limit = || show_size(limits.memory);
+    let clock = if outcome.cpu.is_some() { "CPU time" } else { "wall time" };
+    let (verdict, message) = match outcome.stopped {
+        Some(Stop::Cpu) => (Tle, format!("stopped after {} of CPU time; the limit is {}", show_duration(time), time_limit())),
+        Some(Stop::Memory) => (Mle, format!("stopped at {} of memory; the limit is {}", show_size(memory), memory_limit())),
+        Some(Stop::Stack) => (Mle, format!("its stack outgrew the memory limit of {}: recursion too deep, or endless", memory_limit())),
+        Some(Stop::Output) => (Ole, format!("its output is over the limit of {}", show_size(limits.output))),
+        Some(Stop::Scratch) => {
+            let limit = show_size(enforced(limits, false).scratch);
+            (Ole, format!("its files are over the scratch folder's limit of {limit} and 10,000 files, or cannot be listed"))
+        }
+        Some(Stop::Idle) if outcome.cpu.is_none_or(|cpu| cpu <= limits.time) => {
+            (Tle, format!("idle until the wall limit of {}: it slept or waited, and used {} of CPU time", wall_limit(), show_duration(time)))
+        }
+        Some(Stop::Wall) if outcome.cpu.is_none_or(|cpu| cpu <= limits.time) => {
+            (Tle, format!("still running at the wall limit of {}; the time limit is {}", wall_limit(), time_limit()))
+        }
+        _ if time > limits.time => (Tle, format!("{clock} {} is over the limit of {}", show_duration(time), time_limit())),
+        _ if memory > limits.memory => (Mle, format!("peak memory {} is over the limit of {}", show_size(memory), memory_limit())),
+        Some(Stop::Threads) => (Re, format!("it started more than {THREAD_LIMIT} threads")),
+        Some(Stop::Processes) => (Re, format!("it started more than {PROCESS_LIMIT} processes")),
+        _ if outcome.exit == Exit::Code(0) => return None,
+        _ => {
+            let (program, stderr) = (&contestant.program, String::from_utf8_lossy(&outcome.stderr));
+            let cause = explain.then(|| crash::finding(program, &stderr)).flatten().map(|cause| format!("\n{cause}")).unwrap_or_default();
+            match program.language.out_of_memory.iter().any(|sign| stderr.contains(sign)) {
+                true => (Mle, format!("it asked for more memory than it could get; the limit is {}{cause}", memory_limit())),
+                false => (Re, how_it_ended(outcome.exit) + &cause),
+            }
+        }
+    };
+    Some(Ruling::plain(verdict, message))
+}

@@ -1,0 +1,35 @@
+//! A local judge for competitive programming.
+//!
+//! The interface is the `judge` command and its JSON; this library holds only its entry point.
+
+mod build;
+mod cache;
+mod cancel;
+mod cli;
+mod compare;
+mod config;
+mod encoding;
+mod exec;
+mod files;
+mod formats;
+mod grade;
+mod problem;
+mod report;
+mod results;
+mod schedule;
+mod session;
+mod sync;
+mod text;
+mod units;
+mod verdict;
+mod walk;
+mod workers;
+mod workflow;
+
+/// Runs the `judge` command with this process's arguments.
+///
+/// Call it first thing in `main`: the judge starts copies of the current executable as helpers.
+pub fn main() -> std::process::ExitCode {
+    exec::start_up();
+    cli::main().into()
+}

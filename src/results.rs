@@ -1,0 +1,227 @@
+//! What judging found. These types are the JSON format, and every report is made from them.
+//!
+//! Under schema 1 a field may be added, with `#[serde(default)]`, but never changed or removed.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compare::diff::Row;
+use crate::exec::relay::Utterance;
+use crate::verdict::Verdict;
+
+pub const SCHEMA: u32 = 1;
+
+fn is_false(flag: &bool) -> bool {
+    !flag
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub schema: u32,
+    pub ok: bool,
+    pub errors: Vec<Complaint>,
+    pub runs: Vec<Run>,
+    #[serde(default)]
+    pub problems: Vec<ProblemInfo>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
+}
+
+impl Report {
+    pub fn new(runs: Vec<Run>, errors: Vec<Complaint>, problems: Vec<ProblemInfo>) -> Self {
+        let ok = errors.is_empty() && runs.iter().all(|run| run.ok);
+        Self { schema: SCHEMA, ok, errors, runs, problems, shard: None }
+    }
+
+    pub fn exit_status(&self) -> u8 {
+        if self.errors.is_empty() { u8::from(!self.ok) } else { 2 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Complaint {
+    /// Empty if it concerns no single problem.
+    pub problem: String,
+    pub message: String,
+}
+
+impl Complaint {
+    pub fn new(problem: &str, message: impl std::fmt::Display) -> Self {
+        Self { problem: problem.into(), message: format!("{message:#}") }
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ProblemInfo {
+    pub id: String,
+    pub title: Option<String>,
+    pub tests: usize,
+    /// Before any factor.
+    pub time_limit_ms: u64,
+    pub time_limit_derived: bool,
+    pub memory_limit_kib: u64,
+    /// Markdown. It is included where a page may be made from the report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub statement: Option<String>,
+    /// The statement's pictures, as data URLs by their names.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub images: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub index: usize,
+    pub count: usize,
+    /// Of all that every shard must agree on.
+    pub fingerprint: String,
+    /// For each of this shard's runs, its place among all runs.
+    pub positions: Vec<usize>,
+}
+
+/// One solution on one problem.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Run {
+    pub problem: String,
+    pub solution: String,
+    pub language: String,
+    pub verdict: Verdict,
+    pub expected: String,
+    pub ok: bool,
+    pub complete: bool,
+    pub score: Option<f64>,
+    pub max_score: Option<f64>,
+    pub time_limit_ms: u64,
+    pub memory_limit_kib: u64,
+    pub message: String,
+    /// How many tests the problem has, whatever a filter left out.
+    #[serde(default)]
+    pub total_tests: usize,
+    /// The first test whose verdict was not expected.
+    #[serde(default)]
+    pub surprise: Option<String>,
+    #[serde(default)]
+    pub groups: Vec<GroupResult>,
+    pub tests: Vec<TestResult>,
+}
+
+impl Run {
+    pub fn first_failure(&self) -> Option<&TestResult> {
+        self.tests.iter().find(|test| test.verdict.is_failure())
+    }
+
+    pub fn surprising_test(&self) -> Option<&TestResult> {
+        self.tests.iter().find(|test| Some(&test.name) == self.surprise.as_ref())
+    }
+
+    pub fn slowest(&self) -> Option<(&TestResult, f64)> {
+        self.tests.iter().filter_map(|test| Some((test, test.time_ms()?))).max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    pub fn peak_memory_kib(&self) -> Option<u64> {
+        self.tests.iter().filter_map(|test| test.memory_kib).max()
+    }
+
+    pub fn count(&self, verdict: Verdict) -> usize {
+        self.tests.iter().filter(|test| test.verdict == verdict).count()
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GroupResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    pub max_score: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TestResult {
+    pub name: String,
+    pub verdict: Verdict,
+    pub score: Option<f64>,
+    pub cpu_ms: Option<f64>,
+    pub wall_ms: Option<f64>,
+    pub memory_kib: Option<u64>,
+    pub exit_code: Option<i32>,
+    pub signal: Option<i32>,
+    pub message: String,
+    /// Accepted, but above 80% of the time limit.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub near_limit: bool,
+    /// These figures are from a second run, with the machine to itself.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub rerun_alone: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Box<Evidence>>,
+    /// What the test adds to its group.
+    #[serde(skip)]
+    pub points: f64,
+}
+
+impl TestResult {
+    /// A result with nothing measured.
+    pub fn bare(name: &str, verdict: Verdict, message: String) -> Self {
+        Self {
+            name: name.into(),
+            verdict,
+            score: None,
+            cpu_ms: None,
+            wall_ms: None,
+            memory_kib: None,
+            exit_code: None,
+            signal: None,
+            message,
+            near_limit: false,
+            rerun_alone: false,
+            evidence: None,
+            points: 0.0,
+        }
+    }
+
+    /// The time that was held against the limit.
+    pub fn time_ms(&self) -> Option<f64> {
+        self.cpu_ms.or(self.wall_ms)
+    }
+
+    pub fn add_to_message(&mut self, line: &str) {
+        self.message += if self.message.is_empty() { "" } else { "\n" };
+        self.message += line;
+    }
+}
+
+/// Bounded, printable excerpts that show a failure.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Evidence {
+    /// The input, or its start.
+    pub input: String,
+    pub input_is_whole: bool,
+    /// The output's start, where there is no diff.
+    pub output: String,
+    pub diff: Vec<Row>,
+    pub dialogue: Vec<Utterance>,
+    /// Its end.
+    pub stderr: String,
+    /// Paths of the full files, by what they hold.
+    pub files: Vec<(String, String)>,
+}
+
+/// The reporters' only input while work goes on.
+pub enum Event<'a> {
+    Progress { doing: &'a str, done: usize, total: usize },
+    /// Of a search with no known end.
+    Rate { cases: u64, elapsed: std::time::Duration, size: u64 },
+    Warning(&'a str),
+    Error(&'a Complaint),
+    /// In watch mode: the test that failed last time has been tried again.
+    Retried(&'a str, &'a TestResult),
+    /// Runs arrive in their final order.
+    Judged(&'a ProblemInfo, &'a Run),
+    /// What a checked build found.
+    Diagnosed(&'a Run, &'a str),
+}
+
+pub type Sink<'a> = &'a (dyn Fn(Event) + Sync);

@@ -1,0 +1,136 @@
+//! Making text from programs and users safe to show.
+
+use std::fmt::Write;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Characters that take no room, look like a plain space, or reorder the text around them.
+fn is_invisible(c: char) -> bool {
+    matches!(c,
+        '\u{a0}' | '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{2000}'..='\u{200f}' | '\u{2028}'..='\u{202f}'
+        | '\u{205f}'..='\u{206f}' | '\u{3000}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+}
+
+fn escape(bytes: &[u8], keep_layout: bool) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for c in chunk.valid().chars() {
+            match c {
+                '\n' | '\t' | '\u{3000}' if keep_layout => text.push(c),
+                '\n' => text.push_str("\\n"),
+                '\t' => text.push_str("\\t"),
+                '\r' => text.push_str("\\r"),
+                _ if c.is_ascii_control() => _ = write!(text, "\\x{:02x}", c as u32),
+                _ if c.is_control() || is_invisible(c) => _ = write!(text, "\\u{{{:x}}}", c as u32),
+                _ => text.push(c),
+            }
+        }
+        for byte in chunk.invalid() {
+            _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// Escapes control, invisible and invalid characters, but keeps line breaks and tabs.
+pub fn printable(bytes: impl AsRef<[u8]>) -> String {
+    escape(bytes.as_ref(), true)
+}
+
+/// Escapes all that [`printable`] does, and line breaks and tabs too.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    escape(bytes.as_ref(), false)
+}
+
+pub fn width(text: &str) -> usize {
+    text.width()
+}
+
+/// Cuts to at most `columns` terminal columns, ending in `…` if anything was cut.
+pub fn clip(text: &str, columns: usize) -> String {
+    let mut used = 0;
+    let mut cut = 0;
+    // Counting characters too bounds text made of zero-width ones.
+    for (count, (at, c)) in text.char_indices().enumerate() {
+        if used < columns {
+            cut = at;
+        }
+        used += c.width().unwrap_or(1);
+        if used > columns || count > 4 * columns {
+            return format!("{}…", &text[..cut]);
+        }
+    }
+    text.to_owned()
+}
+
+const LINE_COLUMNS: usize = 300;
+
+/// The first `count` lines, printable and clipped.
+pub fn first_lines(bytes: &[u8], count: usize) -> String {
+    let mut lines = bytes.trim_ascii_end().split(|&b| b == b'\n');
+    let mut shown: Vec<_> = lines.by_ref().take(count).map(excerpt).collect();
+    if lines.next().is_some() {
+        shown.push("…".into());
+    }
+    shown.join("\n")
+}
+
+/// The last `count` lines, printable and clipped.
+pub fn last_lines(bytes: &[u8], count: usize) -> String {
+    let mut lines = bytes.trim_ascii_end().rsplit(|&b| b == b'\n');
+    let mut shown: Vec<_> = lines.by_ref().take(count).map(excerpt).collect();
+    if lines.next().is_some() {
+        shown.push("…".into());
+    }
+    shown.reverse();
+    shown.join("\n").trim_start_matches('\n').to_owned()
+}
+
+fn excerpt(line: &[u8]) -> String {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    clip(&printable(&line[..line.len().min(8 * LINE_COLUMNS)]), LINE_COLUMNS)
+}
+
+/// The candidate that `word` is most likely a slip for.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = clip(word, 200).to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.6)
+        .reduce(|best, next| if next.0 > best.0 { next } else { best })
+        .map(|(_, candidate)| candidate)
+}
+
+/// `"; did you mean `x`?"`, or nothing.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(word, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// `"1 test"`, `"2 tests"`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// One word of a shell command.
+pub fn shell_word(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| visible(word), Into::into)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_reaches_a_terminal_as_a_command() {
+        assert_eq!(printable(b"\x1b[2J\xff\r\n"), "\\x1b[2J\\xff\\r\n");
+        assert_eq!(visible("a\t\u{9b}\u{202e}\u{a0}木"), "a\\t\\u{9b}\\u{202e}\\u{a0}木");
+    }
+
+    #[test]
+    fn clipping_counts_columns() {
+        assert_eq!(clip("木木木", 6), "木木木");
+        assert_eq!(clip("木木木a", 6), "木木…");
+        assert_eq!(clip("abcdefg", 6), "abcde…");
+    }
+}

@@ -1,0 +1,166 @@
+//! Workers: each runs one program at a time, or two that talk, in scratch folders of its own.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use crate::cancel::Cancelled;
+use crate::sync::lock;
+use crate::exec::{Attachments, RunOutcome, RunSpec, Runner, RunnerKind, Stop};
+use crate::files::{self, OnPath};
+
+/// A runner and its scratch folder.
+pub struct Seat {
+    runner: Runner,
+    confined: bool,
+    stem: PathBuf,
+    scratch: Option<PathBuf>,
+    dirty: bool,
+    names_used: usize,
+}
+
+impl Seat {
+    /// A path for a private file that does not exist yet.
+    pub fn new_path(&mut self, ending: &str) -> PathBuf {
+        self.names_used += 1;
+        self.stem.with_extension(format!("{}.{ending}", self.names_used))
+    }
+
+    fn scratch(&mut self) -> Result<&Path> {
+        let path = match self.scratch.take() {
+            Some(path) => path,
+            // Always a new name, because sandbox rules for the old folder may be cached.
+            None => {
+                let path = self.new_path("scratch");
+                std::fs::create_dir(&path).on("create", &path)?;
+                path
+            }
+        };
+        Ok(self.scratch.insert(path))
+    }
+
+    /// A path in the working folder of the next or the last run.
+    pub fn scratch_file(&mut self, name: &str) -> Result<PathBuf> {
+        Ok(self.scratch()?.join(name))
+    }
+
+    /// A file that the last run wrote. A link does not count: it could point at the answer.
+    pub fn written_file(&self, name: &str) -> Option<PathBuf> {
+        let path = self.scratch.as_ref().filter(|_| self.dirty)?.join(name);
+        std::fs::symlink_metadata(&path).is_ok_and(|file| file.is_file()).then_some(path)
+    }
+
+    /// Puts a file into the working folder of the next run.
+    pub fn provide(&mut self, name: &str, mut content: impl std::io::Read) -> Result<()> {
+        let path = self.scratch_file(name)?;
+        self.dirty = true;
+        files::make_folder(files::parent(&path))?;
+        std::fs::File::create(&path).and_then(|mut file| std::io::copy(&mut content, &mut file)).on("write", &path)?;
+        Ok(())
+    }
+
+    /// Runs in the scratch folder, unless the spec names another. Files stay there until `tidy`.
+    pub fn run(&mut self, mut spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
+        if spec.folder_is_scratch {
+            spec.folder = self.scratch()?.into();
+        }
+        spec.access = spec.access.filter(|_| self.confined);
+        // Unconfined, a program keeps the user's home; confined, it could not read that.
+        let private = if spec.access.is_some() { &["TMPDIR", "HOME"][..] } else { &["TMPDIR"] };
+        spec.env.splice(0..0, private.iter().map(|name| (name.to_string(), spec.folder.display().to_string())));
+        let unwatched = spec.access.is_none() && spec.folder_is_scratch;
+        let outcome = self.runner.run(spec, attached)?;
+        self.dirty |= outcome.left_files || unwatched && self.scratch.as_ref().is_some_and(|path| !path.is_dir());
+        Ok(outcome)
+    }
+
+    /// As `run`, but being cancelled is an error.
+    pub fn run_to_end(&mut self, spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
+        let outcome = self.run(spec, attached)?;
+        if outcome.stopped == Some(Stop::Cancelled) { Err(Cancelled.into()) } else { Ok(outcome) }
+    }
+
+    pub fn tidy(&mut self) {
+        if std::mem::take(&mut self.dirty)
+            && let Some(used) = self.scratch.take()
+        {
+            _ = files::remove(&used);
+        }
+    }
+
+    pub fn is_confined(&self) -> bool {
+        self.confined
+    }
+}
+
+pub struct Worker {
+    /// For solutions.
+    pub main: Seat,
+    /// For compilers and for the problem's own programs.
+    pub side: Seat,
+}
+
+pub struct Pool {
+    idle: Mutex<Vec<Worker>>,
+    hired: AtomicUsize,
+    kind: RunnerKind,
+    pub confined: bool,
+    pub jobs: usize,
+    folder: TempDir,
+}
+
+impl Pool {
+    pub fn new(kind: RunnerKind, confined: bool, jobs: usize, folder: TempDir) -> Self {
+        Self { idle: Mutex::default(), hired: AtomicUsize::new(0), kind, confined, jobs, folder }
+    }
+
+    /// Private to this judge, and deleted with the pool.
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    fn seat(&self) -> Seat {
+        let stem = self.folder().join(self.hired.fetch_add(1, Relaxed).to_string());
+        Seat { runner: Runner::new(self.kind), confined: self.confined, stem, scratch: None, dirty: false, names_used: 0 }
+    }
+
+    pub fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {
+        let idle = lock(&self.idle).pop();
+        let mut worker = idle.unwrap_or_else(|| Worker { main: self.seat(), side: self.seat() });
+        let result = work(&mut worker);
+        worker.main.tidy();
+        worker.side.tidy();
+        lock(&self.idle).push(worker);
+        result
+    }
+
+    /// Runs `work` on `count` workers at once, of which this thread is one.
+    pub fn together(&self, count: usize, work: impl Fn(&mut Worker) + Sync) {
+        std::thread::scope(|scope| {
+            for _ in 1..count {
+                // With fewer threads than wanted, the work is only slower.
+                _ = std::thread::Builder::new().spawn_scoped(scope, || self.with_worker(&work));
+            }
+            self.with_worker(&work);
+        });
+    }
+
+    /// Maps in parallel, and keeps the order.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
+        let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
+        self.together(self.jobs.min(items.len()), |worker| {
+            while let index = next.fetch_add(1, Relaxed)
+                && let Some(item) = items.get(index)
+            {
+                let result = work(worker, item);
+                lock(&results).push((index, result));
+            }
+        });
+        let mut results = std::mem::take(&mut *lock(&results));
+        results.sort_unstable_by_key(|(index, _)| *index);
+        results.into_iter().map(|(_, result)| result).collect()
+    }
+}
