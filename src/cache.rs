@@ -83,8 +83,10 @@ impl Cache {
         let base = std::env::var_os("JUDGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
         let base = base.or_else(|| Some(dirs::cache_dir()?.join("judge")));
         // A folder of our own, so that `clean` is safe wherever the variable points.
-        let root = base.context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?.join("judge-v1");
-        Self::open_at(&root, limit).context("the cache is not usable (JUDGE_CACHE_DIR can name another folder)")
+        let root =
+            base.context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?.join("judge-v1");
+        Self::open_at(&root, limit)
+            .context("the cache is not usable (JUDGE_CACHE_DIR can name another folder)")
     }
 
     fn open_at(root: &Path, limit: u64) -> Result<Self> {

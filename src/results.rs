@@ -211,9 +211,17 @@ pub struct Evidence {
 
 /// The reporters' only input while work goes on.
 pub enum Event<'a> {
-    Progress { doing: &'a str, done: usize, total: usize },
+    Progress {
+        doing: &'a str,
+        done: usize,
+        total: usize,
+    },
     /// Of a search with no known end.
-    Rate { cases: u64, elapsed: std::time::Duration, size: u64 },
+    Rate {
+        cases: u64,
+        elapsed: std::time::Duration,
+        size: u64,
+    },
     Warning(&'a str),
     Error(&'a Complaint),
     /// In watch mode: the test that failed last time has been tried again.

@@ -56,13 +56,17 @@ impl Session {
     pub fn open(settings: Settings, options: &SessionOptions, sink: Sink) -> Result<Self> {
         let required = options.untrusted || options.sandbox == SandboxMode::Require;
         let confined = match options.sandbox {
-            SandboxMode::Off if options.untrusted => bail!("--untrusted needs the sandbox, so it cannot go with --sandbox off"),
+            SandboxMode::Off if options.untrusted => {
+                bail!("--untrusted needs the sandbox, so it cannot go with --sandbox off")
+            }
             SandboxMode::Off => false,
             _ => match options.runner.isolation() {
                 Ok(_) => true,
                 Err(reason) if required => bail!("the sandbox is required, but {reason}"),
                 Err(reason) => {
-                    sink(Event::Warning(&format!("programs run with all of your rights: {reason}; --sandbox off silences this")));
+                    sink(Event::Warning(&format!(
+                        "programs run with all of your rights: {reason}; --sandbox off silences this"
+                    )));
                     false
                 }
             },

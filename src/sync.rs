@@ -24,4 +24,3 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
         cell.get_or_init(compute).clone()
     }
 }
-

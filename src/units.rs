@@ -18,7 +18,9 @@ fn number_and_unit(text: &str) -> Result<(f64, String), String> {
         && part.len() == 3
         && whole != "0"
     {
-        return Err(format!("\"{text}\" is ambiguous: did you mean \"{whole}{part}{unit}\" or \"{whole}.{part}{unit}\"?"));
+        return Err(format!(
+            "\"{text}\" is ambiguous: did you mean \"{whole}{part}{unit}\" or \"{whole}.{part}{unit}\"?"
+        ));
     }
     match digits.replace(',', ".").parse::<f64>() {
         Ok(number) if number > 0.0 => Ok((number, unit)),

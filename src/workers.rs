@@ -8,9 +8,9 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::cancel::Cancelled;
-use crate::sync::lock;
 use crate::exec::{Attachments, RunOutcome, RunSpec, Runner, RunnerKind, Stop};
 use crate::files::{self, OnPath};
+use crate::sync::lock;
 
 /// A runner and its scratch folder.
 pub struct Seat {
@@ -58,7 +58,9 @@ impl Seat {
         let path = self.scratch_file(name)?;
         self.dirty = true;
         files::make_folder(files::parent(&path))?;
-        std::fs::File::create(&path).and_then(|mut file| std::io::copy(&mut content, &mut file)).on("write", &path)?;
+        std::fs::File::create(&path)
+            .and_then(|mut file| std::io::copy(&mut content, &mut file))
+            .on("write", &path)?;
         Ok(())
     }
 
@@ -70,10 +72,12 @@ impl Seat {
         spec.access = spec.access.filter(|_| self.confined);
         // Unconfined, a program keeps the user's home; confined, it could not read that.
         let private = if spec.access.is_some() { &["TMPDIR", "HOME"][..] } else { &["TMPDIR"] };
-        spec.env.splice(0..0, private.iter().map(|name| (name.to_string(), spec.folder.display().to_string())));
+        spec.env
+            .splice(0..0, private.iter().map(|name| (name.to_string(), spec.folder.display().to_string())));
         let unwatched = spec.access.is_none() && spec.folder_is_scratch;
         let outcome = self.runner.run(spec, attached)?;
-        self.dirty |= outcome.left_files || unwatched && self.scratch.as_ref().is_some_and(|path| !path.is_dir());
+        self.dirty |=
+            outcome.left_files || unwatched && self.scratch.as_ref().is_some_and(|path| !path.is_dir());
         Ok(outcome)
     }
 
@@ -124,7 +128,14 @@ impl Pool {
 
     fn seat(&self) -> Seat {
         let stem = self.folder().join(self.hired.fetch_add(1, Relaxed).to_string());
-        Seat { runner: Runner::new(self.kind), confined: self.confined, stem, scratch: None, dirty: false, names_used: 0 }
+        Seat {
+            runner: Runner::new(self.kind),
+            confined: self.confined,
+            stem,
+            scratch: None,
+            dirty: false,
+            names_used: 0,
+        }
     }
 
     pub fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {

@@ -35,7 +35,9 @@ pub(super) enum Family {
 
 impl Family {
     fn of(compiler: &Tool) -> Self {
-        let is_one_of = |names: &[&str]| compiler.name().trim_end_matches(".exe").split('-').any(|part| names.contains(&part));
+        let is_one_of = |names: &[&str]| {
+            compiler.name().trim_end_matches(".exe").split('-').any(|part| names.contains(&part))
+        };
         match () {
             () if is_one_of(&["rustc"]) => Self::Rustc,
             () if is_one_of(&["gcc", "g++", "clang", "clang++", "cc", "c++"]) => Self::Gcc,
@@ -66,7 +68,13 @@ pub(super) struct Plan<'a> {
 }
 
 impl Builder {
-    pub(super) fn compile(&self, seat: &mut Seat, source: &Source, language: Arc<Language>, profile: Profile) -> Result<Program, BuildError> {
+    pub(super) fn compile(
+        &self,
+        seat: &mut Seat,
+        source: &Source,
+        language: Arc<Language>,
+        profile: Profile,
+    ) -> Result<Program, BuildError> {
         let plan = Plan::new(self, seat, source, language, profile)?;
         let recipe = plan.recipe();
         let entry = match Inputs::find(&self.cache, &recipe) {
@@ -77,12 +85,20 @@ impl Builder {
     }
 
     /// What a program in `language` may read, beside its own files.
-    pub(super) fn system_grants(&self, source: &Source, language: &Language, tools: &[Arc<Tool>]) -> Vec<PathBuf> {
+    pub(super) fn system_grants(
+        &self,
+        source: &Source,
+        language: &Language,
+        tools: &[Arc<Tool>],
+    ) -> Vec<PathBuf> {
         let matching = |pattern: &PathBuf| match files::name(pattern).strip_suffix('*') {
             None => vec![pattern.clone()],
             Some(start) => {
                 let entries = fs::read_dir(files::parent(pattern)).into_iter().flatten().flatten();
-                entries.map(|entry| entry.path()).filter(|path| files::name(path).starts_with(start)).collect()
+                entries
+                    .map(|entry| entry.path())
+                    .filter(|path| files::name(path).starts_with(start))
+                    .collect()
             }
         };
         let grants = readable::system().chain(tools.iter().flat_map(|tool| tool.readable()));
@@ -90,38 +106,77 @@ impl Builder {
     }
 
     /// Runs a compiler. Returns how it ended, and all that it printed to stdout.
-    pub(super) fn run_compiler(&self, seat: &mut Seat, spec: RunSpec) -> anyhow::Result<(RunOutcome, Vec<u8>)> {
+    pub(super) fn run_compiler(
+        &self,
+        seat: &mut Seat,
+        spec: RunSpec,
+    ) -> anyhow::Result<(RunOutcome, Vec<u8>)> {
         let (stdin, stdout) = (Spool::empty()?, Spool::empty()?);
-        let outcome = seat.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel: &self.cancel, pid: None })?;
+        let outcome = seat.run_to_end(
+            spec,
+            &Attachments { stdin: &stdin, stdout: &stdout, cancel: &self.cancel, pid: None },
+        )?;
         Ok((outcome, stdout.head(files::TEXT_LIMIT)?))
     }
 }
 
 pub(super) fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) -> RunSpec {
-    let limits = Limits { cpu: deadline * 64, wall: deadline, patient: true, memory: COMPILER_MEMORY, output: GIB, scratch: GIB };
-    RunSpec { command, env: Vec::new(), folder: folder.into(), folder_is_scratch: false, limits, access: None, fixed_addresses: false }
+    let limits = Limits {
+        cpu: deadline * 64,
+        wall: deadline,
+        patient: true,
+        memory: COMPILER_MEMORY,
+        output: GIB,
+        scratch: GIB,
+    };
+    RunSpec {
+        command,
+        env: Vec::new(),
+        folder: folder.into(),
+        folder_is_scratch: false,
+        limits,
+        access: None,
+        fixed_addresses: false,
+    }
 }
 
 /// The compiler's own words, and why it was stopped if it was.
 pub(super) fn compiler_message(outcome: &RunOutcome, printed: &str, deadline: Duration) -> String {
     let cause = match (outcome.stopped, outcome.exit) {
-        (Some(Stop::Memory | Stop::Stack), _) => format!("the compiler needed more than {}", show_size(COMPILER_MEMORY)),
+        (Some(Stop::Memory | Stop::Stack), _) => {
+            format!("the compiler needed more than {}", show_size(COMPILER_MEMORY))
+        }
         (Some(Stop::Cpu | Stop::Wall | Stop::Idle), _) => {
-            format!("the compiler did not finish within {} (`compile_timeout` in judge.toml)", show_duration(deadline))
+            format!(
+                "the compiler did not finish within {} (`compile_timeout` in judge.toml)",
+                show_duration(deadline)
+            )
         }
         (Some(_), _) => "the compiler wrote too much, or started too many processes".into(),
         (None, Exit::Signal(signal)) => format!("the compiler was ended by signal {signal}"),
-        (None, Exit::Code(code)) if printed.trim().is_empty() => format!("the compiler failed with exit code {code}"),
+        (None, Exit::Code(code)) if printed.trim().is_empty() => {
+            format!("the compiler failed with exit code {code}")
+        }
         (None, Exit::Code(_)) => String::new(),
     };
     format!("{cause}\n{}", first_lines(printed.as_bytes(), MESSAGE_LINES)).trim().to_owned()
 }
 
 impl<'a> Plan<'a> {
-    fn new(builder: &'a Builder, seat: &mut Seat, source: &'a Source, language: Arc<Language>, profile: Profile) -> Result<Self, BuildError> {
+    fn new(
+        builder: &'a Builder,
+        seat: &mut Seat,
+        source: &'a Source,
+        language: Arc<Language>,
+        profile: Profile,
+    ) -> Result<Self, BuildError> {
         let folder = builder.toolchain_folder(source);
         let first_word = |command: &[String]| {
-            command.first().filter(|word| !word.starts_with('{')).map(|word| builder.tool(word, &folder)).transpose()
+            command
+                .first()
+                .filter(|word| !word.starts_with('{'))
+                .map(|word| builder.tool(word, &folder))
+                .transpose()
         };
         let (compiler, interpreter) = (first_word(&language.compile)?, first_word(&language.run)?);
         let family = compiler.as_deref().map_or(Family::Other, Family::of);
@@ -131,7 +186,9 @@ impl<'a> Plan<'a> {
         }
         let has_overlay = source.overlays.is_some() || !source.constants.is_empty();
         let in_place = family != Family::Other && source.form == Form::File && !has_overlay;
-        let stage = (!in_place).then(|| Stage::of(builder, source, &language, family == Family::Other)).transpose()?;
+        let stage = (!in_place)
+            .then(|| Stage::of(builder, source, &language, family == Family::Other))
+            .transpose()?;
         let text = if in_place { files::read_bounded(&source.path, files::TEXT_LIMIT)? } else { Vec::new() };
 
         let mut flags = [&language.flags[..], &source.flags].concat();
@@ -150,19 +207,41 @@ impl<'a> Plan<'a> {
                     flags.push("--crate-name=main".into());
                 }
                 if !language.dependencies.is_empty() {
-                    flags.extend(crates.insert(builder.crates(seat, rustc, &language.dependencies)?).flags.iter().cloned());
+                    flags.extend(
+                        crates
+                            .insert(builder.crates(seat, rustc, &language.dependencies)?)
+                            .flags
+                            .iter()
+                            .cloned(),
+                    );
                 }
             }
             _ => {}
         }
         let confined = seat.is_confined();
-        Ok(Self { builder, source, language, profile, compiler, tools, interpreter, family, stage, text, flags, crates, confined })
+        Ok(Self {
+            builder,
+            source,
+            language,
+            profile,
+            compiler,
+            tools,
+            interpreter,
+            family,
+            stage,
+            text,
+            flags,
+            crates,
+            confined,
+        })
     }
 
     /// Names the toolchain and the command, but not the source's content.
     pub fn command_key(&self) -> Key {
         let mut key = Key::default();
-        key.add_all(&self.language.compile).add_all(&self.flags).add_all(self.language.env.iter().flat_map(|(n, v)| [n, v]));
+        key.add_all(&self.language.compile)
+            .add_all(&self.flags)
+            .add_all(self.language.env.iter().flat_map(|(n, v)| [n, v]));
         self.tools.iter().for_each(|tool| tool.add_identity(&mut key));
         key
     }
@@ -170,16 +249,27 @@ impl<'a> Plan<'a> {
     fn recipe(&self) -> Key {
         let mut key = self.command_key();
         // A build that could read more must not serve a run that allows less.
-        key.add([u8::from(self.confined), u8::from(self.builder.untrusted)]).add_path(&self.source.path).add(&self.text);
-        self.builder.settings.include_paths.iter().chain(&self.source.companions).for_each(|path| _ = key.add_path(path));
-        key.add(self.source.entry.as_deref().unwrap_or_default()).add([u8::from(self.language.mentions("{main_class}"))]);
+        key.add([u8::from(self.confined), u8::from(self.builder.untrusted)])
+            .add_path(&self.source.path)
+            .add(&self.text);
+        self.builder
+            .settings
+            .include_paths
+            .iter()
+            .chain(&self.source.companions)
+            .for_each(|path| _ = key.add_path(path));
+        key.add(self.source.entry.as_deref().unwrap_or_default())
+            .add([u8::from(self.language.mentions("{main_class}"))]);
         self.stage.iter().for_each(|stage| stage.add_to(&mut key));
         self.crates.iter().for_each(|crates| _ = key.add(&crates.name));
         key
     }
 
     fn layout(&self, folder: &Path) -> Layout {
-        let source = self.stage.as_ref().map_or(self.source.path.clone(), |stage| folder.join("src").join(&stage.main));
+        let source = self
+            .stage
+            .as_ref()
+            .map_or(self.source.path.clone(), |stage| folder.join("src").join(&stage.main));
         Layout { folder: folder.into(), source, main_class: String::new(), compiler_cache: folder.into() }
     }
 
@@ -225,8 +315,12 @@ impl<'a> Plan<'a> {
             let class = class.ok_or(BuildError::Rejected("no class has a `main` method".into()))?;
             files::replace(&finished.path().join(MAIN_CLASS_FILE), class.as_bytes())?;
         }
-        if self.language.run.iter().any(|word| word.contains("{binary}")) && !Layout::binary(finished.path()).exists() {
-            return Err(BuildError::Rejected("the compiler succeeded, but made no program; is there a `main`?".into()));
+        if self.language.run.iter().any(|word| word.contains("{binary}"))
+            && !Layout::binary(finished.path()).exists()
+        {
+            return Err(BuildError::Rejected(
+                "the compiler succeeded, but made no program; is there a `main`?".into(),
+            ));
         }
         let (inputs, trusty) = self.reported_inputs(finished.path());
         Ok(inputs.publish(cache, recipe, finished.path(), started, trusty)?)
@@ -238,7 +332,9 @@ impl<'a> Plan<'a> {
             return (Inputs::default(), true);
         }
         let reports = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let reports = reports.filter(|path| files::extension(path) == "d").filter_map(|path| fs::read_to_string(path).ok());
+        let reports = reports
+            .filter(|path| files::extension(path) == "d")
+            .filter_map(|path| fs::read_to_string(path).ok());
         let mut read = prerequisites(&reports.collect::<String>());
         let is_listed = !read.is_empty();
         let cache = &self.builder.cache;
@@ -248,7 +344,8 @@ impl<'a> Plan<'a> {
         let system = self.builder.system_grants(self.source, &self.language, &self.tools);
         // The source itself is in the recipe already.
         read.retain(|path| *path != self.source.path);
-        let (installed, own) = read.into_iter().partition(|path| system.iter().any(|folder| path.starts_with(folder)));
+        let (installed, own) =
+            read.into_iter().partition(|path| system.iter().any(|folder| path.starts_with(folder)));
         (Inputs { own, installed }, trusty)
     }
 
@@ -256,14 +353,21 @@ impl<'a> Plan<'a> {
     fn may_pull_in(&self) -> bool {
         let pulls = |line: &str| match self.family {
             Family::Rustc => line.contains("include") || line.contains("mod") && !line.contains('{'),
-            _ => ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word)) && (!line.contains('<') || line.contains(['"']) || line.contains("</")),
+            _ => {
+                ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word))
+                    && (!line.contains('<') || line.contains(['"']) || line.contains("</"))
+            }
         };
-        self.stage.is_some() || !self.builder.settings.include_paths.is_empty() || String::from_utf8_lossy(&self.text).lines().any(pulls)
+        self.stage.is_some()
+            || !self.builder.settings.include_paths.is_empty()
+            || String::from_utf8_lossy(&self.text).lines().any(pulls)
     }
 
     /// The confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
     pub fn spec(&self, layout: &Layout, inputs: &[String], more_flags: &[String]) -> RunSpec {
-        let filled = |word: &String| if word == "{source}" { inputs.to_vec() } else { vec![layout.fill(word, COMPILER_MEMORY)] };
+        let filled = |word: &String| {
+            if word == "{source}" { inputs.to_vec() } else { vec![layout.fill(word, COMPILER_MEMORY)] }
+        };
         let mut command: Vec<_> = self.language.compile.iter().chain(&self.flags).flat_map(filled).collect();
         command.extend_from_slice(more_flags);
         self.compiler.iter().for_each(|compiler| command[0] = compiler.program.display().to_string());
@@ -272,18 +376,27 @@ impl<'a> Plan<'a> {
             tools.extend(self.builder.tool("cc", &self.builder.toolchain_folder(self.source)));
         }
         let mut read_now = vec![self.source.path.clone()];
-        read_now.extend(self.source.companions.iter().chain(self.crates.iter().map(|crates| &crates.folder)).cloned());
+        read_now.extend(
+            self.source.companions.iter().chain(self.crates.iter().map(|crates| &crates.folder)).cloned(),
+        );
         if self.confined && self.family != Family::Other {
             let library = Library::of(self.builder, self.source);
             read_now.extend(library.open.iter().cloned());
             if self.may_pull_in() {
-                read_now.extend(self.builder.grants.get(library.clone(), || Arc::new(library.grants())).iter().cloned());
+                read_now.extend(
+                    self.builder.grants.get(library.clone(), || Arc::new(library.grants())).iter().cloned(),
+                );
             }
         }
         let read = Arc::new(self.builder.system_grants(self.source, &self.language, &tools));
         let mut spec = compiler_spec(command, &layout.folder, self.builder.settings.compile_timeout);
-        spec.env = layout.env(&self.language, self.confined.then(|| search_path(&tools)).as_deref(), COMPILER_MEMORY);
-        spec.access = Some(Access { read, read_now, write_now: vec![layout.compiler_cache.clone()], processes: true });
+        spec.env = layout.env(
+            &self.language,
+            self.confined.then(|| search_path(&tools)).as_deref(),
+            COMPILER_MEMORY,
+        );
+        spec.access =
+            Some(Access { read, read_now, write_now: vec![layout.compiler_cache.clone()], processes: true });
         spec
     }
 
@@ -291,12 +404,15 @@ impl<'a> Plan<'a> {
         let cache = &self.builder.cache;
         let tuned = self.language.stock_compile && self.profile == Profile::Fast;
         // Only a solution that someone is working on will be compiled again after an edit.
-        let incremental = tuned && self.family == Family::Rustc && self.stage.is_none() && !self.builder.untrusted;
+        let incremental =
+            tuned && self.family == Family::Rustc && self.stage.is_none() && !self.builder.untrusted;
         let mut state_key = self.command_key();
         if incremental {
             state_key.add_path(&self.source.path).add([u8::from(self.confined)]);
         }
-        let state = (incremental || self.language.mentions("{cache}")).then(|| cache.work_folder(&state_key.name())).transpose()?;
+        let state = (incremental || self.language.mentions("{cache}"))
+            .then(|| cache.work_folder(&state_key.name()))
+            .transpose()?;
         // rustc reuses nothing if its working folder has changed.
         let folder = state.as_ref().filter(|_| incremental).map_or(finished, |state| &state.path);
         let mut layout = self.layout(folder);
@@ -315,28 +431,39 @@ impl<'a> Plan<'a> {
         let staged = self.stage.iter().flat_map(|stage| stage.compiled(self.source, &self.language));
         let mut inputs: Vec<_> = staged.map(|name| folder.join("src").join(name)).collect();
         inputs.extend(self.stage.is_none().then(|| self.source.path.clone()));
-        let inputs: Vec<_> = inputs.iter().chain(&self.source.companions).map(|path| path.display().to_string()).collect();
+        let inputs: Vec<_> =
+            inputs.iter().chain(&self.source.companions).map(|path| path.display().to_string()).collect();
         let mut attempt = |linking: &[&str]| {
-            let flags: Vec<_> = flags.iter().cloned().chain(linking.iter().map(|flag| flag.to_string())).collect();
+            let flags: Vec<_> =
+                flags.iter().cloned().chain(linking.iter().map(|flag| flag.to_string())).collect();
             let mut spec = self.spec(&layout, &inputs, &flags);
             spec.access.iter_mut().for_each(|access| access.read_now.extend(header.clone()));
             let ran = self.builder.run_compiler(seat, spec);
-            if incremental && !ran.as_ref().is_ok_and(|(outcome, _)| outcome.stopped.is_none() && outcome.exit != Exit::Code(101)) {
+            if incremental
+                && !ran
+                    .as_ref()
+                    .is_ok_and(|(outcome, _)| outcome.stopped.is_none() && outcome.exit != Exit::Code(101))
+            {
                 _ = files::remove(&folder.join("incremental"));
             }
-            ran.map(|(outcome, stdout)| (String::from_utf8_lossy(&[&outcome.stderr[..], &stdout].concat()).into_owned(), outcome))
+            ran.map(|(outcome, stdout)| {
+                (String::from_utf8_lossy(&[&outcome.stderr[..], &stdout].concat()).into_owned(), outcome)
+            })
         };
 
         // A static program starts in half the time, but not every system has static libraries.
         let no_static = self.command_key().add("no static linking").name();
         let linking: &[&str] = match self.family {
             _ if !tuned || !cfg!(target_os = "linux") || cache.note::<bool>(&no_static).is_some() => &[],
-            Family::Rustc => &["-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"],
+            Family::Rustc => {
+                &["-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"]
+            }
             Family::Gcc => &["-static", "-s"],
             Family::Other => &[],
         };
         let (mut printed, mut outcome) = attempt(linking)?;
-        let is_link_failure = ["linking with", "ld returned", "linker command"].iter().any(|sign| printed.contains(sign));
+        let is_link_failure =
+            ["linking with", "ld returned", "linker command"].iter().any(|sign| printed.contains(sign));
         if !outcome.succeeded() && !linking.is_empty() && is_link_failure {
             (printed, outcome) = attempt(&[])?;
             if outcome.succeeded() {
@@ -348,7 +475,9 @@ impl<'a> Plan<'a> {
         }
         if incremental {
             for made in [Layout::binary(folder), folder.join("main.d")] {
-                fs::rename(&made, finished.join(files::name(&made))).on("move", &made).context("rustc's output is missing")?;
+                fs::rename(&made, finished.join(files::name(&made)))
+                    .on("move", &made)
+                    .context("rustc's output is missing")?;
             }
         }
         Ok(())
@@ -362,7 +491,9 @@ impl<'a> Plan<'a> {
         if starts_line("error: linker `") {
             return BuildError::Unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
         }
-        if printed.contains("No space left on device") && !String::from_utf8_lossy(&self.text).contains("No space") {
+        if printed.contains("No space left on device")
+            && !String::from_utf8_lossy(&self.text).contains("No space")
+        {
             return BuildError::Failed(message);
         }
         if self.confined && printed.contains("Permission denied") {

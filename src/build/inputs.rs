@@ -30,8 +30,11 @@ pub struct Entry {
 pub fn prerequisites(rules: &str) -> Vec<PathBuf> {
     let joined = rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
     let lists = joined.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
-    let mut paths: Vec<_> =
-        lists.flat_map(|(_, list)| list.split(' ')).filter(|w| !w.is_empty()).map(|w| w.replace('\0', " ").into()).collect();
+    let mut paths: Vec<_> = lists
+        .flat_map(|(_, list)| list.split(' '))
+        .filter(|w| !w.is_empty())
+        .map(|w| w.replace('\0', " ").into())
+        .collect();
     paths.sort();
     paths.dedup();
     paths
@@ -54,11 +57,20 @@ impl Inputs {
 
     /// Files `finished` under its inputs, which the compiler read after `started`. `trusty` is false
     /// if their list may be incomplete.
-    pub fn publish(self, cache: &Cache, recipe: &Key, finished: &Path, started: SystemTime, trusty: bool) -> Result<Entry> {
+    pub fn publish(
+        self,
+        cache: &Cache,
+        recipe: &Key,
+        finished: &Path,
+        started: SystemTime,
+        trusty: bool,
+    ) -> Result<Entry> {
         let mut name = self.name(recipe);
         // A file saved during the build may not be what the compiler read. Such a build is used once.
         let now = SystemTime::now();
-        let was_saved = |path: &PathBuf| fs::metadata(path).and_then(|m| m.modified()).is_ok_and(|at| started <= at && at <= now);
+        let was_saved = |path: &PathBuf| {
+            fs::metadata(path).and_then(|m| m.modified()).is_ok_and(|at| started <= at && at <= now)
+        };
         if trusty && !self.own.iter().any(was_saved) {
             cache.write_note(&recipe.name(), &self)?;
         } else {

@@ -17,9 +17,11 @@ fn code_words(source: &str) -> Vec<&str> {
             '"' if rest.starts_with("\"\"\"") => 3 + after(&rest[3..], "\"\"\""),
             '"' | '\'' => {
                 let mut escaped = true;
-                let closes = |c: char| !std::mem::replace(&mut escaped, false) && {
-                    escaped = c == '\\';
-                    c == first
+                let closes = |c: char| {
+                    !std::mem::replace(&mut escaped, false) && {
+                        escaped = c == '\\';
+                        c == first
+                    }
                 };
                 rest.find(closes).map_or(rest.len(), |at| at + 1)
             }
@@ -58,14 +60,21 @@ fn has_main(class: &[u8]) -> bool {
 pub fn main_class(folder: &Path, preferred: &[&str]) -> Option<String> {
     let mut found = Vec::new();
     for path in walk::files_below(folder).ok()?.iter().filter(|path| files::extension(path) == "class") {
-        found.extend(files::relative(path, folder).filter(|_| std::fs::read(path).is_ok_and(|class| has_main(&class))));
+        found.extend(
+            files::relative(path, folder).filter(|_| std::fs::read(path).is_ok_and(|class| has_main(&class))),
+        );
     }
-    if let Some(mut jar) = std::fs::File::open(folder.join("main.jar")).ok().and_then(|jar| zip::ZipArchive::new(jar).ok()) {
+    if let Some(mut jar) =
+        std::fs::File::open(folder.join("main.jar")).ok().and_then(|jar| zip::ZipArchive::new(jar).ok())
+    {
         for index in 0..jar.len() {
             let (mut entry, mut class) = (jar.by_index(index).ok()?, Vec::new());
             let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
-            let is_own = name.ends_with(".class") && !name.starts_with("kotlin/") && !name.starts_with("META-INF/");
-            found.extend((is_own && entry.read_to_end(&mut class).is_ok() && has_main(&class)).then_some(name));
+            let is_own =
+                name.ends_with(".class") && !name.starts_with("kotlin/") && !name.starts_with("META-INF/");
+            found.extend(
+                (is_own && entry.read_to_end(&mut class).is_ok() && has_main(&class)).then_some(name),
+            );
         }
     }
     let names = found.iter().map(|path| path.trim_end_matches(".class").replace('/', "."));

@@ -26,8 +26,13 @@ pub struct Library {
 
 fn is_test_data(name: &str, is_folder: bool) -> bool {
     match is_folder {
-        true => TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some(),
-        false => file_role(name).is_some() || [".zip", ".kpp", ".interaction"].iter().any(|end| name.ends_with(end)),
+        true => {
+            TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
+        }
+        false => {
+            file_role(name).is_some()
+                || [".zip", ".kpp", ".interaction"].iter().any(|end| name.ends_with(end))
+        }
     }
 }
 
@@ -37,7 +42,8 @@ impl Library {
         let workspace = builder.settings.workspace.as_ref();
         let (beside, home) = (real(files::parent(&source.path)), real(&source.home));
         let holds_others = |path: &PathBuf| {
-            let mut others = workspace.into_iter().flat_map(|w| [&w.problems, &w.solutions]).chain([&beside, &home]);
+            let mut others =
+                workspace.into_iter().flat_map(|w| [&w.problems, &w.solutions]).chain([&beside, &home]);
             others.any(|other| other.starts_with(path))
         };
         let paths = source.include_dirs.iter().chain(&builder.settings.include_paths).map(|path| real(path));
@@ -57,7 +63,8 @@ impl Library {
 
     fn hides(&self, path: &Path, is_folder: bool) -> bool {
         let name = files::name(path);
-        let is_guarded = self.guarded.iter().any(|folder| folder == files::parent(path)) && !name.starts_with('_');
+        let is_guarded =
+            self.guarded.iter().any(|folder| folder == files::parent(path)) && !name.starts_with('_');
         is_guarded
             || name.starts_with('.')
             || is_test_data(name, is_folder)
@@ -77,8 +84,10 @@ impl Library {
 
     /// For the target of a link, whose own folders no search has passed through.
     fn leads_to_tests(&self, target: &Path, is_folder: bool) -> bool {
-        let mut unsearched = target.ancestors().take_while(|part| !self.mixed.iter().any(|root| root.starts_with(part)));
-        target.starts_with(&self.cache) || unsearched.any(|part| is_test_data(files::name(part), is_folder || part != target))
+        let mut unsearched =
+            target.ancestors().take_while(|part| !self.mixed.iter().any(|root| root.starts_with(part)));
+        target.starts_with(&self.cache)
+            || unsearched.any(|part| is_test_data(files::name(part), is_folder || part != target))
     }
 
     /// The fewest paths that cover the library. Landlock can only allow, so a folder is granted whole
@@ -104,7 +113,9 @@ impl Library {
                 }
                 if kind.is_symlink() {
                     let target = dunce::canonicalize(&path).ok().filter(|_| self.guarded.is_empty());
-                    let Some(target) = target.filter(|target| !self.leads_to_tests(target, is_folder)) else { continue };
+                    let Some(target) = target.filter(|target| !self.leads_to_tests(target, is_folder)) else {
+                        continue;
+                    };
                     spoil(files::parent(&target));
                     path = target;
                 }

@@ -15,11 +15,11 @@ use std::sync::Arc;
 
 use crate::cache::Cache;
 use crate::cancel::Cancel;
-use crate::sync::Memo;
 use crate::config::Settings;
 use crate::config::language::Language;
 use crate::files;
 use crate::problem::{Form, Source};
+use crate::sync::Memo;
 use crate::workers::Seat;
 use library::Library;
 pub use program::Program;
@@ -55,7 +55,8 @@ impl BuildError {
 
     /// As the failure of a program that the problem cannot do without.
     pub fn of_tool(&self, role: &str, source: &Source) -> anyhow::Error {
-        let state = if matches!(self, Self::Rejected(_)) { "does not compile:\n" } else { "cannot be built: " };
+        let state =
+            if matches!(self, Self::Rejected(_)) { "does not compile:\n" } else { "cannot be built: " };
         anyhow::anyhow!("the {role} {} {state}{}", files::shown(&source.path), self.message())
     }
 }
@@ -114,11 +115,14 @@ impl Builder {
         };
         let language = languages.of_file(&main_file).cloned().ok_or_else(|| {
             let ending = files::extension(&main_file);
-            BuildError::Unavailable(format!("no language is known for .{ending} files; [languages] in judge.toml can add one"))
+            BuildError::Unavailable(format!(
+                "no language is known for .{ending} files; [languages] in judge.toml can add one"
+            ))
         })?;
         if language.name == "python" {
             let head = files::read_head(&main_file, 100)?;
-            let first_line = String::from_utf8_lossy(head.split(|&byte| byte == b'\n').next().unwrap_or_default());
+            let first_line =
+                String::from_utf8_lossy(head.split(|&byte| byte == b'\n').next().unwrap_or_default());
             let asks_for = |name: &&str| first_line.starts_with("#!") && first_line.contains(*name);
             if let Some(name) = ["python2", "pypy"].into_iter().find(asks_for) {
                 return named(name);
@@ -140,7 +144,9 @@ impl Builder {
 
     /// Finds the program that the first word of a command names, as seen from `folder`.
     pub fn tool(&self, names: &str, folder: &Path) -> Result<Arc<Tool>, BuildError> {
-        self.tools.get((names.into(), folder.into()), || toolchain::locate(names, folder, &self.cache).map(Arc::new))
+        self.tools.get((names.into(), folder.into()), || {
+            toolchain::locate(names, folder, &self.cache).map(Arc::new)
+        })
     }
 
     /// What no grant may cover, wherever a toolchain is installed.

@@ -12,7 +12,9 @@ use crate::workers::Seat;
 fn starts_with_header(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text);
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
-    while let Some((opening, closing)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(opening, _)| rest.starts_with(opening)) {
+    while let Some((opening, closing)) =
+        [("//", "\n"), ("/*", "*/")].into_iter().find(|(opening, _)| rest.starts_with(opening))
+    {
         rest = rest[opening.len()..].split_once(closing).map_or("", |(_, after)| after.trim_start());
     }
     rest.lines().next().unwrap_or_default().replace(' ', "").starts_with("#include<bits/stdc++.h>")
@@ -21,7 +23,8 @@ fn starts_with_header(text: &[u8]) -> bool {
 impl Plan<'_> {
     /// A folder to search first, if the header has been or can be precompiled for this command.
     pub(super) fn precompiled_header(&self, seat: &mut Seat) -> Option<PathBuf> {
-        let is_gnu = self.family == Family::Gcc && self.compiler.as_ref()?.name().split('-').any(|part| part == "g++");
+        let is_gnu =
+            self.family == Family::Gcc && self.compiler.as_ref()?.name().split('-').any(|part| part == "g++");
         if !is_gnu || !starts_with_header(&self.text) {
             return None;
         }
@@ -43,7 +46,12 @@ impl Plan<'_> {
         let folder = cache.temp_folder().ok()?;
         let header = folder.path().join("all.hpp");
         files::replace(&header, &b"#include <bits/stdc++.h>\n"[..]).ok()?;
-        let layout = Layout { folder: folder.path().into(), source: header.clone(), main_class: String::new(), compiler_cache: folder.path().into() };
+        let layout = Layout {
+            folder: folder.path().into(),
+            source: header.clone(),
+            main_class: String::new(),
+            compiler_cache: folder.path().into(),
+        };
         let spec = self.spec(&layout, &[header.display().to_string()], &["-c".into()]);
         self.builder.run_compiler(seat, spec).ok().filter(|(outcome, _)| outcome.succeeded())?;
         files::make_folder(&folder.path().join("bits")).ok()?;

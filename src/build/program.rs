@@ -57,7 +57,12 @@ impl Layout {
     /// The variables of a compiler or a program. Unconfined, it keeps the user's PATH and locale.
     pub fn env(&self, language: &Language, search_path: Option<&str>, memory: u64) -> Vec<(String, String)> {
         let mut env = vec![("ONLINE_JUDGE".into(), "1".into()), ("RUST_BACKTRACE".into(), "0".into())];
-        env.extend(search_path.iter().flat_map(|path| [("PATH", *path), ("LANG", "C.UTF-8")]).map(|(n, v)| (n.into(), v.into())));
+        env.extend(
+            search_path
+                .iter()
+                .flat_map(|path| [("PATH", *path), ("LANG", "C.UTF-8")])
+                .map(|(n, v)| (n.into(), v.into())),
+        );
         env.extend(language.env.iter().map(|(name, value)| (name.clone(), self.fill(value, memory))));
         env
     }
@@ -65,7 +70,8 @@ impl Layout {
 
 /// A PATH on which these tools come first.
 pub fn search_path(tools: &[Arc<Tool>]) -> String {
-    let mut folders: Vec<_> = tools.iter().map(|tool| files::parent(&tool.program).display().to_string()).collect();
+    let mut folders: Vec<_> =
+        tools.iter().map(|tool| files::parent(&tool.program).display().to_string()).collect();
     folders.retain(|folder| !SYSTEM_PATH.contains(&folder.as_str()));
     folders.into_iter().chain(SYSTEM_PATH.map(String::from)).collect::<Vec<_>>().join(":")
 }
@@ -89,11 +95,17 @@ pub struct Program {
 impl Program {
     /// A run in a scratch folder.
     pub fn spec(&self, args: &[String], limits: Limits) -> RunSpec {
-        let mut command: Vec<_> = self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
+        let mut command: Vec<_> =
+            self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
         self.interpreter.iter().for_each(|tool| command[0] = tool.program.display().to_string());
         command.extend_from_slice(args);
         let mut env = self.layout.env(&self.language, self.search_path.as_deref(), limits.memory);
-        env.extend(CHECKED_ENV.iter().filter(|_| self.checked).map(|(name, value)| (name.to_string(), value.to_string())));
+        env.extend(
+            CHECKED_ENV
+                .iter()
+                .filter(|_| self.checked)
+                .map(|(name, value)| (name.to_string(), value.to_string())),
+        );
         let access = Access { read: self.readable.clone(), processes: self.processes, ..Access::default() };
         RunSpec {
             command,
@@ -114,5 +126,7 @@ impl Program {
 
 pub fn with_real_paths(text: &str, sources: &[(PathBuf, PathBuf)]) -> String {
     let mentioned = sources.iter().filter(|(known_as, _)| text.contains(files::name(known_as)));
-    mentioned.fold(text.into(), |text: String, (known_as, real)| text.replace(&*known_as.to_string_lossy(), &files::shown(real)))
+    mentioned.fold(text.into(), |text: String, (known_as, real)| {
+        text.replace(&*known_as.to_string_lossy(), &files::shown(real))
+    })
 }

@@ -53,7 +53,12 @@ pub fn telling_file(folder: &Path, languages: &Languages) -> Result<PathBuf> {
     // C++ compiles C as well, but not the reverse.
     let rank = |path: &&PathBuf| {
         let kind = kind(path);
-        (kind.is_some(), kind.is_some_and(|name| name == "cpp"), files::extension(path) != "txt", counts[&kind])
+        (
+            kind.is_some(),
+            kind.is_some_and(|name| name == "cpp"),
+            files::extension(path) != "txt",
+            counts[&kind],
+        )
     };
     paths.iter().rev().max_by_key(rank).cloned().with_context(|| format!("{} is empty", shown(folder)))
 }
@@ -103,7 +108,14 @@ impl Stage {
         Ok(names)
     }
 
-    fn add_single_file(&mut self, builder: &Builder, source: &Source, language: &Language, rename: bool, follow_names: bool) -> Result<()> {
+    fn add_single_file(
+        &mut self,
+        builder: &Builder,
+        source: &Source,
+        language: &Language,
+        rename: bool,
+        follow_names: bool,
+    ) -> Result<()> {
         let mut content = files::read_bounded(&source.path, files::TEXT_LIMIT)?;
         if encoding::has_bom(&content) {
             content = encoding::clean(content);
@@ -115,9 +127,16 @@ impl Stage {
         let is_local = |base: &&PathBuf| *base == beside;
         let locals = || named.iter().filter(|(_, base)| is_local(&base)).map(|(path, _)| path);
         let top = beside.ancestors().find(|top| locals().all(|path| path.starts_with(top))).unwrap_or(beside);
-        let prefix = files::relative(beside, top).filter(|path| !path.is_empty()).map(|path| path + "/").unwrap_or_default();
+        let prefix = files::relative(beside, top)
+            .filter(|path| !path.is_empty())
+            .map(|path| path + "/")
+            .unwrap_or_default();
         for (path, base) in &named {
-            let name = if is_local(&base) { files::relative(path, top) } else { files::relative(path, base).map(|name| format!("{prefix}{name}")) };
+            let name = if is_local(&base) {
+                files::relative(path, top)
+            } else {
+                files::relative(path, base).map(|name| format!("{prefix}{name}"))
+            };
             if let Some(name) = name {
                 self.add(name, path, files::read_bounded(path, files::TEXT_LIMIT)?)?;
             }
@@ -137,21 +156,37 @@ impl Stage {
     fn choose_main(&mut self, source: &Source, language: &Language, drivers: &[String]) {
         let rank = |name: &&String| {
             let is_named_main = ["__main__", "main", "Main"].contains(&files::stem(Path::new(name)));
-            let is_entry = source.entry.as_ref().is_some_and(|entry| entry == *name || entry == files::stem(Path::new(name)));
+            let is_entry = source
+                .entry
+                .as_ref()
+                .is_some_and(|entry| entry == *name || entry == files::stem(Path::new(name)));
             let stem = files::stem(Path::new(name)).as_bytes();
-            let mut others = self.files.iter().filter(|(other, _)| other != name && language.has_extension(Path::new(other)));
-            let is_imported = self.files.len() <= 200 && others.any(|(_, file)| memchr::memmem::find(&file.content, stem).is_some());
-            (is_named_main && drivers.contains(name), is_entry, **name == self.main, is_named_main, !is_imported)
+            let mut others = self
+                .files
+                .iter()
+                .filter(|(other, _)| other != name && language.has_extension(Path::new(other)));
+            let is_imported = self.files.len() <= 200
+                && others.any(|(_, file)| memchr::memmem::find(&file.content, stem).is_some());
+            (
+                is_named_main && drivers.contains(name),
+                is_entry,
+                **name == self.main,
+                is_named_main,
+                !is_imported,
+            )
         };
-        let candidates = self.files.keys().filter(|name| **name == self.main || language.has_extension(Path::new(name)));
-        self.main = candidates.rev().max_by_key(rank).or(self.files.keys().next()).cloned().unwrap_or_default();
+        let candidates =
+            self.files.keys().filter(|name| **name == self.main || language.has_extension(Path::new(name)));
+        self.main =
+            candidates.rev().max_by_key(rank).or(self.files.keys().next()).cloned().unwrap_or_default();
     }
 
     /// What `{source}` stands for when compiling.
     pub fn compiled(&self, source: &Source, language: &Language) -> Vec<&String> {
         let whole = language.whole_program && (source.form != Form::File || source.overlays.is_some());
         let is_c_beside_cpp = |name: &str| language.name == "cpp" && name.ends_with(".c");
-        let is_source = |name: &&String| whole && (language.has_extension(Path::new(name)) || is_c_beside_cpp(name));
+        let is_source =
+            |name: &&String| whole && (language.has_extension(Path::new(name)) || is_c_beside_cpp(name));
         self.files.keys().filter(|name| **name == self.main || is_source(name)).collect()
     }
 
@@ -164,27 +199,44 @@ impl Stage {
         for (name, file) in &self.files {
             let path = folder.join(name);
             files::make_folder(files::parent(&path))?;
-            std::fs::write(&path, &file.content).and_then(|()| files::make_executable(&path)).on("write", &path)?;
+            std::fs::write(&path, &file.content)
+                .and_then(|()| files::make_executable(&path))
+                .on("write", &path)?;
         }
         Ok(())
     }
 }
 
 /// The library files that `text` names, directly or through others, each with the folder searched.
-fn named_files(builder: &Builder, source: &Source, language: &Language, text: &str) -> Result<Vec<(PathBuf, PathBuf)>> {
+fn named_files(
+    builder: &Builder,
+    source: &Source,
+    language: &Language,
+    text: &str,
+) -> Result<Vec<(PathBuf, PathBuf)>> {
     let beside = files::parent(&source.path);
-    let bases: Vec<&Path> =
-        [beside].into_iter().chain(source.include_dirs.iter().chain(&builder.settings.include_paths).map(PathBuf::as_path)).collect();
+    let bases: Vec<&Path> = [beside]
+        .into_iter()
+        .chain(source.include_dirs.iter().chain(&builder.settings.include_paths).map(PathBuf::as_path))
+        .collect();
     // A rival solution called heapq.py must not stand in for the standard module.
-    let among_solutions = builder.settings.workspace.as_ref().is_some_and(|w| beside.starts_with(&w.solutions));
-    let is_rival = |path: &Path| among_solutions && files::parent(path) == beside && !files::name(path).starts_with('_');
+    let among_solutions =
+        builder.settings.workspace.as_ref().is_some_and(|w| beside.starts_with(&w.solutions));
+    let is_rival =
+        |path: &Path| among_solutions && files::parent(path) == beside && !files::name(path).starts_with('_');
     let mut library = None;
     let mut seen = HashSet::from([source.path.clone()]);
     let (mut found, mut unread) = (Vec::new(), vec![(text.to_owned(), beside.to_owned(), beside)]);
     while let Some((text, folder, own_base)) = unread.pop() {
-        let searched = [(folder.as_path(), own_base)].into_iter().chain(bases.iter().map(|&base| (base, base)));
-        for (place, base) in searched.filter(|(place, _)| !place.as_os_str().is_empty()).collect::<std::collections::BTreeSet<_>>() {
-            for path in possible_names(&text, language).into_iter().flat_map(|name| resolve(name, place, language)) {
+        let searched =
+            [(folder.as_path(), own_base)].into_iter().chain(bases.iter().map(|&base| (base, base)));
+        for (place, base) in searched
+            .filter(|(place, _)| !place.as_os_str().is_empty())
+            .collect::<std::collections::BTreeSet<_>>()
+        {
+            for path in
+                possible_names(&text, language).into_iter().flat_map(|name| resolve(name, place, language))
+            {
                 let path = files::absolute(&path)?;
                 let library = library.get_or_insert_with(|| Library::of(builder, source));
                 if !is_rival(&path) && library.allows(&path) && seen.insert(path.clone()) {
@@ -200,9 +252,15 @@ fn named_files(builder: &Builder, source: &Source, language: &Language, text: &s
 }
 
 fn possible_names<'a>(text: &'a str, language: &Language) -> HashSet<&'a str> {
-    let imports = |line: &&str| language.imports.as_ref().is_none_or(|words| words.iter().any(|word| line.contains(word)));
-    let words = text.lines().filter(imports).flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)));
-    let with_module = words.flat_map(|word| [word, word.trim_start_matches('.').split('.').next().unwrap_or(word)]);
+    let imports = |line: &&str| {
+        language.imports.as_ref().is_none_or(|words| words.iter().any(|word| line.contains(word)))
+    };
+    let words = text
+        .lines()
+        .filter(imports)
+        .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)));
+    let with_module =
+        words.flat_map(|word| [word, word.trim_start_matches('.').split('.').next().unwrap_or(word)]);
     with_module.filter(|word| word.contains(|c: char| c.is_alphabetic()) && !word.starts_with('/')).collect()
 }
 
@@ -211,9 +269,11 @@ fn resolve(name: &str, place: &Path, language: &Language) -> Vec<PathBuf> {
     let path = place.join(name);
     let python = [String::from("py")];
     let extensions = if language.extensions.is_empty() { &python[..] } else { &language.extensions };
-    let mut paths: Vec<_> = extensions.iter().map(|extension| place.join(format!("{name}.{extension}"))).collect();
+    let mut paths: Vec<_> =
+        extensions.iter().map(|extension| place.join(format!("{name}.{extension}"))).collect();
     if path.is_dir() {
-        let is_source = |file: &PathBuf| extensions.iter().any(|extension| extension == files::extension(file));
+        let is_source =
+            |file: &PathBuf| extensions.iter().any(|extension| extension == files::extension(file));
         paths.extend(walk::files_below(&path).unwrap_or_default().into_iter().filter(is_source));
     } else if name.contains('.') {
         paths.push(path);

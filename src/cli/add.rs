@@ -48,14 +48,19 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         return files::read_bounded(path, SIZE_LIMIT);
     }
     let mut bytes = Vec::new();
-    if io::stdin().take(SIZE_LIMIT + 1).read_to_end(&mut bytes).context("cannot read stdin")? as u64 > SIZE_LIMIT {
+    if io::stdin().take(SIZE_LIMIT + 1).read_to_end(&mut bytes).context("cannot read stdin")? as u64
+        > SIZE_LIMIT
+    {
         bail!("stdin holds more than {}; copy so large a test into tests/", show_size(SIZE_LIMIT));
     }
     Ok(bytes)
 }
 
 fn editor() -> Option<Vec<String>> {
-    ["VISUAL", "EDITOR"].iter().filter_map(|name| shlex::split(&std::env::var(name).ok()?)).find(|words| !words.is_empty())
+    ["VISUAL", "EDITOR"]
+        .iter()
+        .filter_map(|name| shlex::split(&std::env::var(name).ok()?))
+        .find(|words| !words.is_empty())
 }
 
 fn edit(what: &str) -> Result<Vec<u8>> {
@@ -63,7 +68,11 @@ fn edit(what: &str) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir()?;
     let path = folder.path().join(format!("{what}.txt"));
     std::fs::write(&path, "").on("write", &path)?;
-    let status = Command::new(&editor[0]).args(&editor[1..]).arg(&path).status().with_context(|| format!("cannot start the editor {}", editor[0]))?;
+    let status = Command::new(&editor[0])
+        .args(&editor[1..])
+        .arg(&path)
+        .status()
+        .with_context(|| format!("cannot start the editor {}", editor[0]))?;
     if !status.success() {
         bail!("the editor failed, so no test was added");
     }
@@ -73,7 +82,10 @@ fn edit(what: &str) -> Result<Vec<u8>> {
 fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
     let taken: std::collections::HashSet<_> = problem.tests.iter().map(|test| test.name.as_str()).collect();
     match wanted.map(|name| name.trim_end_matches(".in")) {
-        None => Ok((1..).map(|number: u64| number.to_string()).find(|name| !taken.contains(name.as_str())).unwrap_or_default()),
+        None => Ok((1..)
+            .map(|number: u64| number.to_string())
+            .find(|name| !taken.contains(name.as_str()))
+            .unwrap_or_default()),
         Some(name) if taken.contains(name) => bail!("the test {name} exists already; choose another name"),
         Some(name) if !files::stays_below(name) || name.split('/').any(files::is_litter) => {
             bail!("`{name}` cannot name a test: use a path below tests/, such as edge/empty")
@@ -86,7 +98,8 @@ pub fn main(args: &Args) -> Result<u8> {
     let (console, words) = (Console::new(false), [args.id.clone()]);
     let settings = super::flags::settings(&words)?;
     let cache = crate::cache::Cache::open(settings.cache_limit)?;
-    let problem = one_problem(crate::formats::Finder { settings: &settings, cache: &cache }.targets(&words, false)?)?;
+    let problem =
+        one_problem(crate::formats::Finder { settings: &settings, cache: &cache }.targets(&words, false)?)?;
     if problem.foreign {
         bail!("{} is a package in another format, and is never written to", problem.id);
     }
@@ -95,7 +108,11 @@ pub fn main(args: &Args) -> Result<u8> {
     if !is_edited && args.input.is_none() && io::stdin().is_terminal() {
         console.note("Type the input, then Ctrl-D.");
     }
-    let input = encoding::clean(if is_edited { edit("input")? } else { read(args.input.as_deref().unwrap_or(Path::new("-")))? });
+    let input = encoding::clean(if is_edited {
+        edit("input")?
+    } else {
+        read(args.input.as_deref().unwrap_or(Path::new("-")))?
+    });
     if input.is_empty() && args.input.is_none() {
         bail!("the input is empty, so no test was added");
     }
@@ -106,15 +123,31 @@ pub fn main(args: &Args) -> Result<u8> {
     let session = args.running.session(&words, Cancel::default(), &console)?;
     save(&session, &problem, &name, &input, answer.map(encoding::clean), &console).map_err(|error| {
         // What was typed is not to be lost.
-        match cache.write(Shelf::Kept, &format!("{}.in", &Key::default().add(&input).name()[..12]), &input[..]) {
-            Ok(path) => anyhow::anyhow!("{error:#}\nno test was added; the input is kept in {}", shown(&path)),
+        match cache.write(
+            Shelf::Kept,
+            &format!("{}.in", &Key::default().add(&input).name()[..12]),
+            &input[..],
+        ) {
+            Ok(path) => {
+                anyhow::anyhow!("{error:#}\nno test was added; the input is kept in {}", shown(&path))
+            }
             Err(_) => error,
         }
     })
 }
 
-fn save(session: &Session, problem: &Problem, name: &str, input: &[u8], given: Option<Vec<u8>>, console: &Console) -> Result<u8> {
-    let (test, by_reference) = (problem.model_test(), given.is_none() && problem.reference.is_some() && problem.interactor.is_none());
+fn save(
+    session: &Session,
+    problem: &Problem,
+    name: &str,
+    input: &[u8],
+    given: Option<Vec<u8>>,
+    console: &Console,
+) -> Result<u8> {
+    let (test, by_reference) = (
+        problem.model_test(),
+        given.is_none() && problem.reference.is_some() && problem.interactor.is_none(),
+    );
     let case = Case { test: &test, input: input.to_vec().into(), answer: None };
     let answer = session.pool.with_worker(|worker| {
         let referee = Referee::new(session, problem, worker)?;
@@ -129,7 +162,9 @@ fn save(session: &Session, problem: &Problem, name: &str, input: &[u8], given: O
     })?;
     let mut doc = Doc::default();
     for (ending, content) in [("in", Some(input)), ("out", answer.as_deref())] {
-        let (path, Some(content)) = (problem.tests_folder.join(format!("{name}.{ending}")), content) else { continue };
+        let (path, Some(content)) = (problem.tests_folder.join(format!("{name}.{ending}")), content) else {
+            continue;
+        };
         if !files::create(&path, content)? {
             bail!("{} exists already", shown(&path));
         }
@@ -137,7 +172,11 @@ fn save(session: &Session, problem: &Problem, name: &str, input: &[u8], given: O
     }
     match (&answer, &problem.reference) {
         (Some(answer), Some(reference)) if by_reference => {
-            _ = doc.add(DIM, format!("the answer, by {}:", files::name(&reference.path))).end().lines("│ ", PLAIN, &first_lines(answer, 10));
+            _ = doc.add(DIM, format!("the answer, by {}:", files::name(&reference.path))).end().lines(
+                "│ ",
+                PLAIN,
+                &first_lines(answer, 10),
+            );
         }
         (None, _) if problem.judging_tools().next().is_none() => {
             console.warn("there is no answer and no reference solution, so this test will be run but not checked; --answer gives one");

@@ -10,6 +10,10 @@ use crate::units::show_size;
 
 pub fn main() -> Result<u8> {
     let (console, cache) = (Console::new(false), Cache::open(u64::MAX)?);
-    console.print(Doc::default().text(format!("removed {} from {}", show_size(cache.clear()?), shown(cache.root()))).end());
+    console.print(
+        Doc::default()
+            .text(format!("removed {} from {}", show_size(cache.clear()?), shown(cache.root())))
+            .end(),
+    );
     console.finish().map(|()| 0)
 }

@@ -36,7 +36,10 @@ fn problem_ids() -> Result<Vec<String>> {
 /// Offers the workspace's problem ids; files too, once something is typed or if there are no ids.
 pub fn targets_completer() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
-        let ids = problem_ids().unwrap_or_default().into_iter().filter(|id| id.as_bytes().starts_with(typed.as_encoded_bytes()));
+        let ids = problem_ids()
+            .unwrap_or_default()
+            .into_iter()
+            .filter(|id| id.as_bytes().starts_with(typed.as_encoded_bytes()));
         let mut candidates: Vec<_> = ids.map(CompletionCandidate::new).collect();
         if candidates.is_empty() || !typed.is_empty() {
             candidates.extend(PathCompleter::any().complete(typed));
@@ -53,7 +56,13 @@ fn print(bytes: &[u8]) -> Result<u8> {
 
 pub fn main(args: &Args) -> Result<u8> {
     let (shells, mut script) = (Shells::builtins(), Vec::new());
-    shells.completer(&args.shell).context("the shell is not known")?.write_registration(VARIABLE, "judge", "judge", "judge", &mut script)?;
+    shells.completer(&args.shell).context("the shell is not known")?.write_registration(
+        VARIABLE,
+        "judge",
+        "judge",
+        "judge",
+        &mut script,
+    )?;
     print(&script)
 }
 
@@ -74,7 +83,10 @@ pub fn man_page() -> Result<u8> {
         man.render_synopsis_section(&mut section)?;
         man.render_options_section(&mut section)?;
         man.render_extra_section(&mut section)?;
-        let section = String::from_utf8(section)?.replace(".SH DESCRIPTION\n", "").replace(".SH EXTRA", ".PP\n.nf").replace(".SH ", ".SS ");
+        let section = String::from_utf8(section)?
+            .replace(".SH DESCRIPTION\n", "")
+            .replace(".SH EXTRA", ".PP\n.nf")
+            .replace(".SH ", ".SS ");
         page += &format!(".SH \"JUDGE {}\"\n{section}.fi\n", command.get_name().to_uppercase());
     }
     print(page.as_bytes())

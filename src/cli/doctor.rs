@@ -39,7 +39,10 @@ fn line(doc: &mut Doc, topic: &str, finding: Result<String, (String, &str)>) {
 
 fn toolchain(session: &Session, language: &Language) -> Result<String, BuildError> {
     let here = files::absolute(".".as_ref())?;
-    let names = [&language.compile, &language.run].into_iter().filter_map(|command| command.first()).filter(|word| !word.starts_with('{'));
+    let names = [&language.compile, &language.run]
+        .into_iter()
+        .filter_map(|command| command.first())
+        .filter(|word| !word.starts_with('{'));
     let tools = names.map(|name| session.builder.tool(name, &here)).collect::<Result<Vec<_>, _>>()?;
     let Some(tool) = tools.first() else { return Ok("needs no toolchain".into()) };
     let flag = match tool.name() {
@@ -56,7 +59,9 @@ fn toolchain(session: &Session, language: &Language) -> Result<String, BuildErro
 fn timing_spread() -> f64 {
     let time = |_| {
         let started = Instant::now();
-        black_box((0..3_000_000u64).fold(1u64, |mixed, step| black_box(mixed.wrapping_mul(31).wrapping_add(step))));
+        black_box(
+            (0..3_000_000u64).fold(1u64, |mixed, step| black_box(mixed.wrapping_mul(31).wrapping_add(step))),
+        );
         started.elapsed().as_secs_f64()
     };
     let mut times: Vec<_> = (0..40).map(time).collect();
@@ -70,31 +75,64 @@ pub fn main(args: &Args) -> Result<u8> {
     let (settings, mut doc) = (session.settings(), Doc::default());
     let languages: Vec<_> = settings.languages.all().collect();
     doc.add(BOLD, "Toolchains").end();
-    for (language, found) in languages.iter().zip(session.pool.map(&languages, |_, language| toolchain(&session, language))) {
-        let split = |error: &BuildError| error.message().split_once("; ").map_or((error.message().to_owned(), String::new()), |(fact, advice)| (fact.into(), advice.into()));
+    for (language, found) in
+        languages.iter().zip(session.pool.map(&languages, |_, language| toolchain(&session, language)))
+    {
+        let split = |error: &BuildError| {
+            error
+                .message()
+                .split_once("; ")
+                .map_or((error.message().to_owned(), String::new()), |(fact, advice)| {
+                    (fact.into(), advice.into())
+                })
+        };
         let (fact, advice) = found.as_ref().err().map(split).unwrap_or_default();
         line(&mut doc, &language.name, found.map_err(|_| (fact, advice.as_str())));
     }
     doc.add(BOLD, "Isolation").end();
     let advice = "Judge only code that you trust here. Isolation needs Linux 5.13 or later with landlock\namong its `lsm=` modules, and a container that allows seccomp filters.";
     line(&mut doc, "sandbox", args.running.runner.isolation().map_err(|reason| (reason, advice)));
-    let ceiling = stack_ceiling().filter(|&ceiling| ceiling < GIB).map(|ceiling| format!("limited to {}", show_size(ceiling)));
+    let ceiling = stack_ceiling()
+        .filter(|&ceiling| ceiling < GIB)
+        .map(|ceiling| format!("limited to {}", show_size(ceiling)));
     let advice = "Deep recursion may crash; raise the hard limit (`ulimit -Hs`).";
-    line(&mut doc, "stack", ceiling.map_or(Ok("may grow to the memory limit".into()), |fact| Err((fact, advice))));
+    line(
+        &mut doc,
+        "stack",
+        ceiling.map_or(Ok("may grow to the memory limit".into()), |fact| Err((fact, advice))),
+    );
     doc.add(BOLD, "Timing").end();
     let (jobs, cores) = (session.pool.jobs, default_jobs());
     let fact = format!("{jobs} at a time, on {cores} physical cores");
-    line(&mut doc, "jobs", if jobs <= cores { Ok(fact) } else { Err((fact, "Runs will slow each other down; lower `jobs`.")) });
+    line(
+        &mut doc,
+        "jobs",
+        if jobs <= cores { Ok(fact) } else { Err((fact, "Runs will slow each other down; lower `jobs`.")) },
+    );
     let spread = timing_spread();
     let fact = format!("repeats of the same work differ by {:.0}%", spread * 100.0);
     let advice = "Close busy programs, plug in the power, and leave wide margins around limits.";
     line(&mut doc, "noise", if spread <= NOISY { Ok(fact) } else { Err((fact, advice)) });
     doc.add(BOLD, "Files").end();
     let workspace = settings.workspace.as_ref().map(|workspace| workspace.root.display().to_string());
-    line(&mut doc, "workspace", workspace.ok_or(("none here".into(), "Source files and packages need none; `judge init` starts one.")));
+    line(
+        &mut doc,
+        "workspace",
+        workspace
+            .ok_or(("none here".into(), "Source files and packages need none; `judge init` starts one.")),
+    );
     settings.files.iter().for_each(|file| line(&mut doc, "settings", Ok(shown(file))));
     let cache = session.cache().root();
-    line(&mut doc, "cache", Ok(format!("{} of {} in {}", show_size(crate::walk::size(cache)), show_size(settings.cache_limit), shown(cache))));
+    line(
+        &mut doc,
+        "cache",
+        Ok(format!(
+            "{} of {} in {}",
+            show_size(crate::walk::size(cache)),
+            show_size(settings.cache_limit),
+            shown(cache)
+        )),
+    );
     console.print(&doc);
     console.finish().map(|()| 0)
 }

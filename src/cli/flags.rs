@@ -100,20 +100,36 @@ pub enum PlainFormat {
 impl Judging {
     pub fn rules(&self) -> Rules {
         let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, .. } = *self;
-        Rules { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case: ignore_case.then_some(true), protocol: None }
+        Rules {
+            time_limit,
+            memory_limit,
+            output_limit,
+            compare,
+            tolerance,
+            ignore_case: ignore_case.then_some(true),
+            protocol: None,
+        }
     }
 
     pub fn selection(&self, filters: &Filters) -> Selection {
-        Selection { solutions: filters.solution.clone(), tests: filters.test.clone(), rules: self.rules(), language: self.lang.clone(), ..Selection::default() }
+        Selection {
+            solutions: filters.solution.clone(),
+            tests: filters.test.clone(),
+            rules: self.rules(),
+            language: self.lang.clone(),
+            ..Selection::default()
+        }
     }
 }
 
 /// The settings of the current folder's workspace, or else of the first target's.
 pub fn settings(targets: &[String]) -> Result<Settings> {
     let here = files::absolute(Path::new("."))?;
-    let paths = targets.iter().filter_map(|word| files::absolute(Path::new(word)).ok()).filter(|path| path.exists());
+    let paths =
+        targets.iter().filter_map(|word| files::absolute(Path::new(word)).ok()).filter(|path| path.exists());
     // A package that someone else made does not get to choose the compiler.
-    let in_own_workspace = |path: &PathBuf| find_workspace(path).is_some_and(|root| crate::formats::format_of(root).is_none());
+    let in_own_workspace =
+        |path: &PathBuf| find_workspace(path).is_some_and(|root| crate::formats::format_of(root).is_none());
     match find_workspace(&here) {
         Some(_) => Settings::load(&here),
         None => Settings::load(&paths.into_iter().find(in_own_workspace).unwrap_or(here)),
@@ -125,7 +141,9 @@ impl Running {
         let Self { jobs, sandbox, untrusted, runner } = *self;
         // Whoever sent the code may have sent a judge.toml with it.
         let settings = settings(if untrusted { &[] } else { targets })?;
-        Session::open(settings, &SessionOptions { jobs, sandbox, runner, untrusted, cancel }, &|event| console.handle(event))
+        Session::open(settings, &SessionOptions { jobs, sandbox, runner, untrusted, cancel }, &|event| {
+            console.handle(event)
+        })
     }
 }
 
@@ -141,7 +159,11 @@ pub fn one_problem(mut targets: Targets) -> Result<Problem> {
         bail!(error.message);
     }
     let count = targets.problems.len();
-    targets.problems.pop().filter(|_| count == 1).ok_or_else(|| anyhow!("this works on one problem, but there are {count}; name one"))
+    targets
+        .problems
+        .pop()
+        .filter(|_| count == 1)
+        .ok_or_else(|| anyhow!("this works on one problem, but there are {count}; name one"))
 }
 
 impl Output {
@@ -158,13 +180,21 @@ impl Output {
             console.hide_status();
             if !cancel::interrupted() {
                 let report = Report::new(Vec::new(), vec![Complaint::new("", error)], Vec::new());
-                console.print_bytes(&report::export(self.format, &report, serde_json::json!({})).unwrap_or_default());
+                console.print_bytes(
+                    &report::export(self.format, &report, serde_json::json!({})).unwrap_or_default(),
+                );
             }
         })
     }
 
     /// Writes what is not printed as work goes on. `extra` holds more fields for JSON.
-    pub fn deliver(&self, console: &Console, report: &Report, extra: serde_json::Value, notes: &[Note]) -> Result<()> {
+    pub fn deliver(
+        &self,
+        console: &Console,
+        report: &Report,
+        extra: serde_json::Value,
+        notes: &[Note],
+    ) -> Result<()> {
         console.hide_status();
         if let Some(page) = &self.html {
             files::replace(page, html::render(report, notes)?.as_bytes())?;
@@ -177,7 +207,8 @@ impl Output {
 
 /// `--html a.cpp` with the file name forgotten must not cost a solution.
 fn refuse_to_replace_other_files(page: &Path) -> Result<()> {
-    let is_page = ["html", "htm"].contains(&files::extension(page)) || files::read_head(page, 15).is_ok_and(|head| head.is_empty() || head == b"<!doctype html>");
+    let is_page = ["html", "htm"].contains(&files::extension(page))
+        || files::read_head(page, 15).is_ok_and(|head| head.is_empty() || head == b"<!doctype html>");
     if page.exists() && !is_page {
         bail!("--html would replace {}, which is not a page", page.display());
     }

@@ -32,7 +32,10 @@ pub fn main(args: &Args) -> Result<u8> {
     let console = Console::new(false);
     let session = args.running.session(&args.targets, Cancel::default(), &console)?;
     let mut targets = session.finder().targets(&args.targets, true)?;
-    targets.problems.retain(|problem| !problem.foreign && problem.tests.iter().any(|test| test.recipe.is_some() && matches(&args.test, &test.name)));
+    targets.problems.retain(|problem| {
+        !problem.foreign
+            && problem.tests.iter().any(|test| test.recipe.is_some() && matches(&args.test, &test.name))
+    });
     if targets.problems.is_empty() && targets.errors.is_empty() {
         bail!("there is nothing to generate; list tests under [generate] in problem.toml");
     }
@@ -52,14 +55,23 @@ pub fn main(args: &Args) -> Result<u8> {
 /// Says whether any test was refused.
 fn generate_for(args: &Args, session: &Session, problem: &Problem, console: &Console) -> Result<bool> {
     let referee = session.pool.with_worker(|worker| Referee::new(session, problem, worker))?;
-    let generated = generate::write_out(&referee, |test| matches(&args.test, &test.name), &|event| console.handle(event))?;
+    let generated = generate::write_out(&referee, |test| matches(&args.test, &test.name), &|event| {
+        console.handle(event)
+    })?;
     let mut doc = Doc::default();
-    doc.add(BOLD, &problem.id).spaces(2).add(GOOD, format!("{} written", counted(generated.written.len(), "test")));
+    doc.add(BOLD, &problem.id)
+        .spaces(2)
+        .add(GOOD, format!("{} written", counted(generated.written.len(), "test")));
     doc.add(DIM, format!(", {} unchanged", generated.unchanged)).end();
     for (test, reason) in &generated.refused {
         doc.labelled(2, BAD.bold(), &format!("{test} is not written:"), reason);
     }
     console.print(&doc);
-    generated.orphans.iter().for_each(|path| console.warn(&format!("{} is no longer under [generate]; delete it, or keep it as your own", shown(path))));
+    generated.orphans.iter().for_each(|path| {
+        console.warn(&format!(
+            "{} is no longer under [generate]; delete it, or keep it as your own",
+            shown(path)
+        ))
+    });
     Ok(!generated.refused.is_empty())
 }

@@ -26,7 +26,10 @@ pub fn main(args: &Args) -> Result<u8> {
     scaffold::starter(&settings, args.lang.as_deref(), false)?;
     let listeners = companion::bind(args.port)?;
     cancel::catch_interrupts();
-    console.note(&format!("listening on {}; click Competitive Companion's button on a problem or a contest", listeners[0].local_addr()?));
+    console.note(&format!(
+        "listening on {}; click Competitive Companion's button on a problem or a contest",
+        listeners[0].local_addr()?
+    ));
     let (arrived, connections) = mpsc::sync_channel(0);
     for listener in listeners {
         let arrived = arrived.clone();
@@ -39,7 +42,9 @@ pub fn main(args: &Args) -> Result<u8> {
         match companion::serve(stream, &settings, args.lang.as_deref()) {
             Err(error) => console.remark(doc.labelled(0, WARY.bold(), "warning:", &format!("{error:#}"))),
             Ok(received) => {
-                let (style, state) = received.samples.map_or((DIM, "is there already".into()), |count| (GOOD, format!("created with {}", counted(count, "sample"))));
+                let (style, state) = received.samples.map_or((DIM, "is there already".into()), |count| {
+                    (GOOD, format!("created with {}", counted(count, "sample")))
+                });
                 doc.add(BOLD, &received.id).spaces(2).text(&received.title).spaces(2).add(style, state).end();
                 received.remarks.iter().for_each(|remark| _ = doc.spaces(2).add(WARY, remark).end());
                 console.print(&doc);

@@ -25,13 +25,20 @@ pub fn main(args: &Args) -> Result<u8> {
     let console = Console::new(args.output.is_human());
     args.output.guard(&console, || {
         let mut report = shard::merge(&args.files)?;
-        let mut places: HashMap<_, _> = report.problems.iter().map(|problem| problem.id.clone()).zip(0..).collect();
+        let mut places: HashMap<_, _> =
+            report.problems.iter().map(|problem| problem.id.clone()).zip(0..).collect();
         console.expect_runs(report.runs.iter().map(|run| (&*run.problem, &*run.solution)));
         for run in &report.runs {
             // `problems` is optional in a result.
             let place = *places.entry(run.problem.clone()).or_insert_with_key(|id| {
                 let (time_limit_ms, memory_limit_kib) = (run.time_limit_ms, run.memory_limit_kib);
-                report.problems.push(ProblemInfo { id: id.clone(), tests: run.tests.len(), time_limit_ms, memory_limit_kib, ..ProblemInfo::default() });
+                report.problems.push(ProblemInfo {
+                    id: id.clone(),
+                    tests: run.tests.len(),
+                    time_limit_ms,
+                    memory_limit_kib,
+                    ..ProblemInfo::default()
+                });
                 report.problems.len() - 1
             });
             console.handle(Event::Judged(&report.problems[place], run));

@@ -30,11 +30,16 @@ const INTERRUPTED: u8 = 130;
 
 /// A local judge for competitive programming
 #[derive(Parser)]
-#[command(name = "judge", version, max_term_width = 100, after_help = "\
+#[command(
+    name = "judge",
+    version,
+    max_term_width = 100,
+    after_help = "\
 Example:
   judge init --examples && judge run q58
 
-Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted")]
+Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -43,7 +48,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Judge solutions
-    #[command(after_help = "Examples:\n  judge run q58\n  judge run q58 -s profile -t book\n  judge run a.cpp --watch")]
+    #[command(
+        after_help = "Examples:\n  judge run q58\n  judge run q58 -s profile -t book\n  judge run a.cpp --watch"
+    )]
     Run(run::Args),
     /// List the problems, with their limits and solutions
     #[command(after_help = "Example:\n  judge list")]
@@ -55,10 +62,14 @@ enum Command {
     #[command(after_help = "Example:\n  judge init --examples")]
     Init(new::InitArgs),
     /// Start a problem, or add a program to one
-    #[command(after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator")]
+    #[command(
+        after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator"
+    )]
     New(new::Args),
     /// Add a test to a problem
-    #[command(after_help = "Examples:\n  echo 3 4 | judge add q58\n  judge add sum big --input big.txt --answer big.ans")]
+    #[command(
+        after_help = "Examples:\n  echo 3 4 | judge add q58\n  judge add sum big --input big.txt --answer big.ans"
+    )]
     Add(add::Args),
     /// Measure solutions and propose a time limit
     #[command(after_help = "Example:\n  judge time q58 --write")]
@@ -135,7 +146,8 @@ mod tests {
         cli.clone().debug_assert();
         for command in cli.get_subcommands() {
             let help = command.get_after_help().unwrap().to_string();
-            let examples: Vec<_> = help.lines().filter_map(|line| line.find("judge ").map(|at| &line[at..])).collect();
+            let examples: Vec<_> =
+                help.lines().filter_map(|line| line.find("judge ").map(|at| &line[at..])).collect();
             assert!(!examples.is_empty(), "{}", command.get_name());
             for example in examples {
                 let words = example.split(['>', ')']).next().unwrap().split_whitespace();

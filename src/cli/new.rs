@@ -58,13 +58,23 @@ fn report(written: &Written, next: &str) -> Result<u8> {
 pub fn init(args: &InitArgs) -> Result<u8> {
     let folder = files::absolute(&args.folder)?;
     let written = scaffold::init(&folder, args.examples)?;
-    let change_folder = Some(shown(&folder)).filter(|path| path != ".").map(|path| format!("cd {} && ", shell_word(&path)));
-    report(&written, &(change_folder.unwrap_or_default() + if args.examples { "judge run q58" } else { "judge new ID" }))
+    let change_folder =
+        Some(shown(&folder)).filter(|path| path != ".").map(|path| format!("cd {} && ", shell_word(&path)));
+    report(
+        &written,
+        &(change_folder.unwrap_or_default() + if args.examples { "judge run q58" } else { "judge new ID" }),
+    )
 }
 
 pub fn main(args: &Args) -> Result<u8> {
-    let tools = [("generator", args.generator), ("validator", args.validator), ("checker", args.checker), ("interactor", args.interactor)];
+    let tools = [
+        ("generator", args.generator),
+        ("validator", args.validator),
+        ("checker", args.checker),
+        ("interactor", args.interactor),
+    ];
     let tools: Vec<_> = tools.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)).collect();
-    let written = scaffold::new_problem(&super::flags::settings(&[])?, &args.id, args.lang.as_deref(), &tools)?;
+    let written =
+        scaffold::new_problem(&super::flags::settings(&[])?, &args.id, args.lang.as_deref(), &tools)?;
     report(&written, &format!("judge run {}", shell_word(&args.id)))
 }

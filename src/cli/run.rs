@@ -60,21 +60,37 @@ pub struct Args {
 
 pub fn main(args: &Args) -> Result<u8> {
     // Read before Ctrl-C is taken over, and once for all the rounds of --watch.
-    let typed = args.input.as_ref().filter(|path| !path.is_file() || path.as_os_str() == "-").map(|path| spool_input(path)).transpose()?;
-    let input = typed.as_ref().map(tempfile::NamedTempFile::path).or(args.input.as_deref()).map(files::real).transpose()?;
+    let typed = args
+        .input
+        .as_ref()
+        .filter(|path| !path.is_file() || path.as_os_str() == "-")
+        .map(|path| spool_input(path))
+        .transpose()?;
+    let input = typed
+        .as_ref()
+        .map(tempfile::NamedTempFile::path)
+        .or(args.input.as_deref())
+        .map(files::real)
+        .transpose()?;
     if args.watch {
         return super::watch::main(args, input.as_deref());
     }
     let console = args.console();
     args.output.guard(&console, || {
         let session = args.running.session(&args.targets, Cancel::default(), &console)?;
-        let prepared = args.prepare(&session, session.finder().targets(&args.targets, input.is_none())?, input.as_deref(), &console)?;
+        let prepared = args.prepare(
+            &session,
+            session.finder().targets(&args.targets, input.is_none())?,
+            input.as_deref(),
+            &console,
+        )?;
         Ok(args.judge(&session, &prepared, Options::default(), &console)?.exit_status())
     })
 }
 
 fn spool_input(path: &Path) -> Result<tempfile::NamedTempFile> {
-    let mut source: Box<dyn Read> = if path.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(files::open(path)?) };
+    let mut source: Box<dyn Read> =
+        if path.as_os_str() == "-" { Box::new(io::stdin()) } else { Box::new(files::open(path)?) };
     if path.as_os_str() == "-" && io::stdin().is_terminal() {
         Console::new(false).note("Type the input, then Ctrl-D.");
     }
@@ -88,15 +104,30 @@ impl Args {
         Console::new(self.output.is_human() && self.input.is_none())
     }
 
-    pub fn prepare(&self, session: &Session, mut targets: Targets, input: Option<&Path>, console: &Console) -> Result<Prepared> {
+    pub fn prepare(
+        &self,
+        session: &Session,
+        mut targets: Targets,
+        input: Option<&Path>,
+        console: &Console,
+    ) -> Result<Prepared> {
         input.inspect(|&input| targets.problems.iter_mut().for_each(|problem| problem.try_on(input.into())));
-        let selection = Selection { checked: self.debug, share: self.shard, ..self.judging.selection(&self.filters) };
+        let selection =
+            Selection { checked: self.debug, share: self.shard, ..self.judging.selection(&self.filters) };
         Prepared::new(session, targets, &selection, &|event| console.handle(event))
     }
 
     /// Judges and reports.
-    pub fn judge(&self, session: &Session, prepared: &Prepared, options: Options, console: &Console) -> Result<Report> {
-        console.expect_runs(prepared.problems.iter().flat_map(|ready| ready.solutions.iter().map(|&index| (&*ready.problem.id, &*ready.problem.solutions[index].label))));
+    pub fn judge(
+        &self,
+        session: &Session,
+        prepared: &Prepared,
+        options: Options,
+        console: &Console,
+    ) -> Result<Report> {
+        console.expect_runs(prepared.problems.iter().flat_map(|ready| {
+            ready.solutions.iter().map(|&index| (&*ready.problem.id, &*ready.problem.solutions[index].label))
+        }));
         let options = Options {
             policy: Policy { all: self.all, fail_fast: self.fail_fast, ..Policy::default() },
             diagnose: !self.no_diagnose,
@@ -122,14 +153,23 @@ impl Args {
 
 /// The programs' own output goes to stdout, so that it can be piped; all else goes to stderr.
 fn show_outputs(report: &Report, console: &Console) -> Result<()> {
-    let printer = RunPrinter::new(console::screen(), report.runs.iter().map(|run| (&*run.problem, &*run.solution)));
+    let printer =
+        RunPrinter::new(console::screen(), report.runs.iter().map(|run| (&*run.problem, &*run.solution)));
     for run in &report.runs {
         let (mut run, mut doc) = (run.clone(), Doc::default());
         if let Some(evidence) = run.tests.first_mut().and_then(|test| test.evidence.as_mut()) {
-            let file = |wanted: &str| evidence.files.iter().find(|(what, _)| what == wanted).map(|(_, path)| Path::new(path));
+            let file = |wanted: &str| {
+                evidence.files.iter().find(|(what, _)| what == wanted).map(|(_, path)| Path::new(path))
+            };
             file("output").map(|path| copy_to_stdout(path, console)).transpose()?;
-            file("stderr").map(files::read_text).transpose()?.inspect(|stderr| _ = doc.lines("", PLAIN, stderr));
-            **evidence = crate::results::Evidence { dialogue: std::mem::take(&mut evidence.dialogue), ..Default::default() };
+            file("stderr")
+                .map(files::read_text)
+                .transpose()?
+                .inspect(|stderr| _ = doc.lines("", PLAIN, stderr));
+            **evidence = crate::results::Evidence {
+                dialogue: std::mem::take(&mut evidence.dialogue),
+                ..Default::default()
+            };
         }
         printer.lone_run(&mut doc, &run);
         console.remark(&doc);
@@ -141,7 +181,10 @@ fn copy_to_stdout(path: &Path, console: &Console) -> Result<()> {
     let (mut reader, escape) = (io::BufReader::new(files::open(path)?), io::stdout().is_terminal());
     let (mut chunk, mut ends_line) = (Vec::new(), true);
     // Whole lines where possible, so that no character is cut in two.
-    while reader.by_ref().take(1 << 16).read_to_end(&mut chunk)? + reader.by_ref().take(1 << 20).read_until(b'\n', &mut chunk)? > 0 {
+    while reader.by_ref().take(1 << 16).read_to_end(&mut chunk)?
+        + reader.by_ref().take(1 << 20).read_until(b'\n', &mut chunk)?
+        > 0
+    {
         ends_line = chunk.ends_with(b"\n");
         if escape {
             chunk = printable(&chunk).into();

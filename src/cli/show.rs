@@ -31,14 +31,24 @@ pub fn main(args: &Args) -> Result<u8> {
 }
 
 fn facts(problem: &Problem) -> Vec<String> {
-    let time = if problem.derived_limit.is_some() { "time limit derived".into() } else { show_duration(problem.limits.time) };
+    let time = if problem.derived_limit.is_some() {
+        "time limit derived".into()
+    } else {
+        show_duration(problem.limits.time)
+    };
     let mut facts = vec![time, show_size(problem.limits.memory), counted(problem.tests.len(), "test")];
     facts.extend(problem.interactor.as_ref().map(|_| "interactive".into()));
     facts.extend(problem.checkers.first().map(|_| "has a checker".into()));
     facts.extend(problem.input_file.iter().map(|name| format!("reads {name}")));
     facts.extend(problem.output_file.iter().map(|name| format!("writes {name}")));
     let scored = problem.groups.iter().filter(|group| problem.scored && !group.name.is_empty());
-    facts.extend(scored.filter_map(|group| Some(format!("{} {} points", group.name, show_score(group.max_points.filter(|&points| points > 0.0)?)))));
+    facts.extend(scored.filter_map(|group| {
+        Some(format!(
+            "{} {} points",
+            group.name,
+            show_score(group.max_points.filter(|&points| points > 0.0)?)
+        ))
+    }));
     facts
 }
 

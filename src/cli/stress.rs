@@ -63,21 +63,31 @@ pub struct Args {
 }
 
 fn chosen<'a>(args: &Args, problem: &'a Problem) -> Result<Vec<&'a Solution>> {
-    let mut solutions: Vec<_> = problem.solutions.iter().filter(|s| !s.only_for_timing && s.skip.is_none() && solution_matches(&args.solution, problem, s)).collect();
+    let mut solutions: Vec<_> = problem
+        .solutions
+        .iter()
+        .filter(|s| !s.only_for_timing && s.skip.is_none() && solution_matches(&args.solution, problem, s))
+        .collect();
     if solutions.is_empty() {
-        let advice = args.solution.first().map(|pattern| did_you_mean(pattern, problem.solutions.iter().map(|s| files::stem(&s.source.path))));
+        let advice = args.solution.first().map(|pattern| {
+            did_you_mean(pattern, problem.solutions.iter().map(|s| files::stem(&s.source.path)))
+        });
         bail!("no solution of {} matches{}", problem.id, advice.unwrap_or_default());
     }
     // Agreeing with itself proves nothing; a checker, an interactor or a clock can still fault it.
     let has_other_judge = args.slowest || problem.interactor.is_some() || !problem.checkers.is_empty();
-    if !has_other_judge || args.solution.is_empty() && solutions.len() > 1 && !args.slowest && problem.interactor.is_none() {
+    if !has_other_judge
+        || args.solution.is_empty() && solutions.len() > 1 && !args.slowest && problem.interactor.is_none()
+    {
         solutions.retain(|solution| !problem.is_reference(solution));
     }
     if args.solution.is_empty() && solutions.iter().any(|solution| solution.expectation.is_accepted()) {
         solutions.retain(|solution| solution.expectation.is_accepted());
     }
     if solutions.is_empty() {
-        bail!("the only solution is the reference, which is never stressed against itself; use -s or --against");
+        bail!(
+            "the only solution is the reference, which is never stressed against itself; use -s or --against"
+        );
     }
     Ok(solutions)
 }
@@ -85,20 +95,39 @@ fn chosen<'a>(args: &Args, problem: &'a Problem) -> Result<Vec<&'a Solution>> {
 pub fn main(args: &Args) -> Result<u8> {
     let console = Console::new(false);
     // -s may name a file that is not among the problem's solutions.
-    let (paths, patterns): (Vec<_>, Vec<_>) = args.solution.iter().cloned().partition(|word| std::path::Path::new(word).is_file());
+    let (paths, patterns): (Vec<_>, Vec<_>) =
+        args.solution.iter().cloned().partition(|word| std::path::Path::new(word).is_file());
     let (words, args) = ([&args.targets[..], &paths].concat(), &Args { solution: patterns, ..args.clone() });
     let session = args.running.session(&words, Cancel::default(), &console)?;
     let mut problem = one_problem(session.finder().targets(&words, false)?)?;
     problem.override_with(&args.judging.rules());
-    problem.solutions.iter_mut().for_each(|solution| solution.source.language = args.judging.lang.clone().or(solution.source.language.take()));
+    problem.solutions.iter_mut().for_each(|solution| {
+        solution.source.language = args.judging.lang.clone().or(solution.source.language.take())
+    });
     if let Some(file) = &args.against {
-        let own = problem.solutions.iter().find(|solution| !file.exists() && solution_matches(&[file.display().to_string()], &problem, solution));
-        problem.reference = Some(own.map_or_else(|| existing(file).map(|path| source_at(&path, &problem.folder)), |own| Ok(own.source.clone()))?);
+        let own = problem.solutions.iter().find(|solution| {
+            !file.exists() && solution_matches(&[file.display().to_string()], &problem, solution)
+        });
+        problem.reference = Some(own.map_or_else(
+            || existing(file).map(|path| source_at(&path, &problem.folder)),
+            |own| Ok(own.source.clone()),
+        )?);
     }
-    let generator = args.generator.as_ref().map(|file| existing(file).map(|path| Source::tool(&path, &problem.folder))).transpose()?;
+    let generator = args
+        .generator
+        .as_ref()
+        .map(|file| existing(file).map(|path| Source::tool(&path, &problem.folder)))
+        .transpose()?;
     let find_test = |name: &String| {
-        let is_it = |test: &&crate::problem::Test| test.name == *name || files::absolute(name.as_ref()).ok() == test.input;
-        problem.tests.iter().find(is_it).with_context(|| format!("there is no test `{name}`{}", did_you_mean(name, problem.tests.iter().map(|test| test.name.as_str()))))
+        let is_it = |test: &&crate::problem::Test| {
+            test.name == *name || files::absolute(name.as_ref()).ok() == test.input
+        };
+        problem.tests.iter().find(is_it).with_context(|| {
+            format!(
+                "there is no test `{name}`{}",
+                did_you_mean(name, problem.tests.iter().map(|test| test.name.as_str()))
+            )
+        })
     };
     let from = args.from.as_ref().map(find_test).transpose()?;
     let plan = Plan {
@@ -116,7 +145,8 @@ pub fn main(args: &Args) -> Result<u8> {
     let outcome = stress::run(&referee, &plan, &|event| console.handle(event))?;
     console.hide_status();
 
-    let command = outcome.finding.as_ref().map(|finding| reproduction(args, &problem, finding)).unwrap_or_default();
+    let command =
+        outcome.finding.as_ref().map(|finding| reproduction(args, &problem, finding)).unwrap_or_default();
     let failed = outcome.finding.as_ref().is_some_and(|finding| finding.result.verdict.is_failure());
     if args.format == PlainFormat::Json {
         let found = outcome.finding.as_ref().map(|found| {
@@ -137,9 +167,17 @@ fn existing(file: &std::path::Path) -> Result<PathBuf> {
 }
 
 fn reproduction(args: &Args, problem: &Problem, finding: &Finding) -> String {
-    let mut words: Vec<_> = ["judge", "run"].map(String::from).into_iter().chain(args.targets.iter().cloned()).collect();
-    let path = problem.solutions.iter().find(|solution| solution.label == finding.solution).map(|solution| shown(&solution.source.path));
-    let is_named = |word: &String| std::path::Path::new(word).is_file() && Some(shown(&files::absolute(word.as_ref()).unwrap_or_default())) == path;
+    let mut words: Vec<_> =
+        ["judge", "run"].map(String::from).into_iter().chain(args.targets.iter().cloned()).collect();
+    let path = problem
+        .solutions
+        .iter()
+        .find(|solution| solution.label == finding.solution)
+        .map(|solution| shown(&solution.source.path));
+    let is_named = |word: &String| {
+        std::path::Path::new(word).is_file()
+            && Some(shown(&files::absolute(word.as_ref()).unwrap_or_default())) == path
+    };
     if args.targets.is_empty() {
         words.push(problem.id.clone());
     }

@@ -40,11 +40,22 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<u8> {
     let console = Console::new(false);
     args.output.guard(&console, || {
-        let (session, sink) = (args.running.session(&args.targets, Cancel::default(), &console)?, &|event: crate::results::Event| console.handle(event));
-        let prepared = Prepared::new(&session, session.finder().targets(&args.targets, true)?, &args.judging.selection(&args.filters), sink)?;
-        let mut timed = timing::run(&session, &prepared, args.repeat.into(), args.output.html.is_some(), sink)?;
+        let (session, sink) = (
+            args.running.session(&args.targets, Cancel::default(), &console)?,
+            &|event: crate::results::Event| console.handle(event),
+        );
+        let prepared = Prepared::new(
+            &session,
+            session.finder().targets(&args.targets, true)?,
+            &args.judging.selection(&args.filters),
+            sink,
+        )?;
+        let mut timed =
+            timing::run(&session, &prepared, args.repeat.into(), args.output.html.is_some(), sink)?;
         console.hide_status();
-        for (index, (info, times)) in timed.report.problems.iter().zip(&timed.problems).enumerate().filter(|_| args.output.is_human()) {
+        for (index, (info, times)) in
+            timed.report.problems.iter().zip(&timed.problems).enumerate().filter(|_| args.output.is_human())
+        {
             let mut doc = Doc::default();
             setting::times(if index == 0 { &mut doc } else { doc.end() }, info, times);
             console.print(&doc);
@@ -59,7 +70,8 @@ pub fn main(args: &Args) -> Result<u8> {
 
 fn write_limits(prepared: &Prepared, timed: &mut Timed, console: &Console) {
     for times in &timed.problems {
-        let problem = prepared.problems.iter().map(|ready| &ready.problem).find(|problem| problem.id == times.problem);
+        let problem =
+            prepared.problems.iter().map(|ready| &ready.problem).find(|problem| problem.id == times.problem);
         let (Some(problem), Some(limit)) = (problem, times.suggested_time_limit_ms) else { continue };
         let written = match problem.foreign {
             true => Err(anyhow::anyhow!("--write never changes a package in another format")),
@@ -76,13 +88,19 @@ fn deliver(args: &Args, Timed { problems, report }: &Timed, console: &Console) -
     let note = |times: &timing::ProblemTimes| Note {
         problem: times.problem.clone(),
         kind: if times.suggested_time_limit_ms.is_some() { "proposed" } else { "warning" },
-        text: times.suggested_time_limit_ms.map(|limit| format!("a limit of {}: ", show_millis(limit as f64))).unwrap_or_default() + &times.message,
+        text: times
+            .suggested_time_limit_ms
+            .map(|limit| format!("a limit of {}: ", show_millis(limit as f64)))
+            .unwrap_or_default()
+            + &times.message,
     };
     let is_settled = problems.iter().all(|times| times.suggested_time_limit_ms.is_some());
     let ok = is_settled && report.errors.is_empty();
     let mut output = Output { format: args.output.format, html: args.output.html.clone() };
     if output.format == Format::Json {
-        console.print_bytes(&json(&json!({"schema": SCHEMA, "ok": ok, "errors": report.errors, "problems": problems}))?);
+        console.print_bytes(&json(
+            &json!({"schema": SCHEMA, "ok": ok, "errors": report.errors, "problems": problems}),
+        )?);
         output.format = Format::Human;
     }
     output.deliver(console, report, json!({}), &problems.iter().map(note).collect::<Vec<_>>())?;

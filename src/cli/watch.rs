@@ -38,8 +38,12 @@ impl Interest {
     fn covers(&self, path: &Path) -> bool {
         let name = files::name(path);
         // Vim tests a folder with the file 4913.
-        let is_noise = files::is_litter(name) || ["Cargo.lock", "4913"].contains(&name) || self.ignored.iter().any(|ignored| path.starts_with(ignored));
-        !is_noise && (self.extensions.contains(files::extension(path)) || path.ancestors().any(|above| self.trees.contains(above)))
+        let is_noise = files::is_litter(name)
+            || ["Cargo.lock", "4913"].contains(&name)
+            || self.ignored.iter().any(|ignored| path.starts_with(ignored));
+        !is_noise
+            && (self.extensions.contains(files::extension(path))
+                || path.ancestors().any(|above| self.trees.contains(above)))
     }
 }
 
@@ -73,9 +77,15 @@ impl Watch {
         lock(&self.interest).ignored.insert(session.cache().root().into());
         settings.files.iter().chain(&settings.include_paths).for_each(|path| self.tree(path));
         if let Some(workspace) = &settings.workspace {
-            let ids = targets.problems.iter().map(|problem| &problem.id).chain(targets.errors.iter().map(|error| &error.problem));
+            let ids = targets
+                .problems
+                .iter()
+                .map(|problem| &problem.id)
+                .chain(targets.errors.iter().map(|error| &error.problem));
             for id in ids.filter(|id| files::stays_below(id)) {
-                [&workspace.problems, &workspace.solutions].iter().for_each(|folder| self.tree(&folder.join(id)));
+                [&workspace.problems, &workspace.solutions]
+                    .iter()
+                    .for_each(|folder| self.tree(&folder.join(id)));
             }
         }
         for problem in &targets.problems {
@@ -83,7 +93,9 @@ impl Watch {
             self.beside(&problem.tests_folder);
             for source in problem.solutions.iter().map(|solution| &solution.source) {
                 match &source.form {
-                    Form::Cargo { package } => ["src", "Cargo.toml"].iter().for_each(|part| self.tree(&package.join(part))),
+                    Form::Cargo { package } => {
+                        ["src", "Cargo.toml"].iter().for_each(|part| self.tree(&package.join(part)))
+                    }
                     _ => self.tree(&source.path),
                 }
             }
@@ -101,7 +113,9 @@ pub fn main(args: &Args, input: Option<&Path>) -> Result<u8> {
     let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         let interest = lock(&seen);
         // The judge reading a file is an event too.
-        if event.is_ok_and(|event| !event.kind.is_access() && event.paths.iter().any(|path| interest.covers(path))) {
+        if event.is_ok_and(|event| {
+            !event.kind.is_access() && event.paths.iter().any(|path| interest.covers(path))
+        }) {
             interest.round.raise();
             _ = changed.send(());
         }
@@ -136,13 +150,27 @@ pub fn main(args: &Args, input: Option<&Path>) -> Result<u8> {
     }
 }
 
-fn one_round(args: &Args, input: Option<&Path>, watch: &mut Watch, options: &mut Options, round: Cancel, console: &Console) -> Result<()> {
+fn one_round(
+    args: &Args,
+    input: Option<&Path>,
+    watch: &mut Watch,
+    options: &mut Options,
+    round: Cancel,
+    console: &Console,
+) -> Result<()> {
     let session = args.running.session(&args.targets, round, console)?;
     let targets = session.finder().targets(&args.targets, input.is_none())?;
     watch.follow(&session, &targets);
     let prepared = args.prepare(&session, targets, input, console)?;
     for ready in &prepared.problems {
-        let built = ready.solutions.iter().filter_map(|&index| session.pool.with_worker(|worker| ready.build(&session, &mut worker.side, &ready.problem.solutions[index])).ok());
+        let built = ready.solutions.iter().filter_map(|&index| {
+            session
+                .pool
+                .with_worker(|worker| {
+                    ready.build(&session, &mut worker.side, &ready.problem.solutions[index])
+                })
+                .ok()
+        });
         built.for_each(|program| program.sources.iter().for_each(|(_, pulled_in)| watch.tree(pulled_in)));
     }
     for run in args.judge(&session, &prepared, options.clone(), console)?.runs {

@@ -84,7 +84,8 @@ impl Side {
             }
             let cut_after = bytes.pop_if(|last| *last == b'\n').is_none() && reader.skip_until(b'\n')? > 1;
             bytes.pop_if(|last| *last == b'\r');
-            if cut_before && let Some(gap) = bytes.iter().take(LEAD_BYTES as usize).position(|&b| is_blank(b)) {
+            if cut_before && let Some(gap) = bytes.iter().take(LEAD_BYTES as usize).position(|&b| is_blank(b))
+            {
                 bytes.drain(..gap);
             }
             lines.push(Excerpt { number, bytes, cut_before, cut_after });
@@ -118,17 +119,25 @@ pub fn describe(
 }
 
 fn align<T: Ord + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<similar::DiffOp> {
-    similar::capture_diff_slices_deadline(Algorithm::Myers, expected, actual, Some(Instant::now() + DIFF_TIME))
+    similar::capture_diff_slices_deadline(
+        Algorithm::Myers,
+        expected,
+        actual,
+        Some(Instant::now() + DIFF_TIME),
+    )
 }
 
 fn rows(comparison: &Comparison, expected: &[Excerpt], actual: &[Excerpt]) -> Vec<Row> {
-    let texts = |lines: &[Excerpt]| lines.iter().map(|line| line.bytes.trim_ascii_end().to_vec()).collect::<Vec<_>>();
+    let texts =
+        |lines: &[Excerpt]| lines.iter().map(|line| line.bytes.trim_ascii_end().to_vec()).collect::<Vec<_>>();
     let mut pairs = Vec::new();
     let changes = align(&texts(expected), &texts(actual));
-    let aligned: usize = changes.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| op.old_range().len()).sum();
+    let aligned: usize =
+        changes.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| op.old_range().len()).sum();
     let in_place = texts(expected).into_iter().zip(texts(actual)).filter(|(e, a)| e == a).count();
     // Short answers repeat, so lines are shifted against each other only where that explains much more.
-    let shifted = aligned > in_place && (expected.len() != actual.len() || aligned > in_place + ALIGNED_LINES / 3);
+    let shifted =
+        aligned > in_place && (expected.len() != actual.len() || aligned > in_place + ALIGNED_LINES / 3);
     let ranges = match shifted {
         true => changes.iter().map(|op| (op.old_range(), op.new_range())).collect(),
         false => vec![(0..expected.len(), 0..actual.len())],
@@ -163,8 +172,9 @@ fn row(comparison: &Comparison, expected: Option<&Excerpt>, actual: Option<&Exce
         }
     }
     let same_tokens = !old_marks.contains(&true) && !new_marks.contains(&true);
-    let mark_gaps =
-        same_tokens && comparison.spacing != Spacing::Tokens && !comparison.accepts(bytes(expected), bytes(actual));
+    let mark_gaps = same_tokens
+        && comparison.spacing != Spacing::Tokens
+        && !comparison.accepts(bytes(expected), bytes(actual));
     Row {
         expected: expected.map(|line| marked(line, &old_marks, mark_gaps)),
         actual: actual.map(|line| marked(line, &new_marks, mark_gaps)),

@@ -60,7 +60,8 @@ impl Texts<'_> {
         }
         // `1 23` and `12 3` are different answers; `123` and `1 2 3` are one answer spaced two ways.
         let (expected, actual) = (tokens(self.expected), tokens(self.actual));
-        let per_line = |text| filled_lines(text).map(|line| tokens(line).flatten().copied().collect::<Vec<_>>());
+        let per_line =
+            |text| filled_lines(text).map(|line| tokens(line).flatten().copied().collect::<Vec<_>>());
         (expected.clone().flatten().eq(actual.clone().flatten())
             && expected.count() != actual.count()
             && per_line(self.expected).eq(per_line(self.actual)))
@@ -77,18 +78,27 @@ impl Texts<'_> {
             };
             let fits = |number| (-(1 << (bits - 1))..1 << bits).contains(&number);
             let fits_signed = (-(1 << (bits - 1))..1 << (bits - 1)).contains(&expected);
-            expected != actual && fits(actual) && !fits_signed && expected.wrapping_sub(actual) % (1 << bits) == 0
+            expected != actual
+                && fits(actual)
+                && !fits_signed
+                && expected.wrapping_sub(actual) % (1 << bits) == 0
         };
         let (first, _) = wrong.clone().next()?;
         let bits = [64, 32].into_iter().find(|&bits| wrong.clone().all(|pair| wraps(bits, pair)))?;
         (expected.count() == actual.count()).then(|| {
-            format!("the output is the expected {} wrapped to {bits} bits: an integer overflowed", visible(first))
+            format!(
+                "the output is the expected {} wrapped to {bits} bits: an integer overflowed",
+                visible(first)
+            )
         })
     }
 
     fn tolerance(&self) -> Option<String> {
         let within = |exponent: i32| {
-            self.passes(Comparison { tolerance: Some(Tolerance::new(10f64.powi(-exponent))), ..*self.comparison })
+            self.passes(Comparison {
+                tolerance: Some(Tolerance::new(10f64.powi(-exponent))),
+                ..*self.comparison
+            })
         };
         // Some token must be a fraction: no tolerance is the cure for `007` in place of `7`.
         let has_fraction = || self.expected.contains(&b'.') || self.actual.contains(&b'.');
@@ -121,15 +131,21 @@ impl Texts<'_> {
         match printed.cmp(&wanted) {
             std::cmp::Ordering::Equal => None,
             _ if printed == 0 => Some("the output stops early: nothing was printed".into()),
-            std::cmp::Ordering::Less => Some(format!("the output stops early, after {printed} of {wanted} tokens")),
-            std::cmp::Ordering::Greater => {
-                Some(format!("the output goes on for {} after the expected end", counted(printed - wanted, "token")))
+            std::cmp::Ordering::Less => {
+                Some(format!("the output stops early, after {printed} of {wanted} tokens"))
             }
+            std::cmp::Ordering::Greater => Some(format!(
+                "the output goes on for {} after the expected end",
+                counted(printed - wanted, "token")
+            )),
         }
     }
 
     fn order(&self) -> Option<String> {
-        fn reordered<'a>(left: impl Iterator<Item = &'a [u8]>, right: impl Iterator<Item = &'a [u8]>) -> bool {
+        fn reordered<'a>(
+            left: impl Iterator<Item = &'a [u8]>,
+            right: impl Iterator<Item = &'a [u8]>,
+        ) -> bool {
             let (mut left, mut right): (Vec<_>, Vec<_>) = (left.collect(), right.collect());
             let moved = left != right;
             left.sort_unstable();
@@ -145,7 +161,9 @@ impl Texts<'_> {
         } else {
             reordered(tokens(self.expected), tokens(self.actual)).then_some("tokens")?
         };
-        Some(format!("the output has the right {unit} in another order; if any order is right, the problem needs a checker"))
+        Some(format!(
+            "the output has the right {unit} in another order; if any order is right, the problem needs a checker"
+        ))
     }
 }
 
@@ -172,18 +190,38 @@ mod tests {
 
     #[test]
     fn spacing() {
-        check(Spacing::Lines, "spacing", &[("4 5", "4\n5"), ("1 2 3", "123")], &[("4 5", "4\n6"), ("1 23", "12 3")]);
+        check(
+            Spacing::Lines,
+            "spacing",
+            &[("4 5", "4\n5"), ("1 2 3", "123")],
+            &[("4 5", "4\n6"), ("1 23", "12 3")],
+        );
     }
 
     #[test]
     fn order() {
-        check(Spacing::Tokens, "lines in another order", &[("1 2\n3 4", "3 4\n1 2")], &[("1 2\n3 4", "1 3\n2 4")]);
-        check(Spacing::Tokens, "tokens in another order", &[("1 2 3", "3 1 2")], &[("1 1 2", "1 2 2"), ("12", "21")]);
+        check(
+            Spacing::Tokens,
+            "lines in another order",
+            &[("1 2\n3 4", "3 4\n1 2")],
+            &[("1 2\n3 4", "1 3\n2 4")],
+        );
+        check(
+            Spacing::Tokens,
+            "tokens in another order",
+            &[("1 2 3", "3 1 2")],
+            &[("1 1 2", "1 2 2"), ("12", "21")],
+        );
     }
 
     #[test]
     fn length() {
-        check(Spacing::Tokens, "stops early", &[("1 2 3", "1 2"), ("1", "")], &[("1 2 3", "1 3"), ("123", "12")]);
+        check(
+            Spacing::Tokens,
+            "stops early",
+            &[("1 2 3", "1 2"), ("1", "")],
+            &[("1 2 3", "1 3"), ("123", "12")],
+        );
         check(Spacing::Tokens, "goes on", &[("1 2", "1 2 3")], &[("1 2", "1 3 3"), ("12", "123")]);
     }
 
@@ -205,6 +243,11 @@ mod tests {
     #[test]
     fn debug_prints() {
         let withheld = [("3\n4", "3\n7\n4"), ("3", "n = 2\n4"), ("Case 1: 3", "Case 1: 3\nCase 2: 4")];
-        check(Spacing::Tokens, "debug", &[("3\n4", "n = 2\n3\ndp: [1]\n4"), ("3", "3\nDEBUG done")], &withheld);
+        check(
+            Spacing::Tokens,
+            "debug",
+            &[("3\n4", "n = 2\n3\ndp: [1]\n4"), ("3", "3\nDEBUG done")],
+            &withheld,
+        );
     }
 }

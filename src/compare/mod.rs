@@ -79,7 +79,8 @@ impl Comparison {
     ) -> io::Result<Option<Mismatch>> {
         loop {
             if skip_ahead {
-                let (e, a) = self.certain_match(expected.window(LONGEST_NUMBER)?, actual.window(LONGEST_NUMBER)?);
+                let (e, a) =
+                    self.certain_match(expected.window(LONGEST_NUMBER)?, actual.window(LONGEST_NUMBER)?);
                 expected.advance(e);
                 actual.advance(a);
             }
@@ -89,7 +90,8 @@ impl Comparison {
                 Spacing::Exact => same_gap(expected, actual, true)?,
                 Spacing::Bytes => same_gap(expected, actual, false)?,
             };
-            let here = Mismatch { expected_at: expected.offset(), actual_at: actual.offset(), in_gap: !gaps_match };
+            let here =
+                Mismatch { expected_at: expected.offset(), actual_at: actual.offset(), in_gap: !gaps_match };
             match (expected.peek()?, actual.peek()?) {
                 (None, None) if gaps_match => return Ok(None),
                 (Some(_), Some(_)) if gaps_match && self.same_next_token(expected, actual)? => {}
@@ -107,7 +109,8 @@ impl Comparison {
                 _ => scan::same_bytes(&expected[e..], &actual[a..]),
             };
             (e, a) = (e + more_e, a + more_a);
-            let (Some(token_e), Some(token_a)) = (scan::token(&expected[e..]), scan::token(&actual[a..])) else {
+            let (Some(token_e), Some(token_a)) = (scan::token(&expected[e..]), scan::token(&actual[a..]))
+            else {
                 return (e, a);
             };
             if token_e.is_empty() || token_a.is_empty() || !self.same_token(token_e, token_a) {
@@ -127,7 +130,11 @@ impl Comparison {
             || self.same_text(expected, actual)
     }
 
-    fn same_next_token(&self, expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read>) -> io::Result<bool> {
+    fn same_next_token(
+        &self,
+        expected: &mut Stream<impl Read>,
+        actual: &mut Stream<impl Read>,
+    ) -> io::Result<bool> {
         let whole = |window| scan::token(window).unwrap_or(window);
         let (e, a) = (whole(expected.window(LONGEST_NUMBER + 1)?), whole(actual.window(LONGEST_NUMBER + 1)?));
         let lengths = (e.len(), a.len());
@@ -151,7 +158,11 @@ impl Comparison {
 }
 
 /// Gaps match if they are the same bytes. On a mismatch both streams stay at the differing byte.
-fn same_gap(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read>, as_text: bool) -> io::Result<bool> {
+fn same_gap(
+    expected: &mut Stream<impl Read>,
+    actual: &mut Stream<impl Read>,
+    as_text: bool,
+) -> io::Result<bool> {
     let mut after_newline = expected.offset() == 0;
     loop {
         if as_text {

@@ -19,7 +19,12 @@ impl Tolerance {
     pub fn plain_floats(absolute: f64, relative: f64) -> Self {
         // One decimal to spare covers what rounding to binary adds.
         let sure_decimals = (1..=12).find(|&places| 10f64.powi(1 - places) <= absolute * 1.5);
-        Self { absolute, relative, plain_floats: true, sure_decimals: sure_decimals.map_or(usize::MAX, |d| d as usize) }
+        Self {
+            absolute,
+            relative,
+            plain_floats: true,
+            sure_decimals: sure_decimals.map_or(usize::MAX, |d| d as usize),
+        }
     }
 
     pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
@@ -50,7 +55,8 @@ impl Tolerance {
         }
         let (Some(expected), Some(actual)) = (decimal(expected), decimal(actual)) else { return false };
         // 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
-        let rounding = if self.plain_floats { 0.0 } else { 2.0 * f64::EPSILON * expected.abs().max(actual.abs()) };
+        let rounding =
+            if self.plain_floats { 0.0 } else { 2.0 * f64::EPSILON * expected.abs().max(actual.abs()) };
         (expected - actual).abs() <= self.absolute.max(self.relative * expected.abs()) + rounding
     }
 }

@@ -31,7 +31,8 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
 
 #[cfg(not(target_arch = "x86_64"))]
 fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
-    let mask = |test: &dyn Fn(usize) -> bool| (0..LANES).fold(0, |mask, lane| mask | u32::from(test(lane)) << lane);
+    let mask =
+        |test: &dyn Fn(usize) -> bool| (0..LANES).fold(0, |mask, lane| mask | u32::from(test(lane)) << lane);
     Masks {
         equal: mask(&|lane| left[lane] == right[lane]),
         blank_left: mask(&|lane| is_blank(left[lane])),

@@ -37,7 +37,8 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
             || comparison.ignore_case && e.to_ascii_lowercase() == a.to_ascii_lowercase()
             || comparison.tolerance.is_some_and(|tolerance| short && tolerance.accepts_parsed(e, a))
     };
-    let equal = |e: Vec<Vec<u8>>, a: Vec<Vec<u8>>| e.len() == a.len() && e.iter().zip(&a).all(|(e, a)| same(e, a));
+    let equal =
+        |e: Vec<Vec<u8>>, a: Vec<Vec<u8>>| e.len() == a.len() && e.iter().zip(&a).all(|(e, a)| same(e, a));
     let ended = |mut pieces: Vec<Vec<u8>>| {
         match pieces.last_mut() {
             Some(last) if last.ends_with(b"\n") => {}
@@ -100,7 +101,8 @@ fn agrees_with_the_model_across_buffer_boundaries() {
         let comparison = Comparison {
             spacing: [Spacing::Tokens, Spacing::Lines, Spacing::Exact, Spacing::Bytes][rng.usize(..4)],
             ignore_case: rng.bool(),
-            tolerance: [None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))][rng.usize(..3)],
+            tolerance: [None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))]
+                [rng.usize(..3)],
         };
         let (expected, actual) = random_pair(rng);
         let [fast, plain] = [true, false].map(|skip_ahead| {
@@ -110,7 +112,9 @@ fn agrees_with_the_model_across_buffer_boundaries() {
         assert_eq!(fast, plain, "seed {seed}");
         assert_eq!(fast.is_none(), model(&comparison, &expected, &actual), "seed {seed}");
         match fast {
-            Some(at) => _ = diff::describe(&comparison, at, Cursor::new(&expected), Cursor::new(&actual)).unwrap(),
+            Some(at) => {
+                _ = diff::describe(&comparison, at, Cursor::new(&expected), Cursor::new(&actual)).unwrap()
+            }
             None => accepted += 1,
         }
     }
@@ -122,7 +126,8 @@ fn the_shortcut_for_close_decimals_agrees_with_parsing() {
     let rng = &mut Rng::with_seed(1);
     for _ in 0..50_000 {
         let error = 10f64.powi(-rng.i32(1..14)) * [1.0, 0.7, 5.0][rng.usize(..3)];
-        let choices = [Tolerance::new(error), Tolerance::plain_floats(error, 0.0), Tolerance::plain_floats(0.0, error)];
+        let choices =
+            [Tolerance::new(error), Tolerance::plain_floats(error, 0.0), Tolerance::plain_floats(0.0, error)];
         let tolerance = choices[rng.usize(..3)];
         let expected = random_token(rng);
         let mut actual = expected[..expected.len() - rng.usize(..expected.len().min(8))].to_vec();
@@ -146,7 +151,11 @@ fn numbers_within_a_tolerance() {
         ("1000000007 0.5", "1000000008 0.5", false),
         ("16.0", "0x10", false),
     ] {
-        assert_eq!(comparison.accepts(expected.as_bytes(), actual.as_bytes()), accepted, "{expected} {actual}");
+        assert_eq!(
+            comparison.accepts(expected.as_bytes(), actual.as_bytes()),
+            accepted,
+            "{expected} {actual}"
+        );
     }
 }
 
@@ -158,6 +167,9 @@ fn a_mismatch_is_named_by_line_and_token() {
         diff::describe(&comparison, at, Cursor::new(expected), Cursor::new(actual)).unwrap().0
     };
     assert_eq!(message(Spacing::Tokens, "1\n2 3\n", "1\n2 4\n"), "line 2, token 2: expected `3`, got `4`");
-    assert_eq!(message(Spacing::Tokens, "1 2\n", "1\n"), "line 1, token 2: expected `2`, got the end of the output");
+    assert_eq!(
+        message(Spacing::Tokens, "1 2\n", "1\n"),
+        "line 1, token 2: expected `2`, got the end of the output"
+    );
     assert_eq!(message(Spacing::Lines, "4 5\n", "4\n5\n"), "line 1, token 2: expected `5`, got `\\n`");
 }

@@ -12,8 +12,18 @@ use crate::files;
 use crate::text::did_you_mean;
 
 /// What a command or an environment value may hold between braces.
-const PLACEHOLDERS: [&str; 10] =
-    ["source", "source_dir", "binary", "dir", "cache", "main_class", "memory_mb", "heap_mb", "young_mb", "stack_kb"];
+const PLACEHOLDERS: [&str; 10] = [
+    "source",
+    "source_dir",
+    "binary",
+    "dir",
+    "cache",
+    "main_class",
+    "memory_mb",
+    "heap_mb",
+    "young_mb",
+    "stack_kb",
+];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -104,7 +114,8 @@ impl Language {
             expand(word, |name| {
                 let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
                 if is_name && !PLACEHOLDERS.contains(&name) {
-                    unknown = Some(format!("unknown placeholder {{{name}}}{}", did_you_mean(name, PLACEHOLDERS)));
+                    unknown =
+                        Some(format!("unknown placeholder {{{name}}}{}", did_you_mean(name, PLACEHOLDERS)));
                 }
                 None
             });
@@ -146,7 +157,8 @@ impl Languages {
             }
             command
         };
-        let undotted = |names: Vec<String>| names.iter().map(|name| name.trim_start_matches('.').into()).collect();
+        let undotted =
+            |names: Vec<String>| names.iter().map(|name| name.trim_start_matches('.').into()).collect();
         language.stock_compile &= file.compile.is_none();
         set(&mut language.extensions, file.extensions.map(undotted));
         set(&mut language.compile, file.compile.map(located));
@@ -180,10 +192,14 @@ impl Languages {
 
     /// By name, or else by extension, as in `--lang py`.
     pub fn named(&self, name: &str) -> Result<&Arc<Language>, String> {
-        let by_extension = || self.all().find(|language| language.extensions.iter().any(|known| known == name));
+        let by_extension =
+            || self.all().find(|language| language.extensions.iter().any(|known| known == name));
         self.all().find(|language| language.name == name).or_else(by_extension).ok_or_else(|| {
             let names: Vec<_> = self.all().map(|language| language.name.as_str()).collect();
-            format!("the language `{name}` is not known; add [languages.{name}] to judge.toml, or use one of {}", names.join(", "))
+            format!(
+                "the language `{name}` is not known; add [languages.{name}] to judge.toml, or use one of {}",
+                names.join(", ")
+            )
         })
     }
 

@@ -127,7 +127,9 @@ impl Settings {
         self.compile_timeout = layer.compile_timeout.map_or(self.compile_timeout, |time| time.0);
         self.defaults = layer.defaults.over(&self.defaults);
         for (name, changes) in layer.languages {
-            self.languages.change(name.get_ref(), changes, &file.path).map_err(|cause| file.error(name.span(), cause))?;
+            self.languages
+                .change(name.get_ref(), changes, &file.path)
+                .map_err(|cause| file.error(name.span(), cause))?;
         }
         if let Some(name) = layer.language {
             self.languages.named(name.get_ref()).map_err(|cause| file.error(name.span(), cause))?;

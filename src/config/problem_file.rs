@@ -83,7 +83,9 @@ pub struct ProblemFile {
 
 impl ProblemFile {
     pub fn rules(&self) -> Rules {
-        let Self { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, .. } = *self;
+        let Self {
+            time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, ..
+        } = *self;
         Rules { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol }
     }
 }

@@ -39,13 +39,17 @@ fn reworded(message: &str, culprit: &str) -> String {
     let kind = match message.split(" `").next() {
         Some("unknown field") => "key",
         Some("unknown variant") => "value",
-        _ if message.contains("must be quoted") => return format!("put the value in quotes: \"{}\"", clip(culprit, 40)),
+        _ if message.contains("must be quoted") => {
+            return format!("put the value in quotes: \"{}\"", clip(culprit, 40));
+        }
         _ => return message.trim().to_owned(),
     };
     let mut names = message.split('`').skip(1).step_by(2);
     let (word, valid) = (names.next().unwrap_or_default(), names.collect::<Vec<_>>());
     match did_you_mean(word, valid.iter().copied()) {
-        advice if advice.is_empty() => format!("unknown {kind} `{word}`; the choices are {}", valid.join(", ")),
+        advice if advice.is_empty() => {
+            format!("unknown {kind} `{word}`; the choices are {}", valid.join(", "))
+        }
         advice => format!("unknown {kind} `{word}`{advice}"),
     }
 }

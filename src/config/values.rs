@@ -58,7 +58,11 @@ fn factor(text: &str) -> Result<f64, String> {
 }
 
 fn error_bound(text: &str) -> Result<f64, String> {
-    number_in(text, |bound| (0.0..1.0).contains(&bound), "a tolerance is at least 0 and below 1, such as 1e-6")
+    number_in(
+        text,
+        |bound| (0.0..1.0).contains(&bound),
+        "a tolerance is at least 0 and below 1, such as 1e-6",
+    )
 }
 
 fn points(text: &str) -> Result<f64, String> {

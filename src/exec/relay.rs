@@ -81,7 +81,8 @@ impl Relay {
             // What is said after the other side has left would only push the cause out of view.
             if listening {
                 self.record(speaker, message);
-                listening = lock(&party.outlet).as_ref().is_some_and(|to| to.file().write_all(message).is_ok());
+                listening =
+                    lock(&party.outlet).as_ref().is_some_and(|to| to.file().write_all(message).is_ok());
             }
         }
         party.carrier.store(0, Relaxed);

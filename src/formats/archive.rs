@@ -23,7 +23,8 @@ pub fn is_archive(path: &Path) -> bool {
 
 pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
     let reader = BufReader::new(files::open(path)?);
-    let unpacked = ZipArchive::new(reader).map_err(Into::into).and_then(|archive| unpack_archive(archive, cache));
+    let unpacked =
+        ZipArchive::new(reader).map_err(Into::into).and_then(|archive| unpack_archive(archive, cache));
     unpacked.with_context(|| format!("cannot unpack {}", shown(path)))
 }
 
@@ -47,7 +48,10 @@ fn unpack_archive(mut archive: ZipArchive<BufReader<File>>, cache: &Cache) -> Re
         if total > SIZE_LIMIT {
             bail!("it unpacks to more than the limit of {}", show_size(SIZE_LIMIT));
         }
-        key.add(&name).add(entry.crc32().to_le_bytes()).add(entry.size().to_le_bytes()).add([u8::from(entry.is_symlink())]);
+        key.add(&name)
+            .add(entry.crc32().to_le_bytes())
+            .add(entry.size().to_le_bytes())
+            .add([u8::from(entry.is_symlink())]);
         names.push(name);
     }
     if let Some(unpacked) = cache.find(Shelf::Data, &key.name()) {
@@ -61,7 +65,8 @@ fn unpack_archive(mut archive: ZipArchive<BufReader<File>>, cache: &Cache) -> Re
     let mut links = Vec::new();
     for (index, name) in names.iter().enumerate() {
         Cancel::default().check()?;
-        let (entry, path) = (archive.by_index(index).with_context(|| name.clone())?, folder.path().join(name));
+        let (entry, path) =
+            (archive.by_index(index).with_context(|| name.clone())?, folder.path().join(name));
         let (size, is_link) = (entry.size(), entry.is_symlink());
         if entry.is_dir() {
             files::make_folder(&path)?;
@@ -70,7 +75,10 @@ fn unpack_archive(mut archive: ZipArchive<BufReader<File>>, cache: &Cache) -> Re
         files::make_folder(files::parent(&path))?;
         if is_link {
             links.push((path, io::read_to_string(entry.take(LINK_LENGTH_LIMIT))?));
-        } else if io::copy(&mut entry.take(size + 1), &mut File::create(&path).on("write", &path)?).with_context(|| name.clone())? > size {
+        } else if io::copy(&mut entry.take(size + 1), &mut File::create(&path).on("write", &path)?)
+            .with_context(|| name.clone())?
+            > size
+        {
             bail!("its entry \"{name}\" is larger than it says");
         }
     }
@@ -103,7 +111,8 @@ pub fn refuse_escaping_links(package: &Path) -> Result<()> {
     let entries = entries.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git").flatten();
     for link in entries.filter(|entry| entry.file_type().is_symlink()) {
         let written = std::fs::read_link(link.path()).on("read", link.path())?;
-        let target = files::real(link.path()).or_else(|_| files::absolute(&files::parent(link.path()).join(&written)))?;
+        let target = files::real(link.path())
+            .or_else(|_| files::absolute(&files::parent(link.path()).join(&written)))?;
         if !target.starts_with(&root) {
             let name = files::relative(link.path(), &root).unwrap_or_default();
             bail!("the link {name} leaves the package: it points to {}", written.display());

@@ -58,10 +58,15 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
     let (folder, file) = (&found.folder, TomlFile::read(&found.folder.join("info.toml"))?);
     let info: Info = file.parse()?;
     let made = derived_files(folder, &info, cache).with_context(|| shown(&file.path))?;
-    let common = files::real(folder)?.ancestors().take(4).map(|above| above.join("common")).find(|common| common.is_dir());
+    let common = files::real(folder)?
+        .ancestors()
+        .take(4)
+        .map(|above| above.join("common"))
+        .find(|common| common.is_dir());
     // params.h belongs in the problem's folder, which is not ours to write in. From these three
     // folders it is found as "params.h", "../params.h" and "../../params.h".
-    let include_dirs: Vec<_> = [made.join("a/b"), made.join("a"), made.clone()].into_iter().chain(common).collect();
+    let include_dirs: Vec<_> =
+        [made.join("a/b"), made.join("a"), made.clone()].into_iter().chain(common).collect();
     let program = |name: &str| -> Result<Source> {
         let path = inside_package(folder, name, &file.path)?;
         let flags = (files::extension(&path) == "cpp").then(|| "-std=gnu++17".into()).into_iter().collect();
@@ -71,36 +76,58 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
     problem.format = "library-checker";
     (problem.title, problem.origin) = (info.title.clone(), info.forum.clone());
     problem.statement.extend(Some(made.join("statement.md")).filter(|path| path.exists()));
-    let time = duration_from_seconds(info.timelimit).map_err(|cause| anyhow!("{}: {cause}", shown(&file.path)))?;
+    let time =
+        duration_from_seconds(info.timelimit).map_err(|cause| anyhow!("{}: {cause}", shown(&file.path)))?;
     problem.limits = Limits { time, memory: GIB, output: GIB };
     let checker = program(info.checker.as_deref().unwrap_or("checker.cpp"))?;
     problem.checkers.push(Tool { source: checker, protocol: Protocol::ExitCode });
-    problem.validators.push(Validator { source: program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?, valid: &[0] });
+    problem.validators.push(Validator {
+        source: program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?,
+        valid: &[0],
+    });
     let unknown = info.unknown.keys().chain(info.solutions.iter().flat_map(|listed| listed.unknown.keys()));
-    problem.warnings.extend(unknown.map(|key| format!("{}: `{key}` is not supported, and has no effect", shown(&file.path))));
+    problem.warnings.extend(
+        unknown.map(|key| format!("{}: `{key}` is not supported, and has no effect", shown(&file.path))),
+    );
 
     let hashes = folder.join("hash.json");
     let mut digests = BTreeMap::<String, String>::new();
     match hashes.exists() {
-        true => digests = serde_json::from_str(&files::read_text(&hashes)?).with_context(|| shown(&hashes))?,
-        false => problem.warnings.push("there is no hash.json, so the generated tests are not checked".into()),
+        true => {
+            digests = serde_json::from_str(&files::read_text(&hashes)?).with_context(|| shown(&hashes))?
+        }
+        false => {
+            problem.warnings.push("there is no hash.json, so the generated tests are not checked".into())
+        }
     }
     let root = problem.add_group(None, Group::default());
     for kind in &info.tests {
         let generator = program(&format!("gen/{}", kind.name))?;
         for index in 0..kind.number {
             let name = format!("{}_{index:02}", files::stem(&generator.path));
-            let mut test = Test { digests: ["in", "out"].map(|ending| digests.remove(&format!("{name}.{ending}"))), answer_by_reference: true, ..Test::default() };
+            let mut test = Test {
+                digests: ["in", "out"].map(|ending| digests.remove(&format!("{name}.{ending}"))),
+                answer_by_reference: true,
+                ..Test::default()
+            };
             match files::extension(&generator.path) {
                 "in" => test.input = Some(generator.path.with_file_name(format!("{name}.in"))),
-                _ => test.recipe = Some(Recipe { generator: generator.clone(), args: vec![index.to_string()], file: None }),
+                _ => {
+                    test.recipe = Some(Recipe {
+                        generator: generator.clone(),
+                        args: vec![index.to_string()],
+                        file: None,
+                    })
+                }
             }
             problem.add_test(root, Test { is_sample: name.starts_with("example"), name, ..test });
         }
     }
 
     let reference = Listed { name: REFERENCE.into(), ..Listed::default() };
-    for listed in [&reference].into_iter().chain(info.solutions.iter().filter(|listed| listed.name != REFERENCE)) {
+    for listed in
+        [&reference].into_iter().chain(info.solutions.iter().filter(|listed| listed.name != REFERENCE))
+    {
         let mut source = Source { is_tool: false, ..program(&format!("sol/{}", listed.name))? };
         if listed.function {
             source.companions.push(folder.join("grader/grader.cpp"));
@@ -121,9 +148,16 @@ fn expectation(listed: &Listed) -> Result<Expectation> {
     ];
     let required = match listed.expect.as_deref() {
         None | Some("AC") => Verdicts::NONE,
-        Some(code) => kinds.iter().find(|kind| kind.0 == code).with_context(|| format!("expect = \"{code}\" is not supported"))?.2,
+        Some(code) => {
+            kinds
+                .iter()
+                .find(|kind| kind.0 == code)
+                .with_context(|| format!("expect = \"{code}\" is not supported"))?
+                .2
+        }
     };
-    let permitted = kinds.iter().filter(|kind| kind.1).fold(Verdicts::AC.or(required), |all, kind| all.or(kind.2));
+    let permitted =
+        kinds.iter().filter(|kind| kind.1).fold(Verdicts::AC.or(required), |all, kind| all.or(kind.2));
     let label = if required.is_empty() { permitted } else { required };
     Ok(Expectation::new(label.to_string(), vec![Rule::new(permitted, required)]))
 }
@@ -140,7 +174,8 @@ fn derived_files(folder: &Path, info: &Info, cache: &Cache) -> Result<PathBuf> {
         };
     }
     let task = Some(folder.join("task.md")).filter(|path| path.exists());
-    let statement = task.map(|path| files::read_text(&path)).transpose()?.map(|text| english(&text, &info.params));
+    let statement =
+        task.map(|path| files::read_text(&path)).transpose()?.map(|text| english(&text, &info.params));
     let name = Key::default().add(&header).add_all(&statement).name();
     if let Some(made) = cache.find(Shelf::Data, &name) {
         return Ok(made);
@@ -148,7 +183,9 @@ fn derived_files(folder: &Path, info: &Info, cache: &Cache) -> Result<PathBuf> {
     let made = cache.temp_folder()?;
     files::make_folder(&made.path().join("a/b"))?;
     files::replace(&made.path().join("params.h"), header.as_bytes())?;
-    statement.iter().try_for_each(|text| files::replace(&made.path().join("statement.md"), text.as_bytes()))?;
+    statement
+        .iter()
+        .try_for_each(|text| files::replace(&made.path().join("statement.md"), text.as_bytes()))?;
     cache.publish(made.path(), Shelf::Data, &name)
 }
 
@@ -162,7 +199,9 @@ fn english(task: &str, params: &toml::Table) -> String {
                 shown = ["en", "end"].contains(&language);
                 String::new()
             }
-            ("keyword", word) if word != "sample" => word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect(),
+            ("keyword", word) if word != "sample" => {
+                word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+            }
             ("param", key) => params.get(key).map(ToString::to_string).unwrap_or_default(),
             _ => String::new(),
         };

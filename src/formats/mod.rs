@@ -66,7 +66,8 @@ pub fn format_of(folder: &Path) -> Option<Format> {
         Some(Format::LibraryChecker)
     } else {
         let has_tests = TEST_FOLDERS.iter().any(|name| folder.join(name).is_dir());
-        ((has_tests || native::STATEMENTS.into_iter().any(has)) && !has(WORKSPACE_FILE)).then_some(Format::Native)
+        ((has_tests || native::STATEMENTS.into_iter().any(has)) && !has(WORKSPACE_FILE))
+            .then_some(Format::Native)
     }
 }
 
@@ -77,7 +78,8 @@ fn joined(prefix: &str, name: &str) -> String {
 impl Finder<'_> {
     /// A path as reports show it: from the workspace, so that it is the same on every machine.
     pub fn label(&self, path: &Path) -> String {
-        let in_workspace = self.settings.workspace.as_ref().and_then(|workspace| files::relative(path, &workspace.root));
+        let in_workspace =
+            self.settings.workspace.as_ref().and_then(|workspace| files::relative(path, &workspace.root));
         in_workspace.unwrap_or_else(|| shown(path))
     }
 
@@ -88,24 +90,42 @@ impl Finder<'_> {
         found
     }
 
-    fn search_into(&self, path: &Path, id: &str, label: String, depth: usize, found: &mut Vec<Result<Found, Complaint>>) {
+    fn search_into(
+        &self,
+        path: &Path,
+        id: &str,
+        label: String,
+        depth: usize,
+        found: &mut Vec<Result<Found, Complaint>>,
+    ) {
         let mut search = || {
             if archive::is_archive(path) {
                 let unpacked = archive::unpack(path, self.cache)?;
                 // Many archives wrap their content in one folder.
                 let inside = walk::children(&unpacked)?;
                 let wrapped = format_of(&unpacked).is_none() && inside.len() == 1 && inside[0].is_dir();
-                self.search_into(if wrapped { &inside[0] } else { &unpacked }, id, label.clone(), depth + 8, found);
+                self.search_into(
+                    if wrapped { &inside[0] } else { &unpacked },
+                    id,
+                    label.clone(),
+                    depth + 8,
+                    found,
+                );
                 return Ok(());
             }
             // Some contests keep their own scripts' tests in a folder beside the problems.
-            let format = format_of(path).filter(|&format| depth > 0 || format != Format::Native || !holds_packages(path));
+            let format = format_of(path)
+                .filter(|&format| depth > 0 || format != Format::Native || !holds_packages(path));
             if let Some(format) = format.filter(|_| !id.is_empty()) {
                 found.push(Ok(Found { id: id.into(), folder: path.into(), label: label.clone(), format }));
                 return Ok(());
             }
             if depth > walk::DEPTH_LIMIT {
-                bail!("{} nests folders or archives too deeply; the limit is {}", shown(path), walk::DEPTH_LIMIT);
+                bail!(
+                    "{} nests folders or archives too deeply; the limit is {}",
+                    shown(path),
+                    walk::DEPTH_LIMIT
+                );
             }
             for child in walk::children(path)? {
                 let name = files::name(&child);
@@ -113,7 +133,13 @@ impl Finder<'_> {
                 if child.is_dir() && !is_loop && !name.starts_with('_') && !TEST_FOLDERS.contains(&name) {
                     self.search_into(&child, &joined(id, name), joined(&label, name), depth + 1, found);
                 } else if archive::is_archive(&child) && !child.with_extension("").is_dir() {
-                    self.search_into(&child, &joined(id, files::stem(&child)), joined(&label, name), depth + 1, found);
+                    self.search_into(
+                        &child,
+                        &joined(id, files::stem(&child)),
+                        joined(&label, name),
+                        depth + 1,
+                        found,
+                    );
                 }
             }
             Ok(())
@@ -124,7 +150,8 @@ impl Finder<'_> {
     }
 
     pub fn read(&self, found: &Found) -> Result<Problem> {
-        let mut problem = Problem { id: found.id.clone(), folder: found.folder.clone(), ..Problem::default() };
+        let mut problem =
+            Problem { id: found.id.clone(), folder: found.folder.clone(), ..Problem::default() };
         if found.format != Format::Native {
             problem.foreign = true;
             archive::refuse_escaping_links(&found.folder)?;
@@ -141,10 +168,12 @@ impl Finder<'_> {
 
 /// Whether a folder with nothing but `test/` to mark it is really a collection of packages.
 fn holds_packages(folder: &Path) -> bool {
-    let folders = |folder: &Path| walk::children(folder).unwrap_or_default().into_iter().filter(|path| path.is_dir());
+    let folders =
+        |folder: &Path| walk::children(folder).unwrap_or_default().into_iter().filter(|path| path.is_dir());
     let is_package = |path: &Path| format_of(path).is_some_and(|format| format != Format::Native);
     let mut others = folders(folder).filter(|path| !TEST_FOLDERS.contains(&files::name(path)));
-    !folder.join(PROBLEM_FILE).exists() && others.any(|path| is_package(&path) || folders(&path).any(|path| is_package(&path)))
+    !folder.join(PROBLEM_FILE).exists()
+        && others.any(|path| is_package(&path) || folders(&path).any(|path| is_package(&path)))
 }
 
 /// A path that a package's own description gives.

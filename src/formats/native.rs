@@ -25,7 +25,11 @@ const SAMPLE: &str = "sample";
 
 /// Where a problem's tests are, or are to go.
 pub fn tests_folder(problem: &Path) -> PathBuf {
-    TEST_FOLDERS.iter().map(|name| problem.join(name)).find(|path| path.is_dir()).unwrap_or(problem.join(TEST_FOLDERS[0]))
+    TEST_FOLDERS
+        .iter()
+        .map(|name| problem.join(name))
+        .find(|path| path.is_dir())
+        .unwrap_or(problem.join(TEST_FOLDERS[0]))
 }
 
 pub fn read(finder: &Finder, problem: &mut Problem) -> Result<()> {
@@ -34,7 +38,12 @@ pub fn read(finder: &Finder, problem: &mut Problem) -> Result<()> {
 }
 
 /// `is_wanted` sees the path of each file below `tests`.
-pub fn read_with_tests(finder: &Finder, problem: &mut Problem, tests: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+pub fn read_with_tests(
+    finder: &Finder,
+    problem: &mut Problem,
+    tests: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
     let path = problem.folder.join(PROBLEM_FILE);
     let file = if path.exists() { TomlFile::read(&path)? } else { TomlFile { path, text: String::new() } };
     let settings: ProblemFile = file.parse()?;
@@ -50,40 +59,57 @@ pub fn read_with_tests(finder: &Finder, problem: &mut Problem, tests: &Path, is_
     let entries = walk::children(&problem.folder)?;
     let named = |name: &str| entries.iter().find(|entry| files::name(entry) == name);
     problem.statement.extend(STATEMENTS.into_iter().find_map(named).cloned());
-    let [checker, interactor, validator, generator] = TOOL_NAMES.map(|name| tool(&entries, name, &problem.folder));
+    let [checker, interactor, validator, generator] =
+        TOOL_NAMES.map(|name| tool(&entries, name, &problem.folder));
     let protocol = rules.protocol.unwrap_or_default();
     problem.checkers.extend(checker?.map(|source| Tool { source, protocol }));
     problem.interactor = interactor?.map(|source| Tool { source, protocol });
     let valid: &[i32] = if protocol == Protocol::Kattis { &[0, 42] } else { &[0] };
     problem.validators.extend(validator?.map(|source| Validator { source, valid }));
     problem.generator = generator?;
-    if let Some(interactive) = settings.interactive.as_ref().filter(|flag| *flag.get_ref() && problem.interactor.is_none()) {
-        let advice = format!("the problem is interactive, but has no interactor; `judge new {} --interactor` starts one", problem.id);
+    if let Some(interactive) =
+        settings.interactive.as_ref().filter(|flag| *flag.get_ref() && problem.interactor.is_none())
+    {
+        let advice = format!(
+            "the problem is interactive, but has no interactor; `judge new {} --interactor` starts one",
+            problem.id
+        );
         return Err(file.error(interactive.span(), advice));
     }
 
     let recipes = recipes(&file, &settings, problem)?;
     let mut pairs = pairing::pair(tests, is_wanted, |name| recipes.contains_key(name))?;
     recipes.keys().for_each(|name| _ = pairs.entry(name.clone()).or_default());
-    let options = TestOptions { comparison: rules.comparison_over(Comparison::default()), ..TestOptions::default() };
+    let options =
+        TestOptions { comparison: rules.comparison_over(Comparison::default()), ..TestOptions::default() };
     problem.test_options = Arc::new(options);
     add_tests(problem, &file, &settings, pairs, recipes)?;
 
     let sources = solutions::of_problem(finder, problem)?;
     problem.reference = reference(&file, &settings, &sources, &entries, problem)?;
-    problem.solutions = sources.into_iter().map(|source| solutions::describe(finder, problem, source)).collect();
+    problem.solutions =
+        sources.into_iter().map(|source| solutions::describe(finder, problem, source)).collect();
     Ok(())
 }
 
 /// The program called `name`. One in an unknown language is found too, and fails by name when it is
 /// built: going on without a checker would give wrong verdicts.
 fn tool(entries: &[PathBuf], name: &str, home: &Path) -> Result<Option<Source>> {
-    const NOT_SOURCE: [&str; 13] = ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
-    let is_program = |path: &Path| !NOT_SOURCE.contains(&files::extension(path)) || path.is_dir() && path.extension().is_none();
-    let mut found = entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));
+    const NOT_SOURCE: [&str; 13] =
+        ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
+    let is_program = |path: &Path| {
+        !NOT_SOURCE.contains(&files::extension(path)) || path.is_dir() && path.extension().is_none()
+    };
+    let mut found =
+        entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));
     match (found.next(), found.next()) {
-        (Some(first), Some(second)) => bail!("both {} and {} could be the {name}; keep one", shown(first), shown(second)),
-        (found, _) => Ok(found.map(|path| Source { is_tool: true, ..solutions::cargo_package(path, home).unwrap_or(Source::tool(path, home)) })),
+        (Some(first), Some(second)) => {
+            bail!("both {} and {} could be the {name}; keep one", shown(first), shown(second))
+        }
+        (found, _) => Ok(found.map(|path| Source {
+            is_tool: true,
+            ..solutions::cargo_package(path, home).unwrap_or(Source::tool(path, home))
+        })),
     }
 }
 
@@ -93,8 +119,12 @@ fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result
         if !files::stays_below(name.get_ref()) || name.get_ref().split('/').any(files::is_litter) {
             return Err(fail("a test's name is a path below tests/, such as \"large/07\""));
         }
-        let generator = problem.generator.clone().ok_or_else(|| fail("[generate] needs a generator.EXT beside this file"))?;
-        let args = shlex::split(args.get_ref()).ok_or_else(|| fail("a quote in these arguments is not closed"))?;
+        let generator = problem
+            .generator
+            .clone()
+            .ok_or_else(|| fail("[generate] needs a generator.EXT beside this file"))?;
+        let args =
+            shlex::split(args.get_ref()).ok_or_else(|| fail("a quote in these arguments is not closed"))?;
         Ok((name.get_ref().clone(), Recipe { generator, args, file: None }))
     };
     settings.generate.iter().map(recipe).collect()
@@ -109,27 +139,44 @@ fn add_tests(
 ) -> Result<()> {
     let mut declared: Vec<_> = settings.groups.iter().collect();
     declared.sort_by_key(|(name, _)| name.span().start);
-    let places: HashMap<&str, usize> = declared.iter().map(|(name, _)| name.get_ref().as_str()).zip(0..).collect();
+    let places: HashMap<&str, usize> =
+        declared.iter().map(|(name, _)| name.get_ref().as_str()).zip(0..).collect();
     // The deepest declared folder, or else the topmost.
     let group_of = |name: &str| {
-        let declared = name.rmatch_indices('/').map(|(at, _)| &name[..at]).find(|folder| places.contains_key(folder));
+        let declared =
+            name.rmatch_indices('/').map(|(at, _)| &name[..at]).find(|folder| places.contains_key(folder));
         declared.or(name.split_once('/').map(|(top, _)| top)).unwrap_or_default().to_owned()
     };
     let mut tests: Vec<_> = pairs.into_iter().map(|(name, pair)| (group_of(&name), name, pair)).collect();
     let rank = |group: &str, name: &str| (!is_sample(name), places.get(group).copied().unwrap_or(usize::MAX));
-    tests.sort_by(|a, b| rank(&a.0, &a.1).cmp(&rank(&b.0, &b.1)).then_with(|| alphanumeric_sort::compare_str(&a.1, &b.1)));
+    tests.sort_by(|a, b| {
+        rank(&a.0, &a.1).cmp(&rank(&b.0, &b.1)).then_with(|| alphanumeric_sort::compare_str(&a.1, &b.1))
+    });
 
     let root = problem.add_group(None, Group::default());
     let mut indices = HashMap::new();
     for (group, name, Pair { input, answer }) in tests {
         let group = *indices.entry(group).or_insert_with_key(|name| {
-            problem.add_group(Some(root), Group { name: name.clone(), aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() })
+            problem.add_group(
+                Some(root),
+                Group { name: name.clone(), aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() },
+            )
         });
         let recipe = recipes.remove(&name);
         let answer_by_reference = recipe.is_some() && problem.interactor.is_none();
         // An answer on disk belongs to the input on disk.
         let answer = answer.filter(|_| input.is_some());
-        let test = Test { is_sample: is_sample(&name), name, input, answer, recipe, answer_by_reference, worth: Some(0.0), options: problem.test_options.clone(), ..Test::default() };
+        let test = Test {
+            is_sample: is_sample(&name),
+            name,
+            input,
+            answer,
+            recipe,
+            answer_by_reference,
+            worth: Some(0.0),
+            options: problem.test_options.clone(),
+            ..Test::default()
+        };
         problem.add_test(group, test);
     }
 
@@ -143,7 +190,9 @@ fn add_tests(
         let index = find(name)?;
         for required in &settings.requires {
             if find(required)? >= index {
-                return Err(file.error(required.span(), "a group can require only groups that are listed before it"));
+                return Err(
+                    file.error(required.span(), "a group can require only groups that are listed before it")
+                );
             }
             problem.groups[index].requires.push(find(required)?);
         }
@@ -161,7 +210,8 @@ fn add_tests(
             }
         }
     }
-    problem.max_score = problem.groups.iter().filter_map(|group| group.max_points).reduce(|sum, points| sum + points);
+    problem.max_score =
+        problem.groups.iter().filter_map(|group| group.max_points).reduce(|sum, points| sum + points);
     problem.scored = problem.max_score.is_some();
     Ok(())
 }
@@ -170,11 +220,25 @@ fn is_sample(name: &str) -> bool {
     name.get(..SAMPLE.len()).is_some_and(|start| start.eq_ignore_ascii_case(SAMPLE))
 }
 
-fn reference(file: &TomlFile, settings: &ProblemFile, solutions: &[Source], entries: &[PathBuf], problem: &Problem) -> Result<Option<Source>> {
-    let beside_tests = entries.iter().filter(|path| path.is_file() && !["", "h", "hpp", "exe", "md", "txt"].contains(&files::extension(path)));
-    let candidates: Vec<_> = solutions.iter().cloned().chain(beside_tests.map(|path| Source::solution(path, &problem.folder))).collect();
+fn reference(
+    file: &TomlFile,
+    settings: &ProblemFile,
+    solutions: &[Source],
+    entries: &[PathBuf],
+    problem: &Problem,
+) -> Result<Option<Source>> {
+    let beside_tests = entries.iter().filter(|path| {
+        path.is_file() && !["", "h", "hpp", "exe", "md", "txt"].contains(&files::extension(path))
+    });
+    let candidates: Vec<_> = solutions
+        .iter()
+        .cloned()
+        .chain(beside_tests.map(|path| Source::solution(path, &problem.folder)))
+        .collect();
     let Some(wanted) = &settings.reference else {
-        let called = |name: &str| candidates.iter().find(|source| files::stem(&source.path).eq_ignore_ascii_case(name));
+        let called = |name: &str| {
+            candidates.iter().find(|source| files::stem(&source.path).eq_ignore_ascii_case(name))
+        };
         return Ok(REFERENCE_NAMES.into_iter().find_map(called).cloned());
     };
     let name = wanted.get_ref();

@@ -20,7 +20,11 @@ fn classify(relative: &str) -> (Option<Role>, String) {
     let (folders, file) = relative.rsplit_once('/').unwrap_or(("", relative));
     let by_folder = folders.split('/').find_map(folder_role);
     let (role, name) = match file_role(file) {
-        Some((role, name)) if by_folder.is_none_or(|by_folder| by_folder == role) || file.contains(".out") => (Some(role), name),
+        Some((role, name))
+            if by_folder.is_none_or(|by_folder| by_folder == role) || file.contains(".out") =>
+        {
+            (Some(role), name)
+        }
         _ => (by_folder, without_txt(file).into()),
     };
     let groups = folders.split('/').filter(|folder| !folder.is_empty() && folder_role(folder).is_none());
@@ -38,10 +42,16 @@ fn same_when_clean(first: &Path, second: &Path) -> Result<bool> {
 
 /// The tests in `folder` by name. `is_wanted` sees each file's path below the folder, and
 /// `is_generated` says which tests may lack an input.
-pub fn pair(folder: &Path, is_wanted: impl Fn(&str) -> bool, is_generated: impl Fn(&str) -> bool) -> Result<BTreeMap<String, Pair>> {
+pub fn pair(
+    folder: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+    is_generated: impl Fn(&str) -> bool,
+) -> Result<BTreeMap<String, Pair>> {
     let (mut pairs, mut unmarked) = (BTreeMap::<String, Pair>::new(), BTreeMap::new());
     for path in walk::files_below(folder)? {
-        let Some(relative) = files::relative(&path, folder).filter(|relative| is_wanted(relative)) else { continue };
+        let Some(relative) = files::relative(&path, folder).filter(|relative| is_wanted(relative)) else {
+            continue;
+        };
         let (place, what) = match classify(&relative) {
             (Some(Role::Input), name) => (&mut pairs.entry(name).or_default().input, "inputs"),
             (Some(Role::Answer), name) => (&mut pairs.entry(name).or_default().answer, "expected outputs"),
@@ -53,7 +63,9 @@ pub fn pair(folder: &Path, is_wanted: impl Fn(&str) -> bool, is_generated: impl 
         match place {
             None => *place = Some(path),
             Some(first) if same_when_clean(first, &path)? => {}
-            Some(first) => bail!("{} and {} are {what} of one test, but differ; remove one", shown(first), shown(&path)),
+            Some(first) => {
+                bail!("{} and {} are {what} of one test, but differ; remove one", shown(first), shown(&path))
+            }
         }
     }
     let lacks_input = |(name, pair): &(&String, &Pair)| pair.input.is_none() && !is_generated(name);
@@ -67,7 +79,11 @@ pub fn pair(folder: &Path, is_wanted: impl Fn(&str) -> bool, is_generated: impl 
             (None, Some(twin)) => pairs.entry(twin.clone()).or_default().answer = Some(answer),
             (None, None) => {
                 let input = answer.with_file_name(format!("{}.in", files::name(Path::new(&name))));
-                bail!("{} is an expected output with no input; add {} or remove it", shown(&answer), shown(&input))
+                bail!(
+                    "{} is an expected output with no input; add {} or remove it",
+                    shown(&answer),
+                    shown(&input)
+                )
             }
         }
     }

@@ -12,7 +12,9 @@ use crate::config::problem_file::Protocol;
 use crate::files::{self, shown};
 use crate::problem::expect::{Expectation, Rule};
 use crate::problem::score::{Aggregate, Group};
-use crate::problem::{CheckerScore, Limits, Problem, Recipe, Solution, Source, Test, TestOptions, Tool, Validator};
+use crate::problem::{
+    CheckerScore, Limits, Problem, Recipe, Solution, Source, Test, TestOptions, Tool, Validator,
+};
 use crate::units::duration_from_seconds;
 use crate::verdict::Verdict::{Ac, Mle, Pc, Tle, Wa};
 use crate::verdict::Verdicts;
@@ -45,7 +47,9 @@ fn numbered(pattern: &str, number: usize) -> Option<String> {
 fn nests_too_deeply(xml: &str) -> bool {
     let mut depth = 0usize;
     xml.split('<').skip(1).any(|tag| {
-        let is_empty = tag.split_once('>').is_some_and(|(inside, _)| inside.ends_with('/') && inside.matches('"').count() % 2 == 0);
+        let is_empty = tag
+            .split_once('>')
+            .is_some_and(|(inside, _)| inside.ends_with('/') && inside.matches('"').count() % 2 == 0);
         match tag.chars().next() {
             Some('/') => depth = depth.saturating_sub(1),
             Some('?' | '!') => {}
@@ -83,19 +87,28 @@ impl<'a> Reader<'a> {
         let names = all(self.root, "names/name");
         let name = names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
         problem.title = name.and_then(|name| name.attribute("value")).map(String::from);
-        let sections = format!("statement-sections/{}", name.and_then(|name| name.attribute("language")).unwrap_or("english"));
+        let sections = format!(
+            "statement-sections/{}",
+            name.and_then(|name| name.attribute("language")).unwrap_or("english")
+        );
         let sections = inside_package(self.folder, &sections, &self.description)?;
-        let parts = ["legend", "input", "output", "interaction", "scoring", "notes"].map(|part| sections.join(format!("{part}.tex")));
+        let parts = ["legend", "input", "output", "interaction", "scoring", "notes"]
+            .map(|part| sections.join(format!("{part}.tex")));
         problem.statement = parts.into_iter().filter(|path| path.exists()).collect();
 
         let judging = *all(self.root, "judging").first().ok_or_else(|| self.fault("<judging> is missing"))?;
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
             return Err(self.fault("running a solution several times (run-count) is not supported"));
         }
-        if all(self.root, "files/resources/file/assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution")) {
+        if all(self.root, "files/resources/file/assets/asset")
+            .iter()
+            .any(|asset| asset.attribute("name") == Some("solution"))
+        {
             return Err(self.fault("resources that are compiled into solutions (graders) are not supported"));
         }
-        for (attribute, place) in [("input-file", &mut problem.input_file), ("output-file", &mut problem.output_file)] {
+        for (attribute, place) in
+            [("input-file", &mut problem.input_file), ("output-file", &mut problem.output_file)]
+        {
             let name = judging.attribute(attribute).filter(|name| !["", "stdin", "stdout"].contains(name));
             name.map(|name| inside_package(self.folder, name, &self.description)).transpose()?;
             *place = name.map(String::from);
@@ -103,13 +116,20 @@ impl<'a> Reader<'a> {
         let tool = |source| Tool { source, protocol: Protocol::Testlib };
         problem.checkers = self.programs("assets/checker")?.into_iter().map(tool).collect();
         problem.interactor = self.programs("assets/interactor")?.pop().map(tool);
-        problem.validators = self.programs("assets/validators/validator")?.into_iter().map(|source| Validator { source, valid: &[0] }).collect();
+        problem.validators = self
+            .programs("assets/validators/validator")?
+            .into_iter()
+            .map(|source| Validator { source, valid: &[0] })
+            .collect();
         for node in all(self.root, "assets/solutions/solution") {
             self.add_solution(found, node, problem)?;
         }
-        let (main, others): (Vec<_>, Vec<_>) = all(judging, "testset").into_iter().partition(|set| set.attribute("name") == Some(MAIN_TESTSET));
+        let (main, others): (Vec<_>, Vec<_>) =
+            all(judging, "testset").into_iter().partition(|set| set.attribute("name") == Some(MAIN_TESTSET));
         let unused = others.iter().filter_map(|set| set.attribute("name"));
-        problem.warnings.extend(unused.map(|name| format!("only the testset `{MAIN_TESTSET}` is judged, not `{name}`")));
+        problem
+            .warnings
+            .extend(unused.map(|name| format!("only the testset `{MAIN_TESTSET}` is judged, not `{name}`")));
         self.add_tests(*main.first().ok_or_else(|| self.fault("there is no testset named `tests`"))?, problem)
     }
 
@@ -119,8 +139,10 @@ impl<'a> Reader<'a> {
 
     fn program(&self, node: Node<'a, 'a>) -> Result<Source> {
         let source = all(node, "source").pop().filter(|source| source.has_attribute("path"));
-        let source = source.ok_or_else(|| self.fault(format!("a <{}> has no source", node.tag_name().name())))?;
-        let path = inside_package(self.folder, source.attribute("path").unwrap_or_default(), &self.description)?;
+        let source =
+            source.ok_or_else(|| self.fault(format!("a <{}> has no source", node.tag_name().name())))?;
+        let path =
+            inside_package(self.folder, source.attribute("path").unwrap_or_default(), &self.description)?;
         let kind = source.attribute("type").unwrap_or_default();
         let standard = ["11", "14", "17", "23"].into_iter().find(|year| kind.contains(&format!("++{year}")));
         Ok(Source {
@@ -149,37 +171,52 @@ impl<'a> Reader<'a> {
         }
         let label = if tag == "rejected" { tag.into() } else { verdicts.to_string().replace("|PC", "") };
         let skip = ["do-not-run", "failed"].contains(&tag).then(|| format!("it is tagged {tag}"));
-        let solution = Solution::new(found.label_of(&source.path), source, Expectation::new(label, vec![Rule::some(verdicts)]));
+        let solution = Solution::new(
+            found.label_of(&source.path),
+            source,
+            Expectation::new(label, vec![Rule::some(verdicts)]),
+        );
         problem.solutions.push(Solution { skip, ..solution });
         Ok(())
     }
 
     fn recipe(&self, test: Node<'a, 'a>, generators: &[Source]) -> Result<Option<Recipe>> {
         let Some(command) = test.attribute("cmd") else { return Ok(None) };
-        let words = shlex::split(command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect());
+        let words =
+            shlex::split(command).unwrap_or_else(|| command.split_whitespace().map(String::from).collect());
         let (name, args) = words.split_first().ok_or_else(|| self.fault("a test has an empty command"))?;
-        let generator = generators.iter().find(|source| files::stem(&source.path) == files::stem(Path::new(name)));
+        let generator =
+            generators.iter().find(|source| files::stem(&source.path) == files::stem(Path::new(name)));
         let file = test.attribute("from-file").map(String::from);
         file.iter().try_for_each(|name| inside_package(self.folder, name, &self.description).map(drop))?;
         Ok(generator.map(|generator| Recipe { generator: generator.clone(), args: args.to_vec(), file }))
     }
 
     fn number(&self, written: Option<&str>, what: &str) -> Result<Option<f64>> {
-        let parse = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
-        written.map(|text| parse(text).ok_or_else(|| self.fault(format!("{what} is \"{text}\", which is no number")))).transpose()
+        let parse =
+            |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0);
+        written
+            .map(|text| {
+                parse(text).ok_or_else(|| self.fault(format!("{what} is \"{text}\", which is no number")))
+            })
+            .transpose()
     }
 
     fn add_tests(&self, testset: Node<'a, 'a>, problem: &mut Problem) -> Result<()> {
-        let required = |name| self.number(text(testset, name), name)?.ok_or_else(|| self.fault(format!("<{name}> is missing")));
+        let required = |name| {
+            self.number(text(testset, name), name)?.ok_or_else(|| self.fault(format!("<{name}> is missing")))
+        };
         let time = duration_from_seconds(required("time-limit")? / 1e3).map_err(|cause| self.fault(cause))?;
         problem.limits = Limits { time, memory: required("memory-limit")? as u64, ..Limits::default() };
         let nodes = all(testset, "tests/test");
-        let count = nodes.len().max(self.number(text(testset, "test-count"), "test-count")?.unwrap_or(0.0) as usize);
+        let count =
+            nodes.len().max(self.number(text(testset, "test-count"), "test-count")?.unwrap_or(0.0) as usize);
         if count > walk::FILE_LIMIT {
             return Err(self.fault(format!("it has more than {} tests", walk::FILE_LIMIT)));
         }
         let path = |pattern: &str, default: &str, number| {
-            let name = numbered(text(testset, pattern).unwrap_or(default), number).with_context(|| self.fault(format!("<{pattern}> has no %d")))?;
+            let name = numbered(text(testset, pattern).unwrap_or(default), number)
+                .with_context(|| self.fault(format!("<{pattern}> has no %d")))?;
             inside_package(self.folder, &name, &self.description)
         };
         let generators = self.programs("files/executables/executable")?;
@@ -188,13 +225,27 @@ impl<'a> Reader<'a> {
         for number in 1..=count {
             let node = nodes.get(number - 1);
             let attribute = |name| node.and_then(|node| node.attribute(name));
-            let (group, options) = groups.entry(attribute("group").unwrap_or_default()).or_insert_with_key(|&name| {
-                let args = ["--testset", MAIN_TESTSET, "--group", name].map(String::from)[..if name.is_empty() { 2 } else { 4 }].to_vec();
-                let options = TestOptions { validator_args: vec![(String::new(), args)], ..TestOptions::default() };
-                (problem.add_group(Some(root), Group { name: name.into(), ..Group::default() }), Arc::new(options))
-            });
-            let (input, answer) = (path("input-path-pattern", "tests/%02d", number)?, path("answer-path-pattern", "tests/%02d.a", number)?);
-            let recipe = node.filter(|_| !input.exists()).map(|&node| self.recipe(node, &generators)).transpose()?.flatten();
+            let (group, options) =
+                groups.entry(attribute("group").unwrap_or_default()).or_insert_with_key(|&name| {
+                    let args = ["--testset", MAIN_TESTSET, "--group", name].map(String::from)
+                        [..if name.is_empty() { 2 } else { 4 }]
+                        .to_vec();
+                    let options =
+                        TestOptions { validator_args: vec![(String::new(), args)], ..TestOptions::default() };
+                    (
+                        problem.add_group(Some(root), Group { name: name.into(), ..Group::default() }),
+                        Arc::new(options),
+                    )
+                });
+            let (input, answer) = (
+                path("input-path-pattern", "tests/%02d", number)?,
+                path("answer-path-pattern", "tests/%02d.a", number)?,
+            );
+            let recipe = node
+                .filter(|_| !input.exists())
+                .map(|&node| self.recipe(node, &generators))
+                .transpose()?
+                .flatten();
             if recipe.is_none() && !input.exists() {
                 bail!("{} is missing, and the package has no generator for it", shown(&input));
             }
@@ -224,13 +275,20 @@ impl<'a> Reader<'a> {
                 group.max_points = stated.or(group.max_points);
                 group.aggregate = Aggregate::AllOrNothing(group.max_points.unwrap_or(0.0));
             }
-            group.requires = all(node, "dependencies/dependency").iter().filter_map(|other| index_of(other.attribute("group"))).collect();
+            group.requires = all(node, "dependencies/dependency")
+                .iter()
+                .filter_map(|other| index_of(other.attribute("group")))
+                .collect();
             if group.requires.iter().any(|&required| required >= index) {
-                return Err(self.fault(format!("the group {} depends on a later one, which is not supported", group.name)));
+                return Err(self.fault(format!(
+                    "the group {} depends on a later one, which is not supported",
+                    group.name
+                )));
             }
         }
         problem.checker_score = if problem.scored { CheckerScore::Points } else { CheckerScore::Share };
-        problem.max_score = problem.scored.then(|| problem.groups.iter().filter_map(|group| group.max_points).sum());
+        problem.max_score =
+            problem.scored.then(|| problem.groups.iter().filter_map(|group| group.max_points).sum());
         Ok(())
     }
 }

@@ -16,12 +16,15 @@ const MANIFEST: &str = "Cargo.toml";
 const HEAD_BYTES: u64 = 16 * 1024;
 /// Sources in languages that are not built in. Passing over one in silence could lose a submission.
 const OTHER_LANGUAGES: [&str; 20] = [
-    "adb", "cr", "cs", "d", "dart", "f90", "fs", "hs", "jl", "lisp", "lua", "ml", "nim", "pas", "php", "rb", "scala",
-    "swift", "ts", "zig",
+    "adb", "cr", "cs", "d", "dart", "f90", "fs", "hs", "jl", "lisp", "lua", "ml", "nim", "pas", "php", "rb",
+    "scala", "swift", "ts", "zig",
 ];
 
 pub fn cargo_package(folder: &Path, home: &Path) -> Option<Source> {
-    folder.join(MANIFEST).is_file().then(|| Source { form: Form::Cargo { package: folder.into() }, ..Source::solution(folder, home) })
+    folder
+        .join(MANIFEST)
+        .is_file()
+        .then(|| Source { form: Form::Cargo { package: folder.into() }, ..Source::solution(folder, home) })
 }
 
 /// The package of which `file` is a binary: `src/main.rs`, `src/bin/NAME.rs` or `src/bin/NAME/main.rs`.
@@ -38,14 +41,18 @@ pub fn package_of(file: &Path) -> Option<&Path> {
 pub fn source_at(path: &Path, home: &Path) -> Source {
     match package_of(path) {
         Some(package) if path == package.join("src/main.rs") => source_at(package, home),
-        Some(package) => Source { form: Form::Cargo { package: package.into() }, ..Source::solution(path, home) },
+        Some(package) => {
+            Source { form: Form::Cargo { package: package.into() }, ..Source::solution(path, home) }
+        }
         None => cargo_package(path, home).unwrap_or(Source::solution(path, home)),
     }
 }
 
 fn binaries(package: &Path) -> Result<Vec<PathBuf>> {
     let main_file = |path: PathBuf| if path.is_dir() { path.join("main.rs") } else { path };
-    let entries = walk::children(&package.join("src/bin"))?.into_iter().filter(|path| !files::name(path).starts_with('_'));
+    let entries = walk::children(&package.join("src/bin"))?
+        .into_iter()
+        .filter(|path| !files::name(path).starts_with('_'));
     let mut paths: Vec<_> = entries.map(main_file).chain([package.join("src/main.rs")]).collect();
     paths.retain(|path| path.is_file() && files::extension(path) == "rs");
     Ok(paths)
@@ -64,7 +71,10 @@ pub fn in_folder(finder: &Finder, folder: &Path, warnings: &mut Vec<String>) -> 
         false if finder.settings.languages.of_file(path).is_some() => true,
         false => {
             if OTHER_LANGUAGES.contains(&files::extension(path)) {
-                warnings.push(format!("{} is not judged: add its language under [languages] in judge.toml", shown(path)));
+                warnings.push(format!(
+                    "{} is not judged: add its language under [languages] in judge.toml",
+                    shown(path)
+                ));
             }
             false
         }
@@ -73,14 +83,23 @@ pub fn in_folder(finder: &Finder, folder: &Path, warnings: &mut Vec<String>) -> 
 }
 
 pub fn of_problem(finder: &Finder, problem: &mut Problem) -> Result<Vec<Source>> {
-    let workspace = finder.settings.workspace.as_ref().filter(|workspace| problem.folder.starts_with(&workspace.problems));
+    let workspace = finder
+        .settings
+        .workspace
+        .as_ref()
+        .filter(|workspace| problem.folder.starts_with(&workspace.problems));
     let mut paths = Vec::new();
     if let Some(workspace) = workspace {
         let folder = workspace.solutions.join(&problem.id);
         let (contest, name) = (files::parent(&folder), files::name(&folder));
         // Asking for each possible name does not grow with the workspace, as listing would.
-        let short_forms = finder.settings.languages.extensions().map(|extension| contest.join(format!("{name}.{extension}")));
-        let in_contest = [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")].map(|path| contest.join(path));
+        let short_forms = finder
+            .settings
+            .languages
+            .extensions()
+            .map(|extension| contest.join(format!("{name}.{extension}")));
+        let in_contest =
+            [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")].map(|path| contest.join(path));
         paths.extend(short_forms.chain(in_contest).filter(|path| path.is_file()));
         // Where case does not matter, a.c answers to a.C as well.
         paths.dedup_by(|later, first| dunce::canonicalize(later).ok() == dunce::canonicalize(first).ok());

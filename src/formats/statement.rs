@@ -43,7 +43,8 @@ pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
             "svg" => "svg+xml",
             _ => return None,
         };
-        let content = base64::engine::general_purpose::STANDARD.encode(files::read_bounded(&path, IMAGE_LIMIT).ok()?);
+        let content =
+            base64::engine::general_purpose::STANDARD.encode(files::read_bounded(&path, IMAGE_LIMIT).ok()?);
         Some((name.to_owned(), format!("data:image/{kind};base64,{content}")))
     };
     let pictures = Parser::new(markdown).filter_map(|event| match event {
@@ -56,7 +57,12 @@ pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
 /// Covers the few commands that statements use. Mathematics is left as it is.
 fn from_latex(latex: &str) -> String {
     let uncommented = latex.lines().filter(|line| !line.trim_start().starts_with('%')).map(str::trim);
-    let latex = uncommented.collect::<Vec<_>>().join("\n").replace("$$$", "$").replace("\\[", "$$").replace("\\]", "$$");
+    let latex = uncommented
+        .collect::<Vec<_>>()
+        .join("\n")
+        .replace("$$$", "$")
+        .replace("\\[", "$$")
+        .replace("\\]", "$$");
     let (mut text, mut closers, mut rest) = (String::new(), Vec::new(), latex.as_str());
     while let Some(at) = rest.find(['\\', '{', '}', '$', '~', '`', '\'']) {
         text += &rest[..at];
@@ -96,7 +102,8 @@ fn command<'a>(latex: &'a str, text: &mut String, closers: &mut Vec<&'static str
         return characters.as_str();
     }
     let after = after.strip_prefix('*').unwrap_or(after);
-    let mut after = after.strip_prefix('[').and_then(|options| options.split_once(']')).map_or(after, |(_, after)| after);
+    let mut after =
+        after.strip_prefix('[').and_then(|options| options.split_once(']')).map_or(after, |(_, after)| after);
     let (opening, closing) = match name {
         "problemname" => ("# ", "\n"),
         "section" | "subsection" => ("\n## ", "\n"),
@@ -107,7 +114,8 @@ fn command<'a>(latex: &'a str, text: &mut String, closers: &mut Vec<&'static str
         "item" => ("\n- ", ""),
         "ldots" | "dots" => ("…", ""),
         "begin" | "end" | "label" | "illustration" | "vspace" => {
-            while let Some((_, later)) = after.strip_prefix('{').and_then(|argument| argument.split_once('}')) {
+            while let Some((_, later)) = after.strip_prefix('{').and_then(|argument| argument.split_once('}'))
+            {
                 after = later;
             }
             ("\n", "")

@@ -65,7 +65,11 @@ fn finite(text: &str) -> Option<f64> {
 
 impl Umpire {
     pub fn build(session: &Session, seat: &mut Seat, role: &'static str, tool: &Tool) -> Result<Self> {
-        Ok(Self { program: session.builder.build_tool(seat, role, &tool.source)?, protocol: tool.protocol, role })
+        Ok(Self {
+            program: session.builder.build_tool(seat, role, &tool.source)?,
+            protocol: tool.protocol,
+            role,
+        })
     }
 
     pub fn reads_output_on_stdin(&self) -> bool {
@@ -73,7 +77,14 @@ impl Umpire {
     }
 
     /// `output` is the file that a testlib checker reads, or that a testlib interactor writes.
-    pub fn spec(&self, seat: &mut Seat, test: &Test, [input, answer]: &[OnDisk; 2], output: &Spool, time: Duration) -> Result<RunSpec> {
+    pub fn spec(
+        &self,
+        seat: &mut Seat,
+        test: &Test,
+        [input, answer]: &[OnDisk; 2],
+        output: &Spool,
+        time: Duration,
+    ) -> Result<RunSpec> {
         let mut files = vec![input.path.clone(), answer.path.clone()];
         let mut args = files.clone();
         if self.reads_output_on_stdin() {
@@ -82,7 +93,11 @@ impl Umpire {
             files.extend(output.path().map(Into::into));
             args.insert(1, files[files.len() - 1].clone());
         }
-        let args: Vec<_> = args.iter().map(|path| path.display().to_string()).chain(test.options.checker_args.iter().cloned()).collect();
+        let args: Vec<_> = args
+            .iter()
+            .map(|path| path.display().to_string())
+            .chain(test.options.checker_args.iter().cloned())
+            .collect();
         Ok(tool_spec(&self.program, &args, time, files))
     }
 
@@ -94,26 +109,39 @@ impl Umpire {
     pub fn ruling(&self, seat: &Seat, outcome: &RunOutcome, printed: &[u8], time: Duration) -> Ruling {
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let crashed = self.program.language.crashed.iter().any(|sign| stderr.contains(sign));
-        let said = || last_lines(if stderr.trim().is_empty() { printed } else { &outcome.stderr }, MESSAGE_LINES);
+        let said =
+            || last_lines(if stderr.trim().is_empty() { printed } else { &outcome.stderr }, MESSAGE_LINES);
         let read = match (self.protocol, outcome.exit) {
             _ if outcome.stopped.is_some() => None,
-            (Protocol::Kattis, Exit::Code(code @ (42 | 43))) => Some(self.read_feedback(seat, code == 42, said)),
-            (Protocol::Kattis, Exit::Code(0)) => return self.fault("ended with exit code 0, but the kattis protocol has 42 and 43"),
+            (Protocol::Kattis, Exit::Code(code @ (42 | 43))) => {
+                Some(self.read_feedback(seat, code == 42, said))
+            }
+            (Protocol::Kattis, Exit::Code(0)) => {
+                return self.fault("ended with exit code 0, but the kattis protocol has 42 and 43");
+            }
             (Protocol::Kattis, _) | (_, Exit::Signal(_)) => None,
             (_, Exit::Code(code)) if crashed && code != 0 => None,
-            (Protocol::ExitCode, Exit::Code(code)) => Some(Ruling::plain(if code == 0 { Verdict::Ac } else { Verdict::Wa }, said())),
+            (Protocol::ExitCode, Exit::Code(code)) => {
+                Some(Ruling::plain(if code == 0 { Verdict::Ac } else { Verdict::Wa }, said()))
+            }
             (Protocol::Testlib, Exit::Code(code)) => self.read_testlib(code, said()),
         };
         let Some(mut ruling) = read else { return self.fault(trouble(&self.program, outcome, time)) };
         if ruling.verdict == Verdict::Wa {
-            let words = if ruling.message.is_empty() { " gave no reason".into() } else { format!(": {}", ruling.message) };
+            let words = if ruling.message.is_empty() {
+                " gave no reason".into()
+            } else {
+                format!(": {}", ruling.message)
+            };
             ruling.message = format!("{}{words}", self.role);
         }
         Ruling { by_umpire: true, ..ruling }
     }
 
     fn read_testlib(&self, code: i32, message: String) -> Option<Ruling> {
-        let number_after = |sign: &str| message.lines().find_map(|line| finite(line.strip_prefix(sign)?.split([' ', ')']).next()?));
+        let number_after = |sign: &str| {
+            message.lines().find_map(|line| finite(line.strip_prefix(sign)?.split([' ', ')']).next()?))
+        };
         // The exit codes of `_pc` collide with all the others, so its message comes first.
         let (verdict, award) = match (number_after("partially correct ("), code) {
             (Some(percent), _) => (Verdict::Ac, Some(Award::Share(percent / 100.0))),
@@ -123,22 +151,35 @@ impl Umpire {
                 Some(points) => (Verdict::Ac, Some(Award::Number(points))),
                 None => return Some(self.fault("ended with exit code 7, but did not print `points NUMBER`")),
             },
-            (None, 42 | 43) => return Some(self.fault(format!("ended with exit code {code}; is `protocol = \"kattis\"` missing from problem.toml?"))),
+            (None, 42 | 43) => {
+                return Some(self.fault(format!(
+                    "ended with exit code {code}; is `protocol = \"kattis\"` missing from problem.toml?"
+                )));
+            }
             (None, _) => return None,
         };
         Some(Ruling { award, ..Ruling::plain(verdict, message) })
     }
 
     fn read_feedback(&self, seat: &Seat, accepted: bool, said: impl Fn() -> String) -> Ruling {
-        let read = |name| seat.written_file(name).and_then(|path| files::read_head(&path, FEEDBACK_BYTES).ok()).filter(|text| !text.is_empty());
-        let messages: Vec<_> = ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(read).map(|text| last_lines(&text, MESSAGE_LINES)).collect();
+        let read = |name| {
+            seat.written_file(name)
+                .and_then(|path| files::read_head(&path, FEEDBACK_BYTES).ok())
+                .filter(|text| !text.is_empty())
+        };
+        let messages: Vec<_> = ["judgemessage.txt", "teammessage.txt"]
+            .into_iter()
+            .filter_map(read)
+            .map(|text| last_lines(&text, MESSAGE_LINES))
+            .collect();
         let message = if messages.is_empty() { said() } else { messages.join("\n") };
         let number = |text: &[u8]| finite(&String::from_utf8_lossy(text));
         let award = match (read("score.txt"), read("score_multiplier.txt")) {
             (None, None) => None,
             (Some(_), Some(_)) => return self.fault("wrote both score.txt and score_multiplier.txt"),
             (Some(text), None) | (None, Some(text)) if number(&text).is_none() => {
-                return self.fault(format!("gave the score \"{}\", which is no number", first_lines(&text, 1)));
+                return self
+                    .fault(format!("gave the score \"{}\", which is no number", first_lines(&text, 1)));
             }
             (Some(text), None) => number(&text).map(Award::Number),
             (None, Some(text)) => number(&text).map(Award::Share),
@@ -154,14 +195,25 @@ impl Referee<'_> {
         Ok([case.input.on_disk(seat)?, answer.on_disk(seat)?])
     }
 
-    pub(super) fn ask_checker(&self, worker: &mut Worker, checker: &Umpire, case: &Case, output: &Spool, cancel: &Cancel) -> Result<Ruling> {
+    pub(super) fn ask_checker(
+        &self,
+        worker: &mut Worker,
+        checker: &Umpire,
+        case: &Case,
+        output: &Spool,
+        cancel: &Cancel,
+    ) -> Result<Ruling> {
         let (seat, time) = (&mut worker.side, self.tool_time());
         let files = self.files_for_umpire(seat, case)?;
         let spec = checker.spec(seat, case.test, &files, output, time)?;
         // Opened anew, since the solution may have changed the flags of its own descriptor.
-        let stdin = output.path().filter(|_| checker.reads_output_on_stdin()).map_or_else(Spool::empty, Spool::open)?;
+        let stdin = output
+            .path()
+            .filter(|_| checker.reads_output_on_stdin())
+            .map_or_else(Spool::empty, Spool::open)?;
         let stdout = Spool::empty()?;
-        let outcome = seat.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
+        let outcome =
+            seat.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
         Ok(checker.ruling(seat, &outcome, &stdout.head(FEEDBACK_BYTES)?, time))
     }
 
@@ -176,21 +228,34 @@ impl Referee<'_> {
             return (ruling, 0.0, test.consolation);
         }
         let share = match (ruling.award, meaning, test.worth) {
-            (None, _, None) if self.problem.scored => return fault("gave no score, which a test with no maximum needs".into()),
+            (None, _, None) if self.problem.scored => {
+                return fault("gave no score, which a test with no maximum needs".into());
+            }
             (None, ..) => 1.0,
-            (Some(_), CheckerScore::Forbidden, _) => return fault("gave a score, but the problem is pass-fail".into()),
-            (Some(Award::Number(points)), CheckerScore::Replacement, _) | (Some(Award::Number(points)), CheckerScore::Points, None) => {
-                let most = self.problem.groups[test.group].max_points.filter(|&most| most > 0.0 && meaning == CheckerScore::Replacement);
+            (Some(_), CheckerScore::Forbidden, _) => {
+                return fault("gave a score, but the problem is pass-fail".into());
+            }
+            (Some(Award::Number(points)), CheckerScore::Replacement, _)
+            | (Some(Award::Number(points)), CheckerScore::Points, None) => {
+                let most = self.problem.groups[test.group]
+                    .max_points
+                    .filter(|&most| most > 0.0 && meaning == CheckerScore::Replacement);
                 return (ruling, most.map_or(1.0, |most| (points / most).clamp(0.0, 1.0)), points);
             }
             // Samples are worth nothing, whatever is said of them.
             (Some(Award::Number(_)), CheckerScore::Points, Some(0.0)) => 1.0,
-            (Some(Award::Number(points)), CheckerScore::Points, Some(worth)) if (0.0..=worth + 1e-9).contains(&points) => (points / worth).min(1.0),
+            (Some(Award::Number(points)), CheckerScore::Points, Some(worth))
+                if (0.0..=worth + 1e-9).contains(&points) =>
+            {
+                (points / worth).min(1.0)
+            }
             (Some(Award::Number(points)), CheckerScore::Points, Some(worth)) => {
                 return fault(format!("gave {points} points to a test that is worth {}", show_score(worth)));
             }
             (Some(Award::Share(share) | Award::Number(share)), ..) if (0.0..=1.0).contains(&share) => share,
-            (Some(Award::Share(share) | Award::Number(share)), ..) => return fault(format!("gave the score {share}, but a test's score is from 0 to 1")),
+            (Some(Award::Share(share) | Award::Number(share)), ..) => {
+                return fault(format!("gave the score {share}, but a test's score is from 0 to 1"));
+            }
         };
         let verdict = match share {
             1.0 => Verdict::Ac,
@@ -200,7 +265,8 @@ impl Referee<'_> {
         };
         let mut ruling = Ruling { verdict, ..ruling };
         if verdict != Verdict::Ac {
-            ruling.message = format!("checker: {} of 1\n{}", show_score(share), ruling.message).trim_end().into();
+            ruling.message =
+                format!("checker: {} of 1\n{}", show_score(share), ruling.message).trim_end().into();
         }
         (ruling, share, share * test.worth.unwrap_or(0.0))
     }

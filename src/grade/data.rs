@@ -117,7 +117,8 @@ impl Cleaner {
             let copy = self.folder.join(Key::default().add_path(&path).name());
             encoding::copy_clean(File::open(&path)?, File::create(&copy)?).map(|()| copy)
         };
-        let cleaned = self.large.get(path.clone(), || make().on("read", &path).map_err(|error| error.to_string()));
+        let cleaned =
+            self.large.get(path.clone(), || make().on("read", &path).map_err(|error| error.to_string()));
         cleaned.map(Data::File).map_err(|message| anyhow!(message))
     }
 

@@ -57,13 +57,16 @@ impl Controls<'_> {
                 Err(RecvTimeoutError::Disconnected) => return record,
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(Ending::Solution(outcome, its_stdout)) => {
-                    let crashed = outcome.as_ref().is_ok_and(|outcome| outcome.stopped.is_none() && !outcome.succeeded());
+                    let crashed = outcome
+                        .as_ref()
+                        .is_ok_and(|outcome| outcome.stopped.is_none() && !outcome.succeeded());
                     held_back = crashed.then_some(its_stdout);
                     (record.solution, solution_ended) = (Some(outcome), Some(Instant::now()));
                 }
                 Ok(Ending::Interactor(result, _its_stdout)) => {
                     let is_stopped = record.stall.is_some() || record.too_much_output;
-                    record.interactor_was_first = !is_stopped && (record.solution.is_none() || held_back.is_some());
+                    record.interactor_was_first =
+                        !is_stopped && (record.solution.is_none() || held_back.is_some());
                     if !result.as_ref().is_ok_and(|(_, ruling)| ruling.verdict == Verdict::Ac) {
                         self.stop_solution.raise();
                     }
@@ -77,14 +80,16 @@ impl Controls<'_> {
             match solution_ended.map(|ended| ended.elapsed()) {
                 Some(since) if since > self.patience => self.stop_interactor.raise(),
                 Some(since) if since > LAST_WORD => held_back = None,
-                None if record.interactor.is_none() && record.stall.is_none() => match watcher.look(self.relay) {
-                    Some(Stall::Closed(speaker)) => self.relay.party(speaker).hang_up(),
-                    Some(stall) => {
-                        record.stall = Some(stall);
-                        self.stop_solution.raise();
+                None if record.interactor.is_none() && record.stall.is_none() => {
+                    match watcher.look(self.relay) {
+                        Some(Stall::Closed(speaker)) => self.relay.party(speaker).hang_up(),
+                        Some(stall) => {
+                            record.stall = Some(stall);
+                            self.stop_solution.raise();
+                        }
+                        None => {}
                     }
-                    None => {}
-                },
+                }
                 _ => {}
             }
         }
@@ -92,16 +97,29 @@ impl Controls<'_> {
 }
 
 impl Referee<'_> {
-    pub(super) fn converse(&self, worker: &mut Worker, interactor: &Umpire, contestant: &Contestant, case: &Case, manner: Manner) -> Result<Attempt> {
+    pub(super) fn converse(
+        &self,
+        worker: &mut Worker,
+        interactor: &Umpire,
+        contestant: &Contestant,
+        case: &Case,
+        manner: Manner,
+    ) -> Result<Attempt> {
         let solution_spec = self.solution_spec(worker, contestant, case, manner)?;
         let (Worker { main, side }, patience) = (worker, self.tool_time());
         let (files, log) = (self.files_for_umpire(side, case)?, Spool::create(side.new_path("log"))?);
-        let mut interactor_spec = interactor.spec(side, case.test, &files, &log, patience + solution_spec.limits.wall * 10)?;
-        interactor_spec.access.iter_mut().for_each(|access| access.write_now.extend(log.path().map(Into::into)));
+        let mut interactor_spec =
+            interactor.spec(side, case.test, &files, &log, patience + solution_spec.limits.wall * 10)?;
+        interactor_spec
+            .access
+            .iter_mut()
+            .for_each(|access| access.write_now.extend(log.path().map(Into::into)));
 
         let ((solution_in, to_solution), (from_solution, solution_out)) = (Spool::pipe()?, Spool::pipe()?);
-        let ((interactor_in, to_interactor), (from_interactor, interactor_out)) = (Spool::pipe()?, Spool::pipe()?);
-        let (relay, stop_solution, stop_interactor) = (&Relay::default(), &manner.cancel.child(), &manner.cancel.child());
+        let ((interactor_in, to_interactor), (from_interactor, interactor_out)) =
+            (Spool::pipe()?, Spool::pipe()?);
+        let (relay, stop_solution, stop_interactor) =
+            (&Relay::default(), &manner.cancel.child(), &manner.cancel.child());
         let (solution_ends, endings) = mpsc::channel();
         let interactor_ends = solution_ends.clone();
         let record = std::thread::scope(|scope| {
@@ -109,13 +127,24 @@ impl Referee<'_> {
             scope.spawn(|| relay.carry(Speaker::Interactor, from_interactor, to_solution));
             scope.spawn(move || {
                 let pid = Some(&relay.party(Speaker::Solution).pid);
-                let outcome = main.run(solution_spec, &Attachments { stdin: &solution_in, stdout: &solution_out, cancel: stop_solution, pid });
+                let outcome = main.run(
+                    solution_spec,
+                    &Attachments { stdin: &solution_in, stdout: &solution_out, cancel: stop_solution, pid },
+                );
                 drop(solution_in);
                 _ = solution_ends.send(Ending::Solution(outcome, solution_out));
             });
             scope.spawn(move || {
                 let pid = Some(&relay.party(Speaker::Interactor).pid);
-                let outcome = side.run(interactor_spec, &Attachments { stdin: &interactor_in, stdout: &interactor_out, cancel: stop_interactor, pid });
+                let outcome = side.run(
+                    interactor_spec,
+                    &Attachments {
+                        stdin: &interactor_in,
+                        stdout: &interactor_out,
+                        cancel: stop_interactor,
+                        pid,
+                    },
+                );
                 drop(interactor_in);
                 let ruled = outcome.map(|outcome| {
                     let ruling = interactor.ruling(side, &outcome, &[], patience);
@@ -123,7 +152,14 @@ impl Referee<'_> {
                 });
                 _ = interactor_ends.send(Ending::Interactor(ruled, interactor_out));
             });
-            Controls { relay, stop_solution, stop_interactor, output_limit: contestant.limits.output, patience }.follow(endings)
+            Controls {
+                relay,
+                stop_solution,
+                stop_interactor,
+                output_limit: contestant.limits.output,
+                patience,
+            }
+            .follow(endings)
         });
         manner.cancel.check()?;
 
@@ -135,13 +171,20 @@ impl Referee<'_> {
         }
         let ruling = match record.stall {
             _ if its_ruling.verdict == Verdict::Je || rejected_first => its_ruling,
-            Some(Stall::BothReading) => {
-                Ruling::plain(Verdict::Tle, "both sides wait to read, so the dialogue cannot go on\nhint: flush the output after each query, and end the query's line")
-            }
-            Some(_) => Ruling::plain(Verdict::Tle, "both sides wait to write: the solution does not read the replies"),
+            Some(Stall::BothReading) => Ruling::plain(
+                Verdict::Tle,
+                "both sides wait to read, so the dialogue cannot go on\nhint: flush the output after each query, and end the query's line",
+            ),
+            Some(_) => Ruling::plain(
+                Verdict::Tle,
+                "both sides wait to write: the solution does not read the replies",
+            ),
             None => match limits::failure(&outcome, contestant, manner.explain) {
                 Some(mut failure) if matches!(outcome.stopped, Some(Stop::Idle | Stop::Wall)) => {
-                    failure.message += &format!("\nthe interactor used {}; was the output flushed?", show_duration(its_outcome.time()));
+                    failure.message += &format!(
+                        "\nthe interactor used {}; was the output flushed?",
+                        show_duration(its_outcome.time())
+                    );
                     failure
                 }
                 failure => failure.unwrap_or(its_ruling),

@@ -104,7 +104,8 @@ impl<'a> Referee<'a> {
     pub fn contestant(&self, program: Arc<Program>) -> Contestant {
         let mut limits = self.problem.limits;
         let factor = self.session.settings().time_factor * program.language.time_factor;
-        limits.time = Duration::from_millis(((limits.time.as_millis() as f64 * factor).round() as u64).max(1));
+        limits.time =
+            Duration::from_millis(((limits.time.as_millis() as f64 * factor).round() as u64).max(1));
         // Checks cost time and memory, which are not the solution's fault.
         if program.checked {
             (limits.time, limits.memory) = (limits.time * 5, limits.memory * 4 + 512 * KIB * KIB);
@@ -124,14 +125,24 @@ impl<'a> Referee<'a> {
 
     /// Grades beside other tests, and again alone if their company may have decided the verdict.
     /// `slow_by_design` spares the second run to a solution that is meant to miss the limit.
-    pub fn grade_fairly(&self, worker: &mut Worker, contestant: &Contestant, case: &Case, manner: Manner, slow_by_design: bool) -> Result<Graded> {
+    pub fn grade_fairly(
+        &self,
+        worker: &mut Worker,
+        contestant: &Contestant,
+        case: &Case,
+        manner: Manner,
+        slow_by_design: bool,
+    ) -> Result<Graded> {
         let (gate, patient) = (&self.session.gate, self.session.pool.jobs == 1);
-        let (first, shared) = gate.shared(|| self.grade(worker, contestant, case, Manner { patient, ..manner }));
+        let (first, shared) =
+            gate.shared(|| self.grade(worker, contestant, case, Manner { patient, ..manner }));
         let first = first?;
         let (outcome, time) = (&first.outcome, first.outcome.time());
         let is_near = time > contestant.limits.time.mul_f64(NEAR_LIMIT);
         let in_doubt = match outcome.stopped {
-            Some(Stop::Wall) => !patient && !(slow_by_design && outcome.cpu.is_none_or(|cpu| cpu > contestant.limits.time)),
+            Some(Stop::Wall) => {
+                !patient && !(slow_by_design && outcome.cpu.is_none_or(|cpu| cpu > contestant.limits.time))
+            }
             // In a dialogue, the solution also waits while the interactor waits for a processor.
             Some(Stop::Idle) => shared && self.interactor.is_some() && !slow_by_design,
             Some(Stop::Cpu) => shared && !slow_by_design,
@@ -151,18 +162,32 @@ impl<'a> Referee<'a> {
             self.grade(worker, contestant, case, manner)
         })?;
         second.result.rerun_alone = true;
-        second.result.add_to_message(&format!("run again alone, after it {before} while sharing the machine"));
+        second
+            .result
+            .add_to_message(&format!("run again alone, after it {before} while sharing the machine"));
         Ok(second)
     }
 
-    pub fn grade(&self, worker: &mut Worker, contestant: &Contestant, case: &Case, manner: Manner) -> Result<Graded> {
+    pub fn grade(
+        &self,
+        worker: &mut Worker,
+        contestant: &Contestant,
+        case: &Case,
+        manner: Manner,
+    ) -> Result<Graded> {
         let graded = self.grade_passes(worker, contestant, case.clone(), manner);
         worker.main.tidy();
         worker.side.tidy();
         graded
     }
 
-    fn grade_passes(&self, worker: &mut Worker, contestant: &Contestant, mut case: Case, manner: Manner) -> Result<Graded> {
+    fn grade_passes(
+        &self,
+        worker: &mut Worker,
+        contestant: &Contestant,
+        mut case: Case,
+        manner: Manner,
+    ) -> Result<Graded> {
         let (mut pass, mut slowest, mut largest) = (1, None, None);
         loop {
             let mut attempt = match &self.interactor {
@@ -172,17 +197,29 @@ impl<'a> Referee<'a> {
             worker.main.tidy();
             let mut rows = Vec::new();
             let mut ruling = match attempt.ruling.take() {
-                Some(ruling) if ruling.verdict != Verdict::Ac || self.checkers.is_empty() || !manner.check => ruling,
+                Some(ruling)
+                    if ruling.verdict != Verdict::Ac || self.checkers.is_empty() || !manner.check =>
+                {
+                    ruling
+                }
                 _ if !manner.check => Ruling::plain(Verdict::Ran, ""),
                 _ => self.check_output(worker, &case, &attempt.output, manner, &mut rows)?,
             };
             slowest = slowest.max(attempt.outcome.cpu);
             largest = largest.max(attempt.outcome.memory);
-            if let (Some(most), Some(next)) = (self.problem.most_passes, worker.side.written_file(NEXT_PASS_FILE)) {
+            if let (Some(most), Some(next)) =
+                (self.problem.most_passes, worker.side.written_file(NEXT_PASS_FILE))
+            {
                 if ruling.by_umpire && ruling.verdict == Verdict::Wa {
-                    ruling = Ruling::plain(Verdict::Je, "the validator rejected the output, yet asked for another pass");
+                    ruling = Ruling::plain(
+                        Verdict::Je,
+                        "the validator rejected the output, yet asked for another pass",
+                    );
                 } else if !ruling.verdict.is_failure() && pass == most {
-                    ruling = Ruling::plain(Verdict::Je, format!("the validator asked for more than {most} passes"));
+                    ruling = Ruling::plain(
+                        Verdict::Je,
+                        format!("the validator asked for more than {most} passes"),
+                    );
                 } else if !ruling.verdict.is_failure() {
                     case.input = files::read_bounded(&next, tools::OUTPUT_LIMIT)?.into();
                     files::remove(&next)?;
@@ -198,17 +235,33 @@ impl<'a> Referee<'a> {
         }
     }
 
-    fn solution_spec(&self, worker: &mut Worker, contestant: &Contestant, case: &Case, manner: Manner) -> Result<RunSpec> {
+    fn solution_spec(
+        &self,
+        worker: &mut Worker,
+        contestant: &Contestant,
+        case: &Case,
+        manner: Manner,
+    ) -> Result<RunSpec> {
         let options = &case.test.options;
         if let Some(folder) = &options.files {
             for path in walk::files_below(folder)? {
-                worker.main.provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
+                worker
+                    .main
+                    .provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
             }
         }
-        Ok(contestant.program.spec(&options.solution_args, limits::enforced(&contestant.limits, manner.patient)))
+        Ok(contestant
+            .program
+            .spec(&options.solution_args, limits::enforced(&contestant.limits, manner.patient)))
     }
 
-    fn run_batch(&self, worker: &mut Worker, contestant: &Contestant, case: &Case, manner: Manner) -> Result<Attempt> {
+    fn run_batch(
+        &self,
+        worker: &mut Worker,
+        contestant: &Contestant,
+        case: &Case,
+        manner: Manner,
+    ) -> Result<Attempt> {
         let mut spec = self.solution_spec(worker, contestant, case, manner)?;
         let stdin = match &self.problem.input_file {
             None => case.input.as_stdin()?,
@@ -220,16 +273,21 @@ impl<'a> Referee<'a> {
         };
         // A checker needs a path, and a large output is better off on disk.
         let in_memory = self.checkers.is_empty() && case.answer.as_ref().unwrap_or(&case.input).is_small();
-        let mut output = if in_memory { Spool::empty()? } else { Spool::create(worker.main.new_path("out"))? };
+        let mut output =
+            if in_memory { Spool::empty()? } else { Spool::create(worker.main.new_path("out"))? };
         let attached = Attachments { stdin: &stdin, stdout: &output, cancel: manner.cancel, pid: None };
         let mut outcome = worker.main.run_to_end(spec, &attached)?;
         let mut unwritten = None;
         if let Some(name) = &self.problem.output_file {
             match worker.main.written_file(name) {
                 Some(written) => output = Spool::adopt(&written, worker.main.new_path("out"))?,
-                None => unwritten = Some(Ruling::plain(Verdict::Wa, format!("it did not write the output file {name}"))),
+                None => {
+                    unwritten =
+                        Some(Ruling::plain(Verdict::Wa, format!("it did not write the output file {name}")))
+                }
             }
-            outcome.stopped = outcome.stopped.or((output.size() > contestant.limits.output).then_some(Stop::Output));
+            outcome.stopped =
+                outcome.stopped.or((output.size() > contestant.limits.output).then_some(Stop::Output));
         }
         let ruling = limits::failure(&outcome, contestant, manner.explain).or(unwritten);
         Ok(Attempt { outcome, output, dialogue: Vec::new(), ruling })
@@ -238,12 +296,25 @@ impl<'a> Referee<'a> {
     /// Judges an output that did not come from a solution.
     pub fn check(&self, worker: &mut Worker, case: &Case, output: &Data) -> Result<Ruling> {
         let output = output.on_disk(&mut worker.main)?;
-        let ruling = self.check_output(worker, case, &Spool::open(&output.path)?, Manner::new(self.session.cancel()), &mut Vec::new());
+        let ruling = self.check_output(
+            worker,
+            case,
+            &Spool::open(&output.path)?,
+            Manner::new(self.session.cancel()),
+            &mut Vec::new(),
+        );
         worker.side.tidy();
         ruling
     }
 
-    fn check_output(&self, worker: &mut Worker, case: &Case, output: &Spool, manner: Manner, rows: &mut Vec<diff::Row>) -> Result<Ruling> {
+    fn check_output(
+        &self,
+        worker: &mut Worker,
+        case: &Case,
+        output: &Spool,
+        manner: Manner,
+        rows: &mut Vec<diff::Row>,
+    ) -> Result<Ruling> {
         if let Some((last, others)) = self.checkers.split_last() {
             for checker in others {
                 let ruling = self.ask_checker(worker, checker, case, output, manner.cancel)?;
@@ -256,7 +327,8 @@ impl<'a> Referee<'a> {
         let Some(answer) = &case.answer else {
             return Ok(Ruling::plain(Verdict::Ran, "there is no expected output to compare with"));
         };
-        let answer = if self.problem.foreign { answer.clone() } else { self.session.cleaner.decoded(answer)? };
+        let answer =
+            if self.problem.foreign { answer.clone() } else { self.session.cleaner.decoded(answer)? };
         let comparison = &case.test.options.comparison;
         let Some(mismatch) = comparison.first_mismatch(answer.reader()?, output.rewound()?)? else {
             return Ok(Ruling::plain(Verdict::Ac, ""));
@@ -264,15 +336,30 @@ impl<'a> Referee<'a> {
         let mut message = String::new();
         if manner.explain {
             (message, *rows) = diff::describe(comparison, mismatch, answer.reader()?, output.file())?;
-            let expected = if output.size() <= hints::SIZE_LIMIT { Some(answer.head(hints::SIZE_LIMIT + 1)?) } else { None };
+            let expected = if output.size() <= hints::SIZE_LIMIT {
+                Some(answer.head(hints::SIZE_LIMIT + 1)?)
+            } else {
+                None
+            };
             if let Some(expected) = expected.filter(|expected| expected.len() as u64 <= hints::SIZE_LIMIT) {
-                message.extend(hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?).map(|hint| format!("\nhint: {hint}")));
+                message.extend(
+                    hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?)
+                        .map(|hint| format!("\nhint: {hint}")),
+                );
             }
         }
         Ok(Ruling::plain(Verdict::Wa, message))
     }
 
-    fn conclude(&self, contestant: &Contestant, case: &Case, attempt: Attempt, ruling: Ruling, diff: Vec<diff::Row>, manner: Manner) -> Result<Graded> {
+    fn conclude(
+        &self,
+        contestant: &Contestant,
+        case: &Case,
+        attempt: Attempt,
+        ruling: Ruling,
+        diff: Vec<diff::Row>,
+        manner: Manner,
+    ) -> Result<Graded> {
         let Attempt { outcome, output, dialogue, .. } = attempt;
         let (ruling, share, points) = self.score(case.test, ruling);
         let mut result = TestResult {
@@ -290,19 +377,25 @@ impl<'a> Referee<'a> {
         let used = outcome.time().div_duration_f64(contestant.limits.time);
         if result.verdict == Verdict::Ac && used > NEAR_LIMIT {
             result.near_limit = true;
-            result.add_to_message(&format!("near the limit: it took {:.0}% of the time allowed", used * 100.0));
+            result
+                .add_to_message(&format!("near the limit: it took {:.0}% of the time allowed", used * 100.0));
         }
         if result.verdict != Verdict::Ac && manner.explain {
             if self.session.pool.confined && result.verdict.is_failure() && result.verdict != Verdict::Je {
                 crash::denial(&outcome).inspect(|note| result.add_to_message(note));
             }
             let input = case.input.head(SHOWN_INPUT.1 + 1)?;
-            let input_is_whole = input.len() as u64 <= SHOWN_INPUT.1 && input.trim_ascii_end().split(|&byte| byte == b'\n').count() <= SHOWN_INPUT.0;
+            let input_is_whole = input.len() as u64 <= SHOWN_INPUT.1
+                && input.trim_ascii_end().split(|&byte| byte == b'\n').count() <= SHOWN_INPUT.0;
             let shows_output = diff.is_empty() && self.interactor.is_none();
             result.evidence = Some(Box::new(Evidence {
                 input: first_lines(&input, SHOWN_INPUT.0),
                 input_is_whole,
-                output: if shows_output { first_lines(&output.head(SHOWN_OUTPUT.1)?, SHOWN_OUTPUT.0) } else { String::new() },
+                output: if shows_output {
+                    first_lines(&output.head(SHOWN_OUTPUT.1)?, SHOWN_OUTPUT.0)
+                } else {
+                    String::new()
+                },
                 diff,
                 dialogue,
                 stderr: contestant.program.with_real_paths(&last_lines(&outcome.stderr, SHOWN_STDERR_LINES)),
@@ -313,7 +406,13 @@ impl<'a> Referee<'a> {
     }
 
     /// The right output for a case, as the reference solution writes it.
-    pub fn answer_by(&self, worker: &mut Worker, reference: &Contestant, case: &Case, cancel: &Cancel) -> Result<Spool> {
+    pub fn answer_by(
+        &self,
+        worker: &mut Worker,
+        reference: &Contestant,
+        case: &Case,
+        cancel: &Cancel,
+    ) -> Result<Spool> {
         let graded = self.grade(worker, reference, case, Manner { check: false, ..Manner::new(cancel) })?;
         if graded.result.verdict.is_failure() {
             bail!("the reference solution gets {}: {}", graded.result.verdict, graded.result.message);

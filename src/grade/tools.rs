@@ -26,17 +26,32 @@ const GENERATOR_TIME: Duration = Duration::from_secs(120);
 pub(super) fn trouble(program: &Program, outcome: &RunOutcome, time: Duration) -> String {
     let stderr = String::from_utf8_lossy(&outcome.stderr);
     let ending = match outcome.stopped {
-        Some(Stop::Cpu | Stop::Wall | Stop::Idle | Stop::Cancelled) => format!("did not finish within {}", show_duration(time)),
+        Some(Stop::Cpu | Stop::Wall | Stop::Idle | Stop::Cancelled) => {
+            format!("did not finish within {}", show_duration(time))
+        }
         Some(Stop::Memory | Stop::Stack) => format!("needed more than {}", show_size(MEMORY_LIMIT)),
         Some(_) => "wrote too much, or started too many processes".into(),
         None => format!("ended with {}", how_it_ended(outcome.exit)),
     };
-    let words = crash::finding(program, &stderr).unwrap_or_else(|| program.with_real_paths(&last_lines(&outcome.stderr, 4)));
-    [ending, words].into_iter().chain(crash::denial(outcome)).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+    let words = crash::finding(program, &stderr)
+        .unwrap_or_else(|| program.with_real_paths(&last_lines(&outcome.stderr, 4)));
+    [ending, words]
+        .into_iter()
+        .chain(crash::denial(outcome))
+        .filter(|part| !part.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub(super) fn tool_spec(program: &Program, args: &[String], time: Duration, files: Vec<PathBuf>) -> RunSpec {
-    let limits = Limits { cpu: time, wall: time, patient: true, memory: MEMORY_LIMIT, output: OUTPUT_LIMIT, scratch: OUTPUT_LIMIT };
+    let limits = Limits {
+        cpu: time,
+        wall: time,
+        patient: true,
+        memory: MEMORY_LIMIT,
+        output: OUTPUT_LIMIT,
+        scratch: OUTPUT_LIMIT,
+    };
     let mut spec = program.spec(args, limits);
     spec.access.iter_mut().for_each(|access| access.read_now.clone_from(&files));
     spec
@@ -48,22 +63,39 @@ impl Referee<'_> {
         Duration::from_secs(if self.problem.foreign { 60 } else { 10 }).max(self.problem.limits.time * 2)
     }
 
-    pub(super) fn run_tool(&self, seat: &mut Seat, spec: RunSpec, stdin: &Spool, stdout: &Spool) -> Result<RunOutcome> {
+    pub(super) fn run_tool(
+        &self,
+        seat: &mut Seat,
+        spec: RunSpec,
+        stdin: &Spool,
+        stdout: &Spool,
+    ) -> Result<RunOutcome> {
         seat.run_to_end(spec, &Attachments { stdin, stdout, cancel: self.session.cancel(), pid: None })
     }
 
     /// Follows a recipe. The input is written to `into`, unless the generator makes a file of it.
     pub fn generate(&self, seat: &mut Seat, recipe: &Recipe, into: Spool) -> Result<Spool> {
         let program = self.session.builder.build_tool(seat, "generator", &recipe.generator)?;
-        let outcome = self.run_tool(seat, tool_spec(&program, &recipe.args, GENERATOR_TIME, Vec::new()), &Spool::empty()?, &into);
+        let outcome = self.run_tool(
+            seat,
+            tool_spec(&program, &recipe.args, GENERATOR_TIME, Vec::new()),
+            &Spool::empty()?,
+            &into,
+        );
         let generated = outcome.and_then(|outcome| match &recipe.file {
             _ if !outcome.succeeded() => {
                 let call = format!("{} {}", shown(&recipe.generator.path), recipe.args.join(" "));
-                Err(anyhow!("the generator `{}` {}", call.trim_end(), trouble(&program, &outcome, GENERATOR_TIME)))
+                Err(anyhow!(
+                    "the generator `{}` {}",
+                    call.trim_end(),
+                    trouble(&program, &outcome, GENERATOR_TIME)
+                ))
             }
             None => Ok(into),
             Some(name) => {
-                let written = seat.written_file(name).with_context(|| format!("the generator did not write the file {name}"))?;
+                let written = seat
+                    .written_file(name)
+                    .with_context(|| format!("the generator did not write the file {name}"))?;
                 Spool::adopt(&written, seat.new_path("in"))
             }
         });
@@ -81,9 +113,19 @@ impl Referee<'_> {
             };
             let path = &validator.source.path;
             let is_for_it = |name: &str| ["", files::name(path), files::stem(path)].contains(&name);
-            let args = test.options.validator_args.iter().find(|(name, _)| is_for_it(name)).map_or(&[][..], |(_, args)| args);
+            let args = test
+                .options
+                .validator_args
+                .iter()
+                .find(|(name, _)| is_for_it(name))
+                .map_or(&[][..], |(_, args)| args);
             let printed = Spool::empty()?;
-            let outcome = self.run_tool(seat, tool_spec(&program, args, self.tool_time(), Vec::new()), &input.as_stdin()?, &printed);
+            let outcome = self.run_tool(
+                seat,
+                tool_spec(&program, args, self.tool_time(), Vec::new()),
+                &input.as_stdin()?,
+                &printed,
+            );
             seat.tidy();
             match outcome? {
                 outcome if outcome.stopped.is_some() => {
@@ -93,7 +135,11 @@ impl Referee<'_> {
                 mut outcome => {
                     outcome.stderr.extend(printed.head(4096)?);
                     let trouble = trouble(&program, &outcome, self.tool_time());
-                    return Ok(Some(format!("{}: {}", files::name(path), trouble.split_once('\n').map_or(&*trouble, |(_, words)| words))));
+                    return Ok(Some(format!(
+                        "{}: {}",
+                        files::name(path),
+                        trouble.split_once('\n').map_or(&*trouble, |(_, words)| words)
+                    )));
                 }
             }
         }
@@ -117,8 +163,14 @@ impl Referee<'_> {
             let verdict = if Verdicts::CRASHED.has(mark.verdict) { Verdict::Re } else { mark.verdict };
             Some(format!("{} {}\n", CODES.iter().find(|(_, known)| *known == verdict)?.0, mark.points))
         };
-        let (stdin, stdout) = (Spool::holding(marks.iter().filter_map(line).collect::<String>().as_bytes())?, Spool::empty()?);
-        let outcome = self.run_tool(seat, tool_spec(&program, &group.grader_args, self.tool_time(), Vec::new()), &stdin, &stdout)?;
+        let (stdin, stdout) =
+            (Spool::holding(marks.iter().filter_map(line).collect::<String>().as_bytes())?, Spool::empty()?);
+        let outcome = self.run_tool(
+            seat,
+            tool_spec(&program, &group.grader_args, self.tool_time(), Vec::new()),
+            &stdin,
+            &stdout,
+        )?;
         seat.tidy();
         if !outcome.succeeded() {
             bail!("the grader {}", trouble(&program, &outcome, self.tool_time()));
@@ -128,6 +180,8 @@ impl Referee<'_> {
             let points = points.trim().parse().ok().filter(|points: &f64| points.is_finite())?;
             Some(Mark { verdict: CODES.iter().find(|(known, _)| *known == code)?.1, points })
         });
-        mark.with_context(|| format!("the grader printed \"{}\" in place of a verdict and a score", printed.trim()))
+        mark.with_context(|| {
+            format!("the grader printed \"{}\" in place of a verdict and a score", printed.trim())
+        })
     }
 }

@@ -27,11 +27,16 @@ impl Rule {
 
     /// Some test gets one of `verdicts`, and the others get one of them or AC.
     pub fn some(verdicts: Verdicts) -> Self {
-        Self::new(verdicts.or(Verdicts::AC), if verdicts.has(Verdict::Ac) { Verdicts::NONE } else { verdicts })
+        Self::new(
+            verdicts.or(Verdicts::AC),
+            if verdicts.has(Verdict::Ac) { Verdicts::NONE } else { verdicts },
+        )
     }
 
     fn demands_all_pass(&self) -> bool {
-        self.tests.is_none() && self.required.is_empty() && self.permitted.or(Verdicts::SCORED) == Verdicts::SCORED
+        self.tests.is_none()
+            && self.required.is_empty()
+            && self.permitted.or(Verdicts::SCORED) == Verdicts::SCORED
     }
 
     pub fn covers(&self, test: usize) -> bool {
@@ -89,7 +94,8 @@ impl Expectation {
             let words = after.trim_start().strip_prefix("expect").filter(|_| in_comment)?;
             Some(words.split("*/").next()?.trim().to_owned())
         };
-        let mut lines = source.lines().take(EXPECT_LINES).zip(1..).filter_map(|(line, at)| Some((at, stated(line)?)));
+        let mut lines =
+            source.lines().take(EXPECT_LINES).zip(1..).filter_map(|(line, at)| Some((at, stated(line)?)));
         match (lines.next(), lines.next()) {
             (None, _) => Ok(Self::default()),
             (Some((at, words)), None) => Self::parse(&words, problem).map_err(|cause| (at, cause)),
@@ -107,8 +113,11 @@ impl Expectation {
                 Some((name, codes)) => {
                     let names = || problem.groups.iter().map(|group| group.name.as_str());
                     let group = names().position(|known| known == name && !name.is_empty());
-                    let group = group.ok_or_else(|| format!("there is no group `{name}`{}", did_you_mean(name, names())))?;
-                    let tests: Vec<_> = (0..unnamed.len()).map(|test| problem.groups_of(test).any(|g| g == group)).collect();
+                    let group = group.ok_or_else(|| {
+                        format!("there is no group `{name}`{}", did_you_mean(name, names()))
+                    })?;
+                    let tests: Vec<_> =
+                        (0..unnamed.len()).map(|test| problem.groups_of(test).any(|g| g == group)).collect();
                     unnamed.iter_mut().zip(&tests).for_each(|(unnamed, covered)| *unnamed &= !covered);
                     let verdicts = parse_verdicts(codes)?;
                     rules.push(Rule { tests: Some(tests), ..Rule::some(verdicts) });
@@ -135,7 +144,8 @@ impl Expectation {
 
     /// Whether a TLE on this test is what its author intends.
     pub fn is_slow_on(&self, test: usize) -> bool {
-        self.rules.iter().any(|rule| rule.covers(test) && rule.required.has(Verdict::Tle)) && self.permits(test, Verdict::Tle)
+        self.rules.iter().any(|rule| rule.covers(test) && rule.required.has(Verdict::Tle))
+            && self.permits(test, Verdict::Tle)
     }
 
     pub fn permits_compile_error(&self) -> bool {
@@ -160,7 +170,9 @@ impl Expectation {
     pub fn shortfall(&self, problem: &Problem, tests: &[Option<Seen>], groups: &[Mark]) -> Option<String> {
         let complete = tests.iter().all(Option::is_some);
         let broken = match self.rules.is_empty() {
-            true => complete.then(|| format!("expected {}, but it is {} overall", self.label, groups[0].verdict)),
+            true => {
+                complete.then(|| format!("expected {}, but it is {} overall", self.label, groups[0].verdict))
+            }
             false => self.rules.iter().find_map(|rule| broken_rule(rule, problem, tests)),
         };
         broken.filter(|_| !self.overall.has(groups[0].verdict)).or_else(|| {
@@ -176,7 +188,9 @@ fn broken_rule(rule: &Rule, problem: &Problem, tests: &[Option<Seen>]) -> Option
     let covered = || tests.iter().enumerate().filter(|(test, _)| rule.covers(*test));
     let seen = || covered().filter_map(|(test, seen)| Some((test, seen.as_ref()?)));
     let counted = |verdict| !matches!(verdict, Verdict::Ran | Verdict::Skip);
-    if let Some((test, seen)) = seen().find(|(_, seen)| counted(seen.verdict) && !rule.permitted.has(seen.verdict)) {
+    if let Some((test, seen)) =
+        seen().find(|(_, seen)| counted(seen.verdict) && !rule.permitted.has(seen.verdict))
+    {
         return Some(format!("{} on {}", seen.verdict, problem.tests[test].name));
     }
     if covered().any(|(_, seen)| seen.is_none()) || !seen().any(|(_, seen)| counted(seen.verdict)) {
@@ -185,16 +199,24 @@ fn broken_rule(rule: &Rule, problem: &Problem, tests: &[Option<Seen>]) -> Option
     if !rule.required.is_empty() && !seen().any(|(_, seen)| rule.required.has(seen.verdict)) {
         let place = seen().next().filter(|_| rule.tests.is_some());
         let place = place.map(|(test, _)| format!(" of {}", problem.groups[problem.tests[test].group].name));
-        return Some(format!("no test{} is {}, though one should be", place.unwrap_or_default(), rule.required));
+        return Some(format!(
+            "no test{} is {}, though one should be",
+            place.unwrap_or_default(),
+            rule.required
+        ));
     }
-    let wanted = rule.message.as_ref().filter(|wanted| !seen().any(|(_, seen)| seen.message.contains(*wanted)))?;
+    let wanted =
+        rule.message.as_ref().filter(|wanted| !seen().any(|(_, seen)| seen.message.contains(*wanted)))?;
     Some(format!("no test's message holds \"{wanted}\""))
 }
 
 fn parse_verdicts(codes: &str) -> Result<Verdicts, String> {
     codes.split('|').try_fold(Verdicts::NONE, |set, code| {
-        let verdict = Verdict::EXPECTABLE.into_iter().find(|verdict| verdict.code().eq_ignore_ascii_case(code));
+        let verdict =
+            Verdict::EXPECTABLE.into_iter().find(|verdict| verdict.code().eq_ignore_ascii_case(code));
         let known = Verdict::EXPECTABLE.map(Verdict::code).join(", ");
-        Ok(set.or(Verdicts::of(&[verdict.ok_or_else(|| format!("unknown verdict `{code}`; the choices are {known}"))?])))
+        Ok(set.or(Verdicts::of(&[
+            verdict.ok_or_else(|| format!("unknown verdict `{code}`; the choices are {known}"))?
+        ])))
     })
 }

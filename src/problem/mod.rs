@@ -215,7 +215,8 @@ impl Problem {
 
     /// A test with no data, to be judged as the problem's last one is.
     pub fn model_test(&self) -> Test {
-        let options = self.tests.last().map_or_else(|| self.test_options.clone(), |test| test.options.clone());
+        let options =
+            self.tests.last().map_or_else(|| self.test_options.clone(), |test| test.options.clone());
         Test { worth: self.tests.last().map_or(Some(0.0), |test| test.worth), options, ..Test::default() }
     }
 

@@ -86,7 +86,13 @@ impl Problem {
         Ok(groups)
     }
 
-    fn mark_group(&self, index: usize, tests: &[Option<Mark>], groups: &mut [Mark], grader: &mut CustomGrader) -> Result<()> {
+    fn mark_group(
+        &self,
+        index: usize,
+        tests: &[Option<Mark>],
+        groups: &mut [Mark],
+        grader: &mut CustomGrader,
+    ) -> Result<()> {
         let group = &self.groups[index];
         let (mut marks, mut cut_short, mut stopped) = (Vec::new(), false, false);
         for member in &group.members {
@@ -108,7 +114,8 @@ impl Problem {
                 stopped = group.stop_at_failure && mark.verdict.is_failure();
             }
         }
-        let mut mark = if group.aggregate == Aggregate::Custom { grader(group, &marks)? } else { group.combine(&marks) };
+        let mut mark =
+            if group.aggregate == Aggregate::Custom { grader(group, &marks)? } else { group.combine(&marks) };
         let allowed = group.requires.iter().all(|&required| groups[required].verdict == Verdict::Ac);
         if cut_short || !allowed {
             mark.points = 0.0;
@@ -128,7 +135,9 @@ impl Group {
         let verdict = match self.verdict_rule {
             _ if self.accept_if_any && verdicts().any(|verdict| verdict == Ac) => Ac,
             VerdictRule::AlwaysAccept => Ac,
-            VerdictRule::FirstFailure => verdicts().find(|verdict| verdict.is_failure()).or(worst).unwrap_or(Ac),
+            VerdictRule::FirstFailure => {
+                verdicts().find(|verdict| verdict.is_failure()).or(worst).unwrap_or(Ac)
+            }
             VerdictRule::WorstFailure => worst.unwrap_or(Ac),
         };
         let points = marks.iter().map(|mark| mark.points);
@@ -156,7 +165,11 @@ pub struct Skips {
 
 impl Skips {
     pub fn new(problem: &Problem, after_tle: bool) -> Self {
-        Self { closed: vec![None; problem.groups.len()], failed: vec![false; problem.groups.len()], after_tle }
+        Self {
+            closed: vec![None; problem.groups.len()],
+            failed: vec![false; problem.groups.len()],
+            after_tle,
+        }
     }
 
     pub fn record(&mut self, problem: &Problem, test: usize, verdict: Verdict) {
@@ -169,8 +182,11 @@ impl Skips {
         let earns_alone = problem.scored
             && group.max_points != Some(0.0)
             && !matches!(group.aggregate, Aggregate::AllOrNothing(_) | Aggregate::Min);
-        if verdict.is_failure() && group.stop_at_failure || verdict == Verdict::Tle && self.after_tle && !earns_alone {
-            self.closed[test.group].get_or_insert_with(|| format!("skipped after {verdict} on {}", test.name));
+        if verdict.is_failure() && group.stop_at_failure
+            || verdict == Verdict::Tle && self.after_tle && !earns_alone
+        {
+            self.closed[test.group]
+                .get_or_insert_with(|| format!("skipped after {verdict} on {}", test.name));
         }
     }
 

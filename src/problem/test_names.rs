@@ -27,11 +27,14 @@ fn role_of(word: &str) -> Option<Role> {
 
 /// `in/`, `out/`, `input/` and `output/` pair files, and are not groups.
 pub fn folder_role(name: &str) -> Option<Role> {
-    role_of(name).filter(|_| ["in", "out", "input", "output"].iter().any(|known| known.eq_ignore_ascii_case(name)))
+    role_of(name)
+        .filter(|_| ["in", "out", "input", "output"].iter().any(|known| known.eq_ignore_ascii_case(name)))
 }
 
 pub fn without_txt(name: &str) -> &str {
-    name.rsplit_once('.').filter(|(_, ending)| ending.eq_ignore_ascii_case("txt")).map_or(name, |(stem, _)| stem)
+    name.rsplit_once('.')
+        .filter(|(_, ending)| ending.eq_ignore_ascii_case("txt"))
+        .map_or(name, |(stem, _)| stem)
 }
 
 /// A file's role, and the test name that is left when the mark of that role is taken out.

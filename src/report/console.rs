@@ -36,7 +36,10 @@ impl State {
         self.erase_status();
         // A reader that has left, such as `head`, wants no more and no complaint.
         let result = stream.write_all(bytes).and_then(|()| stream.flush());
-        self.write_error = self.write_error.take().or(result.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
+        self.write_error = self
+            .write_error
+            .take()
+            .or(result.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
     }
 }
 
@@ -55,7 +58,10 @@ fn columns(stream: impl IsTerminal) -> Option<usize> {
 }
 
 pub fn screen() -> Screen {
-    Screen { columns: columns(io::stdout()), colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never }
+    Screen {
+        columns: columns(io::stdout()),
+        colour: anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+    }
 }
 
 impl Console {
@@ -70,8 +76,12 @@ impl Console {
                     let Some(state) = state.upgrade() else { return };
                     let mut state = lock(&state);
                     if !state.status.is_empty() {
-                        let line = clip(&format!("{spinner} {}", visible(&state.status)), columns(io::stderr()).unwrap_or(80) - 1);
-                        state.status_is_drawn = io::stderr().write_all(format!("{CLEAR_LINE}{line}").as_bytes()).is_ok();
+                        let line = clip(
+                            &format!("{spinner} {}", visible(&state.status)),
+                            columns(io::stderr()).unwrap_or(80) - 1,
+                        );
+                        state.status_is_drawn =
+                            io::stderr().write_all(format!("{CLEAR_LINE}{line}").as_bytes()).is_ok();
                     }
                 }
             });
@@ -104,8 +114,13 @@ impl Console {
     }
 
     pub fn error(&self, complaint: &Complaint) {
-        let is_named = complaint.problem.is_empty() || complaint.message.contains(&format!("`{}`", complaint.problem));
-        let message = if is_named { complaint.message.clone() } else { format!("{}: {}", complaint.problem, complaint.message) };
+        let is_named =
+            complaint.problem.is_empty() || complaint.message.contains(&format!("`{}`", complaint.problem));
+        let message = if is_named {
+            complaint.message.clone()
+        } else {
+            format!("{}: {}", complaint.problem, complaint.message)
+        };
         if self.is_news(&message) {
             self.remark(Doc::default().labelled(0, BAD.bold(), "error:", &message));
         }
@@ -131,9 +146,14 @@ impl Console {
         match event {
             Event::Progress { .. } | Event::Rate { .. } if !self.shows_status => {}
             Event::Progress { doing, total: 0, .. } => lock(&self.state).status = doing.into(),
-            Event::Progress { doing, done, total } => lock(&self.state).status = format!("[{done}/{total}] {doing}"),
+            Event::Progress { doing, done, total } => {
+                lock(&self.state).status = format!("[{done}/{total}] {doing}")
+            }
             Event::Rate { cases, elapsed, size } => {
-                lock(&self.state).status = format!("{cases} cases, {:.0} a second, size {size}", cases as f64 / elapsed.as_secs_f64());
+                lock(&self.state).status = format!(
+                    "{cases} cases, {:.0} a second, size {size}",
+                    cases as f64 / elapsed.as_secs_f64()
+                );
             }
             Event::Warning(message) => self.warn(message),
             Event::Error(complaint) => self.error(complaint),
@@ -150,7 +170,10 @@ impl Console {
     /// Fails if the report could not be written, as on a full disk.
     pub fn finish(&self) -> anyhow::Result<()> {
         self.hide_status();
-        lock(&self.state).write_error.take().map_or(Ok(()), |error| Err(anyhow::anyhow!("cannot write the report: {error}")))
+        lock(&self.state)
+            .write_error
+            .take()
+            .map_or(Ok(()), |error| Err(anyhow::anyhow!("cannot write the report: {error}")))
     }
 }
 

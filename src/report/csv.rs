@@ -7,8 +7,20 @@ use crate::text::visible;
 use crate::verdict::Verdict;
 
 const COLUMNS: [&str; 14] = [
-    "problem", "solution", "language", "verdict", "expected", "ok", "score", "max_score", "passed", "tests",
-    "max_cpu_ms", "max_memory_kib", "first_failure", "message",
+    "problem",
+    "solution",
+    "language",
+    "verdict",
+    "expected",
+    "ok",
+    "score",
+    "max_score",
+    "passed",
+    "tests",
+    "max_cpu_ms",
+    "max_memory_kib",
+    "first_failure",
+    "message",
 ];
 
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text.

@@ -14,7 +14,13 @@ const QUOTE: &str = "    │ ";
 const ROOMY_SIDE: usize = 60;
 
 pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
-    doc.spaces(INDENT).add(verdict_style(test.verdict, false), test.verdict).text(" on ").add(BOLD, &test.name).spaces(2).add(DIM, remark).end();
+    doc.spaces(INDENT)
+        .add(verdict_style(test.verdict, false), test.verdict)
+        .text(" on ")
+        .add(BOLD, &test.name)
+        .spaces(2)
+        .add(DIM, remark)
+        .end();
     for line in test.message.lines() {
         doc.lines(&" ".repeat(INDENT), if line.starts_with("hint:") { HINT } else { PLAIN }, line);
     }
@@ -39,7 +45,8 @@ fn show_evidence(doc: &mut Doc, evidence: &Evidence, screen: Screen) {
         doc.spaces(INDENT).add(DIM, "the dialogue's end").end();
     }
     for line in &evidence.dialogue {
-        let (speaker, style) = if line.from == Speaker::Solution { ("  solution >", PLAIN) } else { ("interactor <", HINT) };
+        let (speaker, style) =
+            if line.from == Speaker::Solution { ("  solution >", PLAIN) } else { ("interactor <", HINT) };
         doc.add(DIM, QUOTE).add(DIM, speaker).spaces(1).add(style, &line.text).end();
     }
     quote(doc, "stderr", &evidence.stderr);
@@ -69,7 +76,8 @@ fn show_diff(doc: &mut Doc, rows: &[Row], screen: Screen) {
     let digits = lines().map(|line| line.number.to_string().len()).max().unwrap_or(1);
     let widest = lines().map(line_width).max().unwrap_or(0).max("expected".len());
     let gutter = digits + 3;
-    let room = screen.columns.map_or(0, |columns| (columns.saturating_sub(INDENT + 2) / 2).saturating_sub(gutter));
+    let room =
+        screen.columns.map_or(0, |columns| (columns.saturating_sub(INDENT + 2) / 2).saturating_sub(gutter));
     if room >= widest.min(ROOMY_SIDE) {
         side_by_side(doc, rows, digits, widest.min(room), screen);
     } else {
@@ -90,7 +98,9 @@ fn side_by_side(doc: &mut Doc, rows: &[Row], digits: usize, room: usize, screen:
         doc.spaces(INDENT);
         for (line, style, sign) in [(&row.expected, GOOD, "-"), (&row.actual, BAD, "+")] {
             let written = line.as_ref().map(|line| {
-                doc.add(DIM, format!("{:>digits$} ", line.number)).add(if row.same { DIM } else { style }, if row.same { "│" } else { sign }).spaces(1);
+                doc.add(DIM, format!("{:>digits$} ", line.number))
+                    .add(if row.same { DIM } else { style }, if row.same { "│" } else { sign })
+                    .spaces(1);
                 write_spans(doc, line, style, room)
             });
             doc.spaces(written.as_ref().map_or(gutter + room, |written| room - written.len()) + 2);
@@ -108,8 +118,14 @@ fn stacked(doc: &mut Doc, rows: &[Row], digits: usize, screen: Screen) {
     let room = screen.columns.map_or(usize::MAX / 8, |columns| columns.saturating_sub(margin).max(10));
     doc.spaces(INDENT).add(GOOD, "- expected").spaces(2).add(BAD, "+ actual").end();
     for row in rows {
-        let sides = if row.same { vec![(&row.actual, DIM, "│")] } else { vec![(&row.expected, GOOD, "-"), (&row.actual, BAD, "+")] };
-        for (line, style, sign) in sides.into_iter().filter_map(|(line, style, sign)| Some((line.as_ref()?, style, sign))) {
+        let sides = if row.same {
+            vec![(&row.actual, DIM, "│")]
+        } else {
+            vec![(&row.expected, GOOD, "-"), (&row.actual, BAD, "+")]
+        };
+        for (line, style, sign) in
+            sides.into_iter().filter_map(|(line, style, sign)| Some((line.as_ref()?, style, sign)))
+        {
             doc.spaces(INDENT).add(DIM, format!("{:>digits$} ", line.number)).add(style, sign).spaces(1);
             let carets = write_spans(doc, line, style, room);
             doc.end();

@@ -6,12 +6,14 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use super::doc::{BOLD, DIM, Doc, HINT, PLAIN};
 use crate::text::{visible, width};
 
-pub const DIALECT: Options = Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
+pub const DIALECT: Options =
+    Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
 
 const SYMBOLS: &str = "le≤ leq≤ leqslant≤ ge≥ geq≥ geqslant≥ ne≠ neq≠ lt< gt> times× cdot· div÷ pm± dots… ldots… cdots… \
     sum∑ prod∏ infty∞ in∈ notin∉ subset⊂ subseteq⊆ cup∪ cap∩ to→ rightarrow→ leftarrow← oplus⊕ approx≈ equiv≡ sqrt√ \
     lfloor⌊ rfloor⌋ lceil⌈ rceil⌉ mid| piπ alphaα betaβ gammaγ deltaδ epsilonε varepsilonε lambdaλ sigmaσ thetaθ";
-const SILENT: [&str; 9] = ["text", "mathrm", "mathit", "mathbf", "mathtt", "texttt", "operatorname", "left", "right"];
+const SILENT: [&str; 9] =
+    ["text", "mathrm", "mathit", "mathbf", "mathtt", "texttt", "operatorname", "left", "right"];
 
 /// A command's argument or a script: one character, or a group in braces. Also what follows it.
 fn argument(tex: &str) -> (&str, &str) {
@@ -27,7 +29,8 @@ fn argument(tex: &str) -> (&str, &str) {
 /// TeX as plain Unicode, as far as that goes.
 fn plain_math(tex: &str, depth: usize) -> String {
     let inner = |tex| if depth < 16 { plain_math(tex, depth + 1) } else { tex.to_owned() };
-    let grouped = |text: String| if text.chars().all(char::is_alphanumeric) { text } else { format!("({text})") };
+    let grouped =
+        |text: String| if text.chars().all(char::is_alphanumeric) { text } else { format!("({text})") };
     let (mut text, mut rest) = (String::new(), tex);
     while let Some(c) = rest.chars().next() {
         rest = &rest[c.len_utf8()..];
@@ -35,7 +38,11 @@ fn plain_math(tex: &str, depth: usize) -> String {
             '{' | '}' => {}
             '^' | '_' => {
                 let (script, after) = argument(rest);
-                let (from, to) = if c == '^' { ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ") } else { ("0123456789+-nijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖ") };
+                let (from, to) = if c == '^' {
+                    ("0123456789+-nik", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏ")
+                } else {
+                    ("0123456789+-nijk", "₀₁₂₃₄₅₆₇₈₉₊₋ₙᵢⱼₖ")
+                };
                 let small: Option<String> = script.chars().map(|c| to.chars().nth(from.find(c)?)).collect();
                 text += &small.unwrap_or_else(|| format!("{c}{}", grouped(inner(script))));
                 rest = after;
@@ -43,8 +50,16 @@ fn plain_math(tex: &str, depth: usize) -> String {
             '\\' => {
                 let length = rest.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(rest.len());
                 let name;
-                (name, rest) = if length == 0 { rest.split_at(rest.chars().next().map_or(0, char::len_utf8)) } else { rest.split_at(length) };
-                let symbol = SYMBOLS.split_whitespace().find_map(|pair| pair.strip_prefix(name).filter(|symbol| symbol.chars().count() == 1 && !symbol.starts_with(|c: char| c.is_ascii_alphabetic())));
+                (name, rest) = if length == 0 {
+                    rest.split_at(rest.chars().next().map_or(0, char::len_utf8))
+                } else {
+                    rest.split_at(length)
+                };
+                let symbol = SYMBOLS.split_whitespace().find_map(|pair| {
+                    pair.strip_prefix(name).filter(|symbol| {
+                        symbol.chars().count() == 1 && !symbol.starts_with(|c: char| c.is_ascii_alphabetic())
+                    })
+                });
                 match name {
                     "frac" => {
                         let (above, after) = argument(rest);
@@ -112,10 +127,14 @@ impl Writer<'_> {
 
     fn end_table(&mut self) {
         let rows = self.table.take().unwrap_or_default();
-        let widest = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0);
+        let widest = |column: usize| {
+            rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0)
+        };
         let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
         for (index, row) in rows.iter().enumerate() {
-            row.iter().zip(&widths).for_each(|(cell, &columns)| _ = self.doc.spaces(2).padded(if index == 0 { BOLD } else { PLAIN }, cell, columns));
+            row.iter().zip(&widths).for_each(|(cell, &columns)| {
+                _ = self.doc.spaces(2).padded(if index == 0 { BOLD } else { PLAIN }, cell, columns)
+            });
             self.doc.end();
         }
         self.doc.end();
@@ -139,7 +158,11 @@ impl Writer<'_> {
             }
             Event::Start(Tag::Item) => {
                 self.break_line();
-                let number = self.lists.last_mut().and_then(|next| next.as_mut()).map(|next| std::mem::replace(next, *next + 1));
+                let number = self
+                    .lists
+                    .last_mut()
+                    .and_then(|next| next.as_mut())
+                    .map(|next| std::mem::replace(next, *next + 1));
                 self.indent = (2 * self.lists.len()).min(self.columns / 2);
                 self.words(&number.map_or("• ".into(), |number| format!("{number}. ")), Some(DIM));
                 self.indent = self.column + 1;
@@ -153,14 +176,22 @@ impl Writer<'_> {
                 self.end_block();
             }
             Event::Start(Tag::Table(_)) => self.table = Some(Vec::new()),
-            Event::Start(Tag::TableHead | Tag::TableRow) => self.table.iter_mut().for_each(|rows| rows.push(Vec::new())),
-            Event::Start(Tag::TableCell) => self.table.iter_mut().flat_map(|rows| rows.last_mut()).for_each(|row| row.push(String::new())),
+            Event::Start(Tag::TableHead | Tag::TableRow) => {
+                self.table.iter_mut().for_each(|rows| rows.push(Vec::new()))
+            }
+            Event::Start(Tag::TableCell) => {
+                self.table.iter_mut().flat_map(|rows| rows.last_mut()).for_each(|row| row.push(String::new()))
+            }
             Event::End(TagEnd::Table) => self.end_table(),
-            Event::Start(Tag::Image { dest_url, .. }) => self.words(&format!("[picture: {dest_url}] "), Some(DIM)),
+            Event::Start(Tag::Image { dest_url, .. }) => {
+                self.words(&format!("[picture: {dest_url}] "), Some(DIM))
+            }
             Event::Text(text) if self.in_code => _ = self.doc.lines("  │ ", PLAIN, &text),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => self.words(&text, None),
             Event::Code(text) => self.words(&text, Some(HINT)),
-            Event::InlineMath(tex) | Event::DisplayMath(tex) => self.words(&plain_math(&tex, 0), Some(current.italic())),
+            Event::InlineMath(tex) | Event::DisplayMath(tex) => {
+                self.words(&plain_math(&tex, 0), Some(current.italic()))
+            }
             Event::SoftBreak => self.words(" ", None),
             Event::HardBreak => self.break_line(),
             _ => {}
@@ -169,7 +200,17 @@ impl Writer<'_> {
 }
 
 pub fn render(doc: &mut Doc, markdown: &str, columns: usize) {
-    let mut writer = Writer { doc, columns, column: 0, indent: 0, pending_space: false, styles: Vec::new(), lists: Vec::new(), table: None, in_code: false };
+    let mut writer = Writer {
+        doc,
+        columns,
+        column: 0,
+        indent: 0,
+        pending_space: false,
+        styles: Vec::new(),
+        lists: Vec::new(),
+        table: None,
+        in_code: false,
+    };
     Parser::new_ext(markdown, DIALECT).for_each(|event| writer.take(event));
     writer.break_line();
 }

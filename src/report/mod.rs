@@ -52,11 +52,19 @@ pub fn json(value: &impl serde::Serialize) -> Result<Vec<u8>> {
     if !text.contains(is_command) {
         return Ok(text.into());
     }
-    Ok(text.chars().map(|c| if is_command(c) { format!("\\u{:04x}", c as u32) } else { c.into() }).collect::<String>().into())
+    Ok(text
+        .chars()
+        .map(|c| if is_command(c) { format!("\\u{:04x}", c as u32) } else { c.into() })
+        .collect::<String>()
+        .into())
 }
 
 /// Text for XML or HTML, in content or in a quoted attribute.
 fn markup(text: &str) -> String {
     let text = crate::text::printable(text);
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
 }

@@ -16,14 +16,25 @@ const SHOWN_UNCHECKED: usize = 5;
 /// A solution's label without the folders that its problem implies.
 pub fn short_name<'a>(problem: &str, label: &'a str) -> &'a str {
     let own = label.split_once(&format!("{problem}/")).map_or(label, |(_, rest)| rest);
-    ["submissions/", "solutions/", "sol/"].iter().find_map(|folder| own.split_once(folder)).map_or(own, |(_, rest)| rest)
+    ["submissions/", "solutions/", "sol/"]
+        .iter()
+        .find_map(|folder| own.split_once(folder))
+        .map_or(own, |(_, rest)| rest)
 }
 
 pub fn heading(doc: &mut Doc, problem: &ProblemInfo) {
     let derived = if problem.time_limit_derived { " (derived)" } else { "" };
-    let facts = [counted(problem.tests, "test"), show_millis(problem.time_limit_ms as f64) + derived, show_size(problem.memory_limit_kib.saturating_mul(KIB))];
+    let facts = [
+        counted(problem.tests, "test"),
+        show_millis(problem.time_limit_ms as f64) + derived,
+        show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+    ];
     doc.add(BOLD, &problem.id).spaces(2);
-    problem.title.iter().filter(|title| **title != problem.id).for_each(|title| _ = doc.text(title).spaces(2));
+    problem
+        .title
+        .iter()
+        .filter(|title| **title != problem.id)
+        .for_each(|title| _ = doc.text(title).spaces(2));
     doc.add(DIM, facts.join(" · ")).end();
 }
 
@@ -81,24 +92,47 @@ impl RunPrinter {
             _ => ("✗", BAD.bold()),
         };
         let name_width = self.name_widths.get(&run.problem).copied().unwrap_or(0);
-        doc.spaces(2).add(style, mark).spaces(1).padded(PLAIN, short_name(&run.problem, &run.solution), name_width).spaces(2);
+        doc.spaces(2)
+            .add(style, mark)
+            .spaces(1)
+            .padded(PLAIN, short_name(&run.problem, &run.solution), name_width)
+            .spaces(2);
         let ran = run.tests.len() - run.count(Verdict::Skip);
-        let scope = if run.complete || ran == 0 { String::new() } else { format!(" on {} of {}", run.tests.len(), run.total_tests) };
-        doc.padded(verdict_style(run.verdict, run.ok), run.verdict.code(), if scope.is_empty() { 3 } else { 0 }).text(scope);
+        let scope = if run.complete || ran == 0 {
+            String::new()
+        } else {
+            format!(" on {} of {}", run.tests.len(), run.total_tests)
+        };
+        doc.padded(
+            verdict_style(run.verdict, run.ok),
+            run.verdict.code(),
+            if scope.is_empty() { 3 } else { 0 },
+        )
+        .text(scope);
         score(run).inspect(|score| _ = doc.text(format!(" {score:>7}")));
         if let Some((slowest, time)) = run.slowest() {
             let style = if slowest.near_limit { WARY } else { PLAIN };
-            doc.add(style, format!(" {:>7}", show_millis(time))).add(DIM, format!(" / {}", show_millis(run.time_limit_ms as f64)));
+            doc.add(style, format!(" {:>7}", show_millis(time)))
+                .add(DIM, format!(" / {}", show_millis(run.time_limit_ms as f64)));
         }
-        run.peak_memory_kib().inspect(|kib| _ = doc.text(format!(" {:>8}", show_size(kib.saturating_mul(KIB)))));
+        run.peak_memory_kib()
+            .inspect(|kib| _ = doc.text(format!(" {:>8}", show_size(kib.saturating_mul(KIB)))));
         match (run.first_failure(), run.ok) {
-            _ if run.verdict == Verdict::Skip => doc.spaces(1).add(DIM, run.message.lines().next().unwrap_or_default()),
+            _ if run.verdict == Verdict::Skip => {
+                doc.spaces(1).add(DIM, run.message.lines().next().unwrap_or_default())
+            }
             (Some(first), true) => {
-                let group = run.groups.iter().find(|group| run.expected.contains(&format!("{}=", group.name)) && first.name.starts_with(&format!("{}/", group.name)));
-                doc.spaces(2).add(DIM, format!("on {}, as expected", group.map_or(&first.name, |group| &group.name)))
+                let group = run.groups.iter().find(|group| {
+                    run.expected.contains(&format!("{}=", group.name))
+                        && first.name.starts_with(&format!("{}/", group.name))
+                });
+                doc.spaces(2)
+                    .add(DIM, format!("on {}, as expected", group.map_or(&first.name, |group| &group.name)))
             }
             (None, true) if run.verdict == Verdict::Ce => doc.spaces(2).add(DIM, "as expected"),
-            (_, false) if run.expected != "AC" => doc.spaces(2).add(BAD, format!("expected {}", run.expected)),
+            (_, false) if run.expected != "AC" => {
+                doc.spaces(2).add(BAD, format!("expected {}", run.expected))
+            }
             _ => doc,
         }
         .end();
@@ -107,8 +141,14 @@ impl RunPrinter {
     fn details(&self, doc: &mut Doc, run: &Run) {
         if let Some(test) = run.surprising_test() {
             let failed = run.tests.iter().filter(|test| test.verdict.is_failure()).count();
-            let skipped = Some(run.count(Verdict::Skip)).filter(|&count| count > 0).map(|count| format!(", {count} skipped"));
-            let tally = format!("{failed} of {} failed{}", counted(run.tests.len(), "test"), skipped.unwrap_or_default());
+            let skipped = Some(run.count(Verdict::Skip))
+                .filter(|&count| count > 0)
+                .map(|count| format!(", {count} skipped"));
+            let tally = format!(
+                "{failed} of {} failed{}",
+                counted(run.tests.len(), "test"),
+                skipped.unwrap_or_default()
+            );
             failure::show(doc, test, &tally, self.screen);
         } else if !run.ok && !matches!(run.verdict, Verdict::Skip | Verdict::Ran) {
             doc.lines("    ", PLAIN, &run.message);
@@ -118,20 +158,51 @@ impl RunPrinter {
             failure::show(doc, test, "", self.screen);
         }
         if unchecked.len() > SHOWN_UNCHECKED {
-            doc.spaces(4).add(DIM, format!("and {} with no expected output", counted(unchecked.len() - SHOWN_UNCHECKED, "more test"))).end();
+            doc.spaces(4)
+                .add(
+                    DIM,
+                    format!(
+                        "and {} with no expected output",
+                        counted(unchecked.len() - SHOWN_UNCHECKED, "more test")
+                    ),
+                )
+                .end();
         }
-        if let Some((slowest, time)) = run.tests.iter().filter(|test| test.near_limit).filter_map(|test| Some((test, test.time_ms()?))).max_by(|a, b| a.1.total_cmp(&b.1)) {
-            doc.spaces(4).add(WARY, format!("near the limit: {} takes {:.0}% of it", slowest.name, 100.0 * time / run.time_limit_ms as f64)).end();
+        if let Some((slowest, time)) = run
+            .tests
+            .iter()
+            .filter(|test| test.near_limit)
+            .filter_map(|test| Some((test, test.time_ms()?)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+        {
+            doc.spaces(4)
+                .add(
+                    WARY,
+                    format!(
+                        "near the limit: {} takes {:.0}% of it",
+                        slowest.name,
+                        100.0 * time / run.time_limit_ms as f64
+                    ),
+                )
+                .end();
         }
-        let rerun = run.tests.iter().filter(|test| test.rerun_alone && Some(&test.name) != run.surprise.as_ref()).count();
+        let rerun = run
+            .tests
+            .iter()
+            .filter(|test| test.rerun_alone && Some(&test.name) != run.surprise.as_ref())
+            .count();
         if rerun > 0 {
-            doc.spaces(4).add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test"))).end();
+            doc.spaces(4)
+                .add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test")))
+                .end();
         }
     }
 
     pub fn retried(doc: &mut Doc, solution: &str, test: &TestResult) {
         let state = if test.verdict.is_failure() { "still fails" } else { "now passes" };
-        doc.add(verdict_style(test.verdict, false), test.verdict).text(format!(" {solution} {state} {}", test.name)).end();
+        doc.add(verdict_style(test.verdict, false), test.verdict)
+            .text(format!(" {solution} {state} {}", test.name))
+            .end();
     }
 
     pub fn diagnosis(doc: &mut Doc, run: &Run, finding: &str) {
@@ -141,12 +212,20 @@ impl RunPrinter {
 
 pub fn summary(doc: &mut Doc, report: &Report, elapsed: Option<Duration>) {
     let count = |test: fn(&Run) -> bool| report.runs.iter().filter(|run| test(run)).count();
-    let (skipped, unchecked) = (count(|run| run.verdict == Verdict::Skip), count(|run| run.verdict == Verdict::Ran));
+    let (skipped, unchecked) =
+        (count(|run| run.verdict == Verdict::Skip), count(|run| run.verdict == Verdict::Ran));
     let surprises = count(|run| !run.ok && !matches!(run.verdict, Verdict::Skip | Verdict::Ran));
     let fine = report.runs.len() - skipped - unchecked - surprises;
     let parts = [
         (fine, GOOD, format!("{} as expected", counted(fine, "solution"))),
-        (surprises, BAD.bold(), format!("{} not as expected", if fine == 0 { counted(surprises, "solution") } else { surprises.to_string() })),
+        (
+            surprises,
+            BAD.bold(),
+            format!(
+                "{} not as expected",
+                if fine == 0 { counted(surprises, "solution") } else { surprises.to_string() }
+            ),
+        ),
         (unchecked, WARY, format!("{unchecked} not checked, for want of an expected output")),
         (skipped, WARY, format!("{skipped} skipped")),
         (report.errors.len(), BAD.bold(), counted(report.errors.len(), "error")),
@@ -155,7 +234,10 @@ pub fn summary(doc: &mut Doc, report: &Report, elapsed: Option<Duration>) {
     for (index, (_, style, text)) in parts.iter().filter(|(count, ..)| *count > 0).enumerate() {
         doc.text(if index == 0 { "" } else { ", " }).add(*style, text);
     }
-    report.shard.iter().for_each(|shard| _ = doc.add(DIM, format!(" in shard {}/{}", shard.index, shard.count)));
+    report
+        .shard
+        .iter()
+        .for_each(|shard| _ = doc.add(DIM, format!(" in shard {}/{}", shard.index, shard.count)));
     elapsed.inspect(|&elapsed| _ = doc.add(DIM, format!(" ({})", show_duration(elapsed))));
     doc.end();
 }

@@ -33,16 +33,25 @@ impl Keeper {
         let Some(evidence) = &mut graded.result.evidence else { return };
         let test = &problem.tests[index];
         let given = [("input", &test.input), ("expected", &test.answer)];
-        evidence.files.extend(given.iter().filter_map(|(what, path)| Some((what.to_string(), shown(path.as_ref()?)))));
+        evidence
+            .files
+            .extend(given.iter().filter_map(|(what, path)| Some((what.to_string(), shown(path.as_ref()?)))));
         let expectation = &job.solution.expectation;
         let mut kept = lock(&self.0);
         let rank = (verdict == Verdict::Ran, index);
-        let is_expected = verdict.is_failure() && expectation.permits(index, verdict) && !expectation.rules.is_empty();
+        let is_expected =
+            verdict.is_failure() && expectation.permits(index, verdict) && !expectation.rules.is_empty();
         if is_expected || kept.as_ref().is_some_and(|(best, _)| *best < rank) {
             return;
         }
-        let stem = Key::default().add_path(&problem.folder).add_path(&job.solution.source.path).add(&test.name).name();
-        let write = |ending: &str, content: &mut dyn Read| job.referee.session.cache().write(Shelf::Kept, &format!("{}.{ending}", &stem[..12]), content);
+        let stem = Key::default()
+            .add_path(&problem.folder)
+            .add_path(&job.solution.source.path)
+            .add(&test.name)
+            .name();
+        let write = |ending: &str, content: &mut dyn Read| {
+            job.referee.session.cache().write(Shelf::Kept, &format!("{}.{ending}", &stem[..12]), content)
+        };
         let output = || -> Result<_> {
             let most = if matches!(verdict, Verdict::Ole | Verdict::Tle) { RUNAWAY_BYTES } else { u64::MAX };
             write("out", &mut graded.output.rewound()?.take(most))
@@ -61,13 +70,16 @@ impl Keeper {
 
     /// Forgets superseded files, and drops the excerpts that are over the budget.
     pub fn settle(&self, run: &mut Run) {
-        let kept: Vec<_> = lock(&self.0).iter().flat_map(|(_, paths)| paths).map(|path| shown(path)).collect();
+        let kept: Vec<_> =
+            lock(&self.0).iter().flat_map(|(_, paths)| paths).map(|path| shown(path)).collect();
         let mut spent = 0;
         for test in &mut run.tests {
             let is_needed = run.surprise.as_ref() == Some(&test.name) || test.verdict == Verdict::Ran;
             test.evidence.take_if(|_| spent > EVIDENCE_BUDGET && !is_needed);
             if let Some(evidence) = &mut test.evidence {
-                evidence.files.retain(|(what, path)| !["output", "stderr"].contains(&what.as_str()) || kept.contains(path));
+                evidence.files.retain(|(what, path)| {
+                    !["output", "stderr"].contains(&what.as_str()) || kept.contains(path)
+                });
                 spent += serde_json::to_vec(evidence).map_or(0, |bytes| bytes.len());
             }
         }

@@ -40,7 +40,13 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(referee: &'a Referee, info: &'a ProblemInfo, solution: &'a Solution, tests: &'a [usize], built: Built) -> Self {
+    pub fn new(
+        referee: &'a Referee,
+        info: &'a ProblemInfo,
+        solution: &'a Solution,
+        tests: &'a [usize],
+        built: Built,
+    ) -> Self {
         let contestant = built.map(|program| referee.contestant(program));
         Self { referee, info, solution, tests, contestant, try_first: None, measured: &[] }
     }
@@ -106,14 +112,21 @@ impl Board<'_> {
             let progress = &mut self.progress[index];
             let result = match (skip, progress.finished.remove(&position)) {
                 (Some(reason), _) => {
-                    progress.running.iter().filter(|(running, _)| *running == position).for_each(|(_, cancel)| cancel.raise());
+                    progress
+                        .running
+                        .iter()
+                        .filter(|(running, _)| *running == position)
+                        .for_each(|(_, cancel)| cancel.raise());
                     TestResult::bare(&problem.tests[test].name, Verdict::Skip, reason)
                 }
                 (None, finished) => finished?,
             };
             progress.skips.record(problem, test, result.verdict);
             let expectation = &job.solution.expectation;
-            if self.policy.fail_fast && expectation.overall.is_empty() && !expectation.permits(test, result.verdict) {
+            if self.policy.fail_fast
+                && expectation.overall.is_empty()
+                && !expectation.permits(test, result.verdict)
+            {
                 progress.halted = true;
                 self.halt_after = self.halt_after.min(index);
             }
@@ -122,7 +135,8 @@ impl Board<'_> {
         }
         let progress = &mut self.progress[index];
         progress.waiting.clear();
-        (!std::mem::replace(&mut progress.closed, true)).then(|| Task::Summarise(index, std::mem::take(&mut progress.counted)))
+        (!std::mem::replace(&mut progress.closed, true))
+            .then(|| Task::Summarise(index, std::mem::take(&mut progress.counted)))
     }
 
     fn next_task(&mut self, cancel: &Cancel) -> Option<Task> {
@@ -135,7 +149,8 @@ impl Board<'_> {
                 self.current += 1;
                 continue;
             };
-            let is_settled = position < self.progress[index].counted.len() || self.skip_reason(index, position).is_some();
+            let is_settled =
+                position < self.progress[index].counted.len() || self.skip_reason(index, position).is_some();
             match job.measured.get(job.tests[position]).cloned().flatten() {
                 _ if is_settled => {}
                 Some(measured) => _ = self.progress[index].finished.insert(position, measured),
@@ -178,9 +193,13 @@ impl Board<'_> {
 pub fn run(session: &Session, jobs: &[Job], policy: Policy, sink: Sink) -> Result<Vec<Run>> {
     let progress = |job: &Job| {
         let problem = job.referee.problem;
-        let first = job.tests.iter().position(|&test| Some(problem.tests[test].name.as_str()) == job.try_first);
+        let first =
+            job.tests.iter().position(|&test| Some(problem.tests[test].name.as_str()) == job.try_first);
         Progress {
-            waiting: first.into_iter().chain((0..job.tests.len()).filter(|&position| Some(position) != first)).collect(),
+            waiting: first
+                .into_iter()
+                .chain((0..job.tests.len()).filter(|&position| Some(position) != first))
+                .collect(),
             running: Vec::new(),
             finished: BTreeMap::new(),
             counted: Vec::new(),
@@ -230,13 +249,27 @@ pub fn run(session: &Session, jobs: &[Job], policy: Policy, sink: Sink) -> Resul
     Ok(std::mem::take(&mut lock(&board).runs))
 }
 
-fn run_test(job: &Job, position: usize, keeper: &Keeper, policy: Policy, worker: &mut Worker, cancel: &Cancel) -> TestResult {
+fn run_test(
+    job: &Job,
+    position: usize,
+    keeper: &Keeper,
+    policy: Policy,
+    worker: &mut Worker,
+    cancel: &Cancel,
+) -> TestResult {
     let (referee, index) = (job.referee, job.tests[position]);
     let test = &referee.problem.tests[index];
     let mut graded = || {
-        let contestant = job.contestant.as_ref().map_err(|error| anyhow::anyhow!(error.message().to_owned()))?;
+        let contestant =
+            job.contestant.as_ref().map_err(|error| anyhow::anyhow!(error.message().to_owned()))?;
         let slow_by_design = policy.timing_only || job.solution.expectation.is_slow_on(index);
-        let mut graded = referee.grade_fairly(worker, contestant, &referee.case(test)?, Manner::new(cancel), slow_by_design)?;
+        let mut graded = referee.grade_fairly(
+            worker,
+            contestant,
+            &referee.case(test)?,
+            Manner::new(cancel),
+            slow_by_design,
+        )?;
         if !policy.timing_only {
             keeper.keep(job, index, &mut graded);
         }

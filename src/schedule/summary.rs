@@ -14,7 +14,9 @@ fn blank(job: &Job, verdict: Verdict, tests: Vec<TestResult>) -> Run {
     let limits = job.contestant.as_ref().map_or(problem.limits, |contestant| contestant.limits);
     let language = match &job.contestant {
         Ok(contestant) => contestant.program.language.name.clone(),
-        Err(_) => builder.language_of(&job.solution.source).map_or_else(|_| "unknown".into(), |language| language.name.clone()),
+        Err(_) => builder
+            .language_of(&job.solution.source)
+            .map_or_else(|_| "unknown".into(), |language| language.name.clone()),
     };
     Run {
         problem: problem.id.clone(),
@@ -38,7 +40,10 @@ fn blank(job: &Job, verdict: Verdict, tests: Vec<TestResult>) -> Run {
 
 pub fn not_run(job: &Job, verdict: Verdict, message: &str, ok: bool) -> Run {
     let problem = job.referee.problem;
-    let tests = job.tests.iter().map(|&test| TestResult::bare(&problem.tests[test].name, Verdict::Skip, String::new()));
+    let tests = job
+        .tests
+        .iter()
+        .map(|&test| TestResult::bare(&problem.tests[test].name, Verdict::Skip, String::new()));
     let score = (problem.scored && verdict == Verdict::Ce).then_some(0.0);
     Run { message: message.into(), ok, score, ..blank(job, verdict, tests.collect()) }
 }
@@ -47,29 +52,50 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
     let (problem, expectation) = (job.referee.problem, &job.solution.expectation);
     match &job.contestant {
         Ok(_) => {}
-        Err(BuildError::Rejected(message)) => return not_run(job, Verdict::Ce, message, expectation.permits_compile_error()),
-        Err(BuildError::Unavailable(reason)) if problem.foreign && job.solution.source.path.starts_with(&problem.folder) => {
+        Err(BuildError::Rejected(message)) => {
+            return not_run(job, Verdict::Ce, message, expectation.permits_compile_error());
+        }
+        Err(BuildError::Unavailable(reason))
+            if problem.foreign && job.solution.source.path.starts_with(&problem.folder) =>
+        {
             return not_run(job, Verdict::Skip, reason, true);
         }
         Err(error) => return not_run(job, Verdict::Je, error.message(), false),
     }
     let mut by_test = vec![None; problem.tests.len()];
     job.tests.iter().zip(&results).for_each(|(&test, result)| by_test[test] = Some(result));
-    let marks: Vec<_> = by_test.iter().map(|result| result.map(|result| Mark { verdict: result.verdict, points: result.points })).collect();
-    let groups = match problem.mark_groups(&marks, &mut |group, marks| job.referee.ask_grader(&mut worker.side, group, marks)) {
+    let marks: Vec<_> = by_test
+        .iter()
+        .map(|result| result.map(|result| Mark { verdict: result.verdict, points: result.points }))
+        .collect();
+    let groups = match problem
+        .mark_groups(&marks, &mut |group, marks| job.referee.ask_grader(&mut worker.side, group, marks))
+    {
         Ok(groups) => groups,
         Err(error) => return Run { message: format!("{error:#}"), ..blank(job, Verdict::Je, results) },
     };
-    let seen: Vec<_> = by_test.iter().map(|result| result.map(|result| Seen { verdict: result.verdict, message: &result.message })).collect();
+    let seen: Vec<_> = by_test
+        .iter()
+        .map(|result| result.map(|result| Seen { verdict: result.verdict, message: &result.message }))
+        .collect();
     let fault = results.iter().find(|result| result.verdict == Verdict::Je);
-    let shortfall = fault.map(|result| format!("JE on {}", result.name)).or_else(|| expectation.shortfall(problem, &seen, &groups));
+    let shortfall = fault
+        .map(|result| format!("JE on {}", result.name))
+        .or_else(|| expectation.shortfall(problem, &seen, &groups));
 
     let failure = results.iter().find(|result| result.verdict.is_failure());
-    let unexpected = job.tests.iter().zip(&results).find(|(test, result)| !expectation.permits(**test, result.verdict));
-    let surprise = fault.or(unexpected.map(|(_, result)| result)).or(failure.filter(|_| expectation.rules.is_empty()));
+    let unexpected =
+        job.tests.iter().zip(&results).find(|(test, result)| !expectation.permits(**test, result.verdict));
+    let surprise =
+        fault.or(unexpected.map(|(_, result)| result)).or(failure.filter(|_| expectation.rules.is_empty()));
     let surprise = surprise.filter(|_| shortfall.is_some());
-    let first_of = |verdicts: [Verdict; 2]| verdicts.into_iter().find(|&verdict| results.iter().any(|result| result.verdict == verdict));
-    let verdict = failure.map(|result| result.verdict).or(first_of([Verdict::Ac, Verdict::Ran])).unwrap_or(Verdict::Skip);
+    let first_of = |verdicts: [Verdict; 2]| {
+        verdicts.into_iter().find(|&verdict| results.iter().any(|result| result.verdict == verdict))
+    };
+    let verdict = failure
+        .map(|result| result.verdict)
+        .or(first_of([Verdict::Ac, Verdict::Ran]))
+        .unwrap_or(Verdict::Skip);
     let about = |result: &TestResult| format!("{} on {}: {}", result.verdict, result.name, result.message);
     let message = surprise.map(about).or(shortfall.clone()).or(failure.map(about)).unwrap_or_default();
     let surprise = surprise.map(|result| result.name.clone());

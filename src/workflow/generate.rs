@@ -26,11 +26,20 @@ const RECORD_FILE: &str = ".generated.toml";
 const RECORD_FORMAT: u32 = 1;
 
 /// A reference may be a brute force, so it gets far more than the problem's limits.
-pub fn reference<'a>(referee: &Referee<'a>, worker: &mut Worker, source: Option<&Source>) -> Result<Contestant> {
+pub fn reference<'a>(
+    referee: &Referee<'a>,
+    worker: &mut Worker,
+    source: Option<&Source>,
+) -> Result<Contestant> {
     let source = source.context("there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT")?;
-    let mut reference = referee.contestant(referee.session.builder.build_tool(&mut worker.side, "reference solution", source)?);
+    let mut reference = referee.contestant(referee.session.builder.build_tool(
+        &mut worker.side,
+        "reference solution",
+        source,
+    )?);
     let limits = &mut reference.limits;
-    (limits.time, limits.memory, limits.output) = ((limits.time * 10).max(Duration::from_secs(20)), limits.memory.max(2 * GIB), limits.output.max(GIB));
+    (limits.time, limits.memory, limits.output) =
+        ((limits.time * 10).max(Duration::from_secs(20)), limits.memory.max(2 * GIB), limits.output.max(GIB));
     Ok(reference)
 }
 
@@ -50,15 +59,17 @@ fn check_digest(mut content: impl Read, wanted: Option<&String>, what: &str) -> 
 /// The test with whatever it lacked made in the cache.
 pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<Test> {
     let (session, problem, mut test) = (referee.session, referee.problem, test.clone());
-    let cached = |key: &mut Key, digest: Option<&String>, what: &str, make: &mut dyn FnMut() -> Result<Spool>| {
-        let name = format!("{}.{}", key.add_all(digest).name(), if what == "input" { "in" } else { "out" });
-        if let Some(path) = session.cache().find(Shelf::Data, &name) {
-            return Ok(path);
-        }
-        let made = make()?;
-        check_digest(made.rewound()?, digest, what)?;
-        session.cache().write(Shelf::Data, &name, made.rewound()?)
-    };
+    let cached =
+        |key: &mut Key, digest: Option<&String>, what: &str, make: &mut dyn FnMut() -> Result<Spool>| {
+            let name =
+                format!("{}.{}", key.add_all(digest).name(), if what == "input" { "in" } else { "out" });
+            if let Some(path) = session.cache().find(Shelf::Data, &name) {
+                return Ok(path);
+            }
+            let made = make()?;
+            check_digest(made.rewound()?, digest, what)?;
+            session.cache().write(Shelf::Data, &name, made.rewound()?)
+        };
     match (&test.input, &test.recipe) {
         (None, Some(recipe)) => {
             let generator = session.builder.build_tool(&mut worker.side, "generator", &recipe.generator)?;
@@ -66,21 +77,42 @@ pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<
                 let into = Spool::create(worker.side.new_path("in"))?;
                 referee.generate(&mut worker.side, recipe, into)
             };
-            test.input = Some(cached(Key::default().add(&generator.key).add_all(&recipe.args).add_all(&recipe.file), test.digests[0].as_ref(), "input", &mut make)?);
+            test.input = Some(cached(
+                Key::default().add(&generator.key).add_all(&recipe.args).add_all(&recipe.file),
+                test.digests[0].as_ref(),
+                "input",
+                &mut make,
+            )?);
         }
-        (Some(input), _) if test.digests[0].is_some() => check_digest(files::open(input)?, test.digests[0].as_ref(), "input")?,
+        (Some(input), _) if test.digests[0].is_some() => {
+            check_digest(files::open(input)?, test.digests[0].as_ref(), "input")?
+        }
         _ => {}
     }
     // A checker may need no answer.
-    if test.answer.is_none() && test.answer_by_reference && (problem.reference.is_some() || problem.judging_tools().next().is_none()) {
+    if test.answer.is_none()
+        && test.answer_by_reference
+        && (problem.reference.is_some() || problem.judging_tools().next().is_none())
+    {
         let reference = reference(referee, worker, problem.reference.as_ref())?;
         let input = test.input.as_deref().context("it has no input")?;
         let mut key = Key::default();
         // A file in the cache is named by its content already.
-        if input.starts_with(session.cache().root()) { key.add_path(input) } else { key.add_content(input)? };
-        problem.interactor.iter().try_for_each(|tool| session.builder.build_tool(&mut worker.side, "interactor", &tool.source).map(|program| _ = key.add(&program.key)))?;
+        if input.starts_with(session.cache().root()) {
+            key.add_path(input)
+        } else {
+            key.add_content(input)?
+        };
+        problem.interactor.iter().try_for_each(|tool| {
+            session
+                .builder
+                .build_tool(&mut worker.side, "interactor", &tool.source)
+                .map(|program| _ = key.add(&program.key))
+        })?;
         key.add(&reference.program.key).add_all(&problem.input_file).add_all(&problem.output_file);
-        let answer = cached(&mut key, test.digests[1].as_ref(), "answer", &mut || referee.answer_by(worker, &reference, &referee.case(&test)?, session.cancel()))?;
+        let answer = cached(&mut key, test.digests[1].as_ref(), "answer", &mut || {
+            referee.answer_by(worker, &reference, &referee.case(&test)?, session.cancel())
+        })?;
         test.answer = Some(answer);
     }
     Ok(test)
@@ -90,7 +122,11 @@ fn complete_all(referee: &Referee, tests: &[Test], sink: Sink) -> Vec<Result<Tes
     let done = AtomicUsize::new(0);
     referee.session.pool.map(tests, |worker, test| {
         referee.session.cancel().check()?;
-        sink(Event::Progress { doing: &format!("generating {}", test.name), done: done.fetch_add(1, Relaxed), total: tests.len() });
+        sink(Event::Progress {
+            doing: &format!("generating {}", test.name),
+            done: done.fetch_add(1, Relaxed),
+            total: tests.len(),
+        });
         completed(referee, worker, test).with_context(|| format!("the test {} cannot be made", test.name))
     })
 }
@@ -128,7 +164,11 @@ struct Record {
 impl Record {
     fn read(tests: &Path) -> Result<Self> {
         let path = tests.join(RECORD_FILE);
-        let record = if path.exists() { TomlFile::read(&path)?.parse()? } else { Self { format: RECORD_FORMAT, files: BTreeMap::new() } };
+        let record = if path.exists() {
+            TomlFile::read(&path)?.parse()?
+        } else {
+            Self { format: RECORD_FORMAT, files: BTreeMap::new() }
+        };
         if record.format > RECORD_FORMAT {
             bail!("{} was written by a newer judge", shown(&path));
         }
@@ -153,9 +193,13 @@ pub struct Generated {
 
 /// Files in `tests/` that `gen` wrote for a recipe that no longer exists.
 pub fn orphans(problem: &Problem) -> Result<Vec<PathBuf>> {
-    let recipes: std::collections::HashSet<_> = problem.tests.iter().filter(|test| test.recipe.is_some()).map(|test| test.name.as_str()).collect();
+    let recipes: std::collections::HashSet<_> =
+        problem.tests.iter().filter(|test| test.recipe.is_some()).map(|test| test.name.as_str()).collect();
     let record = Record::read(&problem.tests_folder)?;
-    let names = record.files.keys().filter(|file| file.strip_suffix(".in").is_some_and(|name| !recipes.contains(name)));
+    let names = record
+        .files
+        .keys()
+        .filter(|file| file.strip_suffix(".in").is_some_and(|name| !recipes.contains(name)));
     Ok(names.map(|name| problem.tests_folder.join(name)).filter(|path| path.exists()).collect())
 }
 
@@ -163,7 +207,13 @@ pub fn orphans(problem: &Problem) -> Result<Vec<PathBuf>> {
 pub fn write_out(referee: &Referee, wanted: impl Fn(&Test) -> bool, sink: Sink) -> Result<Generated> {
     let (problem, session) = (referee.problem, referee.session);
     let (folder, fresh) = (&problem.tests_folder, afresh(referee, wanted, sink)?);
-    let objections = session.pool.map(&fresh, |worker, test| referee.objection(&mut worker.side, test, &Data::raw(test.input.as_deref().context("it has no input")?)?));
+    let objections = session.pool.map(&fresh, |worker, test| {
+        referee.objection(
+            &mut worker.side,
+            test,
+            &Data::raw(test.input.as_deref().context("it has no input")?)?,
+        )
+    });
     let on_disk: BTreeMap<_, _> = problem.tests.iter().map(|test| (&test.name, test)).collect();
     let (mut record, mut generated, mut copies) = (Record::read(folder)?, Generated::default(), Vec::new());
     'tests: for (test, objection) in fresh.iter().zip(objections) {
@@ -173,23 +223,38 @@ pub fn write_out(referee: &Referee, wanted: impl Fn(&Test) -> bool, sink: Sink) 
         }
         let (old, mut changes) = (on_disk[&test.name], Vec::new());
         // The answer first: an answer with no input is ignored, but the reverse would look like a test.
-        for (ending, made, existing) in [("out", &test.answer, &old.answer), ("in", &test.input, &old.input)] {
+        for (ending, made, existing) in [("out", &test.answer, &old.answer), ("in", &test.input, &old.input)]
+        {
             let Some(made) = made else { continue };
             let path = existing.clone().unwrap_or_else(|| folder.join(format!("{}.{ending}", test.name)));
             let (name, hash) = (files::relative(&path, folder).unwrap_or_default(), content_hash(made)?);
             let present = path.exists().then(|| content_hash(&path)).transpose()?;
-            if present.as_ref().is_some_and(|present| *present != hash && !record.files.get(&name).is_some_and(|ours| ours.contains(present))) {
-                generated.refused.push((test.name.clone(), format!("{} was not made by `judge gen`, or has been edited; delete it to have it made", shown(&path))));
+            if present.as_ref().is_some_and(|present| {
+                *present != hash && !record.files.get(&name).is_some_and(|ours| ours.contains(present))
+            }) {
+                generated.refused.push((
+                    test.name.clone(),
+                    format!(
+                        "{} was not made by `judge gen`, or has been edited; delete it to have it made",
+                        shown(&path)
+                    ),
+                ));
                 continue 'tests;
             }
             changes.extend((present.as_ref() != Some(&hash)).then_some((name, hash, made, path)));
         }
-        if changes.is_empty() { generated.unchanged += 1 } else { generated.written.push(test.name.clone()) }
+        if changes.is_empty() {
+            generated.unchanged += 1
+        } else {
+            generated.written.push(test.name.clone())
+        }
         copies.extend(changes);
     }
     if !copies.is_empty() {
         // Both versions are on record while files change, so an interrupted run can be repeated.
-        copies.iter().for_each(|(name, hash, ..)| record.files.entry(name.clone()).or_default().push(hash.clone()));
+        copies
+            .iter()
+            .for_each(|(name, hash, ..)| record.files.entry(name.clone()).or_default().push(hash.clone()));
         record.write(folder)?;
         for (name, hash, made, path) in copies {
             // Never between a test's answer and its input.

@@ -64,15 +64,21 @@ pub fn matches(patterns: &[String], name: &str) -> bool {
     let path = Path::new(name);
     let tails = name.match_indices('/').map(|(at, _)| &name[at + 1..]);
     let folders = name.match_indices('/').map(|(at, _)| &name[..at]);
-    let parts: Vec<_> = [name, files::stem(path)].into_iter().chain(tails).chain(folders).chain(name.split('/')).collect();
+    let parts: Vec<_> =
+        [name, files::stem(path)].into_iter().chain(tails).chain(folders).chain(name.split('/')).collect();
     let is_match = |pattern: &str| parts.iter().any(|part| pattern == *part || glob_match(pattern, part));
-    patterns.is_empty() || patterns.iter().any(|pattern| is_match(pattern.trim_start_matches("./").trim_end_matches('/')))
+    patterns.is_empty()
+        || patterns.iter().any(|pattern| is_match(pattern.trim_start_matches("./").trim_end_matches('/')))
 }
 
 /// The problem's own folder names are no part of what a solution is called.
 pub fn solution_matches(patterns: &[String], problem: &Problem, solution: &Solution) -> bool {
-    let own_name = solution.label.rsplit_once(&format!("{}/", problem.id)).map_or(&*solution.label, |(_, name)| name);
-    matches(patterns, own_name) || patterns.iter().any(|pattern| pattern.contains('/') && matches(std::slice::from_ref(pattern), &solution.label))
+    let own_name =
+        solution.label.rsplit_once(&format!("{}/", problem.id)).map_or(&*solution.label, |(_, name)| name);
+    matches(patterns, own_name)
+        || patterns
+            .iter()
+            .any(|pattern| pattern.contains('/') && matches(std::slice::from_ref(pattern), &solution.label))
 }
 
 fn indices<T>(items: &[T], keep: impl Fn(&T) -> bool) -> Vec<usize> {
@@ -92,14 +98,28 @@ impl Ready {
         let job = |index: &usize| {
             let solution = &self.problem.solutions[*index];
             let measured = self.measured.get(index).map_or(&[][..], Vec::as_slice);
-            Job { measured, ..Job::new(referee, &self.info, solution, &self.tests, self.build(referee.session, seat, solution)) }
+            Job {
+                measured,
+                ..Job::new(
+                    referee,
+                    &self.info,
+                    solution,
+                    &self.tests,
+                    self.build(referee.session, seat, solution),
+                )
+            }
         };
         self.solutions.iter().map(job).collect()
     }
 
     fn calibrators(&self) -> Vec<usize> {
-        let sets_limit = |solution: &Solution| solution.expectation.sets_time_limit && solution.skip.is_none();
-        indices(&self.problem.solutions, |solution| self.problem.derived_limit.is_some() && sets_limit(solution) && solution.source.path.starts_with(&self.problem.folder))
+        let sets_limit =
+            |solution: &Solution| solution.expectation.sets_time_limit && solution.skip.is_none();
+        indices(&self.problem.solutions, |solution| {
+            self.problem.derived_limit.is_some()
+                && sets_limit(solution)
+                && solution.source.path.starts_with(&self.problem.folder)
+        })
     }
 
     /// Every source that judging is going to build.
@@ -107,18 +127,25 @@ impl Ready {
         let problem = &self.problem;
         let mut sources: Vec<_> = problem.judging_tools().map(|(_, source)| source).collect();
         for test in self.tests.iter().map(|&test| &problem.tests[test]) {
-            let generator = test.recipe.as_ref().filter(|_| test.input.is_none()).map(|recipe| &recipe.generator);
-            let reference = problem.reference.as_ref().filter(|_| test.answer.is_none() && test.answer_by_reference);
+            let generator =
+                test.recipe.as_ref().filter(|_| test.input.is_none()).map(|recipe| &recipe.generator);
+            let reference =
+                problem.reference.as_ref().filter(|_| test.answer.is_none() && test.answer_by_reference);
             for needed in generator.into_iter().chain(reference) {
                 sources.extend((!sources.contains(&needed)).then_some(needed));
             }
         }
         let solutions = |chosen: Vec<usize>, profile| {
             let solutions = chosen.into_iter().map(|index| &problem.solutions[index]);
-            solutions.filter(|solution| solution.skip.is_none() && solution.fault.is_none()).map(move |solution| (&solution.source, profile))
+            solutions
+                .filter(|solution| solution.skip.is_none() && solution.fault.is_none())
+                .map(move |solution| (&solution.source, profile))
         };
         let tools = sources.into_iter().map(|source| (source, Profile::Fast));
-        tools.chain(solutions(self.solutions.clone(), self.profile)).chain(solutions(self.calibrators(), Profile::Fast)).collect()
+        tools
+            .chain(solutions(self.solutions.clone(), self.profile))
+            .chain(solutions(self.calibrators(), Profile::Fast))
+            .collect()
     }
 
     /// Runs the accepted solutions, and sets the time limit from the slowest.
@@ -129,26 +156,43 @@ impl Ready {
         let referee = session.pool.with_worker(|worker| Referee::new(session, &self.problem, worker))?;
         let job = |&index: &usize| {
             let solution = &self.problem.solutions[index];
-            let built = session.pool.with_worker(|worker| session.builder.build(&mut worker.side, &solution.source, Profile::Fast));
+            let built = session.pool.with_worker(|worker| {
+                session.builder.build(&mut worker.side, &solution.source, Profile::Fast)
+            });
             Job::new(&referee, &self.info, solution, &every_test, built)
         };
         let jobs: Vec<_> = calibrators.iter().map(job).collect();
-        let runs = schedule::run(session, &jobs, Policy { timing_only: true, ..Policy::default() }, &progress_only(sink))?;
+        let runs = schedule::run(
+            session,
+            &jobs,
+            Policy { timing_only: true, ..Policy::default() },
+            &progress_only(sink),
+        )?;
         let mut slowest = None::<f64>;
         for (index, run) in calibrators.into_iter().zip(runs) {
             // Factors stretch the limit again later, so they are taken out here.
             let factor = run.time_limit_ms as f64 / CALIBRATION_LIMIT.as_millis() as f64;
-            let passed: Vec<_> = run.tests.into_iter().map(|test| (test.verdict == Verdict::Ac).then_some(test)).collect();
-            slowest = passed.iter().flatten().filter_map(|test| Some(test.time_ms()? / factor)).chain(slowest).reduce(f64::max);
+            let passed: Vec<_> =
+                run.tests.into_iter().map(|test| (test.verdict == Verdict::Ac).then_some(test)).collect();
+            slowest = passed
+                .iter()
+                .flatten()
+                .filter_map(|test| Some(test.time_ms()? / factor))
+                .chain(slowest)
+                .reduce(f64::max);
             if self.profile == Profile::Fast && rule.multiplier >= 1.0 {
                 self.measured.insert(index, passed);
             }
         }
         self.problem.limits.time = match slowest {
-            Some(slowest) => rule.step * (slowest / 1e3 * rule.multiplier / rule.step.as_secs_f64()).ceil().max(1.0) as u32,
+            Some(slowest) => {
+                rule.step * (slowest / 1e3 * rule.multiplier / rule.step.as_secs_f64()).ceil().max(1.0) as u32
+            }
             None => {
                 let (id, limit) = (&self.problem.id, show_duration(fallback));
-                sink(Event::Warning(&format!("{id}: no accepted submission could be timed, so the time limit is {limit}; --time-limit sets it")));
+                sink(Event::Warning(&format!(
+                    "{id}: no accepted submission could be timed, so the time limit is {limit}; --time-limit sets it"
+                )));
                 fallback
             }
         };
@@ -178,26 +222,66 @@ impl Prepared {
             problem.override_with(&selection.rules);
             for solution in &mut problem.solutions {
                 solution.source.language = selection.language.clone().or(solution.source.language.take());
-                if session.builder.untrusted && !(problem.foreign && solution.source.path.starts_with(&problem.folder)) {
+                if session.builder.untrusted
+                    && !(problem.foreign && solution.source.path.starts_with(&problem.folder))
+                {
                     (solution.expectation, solution.fault) = (Expectation::default(), None);
                 }
             }
             let tests = indices(&problem.tests, |test| matches(&selection.tests, &test.name));
-            let solutions = indices(&problem.solutions, |solution| !solution.only_for_timing && solution_matches(&selection.solutions, &problem, solution));
-            problem.warnings.iter().for_each(|warning| sink(Event::Warning(&format!("{}: {warning}", problem.id))));
+            let solutions = indices(&problem.solutions, |solution| {
+                !solution.only_for_timing && solution_matches(&selection.solutions, &problem, solution)
+            });
+            problem
+                .warnings
+                .iter()
+                .for_each(|warning| sink(Event::Warning(&format!("{}: {warning}", problem.id))));
             let unmatched = |what: &str, patterns: &[String], names: Vec<&str>| {
-                Complaint::new(&problem.id, format!("no {what} matches `{}`{}", patterns.join("`, `"), did_you_mean(&patterns[0], names)))
+                Complaint::new(
+                    &problem.id,
+                    format!(
+                        "no {what} matches `{}`{}",
+                        patterns.join("`, `"),
+                        did_you_mean(&patterns[0], names)
+                    ),
+                )
             };
             if problem.tests.is_empty() {
-                let folder = if problem.foreign { problem.folder.clone() } else { problem.tests_folder.clone() };
-                self.complain(Complaint::new(&problem.id, format!("there are no tests in {}; a test is a pair such as 1.in and 1.out", shown(&folder))), sink);
+                let folder =
+                    if problem.foreign { problem.folder.clone() } else { problem.tests_folder.clone() };
+                self.complain(
+                    Complaint::new(
+                        &problem.id,
+                        format!(
+                            "there are no tests in {}; a test is a pair such as 1.in and 1.out",
+                            shown(&folder)
+                        ),
+                    ),
+                    sink,
+                );
             } else if tests.is_empty() {
-                reasons.push(unmatched("test", &selection.tests, problem.tests.iter().map(|test| test.name.as_str()).collect()));
+                reasons.push(unmatched(
+                    "test",
+                    &selection.tests,
+                    problem.tests.iter().map(|test| test.name.as_str()).collect(),
+                ));
             } else if solutions.is_empty() && !selection.solutions.is_empty() {
-                reasons.push(unmatched("solution", &selection.solutions, problem.solutions.iter().map(|s| files::stem(&s.source.path)).collect()));
+                reasons.push(unmatched(
+                    "solution",
+                    &selection.solutions,
+                    problem.solutions.iter().map(|s| files::stem(&s.source.path)).collect(),
+                ));
             } else if solutions.is_empty() && !selection.keep_unsolved {
-                let place = session.settings().workspace.as_ref().filter(|_| !problem.foreign).map(|w| format!("put one in {}/, or ", shown(&w.solutions.join(&problem.id))));
-                let complaint = Complaint::new(&problem.id, format!("it has no solution; {}name a source file", place.unwrap_or_default()));
+                let place = session
+                    .settings()
+                    .workspace
+                    .as_ref()
+                    .filter(|_| !problem.foreign)
+                    .map(|w| format!("put one in {}/, or ", shown(&w.solutions.join(&problem.id))));
+                let complaint = Complaint::new(
+                    &problem.id,
+                    format!("it has no solution; {}name a source file", place.unwrap_or_default()),
+                );
                 match targets.named.contains(&problem.id) {
                     true => self.complain(complaint, sink),
                     false => {
@@ -207,40 +291,70 @@ impl Prepared {
                 }
             } else {
                 let profile = if selection.checked { Profile::Checked } else { Profile::Fast };
-                self.problems.push(Ready { problem, info: ProblemInfo::default(), tests, solutions, measured: HashMap::new(), profile });
+                self.problems.push(Ready {
+                    problem,
+                    info: ProblemInfo::default(),
+                    tests,
+                    solutions,
+                    measured: HashMap::new(),
+                    profile,
+                });
             }
         }
         if self.problems.is_empty() && !reasons.is_empty() {
             let first = reasons.swap_remove(0);
             let is_only = reasons.is_empty();
-            self.complain(if is_only { first } else { Complaint::new("", format!("no problem has anything to judge; {}: {}", first.problem, first.message)) }, sink);
+            self.complain(
+                if is_only {
+                    first
+                } else {
+                    Complaint::new(
+                        "",
+                        format!("no problem has anything to judge; {}: {}", first.problem, first.message),
+                    )
+                },
+                sink,
+            );
         }
     }
 
     pub fn new(session: &Session, mut targets: Targets, selection: &Selection, sink: Sink) -> Result<Self> {
-        if let Some(Err(cause)) = selection.language.as_ref().map(|name| session.settings().languages.named(name)) {
+        if let Some(Err(cause)) =
+            selection.language.as_ref().map(|name| session.settings().languages.named(name))
+        {
             bail!(cause);
         }
         let mut prepared = Self::default();
-        std::mem::take(&mut targets.errors).into_iter().for_each(|complaint| prepared.complain(complaint, sink));
+        std::mem::take(&mut targets.errors)
+            .into_iter()
+            .for_each(|complaint| prepared.complain(complaint, sink));
         prepared.select(session, targets, selection, sink);
         if let Some(share) = selection.share {
             prepared.shard = Some(shard::keep_share(session, &mut prepared.problems, share, selection)?);
         }
-        if let Some(ceiling) = stack_ceiling().filter(|&ceiling| prepared.problems.iter().any(|ready| ready.problem.limits.memory > ceiling)) {
+        if let Some(ceiling) = stack_ceiling()
+            .filter(|&ceiling| prepared.problems.iter().any(|ready| ready.problem.limits.memory > ceiling))
+        {
             let ceiling = show_size(ceiling);
-            sink(Event::Warning(&format!("the hard stack limit is {ceiling}, below the memory limit, so deep recursion may crash; raise it with `ulimit -Hs`")));
+            sink(Event::Warning(&format!(
+                "the hard stack limit is {ceiling}, below the memory limit, so deep recursion may crash; raise it with `ulimit -Hs`"
+            )));
         }
 
         let sources: Vec<_> = prepared.problems.iter().flat_map(Ready::sources).collect();
         let built = AtomicUsize::new(0);
         session.pool.map(&sources, |worker, (source, profile)| {
-            sink(Event::Progress { doing: &format!("building {}", files::name(&source.path)), done: built.load(Relaxed), total: sources.len() });
+            sink(Event::Progress {
+                doing: &format!("building {}", files::name(&source.path)),
+                done: built.load(Relaxed),
+                total: sources.len(),
+            });
             _ = session.builder.build(&mut worker.side, source, *profile);
             built.fetch_add(1, Relaxed);
         });
         for mut ready in std::mem::take(&mut prepared.problems) {
-            let result = session.cancel().check().map_err(Into::into).and_then(|()| ready.finish(session, sink));
+            let result =
+                session.cancel().check().map_err(Into::into).and_then(|()| ready.finish(session, sink));
             session.cancel().check()?;
             match result {
                 Ok(()) => prepared.problems.push(ready),
@@ -256,10 +370,14 @@ impl Ready {
         // Without its checker's language a package cannot be judged, but that is no fault of it.
         let tools = self.problem.judging_tools().filter(|_| self.problem.foreign);
         for (role, source) in tools.map(|(role, source)| (role, source.clone())).collect::<Vec<_>>() {
-            if let Err(BuildError::Unavailable(reason)) = session.pool.with_worker(|worker| session.builder.build(&mut worker.side, &source, Profile::Fast)) {
+            if let Err(BuildError::Unavailable(reason)) = session
+                .pool
+                .with_worker(|worker| session.builder.build(&mut worker.side, &source, Profile::Fast))
+            {
                 let reason = format!("the {role} {} cannot run: {reason}", files::name(&source.path));
                 self.problem.solutions.iter_mut().for_each(|solution| solution.skip = Some(reason.clone()));
-                (self.problem.checkers, self.problem.interactor, self.problem.derived_limit) = (Vec::new(), None, None);
+                (self.problem.checkers, self.problem.interactor, self.problem.derived_limit) =
+                    (Vec::new(), None, None);
                 self.problem.tests.iter_mut().for_each(|test| test.answer_by_reference = false);
             }
         }

@@ -38,7 +38,10 @@ impl Written {
 }
 
 pub fn workspace(settings: &Settings) -> Result<&Workspace> {
-    settings.workspace.as_ref().context("there is no judge.toml here or above; start a workspace with `judge init`")
+    settings
+        .workspace
+        .as_ref()
+        .context("there is no judge.toml here or above; start a workspace with `judge init`")
 }
 
 pub fn init(folder: &Path, examples: bool) -> Result<Written> {
@@ -62,28 +65,52 @@ struct Starter {
 }
 
 /// The file name and the text of a new solution: the user's template, or else ours.
-pub fn starter(settings: &Settings, language: Option<&str>, adds_two_numbers: bool) -> Result<(String, Vec<u8>)> {
-    let language: &Language = settings.languages.named(language.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?;
-    let (name, shebang) = if language.name == "pypy" { ("python", "#!/usr/bin/env pypy3\n") } else { (language.name.as_str(), "") };
+pub fn starter(
+    settings: &Settings,
+    language: Option<&str>,
+    adds_two_numbers: bool,
+) -> Result<(String, Vec<u8>)> {
+    let language: &Language =
+        settings.languages.named(language.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?;
+    let (name, shebang) = if language.name == "pypy" {
+        ("python", "#!/usr/bin/env pypy3\n")
+    } else {
+        (language.name.as_str(), "")
+    };
     let file = format!("main.{}", language.extensions.first().map_or("py", String::as_str));
     if let Some(template) = &language.template {
         return Ok((file, files::read_bounded(template, files::TEXT_LIMIT)?));
     }
     let starters: BTreeMap<String, Starter> = toml::from_str(include_str!("templates/starters.toml"))?;
-    let starter = starters.get(name).with_context(|| format!("there is no template for {name}; set `template` under [languages.{name}]"))?;
-    Ok((file, (shebang.to_owned() + &starter.empty.replace("{solve}", if adds_two_numbers { &starter.sum } else { "" })).into()))
+    let starter = starters.get(name).with_context(|| {
+        format!("there is no template for {name}; set `template` under [languages.{name}]")
+    })?;
+    Ok((
+        file,
+        (shebang.to_owned()
+            + &starter.empty.replace("{solve}", if adds_two_numbers { &starter.sum } else { "" }))
+            .into(),
+    ))
 }
 
 /// A problem that adds two numbers, to be edited into another. To an existing problem, only the
 /// `tools` and a solution in `language` are added.
 pub fn new_problem(settings: &Settings, id: &str, language: Option<&str>, tools: &[&str]) -> Result<Written> {
     let (workspace, id) = (workspace(settings)?, id.trim_end_matches('/'));
-    let is_reserved = |part: &str| files::is_litter(part) || part.starts_with(['_', '-']) || TEST_FOLDERS.contains(&part);
+    let is_reserved =
+        |part: &str| files::is_litter(part) || part.starts_with(['_', '-']) || TEST_FOLDERS.contains(&part);
     if !files::stays_below(id) || id.split('/').any(is_reserved) || id.contains(char::is_control) {
-        bail!("`{id}` cannot be an id: use names such as `sum` or `abc300/a`, not starting with `.`, `_` or `-`");
+        bail!(
+            "`{id}` cannot be an id: use names such as `sum` or `abc300/a`, not starting with `.`, `_` or `-`"
+        );
     }
     let folder = workspace.problems.join(id);
-    if let Some(outer) = folder.ancestors().skip(1).take_while(|outer| *outer != workspace.problems).find(|outer| format_of(outer).is_some()) {
+    if let Some(outer) = folder
+        .ancestors()
+        .skip(1)
+        .take_while(|outer| *outer != workspace.problems)
+        .find(|outer| format_of(outer).is_some())
+    {
         bail!("{} is a problem, so it cannot hold another", shown(outer));
     }
     let (entries, mut written) = (walk::children(&folder)?, Written::default());
@@ -106,6 +133,8 @@ pub fn new_problem(settings: &Settings, id: &str, language: Option<&str>, tools:
             None => written.create(folder.join(format!("{name}.rs")), template)?,
         }
     }
-    solution.into_iter().try_for_each(|(name, text)| written.create(workspace.solutions.join(id).join(name), text))?;
+    solution
+        .into_iter()
+        .try_for_each(|(name, text)| written.create(workspace.solutions.join(id).join(name), text))?;
     Ok(written)
 }

@@ -63,7 +63,9 @@ impl Input {
         // A case's first line says how long it is: some of its numbers, plus a few lines.
         for (used, extra) in (1..8).flat_map(|used| (0..4).map(move |extra| (used, extra))) {
             let size = |start: usize| {
-                let mut numbers = (0..3).filter(|bit| used >> bit & 1 == 1).map(|bit| lines[start].get(bit)?.parse::<usize>().ok());
+                let mut numbers = (0..3)
+                    .filter(|bit| used >> bit & 1 == 1)
+                    .map(|bit| lines[start].get(bit)?.parse::<usize>().ok());
                 numbers.try_fold(extra, |sum: usize, number| sum.checked_add(number?))
             };
             ways.extend(split(&size).filter(|blocks| !ways.contains(blocks)));
@@ -74,19 +76,24 @@ impl Input {
     fn counted_by(&self, at: usize, token: usize, count: usize) -> Vec<Vec<Items>> {
         let lines = &self.0;
         let near = at + 1..lines.len().min(at + 1 + REACH);
-        let mut guesses: Vec<_> = self.cases(at, count).into_iter().map(|blocks| vec![Items::Blocks(blocks)]).collect();
+        let mut guesses: Vec<_> =
+            self.cases(at, count).into_iter().map(|blocks| vec![Items::Blocks(blocks)]).collect();
         if lines[at].len() == token + 1 + count {
             guesses.push(vec![Items::Columns { lines: vec![at], first: token + 1 }]);
         }
         let as_columns = |line: &Line| line.len() == count;
-        let as_characters = |line: &Line| line.len() == 1 && line[0].len() == count && line[0].is_ascii() && count > 1;
+        let as_characters =
+            |line: &Line| line.len() == 1 && line[0].len() == count && line[0].is_ascii() && count > 1;
         let kinds: [(&dyn Fn(&Line) -> bool, fn(Vec<usize>) -> Items); 2] =
             [(&as_columns, |lines| Items::Columns { lines, first: 0 }), (&as_characters, Items::Characters)];
         for (fits, items) in kinds {
             for start in near.clone().filter(|&start| fits(&lines[start])) {
                 let run: Vec<_> = (start..lines.len()).take_while(|&line| fits(&lines[line])).collect();
                 if run.len() == count {
-                    guesses.push(vec![items(run.clone()), Items::Blocks(run.iter().map(|&line| line..line + 1).collect())]);
+                    guesses.push(vec![
+                        items(run.clone()),
+                        Items::Blocks(run.iter().map(|&line| line..line + 1).collect()),
+                    ]);
                 }
                 guesses.extend((run.len() > 1).then(|| vec![items(vec![start])]));
                 guesses.push(vec![items(run)]);
@@ -104,10 +111,18 @@ impl Input {
     /// The series that start at a line, the likeliest first.
     fn series_at(&self, at: usize) -> Vec<Series> {
         let line = &self.0[at];
-        let counts = line.iter().enumerate().take(COUNTS_PER_LINE).filter_map(|(token, text)| Some((token, as_count(text)?)));
+        let counts = line
+            .iter()
+            .enumerate()
+            .take(COUNTS_PER_LINE)
+            .filter_map(|(token, text)| Some((token, as_count(text)?)));
         let mut series = Vec::new();
         for (token, length) in counts {
-            series.extend(self.counted_by(at, token, length).into_iter().map(|items| Series { count: Some((at, token)), length, items }));
+            series.extend(self.counted_by(at, token, length).into_iter().map(|items| Series {
+                count: Some((at, token)),
+                length,
+                items,
+            }));
         }
         series
     }
@@ -117,10 +132,15 @@ impl Input {
         let uncounted = |length, items| Series { count: None, length, items: vec![items] };
         let mut series = Vec::new();
         if at == 0 {
-            series.push(uncounted(self.0.len(), Items::Blocks((0..self.0.len()).map(|line| line..line + 1).collect())));
+            series.push(uncounted(
+                self.0.len(),
+                Items::Blocks((0..self.0.len()).map(|line| line..line + 1).collect()),
+            ));
         }
         match &self.0[at][..] {
-            [word] if word.is_ascii() && word.parse::<i128>().is_err() => series.push(uncounted(word.len(), Items::Characters(vec![at]))),
+            [word] if word.is_ascii() && word.parse::<i128>().is_err() => {
+                series.push(uncounted(word.len(), Items::Characters(vec![at])))
+            }
             tokens => series.push(uncounted(tokens.len(), Items::Columns { lines: vec![at], first: 0 })),
         }
         series
@@ -134,11 +154,15 @@ impl Input {
         }
         for items in &series.items {
             match items {
-                Items::Blocks(blocks) => blocks.iter().zip(keep).for_each(|(block, kept)| dropped[block.clone()].fill(!kept)),
+                Items::Blocks(blocks) => {
+                    blocks.iter().zip(keep).for_each(|(block, kept)| dropped[block.clone()].fill(!kept))
+                }
                 Items::Columns { lines: chosen, first } => {
                     for &line in chosen {
                         let mut columns = 0usize..;
-                        lines[line].retain(|_| columns.next().and_then(|column| column.checked_sub(*first)).is_none_or(is_kept));
+                        lines[line].retain(|_| {
+                            columns.next().and_then(|column| column.checked_sub(*first)).is_none_or(is_kept)
+                        });
                     }
                 }
                 Items::Characters(chosen) => {
@@ -218,13 +242,23 @@ impl Shrinker<'_> {
     /// Moves each integer towards zero.
     fn lower_numbers(&mut self) -> bool {
         let mut changed = false;
-        for (line, token) in (0..self.input.0.len()).flat_map(|line| (0..self.input.0[line].len()).map(move |token| (line, token))).collect::<Vec<_>>() {
+        for (line, token) in (0..self.input.0.len())
+            .flat_map(|line| (0..self.input.0[line].len()).map(move |token| (line, token)))
+            .collect::<Vec<_>>()
+        {
             let written = &self.input.0[line][token];
             // A number with leading zeros is a string of digits.
-            let Some(number) = written.parse::<i128>().ok().filter(|number| number.to_string() == *written && !self.out_of_time) else { continue };
+            let Some(number) = written
+                .parse::<i128>()
+                .ok()
+                .filter(|number| number.to_string() == *written && !self.out_of_time)
+            else {
+                continue;
+            };
             let (mut too_low, mut enough) = (None, number.unsigned_abs());
-            while let Some(size) = too_low.map_or(Some(0), |low: u128| Some(if low == 0 { 1 } else { low.midpoint(enough) }).filter(|&size| size > low))
-                && size < enough
+            while let Some(size) = too_low.map_or(Some(0), |low: u128| {
+                Some(if low == 0 { 1 } else { low.midpoint(enough) }).filter(|&size| size > low)
+            }) && size < enough
             {
                 let mut candidate = self.input.clone();
                 candidate.0[line][token] = (number.signum() * size as i128).to_string();
@@ -243,7 +277,10 @@ impl Shrinker<'_> {
 pub fn shrink(text: &str, test: &mut dyn FnMut(&str) -> Trial) -> String {
     let mut shrinker = Shrinker { input: Input::parse(text), test, out_of_time: false };
     let mut changed = false;
-    while shrinker.delete(Input::series_at) || shrinker.delete(Input::uncounted_at) || shrinker.lower_numbers() {
+    while shrinker.delete(Input::series_at)
+        || shrinker.delete(Input::uncounted_at)
+        || shrinker.lower_numbers()
+    {
         changed = true;
     }
     if changed { shrinker.input.text() } else { text.into() }
@@ -256,7 +293,8 @@ mod tests {
     /// `read` consumes a valid input's numbers and says whether it fails.
     fn shrunk(text: &str, read: fn(&mut dyn Iterator<Item = Vec<usize>>) -> Option<bool>) -> String {
         shrink(text, &mut |text| {
-            let mut lines = text.lines().map(|line| line.split(' ').filter_map(|token| token.parse().ok()).collect());
+            let mut lines =
+                text.lines().map(|line| line.split(' ').filter_map(|token| token.parse().ok()).collect());
             match read(&mut lines).filter(|_| lines.next().is_none()) {
                 None => Trial::Invalid,
                 Some(true) => Trial::StillFails,
@@ -271,7 +309,8 @@ mod tests {
 
     #[test]
     fn a_list_shrinks_to_its_one_bad_element() {
-        let list: Vec<_> = (0..1000).map(|index| if index == 617 { 977 } else { index % 900 + 1 }.to_string()).collect();
+        let list: Vec<_> =
+            (0..1000).map(|index| if index == 617 { 977 } else { index % 900 + 1 }.to_string()).collect();
         let result = shrunk(&format!("1000\n{}\n", list.join(" ")), |lines| {
             let count = header(lines, 1)?[0];
             Some(header(lines, count)?.iter().any(|&element| element > 900))
@@ -283,7 +322,8 @@ mod tests {
     fn the_bad_case_is_picked_from_cases_of_different_lengths() {
         let result = shrunk("3\n2\n1 2\n3 4\n3\n5 6\n7 7\n8 9\n1\n2 3\n", |lines| {
             (0..header(lines, 1)?[0]).try_fold(false, |fails, _| {
-                (0..header(lines, 1)?[0]).try_fold(fails, |fails, _| Some(fails | (header(lines, 2)? == [7, 7])))
+                (0..header(lines, 1)?[0])
+                    .try_fold(fails, |fails, _| Some(fails | (header(lines, 2)? == [7, 7])))
             })
         });
         assert_eq!(result, "1\n1\n7 7\n");

@@ -83,14 +83,26 @@ pub fn run(referee: &Referee, plan: &Plan, sink: Sink) -> Result<Outcome> {
     let (session, problem) = (referee.session, referee.problem);
     let needs_reference = !plan.slowest && problem.judging_tools().next().is_none();
     let uses_reference = needs_reference || plan.reference.is_some() && problem.interactor.is_none();
-    let sources = plan.solutions.iter().map(|solution| &solution.source).chain(&plan.reference).chain(&plan.generator);
-    let sources: Vec<_> = sources.chain(problem.validators.iter().map(|validator| &validator.source)).collect();
+    let sources =
+        plan.solutions.iter().map(|solution| &solution.source).chain(&plan.reference).chain(&plan.generator);
+    let sources: Vec<_> =
+        sources.chain(problem.validators.iter().map(|validator| &validator.source)).collect();
     sink(Event::Progress { doing: "building", done: 0, total: 0 });
-    session.pool.map(&sources, |worker, source| _ = session.builder.build(&mut worker.side, source, crate::build::Profile::Fast));
+    session.pool.map(&sources, |worker, source| {
+        _ = session.builder.build(&mut worker.side, source, crate::build::Profile::Fast)
+    });
     let hunt = session.pool.with_worker(|worker| -> Result<_> {
-        let build = |solution: &&Solution| Ok(referee.contestant(session.builder.build_tool(&mut worker.side, "solution", &solution.source)?));
+        let build = |solution: &&Solution| {
+            Ok(referee.contestant(session.builder.build_tool(
+                &mut worker.side,
+                "solution",
+                &solution.source,
+            )?))
+        };
         let contestants = plan.solutions.iter().map(build).collect::<Result<_>>()?;
-        let reference = uses_reference.then(|| generate::reference(referee, worker, plan.reference.as_ref())).transpose()?;
+        let reference = uses_reference
+            .then(|| generate::reference(referee, worker, plan.reference.as_ref()))
+            .transpose()?;
         Ok(Hunt { referee, plan, contestants, reference, sink })
     })?;
     let started = Instant::now();
@@ -99,13 +111,18 @@ pub fn run(referee: &Referee, plan: &Plan, sink: Sink) -> Result<Outcome> {
         None => hunt.search(started)?,
     };
     let elapsed = started.elapsed();
-    let finding = catch.map(|catch| session.pool.with_worker(|worker| hunt.work_up(worker, catch))).transpose()?;
+    let finding =
+        catch.map(|catch| session.pool.with_worker(|worker| hunt.work_up(worker, catch))).transpose()?;
     Ok(Outcome { cases, elapsed, finding })
 }
 
 impl Hunt<'_> {
     fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
-        let generator = self.plan.generator.clone().context("there is no generator; add generator.EXT to the problem, or use --generator")?;
+        let generator = self
+            .plan
+            .generator
+            .clone()
+            .context("there is no generator; add generator.EXT to the problem, or use --generator")?;
         let recipe = Recipe { generator, args: vec![seed.to_string(), size.to_string()], file: None };
         let made = self.referee.generate(&mut worker.side, &recipe, Spool::empty()?)?;
         if made.size() > INPUT_LIMIT {
@@ -125,8 +142,13 @@ impl Hunt<'_> {
     }
 
     fn grade(&self, worker: &mut Worker, solution: usize, case: &Case, explain: bool) -> Result<TestResult> {
-        let manner = Manner { explain, check: !self.plan.slowest || case.answer.is_some(), ..Manner::new(self.referee.session.cancel()) };
-        let result = self.referee.grade_fairly(worker, &self.contestants[solution], case, manner, false)?.result;
+        let manner = Manner {
+            explain,
+            check: !self.plan.slowest || case.answer.is_some(),
+            ..Manner::new(self.referee.session.cancel())
+        };
+        let result =
+            self.referee.grade_fairly(worker, &self.contestants[solution], case, manner, false)?.result;
         if result.verdict == Verdict::Je { Err(anyhow!(result.message)) } else { Ok(result) }
     }
 
@@ -152,14 +174,30 @@ impl Hunt<'_> {
     }
 
     /// The first solution that fails on a generated input; in a search for the slowest, the slowest.
-    fn try_seed(&self, worker: &mut Worker, seed: u64, size: u64, input: Vec<u8>, solutions: std::ops::Range<usize>) -> Result<Option<Catch>> {
+    fn try_seed(
+        &self,
+        worker: &mut Worker,
+        seed: u64,
+        size: u64,
+        input: Vec<u8>,
+        solutions: std::ops::Range<usize>,
+    ) -> Result<Option<Catch>> {
         let origin = || format!("generator {seed} {size}");
         let results = self.case(worker, &input, !self.plan.slowest).and_then(|case| {
-            solutions.map(|solution| Ok((solution, self.grade(worker, solution, &case, false)?))).collect::<Result<Vec<_>>>()
+            solutions
+                .map(|solution| Ok((solution, self.grade(worker, solution, &case, false)?)))
+                .collect::<Result<Vec<_>>>()
         });
         let mut results = results.map_err(|error| self.blame(worker, error, &input, &origin()))?;
-        results.sort_by(|a, b| b.1.verdict.is_failure().cmp(&a.1.verdict.is_failure()).then(if self.plan.slowest { time(&b.1).total_cmp(&time(&a.1)) } else { a.0.cmp(&b.0) }));
-        let worst = results.into_iter().next().filter(|(_, result)| self.plan.slowest || result.verdict.is_failure());
+        results.sort_by(|a, b| {
+            b.1.verdict.is_failure().cmp(&a.1.verdict.is_failure()).then(if self.plan.slowest {
+                time(&b.1).total_cmp(&time(&a.1))
+            } else {
+                a.0.cmp(&b.0)
+            })
+        });
+        let worst =
+            results.into_iter().next().filter(|(_, result)| self.plan.slowest || result.verdict.is_failure());
         Ok(worst.map(|(solution, result)| Catch { solution, input, result, origin: origin(), size }))
     }
 
@@ -167,7 +205,11 @@ impl Hunt<'_> {
         let ramp = self.plan.iterations.map_or(RAMP.0, |iterations| iterations.min(RAMP.0));
         let by_count = 1 + index % ramp * (LARGEST_SIZE - 1) / (ramp - 1).max(1);
         // Slow programs get through few cases, and would otherwise never see a large one.
-        let by_time = self.plan.duration.filter(|_| index < ramp).map_or(0.0, |duration| elapsed.div_duration_f64(duration) / RAMP.1);
+        let by_time = self
+            .plan
+            .duration
+            .filter(|_| index < ramp)
+            .map_or(0.0, |duration| elapsed.div_duration_f64(duration) / RAMP.1);
         match self.plan.slowest {
             true if !index.is_multiple_of(4) => LARGEST_SIZE,
             _ => by_count.max((by_time.min(1.0) * LARGEST_SIZE as f64) as u64),
@@ -185,15 +227,21 @@ impl Hunt<'_> {
                 && index < plan.iterations.unwrap_or(u64::MAX).min(first_failure.load(Relaxed))
                 && plan.duration.is_none_or(|duration| started.elapsed() < duration || index == 0)
             {
-                let (seed, size) = (plan.seed.wrapping_add(index), self.size_of_case(index, started.elapsed()));
-                let tried = self.generate(worker, seed, size).and_then(|input| self.try_seed(worker, seed, size, input, 0..self.contestants.len()));
+                let (seed, size) =
+                    (plan.seed.wrapping_add(index), self.size_of_case(index, started.elapsed()));
+                let tried = self
+                    .generate(worker, seed, size)
+                    .and_then(|input| self.try_seed(worker, seed, size, input, 0..self.contestants.len()));
                 let count = done.fetch_add(1, Relaxed) + 1;
                 (self.sink)(Event::Rate { cases: count, elapsed: started.elapsed(), size });
                 match tried.transpose() {
                     None => {}
                     Some(Ok(catch)) if !catch.result.verdict.is_failure() => {
                         let mut slowest = lock(&slowest);
-                        *slowest = slowest.take().filter(|slowest| time(&slowest.result) >= time(&catch.result)).or(Some(catch));
+                        *slowest = slowest
+                            .take()
+                            .filter(|slowest| time(&slowest.result) >= time(&catch.result))
+                            .or(Some(catch));
                     }
                     Some(failure) => {
                         first_failure.fetch_min(index, Relaxed);
@@ -217,55 +265,86 @@ impl Hunt<'_> {
                 return Ok(());
             }
         }
-        (self.sink)(Event::Warning("the generator seems to ignore its seed, the first argument: six seeds gave the same input"));
+        (self.sink)(Event::Warning(
+            "the generator seems to ignore its seed, the first argument: six seeds gave the same input",
+        ));
         Ok(())
     }
 
     fn existing_failure(&self, worker: &mut Worker, test: &Test) -> Result<Catch> {
-        let input = self.referee.case(&generate::completed(self.referee, worker, test)?)?.input.head(INPUT_LIMIT)?;
+        let input =
+            self.referee.case(&generate::completed(self.referee, worker, test)?)?.input.head(INPUT_LIMIT)?;
         if self.referee.problem.validators.is_empty() {
-            bail!("shrinking a test needs a validator, to tell which smaller inputs are legal; `judge new {} --validator` starts one", self.referee.problem.id);
+            bail!(
+                "shrinking a test needs a validator, to tell which smaller inputs are legal; `judge new {} --validator` starts one",
+                self.referee.problem.id
+            );
         }
         let case = self.case(worker, &input, true)?;
         for solution in 0..self.contestants.len() {
             let result = self.grade(worker, solution, &case, false)?;
             if result.verdict.is_failure() {
-                return Ok(Catch { solution, input, result, origin: format!("the test {}", test.name), size: 0 });
+                return Ok(Catch {
+                    solution,
+                    input,
+                    result,
+                    origin: format!("the test {}", test.name),
+                    size: 0,
+                });
             }
         }
-        bail!("{} does not fail on the test {}, so there is nothing to shrink", self.plan.solutions[0].label, test.name)
+        bail!(
+            "{} does not fail on the test {}, so there is nothing to shrink",
+            self.plan.solutions[0].label,
+            test.name
+        )
     }
 
     fn with_smaller_size(&self, worker: &mut Worker, catch: &Catch) -> Option<Catch> {
         let deadline = Instant::now() + SMALLER_SIZES_TIME;
-        let sizes = std::iter::successors(Some(1), |size| Some(size + 1 + size / 3)).take_while(|&size| size < catch.size);
+        let sizes = std::iter::successors(Some(1), |size| Some(size + 1 + size / 3))
+            .take_while(|&size| size < catch.size);
         let tries = sizes.flat_map(|size| (0..SEEDS_PER_SMALLER_SIZE).map(move |offset| (size, offset)));
         tries.take_while(|_| Instant::now() < deadline).find_map(|(size, offset)| {
             let seed = self.plan.seed.wrapping_add(1000 * size + offset);
-            let input = self.generate(worker, seed, size).ok().filter(|input| input.len() < catch.input.len())?;
-            let smaller = self.try_seed(worker, seed, size, input, catch.solution..catch.solution + 1).ok()??;
-            (smaller.result.verdict == catch.result.verdict && self.objection(worker, &smaller.input).ok()?.is_none()).then_some(smaller)
+            let input =
+                self.generate(worker, seed, size).ok().filter(|input| input.len() < catch.input.len())?;
+            let smaller =
+                self.try_seed(worker, seed, size, input, catch.solution..catch.solution + 1).ok()??;
+            (smaller.result.verdict == catch.result.verdict
+                && self.objection(worker, &smaller.input).ok()?.is_none())
+            .then_some(smaller)
         })
     }
 
     fn shrunk(&self, worker: &mut Worker, catch: &Catch) -> Option<Vec<u8>> {
-        let text = std::str::from_utf8(&catch.input).ok().filter(|_| !self.referee.problem.validators.is_empty())?;
-        let deadline = Instant::now() + self.plan.duration.filter(|_| self.plan.from.is_some()).unwrap_or(SHRINK_TIME);
+        let text =
+            std::str::from_utf8(&catch.input).ok().filter(|_| !self.referee.problem.validators.is_empty())?;
+        let deadline =
+            Instant::now() + self.plan.duration.filter(|_| self.plan.from.is_some()).unwrap_or(SHRINK_TIME);
         let mut tried = HashSet::new();
         let mut smallest = text.len();
         let mut test = |candidate: &str| {
             if Instant::now() > deadline || self.referee.session.cancel().is_raised() {
                 return Trial::OutOfTime;
             }
-            (self.sink)(Event::Progress { doing: &format!("shrinking: {}", show_size(smallest as u64)), done: 0, total: 0 });
+            (self.sink)(Event::Progress {
+                doing: &format!("shrinking: {}", show_size(smallest as u64)),
+                done: 0,
+                total: 0,
+            });
             if !tried.insert(Key::default().add(candidate).name()) {
                 return Trial::Passes;
             }
             if !matches!(self.objection(worker, candidate.as_bytes()), Ok(None)) {
                 return Trial::Invalid;
             }
-            let result = self.case(worker, candidate.as_bytes(), true).and_then(|case| self.grade(worker, catch.solution, &case, false));
-            let ending = |result: &TestResult| (result.verdict, (result.verdict == Verdict::Re).then_some((result.exit_code, result.signal)));
+            let result = self
+                .case(worker, candidate.as_bytes(), true)
+                .and_then(|case| self.grade(worker, catch.solution, &case, false));
+            let ending = |result: &TestResult| {
+                (result.verdict, (result.verdict == Verdict::Re).then_some((result.exit_code, result.signal)))
+            };
             if !result.is_ok_and(|result| ending(&result) == ending(&catch.result)) {
                 return Trial::Passes;
             }
@@ -290,28 +369,53 @@ impl Hunt<'_> {
             catch.input = self.shrunk(worker, &catch).unwrap_or(catch.input);
         }
         self.referee.session.cancel().check()?;
-        let case = self.case(worker, &catch.input, true).map_err(|error| self.blame(worker, error, &catch.input, &catch.origin))?;
+        let case = self
+            .case(worker, &catch.input, true)
+            .map_err(|error| self.blame(worker, error, &catch.input, &catch.origin))?;
         let mut result = self.grade(worker, catch.solution, &case, true)?;
         if catch.result.verdict.is_failure() && !result.verdict.is_failure() {
             result = catch.result;
             result.add_to_message("it passed when run again: the solution does not always do the same");
         }
         let solution = self.plan.solutions[catch.solution];
-        let (test_name, saved) = self.save(if self.plan.slowest { "slowest" } else { files::stem(&solution.source.path) }, &catch.input, case.answer.as_ref())?;
+        let (test_name, saved) = self.save(
+            if self.plan.slowest { "slowest" } else { files::stem(&solution.source.path) },
+            &catch.input,
+            case.answer.as_ref(),
+        )?;
         result.name = test_name.clone().unwrap_or_else(|| "the input".into());
-        Ok(Finding { solution: solution.label.clone(), result, origin: catch.origin, original_bytes, bytes: catch.input.len(), test_name, saved })
+        Ok(Finding {
+            solution: solution.label.clone(),
+            result,
+            origin: catch.origin,
+            original_bytes,
+            bytes: catch.input.len(),
+            test_name,
+            saved,
+        })
     }
 
-    fn save(&self, stem: &str, input: &[u8], answer: Option<&Data>) -> Result<(Option<String>, Vec<PathBuf>)> {
+    fn save(
+        &self,
+        stem: &str,
+        input: &[u8],
+        answer: Option<&Data>,
+    ) -> Result<(Option<String>, Vec<PathBuf>)> {
         let problem = self.referee.problem;
         let folder = match problem.foreign {
-            true => self.referee.session.cache().path(crate::cache::Shelf::Kept, &Key::default().add(input).name()[..12]),
+            true => self
+                .referee
+                .session
+                .cache()
+                .path(crate::cache::Shelf::Kept, &Key::default().add(input).name()[..12]),
             false => problem.tests_folder.join("stress"),
         };
         let stem: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
         for name in (1..).map(|number| format!("{stem}-{number}")) {
-            let [input_path, answer_path] = ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
-            let is_saved = files::read_head(&input_path, input.len() as u64 + 1).is_ok_and(|saved| saved == input);
+            let [input_path, answer_path] =
+                ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
+            let is_saved =
+                files::read_head(&input_path, input.len() as u64 + 1).is_ok_and(|saved| saved == input);
             if is_saved || !answer_path.exists() && files::create(&input_path, input)? {
                 answer.map(|answer| files::create(&answer_path, answer.reader()?)).transpose()?;
                 let saved = [input_path, answer_path].into_iter().filter(|path| path.exists()).collect();

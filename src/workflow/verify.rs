@@ -76,10 +76,18 @@ struct Inspection<'a> {
     sink: Sink<'a>,
 }
 
-pub fn run(session: &Session, prepared: &Prepared, all: bool, statements: bool, sink: Sink) -> Result<Verified> {
+pub fn run(
+    session: &Session,
+    prepared: &Prepared,
+    all: bool,
+    statements: bool,
+    sink: Sink,
+) -> Result<Verified> {
     let validators: Vec<_> = prepared.problems.iter().flat_map(|ready| &ready.problem.validators).collect();
     sink(Event::Progress { doing: "building validators", done: 0, total: 0 });
-    session.pool.map(&validators, |worker, validator| _ = session.builder.build(&mut worker.side, &validator.source, Profile::Fast));
+    session.pool.map(&validators, |worker, validator| {
+        _ = session.builder.build(&mut worker.side, &validator.source, Profile::Fast)
+    });
     let options = Options { statements, policy: Policy { all, ..Policy::default() }, ..Options::default() };
     let mut report = judging::judge(session, prepared, &options, &progress_only(sink))?;
     let mut findings = Vec::new();
@@ -90,14 +98,20 @@ pub fn run(session: &Session, prepared: &Prepared, all: bool, statements: bool, 
         let inspected = inspection.all(&runs);
         session.cancel().check()?;
         // A checker that crashes on a solution's output is a fault of the problem, and is listed as one.
-        let is_fault = |error: &Complaint| error.problem == ready.problem.id && runs.iter().any(|run| run.count(Verdict::Je) > 0 && error.message.starts_with(&run.solution));
+        let is_fault = |error: &Complaint| {
+            error.problem == ready.problem.id
+                && runs
+                    .iter()
+                    .any(|run| run.count(Verdict::Je) > 0 && error.message.starts_with(&run.solution))
+        };
         let mut errors = std::mem::take(&mut report.errors);
         errors.retain(|error| !is_fault(error));
         errors.extend(inspected.err().map(|error| Complaint::new(&ready.problem.id, error)));
         report.errors = errors;
         findings.extend(inspection.findings);
     }
-    report.ok = report.errors.is_empty() && findings.iter().all(|finding| finding.severity != Severity::Fault);
+    report.ok =
+        report.errors.is_empty() && findings.iter().all(|finding| finding.severity != Severity::Fault);
     Ok(Verified { findings, report })
 }
 
@@ -107,7 +121,11 @@ impl Inspection<'_> {
     }
 
     fn all(&mut self, runs: &[&Run]) -> Result<()> {
-        (self.sink)(Event::Progress { doing: &format!("inspecting {}", self.ready.problem.id), done: 0, total: 0 });
+        (self.sink)(Event::Progress {
+            doing: &format!("inspecting {}", self.ready.problem.id),
+            done: 0,
+            total: 0,
+        });
         if self.ready.problem.statement.is_empty() {
             self.note(Severity::Warning, "no-statement", "there is no statement".into());
         }
@@ -129,9 +147,15 @@ impl Inspection<'_> {
         let (referee, problem, pool) = (self.referee, self.referee.problem, &self.referee.session.pool);
         let mut usable = 0;
         for validator in &problem.validators {
-            match pool.with_worker(|worker| referee.session.builder.build(&mut worker.side, &validator.source, Profile::Fast)) {
+            match pool.with_worker(|worker| {
+                referee.session.builder.build(&mut worker.side, &validator.source, Profile::Fast)
+            }) {
                 Err(BuildError::Unavailable(reason)) if problem.foreign => {
-                    self.note(Severity::Skipped, "validator", format!("the validator {} is skipped: {reason}", files::name(&validator.source.path)));
+                    self.note(
+                        Severity::Skipped,
+                        "validator",
+                        format!("the validator {} is skipped: {reason}", files::name(&validator.source.path)),
+                    );
                 }
                 _ => usable += 1,
             }
@@ -140,19 +164,38 @@ impl Inspection<'_> {
             self.note(Severity::Warning, "no-validator", "no validator has checked the inputs".into());
             return Ok(());
         }
-        let objections = pool.map(&self.tests, |worker, test| referee.objection(&mut worker.side, test, &Self::input(test)?));
+        let objections = pool
+            .map(&self.tests, |worker, test| referee.objection(&mut worker.side, test, &Self::input(test)?));
         for (test, objection) in self.tests.clone().into_iter().zip(objections) {
-            objection?.inspect(|objection| self.note(Severity::Fault, "invalid-input", format!("the input of {} is invalid: {objection}", test.name)));
+            objection?.inspect(|objection| {
+                self.note(
+                    Severity::Fault,
+                    "invalid-input",
+                    format!("the input of {} is invalid: {objection}", test.name),
+                )
+            });
         }
         let Some(&test) = self.tests.first() else { return Ok(()) };
         let valid = Self::input(test)?.head(64 * MIB)?;
-        let junk = [("garbage bytes", JUNK[1].1.to_vec()), ("a valid input with garbage after it", [&valid, JUNK[0].1, JUNK[1].1].concat()), ("an empty input", Vec::new())];
+        let junk = [
+            ("garbage bytes", JUNK[1].1.to_vec()),
+            ("a valid input with garbage after it", [&valid, JUNK[0].1, JUNK[1].1].concat()),
+            ("an empty input", Vec::new()),
+        ];
         let mut accepted = Vec::new();
         for (what, input) in junk.into_iter().filter(|(_, input)| *input != valid) {
-            accepted.extend(pool.with_worker(|worker| referee.objection(&mut worker.side, test, &input.into()))?.is_none().then_some(what));
+            accepted.extend(
+                pool.with_worker(|worker| referee.objection(&mut worker.side, test, &input.into()))?
+                    .is_none()
+                    .then_some(what),
+            );
         }
         if !accepted.is_empty() {
-            self.note(Severity::Warning, "lax-validator", format!("the validator accepts junk: {}", accepted.join("; ")));
+            self.note(
+                Severity::Warning,
+                "lax-validator",
+                format!("the validator accepts junk: {}", accepted.join("; ")),
+            );
         }
         Ok(())
     }
@@ -166,22 +209,35 @@ impl Inspection<'_> {
     fn are_answers_accepted(&mut self) -> Result<()> {
         let (referee, problem) = (self.referee, self.referee.problem);
         if !self.has_plain_checker() {
-            let unchecked = self.tests.iter().filter(|test| test.answer.is_none() && problem.judging_tools().next().is_none());
+            let unchecked = self
+                .tests
+                .iter()
+                .filter(|test| test.answer.is_none() && problem.judging_tools().next().is_none());
             for test in unchecked.copied().collect::<Vec<_>>() {
-                self.note(Severity::Fault, "no-answer", format!("{} has no expected output, so it checks nothing", test.name));
+                self.note(
+                    Severity::Fault,
+                    "no-answer",
+                    format!("{} has no expected output, so it checks nothing", test.name),
+                );
             }
             return Ok(());
         }
         let rulings = referee.session.pool.map(&self.tests, |worker, test| {
             let case = referee.case(test)?;
-            let answer = case.answer.clone().map(|answer| if problem.foreign { Ok(answer) } else { referee.session.cleaner.clean(answer) });
+            let answer = case.answer.clone().map(|answer| {
+                if problem.foreign { Ok(answer) } else { referee.session.cleaner.clean(answer) }
+            });
             answer.map(|answer| referee.check(worker, &case, &answer?)).transpose()
         });
         for (test, ruling) in self.tests.clone().into_iter().zip(rulings) {
             if let Some(ruling) = ruling?.filter(|ruling| ruling.verdict != Verdict::Ac) {
                 // The ICPC format lets a secret answer file be any hint to the validator.
                 let severity = if problem.format == "icpc" { Severity::Warning } else { Severity::Fault };
-                self.note(severity, "rejected-answer", format!("the checker rejects the answer of {}: {}", test.name, ruling.message));
+                self.note(
+                    severity,
+                    "rejected-answer",
+                    format!("the checker rejects the answer of {}: {}", test.name, ruling.message),
+                );
                 if severity == Severity::Warning {
                     break;
                 }
@@ -194,21 +250,37 @@ impl Inspection<'_> {
         let referee = self.referee;
         let step = (self.tests.len() / PROBED_TESTS).max(1);
         let mut reported = Vec::new();
-        for test in self.tests.clone().into_iter().step_by(step).take(if self.has_plain_checker() { PROBED_TESTS } else { 0 }) {
+        for test in self.tests.clone().into_iter().step_by(step).take(if self.has_plain_checker() {
+            PROBED_TESTS
+        } else {
+            0
+        }) {
             let case = referee.case(test)?;
-            let answer = case.answer.as_ref().map(|answer| answer.head(64 * MIB)).transpose()?.unwrap_or_default();
+            let answer =
+                case.answer.as_ref().map(|answer| answer.head(64 * MIB)).transpose()?.unwrap_or_default();
             let damaged = [("empty output", &[][..]), ("cut output", &answer[..answer.len() / 2])];
             for (what, output) in damaged.into_iter().chain(JUNK) {
-                let ruling = referee.session.pool.with_worker(|worker| referee.check(worker, &case, &output.to_vec().into()))?;
+                let ruling = referee
+                    .session
+                    .pool
+                    .with_worker(|worker| referee.check(worker, &case, &output.to_vec().into()))?;
                 let (check, deed) = match ruling.verdict {
                     Verdict::Je => ("fragile-checker", "crashes on"),
                     // A prefix of an answer, or a huge number, can be right.
-                    _ if what.starts_with("garbage") && ruling.earns_something() => ("lax-checker", "accepts"),
+                    _ if what.starts_with("garbage") && ruling.earns_something() => {
+                        ("lax-checker", "accepts")
+                    }
                     _ => continue,
                 };
                 if !reported.contains(&(check, what)) {
                     reported.push((check, what));
-                    self.note(Severity::Fault, check, format!("the checker {deed} {what} for {}\n{}", test.name, ruling.message).trim_end().into());
+                    self.note(
+                        Severity::Fault,
+                        check,
+                        format!("the checker {deed} {what} for {}\n{}", test.name, ruling.message)
+                            .trim_end()
+                            .into(),
+                    );
                 }
             }
         }
@@ -219,8 +291,14 @@ impl Inspection<'_> {
         let referee = self.referee;
         let mistakes = referee.session.pool.map(&referee.problem.probes, |worker, probe| -> Result<_> {
             Ok(match &probe.output {
-                None => referee.objection(&mut worker.side, &probe.test, &Self::input(&probe.test)?)?.is_none().then_some("is accepted, but is meant to be invalid"),
-                Some((output, valid)) => match (referee.check(worker, &referee.case(&probe.test)?, &Data::raw(output)?)?.verdict, valid) {
+                None => referee
+                    .objection(&mut worker.side, &probe.test, &Self::input(&probe.test)?)?
+                    .is_none()
+                    .then_some("is accepted, but is meant to be invalid"),
+                Some((output, valid)) => match (
+                    referee.check(worker, &referee.case(&probe.test)?, &Data::raw(output)?)?.verdict,
+                    valid,
+                ) {
                     (Verdict::Ac, true) | (Verdict::Wa, false) => None,
                     (_, true) => Some("is not accepted, but is meant to be valid"),
                     (_, false) => Some("is not rejected, but is meant to be invalid"),
@@ -228,7 +306,9 @@ impl Inspection<'_> {
             })
         });
         for (probe, mistake) in referee.problem.probes.iter().zip(mistakes) {
-            mistake?.inspect(|mistake| self.note(Severity::Fault, "misjudged-probe", format!("{} {mistake}", probe.test.name)));
+            mistake?.inspect(|mistake| {
+                self.note(Severity::Fault, "misjudged-probe", format!("{} {mistake}", probe.test.name))
+            });
         }
         Ok(())
     }
@@ -241,7 +321,11 @@ impl Inspection<'_> {
             let mut hasher = blake3::Hasher::new();
             std::io::copy(&mut self.referee.case(test)?.input.reader()?, &mut hasher)?;
             if let Some(first) = first_with.get(&(hasher.finalize(), scope)) {
-                self.note(Severity::Warning, "duplicate-test", format!("{} is a duplicate of {first}: they have the same input", test.name));
+                self.note(
+                    Severity::Warning,
+                    "duplicate-test",
+                    format!("{} is a duplicate of {first}: they have the same input", test.name),
+                );
             }
             first_with.entry((hasher.finalize(), scope)).or_insert(&test.name);
         }
@@ -253,16 +337,31 @@ impl Inspection<'_> {
         if problem.foreign {
             return Ok(());
         }
-        let is_on_disk = |test: &&&Test| test.input.as_ref().is_some_and(|input| input.starts_with(&problem.tests_folder));
-        let on_disk: HashMap<_, _> = self.tests.iter().filter(is_on_disk).map(|&test| (&test.name, test)).collect();
-        let hashes = |test: &Test| test.input.iter().chain(&test.answer).map(|path| content_hash(path)).collect::<Result<Vec<_>>>();
+        let is_on_disk =
+            |test: &&&Test| test.input.as_ref().is_some_and(|input| input.starts_with(&problem.tests_folder));
+        let on_disk: HashMap<_, _> =
+            self.tests.iter().filter(is_on_disk).map(|&test| (&test.name, test)).collect();
+        let hashes = |test: &Test| {
+            test.input.iter().chain(&test.answer).map(|path| content_hash(path)).collect::<Result<Vec<_>>>()
+        };
         for fresh in generate::afresh(self.referee, |test| on_disk.contains_key(&test.name), self.sink)? {
             if hashes(&fresh)? != hashes(on_disk[&fresh.name])? {
-                self.note(Severity::Warning, "stale-test", format!("{} is stale: the generator or the reference now gives other bytes; run `judge gen`", fresh.name));
+                self.note(
+                    Severity::Warning,
+                    "stale-test",
+                    format!(
+                        "{} is stale: the generator or the reference now gives other bytes; run `judge gen`",
+                        fresh.name
+                    ),
+                );
             }
         }
         for orphan in generate::orphans(problem)? {
-            self.note(Severity::Warning, "stale-test", format!("{} is stale: it was generated, but is no longer under [generate]", shown(&orphan)));
+            self.note(
+                Severity::Warning,
+                "stale-test",
+                format!("{} is stale: it was generated, but is no longer under [generate]", shown(&orphan)),
+            );
         }
         Ok(())
     }
@@ -271,9 +370,15 @@ impl Inspection<'_> {
         for run in runs {
             let name = &run.solution;
             match run.verdict {
-                Verdict::Skip => self.note(Severity::Skipped, "solution", format!("{name} is skipped: {}", run.message)),
+                Verdict::Skip => {
+                    self.note(Severity::Skipped, "solution", format!("{name} is skipped: {}", run.message))
+                }
                 Verdict::Ran => {}
-                _ if !run.ok => self.note(Severity::Fault, "missed-expectation", format!("{name} should get {}, but: {}", run.expected, run.message)),
+                _ if !run.ok => self.note(
+                    Severity::Fault,
+                    "missed-expectation",
+                    format!("{name} should get {}, but: {}", run.expected, run.message),
+                ),
                 _ => {}
             }
         }
@@ -285,30 +390,56 @@ impl Inspection<'_> {
     fn is_the_limit_clear_of_solutions(&mut self, runs: &[&Run]) -> Result<()> {
         let (referee, session) = (self.referee, self.referee.session);
         let jobs = session.pool.with_worker(|worker| self.ready.jobs(referee, &mut worker.side));
-        let nearness = session.pool.map(&jobs.iter().zip(runs).collect::<Vec<_>>(), |worker, (job, run)| -> Result<_> {
-            let (expectation, limit) = (&job.solution.expectation, run.time_limit_ms as f64);
-            let results = || job.tests.iter().copied().zip(&run.tests);
-            let passes = results().filter(|(test, result)| result.verdict == Verdict::Ac && !expectation.permits(*test, Verdict::Tle));
-            let slowest = passes.filter_map(|(_, result)| Some((result.time_ms()?, &result.name))).max_by(|a, b| a.0.total_cmp(&b.0));
-            if let Some((time, test)) = slowest.filter(|(time, _)| time * PASS_MARGIN > limit && referee.problem.derived_limit.is_none()) {
-                return Ok(Some(format!("the limit of {} is near an AC: {} takes {} on {test}", show_millis(limit), run.solution, show_millis(time))));
-            }
-            let Some(mut patient) = job.contestant.clone().ok().filter(|_| run.ok && results().any(|(test, result)| result.verdict == Verdict::Tle && expectation.is_slow_on(test))) else {
-                return Ok(None);
-            };
-            // It was stopped just past the limit; one test on which it misses widely is enough.
-            patient.limits.time = patient.limits.time.mul_f64(FAIL_MARGIN);
-            let mut longest = 0f64;
-            for (test, _) in results().filter(|(test, result)| matches!(result.verdict, Verdict::Tle | Verdict::Skip) && expectation.is_slow_on(*test)) {
-                let manner = Manner { check: false, explain: false, ..Manner::new(session.cancel()) };
-                let result = referee.grade(worker, &patient, &referee.case(&referee.problem.tests[test])?, manner)?.result;
-                if result.verdict == Verdict::Tle {
-                    return Ok(None);
+        let nearness =
+            session.pool.map(&jobs.iter().zip(runs).collect::<Vec<_>>(), |worker, (job, run)| -> Result<_> {
+                let (expectation, limit) = (&job.solution.expectation, run.time_limit_ms as f64);
+                let results = || job.tests.iter().copied().zip(&run.tests);
+                let passes = results().filter(|(test, result)| {
+                    result.verdict == Verdict::Ac && !expectation.permits(*test, Verdict::Tle)
+                });
+                let slowest = passes
+                    .filter_map(|(_, result)| Some((result.time_ms()?, &result.name)))
+                    .max_by(|a, b| a.0.total_cmp(&b.0));
+                if let Some((time, test)) = slowest
+                    .filter(|(time, _)| time * PASS_MARGIN > limit && referee.problem.derived_limit.is_none())
+                {
+                    return Ok(Some(format!(
+                        "the limit of {} is near an AC: {} takes {} on {test}",
+                        show_millis(limit),
+                        run.solution,
+                        show_millis(time)
+                    )));
                 }
-                longest = longest.max(result.time_ms().unwrap_or(0.0));
-            }
-            Ok(Some(format!("the limit of {} is near an intended TLE: {} takes at most {}", show_millis(limit), run.solution, show_millis(longest))))
-        });
+                let Some(mut patient) = job.contestant.clone().ok().filter(|_| {
+                    run.ok
+                        && results().any(|(test, result)| {
+                            result.verdict == Verdict::Tle && expectation.is_slow_on(test)
+                        })
+                }) else {
+                    return Ok(None);
+                };
+                // It was stopped just past the limit; one test on which it misses widely is enough.
+                patient.limits.time = patient.limits.time.mul_f64(FAIL_MARGIN);
+                let mut longest = 0f64;
+                for (test, _) in results().filter(|(test, result)| {
+                    matches!(result.verdict, Verdict::Tle | Verdict::Skip) && expectation.is_slow_on(*test)
+                }) {
+                    let manner = Manner { check: false, explain: false, ..Manner::new(session.cancel()) };
+                    let result = referee
+                        .grade(worker, &patient, &referee.case(&referee.problem.tests[test])?, manner)?
+                        .result;
+                    if result.verdict == Verdict::Tle {
+                        return Ok(None);
+                    }
+                    longest = longest.max(result.time_ms().unwrap_or(0.0));
+                }
+                Ok(Some(format!(
+                    "the limit of {} is near an intended TLE: {} takes at most {}",
+                    show_millis(limit),
+                    run.solution,
+                    show_millis(longest)
+                )))
+            });
         for warning in nearness {
             warning?.inspect(|warning| self.note(Severity::Warning, "tight-limit", warning.clone()));
         }

@@ -6,7 +6,8 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use rustix::net::{
-    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage, SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
+    SendFlags,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,7 +17,10 @@ use crate::exec::{RunOutcome, RunSpec};
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// Comes with two descriptors: stdin and stdout.
-    Run { spec: Box<RunSpec>, announce: bool },
+    Run {
+        spec: Box<RunSpec>,
+        announce: bool,
+    },
     Cancel,
 }
 
@@ -52,7 +56,12 @@ impl Channel {
             if !descriptors.is_empty() {
                 control.push(SendAncillaryMessage::ScmRights(descriptors));
             }
-            match rustix::net::sendmsg(&self.socket, &[IoSlice::new(unsent)], &mut control, SendFlags::NOSIGNAL) {
+            match rustix::net::sendmsg(
+                &self.socket,
+                &[IoSlice::new(unsent)],
+                &mut control,
+                SendFlags::NOSIGNAL,
+            ) {
                 Ok(count) => (unsent, descriptors) = (&unsent[count..], &[]),
                 Err(rustix::io::Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
@@ -75,7 +84,8 @@ impl Channel {
             let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
             let mut control = RecvAncillaryBuffer::new(&mut space);
             let buffers = &mut [IoSliceMut::new(&mut chunk)];
-            let count = rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
+            let count =
+                rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
             if count == 0 {
                 return Err(io::ErrorKind::UnexpectedEof.into());
             }

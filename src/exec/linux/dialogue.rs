@@ -43,7 +43,8 @@ impl Watcher {
             return None;
         };
         let seen_before = self.stalled_since.is_some();
-        (self.stalled_since.get_or_insert_with(Instant::now).elapsed() >= patience && seen_before).then_some(stall)
+        (self.stalled_since.get_or_insert_with(Instant::now).elapsed() >= patience && seen_before)
+            .then_some(stall)
     }
 
     /// In a dialogue only one side runs at a time, and waking a sleeping processor costs several
@@ -82,9 +83,14 @@ impl Watcher {
         };
         let stall = match solution {
             Waiting::ToWrite => Stall::BothWriting,
-            Waiting::ToRead => speakers.into_iter().find(has_closed).map_or(Stall::BothReading, Stall::Closed),
+            Waiting::ToRead => {
+                speakers.into_iter().find(has_closed).map_or(Stall::BothReading, Stall::Closed)
+            }
         };
-        Some((stall, if solution_threads + interactor_threads > 2 { THREADED_PATIENCE } else { Duration::ZERO }))
+        Some((
+            stall,
+            if solution_threads + interactor_threads > 2 { THREADED_PATIENCE } else { Duration::ZERO },
+        ))
     }
 
     /// What a program waits for and how many threads it has, if none of them can go on by itself.
@@ -98,12 +104,19 @@ impl Watcher {
                 let (call, args) = procfs::sleeping_in(pid, thread)?;
                 let stream = |descriptor| fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok();
                 match call {
-                    libc::SYS_read | libc::SYS_readv if stream(args[0]) == stream(0) => waiting = Some(Waiting::ToRead),
-                    libc::SYS_write | libc::SYS_writev if stream(args[0]) == stream(1) => waiting = Some(Waiting::ToWrite),
+                    libc::SYS_read | libc::SYS_readv if stream(args[0]) == stream(0) => {
+                        waiting = Some(Waiting::ToRead)
+                    }
+                    libc::SYS_write | libc::SYS_writev if stream(args[0]) == stream(1) => {
+                        waiting = Some(Waiting::ToWrite)
+                    }
                     // An event loop with no timer set.
-                    libc::SYS_epoll_pwait if args[3] as i32 == -1 => waiting = waiting.or(Some(Waiting::ToRead)),
+                    libc::SYS_epoll_pwait if args[3] as i32 == -1 => {
+                        waiting = waiting.or(Some(Waiting::ToRead))
+                    }
                     libc::SYS_wait4 | libc::SYS_waitid if !searched => {
-                        let family = self.families[speaker as usize].get_or_insert_with(|| Descendants::of(leader));
+                        let family =
+                            self.families[speaker as usize].get_or_insert_with(|| Descendants::of(leader));
                         processes.extend(family.list());
                         searched = true;
                     }

@@ -38,7 +38,14 @@ impl Family {
     pub fn new(leader: i32, may_grow: bool, pass: Pass) -> Self {
         // The launcher adopts orphans, so its descendants are exactly this family.
         let descendants = may_grow.then(|| Descendants::of(std::process::id() as i32));
-        Self { leader, descendants, pass, reaped: Usage::default(), sampled: Usage::default(), last_shared_memory: 0 }
+        Self {
+            leader,
+            descendants,
+            pass,
+            reaped: Usage::default(),
+            sampled: Usage::default(),
+            last_shared_memory: 0,
+        }
     }
 
     pub fn leader(&self) -> i32 {

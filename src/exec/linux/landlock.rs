@@ -18,7 +18,8 @@ const KEPT_RULESETS: usize = 8;
 pub fn version() -> Option<i64> {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory and creates nothing.
-    Some(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) }).filter(|&v| v > 0)
+    Some(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) })
+        .filter(|&v| v > 0)
 }
 
 fn build(access: &Access, folder: &Path) -> Result<Option<OwnedFd>, RulesetError> {
@@ -29,7 +30,10 @@ fn build(access: &Access, folder: &Path) -> Result<Option<OwnedFd>, RulesetError
         .handle_access(AccessNet::from_all(WANTED))?
         .scope(Scope::from_all(WANTED))?
         .create()?
-        .add_rules(path_beneath_rules(access.read.iter().chain(&access.read_now), AccessFs::from_read(WANTED)))?
+        .add_rules(path_beneath_rules(
+            access.read.iter().chain(&access.read_now),
+            AccessFs::from_read(WANTED),
+        ))?
         .add_rules(path_beneath_rules(writable, AccessFs::from_all(WANTED) & !devices))?;
     Ok(ruleset.into())
 }
@@ -43,7 +47,8 @@ pub struct Rulesets {
 
 impl Rulesets {
     pub fn get(&mut self, access: &Access, folder: &Path) -> io::Result<BorrowedFd<'_>> {
-        let fresh = || build(access, folder).map_err(io::Error::other)?.ok_or(io::Error::other("Landlock is off"));
+        let fresh =
+            || build(access, folder).map_err(io::Error::other)?.ok_or(io::Error::other("Landlock is off"));
         if !access.read_now.is_empty() || !access.write_now.is_empty() {
             let ruleset: &OwnedFd = self.single_use.insert(fresh()?);
             return Ok(ruleset.as_fd());

@@ -82,7 +82,8 @@ impl Launcher {
         while !self.told_to_end {
             // A cancellation that finds nothing running came just too late.
             if let Request::Run { spec, announce } = self.channel.receive()? {
-                let outcome = self.run(&spec, announce).map_err(|e| format!("cannot run {}: {e}", spec.command[0]));
+                let outcome =
+                    self.run(&spec, announce).map_err(|e| format!("cannot run {}: {e}", spec.command[0]));
                 if !self.told_to_end {
                     self.channel.send(&Reply::Finished(outcome), &[])?;
                 }
@@ -96,7 +97,8 @@ impl Launcher {
         // The writing end stays open here, so that the program's exit causes one wake-up and not two.
         let (stderr_reader, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::io::ioctl_fionbio(&stderr_reader, true)?;
-        let ruleset = spec.access.as_ref().map(|access| self.rulesets.get(access, &spec.folder)).transpose()?;
+        let ruleset =
+            spec.access.as_ref().map(|access| self.rulesets.get(access, &spec.folder)).transpose()?;
         let streams = [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()];
         let (pid, started) = self.spawner.spawn(spec, streams, ruleset)?;
 

@@ -6,6 +6,7 @@
 mod channel;
 pub mod dialogue;
 mod family;
+mod footprint;
 mod landlock;
 mod launcher;
 mod monitor;
@@ -104,7 +105,9 @@ impl Launcher {
         loop {
             match self.channel.receive() {
                 Ok(Reply::Finished(outcome)) => return Ok(outcome),
-                Ok(Reply::Started(pid)) => _ = attached.pid.inspect(|slot| slot.store(pid, Ordering::Relaxed)),
+                Ok(Reply::Started(pid)) => {
+                    _ = attached.pid.inspect(|slot| slot.store(pid, Ordering::Relaxed))
+                }
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
                     if !cancel_sent && attached.cancel.is_raised() {
                         self.channel.send(&Request::Cancel, &[])?;

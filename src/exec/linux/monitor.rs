@@ -30,7 +30,8 @@ impl<'a> Monitor<'a> {
     pub fn check(&mut self, family: &mut Family) -> Option<Stop> {
         let (limits, sample) = (&self.spec.limits, family.sample());
         let cpu_left = limits.cpu.saturating_sub(sample.usage.cpu);
-        self.next_check = Instant::now() + (cpu_left / sample.threads.max(1) as u32).clamp(SHORTEST_TICK, TICK);
+        self.next_check =
+            Instant::now() + (cpu_left / sample.threads.max(1) as u32).clamp(SHORTEST_TICK, TICK);
         self.ticks += 1;
         if sample.usage.memory > limits.memory {
             let recursed = procfs::stack_size(family.leader()) > limits.memory / 2;
@@ -78,7 +79,8 @@ impl<'a> Monitor<'a> {
         if sample.usage.cpu + queued < elapsed / 4 {
             return Some(Stop::Idle);
         }
-        let excused = limits.patient && elapsed < limits.wall * MOST_PATIENCE && elapsed <= limits.wall + queued;
+        let excused =
+            limits.patient && elapsed < limits.wall * MOST_PATIENCE && elapsed <= limits.wall + queued;
         (!excused).then_some(Stop::Wall)
     }
 }

@@ -42,10 +42,13 @@ pub fn stat(pid: i32) -> Option<Stat> {
     let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
     let (is_zombie, threads) = (fields[0] == "Z", field(20)? as usize);
     // SAFETY: sysconf takes no pointers.
-    let (page, hertz) = unsafe { (libc::sysconf(libc::_SC_PAGESIZE) as u64, libc::sysconf(libc::_SC_CLK_TCK) as u64) };
+    let (page, hertz) =
+        unsafe { (libc::sysconf(libc::_SC_PAGESIZE) as u64, libc::sysconf(libc::_SC_CLK_TCK) as u64) };
     let resident = match is_zombie && threads > 1 {
         // The main thread has exited, and only the others still show the memory.
-        true => self::threads(pid).iter().map(|id| kib_field(format!("/proc/{id}/status"), "VmRSS:")).max()?,
+        true => {
+            self::threads(pid).iter().map(|id| kib_field(format!("/proc/{id}/status"), "VmRSS:")).max()?
+        }
         false => field(24)? * page,
     };
     let children_cpu = Duration::from_millis((field(16)? + field(17)?) * 1000 / hertz);
@@ -56,7 +59,9 @@ pub fn stat(pid: i32) -> Option<Stat> {
 pub fn cpu_clock(pid: i32) -> Option<Duration> {
     let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
     // SAFETY: both calls only fill in the locals.
-    let known = unsafe { libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0 };
+    let known = unsafe {
+        libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
+    };
     known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
@@ -75,7 +80,8 @@ pub fn stack_size(pid: i32) -> u64 {
 
 /// How long its threads have been ready to run but without a processor.
 pub fn time_queued(pid: i32) -> Duration {
-    let queued = |thread| read(format!("/proc/{pid}/task/{thread}/schedstat"))?.split(' ').nth(1)?.parse::<u64>().ok();
+    let queued =
+        |thread| read(format!("/proc/{pid}/task/{thread}/schedstat"))?.split(' ').nth(1)?.parse::<u64>().ok();
     Duration::from_nanos(threads(pid).into_iter().filter_map(queued).sum())
 }
 
@@ -99,7 +105,8 @@ pub fn sleeping_in(pid: i32, thread: i32) -> Option<(i64, Vec<u64>)> {
     let text = read(format!("/proc/{pid}/task/{thread}/syscall"))?;
     let mut words = text.split_whitespace();
     let number = words.next()?.parse().ok()?;
-    let args: Vec<_> = words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect();
+    let args: Vec<_> =
+        words.filter_map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok()).collect();
     (args.len() >= 6).then_some((number, args))
 }
 
@@ -140,23 +147,4 @@ impl Descendants {
         self.ordered.extend(descends.then_some(pid));
         Some(descends)
     }
-}
-
-/// Drops this process's clean file pages and resets its peak, which every child's peak starts from.
-pub fn shed_own_pages() {
-    let maps = read("/proc/self/maps".into()).unwrap_or_default();
-    let range = |line: &str| {
-        let mut fields = line.split_whitespace();
-        let ((start, end), rights, offset) = (fields.next()?.split_once('-')?, fields.next()?, fields.next()?);
-        // Read-only data further into a file may have been relocated, and must stay.
-        let pristine = line.contains(" /") && (rights == "r-xp" || rights == "r--p" && offset == "00000000");
-        pristine.then_some((usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?))
-    };
-    let ranges: Vec<_> = maps.lines().filter_map(range).collect();
-    let peak = fs::File::options().write(true).open("/proc/self/clear_refs");
-    for (start, end) in ranges {
-        // SAFETY: these pages were never written, so the next touch reads the same bytes from the file.
-        unsafe { libc::madvise(start as *mut _, end - start, libc::MADV_DONTNEED) };
-    }
-    _ = peak.map(|file| rustix::io::write(file, b"5"));
 }

@@ -85,10 +85,30 @@ fn rules() -> Vec<(&'static [c_long], Rule)> {
         // Runtimes try these and then do without.
         (
             &[
-                SYS_clone3, SYS_io_uring_setup, SYS_pidfd_open, SYS_memfd_create, SYS_memfd_secret, SYS_userfaultfd,
-                SYS_inotify_init1, SYS_fanotify_init, SYS_shmget, SYS_shmat, SYS_shmctl, SYS_msgget, SYS_msgsnd,
-                SYS_msgrcv, SYS_msgctl, SYS_semget, SYS_semop, SYS_semtimedop, SYS_semctl, SYS_mq_open,
-                SYS_mq_unlink, SYS_sync, SYS_syncfs, SYS_seccomp,
+                SYS_clone3,
+                SYS_io_uring_setup,
+                SYS_pidfd_open,
+                SYS_memfd_create,
+                SYS_memfd_secret,
+                SYS_userfaultfd,
+                SYS_inotify_init1,
+                SYS_fanotify_init,
+                SYS_shmget,
+                SYS_shmat,
+                SYS_shmctl,
+                SYS_msgget,
+                SYS_msgsnd,
+                SYS_msgrcv,
+                SYS_msgctl,
+                SYS_semget,
+                SYS_semop,
+                SYS_semtimedop,
+                SYS_semctl,
+                SYS_mq_open,
+                SYS_mq_unlink,
+                SYS_sync,
+                SYS_syncfs,
+                SYS_seccomp,
             ],
             Fail(ENOSYS),
         ),
@@ -100,17 +120,35 @@ fn rules() -> Vec<(&'static [c_long], Rule)> {
         (&[SYS_socket, SYS_socketpair, SYS_connect, SYS_bind], Refer(Refuse(Denial::Network))),
         (
             &[
-                SYS_ptrace, SYS_process_vm_readv, SYS_process_vm_writev, SYS_process_madvise, SYS_pidfd_getfd,
-                SYS_pidfd_send_signal, SYS_kcmp, SYS_setpriority, SYS_ioprio_set, SYS_perf_event_open, SYS_fcntl,
+                SYS_ptrace,
+                SYS_process_vm_readv,
+                SYS_process_vm_writev,
+                SYS_process_madvise,
+                SYS_pidfd_getfd,
+                SYS_pidfd_send_signal,
+                SYS_kcmp,
+                SYS_setpriority,
+                SYS_ioprio_set,
+                SYS_perf_event_open,
+                SYS_fcntl,
                 SYS_prctl,
             ],
             Refer(Refuse(Denial::OtherProcess)),
         ),
         (
             &[
-                SYS_kill, SYS_tkill, SYS_tgkill, SYS_rt_sigqueueinfo, SYS_rt_tgsigqueueinfo, SYS_prlimit64,
-                SYS_sched_setaffinity, SYS_sched_setscheduler, SYS_sched_setparam, SYS_sched_setattr,
-                SYS_migrate_pages, SYS_move_pages,
+                SYS_kill,
+                SYS_tkill,
+                SYS_tgkill,
+                SYS_rt_sigqueueinfo,
+                SYS_rt_tgsigqueueinfo,
+                SYS_prlimit64,
+                SYS_sched_setaffinity,
+                SYS_sched_setscheduler,
+                SYS_sched_setparam,
+                SYS_sched_setattr,
+                SYS_migrate_pages,
+                SYS_move_pages,
             ],
             Refer(OwnProcess),
         ),
@@ -120,14 +158,31 @@ fn rules() -> Vec<(&'static [c_long], Rule)> {
         (&[SYS_fchownat, SYS_utimensat], Refer(Cosmetic(Target::PathAt))),
         (
             &[
-                SYS_setxattr, SYS_lsetxattr, SYS_fsetxattr, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr,
+                SYS_setxattr,
+                SYS_lsetxattr,
+                SYS_fsetxattr,
+                SYS_removexattr,
+                SYS_lremovexattr,
+                SYS_fremovexattr,
             ],
             Fail(EOPNOTSUPP),
         ),
         (
             &[
-                SYS_unshare, SYS_setns, SYS_mount, SYS_umount2, SYS_chroot, SYS_pivot_root, SYS_open_by_handle_at,
-                SYS_bpf, SYS_keyctl, SYS_add_key, SYS_request_key, SYS_syslog, SYS_reboot, SYS_quotactl,
+                SYS_unshare,
+                SYS_setns,
+                SYS_mount,
+                SYS_umount2,
+                SYS_chroot,
+                SYS_pivot_root,
+                SYS_open_by_handle_at,
+                SYS_bpf,
+                SYS_keyctl,
+                SYS_add_key,
+                SYS_request_key,
+                SYS_syslog,
+                SYS_reboot,
+                SYS_quotactl,
             ],
             Refer(Refuse(Denial::System)),
         ),
@@ -193,8 +248,12 @@ fn argument_offset(index: u32) -> u32 {
 
 /// Runs `body` if an argument, masked, is one of `values`.
 fn when_argument(index: u32, mask: u32, values: &[u32], body: &Code) -> Code {
-    let masked = [load(argument_offset(index)), vec![statement(libc::BPF_ALU | libc::BPF_AND, mask)]].concat();
-    masked.into_iter().chain(values.iter().flat_map(|&value| when(libc::BPF_JEQ, value, body.clone()))).collect()
+    let masked =
+        [load(argument_offset(index)), vec![statement(libc::BPF_ALU | libc::BPF_AND, mask)]].concat();
+    masked
+        .into_iter()
+        .chain(values.iter().flat_map(|&value| when(libc::BPF_JEQ, value, body.clone())))
+        .collect()
 }
 
 /// The harmless uses of a call that has a rule.
@@ -208,7 +267,9 @@ fn exceptions(call: c_long, rule: Rule, processes: bool) -> Code {
     let allow_unless = |index, mask, values: &[u32]| {
         [when_argument(index, mask, values, &give(SECCOMP_RET_USER_NOTIF)), allow()].concat()
     };
-    let unless_truncating_read_only = |index| allow_unless(index, (O_TRUNC | O_ACCMODE) as u32, &[O_TRUNC as u32, (O_TRUNC | O_ACCMODE) as u32]);
+    let unless_truncating_read_only = |index| {
+        allow_unless(index, (O_TRUNC | O_ACCMODE) as u32, &[O_TRUNC as u32, (O_TRUNC | O_ACCMODE) as u32])
+    };
     match (call, rule) {
         (self::CLONE, _) if processes => allow_if(0, NAMESPACES, &[0]),
         (self::CLONE, _) => allow_if(0, NAMESPACES | CLONE_THREAD as u32, &[CLONE_THREAD as u32]),
@@ -220,7 +281,9 @@ fn exceptions(call: c_long, rule: Rule, processes: bool) -> Code {
         _ if call == SYS_socketpair => allow_if(1, 0xf, &[SOCK_STREAM as u32, SOCK_SEQPACKET as u32]),
         _ if call == SYS_setpriority => when_argument(0, ALL, &[0], &allow_if(1, ALL, &[0])),
         // These have the kernel signal another process.
-        _ if call == SYS_fcntl => allow_unless(1, ALL, &[F_SETOWN, F_SETOWN_EX, F_SETSIG, F_SETLEASE].map(|c| c as u32)),
+        _ if call == SYS_fcntl => {
+            allow_unless(1, ALL, &[F_SETOWN, F_SETOWN_EX, F_SETSIG, F_SETLEASE].map(|c| c as u32))
+        }
         _ if call == SYS_prctl => allow_unless(0, ALL, &[PR_SET_PDEATHSIG as u32]),
         _ if call == SYS_ioctl => allow_if(1, ALL, &[FIONREAD, FIONBIO, FIOCLEX, FIONCLEX].map(|c| c as u32)),
         _ if call == SYS_openat => unless_truncating_read_only(2),
@@ -232,14 +295,20 @@ fn exceptions(call: c_long, rule: Rule, processes: bool) -> Code {
 
 const CLONE: c_long = libc::SYS_clone;
 /// The calls that the launcher itself makes.
-const PASSABLE: [c_long; 6] = [CLONE, libc::SYS_ioctl, libc::SYS_setpgid, libc::SYS_prctl, libc::SYS_kill, libc::SYS_fchmodat];
+const PASSABLE: [c_long; 6] =
+    [CLONE, libc::SYS_ioctl, libc::SYS_setpgid, libc::SYS_prctl, libc::SYS_kill, libc::SYS_fchmodat];
 
 fn assemble(architecture: u32, processes: bool, pass: Pass) -> Code {
-    let high_half = [load(argument_offset(PASS_ARGUMENT) + 4), when(libc::BPF_JEQ, (pass.0 >> 32) as u32, allow())];
+    let high_half =
+        [load(argument_offset(PASS_ARGUMENT) + 4), when(libc::BPF_JEQ, (pass.0 >> 32) as u32, allow())];
     let with_pass = when_argument(PASS_ARGUMENT, u32::MAX, &[pass.0 as u32], &high_half.concat());
     // A 32-bit call has other numbers, and would slip past every rule.
-    let mut code = [load(4), vec![sock_filter { jt: 1, ..statement(libc::BPF_JMP | libc::BPF_JEQ, architecture) }]].concat();
-    code.extend([fail(libc::ENOSYS), load(0), when(libc::BPF_JGT, LAST_REVIEWED_CALL, fail(libc::ENOSYS))].concat());
+    let mut code =
+        [load(4), vec![sock_filter { jt: 1, ..statement(libc::BPF_JMP | libc::BPF_JEQ, architecture) }]]
+            .concat();
+    code.extend(
+        [fail(libc::ENOSYS), load(0), when(libc::BPF_JGT, LAST_REVIEWED_CALL, fail(libc::ENOSYS))].concat(),
+    );
     for (calls, rule) in rules() {
         for &call in calls {
             let passed = if PASSABLE.contains(&call) { with_pass.clone() } else { Vec::new() };
@@ -247,7 +316,11 @@ fn assemble(architecture: u32, processes: bool, pass: Pass) -> Code {
                 Rule::Fail(errno) => fail(errno),
                 Rule::Refer(_) => give(libc::SECCOMP_RET_USER_NOTIF),
             };
-            code.extend(when(libc::BPF_JEQ, call as u32, [passed, exceptions(call, rule, processes), otherwise].concat()));
+            code.extend(when(
+                libc::BPF_JEQ,
+                call as u32,
+                [passed, exceptions(call, rule, processes), otherwise].concat(),
+            ));
         }
     }
     [code, allow()].concat()

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Resource, Rlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets};
 
-use super::procfs;
+use super::footprint::Footprint;
 use super::seccomp::Pass;
 use crate::exec::RunSpec;
 use crate::units::MIB;
@@ -38,7 +38,7 @@ pub struct Spawner {
     pass: Pass,
     stack_ceiling: Option<u64>,
     file_size_ceiling: u64,
-    spawned: u64,
+    footprint: Footprint,
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
@@ -51,14 +51,24 @@ fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
         variables.extend(std::env::vars_os());
     }
     variables.extend(spec.env.iter().map(|(name, value)| (name.into(), value.into())));
-    variables.iter().map(|(name, value)| Ok(CString::new([name.as_bytes(), value.as_bytes()].join(&b'='))?)).collect()
+    variables
+        .iter()
+        .map(|(name, value)| Ok(CString::new([name.as_bytes(), value.as_bytes()].join(&b'='))?))
+        .collect()
 }
 
 impl Spawner {
     pub fn new(pass: Pass) -> Self {
         let ceiling = |resource| rustix::process::getrlimit(resource).maximum;
-        let (stack_ceiling, file_size_ceiling) = (ceiling(Resource::Stack), ceiling(Resource::Fsize).unwrap_or(u64::MAX));
-        Self { stack: Vec::with_capacity(CHILD_STACK_WORDS), pass, stack_ceiling, file_size_ceiling, spawned: 0 }
+        let (stack_ceiling, file_size_ceiling) =
+            (ceiling(Resource::Stack), ceiling(Resource::Fsize).unwrap_or(u64::MAX));
+        Self {
+            stack: Vec::with_capacity(CHILD_STACK_WORDS),
+            pass,
+            stack_ceiling,
+            file_size_ceiling,
+            footprint: Footprint::new(),
+        }
     }
 
     /// Returns the process id, and the moment at which the program was started.
@@ -68,10 +78,13 @@ impl Spawner {
         streams: [BorrowedFd; 3],
         ruleset: Option<BorrowedFd>,
     ) -> io::Result<(i32, Instant)> {
-        let args = spec.command.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
+        let args =
+            spec.command.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
         let env = environment(spec)?;
-        let stack = spec.limits.memory.saturating_add(STACK_HEADROOM).min(self.stack_ceiling.unwrap_or(u64::MAX));
-        let file_size = Some(spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(self.file_size_ceiling));
+        let stack =
+            spec.limits.memory.saturating_add(STACK_HEADROOM).min(self.stack_ceiling.unwrap_or(u64::MAX));
+        let file_size =
+            Some(spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(self.file_size_ceiling));
         let mut plan = Plan {
             argv: pointers(&args),
             envp: pointers(&env),
@@ -86,14 +99,10 @@ impl Spawner {
             pass: self.pass,
             error: None,
         };
-        // Early, once start-up code has run, and then now and again.
-        if self.spawned.is_multiple_of(256) {
-            procfs::shed_own_pages();
-        }
-        self.spawned += 1;
         let mut attempts = 0;
         loop {
             attempts += 1;
+            self.footprint.keep_small();
             let started = Instant::now();
             match self.start(&mut plan) {
                 // A copy of the descriptor that wrote the file can live on for a moment in another fork.
@@ -145,8 +154,8 @@ fn become_program(plan: &Plan) -> io::Result<()> {
     rustix::process::chdir(&plan.folder)?;
     // SAFETY: these are plain system calls, on descriptors and strings that the plan keeps alive.
     unsafe {
-    plan.pass.call(libc::SYS_setpgid, [0; 3])?;
-    plan.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
+        plan.pass.call(libc::SYS_setpgid, [0; 3])?;
+        plan.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
         for (target, stream) in (0..).zip(plan.streams) {
             checked(libc::dup2(stream.as_raw_fd(), target))?;
         }
@@ -156,7 +165,10 @@ fn become_program(plan: &Plan) -> io::Result<()> {
         if let Some(ruleset) = plan.ruleset {
             // With no_new_privs, inherited from the launcher, not even root regains these in execve.
             let none = CapabilitySet::empty();
-            rustix::thread::set_capabilities(None, CapabilitySets { effective: none, permitted: none, inheritable: none })?;
+            rustix::thread::set_capabilities(
+                None,
+                CapabilitySets { effective: none, permitted: none, inheritable: none },
+            )?;
             checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
         }
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut());

@@ -39,11 +39,16 @@ impl Supervisor {
 
     /// Answers one waiting call. `group` is the process group of the program.
     pub fn answer(&mut self, spec: &RunSpec, group: i32) {
-        let request = |code: libc::Ioctl, data: usize| [self.listener.as_raw_fd() as usize, code as usize, data];
+        let request =
+            |code: libc::Ioctl, data: usize| [self.listener.as_raw_fd() as usize, code as usize, data];
         // SAFETY: all zeros is a valid notification, and the kernel only fills it in.
         let call = unsafe {
             let mut call: libc::seccomp_notif = std::mem::zeroed();
-            if self.pass.call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call as usize)).is_err() {
+            if self
+                .pass
+                .call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call as usize))
+                .is_err()
+            {
                 return;
             }
             call
@@ -51,20 +56,26 @@ impl Supervisor {
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match self.decide(&call, spec, group) {
             Decision::LetThrough => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Decision::Done(result) => reply.error = result.map_or_else(|e| -e.raw_os_error().unwrap_or(libc::EINVAL), |()| 0),
+            Decision::Done(result) => {
+                reply.error = result.map_or_else(|e| -e.raw_os_error().unwrap_or(libc::EINVAL), |()| 0)
+            }
             Decision::Refuse(denial) => {
                 self.first_denial.get_or_insert(denial);
                 reply.error = -libc::EPERM;
             }
         }
         // SAFETY: the kernel only reads `reply`. It fails harmlessly if the caller has died.
-        _ = unsafe { self.pass.call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const reply as usize)) };
+        _ = unsafe {
+            self.pass
+                .call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const reply as usize))
+        };
     }
 
     fn decide(&self, call: &libc::seccomp_notif, spec: &RunSpec, group: i32) -> Decision {
         let args = call.data.args;
         let referral = self.referrals.iter().find(|(number, _)| *number == libc::c_long::from(call.data.nr));
-        let (target, changes_mode) = match referral.map_or(Referral::Refuse(Denial::System), |found| found.1) {
+        let (target, changes_mode) = match referral.map_or(Referral::Refuse(Denial::System), |found| found.1)
+        {
             Referral::Refuse(denial) => return Decision::Refuse(denial),
             // Letting it through is safe: the argument is in a register, where no thread can change it.
             Referral::OwnProcess => {
@@ -87,7 +98,9 @@ impl Supervisor {
         };
         let link = format!("/proc/self/fd/{}", file.as_raw_fd());
         let mut own_folders = spec.access.iter().flat_map(|access| &access.write_now).chain([&spec.folder]);
-        if !fs::read_link(&link).is_ok_and(|path| own_folders.any(|own| path.starts_with(own) && path != *own)) {
+        if !fs::read_link(&link)
+            .is_ok_and(|path| own_folders.any(|own| path.starts_with(own) && path != *own))
+        {
             return Decision::Refuse(Denial::FileAttributes);
         }
         if !changes_mode {

@@ -15,7 +15,8 @@ use crate::problem::{CheckerScore, Probe, Problem, Test, TestOptions};
 use crate::verdict::Verdict;
 use crate::walk;
 
-const LEGACY_SCORING_KEYS: [&str; 6] = ["on_reject", "accept_score", "reject_score", "range", "grader_flags", "grading"];
+const LEGACY_SCORING_KEYS: [&str; 6] =
+    ["on_reject", "accept_score", "reject_score", "range", "grader_flags", "grading"];
 const KNOWN_KEYS: &str = "on_reject accept_score reject_score range grader_flags grading input_validator_flags \
     output_validator_flags input_validator_args output_validator_args args max_score score_aggregation require_pass \
     scoring full_feedback hint description input_visualizer_args output_visualizer_args";
@@ -50,7 +51,9 @@ fn group_file(folder: &Path) -> Option<PathBuf> {
 pub fn read(package: &Package, problem: &mut Problem) -> Result<()> {
     let data = package.folder.join("data");
     let mut legacy_scoring = !package.modern;
-    for path in walk::files_below(&data)?.iter().filter(|path| package.modern && files::name(path) == "testdata.yaml") {
+    for path in
+        walk::files_below(&data)?.iter().filter(|path| package.modern && files::name(path) == "testdata.yaml")
+    {
         let file = Yaml::read(path, &package.constants)?;
         legacy_scoring |= LEGACY_SCORING_KEYS.iter().any(|key| file.get(key).is_set());
     }
@@ -64,26 +67,37 @@ pub fn read(package: &Package, problem: &mut Problem) -> Result<()> {
     if problem.scored && !legacy_scoring {
         reader.apply_modern_scoring(problem)?;
     } else if problem.scored {
-        problem.max_score = problem.groups[0].max_points.filter(|_| !package.minimise).or_else(|| best_score(package, problem));
+        problem.max_score = problem.groups[0]
+            .max_points
+            .filter(|_| !package.minimise)
+            .or_else(|| best_score(package, problem));
     }
     reader.add_probes(problem)
 }
 
 /// What passing every test earns, where no program has a say in it.
 fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
-    let passed: Vec<_> = problem.tests.iter().map(|test| Some(Mark { verdict: Verdict::Ac, points: test.worth? })).collect();
+    let passed: Vec<_> =
+        problem.tests.iter().map(|test| Some(Mark { verdict: Verdict::Ac, points: test.worth? })).collect();
     let marks = problem.mark_groups(&passed, &mut |_, _| bail!("a custom grader")).ok()?;
     (!package.custom_score && !package.minimise).then_some(marks[0].points)
 }
 
 impl Reader<'_> {
     fn settings_file(&self, path: Option<PathBuf>, problem: &mut Problem) -> Result<Yaml> {
-        let file = path.map(|path| Yaml::read(&path, &self.package.constants)).transpose()?.unwrap_or_default();
+        let file =
+            path.map(|path| Yaml::read(&path, &self.package.constants)).transpose()?.unwrap_or_default();
         problem.warnings.extend(file.unknown_keys(KNOWN_KEYS));
         Ok(file)
     }
 
-    fn add_folder(&mut self, problem: &mut Problem, folder: &Path, parent: Option<usize>, above: &Inherited) -> Result<()> {
+    fn add_folder(
+        &mut self,
+        problem: &mut Problem,
+        folder: &Path,
+        parent: Option<usize>,
+        above: &Inherited,
+    ) -> Result<()> {
         let name = files::relative(folder, &self.data).unwrap_or_default();
         let file = self.settings_file(group_file(folder), problem)?;
         let settings = above.with(file.clone());
@@ -115,12 +129,19 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn test(&self, input: &Path, settings: &Inherited, shared: &Arc<TestOptions>, problem: &mut Problem) -> Result<Test> {
+    fn test(
+        &self,
+        input: &Path,
+        settings: &Inherited,
+        shared: &Arc<TestOptions>,
+        problem: &mut Problem,
+    ) -> Result<Test> {
         let name = files::relative(&input.with_extension(""), &self.data).unwrap_or_default();
         let beside = |ending| Some(input.with_extension(ending)).filter(|path| path.exists());
         let mut options = shared.clone();
         if let Some(own) = beside("yaml").filter(|_| self.package.modern) {
-            options = Arc::new(self.options(&settings.with(self.settings_file(Some(own), problem)?), problem)?);
+            options =
+                Arc::new(self.options(&settings.with(self.settings_file(Some(own), problem)?), problem)?);
         }
         beside("files").into_iter().for_each(|files| Arc::make_mut(&mut options).files = Some(files));
         Ok(Test {
@@ -128,7 +149,11 @@ impl Reader<'_> {
             name,
             input: Some(input.into()),
             answer: beside("ans"),
-            worth: Some(settings.get("accept_score").number()?.unwrap_or(if self.legacy_scoring { 1.0 } else { 0.0 })),
+            worth: Some(settings.get("accept_score").number()?.unwrap_or(if self.legacy_scoring {
+                1.0
+            } else {
+                0.0
+            })),
             consolation: settings.get("reject_score").number()?.unwrap_or(0.0),
             options,
             ..Test::default()
@@ -140,21 +165,37 @@ impl Reader<'_> {
         let checker_args = [self.package.validator_flags.clone(), own_flags.words()?].concat();
         let mut comparison = Comparison::default();
         if problem.checkers.is_empty() && problem.interactor.is_none() {
-            let place = if own_flags.is_set() { own_flags.place() } else { shown(&self.package.folder.join("problem.yaml")) };
-            comparison = default_validator(&checker_args, self.package.modern).map_err(|cause| anyhow!("{place}: {cause}"))?;
+            let place = if own_flags.is_set() {
+                own_flags.place()
+            } else {
+                shown(&self.package.folder.join("problem.yaml"))
+            };
+            comparison = default_validator(&checker_args, self.package.modern)
+                .map_err(|cause| anyhow!("{place}: {cause}"))?;
         }
         let for_inputs = settings.get("input_validator_args").or(settings.get("input_validator_flags"));
         let validator_args = match for_inputs.get("name").text() {
             Some(name) => vec![(name, for_inputs.get("flags").words()?)],
             None if for_inputs.entries().is_empty() => vec![(String::new(), for_inputs.words()?)],
-            None => for_inputs.entries().into_iter().map(|(name, args)| Ok((name, args.words()?))).collect::<Result<_>>()?,
+            None => for_inputs
+                .entries()
+                .into_iter()
+                .map(|(name, args)| Ok((name, args.words()?)))
+                .collect::<Result<_>>()?,
         };
-        Ok(TestOptions { comparison, solution_args: settings.get("args").words()?, checker_args, validator_args, files: None })
+        Ok(TestOptions {
+            comparison,
+            solution_args: settings.get("args").words()?,
+            checker_args,
+            validator_args,
+            files: None,
+        })
     }
 
     fn group(&self, name: String, settings: &Inherited, problem: &Problem) -> Result<Group> {
         let mut group = Group { name, ..Group::default() };
-        let (flags, is_custom) = (settings.get("grader_flags"), settings.get("grading").text().as_deref() == Some("custom"));
+        let (flags, is_custom) =
+            (settings.get("grader_flags"), settings.get("grading").text().as_deref() == Some("custom"));
         // Without points or a grader the first failure decides, whatever the other tests get.
         if !self.legacy_scoring || !problem.scored && !is_custom && !flags.is_set() {
             return Ok(group);
@@ -163,7 +204,10 @@ impl Reader<'_> {
         group.max_points = settings.get("range").numbers()?.get(1).copied().filter(|most| most.is_finite());
         group.verdict_rule = VerdictRule::WorstFailure;
         if is_custom {
-            problem.grader.as_ref().ok_or_else(|| settings.get("grading").error("is custom, but graders/ has no program"))?;
+            problem
+                .grader
+                .as_ref()
+                .ok_or_else(|| settings.get("grading").error("is custom, but graders/ has no program"))?;
             return Ok(Group { aggregate: Aggregate::Custom, grader_args: flags.words()?, ..group });
         }
         for flag in flags.words()? {
@@ -198,17 +242,29 @@ impl Reader<'_> {
                 most => most.number()?.or((name == "secret").then_some(100.0)),
             };
             let aggregation = key("score_aggregation", "aggregation");
-            let aggregate = match aggregation.text().as_deref().unwrap_or(if name == "secret" { "sum" } else { "pass-fail" }) {
+            let aggregate = match aggregation.text().as_deref().unwrap_or(if name == "secret" {
+                "sum"
+            } else {
+                "pass-fail"
+            }) {
                 "sum" => Aggregate::Sum,
                 "min" => Aggregate::Min,
-                "pass-fail" => Aggregate::AllOrNothing(most.ok_or_else(|| anyhow!("{}: a pass-fail group needs `max_score`", file.place()))?),
+                "pass-fail" => Aggregate::AllOrNothing(
+                    most.ok_or_else(|| anyhow!("{}: a pass-fail group needs `max_score`", file.place()))?,
+                ),
                 other => return Err(aggregation.error(format!("has the unknown value `{other}`"))),
             };
             let required = key("require_pass", "require_pass");
             for wanted in required.words()? {
-                let is_it = |group: &Group| group.name == wanted || group.name.strip_prefix("secret/") == Some(&wanted);
+                let is_it = |group: &Group| {
+                    group.name == wanted || group.name.strip_prefix("secret/") == Some(&wanted)
+                };
                 let earlier = problem.groups[..index].iter().position(is_it);
-                problem.groups[index].requires.push(earlier.ok_or_else(|| required.error(format!("names `{wanted}`, which is no earlier group")))?);
+                problem.groups[index].requires.push(
+                    earlier.ok_or_else(|| {
+                        required.error(format!("names `{wanted}`, which is no earlier group"))
+                    })?,
+                );
             }
             let group = &mut problem.groups[index];
             (group.aggregate, group.max_points) = (aggregate, most);
@@ -227,11 +283,19 @@ impl Reader<'_> {
 
     fn add_probes(&self, problem: &mut Problem) -> Result<()> {
         let top = Inherited::default().with(self.group_files[&0].clone());
-        for (name, accepted) in [("invalid_input", None), ("invalid_output", Some(false)), ("valid_output", Some(true))] {
-            for input in walk::files_below(&self.data.join(name))?.iter().filter(|path| files::extension(path) == "in") {
+        for (name, accepted) in
+            [("invalid_input", None), ("invalid_output", Some(false)), ("valid_output", Some(true))]
+        {
+            for input in
+                walk::files_below(&self.data.join(name))?.iter().filter(|path| files::extension(path) == "in")
+            {
                 let settings = top.with(self.settings_file(group_file(files::parent(input)), problem)?);
-                let test = self.test(input, &settings, &Arc::new(self.options(&settings, problem)?), problem)?;
-                problem.probes.push(Probe { test, output: accepted.map(|accepted| (input.with_extension("out"), accepted)) });
+                let test =
+                    self.test(input, &settings, &Arc::new(self.options(&settings, problem)?), problem)?;
+                problem.probes.push(Probe {
+                    test,
+                    output: accepted.map(|accepted| (input.with_extension("out"), accepted)),
+                });
             }
         }
         Ok(())
@@ -258,7 +322,10 @@ fn default_validator(flags: &[String], strict: bool) -> Result<Comparison, Strin
             "float_tolerance" => vec![&mut absolute, &mut relative],
             _ => return Err(format!("the default output validator has no flag `{flag}`")),
         };
-        let error = flags.next().and_then(|word| word.parse().ok()).filter(|error: &f64| error.is_finite() && *error >= 0.0);
+        let error = flags
+            .next()
+            .and_then(|word| word.parse().ok())
+            .filter(|error: &f64| error.is_finite() && *error >= 0.0);
         let error = error.ok_or_else(|| format!("`{flag}` needs a number that is not negative"))?;
         for place in places {
             if place.replace(error).is_some() && strict {
@@ -266,7 +333,9 @@ fn default_validator(flags: &[String], strict: bool) -> Result<Comparison, Strin
             }
         }
     }
-    comparison.tolerance = absolute.or(relative).map(|_| Tolerance::plain_floats(absolute.unwrap_or(0.0), relative.unwrap_or(0.0)));
+    comparison.tolerance = absolute
+        .or(relative)
+        .map(|_| Tolerance::plain_floats(absolute.unwrap_or(0.0), relative.unwrap_or(0.0)));
     Ok(comparison)
 }
 
@@ -290,8 +359,13 @@ mod tests {
             ("float_tolerance 1", "inf", "INF", true),
             ("float_tolerance 1", "1", "one", false),
         ] {
-            let comparison = default_validator(&flags.split_whitespace().map(String::from).collect::<Vec<_>>(), true);
-            assert_eq!(comparison.unwrap().accepts(answer.as_bytes(), output.as_bytes()), accepted, "{flags}: {output}");
+            let comparison =
+                default_validator(&flags.split_whitespace().map(String::from).collect::<Vec<_>>(), true);
+            assert_eq!(
+                comparison.unwrap().accepts(answer.as_bytes(), output.as_bytes()),
+                accepted,
+                "{flags}: {output}"
+            );
         }
     }
 }

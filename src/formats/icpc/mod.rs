@@ -22,8 +22,7 @@ use yaml::Yaml;
 const KNOWN_KEYS: &str = "problem_format_version type name uuid version credits author source source_url license \
     rights_owner embargo_until embargo-until keywords limits validation validator_flags grading scoring constants \
     allow_file_writing";
-const KNOWN_LIMITS: &str =
-    "memory output time_limit time_multiplier time_safety_margin time_multipliers time_resolution validation_passes";
+const KNOWN_LIMITS: &str = "memory output time_limit time_multiplier time_safety_margin time_multipliers time_resolution validation_passes";
 
 /// What `problem.yaml` says that the other parts of the reader need.
 struct Package {
@@ -86,11 +85,14 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
     };
     problem.format = "icpc";
     problem.scored = is("scoring");
-    let in_english = |text: Yaml| text.get("en").text().or(text.text()).or_else(|| text.entries().first()?.1.text());
+    let in_english =
+        |text: Yaml| text.get("en").text().or(text.text()).or_else(|| text.entries().first()?.1.text());
     problem.title = in_english(yaml.get("name"));
     problem.origin = yaml.get("source").text().or(yaml.get("source").get("name").text());
     problem.statement.extend(statement(&found.folder)?);
-    problem.warnings.extend(yaml.unknown_keys(KNOWN_KEYS).chain(yaml.get("limits").unknown_keys(KNOWN_LIMITS)));
+    problem
+        .warnings
+        .extend(yaml.unknown_keys(KNOWN_KEYS).chain(yaml.get("limits").unknown_keys(KNOWN_LIMITS)));
     if found.folder.join("static_validator").exists() {
         problem.warnings.push("static_validator/ is not supported, and is not run".into());
     }
@@ -108,7 +110,8 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
     }
     problem.checkers.extend(tools);
     if is("multi-pass") {
-        problem.most_passes = Some(yaml.get("limits").get("validation_passes").number()?.unwrap_or(2.0) as u32);
+        problem.most_passes =
+            Some(yaml.get("limits").get("validation_passes").number()?.unwrap_or(2.0) as u32);
     }
     let validators = package.programs(&["input_validators", "input_format_validators"])?;
     problem.validators = validators.into_iter().map(|source| Validator { source, valid: &[42] }).collect();
@@ -122,17 +125,31 @@ fn constants(table: &Yaml) -> Vec<(String, String)> {
     let mut constants = Vec::new();
     for (name, value) in table.entries() {
         let plain = value.text().or(value.get("value").text());
-        constants.extend(plain.into_iter().flat_map(|text| [(name.clone(), text.clone()), (format!("{name}.value"), text)]));
-        constants.extend(value.entries().into_iter().filter_map(|(variant, text)| Some((format!("{name}.{variant}"), text.text()?))));
+        constants.extend(
+            plain
+                .into_iter()
+                .flat_map(|text| [(name.clone(), text.clone()), (format!("{name}.value"), text)]),
+        );
+        constants.extend(
+            value
+                .entries()
+                .into_iter()
+                .filter_map(|(variant, text)| Some((format!("{name}.{variant}"), text.text()?))),
+        );
     }
     constants
 }
 
 fn statement(folder: &Path) -> Result<Option<PathBuf>> {
-    let mut paths = [entries(&folder.join("statement"))?, entries(&folder.join("problem_statement"))?, entries(folder)?].concat();
-    let kind = |path: &Path| ["md", "tex", "txt", "pdf"].iter().position(|ending| *ending == files::extension(path));
+    let mut paths =
+        [entries(&folder.join("statement"))?, entries(&folder.join("problem_statement"))?, entries(folder)?]
+            .concat();
+    let kind =
+        |path: &Path| ["md", "tex", "txt", "pdf"].iter().position(|ending| *ending == files::extension(path));
     paths.retain(|path| files::name(path).starts_with("problem.") && kind(path).is_some());
-    Ok(paths.into_iter().min_by_key(|path| (files::extension(path) == "pdf", !files::name(path).contains(".en."), kind(path))))
+    Ok(paths.into_iter().min_by_key(|path| {
+        (files::extension(path) == "pdf", !files::name(path).contains(".en."), kind(path))
+    }))
 }
 
 fn output_validators(package: &Package, wanted: bool) -> Result<Vec<Source>> {
@@ -147,9 +164,16 @@ fn output_validators(package: &Package, wanted: bool) -> Result<Vec<Source>> {
 }
 
 fn read_limits(limits: &Yaml, package: &Package, problem: &mut Problem) -> Result<()> {
-    let mebibytes = |key, default| Ok::<_, anyhow::Error>((limits.get(key).positive()?.unwrap_or(default) * MIB as f64) as u64);
-    problem.limits = Limits { memory: mebibytes("memory", 2048.0)?, output: mebibytes("output", 8.0)?, ..Limits::default() };
-    let seconds = |number: f64, place: &str| duration_from_seconds(number).map_err(|cause| anyhow!("{place}: {cause}"));
+    let mebibytes = |key, default| {
+        Ok::<_, anyhow::Error>((limits.get(key).positive()?.unwrap_or(default) * MIB as f64) as u64)
+    };
+    problem.limits = Limits {
+        memory: mebibytes("memory", 2048.0)?,
+        output: mebibytes("output", 8.0)?,
+        ..Limits::default()
+    };
+    let seconds =
+        |number: f64, place: &str| duration_from_seconds(number).map_err(|cause| anyhow!("{place}: {cause}"));
     let mut stated: Vec<(Duration, String)> = Vec::new();
     if let Some(number) = limits.get("time_limit").positive()? {
         stated.push((seconds(number, &limits.place())?, limits.place()));
@@ -164,7 +188,8 @@ fn read_limits(limits: &Yaml, package: &Package, problem: &mut Problem) -> Resul
     match stated.first() {
         Some((limit, _)) => problem.limits.time = *limit,
         None => {
-            let multiplier = limits.get("time_multipliers").get("ac_to_time_limit").or(limits.get("time_multiplier"));
+            let multiplier =
+                limits.get("time_multipliers").get("ac_to_time_limit").or(limits.get("time_multiplier"));
             let multiplier = multiplier.positive()?.unwrap_or(if package.modern { 2.0 } else { 5.0 });
             let step = seconds(limits.get("time_resolution").positive()?.unwrap_or(1.0), &limits.place())?;
             problem.derived_limit = Some(DerivedLimit { multiplier, step });
@@ -187,7 +212,9 @@ fn domjudge_time_limits(package: &Package, problem: &mut Problem) -> Result<Vec<
             _ if value.is_empty() => {}
             "timelimit" => limits.push((value, shown(&ini))),
             "name" => _ = problem.title.get_or_insert(value),
-            key @ ("special_run" | "special_compare") if problem.checkers.is_empty() && problem.interactor.is_none() => {
+            key @ ("special_run" | "special_compare")
+                if problem.checkers.is_empty() && problem.interactor.is_none() =>
+            {
                 bail!("{}: `{key}` names a program on a DOMjudge server, which is not supported", shown(&ini))
             }
             _ => {}

@@ -25,9 +25,13 @@ impl Yaml {
         if !path.exists() {
             return Ok(Self { file: path.display().to_string(), ..Self::default() });
         }
-        let text = String::from_utf8_lossy(&encoding::clean(files::read_bounded(path, SIZE_LIMIT)?)).into_owned();
-        let text = constants.iter().fold(text, |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value));
-        let value: Option<Value> = serde_saphyr::from_str(&text).map_err(|error| anyhow!("{}: {error}", shown(path)))?;
+        let text =
+            String::from_utf8_lossy(&encoding::clean(files::read_bounded(path, SIZE_LIMIT)?)).into_owned();
+        let text = constants
+            .iter()
+            .fold(text, |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value));
+        let value: Option<Value> =
+            serde_saphyr::from_str(&text).map_err(|error| anyhow!("{}: {error}", shown(path)))?;
         let value = value.unwrap_or_default();
         if !value.is_null() && !value.is_object() {
             bail!("{} must hold keys and values", shown(path));
@@ -61,7 +65,12 @@ impl Yaml {
     }
 
     pub fn entries(&self) -> Vec<(String, Self)> {
-        self.value.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), self.child(key, Some(value)))).collect()
+        self.value
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(key, value)| (key.clone(), self.child(key, Some(value))))
+            .collect()
     }
 
     /// A warning for each key that is not among the words of `known`.
@@ -92,7 +101,12 @@ impl Yaml {
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
         let number = |word: &String| word.parse().ok().filter(|number: &f64| !number.is_nan());
-        self.words()?.iter().map(|word| number(word).ok_or_else(|| self.error(format!("has \"{word}\" in place of a number")))).collect()
+        self.words()?
+            .iter()
+            .map(|word| {
+                number(word).ok_or_else(|| self.error(format!("has \"{word}\" in place of a number")))
+            })
+            .collect()
     }
 
     pub fn number(&self) -> Result<Option<f64>> {
@@ -105,7 +119,9 @@ impl Yaml {
 
     pub fn positive(&self) -> Result<Option<f64>> {
         match self.number()? {
-            Some(number) if !(number > 0.0 && number <= 1e6) => Err(self.error("must be above 0 and at most a million")),
+            Some(number) if !(number > 0.0 && number <= 1e6) => {
+                Err(self.error("must be above 0 and at most a million"))
+            }
             number => Ok(number),
         }
     }

@@ -61,12 +61,20 @@ fn row(run: &Run) -> Row<'_> {
         message: printable(&run.message),
         surprise: run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref()),
         scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
-        cells: run.tests.iter().map(|test| (test.verdict, test.time_ms(), test.memory_kib, &*test.message, test.evidence.as_deref())).collect(),
+        cells: run
+            .tests
+            .iter()
+            .map(|test| {
+                (test.verdict, test.time_ms(), test.memory_kib, &*test.message, test.evidence.as_deref())
+            })
+            .collect(),
     }
 }
 
 fn list<'a>(items: impl Iterator<Item = (&'a str, String)>) -> String {
-    let items: String = items.map(|(kind, text)| format!("<li class=\"{kind}\"><b>{kind}</b> {}</li>", markup(&text))).collect();
+    let items: String = items
+        .map(|(kind, text)| format!("<li class=\"{kind}\"><b>{kind}</b> {}</li>", markup(&text)))
+        .collect();
     if items.is_empty() { items } else { format!("<ul class=\"notes\">{items}</ul>") }
 }
 
@@ -76,28 +84,45 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
     let (mut sections, mut grids) = (String::new(), Vec::new());
     for problem in &report.problems {
         let runs = runs_of.remove(&problem.id).unwrap_or_default();
-        let facts = [counted(problem.tests, "test"), show_millis(problem.time_limit_ms as f64), show_size(problem.memory_limit_kib.saturating_mul(KIB))];
+        let facts = [
+            counted(problem.tests, "test"),
+            show_millis(problem.time_limit_ms as f64),
+            show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+        ];
         let statement = problem.statement.as_ref().map(|text| {
-            format!("<details class=\"statement\"><summary>Statement</summary>{}</details>", statement::render(text, &problem.images))
+            format!(
+                "<details class=\"statement\"><summary>Statement</summary>{}</details>",
+                statement::render(text, &problem.images)
+            )
         });
         sections += &format!(
             "<section><h2>{} <span>{}</span></h2><p class=\"facts\">{}</p>{}{}<div class=\"results\"></div></section>\n",
             markup(&problem.id),
             markup(problem.title.as_deref().unwrap_or_default()),
             facts.join(" · "),
-            list(notes.iter().filter(|note| note.problem == problem.id).map(|note| (note.kind, note.text.clone()))),
+            list(
+                notes
+                    .iter()
+                    .filter(|note| note.problem == problem.id)
+                    .map(|note| (note.kind, note.text.clone()))
+            ),
             statement.unwrap_or_default(),
         );
-        let tests = runs.first().map(|run| run.tests.iter().map(|test| visible(&test.name)).collect()).unwrap_or_default();
+        let tests = runs
+            .first()
+            .map(|run| run.tests.iter().map(|test| visible(&test.name)).collect())
+            .unwrap_or_default();
         grids.push(Grid { tests, rows: runs.into_iter().map(row).collect() });
     }
     let mut summary = super::doc::Doc::default();
     super::runs::summary(&mut summary, report, None);
     let summary = markup(anstream::adapter::strip_str(summary.as_str()).to_string().trim());
-    let errors = list(report.errors.iter().map(|error| ("error", format!("{}: {}", error.problem, error.message))));
+    let errors =
+        list(report.errors.iter().map(|error| ("error", format!("{}: {}", error.problem, error.message))));
     let data = serde_json::to_string(&grids)?.replace('<', "\\u003c");
     // The policy lets nothing load, and no script run but this one.
-    let script_hash = base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT.replace('\r', "")));
+    let script_hash =
+        base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT.replace('\r', "")));
     let state = if report.ok { "good" } else { "bad" };
     Ok(format!(
         r#"<!doctype html>

@@ -23,7 +23,10 @@ fn copy_math(node: roxmltree::Node, html: &mut String) -> Option<()> {
     }
     let name = MATH_ELEMENTS.split_whitespace().find(|name| *name == node.tag_name().name())?;
     *html += &format!("<{name}");
-    for attribute in node.attributes().filter(|attribute| MATH_ATTRIBUTES.split_whitespace().any(|name| name == attribute.name())) {
+    for attribute in node
+        .attributes()
+        .filter(|attribute| MATH_ATTRIBUTES.split_whitespace().any(|name| name == attribute.name()))
+    {
         *html += &format!(" {}=\"{}\"", attribute.name(), markup(attribute.value()));
     }
     html.push('>');
@@ -34,30 +37,53 @@ fn copy_math(node: roxmltree::Node, html: &mut String) -> Option<()> {
 
 fn formula(tex: &str, display_mode: DisplayMode) -> Option<String> {
     // Macros could expand without end.
-    if tex.len() > FORMULA_LIMIT || ["\\def", "\\let", "\\futurelet", "command"].iter().any(|word| tex.contains(word)) {
+    if tex.len() > FORMULA_LIMIT
+        || ["\\def", "\\let", "\\futurelet", "command"].iter().any(|word| tex.contains(word))
+    {
         return None;
     }
     let (storage, mut mathml, mut html) = (pulldown_latex::Storage::new(), String::new(), String::new());
     let events = pulldown_latex::Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().ok()?;
     let config = RenderConfig { display_mode, ..RenderConfig::default() };
-    pulldown_latex::push_mathml(&mut mathml, events.into_iter().map(Ok::<_, std::convert::Infallible>), config).ok()?;
+    pulldown_latex::push_mathml(
+        &mut mathml,
+        events.into_iter().map(Ok::<_, std::convert::Infallible>),
+        config,
+    )
+    .ok()?;
     let mathml = mathml.replace("&nbsp;", "\u{a0}").replace("><</", ">&lt;</").replace(">&</", ">&amp;</");
     copy_math(roxmltree::Document::parse(&mathml).ok()?.root_element(), &mut html).map(|()| html)
 }
 
 pub fn render(markdown: &str, images: &BTreeMap<String, String>) -> String {
-    let math = |tex: &str, mode| formula(tex, mode).map_or_else(|| Event::Code(tex.to_owned().into()), |html| Event::InlineHtml(html.into()));
+    let math = |tex: &str, mode| {
+        formula(tex, mode)
+            .map_or_else(|| Event::Code(tex.to_owned().into()), |html| Event::InlineHtml(html.into()))
+    };
     let events = Parser::new_ext(markdown, DIALECT).map(|event| match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::InlineMath(tex) => math(&tex, DisplayMode::Inline),
         Event::DisplayMath(tex) => math(&tex, DisplayMode::Block),
         Event::Start(Tag::Link { dest_url, .. }) => {
             let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
-            Event::InlineHtml(if is_web { format!("<a rel=\"noreferrer\" href=\"{}\">", markup(&dest_url)) } else { "<a>".into() }.into())
+            Event::InlineHtml(
+                if is_web {
+                    format!("<a rel=\"noreferrer\" href=\"{}\">", markup(&dest_url))
+                } else {
+                    "<a>".into()
+                }
+                .into(),
+            )
         }
         Event::Start(Tag::Image { dest_url, .. }) => {
             let picture = images.get(&*dest_url).filter(|url| url.starts_with("data:image/"));
-            Event::InlineHtml(format!("{}<small>", picture.map(|url| format!("<img alt=\"\" src=\"{}\">", markup(url))).unwrap_or_default()).into())
+            Event::InlineHtml(
+                format!(
+                    "{}<small>",
+                    picture.map(|url| format!("<img alt=\"\" src=\"{}\">", markup(url))).unwrap_or_default()
+                )
+                .into(),
+            )
         }
         Event::End(TagEnd::Image) => Event::InlineHtml("</small>".into()),
         other => other,
