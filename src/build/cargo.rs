@@ -111,7 +111,9 @@ impl Builder {
                     .collect();
                 let selection =
                     binary_name(source, package)?.map_or("--bins".into(), |name| format!("--bin={name}"));
-                let args = ["rustc", &selection, "--", "--cfg=ONLINE_JUDGE"].map(String::from).to_vec();
+                let args = ["rustc", &selection, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"]
+                    .map(String::from)
+                    .to_vec();
                 let job = Job { package, target: &target.path, rustc: &rustc, args, env: &env };
                 self.cargo(seat, &job, &recipe, |artifacts, finished| {
                     let made = artifacts.iter().find_map(|artifact| artifact.executable.clone());
@@ -310,7 +312,7 @@ impl Builder {
         own.retain(|path| !path.starts_with(self.cache.root()));
         seen.0.extend(own.iter().map(|path| (path.clone(), content_hash(path).unwrap_or_default())));
         files::replace(&seen_file, &serde_json::to_vec(&seen).map_err(anyhow::Error::from)?[..])?;
-        Ok(Inputs { own, installed: Vec::new() }.publish(
+        Ok(Inputs { own, ..Inputs::default() }.publish(
             &self.cache,
             recipe,
             finished.path(),

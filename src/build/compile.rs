@@ -18,7 +18,7 @@ use crate::exec::{Access, Attachments, Exit, Limits, RunOutcome, RunSpec, Spool,
 use crate::files::{self, OnPath};
 use crate::problem::{Form, Source};
 use crate::text::first_lines;
-use crate::units::{GIB, show_duration, show_size};
+use crate::units::{GIB, MIB, show_duration, show_size};
 use crate::workers::Seat;
 
 const COMPILER_MEMORY: u64 = 4 * GIB;
@@ -126,6 +126,7 @@ pub(super) fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Durat
         wall: deadline,
         patient: true,
         memory: COMPILER_MEMORY,
+        stack: 64 * MIB,
         output: GIB,
         scratch: GIB,
     };
@@ -275,7 +276,10 @@ impl<'a> Plan<'a> {
 
     fn sources(&self, folder: &Path, inputs: &Inputs) -> Vec<(PathBuf, PathBuf)> {
         let staged = self.stage.iter().flat_map(|stage| &stage.files);
-        let staged = staged.map(|(name, file)| (folder.join("src").join(name), file.origin.clone()));
+        let folders = [folder, &inputs.built_in].into_iter().filter(|folder| folder.is_absolute());
+        let staged = staged.flat_map(|(name, file)| {
+            folders.clone().map(move |folder| (folder.join("src").join(name), file.origin.clone()))
+        });
         let in_place = inputs.own.iter().chain(self.stage.is_none().then_some(&self.source.path));
         staged.chain(in_place.map(|path| (path.clone(), path.clone()))).collect()
     }
@@ -329,7 +333,7 @@ impl<'a> Plan<'a> {
     /// What the compiler says that it read, and whether that can be relied on.
     fn reported_inputs(&self, folder: &Path) -> (Inputs, bool) {
         if self.family == Family::Other {
-            return (Inputs::default(), true);
+            return (Inputs { built_in: folder.into(), ..Inputs::default() }, true);
         }
         let reports = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let reports = reports
@@ -344,9 +348,26 @@ impl<'a> Plan<'a> {
         let system = self.builder.system_grants(self.source, &self.language, &self.tools);
         // The source itself is in the recipe already.
         read.retain(|path| *path != self.source.path);
-        let (installed, own) =
+        let (mut installed, own): (Vec<_>, Vec<_>) =
             read.into_iter().partition(|path| system.iter().any(|folder| path.starts_with(folder)));
-        (Inputs { own, installed }, trusty)
+        installed.extend(self.possible_shadows(&own));
+        (Inputs { own, installed, built_in: folder.into() }, trusty)
+    }
+
+    /// Where a new file would be found before a header that was read.
+    fn possible_shadows(&self, headers: &[PathBuf]) -> Vec<PathBuf> {
+        let searched: Vec<_> =
+            self.source.include_dirs.iter().chain(&self.builder.settings.include_paths).collect();
+        let names = headers
+            .iter()
+            .flat_map(|header| searched.iter().filter_map(|folder| header.strip_prefix(folder).ok()));
+        let places: Vec<_> = searched
+            .iter()
+            .map(|folder| folder.as_path())
+            .chain([files::parent(&self.source.path)])
+            .collect();
+        let shadows = names.flat_map(|name| places.iter().map(move |place| place.join(name)));
+        shadows.filter(|path| self.family == Family::Gcc && !path.exists()).collect()
     }
 
     /// Whether the library must be searched. Most sources name no other file, and are spared that.

@@ -16,8 +16,10 @@ use crate::cache::{Cache, Key, Shelf, content_hash, stamp};
 pub struct Inputs {
     /// The user's files.
     pub own: Vec<PathBuf>,
-    /// System headers: hundreds, so their size and date stand in for their content.
+    /// System headers, which are hundreds, and files that are absent: a size and a date stand for each.
     pub installed: Vec<PathBuf>,
+    /// Where the compiler ran. A program names its copied sources as they were called there.
+    pub built_in: PathBuf,
 }
 
 pub struct Entry {

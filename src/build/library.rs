@@ -31,7 +31,7 @@ fn is_test_data(name: &str, is_folder: bool) -> bool {
         }
         false => {
             file_role(name).is_some()
-                || [".zip", ".kpp", ".interaction"].iter().any(|end| name.ends_with(end))
+                || [".zip", ".kpp", ".interaction", ".pdf"].iter().any(|end| name.ends_with(end))
         }
     }
 }

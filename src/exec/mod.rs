@@ -35,6 +35,8 @@ pub struct Limits {
     /// Do not count time spent waiting for a processor against `wall`.
     pub patient: bool,
     pub memory: u64,
+    /// Also what each new thread reserves, which the system refuses if it exceeds all memory.
+    pub stack: u64,
     pub output: u64,
     pub scratch: u64,
 }

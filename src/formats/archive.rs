@@ -113,8 +113,9 @@ pub fn refuse_escaping_links(package: &Path) -> Result<()> {
         let written = std::fs::read_link(link.path()).on("read", link.path())?;
         let target = files::real(link.path())
             .or_else(|_| files::absolute(&files::parent(link.path()).join(&written)))?;
-        if !target.starts_with(&root) {
-            let name = files::relative(link.path(), &root).unwrap_or_default();
+        let name = files::relative(link.path(), &root).unwrap_or_default();
+        // A statement in PDF is never read, and contests do keep those elsewhere.
+        if !target.starts_with(&root) && name != "problem.pdf" {
             bail!("the link {name} leaves the package: it points to {}", written.display());
         }
     }

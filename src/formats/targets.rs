@@ -42,7 +42,7 @@ impl Finder<'_> {
                 .by_id(word)
                 .filter(|_| !path.is_file() || self.settings.languages.of_file(&path).is_none());
             let is_source = path.is_file() && !archive::is_archive(&path)
-                || path.is_dir() && self.is_solution_folder(&path, words);
+                || path.is_dir() && self.is_solution_folder(&path);
             let search = match by_id {
                 Some(search) => search,
                 None if is_source && path.is_file() => {
@@ -76,7 +76,7 @@ impl Finder<'_> {
         let mut seen = HashSet::new();
         for found in found
             .into_iter()
-            .filter(|found| found.as_ref().map_or(true, |found| seen.insert(found.folder.clone())))
+            .filter(|found| found.as_ref().map_or(true, |found| seen.insert(found.label.clone())))
         {
             let read = |found: Found| self.read(&found).map_err(|error| Complaint::new(&found.id, error));
             self.add(found.and_then(read), &sources, &mut targets);
@@ -121,7 +121,7 @@ impl Finder<'_> {
     }
 
     /// A folder of source files, given beside a problem.
-    fn is_solution_folder(&self, folder: &Path, words: &[String]) -> bool {
+    fn is_solution_folder(&self, folder: &Path) -> bool {
         let is_own = self
             .settings
             .workspace
@@ -129,8 +129,7 @@ impl Finder<'_> {
             .is_some_and(|w| folder.starts_with(&w.problems) || folder == w.root);
         let has_sources =
             || solutions::in_folder(self, folder, &mut Vec::new()).is_ok_and(|found| !found.is_empty());
-        let stands_for_its_problem =
-            words.len() == 1 && self.id_of_solution(folder).is_some_and(|id| folder.ends_with(id));
+        let stands_for_its_problem = self.id_of_solution(folder).is_some_and(|id| folder.ends_with(id));
         !is_own
             && !stands_for_its_problem
             && format_of(folder).is_none()

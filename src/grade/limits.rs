@@ -5,11 +5,14 @@ use std::time::Duration;
 use super::{Contestant, Ruling, crash};
 use crate::exec::{self, Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT, describe_signal};
 use crate::problem::Limits;
-use crate::units::{MIB, show_duration, show_size};
+use crate::units::{GIB, MIB, show_duration, show_size};
 use crate::verdict::Verdict;
 
 /// A program runs on past its limit, to show whether it missed narrowly.
 const OVERRUN: f64 = 1.2;
+/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
+const STACK_HEADROOM: u64 = 64 * MIB;
+const MOST_STACK: u64 = 4 * GIB;
 const LEAST_SCRATCH: u64 = 64 * MIB;
 
 pub fn enforced(limits: &Limits, patient: bool) -> exec::Limits {
@@ -18,6 +21,7 @@ pub fn enforced(limits: &Limits, patient: bool) -> exec::Limits {
         wall: limits.time * 2 + Duration::from_secs(1),
         patient,
         memory: limits.memory,
+        stack: limits.memory.min(MOST_STACK) + STACK_HEADROOM,
         output: limits.output,
         scratch: limits.output.max(LEAST_SCRATCH),
     }

@@ -49,6 +49,7 @@ pub(super) fn tool_spec(program: &Program, args: &[String], time: Duration, file
         wall: time,
         patient: true,
         memory: MEMORY_LIMIT,
+        stack: GIB,
         output: OUTPUT_LIMIT,
         scratch: OUTPUT_LIMIT,
     };

@@ -14,11 +14,8 @@ use rustix::thread::{CapabilitySet, CapabilitySets};
 use super::footprint::Footprint;
 use super::seccomp::Pass;
 use crate::exec::RunSpec;
-use crate::units::MIB;
 
 const CHILD_STACK_WORDS: usize = 4096;
-/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
-const STACK_HEADROOM: u64 = 64 * MIB;
 
 /// All that the child needs, prepared beforehand: it shares our memory and must not allocate.
 struct Plan<'a> {
@@ -81,8 +78,7 @@ impl Spawner {
         let args =
             spec.command.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
         let env = environment(spec)?;
-        let stack =
-            spec.limits.memory.saturating_add(STACK_HEADROOM).min(self.stack_ceiling.unwrap_or(u64::MAX));
+        let stack = spec.limits.stack.min(self.stack_ceiling.unwrap_or(u64::MAX));
         let file_size =
             Some(spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(self.file_size_ceiling));
         let mut plan = Plan {

@@ -105,7 +105,10 @@ impl Reader<'_> {
         let is_group = self.legacy_scoring || !name.contains('/') || group_file(folder).is_some();
         let group = match parent.filter(|_| !is_group) {
             Some(parent) => parent,
-            None => problem.add_group(parent, self.group(name.clone(), &settings, problem)?),
+            None => {
+                let group = self.group(name.clone(), &settings, problem)?;
+                problem.add_group(parent, group)
+            }
         };
         self.group_files.entry(group).or_insert(file);
         let options = Arc::new(self.options(&settings, problem)?);
@@ -192,7 +195,7 @@ impl Reader<'_> {
         })
     }
 
-    fn group(&self, name: String, settings: &Inherited, problem: &Problem) -> Result<Group> {
+    fn group(&self, name: String, settings: &Inherited, problem: &mut Problem) -> Result<Group> {
         let mut group = Group { name, ..Group::default() };
         let (flags, is_custom) =
             (settings.get("grader_flags"), settings.get("grading").text().as_deref() == Some("custom"));
@@ -212,7 +215,7 @@ impl Reader<'_> {
         }
         for flag in flags.words()? {
             match flag.as_str() {
-                "worst_error" => group.verdict_rule = VerdictRule::WorstFailure,
+                "worst_error" | "no_errors" => group.verdict_rule = VerdictRule::WorstFailure,
                 "first_error" => group.verdict_rule = VerdictRule::FirstFailure,
                 "always_accept" => group.verdict_rule = VerdictRule::AlwaysAccept,
                 "sum" => group.aggregate = Aggregate::Sum,
@@ -221,7 +224,10 @@ impl Reader<'_> {
                 "max" => group.aggregate = Aggregate::Max,
                 "accept_if_any_accepted" => group.accept_if_any = true,
                 "ignore_sample" => {}
-                _ => return Err(flags.error(format!("has the unknown flag `{flag}`"))),
+                // The format's own grader passes over these too, and old packages have some.
+                _ => problem.warnings.push(
+                    flags.error(format!("has the unknown flag `{flag}`, which has no effect")).to_string(),
+                ),
             }
         }
         Ok(group)

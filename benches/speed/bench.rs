@@ -1,0 +1,126 @@
+//! A scratch workspace, and a race between commands in it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+
+pub struct Bench(tempfile::TempDir);
+
+/// Something to time. It checks its own result, and returns its seconds.
+pub struct Entrant<'a> {
+    pub name: &'static str,
+    pub run: Box<dyn FnMut() -> f64 + 'a>,
+    /// The most that the first entrant may take, as a multiple of this one.
+    pub target: Option<f64>,
+}
+
+pub fn entrant<'a>(
+    name: &'static str,
+    target: Option<f64>,
+    run: impl FnMut() -> f64 + 'a,
+) -> Option<Entrant<'a>> {
+    Some(Entrant { name, target, run: Box::new(run) })
+}
+
+pub fn seconds(work: impl FnOnce()) -> f64 {
+    let started = Instant::now();
+    work();
+    started.elapsed().as_secs_f64()
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// After a round to warm up, the entrants take turns. A ratio is the median of the rounds' ratios.
+pub fn race<'a>(title: &str, rounds: usize, entrants: impl IntoIterator<Item = Option<Entrant<'a>>>) {
+    let mut entrants: Vec<_> = entrants.into_iter().flatten().collect();
+    let mut times = vec![Vec::new(); entrants.len()];
+    for round in 0..=rounds {
+        for (entrant, times) in entrants.iter_mut().zip(&mut times) {
+            // A peer with no target is there for scale, and the slow ones would take minutes.
+            let is_slow_bystander =
+                entrant.target.is_none() && entrant.name != "judge" && times.first() > Some(&1.0);
+            if !is_slow_bystander {
+                times.push((entrant.run)());
+            }
+            if round == 1 && times.len() > 1 {
+                times.remove(0);
+            }
+        }
+    }
+    println!("{title}");
+    for (index, (entrant, own)) in entrants.iter().zip(&times).enumerate() {
+        let ratio = median(times[0].iter().zip(own).map(|(first, own)| first / own).collect());
+        let verdict = entrant
+            .target
+            .map(|most| format!(", target {most}x: {}", if ratio <= most { "met" } else { "MISSED" }));
+        let comparison = if index == 0 {
+            String::new()
+        } else {
+            format!("{} is {ratio:.2}x{}", entrants[0].name, verdict.unwrap_or_default())
+        };
+        println!("  {:<28}{:>10.1} ms  {comparison}", entrant.name, median(own.clone()) * 1e3);
+    }
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let bench = Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap());
+        bench.write("judge.toml", "");
+        bench
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn command(&self, program: &str, args: &str) -> Command {
+        let mut command = Command::new(program);
+        command.args(args.split_whitespace()).current_dir(self.path("")).stdin(Stdio::null());
+        command.env("JUDGE_CACHE_DIR", self.path(".cache")).env("XDG_CONFIG_HOME", self.path(".config"));
+        // Cargo's library path would make every dynamic program search in vain.
+        command.env_remove("LD_LIBRARY_PATH");
+        command
+    }
+
+    /// Runs a command that must succeed and say `sign`. Returns its seconds and what it printed.
+    pub fn run(&self, program: &str, args: &str, sign: &str) -> (f64, String) {
+        let mut said = String::new();
+        let time = seconds(|| {
+            let output = self.command(program, args).output().unwrap();
+            said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+            assert!(
+                output.status.success() && said.contains(sign),
+                "{program} {args} did not say {sign:?}:\n{said}"
+            );
+        });
+        (time, said)
+    }
+
+    pub fn judge(&self, args: &str) -> f64 {
+        self.run(JUDGE, args, " as expected").0
+    }
+
+    /// The program that the judge builds from `source`.
+    pub fn built(&self, source: &str) -> PathBuf {
+        self.write("problems/built/tests/1.in", "");
+        self.write("solutions/built.rs", source);
+        let builds = self.path(".cache/judge-v1/builds");
+        let listing = || {
+            fs::read_dir(&builds).into_iter().flatten().map(|entry| entry.unwrap().path()).collect::<Vec<_>>()
+        };
+        let before = listing();
+        self.command(JUDGE, "run built --no-diagnose").output().unwrap();
+        listing().into_iter().find(|build| !before.contains(build)).unwrap().join("main")
+    }
+}

@@ -1,0 +1,165 @@
+//! Limits, true figures, and leaving nothing behind.
+
+use crate::space::{Done, Space, eventually, files_below, has_sandbox};
+
+fn figure(done: &Done, test: usize, field: &str) -> f64 {
+    done.test(test)[field].as_f64().unwrap()
+}
+
+#[test]
+fn a_busy_program_is_stopped_soon_after_the_limit_and_a_sleeper_is_called_idle() {
+    let space = Space::acting("time_limit = \"400ms\"", &["burn 20000", "sleep 60000", "threads 20000"]);
+    let done = space.json("run p --all -j1").tests("TLE TLE TLE").says("idle");
+    // The promise is 550 ms; a starved launcher looks late.
+    assert!(figure(&done, 0, "cpu_ms") < 1500.0 && figure(&done, 2, "cpu_ms") < 1500.0);
+    assert!(figure(&done, 1, "wall_ms") < 10_000.0);
+}
+
+#[test]
+fn memory_over_the_limit_is_mle_wherever_it_lies() {
+    let space = Space::acting(
+        "memory_limit = \"64MiB\"",
+        &["heap 200", "global 200", "recurse 200", "heap 200; sleep 60000", "heap 30", "assert 2"],
+    );
+    space.json("run p --no-diagnose").tests("MLE MLE MLE MLE AC RE");
+}
+
+#[test]
+fn the_stack_may_grow_to_the_memory_limit_or_the_judge_warns() {
+    let space = Space::acting("", &["recurse 60"]);
+    space.json("run p").tests("AC").omits("warning: the hard stack");
+    space
+        .shell("ulimit -s 8192; judge run p --no-diagnose")
+        .exits(1)
+        .says("warning: the hard stack limit is 8 MiB");
+}
+
+#[test]
+fn endless_output_is_ole_and_little_of_it_is_kept() {
+    let space = Space::acting("output_limit = \"8MiB\"", &["flood", "litter 200"]);
+    space.json("run p").tests("OLE OLE");
+    let kept = files_below(&space.cache().join("judge-v1/kept"));
+    assert!(kept.iter().map(|path| path.metadata().unwrap().len()).sum::<u64>() <= 2 << 20);
+    assert_eq!(space.leftovers(), [""; 0].map(std::path::PathBuf::from));
+}
+
+#[test]
+fn figures_agree_with_the_programs_own() {
+    let space = Space::acting("time_limit = 10", &[]);
+    let scripts = ["heap 200; usage", "usage", "burn 300; usage", "threads 300; usage"];
+    (1..)
+        .zip(scripts)
+        .for_each(|(number, script)| _ = space.file(&format!("problems/p/tests/{number}.in"), script));
+    let done = space.json("run p -j1").tests("RAN RAN RAN RAN");
+    for test in 0..scripts.len() {
+        let own: Vec<f64> = done.test(test)["evidence"]["output"]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .map(|n| n.parse().unwrap())
+            .collect();
+        // A debug build's launcher is a mebibyte larger, and freeing 200 MiB at exit takes time.
+        assert!(
+            (figure(&done, test, "memory_kib") - own[1]).abs() <= 3072.0 + 0.02 * own[1],
+            "{}",
+            done.stdout
+        );
+        assert!(
+            test == 0 || (-0.1..30.0).contains(&(figure(&done, test, "cpu_ms") - own[0] / 1e3)),
+            "{}",
+            done.stdout
+        );
+    }
+}
+
+#[test]
+fn children_count_where_a_language_allows_them() {
+    let space = Space::acting(
+        "time_limit = 1\nmemory_limit = 64",
+        &["child burn 300", "child burn 20000", "child heap 200", "orphan sleep 60000"],
+    );
+    let done = space
+        .file("judge.toml", "[languages.rust]\nprocesses = true")
+        .json("run p --all")
+        .tests("AC TLE MLE AC");
+    assert!(figure(&done, 0, "cpu_ms") >= 300.0);
+}
+
+#[test]
+fn too_many_jobs_change_no_verdict() {
+    Space::acting("time_limit = 1", &["burn 600"; 8])
+        .json("run p -j8")
+        .exits(0)
+        .tests("AC AC AC AC AC AC AC AC");
+}
+
+#[test]
+fn a_result_near_the_limit_is_measured_again_alone_and_flagged() {
+    let space = Space::acting("time_limit = 1", &["burn 830", "burn 830"]);
+    space
+        .json("run p -j2")
+        .exits(0)
+        .has("/runs/0/tests", "rerun_alone", "true true")
+        .says("run again alone")
+        .says("near the limit");
+    space.run("run p -j1 -t 1").exits(0).says("near the limit").omits("alone");
+}
+
+#[test]
+fn a_child_that_holds_stdout_neither_delays_nor_survives_the_verdict() {
+    let space = Space::acting("time_limit = 20", &["orphan sleep 60000"]);
+    let done = space.json("run p --sandbox off").tests("AC");
+    assert!(figure(&done, 0, "wall_ms") < 10_000.0);
+    assert_eq!(space.live_programs(), 0);
+}
+
+#[test]
+fn an_ignored_sigchld_changes_nothing() {
+    let space = Space::acting("", &["sleep 1", "exit 3"]);
+    for runner in ["native", "portable"] {
+        space
+            .shell(&format!("trap '' CHLD; exec judge run p --no-diagnose --format json --runner {runner}"))
+            .tests("AC RE");
+    }
+}
+
+#[test]
+fn nothing_survives_an_interrupt_or_a_kill() {
+    for (sandbox, script, processes) in
+        [("auto", "litter 2; sleep 60000", 1), ("off", "litter 2; orphan sleep 60000; sleep 60000", 2)]
+    {
+        let space = Space::acting("time_limit = 60", &[script]);
+        for (signal, code) in [("INT", Some(130)), ("KILL", None)] {
+            let mut judge = space.start(&format!("run p --sandbox {sandbox}"));
+            eventually("the solution runs", || space.live_programs() == processes);
+            assert_eq!(judge.signal(signal), code);
+            if signal == "INT" {
+                assert_eq!((space.live_programs(), space.leftovers().len()), (0, 0));
+            }
+            let killed = std::time::Instant::now();
+            eventually("the solution is gone", || space.live_programs() == 0);
+            assert!(killed.elapsed().as_secs() < 30, "it ended by itself");
+        }
+    }
+}
+
+#[test]
+fn a_test_does_not_inherit_the_files_of_the_last() {
+    let space = Space::acting("", &["litter 2"]);
+    space.test("2", "listing", "0").json("run p -j1").tests("AC AC");
+}
+
+#[test]
+fn the_portable_runner_enforces_what_it_can_and_says_what_it_cannot() {
+    let space = Space::acting(
+        "time_limit = \"400ms\"\noutput_limit = 8",
+        &["burn 50", "print no", "exit 3", "burn 20000", "sleep 60000", "flood"],
+    );
+    let done = space.json("run p --runner portable --all --no-diagnose -j1").tests("AC WA RE TLE TLE OLE");
+    assert!(figure(&done, 0, "cpu_ms") >= 50.0);
+    assert_eq!(done.stderr.matches("warning: programs run with all of your rights").count(), 1);
+    space.run("run p --runner portable --sandbox require").exits(2).says("the sandbox is required");
+    if has_sandbox() {
+        space.run("run p -t 1").exits(0).omits("warning");
+    }
+}

@@ -1,0 +1,86 @@
+//! `judge listen`, spoken to on the port that it picked for this test.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
+use serde_json::json;
+
+use crate::space::{Running, Space, eventually};
+
+fn listening() -> (Space, Running, String) {
+    let space = Space::new();
+    let judge = space.start("listen --port 0 --lang cpp");
+    eventually("it listens", || space.read("../log").contains(';'));
+    let address = space.read("../log").split([' ', ';']).nth(2).unwrap().to_owned();
+    assert!(address.starts_with("127.0.0.1:"));
+    (space, judge, address)
+}
+
+fn post(address: &str, headers: &str, body: &str) -> String {
+    let (mut stream, mut reply) = (TcpStream::connect(address).unwrap(), [0; 12]);
+    stream
+        .write_all(
+            format!("POST / HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes(),
+        )
+        .unwrap();
+    stream.read_exact(&mut reply).unwrap();
+    String::from_utf8_lossy(&reply[9..]).into()
+}
+
+fn task(name: &str, group: &str, url: &str) -> String {
+    let streams = json!({"type": "file", "fileName": "a.txt"});
+    json!({"name": name, "group": group, "url": url, "timeLimit": 1500, "memoryLimit": 64, "input": streams, "tests": [{"input": "1 2\n", "output": "3\n"}]}).to_string()
+}
+
+#[test]
+fn a_contest_becomes_folders_and_nothing_is_overwritten() {
+    let (space, _judge, address) = listening();
+    let send = |letter: &str| {
+        post(
+            &address,
+            "Origin: moz-extension://abc\r\n",
+            &task(
+                &format!("{letter}. Sum"),
+                "Round",
+                &format!("https://codeforces.com/contest/7/problem/{letter}"),
+            ),
+        )
+    };
+    assert_eq!([send("A"), send("B")], ["200", "200"]);
+    space
+        .json("list")
+        .has("/problems", "id", "cf7/a cf7/b")
+        .has("/problems", "time_limit_ms", "1500 1500")
+        .has("/problems", "memory_limit_kib", "65536 65536");
+    assert_eq!(space.read("problems/cf7/b/tests/sample/1.out"), "3\n");
+    assert!(
+        space.read("solutions/cf7/a/main.cpp").contains("int main")
+            && space.read("problems/cf7/a/problem.toml").contains("input_file")
+    );
+    let before = space
+        .file("solutions/cf7/a/main.cpp", "mine")
+        .file("problems/cf7/a/tests/sample/1.out", "mine")
+        .snapshot();
+    assert_eq!((send("A").as_str(), space.snapshot()), ("200", before));
+}
+
+#[test]
+fn a_hostile_name_stays_a_name() {
+    let (space, _judge, address) = listening();
+    let name = "../../x\"\ntime_limit = 9 # \\ \u{1b}";
+    assert_eq!(post(&address, "", &task(name, "/..", "")), "200");
+    space.json("list").exits(0).has("/problems", "id", "x-time-limit-9").has("/problems", "title", name);
+    assert_eq!(post(&address, "", &task("y", "", "").replace("a.txt", "../a.txt")), "422");
+}
+
+#[test]
+fn web_pages_oversized_bodies_and_nonsense_are_refused() {
+    let (space, mut judge, address) = listening();
+    let good = task("a", "", "");
+    assert_eq!(post(&address, "Origin: https://example.com\r\n", &good), "403");
+    assert_eq!(post(&address, "Origin: null\r\n", &good), "403");
+    assert_eq!(post(&address, "Content-Length: 99999999999\r\n", ""), "413");
+    assert_eq!(post(&address, "", "{]"), "400");
+    assert_eq!(space.snapshot().len(), 1);
+    assert_eq!(judge.signal("INT"), Some(130));
+}

@@ -1,0 +1,22 @@
+//! Tests through the real binary, each in a workspace and with a cache of its own.
+#![cfg(target_os = "linux")]
+
+mod builds;
+mod bundled;
+mod checkers;
+mod commands;
+mod comparison;
+mod discovery;
+mod explanations;
+mod interaction;
+mod languages;
+mod limits;
+mod listen;
+mod manual;
+mod packages;
+mod reports;
+mod sandbox;
+mod scheduling;
+mod setting;
+mod space;
+mod stress;

@@ -1,0 +1,104 @@
+//! `judge stress`.
+
+use crate::space::{Space, on_numbers};
+
+fn generator(body: &str) -> String {
+    format!(
+        "#![allow(unused)]\nfn main() {{ let a: Vec<i64> = std::env::args().skip(1).map(|a| a.parse().unwrap()).collect(); let (seed, size) = (a[0], a[1]); {body} }}"
+    )
+}
+
+/// A count and that many numbers, to be summed. `wrong` errs on any number above 900.
+fn summing() -> Space {
+    let space = Space::new();
+    space.file("solutions/p/brute.rs", on_numbers(r#"println!("{}", n[1..].iter().sum::<i64>());"#));
+    space.file(
+        "solutions/p/wrong.rs",
+        on_numbers(r#"println!("{}", n[1..].iter().map(|&n| n.min(900)).sum::<i64>());"#),
+    );
+    space.file("problems/p/validator.rs", on_numbers("assert!(text.lines().count() == 2 && n[0] as usize == n.len() - 1 && n.iter().all(|n| (1..=1000).contains(n)));"));
+    space.file("problems/p/generator.rs", generator(r#"println!("{size}"); for i in 0..size { print!("{} ", (seed * 7 + i * 31) % (10 * size) + 1); } println!();"#));
+    space.test("1", "1\n5\n", "5\n");
+    space
+}
+
+#[test]
+fn a_failure_is_found_shrunk_saved_and_reproduced() {
+    let space = summing();
+    let done = space
+        .run("stress p --seed 1 --iterations 400")
+        .exits(1)
+        .says("solutions/p/wrong.rs fails")
+        .says("shrunk from");
+    assert_eq!(
+        [space.read("problems/p/tests/stress/wrong-1.in"), space.read("problems/p/tests/stress/wrong-1.out")],
+        ["1\n901\n", "901\n"]
+    );
+    let command = done.stdout.lines().find_map(|line| line.strip_prefix("reproduce with ")).unwrap();
+    space.shell(&format!("{command} --no-diagnose")).exits(1).says("expected `901`, got `900`");
+    space.run("stress p -s brute").exits(2).says("never stressed against itself");
+    space
+        .run("stress p -s brute --against solutions/p/wrong.rs --iterations 1")
+        .exits(0)
+        .says("no failure in 1 case");
+}
+
+#[test]
+fn a_long_failing_test_shrinks_to_one_element() {
+    let space = summing();
+    let list: Vec<_> =
+        (0..1000).map(|index| if index == 333 { 950 } else { index % 800 + 1 }.to_string()).collect();
+    space.test("long", &format!("1000\n{}\n", list.join(" ")), "0");
+    space.run("stress p --from long --duration 60s").exits(1);
+    assert_eq!(space.read("problems/p/tests/stress/wrong-1.in"), "1\n901\n");
+    space.run("stress p --from 1").exits(2).says("does not fail");
+}
+
+#[test]
+fn the_one_bad_case_of_many_is_picked_out() {
+    let space = Space::with_examples();
+    space.run("stress semi-magic -s skip_unsorted --from random/2 --duration 20s").exits(1);
+    let saved = space.read("problems/semi-magic/tests/stress/skip_unsorted-1.in");
+    assert!(saved.starts_with("1\n") && saved.lines().count() == 2, "{saved}");
+    space
+        .run("stress guess-number -s thirds --seed 1 --iterations 400")
+        .exits(1)
+        .says("30 guesses did not find");
+    space.run("stress boj1248 -s prefix_ranks --iterations 20").exits(0);
+}
+
+#[test]
+fn the_problems_own_programs_take_their_own_blame() {
+    let space = summing();
+    space
+        .file("fixed.rs", generator(r#"println!("1\n5");"#))
+        .run("stress p --generator fixed.rs --duration 200ms")
+        .exits(0)
+        .says("ignore its seed");
+    space
+        .file("invalid.rs", generator(r#"println!("1\n{}", 2000 + seed);"#))
+        .run("stress p --generator invalid.rs")
+        .exits(2)
+        .says("the generator made an invalid input");
+    space.file(
+        "solutions/p/brute.rs",
+        on_numbers("assert!(n[0] < 3); println!(\"{}\", n[1..].iter().sum::<i64>());"),
+    );
+    let done =
+        space.run("stress p --seed 1 --iterations 100").exits(2).says("the reference solution gets RE");
+    let kept = done.stderr.split("is kept in ").nth(1).unwrap().trim();
+    assert!(std::fs::read_to_string(kept).unwrap().starts_with("3\n"));
+    assert!(!space.path("problems/p/tests/stress").exists());
+}
+
+#[test]
+fn the_slowest_input_is_kept() {
+    let space = summing();
+    let slow = "if n[0] == 100 { std::hint::black_box((0..100_000_000u64).fold(0, |a, b| std::hint::black_box(a ^ b))); } println!(\"{}\", n[1..].iter().sum::<i64>());";
+    space
+        .file("solutions/p/slow.rs", on_numbers(slow))
+        .run("stress p -s slow --slowest --iterations 5")
+        .exits(0)
+        .says("takes longest");
+    assert!(space.read("problems/p/tests/stress/slowest-1.in").starts_with("100\n"));
+}
