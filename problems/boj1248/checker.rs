@@ -7,7 +7,8 @@ fn check(input: &str, output: &str) -> Result<(), String> {
         let number = token.parse().ok().filter(|number| (-10..=10).contains(number));
         number.ok_or(format!("`{token:.20}` is not an integer from -10 to 10"))
     };
-    let sequence = output.split_ascii_whitespace().take(length + 1).map(number).collect::<Result<Vec<i32>, _>>()?;
+    let sequence =
+        output.split_ascii_whitespace().take(length + 1).map(number).collect::<Result<Vec<i32>, _>>()?;
     if sequence.len() != length {
         let count = if sequence.len() > length { "more".into() } else { sequence.len().to_string() };
         return Err(format!("expected {length} numbers, got {count}"));
@@ -16,7 +17,11 @@ fn check(input: &str, output: &str) -> Result<(), String> {
     for ((first, last), wanted) in ranges.zip(signs.chars()) {
         let sum: i32 = sequence[first..=last].iter().sum();
         if ['-', '0', '+'][(sum.signum() + 1) as usize] != wanted {
-            return Err(format!("numbers {} to {} sum to {sum}, but the sign must be {wanted}", first + 1, last + 1));
+            return Err(format!(
+                "numbers {} to {} sum to {sum}, but the sign must be {wanted}",
+                first + 1,
+                last + 1
+            ));
         }
     }
     Ok(())

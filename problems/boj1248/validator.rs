@@ -26,7 +26,8 @@ fn validate() -> Result<(), String> {
         below[high] += i64::from(sign == '+');
         below[low] += i64::from(sign == '-');
     }
-    let sign = |&(low, high): &(usize, usize)| ['-', '0', '+'][((below[high] - below[low]).signum() + 1) as usize];
+    let sign =
+        |&(low, high): &(usize, usize)| ['-', '0', '+'][((below[high] - below[low]).signum() + 1) as usize];
     if pairs.iter().map(sign).collect::<String>() != signs {
         return Err("no sequence of this length has these signs".into());
     }

@@ -18,7 +18,8 @@ fn main() {
     let mut random = Random(seed);
 
     for row in [[2, 7, 6], [9, 5, 1], [4, 3, 8]] {
-        let row = row.map(|digit| if random.between(1, 100) <= size as i64 { random.between(1, 9) } else { digit });
+        let row =
+            row.map(|digit| if random.between(1, 100) <= size as i64 { random.between(1, 9) } else { digit });
         println!("{} {} {}", row[0], row[1], row[2]);
     }
 }

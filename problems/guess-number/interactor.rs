@@ -27,8 +27,10 @@ fn interact(range: u64, secret: u64) -> Result<(), String> {
 }
 
 fn main() {
-    let input = std::fs::read_to_string(std::env::args().nth(1).expect("an input file")).expect("a readable input");
-    let numbers: Vec<u64> = input.split_whitespace().map(|number| number.parse().expect("a valid input")).collect();
+    let input =
+        std::fs::read_to_string(std::env::args().nth(1).expect("an input file")).expect("a readable input");
+    let numbers: Vec<u64> =
+        input.split_whitespace().map(|number| number.parse().expect("a valid input")).collect();
     if let Err(reason) = interact(numbers[0], numbers[1]) {
         eprintln!("{reason}");
         std::process::exit(1);

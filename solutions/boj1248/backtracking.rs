@@ -8,7 +8,9 @@ fn read_signs() -> Vec<Vec<i32>> {
     let (length, text) = input.split_once('\n').unwrap();
     let length: usize = length.parse().unwrap();
     let mut signs = text.chars().map(|sign| i32::from(sign == '+') - i32::from(sign == '-'));
-    (0..length).map(|i| (0..length).map(|j| if j < i { 0 } else { signs.next().unwrap() }).collect()).collect()
+    (0..length)
+        .map(|i| (0..length).map(|j| if j < i { 0 } else { signs.next().unwrap() }).collect())
+        .collect()
 }
 
 /// Whether every sum that ends at `last` has its sign.

@@ -7,7 +7,9 @@ fn read_signs() -> Vec<Vec<i32>> {
     let (length, text) = input.split_once('\n').unwrap();
     let length: usize = length.parse().unwrap();
     let mut signs = text.chars().map(|sign| i32::from(sign == '+') - i32::from(sign == '-'));
-    (0..length).map(|i| (0..length).map(|j| if j < i { 0 } else { signs.next().unwrap() }).collect()).collect()
+    (0..length)
+        .map(|i| (0..length).map(|j| if j < i { 0 } else { signs.next().unwrap() }).collect())
+        .collect()
 }
 
 fn main() {
@@ -19,5 +21,8 @@ fn main() {
             ranks[first] += i32::from(sign < 0);
         }
     }
-    println!("{}", ranks.windows(2).map(|pair| (pair[1] - pair[0]).to_string()).collect::<Vec<_>>().join(" "));
+    println!(
+        "{}",
+        ranks.windows(2).map(|pair| (pair[1] - pair[0]).to_string()).collect::<Vec<_>>().join(" ")
+    );
 }

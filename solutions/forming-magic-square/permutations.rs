@@ -1,7 +1,8 @@
 //! The centre of a magic square must be 5. This permutes the other eight digits by swapping, keeps the
 //! eight arrangements that are magic, and takes the cheapest: 8! steps.
 
-const LINES: [[usize; 3]; 8] = [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
+const LINES: [[usize; 3]; 8] =
+    [[0, 1, 2], [3, 4, 5], [6, 7, 8], [0, 3, 6], [1, 4, 7], [2, 5, 8], [0, 4, 8], [2, 4, 6]];
 
 fn collect(ring: &mut [u32; 8], fixed: usize, squares: &mut Vec<[u32; 9]>) {
     if fixed == ring.len() {

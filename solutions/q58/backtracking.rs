@@ -18,8 +18,9 @@ impl Search {
             self.without_singles += u128::from(!(0..cell).any(|cell| self.is_single(cell)));
             return;
         }
-        let up = (cell >= self.cols).then(|| self.labels[cell - self.cols]);
-        let left = (cell % self.cols > 0).then(|| self.labels[cell - 1]);
+        let (row, col) = (cell / self.cols, cell % self.cols);
+        let up = (row > 0).then(|| self.labels[cell - self.cols]);
+        let left = (col > 0).then(|| self.labels[cell - 1]);
         // A cell's own number is a label that no earlier cell has.
         let fresh = Some(cell);
         let choices = if up.is_none() || left.is_none() {
@@ -38,7 +39,7 @@ impl Search {
 
     /// A block bears the number of its first cell, and grows from there to the right or down.
     fn is_single(&self, cell: usize) -> bool {
-        let grows_right = (cell + 1) % self.cols > 0 && self.labels[cell + 1] == cell;
+        let grows_right = cell % self.cols + 1 < self.cols && self.labels[cell + 1] == cell;
         let grows_down = cell / self.cols + 1 < self.rows && self.labels[cell + self.cols] == cell;
         self.labels[cell] == cell && !grows_right && !grows_down
     }

@@ -5,6 +5,7 @@ mod compile;
 mod inputs;
 mod java;
 mod library;
+mod plan;
 mod precompiled;
 mod program;
 mod stage;

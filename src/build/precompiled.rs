@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::compile::{Family, Plan};
+use super::plan::{Family, Plan};
 use super::program::Layout;
 use crate::cache::Shelf;
 use crate::files;

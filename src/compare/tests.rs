@@ -34,7 +34,7 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
     let same = |e: &Vec<u8>, a: &Vec<u8>| {
         let short = e.len().max(a.len()) <= LONGEST_NUMBER;
         e == a
-            || comparison.ignore_case && e.to_ascii_lowercase() == a.to_ascii_lowercase()
+            || comparison.ignore_case && e.eq_ignore_ascii_case(a)
             || comparison.tolerance.is_some_and(|tolerance| short && tolerance.accepts_parsed(e, a))
     };
     let equal =

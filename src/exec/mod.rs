@@ -176,7 +176,7 @@ impl RunnerKind {
 /// Runs one program at a time.
 pub enum Runner {
     #[cfg(target_os = "linux")]
-    Linux(linux::Launchers),
+    Linux(Box<linux::Launchers>),
     Portable,
 }
 
@@ -184,7 +184,7 @@ impl Runner {
     pub fn new(kind: RunnerKind) -> Self {
         match kind {
             #[cfg(target_os = "linux")]
-            RunnerKind::Native => Self::Linux(linux::Launchers::default()),
+            RunnerKind::Native => Self::Linux(Box::default()),
             _ => Self::Portable,
         }
     }

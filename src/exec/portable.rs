@@ -128,7 +128,7 @@ mod platform {
     pub fn prepare(command: &mut Command, spec: &RunSpec) {
         let ceiling = stack_ceiling().unwrap_or(libc::RLIM_INFINITY);
         let stack = libc::rlimit { rlim_cur: spec.limits.stack.min(ceiling), rlim_max: ceiling };
-        let bytes = spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(libc::RLIM_INFINITY);
+        let bytes = spec.limits.output.max(spec.limits.scratch) + 1;
         let file_size = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
         // Past the limit and rounded up: the kernel counts whole seconds, and sends SIGXCPU then.
         let seconds = spec.limits.cpu.as_secs() + 1;

@@ -141,7 +141,7 @@ impl<'a> Referee<'a> {
         let is_near = time > contestant.limits.time.mul_f64(NEAR_LIMIT);
         let in_doubt = match outcome.stopped {
             Some(Stop::Wall) => {
-                !patient && !(slow_by_design && outcome.cpu.is_none_or(|cpu| cpu > contestant.limits.time))
+                !(patient || slow_by_design && outcome.cpu.is_none_or(|cpu| cpu > contestant.limits.time))
             }
             // In a dialogue, the solution also waits while the interactor waits for a processor.
             Some(Stop::Idle) => shared && self.interactor.is_some() && !slow_by_design,

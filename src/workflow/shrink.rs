@@ -84,7 +84,8 @@ impl Input {
         let as_columns = |line: &Line| line.len() == count;
         let as_characters =
             |line: &Line| line.len() == 1 && line[0].len() == count && line[0].is_ascii() && count > 1;
-        let kinds: [(&dyn Fn(&Line) -> bool, fn(Vec<usize>) -> Items); 2] =
+        type Kind<'a> = (&'a dyn Fn(&Line) -> bool, fn(Vec<usize>) -> Items);
+        let kinds: [Kind; 2] =
             [(&as_columns, |lines| Items::Columns { lines, first: 0 }), (&as_characters, Items::Characters)];
         for (fits, items) in kinds {
             for start in near.clone().filter(|&start| fits(&lines[start])) {

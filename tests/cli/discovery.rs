@@ -118,11 +118,11 @@ fn a_solution_reads_clean_input_whatever_the_editor_saved() {
         |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     // The second size is too large to be held in memory.
     for repeats in [1, 100_000] {
-        let forms: [&dyn Fn(&str) -> Vec<u8>; 4] = [
-            &|text| text.replace('\n', "\r\n").into(),
-            &|text| format!("\u{feff}{text}").into(),
-            &utf16,
-            &|text| text.trim_end().into(),
+        let forms: [fn(&str) -> Vec<u8>; 4] = [
+            |text| text.replace('\n', "\r\n").into(),
+            |text| format!("\u{feff}{text}").into(),
+            utf16,
+            |text| text.trim_end().into(),
         ];
         for (index, form) in forms.iter().enumerate() {
             space.file(&format!("problems/p/tests/{repeats}-{index}.in"), form(&"1 2\n".repeat(repeats)));

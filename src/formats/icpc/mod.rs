@@ -85,9 +85,8 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
     };
     problem.format = "icpc";
     problem.scored = is("scoring");
-    let in_english =
-        |text: Yaml| text.get("en").text().or(text.text()).or_else(|| text.entries().first()?.1.text());
-    problem.title = in_english(yaml.get("name"));
+    let name = yaml.get("name");
+    problem.title = name.get("en").text().or(name.text()).or_else(|| name.entries().first()?.1.text());
     problem.origin = yaml.get("source").text().or(yaml.get("source").get("name").text());
     problem.statement.extend(statement(&found.folder)?);
     problem
