@@ -1,7 +1,7 @@
 //! Times `judge` beside the floors and whichever peers are installed, in turn within one run.
 //!
-//! `cargo bench` runs every workload, and `cargo bench -- NAME…` the named ones. `soak` and `shards`
-//! are trials rather than timings, and run only when named.
+//! `cargo bench` runs every workload, and `cargo bench -- NAME…` the named ones. `accuracy`, `soak`
+//! and `shards` are trials rather than timings, and run only when named.
 
 #[cfg(target_os = "linux")]
 mod bench;

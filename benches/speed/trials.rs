@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::bench::{Bench, JUDGE, seconds};
 use crate::workloads::Workload;
 
-pub const ALL: [Workload; 2] = [("soak", soak), ("shards", shards)];
+pub const ALL: [Workload; 3] = [("accuracy", accuracy), ("soak", soak), ("shards", shards)];
 
 fn report(bench: &Bench, args: &str) -> Value {
     serde_json::from_slice(&bench.command(JUDGE, &format!("{args} --format json")).output().unwrap().stdout)
@@ -16,6 +16,49 @@ fn report(bench: &Bench, args: &str) -> Value {
 
 fn items<'a>(value: &'a Value, key: &str) -> &'a [Value] {
     value[key].as_array().unwrap()
+}
+
+const ACTOR: &str = include_str!("../../tests/fixtures/actor.rs");
+
+/// The judge's figures against the program's own clock and high-water mark, and when it is stopped.
+fn accuracy(bench: &Bench) {
+    const REPEATS: usize = 20;
+    let scripts = [
+        "sleep 0",
+        "burn 300",
+        "threads 300",
+        "heap 20; burn 100",
+        "heap 200; burn 500",
+        "burn 20000",
+        "threads 20000",
+    ];
+    bench.write("solutions/own.rs", ACTOR);
+    (0..scripts.len() * REPEATS).for_each(|test| {
+        bench.write(&format!("problems/own/tests/{test}.in"), format!("{}; usage", scripts[test / REPEATS]))
+    });
+    let result = report(bench, "run own --time-limit 600ms --all -j1");
+    for (script, tests) in scripts.iter().zip(items(&result["runs"][0], "tests").chunks(REPEATS)) {
+        let worst = |field: &str, own: usize, unit: f64| {
+            let gap = |test: &Value| {
+                let own = test["evidence"]["output"]
+                    .as_str()
+                    .and_then(|text| text.split(' ').nth(own)?.parse().ok())
+                    .unwrap_or(0.0);
+                (test[field].as_f64().unwrap() - own / unit).abs()
+            };
+            tests.iter().map(gap).fold(0.0, f64::max)
+        };
+        match tests[0]["verdict"] == "TLE" {
+            true => {
+                println!("{script:<20} stopped by {:.0} ms; the limit is 600 ms", worst("cpu_ms", 0, 1e3))
+            }
+            false => println!(
+                "{script:<20} off by at most {:.1} ms and {:.0} KiB",
+                worst("cpu_ms", 0, 1e3),
+                worst("memory_kib", 1, 1.0)
+            ),
+        }
+    }
 }
 
 /// 10,000 mixed runs, half of them without the sandbox.
@@ -45,7 +88,7 @@ fn soak(bench: &Bench) {
             _ => common[test % common.len()],
         }
     };
-    bench.write("solutions/soak.rs", include_str!("../../tests/fixtures/actor.rs"));
+    bench.write("solutions/soak.rs", ACTOR);
     bench.write("problems/soak/problem.toml", "time_limit = \"200ms\"\nmemory_limit = 64\noutput_limit = 4");
     for (sandbox, kind) in [("require", kinds(true)), ("off", kinds(false))] {
         for test in 0..RUNS {

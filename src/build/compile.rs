@@ -83,7 +83,11 @@ impl Plan<'_> {
     /// Whether the library must be searched. Most sources name no other file, and are spared that.
     fn may_pull_in(&self) -> bool {
         let pulls = |line: &str| match self.family {
-            Family::Rustc => line.contains("include") || line.contains("mod") && !line.contains('{'),
+            Family::Rustc => {
+                line.contains("include")
+                    || line.split([' ', '\t', ']', '{']).any(|word| word == "mod")
+                        && (line.contains(';') || !line.contains('{'))
+            }
             _ => {
                 ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word))
                     && (!line.contains('<') || line.contains(['"']) || line.contains("</"))
@@ -132,6 +136,12 @@ impl Plan<'_> {
     }
 
     pub fn compile_into(&self, seat: &mut Seat, finished: &Path) -> Result<(), BuildError> {
+        let runs =
+            self.stage.as_ref().map_or(vec![Vec::new()], |stage| stage.compiled(self.source, &self.language));
+        runs.iter().try_for_each(|staged| self.compile_once(seat, finished, staged))
+    }
+
+    fn compile_once(&self, seat: &mut Seat, finished: &Path, staged: &[&String]) -> Result<(), BuildError> {
         let cache = &self.builder.cache;
         let tuned = self.language.stock_compile && self.profile == Profile::Fast;
         // Only a solution that someone is working on will be compiled again after an edit.
@@ -159,8 +169,7 @@ impl Plan<'_> {
         }
         let header = self.precompiled_header(seat);
         flags.extend(header.iter().map(|folder| format!("-I{}", folder.display())));
-        let staged = self.stage.iter().flat_map(|stage| stage.compiled(self.source, &self.language));
-        let mut inputs: Vec<_> = staged.map(|name| folder.join("src").join(name)).collect();
+        let mut inputs: Vec<_> = staged.iter().map(|name| folder.join("src").join(name)).collect();
         inputs.extend(self.stage.is_none().then(|| self.source.path.clone()));
         let inputs: Vec<_> =
             inputs.iter().chain(&self.source.companions).map(|path| path.display().to_string()).collect();

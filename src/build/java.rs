@@ -50,10 +50,64 @@ pub fn public_class(source: &str) -> Option<&str> {
     None
 }
 
-/// Looks for the method's name and signature among a class file's constants.
+struct ClassReader<'a>(&'a [u8]);
+
+impl<'a> ClassReader<'a> {
+    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..count)
+    }
+
+    fn number(&mut self, bytes: usize) -> Option<usize> {
+        Some(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+    }
+
+    /// The constant pool: each entry's bytes.
+    fn constants(&mut self) -> Option<Vec<&'a [u8]>> {
+        let (count, mut pool) = (self.number(2)?, vec![&[][..]]);
+        while pool.len() < count {
+            let length = match self.number(1)? {
+                1 => self.number(2)?,
+                7 | 8 | 16 | 19 | 20 => 2,
+                15 => 3,
+                // A long or a double has two slots.
+                5 | 6 => {
+                    pool.push(&[]);
+                    8
+                }
+                _ => 4,
+            };
+            pool.push(self.take(length)?);
+        }
+        Some(pool)
+    }
+
+    /// The name and the signature of each field or method, as places in the constant pool.
+    fn members(&mut self) -> Option<Vec<(usize, usize)>> {
+        let count = self.number(2)?;
+        let mut member = || {
+            let (_flags, name, signature) = (self.number(2)?, self.number(2)?, self.number(2)?);
+            for _attribute in 0..self.number(2)? {
+                let (_name, length) = (self.number(2)?, self.number(4)?);
+                self.take(length)?;
+            }
+            Some((name, signature))
+        };
+        (0..count).map(|_| member()).collect()
+    }
+
+    fn methods(mut self) -> Option<Vec<(&'a [u8], &'a [u8])>> {
+        let (_version, pool, _identity) = (self.take(8)?, self.constants()?, self.take(6)?);
+        let interfaces = self.number(2)?;
+        let (_interfaces, _fields) = (self.take(2 * interfaces)?, self.members()?);
+        let named = |(name, signature): (usize, usize)| Some((*pool.get(name)?, *pool.get(signature)?));
+        self.members()?.into_iter().map(named).collect()
+    }
+}
+
+/// Since Java 25, `main` needs no parameter.
 fn has_main(class: &[u8]) -> bool {
-    let holds = |constant: &[u8]| memchr::memmem::find(class, constant).is_some();
-    holds(b"\x01\x00\x04main") && (holds(b"\x00\x16([Ljava/lang/String;)V") || holds(b"\x00\x03()V"))
+    let methods = ClassReader(class).methods().unwrap_or_default();
+    methods.iter().any(|method| matches!(method, (b"main", b"([Ljava/lang/String;)V" | b"()V")))
 }
 
 /// The compiled class to start, among those in `folder` or in its `main.jar`.

@@ -181,13 +181,17 @@ impl Stage {
             candidates.rev().max_by_key(rank).or(self.files.keys().next()).cloned().unwrap_or_default();
     }
 
-    /// What `{source}` stands for when compiling.
-    pub fn compiled(&self, source: &Source, language: &Language) -> Vec<&String> {
-        let whole = language.whole_program && (source.form != Form::File || source.overlays.is_some());
+    /// What `{source}` stands for in each run of the compiler.
+    pub fn compiled(&self, source: &Source, language: &Language) -> Vec<Vec<&String>> {
+        let is_interpreted = language.run.iter().any(|word| word == "{source}");
+        let whole = (language.whole_program || is_interpreted)
+            && (source.form != Form::File || source.overlays.is_some());
         let is_c_beside_cpp = |name: &str| language.name == "cpp" && name.ends_with(".c");
         let is_source =
             |name: &&String| whole && (language.has_extension(Path::new(name)) || is_c_beside_cpp(name));
-        self.files.keys().filter(|name| **name == self.main || is_source(name)).collect()
+        let names = self.files.keys().filter(|name| **name == self.main || is_source(name));
+        // A syntax check, such as Node's, may look at its first file only.
+        if language.whole_program { vec![names.collect()] } else { names.map(|name| vec![name]).collect() }
     }
 
     pub fn add_to(&self, key: &mut Key) {

@@ -159,14 +159,10 @@ pub enum RunnerKind {
 }
 
 impl RunnerKind {
-    pub fn is_portable(self) -> bool {
-        self == Self::Portable || cfg!(not(target_os = "linux"))
-    }
-
     /// The isolation in use, or the reason why there is none.
     pub fn isolation(self) -> Result<String, String> {
         #[cfg(target_os = "linux")]
-        if !self.is_portable() {
+        if self == Self::Native {
             return linux::isolation();
         }
         Err("the portable runner cannot isolate programs or stop them at the memory limit".into())

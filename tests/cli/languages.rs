@@ -145,6 +145,17 @@ fn python_imports_the_library_and_a_syntax_error_is_ce() {
 }
 
 #[test]
+fn java_starts_the_class_that_has_a_true_main_method() {
+    if has("javac") {
+        let decoy = "class Aaa { static long big = 1L << 40; int main() { return 0; } }";
+        let real = "class Zed { public static void main(String[] a) { System.out.println(3); } }";
+        let space = Space::adding();
+        space.file("solutions/p/a.java", decoy).file("solutions/p/b.java", format!("{decoy}{real}"));
+        space.json("run p --time-limit 20s").runs("CE AC").says("no class has a `main` method");
+    }
+}
+
+#[test]
 fn a_language_can_be_added_in_the_settings() {
     let space = Space::adding();
     space.file("judge.toml", "[languages.shell]\nextensions = [\"sh\"]\nrun = [\"sh\", \"{source}\"]");

@@ -64,11 +64,28 @@ fn a_legacy_package_is_judged_in_place_with_a_derived_limit() {
 }
 
 #[test]
+fn a_syntax_error_in_any_file_of_a_submission_is_ce() {
+    if has("node") {
+        let space = package(&[
+            (".timelimit", "20"),
+            ("submissions/accepted/a/main.js", "console.log(require('./other.js'))"),
+            ("submissions/accepted/a/other.js", "module.exports = 3"),
+            ("submissions/compiler_error/b/main.js", "console.log(require('./other.js'))"),
+            ("submissions/compiler_error/b/other.js", "module.exports = (3"),
+        ]);
+        with_tests(&space, &[("secret/1", "", "3")]);
+        // The one link that may lead outside.
+        std::os::unix::fs::symlink("../all.pdf", space.file("all.pdf", "").path("p/problem.pdf")).unwrap();
+        space.json("run p").exits(0).runs("AC CE").says("other.js");
+    }
+}
+
+#[test]
 fn legacy_groups_score_by_their_flags_or_by_a_grader() {
     let space = package(&[
         ("problem.yaml", "type: scoring"),
         (".timelimit", "5"),
-        ("data/testdata.yaml", "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample"),
+        ("data/testdata.yaml", "on_reject: continue\nrange: 0 100\ngrader_flags: ignore_sample no_errors"),
         ("data/secret/testdata.yaml", "grader_flags: first_error accept_if_any_accepted"),
         ("data/secret/a/testdata.yaml", "on_reject: break\naccept_score: 40\ngrader_flags: min"),
         ("data/secret/b/testdata.yaml", "on_reject: break\naccept_score: 60\ngrader_flags: min"),
@@ -78,7 +95,7 @@ fn legacy_groups_score_by_their_flags_or_by_a_grader() {
     with_tests(&space, &[("sample/1", "9 9", "18"), ("secret/a/1", "1 1", "2"), ("secret/b/1", "7 7", "14")]);
     std::os::unix::fs::symlink("../a/1.in", space.path("p/data/secret/b/2.in")).unwrap();
     std::os::unix::fs::symlink("../a/1.ans", space.path("p/data/secret/b/2.ans")).unwrap();
-    space.json("run p").exits(0).has("/runs", "score", "100.0 40.0").has(
+    space.json("run p").exits(0).omits("unknown flag").has("/runs", "score", "100.0 40.0").has(
         "/runs/1/tests",
         "verdict",
         "WA AC WA SKIP",
