@@ -154,7 +154,7 @@ impl Inspection<'_> {
                     self.note(
                         Severity::Skipped,
                         "validator",
-                        format!("the validator {} is skipped: {reason}", files::name(&validator.source.path)),
+                        format!("the validator {}: {reason}", files::name(&validator.source.path)),
                     );
                 }
                 _ => usable += 1,
@@ -370,9 +370,7 @@ impl Inspection<'_> {
         for run in runs {
             let name = &run.solution;
             match run.verdict {
-                Verdict::Skip => {
-                    self.note(Severity::Skipped, "solution", format!("{name} is skipped: {}", run.message))
-                }
+                Verdict::Skip => self.note(Severity::Skipped, "solution", format!("{name}: {}", run.message)),
                 Verdict::Ran => {}
                 _ if !run.ok => self.note(
                     Severity::Fault,

@@ -52,7 +52,7 @@ fn a_legacy_package_is_judged_in_place_with_a_derived_limit() {
         .says("`limits.code` is not supported")
         .says("no language is known for .rb");
     space.run("run p").says("4 solutions as expected, 1 skipped");
-    space.run("verify p").exits(0).says("the validator v.ctd is skipped");
+    space.run("verify p").exits(0).says("skipped: the validator v.ctd: no language");
     space.run("time p --repeat 1 --write").exits(2).says("never changes a package");
     assert_eq!(space.snapshot(), before);
     space.file("p/data/secret/2.in", "4 4\r\n").run("verify p").exits(1).says("secret/2 is invalid");
@@ -77,6 +77,8 @@ fn a_syntax_error_in_any_file_of_a_submission_is_ce() {
         // The one link that may lead outside.
         std::os::unix::fs::symlink("../all.pdf", space.file("all.pdf", "").path("p/problem.pdf")).unwrap();
         space.json("run p").exits(0).runs("AC CE").says("other.js");
+        std::fs::remove_file(space.path("all.pdf")).unwrap();
+        space.json("run p").exits(0).runs("AC CE");
     }
 }
 
