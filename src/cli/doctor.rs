@@ -10,7 +10,7 @@ use super::flags::Running;
 use crate::build::BuildError;
 use crate::cancel::Cancel;
 use crate::config::language::Language;
-use crate::exec::{capture, stack_ceiling};
+use crate::exec::{capture, reservation_ceiling, stack_ceiling};
 use crate::files::{self, shown};
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, PLAIN, WARY};
@@ -101,6 +101,10 @@ pub fn main(args: &Args) -> Result<u8> {
         "stack",
         ceiling.map_or(Ok("may grow to the memory limit".into()), |fact| Err((fact, advice))),
     );
+    if let Some(ceiling) = reservation_ceiling().map(show_size) {
+        let advice = "Java, Go, JavaScript and checked builds may fail; lift `ulimit -v` and `-d`.";
+        line(&mut doc, "memory", Err((format!("programs may reserve only {ceiling}"), advice)));
+    }
     doc.add(BOLD, "Timing").end();
     let (jobs, cores) = (session.pool.jobs, default_jobs());
     let fact = format!("{jobs} at a time, on {cores} physical cores");

@@ -1,6 +1,7 @@
 //! Running one program under limits. This module reports facts and never gives a verdict.
 #![allow(unsafe_code)]
 
+mod inherited;
 #[cfg(target_os = "linux")]
 mod linux;
 mod portable;
@@ -18,6 +19,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancel;
+pub use inherited::{reservation_ceiling, stack_ceiling};
 pub use portable::capture;
 pub use signal::describe_signal;
 pub use spool::Spool;
@@ -210,19 +212,6 @@ pub fn start_up() {
     }
     #[cfg(target_os = "linux")]
     linux::serve_if_launcher();
-}
-
-/// The most stack that a program can be given, if the system sets a bound.
-pub fn stack_ceiling() -> Option<u64> {
-    #[cfg(unix)]
-    {
-        let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
-        // SAFETY: `limit` is a valid place for the result.
-        let known = unsafe { libc::getrlimit(libc::RLIMIT_STACK, &mut limit) } == 0;
-        (known && limit.rlim_max != libc::RLIM_INFINITY).then_some(limit.rlim_max)
-    }
-    #[cfg(not(unix))]
-    None
 }
 
 /// Keeps the start and the end of a stream of any length.

@@ -12,7 +12,7 @@ use super::generate;
 use super::shard::{self, Share};
 use crate::build::{BuildError, Built, Profile};
 use crate::config::problem_file::Rules;
-use crate::exec::stack_ceiling;
+use crate::exec::{reservation_ceiling, stack_ceiling};
 use crate::files::{self, shown};
 use crate::formats::targets::Targets;
 use crate::grade::Referee;
@@ -338,6 +338,11 @@ impl Prepared {
             let ceiling = show_size(ceiling);
             sink(Event::Warning(&format!(
                 "the hard stack limit is {ceiling}, below the memory limit, so deep recursion may crash; raise it with `ulimit -Hs`"
+            )));
+        }
+        if let Some(ceiling) = reservation_ceiling().map(show_size) {
+            sink(Event::Warning(&format!(
+                "programs may reserve only {ceiling} (`ulimit -v` or `-d`); Java, Go, JavaScript and checked builds reserve far more than they use, and may crash or hang"
             )));
         }
 

@@ -35,6 +35,13 @@ fn the_stack_may_grow_to_the_memory_limit_or_the_judge_warns() {
 }
 
 #[test]
+fn an_inherited_limit_on_address_space_is_named() {
+    let space = Space::acting("", &["recurse 1"]);
+    space.json("run p").tests("AC");
+    space.shell("ulimit -v 8388608; judge run p").exits(0).says("warning: programs may reserve only 8 GiB");
+}
+
+#[test]
 fn endless_output_is_ole_and_little_of_it_is_kept() {
     let space = Space::acting("output_limit = \"8MiB\"", &["flood", "litter 200"]);
     space.json("run p").tests("OLE OLE");
