@@ -94,9 +94,13 @@ fn excerpt(line: &[u8]) -> String {
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = clip(word, 200).to_lowercase();
+    // Jaro-Winkler alone misses two swapped letters in a short word.
+    let likeness = |other: &str| {
+        strsim::jaro_winkler(&word, other).max(strsim::normalized_damerau_levenshtein(&word, other))
+    };
     candidates
         .into_iter()
-        .map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate))
+        .map(|candidate| (likeness(&candidate.to_lowercase()), candidate))
         .filter(|(likeness, _)| *likeness > 0.6)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)

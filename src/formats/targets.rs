@@ -262,7 +262,9 @@ impl Finder<'_> {
         match by_last_part.or_else(|| nearest(word, candidates.iter().map(String::as_str))) {
             Some(near) => format!("there is no problem or file `{word}`; did you mean `{near}`?"),
             None if self.settings.workspace.is_none() => {
-                format!("there is no file `{word}`, and no judge.toml here or above")
+                format!(
+                    "there is no file `{word}`, and no judge.toml here or above; `judge init` starts a workspace"
+                )
             }
             None => format!("there is no problem or file `{word}`; `judge list` shows the problems"),
         }

@@ -191,6 +191,7 @@ fn mistakes_are_named_and_a_broken_problem_does_not_stop_the_others() {
     let space = Space::adding();
     space.file("solutions/p/good.rs", sum()).file("problems/broken/problem.toml", "oops");
     space.json("run").exits(2).runs("AC").has("/errors", "problem", "broken");
+    space.file("problems/q58/tests/1.in", "").run("run q85").exits(2).says("did you mean `q58`?");
     space.run("run borken").exits(2).says("did you mean `broken`?");
     space.run("run p -s god").exits(2).says("did you mean `good`?");
     space.run("run p -t 9").exits(2).says("no test matches");
