@@ -163,7 +163,7 @@ function plot(grid) {
   /** @param {Row} row */
   const choose = (row) => {
     chosen.setAttribute("d", dots([row]));
-    caption.replaceChildren("Each test's time against the limit, in test order; ", make("b", "", row.name), " stands out.");
+    caption.replaceChildren("Each test's time against the limit, in test order; ", make("b", "", row.name), " is in blue.");
   };
   return { figure: make("figure", "", svg, caption), choose };
 }
