@@ -27,6 +27,8 @@ fn accuracy(bench: &Bench) {
         "sleep 0",
         "burn 300",
         "threads 300",
+        "heap 20",
+        "heap 200",
         "heap 20; burn 100",
         "heap 200; burn 500",
         "burn 20000",
@@ -38,24 +40,32 @@ fn accuracy(bench: &Bench) {
     });
     let result = report(bench, "run own --time-limit 600ms --all -j1");
     for (script, tests) in scripts.iter().zip(items(&result["runs"][0], "tests").chunks(REPEATS)) {
-        let worst = |field: &str, own: usize, unit: f64| {
-            let gap = |test: &Value| {
+        // On a virtual machine, the first touch of fresh memory can make a real TLE of any script.
+        let is_endless = script.ends_with("20000");
+        let tests: Vec<_> = tests.iter().filter(|test| (test["verdict"] == "TLE") == is_endless).collect();
+        let worst = |field: &str, own: usize, unit: f64, allowance: f64| {
+            let gap = |test: &&Value| {
                 let own = test["evidence"]["output"]
                     .as_str()
                     .and_then(|text| text.split(' ').nth(own)?.parse().ok())
                     .unwrap_or(0.0);
-                (test[field].as_f64().unwrap() - own / unit).abs()
+                let gap = (test[field].as_f64().unwrap() - own / unit).abs();
+                (gap, gap > allowance + 0.02 * own / unit)
             };
-            tests.iter().map(gap).fold(0.0, f64::max)
+            let gaps = tests.iter().map(gap);
+            (gaps.clone().map(|gap| gap.0).fold(0.0, f64::max), gaps.filter(|gap| gap.1).count())
         };
-        match tests[0]["verdict"] == "TLE" {
+        let (time, memory) = (worst("cpu_ms", 0, 1e3, 2.0), worst("memory_kib", 1, 1.0, 2048.0));
+        match is_endless {
             true => {
-                println!("{script:<20} stopped by {:.0} ms; the limit is 600 ms", worst("cpu_ms", 0, 1e3))
+                println!("{script:<20} stopped by {:.0} ms; the limit is 600 ms", time.0)
             }
             false => println!(
-                "{script:<20} off by at most {:.1} ms and {:.0} KiB",
-                worst("cpu_ms", 0, 1e3),
-                worst("memory_kib", 1, 1.0)
+                "{script:<20} off by at most {:.1} ms and {:.0} KiB; past 2 ms or 2 MiB, plus 2%: {} in {} runs",
+                time.0,
+                memory.0,
+                time.1 + memory.1,
+                tests.len()
             ),
         }
     }

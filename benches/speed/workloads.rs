@@ -53,6 +53,7 @@ fn peers<'a>(
             &format!("{id}/submissions/accepted/main.rs"),
             fs::read(bench.path(&format!("solutions/{id}.rs"))).unwrap(),
         );
+        bench.write(&format!("{id}/statement/problem.en.tex"), "\\problemname{}");
         fs::create_dir_all(bench.path(&format!("{id}/data/secret"))).unwrap();
         for test in &tests {
             let name = test.file_name().unwrap().to_str().unwrap().replace(".out", ".ans");
@@ -77,7 +78,8 @@ fn peers<'a>(
             )
             .0
     };
-    let bt = move || bench.run("bt", &format!("run --problem {id} --no-generate -j {jobs}"), "ACCEPTED").0;
+    let bt =
+        move || bench.run("bt", &format!("run --problem {id} --no-generate --no-bar -j {jobs}"), " AC ").0;
     [
         entrant("toster", toster_target, toster).filter(|_| has("toster")),
         entrant("oj", None, oj).filter(|_| has("oj")),

@@ -51,6 +51,19 @@ fn endless_output_is_ole_and_little_of_it_is_kept() {
 }
 
 #[test]
+fn freeing_memory_after_the_exit_is_not_the_programs_time() {
+    let space = Space::acting("time_limit = 10", &[]);
+    (0..8).for_each(|test| _ = space.file(&format!("problems/p/tests/{test}.in"), "heap 240; usage"));
+    let done = space.json("run p -j1");
+    let excess = |test| {
+        let own = done.test(test)["evidence"]["output"].as_str().unwrap().split(' ').next().unwrap().parse();
+        figure(&done, test, "cpu_ms") - own.map(|micros: f64| micros / 1e3).unwrap()
+    };
+    // On a busy machine the launcher may look late, but not every time.
+    assert!((0..8).any(|test| (-0.1..8.0).contains(&excess(test))), "{}", done.stdout);
+}
+
+#[test]
 fn figures_agree_with_the_programs_own() {
     let space = Space::acting("time_limit = 10", &[]);
     let scripts = ["heap 200; usage", "usage", "burn 300; usage", "threads 300; usage"];
@@ -65,7 +78,7 @@ fn figures_agree_with_the_programs_own() {
             .split(' ')
             .map(|n| n.parse().unwrap())
             .collect();
-        // A debug build's launcher is a mebibyte larger, and freeing 200 MiB at exit takes time.
+        // A debug build's launcher is a mebibyte larger. The CPU time of 200 MiB has its own test.
         assert!(
             (figure(&done, test, "memory_kib") - own[1]).abs() <= 3072.0 + 0.02 * own[1],
             "{}",

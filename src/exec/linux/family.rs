@@ -32,6 +32,8 @@ pub struct Family {
     /// The most that a sample has shown: it covers children whose usage nobody collected.
     sampled: Usage,
     last_shared_memory: u64,
+    /// The leader's CPU time when it was first seen to have exited.
+    cpu_at_exit: Option<Duration>,
 }
 
 impl Family {
@@ -45,6 +47,7 @@ impl Family {
             reaped: Usage::default(),
             sampled: Usage::default(),
             last_shared_memory: 0,
+            cpu_at_exit: None,
         }
     }
 
@@ -71,7 +74,12 @@ impl Family {
             if stat.is_zombie && pid != self.leader && self.reap(pid, libc::WNOHANG).is_some() {
                 continue;
             }
-            sample.usage.cpu += procfs::cpu_clock(pid).unwrap_or_default() + stat.children_cpu;
+            let mut own_cpu = procfs::cpu_clock(pid);
+            if stat.has_exited && pid == self.leader {
+                self.cpu_at_exit = self.cpu_at_exit.or(own_cpu);
+                own_cpu = self.cpu_at_exit;
+            }
+            sample.usage.cpu += own_cpu.unwrap_or_default() + stat.children_cpu;
             sample.usage.memory += stat.resident;
             sample.threads += stat.threads;
             sample.members.push(pid);
@@ -115,6 +123,8 @@ impl Family {
     pub fn end(mut self) -> (Exit, Usage) {
         self.kill(-self.leader);
         self.kill(self.leader);
+        // Freeing a large program's memory takes many milliseconds that its own clock never showed.
+        let freeing = self.cpu_at_exit.and_then(|then| procfs::cpu_clock(self.leader)?.checked_sub(then));
         let status = self.reap(self.leader, 0).unwrap_or(libc::SIGKILL);
         let any_child = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         while self.descendants.is_some() && rustix::process::waitid(WaitId::All, any_child).is_ok() {
@@ -130,6 +140,7 @@ impl Family {
             false => Exit::Code(libc::WEXITSTATUS(status)),
         };
         let (reaped, sampled) = (self.reaped, self.sampled);
-        (exit, Usage { cpu: reaped.cpu.max(sampled.cpu), memory: reaped.memory.max(sampled.memory) })
+        let cpu = reaped.cpu.saturating_sub(freeing.unwrap_or_default()).max(sampled.cpu);
+        (exit, Usage { cpu, memory: reaped.memory.max(sampled.memory) })
     }
 }

@@ -6,11 +6,15 @@ use std::time::{Duration, Instant};
 use super::family::{Family, Sample};
 use super::procfs;
 use crate::exec::{PROCESS_LIMIT, RunSpec, Stop, THREAD_LIMIT, scratch_size};
+use crate::units::MIB;
 
 const TICK: Duration = Duration::from_millis(10);
+const FIRST_TICK: Duration = Duration::from_millis(3);
 const SHORTEST_TICK: Duration = Duration::from_millis(1);
-/// Measuring the scratch folder costs more than the rest, so it is done on every fourth tick.
-const TICKS_PER_SCRATCH_CHECK: u32 = 4;
+/// Freeing this much memory takes about a millisecond.
+const LARGE_PROGRAM: u64 = 8 * MIB;
+/// Measuring the scratch folder costs more than the rest, so it is done less often.
+const SCRATCH_TICK: Duration = Duration::from_millis(40);
 /// However busy the machine, a patient run ends at this multiple of its wall limit.
 const MOST_PATIENCE: u32 = 10;
 
@@ -18,21 +22,37 @@ pub struct Monitor<'a> {
     spec: &'a RunSpec,
     started: Instant,
     stdout: File,
-    ticks: u32,
+    next_scratch_check: Instant,
     pub next_check: Instant,
 }
 
 impl<'a> Monitor<'a> {
     pub fn new(spec: &'a RunSpec, started: Instant, stdout: File) -> Self {
-        Self { spec, started, stdout, ticks: 0, next_check: started + TICK.min(spec.limits.cpu) }
+        Self {
+            spec,
+            started,
+            stdout,
+            next_scratch_check: started + SCRATCH_TICK,
+            next_check: started + FIRST_TICK.min(spec.limits.cpu),
+        }
     }
 
     pub fn check(&mut self, family: &mut Family) -> Option<Stop> {
         let (limits, sample) = (&self.spec.limits, family.sample());
         let cpu_left = limits.cpu.saturating_sub(sample.usage.cpu);
-        self.next_check =
-            Instant::now() + (cpu_left / sample.threads.max(1) as u32).clamp(SHORTEST_TICK, TICK);
-        self.ticks += 1;
+        let now = Instant::now();
+        // The freeing of memory counts as CPU time until the exit is seen, so the wait is short
+        // wherever that would be a large share of the figure.
+        let exit_wait = match sample.usage.memory > LARGE_PROGRAM && sample.threads == 1 {
+            true => SHORTEST_TICK + (now - self.started) / 64,
+            false => FIRST_TICK + (now - self.started) / 10,
+        };
+        let wait = exit_wait.min(cpu_left / sample.threads.max(1) as u32);
+        self.next_check = now + wait.clamp(SHORTEST_TICK, TICK);
+        let scratch_is_due = now >= self.next_scratch_check;
+        if scratch_is_due {
+            self.next_scratch_check = now + SCRATCH_TICK;
+        }
         if sample.usage.memory > limits.memory {
             let recursed = procfs::stack_size(family.leader()) > limits.memory / 2;
             Some(if recursed { Stop::Stack } else { Stop::Memory })
@@ -44,7 +64,7 @@ impl<'a> Monitor<'a> {
             Some(Stop::Processes)
         } else if sample.threads > THREAD_LIMIT {
             Some(Stop::Threads)
-        } else if self.ticks.is_multiple_of(TICKS_PER_SCRATCH_CHECK) && self.too_much_scratch(&sample) {
+        } else if scratch_is_due && self.too_much_scratch(&sample) {
             Some(Stop::Scratch)
         } else {
             self.past_wall_limit(&sample)

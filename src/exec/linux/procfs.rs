@@ -33,6 +33,8 @@ pub struct Stat {
     pub children_cpu: Duration,
     pub threads: usize,
     pub resident: u64,
+    /// Its last thread has exited, and at most the kernel is still at work, freeing its memory.
+    pub has_exited: bool,
 }
 
 pub fn stat(pid: i32) -> Option<Stat> {
@@ -51,8 +53,9 @@ pub fn stat(pid: i32) -> Option<Stat> {
         }
         false => field(24)? * page,
     };
+    let has_exited = threads == 1 && field(23)? == 0;
     let children_cpu = Duration::from_millis((field(16)? + field(17)?) * 1000 / hertz);
-    Some(Stat { is_zombie, parent: field(4)? as i32, children_cpu, threads, resident })
+    Some(Stat { is_zombie, parent: field(4)? as i32, children_cpu, threads, resident, has_exited })
 }
 
 /// The CPU time of all threads, to the nanosecond; /proc has only clock ticks.
