@@ -44,11 +44,11 @@ pub fn race<'a>(title: &str, rounds: usize, entrants: impl IntoIterator<Item = O
         for (entrant, times) in entrants.iter_mut().zip(&mut times) {
             // A peer with no target is there for scale, and the slow ones would take minutes.
             let is_slow_bystander =
-                entrant.target.is_none() && entrant.name != "judge" && times.first() > Some(&1.0);
+                round > 1 && entrant.target.is_none() && entrant.name != "judge" && times[0] > 1.0;
             if !is_slow_bystander {
                 times.push((entrant.run)());
             }
-            if round == 1 && times.len() > 1 {
+            if round == 1 {
                 times.remove(0);
             }
         }
