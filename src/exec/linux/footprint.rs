@@ -4,7 +4,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 
-const MOST_RESIDENT: usize = 2200 * 1024;
+const MOST_RESIDENT: usize = 2400 * 1024;
 /// One touch can map megabytes of a cached file, but never past the end of its mapping. Giving every
 /// other piece different advice makes each piece a mapping of its own.
 const PIECE: usize = 32 * 1024;
