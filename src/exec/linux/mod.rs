@@ -10,6 +10,7 @@ mod footprint;
 mod landlock;
 mod launcher;
 mod monitor;
+mod nearness;
 mod procfs;
 mod seccomp;
 mod spawn;
@@ -24,9 +25,11 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
+use rustix::process::Pid;
 
 use super::{Attachments, RunOutcome, RunSpec};
 use channel::{Channel, Reply, Request};
+use nearness::Nearness;
 
 const LAUNCHER_NAME: &str = "judge-launcher";
 /// How soon a waiting judge notices that a run is cancelled.
@@ -83,6 +86,7 @@ impl Launchers {
 struct Launcher {
     channel: Channel,
     process: Child,
+    nearness: Nearness,
 }
 
 impl Launcher {
@@ -95,16 +99,20 @@ impl Launcher {
         // In its own group, a signal to the judge's group leaves it alive to clean up.
         command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let process = command.spawn().context("cannot start the launcher; is /proc mounted?")?;
-        Ok(Self { channel: Channel::new(ours), process })
+        Ok(Self { channel: Channel::new(ours), nearness: Nearness::new(Pid::from_child(&process)), process })
     }
 
     fn run(&mut self, spec: RunSpec, attached: &Attachments) -> std::io::Result<Result<RunOutcome, String>> {
-        let request = Request::Run { spec: Box::new(spec), announce: attached.pid.is_some() };
+        let in_dialogue = attached.pid.is_some();
+        let _stay = self.nearness.arrange(!in_dialogue);
+        let request = Request::Run { spec: Box::new(spec), announce: in_dialogue };
         self.channel.send(&request, &[attached.stdin.file().as_fd(), attached.stdout.file().as_fd()])?;
         let mut cancel_sent = false;
         loop {
             match self.channel.receive() {
-                Ok(Reply::Finished(outcome)) => return Ok(outcome),
+                Ok(Reply::Finished(outcome)) => {
+                    return Ok(outcome.inspect(|run| self.nearness.record(run.wall)));
+                }
                 Ok(Reply::Started(pid)) => {
                     _ = attached.pid.inspect(|slot| slot.store(pid, Ordering::Relaxed))
                 }

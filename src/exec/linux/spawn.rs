@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 use std::time::{Duration, Instant};
 
 use rustix::process::{Resource, Rlimit};
-use rustix::thread::{CapabilitySet, CapabilitySets};
+use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
 use super::footprint::Footprint;
 use super::seccomp::Pass;
@@ -26,6 +26,7 @@ struct Plan<'a> {
     ruleset: Option<BorrowedFd<'a>>,
     limits: [(Resource, Rlimit); 2],
     fixed_addresses: bool,
+    processors: Option<CpuSet>,
     pass: Pass,
     error: Option<io::Error>,
 }
@@ -36,6 +37,8 @@ pub struct Spawner {
     stack_ceiling: Option<u64>,
     file_size_ceiling: u64,
     footprint: Footprint,
+    /// Those that the launcher began with; it may since have been moved to one.
+    processors: Option<CpuSet>,
 }
 
 fn pointers(strings: &[CString]) -> Vec<*const c_char> {
@@ -65,6 +68,7 @@ impl Spawner {
             stack_ceiling,
             file_size_ceiling,
             footprint: Footprint::new(),
+            processors: rustix::thread::sched_getaffinity(None).ok(),
         }
     }
 
@@ -92,6 +96,7 @@ impl Spawner {
                 (Resource::Fsize, Rlimit { current: file_size, maximum: file_size }),
             ],
             fixed_addresses: spec.fixed_addresses,
+            processors: self.processors,
             pass: self.pass,
             error: None,
         };
@@ -148,6 +153,7 @@ fn become_program(plan: &Plan) -> io::Result<()> {
         rustix::process::setrlimit(resource, limit)?;
     }
     rustix::process::chdir(&plan.folder)?;
+    plan.processors.inspect(|all| _ = rustix::thread::sched_setaffinity(None, all));
     // SAFETY: these are plain system calls, on descriptors and strings that the plan keeps alive.
     unsafe {
         plan.pass.call(libc::SYS_setpgid, [0; 3])?;
