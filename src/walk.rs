@@ -37,9 +37,12 @@ fn entries(root: &Path, depth: usize, mut visit: impl FnMut(&walkdir::DirEntry) 
     Ok(())
 }
 
-fn sorted(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    paths.sort_by(|a, b| alphanumeric_sort::compare_os_str(a, b));
-    paths
+/// Compares only what follows `folder`; most of the time would go to that common start.
+fn sorted(folder: &Path, paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let common = folder.as_os_str().len();
+    let mut paths: Vec<_> = paths.into_iter().flat_map(|path| path.into_os_string().into_string()).collect();
+    paths.sort_by(|a, b| alphanumeric_sort::compare_str(&a[common..], &b[common..]));
+    paths.into_iter().map(PathBuf::from).collect()
 }
 
 /// The files and folders directly in `folder`; none if it does not exist.
@@ -51,7 +54,7 @@ pub fn children(folder: &Path) -> Result<Vec<PathBuf>> {
             Ok(())
         })?;
     }
-    Ok(sorted(paths))
+    Ok(sorted(folder, paths))
 }
 
 /// Every regular file below `folder`; none if it does not exist.
@@ -68,7 +71,7 @@ pub fn files_below(folder: &Path) -> Result<Vec<PathBuf>> {
             Ok(())
         })?;
     }
-    Ok(sorted(paths))
+    Ok(sorted(folder, paths))
 }
 
 /// The bytes of a file, or of all files below a folder. Links are not followed.

@@ -64,6 +64,18 @@ fn freeing_memory_after_the_exit_is_not_the_programs_time() {
 }
 
 #[test]
+fn every_run_may_use_all_the_judges_processors() {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap();
+    let ours = status.lines().find(|line| line.starts_with("Cpus_allowed:")).unwrap();
+    let space = Space::acting("", &[]);
+    for test in 0..40 {
+        space.file(&format!("problems/p/tests/{test}.in"), "processors");
+        space.file(&format!("problems/p/tests/{test}.out"), ours);
+    }
+    space.json("run p -j1 --no-diagnose").exits(0).runs("AC");
+}
+
+#[test]
 fn figures_agree_with_the_programs_own() {
     let space = Space::acting("time_limit = 10", &[]);
     let scripts = ["heap 200; usage", "usage", "burn 300; usage", "threads 300; usage"];
