@@ -168,7 +168,7 @@ fn edit(bench: &Bench, file: &str, source: &str, compiler: &'static str, target:
 
 fn edit_rust(bench: &Bench) {
     edit(bench, "edit.rs", PATHS, "rustc -O --edition=2021", 0.7);
-    bench.write("large", "300000");
+    bench.write("large", "50000");
     let time = |program: &Path| {
         seconds(|| {
             assert_eq!(
@@ -180,7 +180,7 @@ fn edit_rust(bench: &Bench) {
     let (ours, plain) = (bench.built(PATHS), bench.path("plain"));
     race(
         "run time of that solution",
-        15,
+        81,
         [
             entrant("judge's build", None, || time(&ours)),
             entrant("rustc -O build", Some(1.05), || time(&plain)),
