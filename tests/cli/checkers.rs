@@ -93,8 +93,8 @@ fn a_checkers_header_is_found_beside_it_or_on_an_include_path() {
             .file("solutions/p.rs", printing("3"))
             .file("problems/p/checker.cpp", "#include \"testlib.h\"\nint main() { return CODE; }");
         space
-            .file("../shared/testlib.h", "#define CODE 1")
-            .file("judge.toml", "include_paths = [\"../shared\"]")
+            .file("../headers/testlib.h", "#define CODE 1")
+            .file("judge.toml", "include_paths = [\"../headers\"]")
             .json("run p --no-diagnose")
             .runs("WA");
         space.file("problems/p/testlib.h", "#define CODE 0").json("run p").runs("AC");
