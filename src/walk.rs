@@ -40,6 +40,7 @@ fn entries(root: &Path, depth: usize, mut visit: impl FnMut(&walkdir::DirEntry) 
 /// Compares only what follows `folder`; most of the time would go to that common start.
 fn sorted(folder: &Path, paths: Vec<PathBuf>) -> Vec<PathBuf> {
     let common = folder.as_os_str().len();
+    // None is lost here: `entries` has refused every name that is not UTF-8.
     let mut paths: Vec<_> = paths.into_iter().flat_map(|path| path.into_os_string().into_string()).collect();
     paths.sort_by(|a, b| alphanumeric_sort::compare_str(&a[common..], &b[common..]));
     paths.into_iter().map(PathBuf::from).collect()

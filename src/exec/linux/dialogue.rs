@@ -5,8 +5,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use rustix::process::Pid;
-use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
+use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
 
+use super::nearness::only;
 use super::procfs::{self, Descendants};
 use crate::exec::relay::{Relay, Speaker, Stall};
 
@@ -53,8 +54,7 @@ impl Watcher {
         if lively && self.gathered.is_empty() {
             let ids = relay.parties.iter().flat_map(|party| [&party.pid, &party.carrier]);
             self.gathered.extend(ids.filter_map(|id| Pid::from_raw(id.load(Relaxed) as i32)));
-            let mut here = CpuSet::new();
-            here.set(sched_getcpu());
+            let here = only(sched_getcpu());
             self.gathered.iter().for_each(|&thread| _ = sched_setaffinity(Some(thread), &here));
         } else if !lively
             && !self.gathered.is_empty()

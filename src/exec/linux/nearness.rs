@@ -27,7 +27,7 @@ pub struct Stay {
     anywhere: CpuSet,
 }
 
-fn only(processor: usize) -> CpuSet {
+pub fn only(processor: usize) -> CpuSet {
     let mut set = CpuSet::new();
     set.set(processor);
     set
@@ -53,8 +53,9 @@ impl Nearness {
         if std::mem::replace(&mut self.launcher_is_on, here) != here {
             _ = sched_setaffinity(Some(self.launcher), &here.map_or(anywhere, only));
         }
-        _ = sched_setaffinity(None, &only(here?));
-        Some(Stay { processor: here?, anywhere })
+        let processor = here?;
+        _ = sched_setaffinity(None, &only(processor));
+        Some(Stay { processor, anywhere })
     }
 }
 

@@ -13,7 +13,7 @@ use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
 use super::footprint::Footprint;
 use super::seccomp::Pass;
-use crate::exec::RunSpec;
+use crate::exec::{RunSpec, stack_ceiling};
 
 const CHILD_STACK_WORDS: usize = 4096;
 
@@ -59,14 +59,11 @@ fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
 
 impl Spawner {
     pub fn new(pass: Pass) -> Self {
-        let ceiling = |resource| rustix::process::getrlimit(resource).maximum;
-        let (stack_ceiling, file_size_ceiling) =
-            (ceiling(Resource::Stack), ceiling(Resource::Fsize).unwrap_or(u64::MAX));
         Self {
             stack: Vec::with_capacity(CHILD_STACK_WORDS),
             pass,
-            stack_ceiling,
-            file_size_ceiling,
+            stack_ceiling: stack_ceiling(),
+            file_size_ceiling: rustix::process::getrlimit(Resource::Fsize).maximum.unwrap_or(u64::MAX),
             footprint: Footprint::new(),
             processors: rustix::thread::sched_getaffinity(None).ok(),
         }
