@@ -6,6 +6,12 @@ fn figure(done: &Done, test: usize, field: &str) -> f64 {
     done.test(test)[field].as_f64().unwrap()
 }
 
+/// What the program's `usage` printed: its CPU time in microseconds and its peak memory in KiB.
+fn own_figures(done: &Done, test: usize) -> Vec<f64> {
+    let output = &done.test(test)["evidence"]["output"];
+    output.as_str().unwrap().split(' ').map(|number| number.parse().unwrap()).collect()
+}
+
 #[test]
 fn a_busy_program_is_stopped_soon_after_the_limit_and_a_sleeper_is_called_idle() {
     let space = Space::acting("time_limit = \"400ms\"", &["burn 20000", "sleep 60000", "threads 20000"]);
@@ -55,10 +61,7 @@ fn freeing_memory_after_the_exit_is_not_the_programs_time() {
     let space = Space::acting("time_limit = 10", &[]);
     (0..8).for_each(|test| _ = space.file(&format!("problems/p/tests/{test}.in"), "heap 240; usage"));
     let done = space.json("run p -j1");
-    let excess = |test| {
-        let own = done.test(test)["evidence"]["output"].as_str().unwrap().split(' ').next().unwrap().parse();
-        figure(&done, test, "cpu_ms") - own.map(|micros: f64| micros / 1e3).unwrap()
-    };
+    let excess = |test| figure(&done, test, "cpu_ms") - own_figures(&done, test)[0] / 1e3;
     // On a busy machine the launcher may look late, but not every time.
     assert!((0..8).any(|test| (-0.1..8.0).contains(&excess(test))), "{}", done.stdout);
 }
@@ -84,12 +87,7 @@ fn figures_agree_with_the_programs_own() {
         .for_each(|(number, script)| _ = space.file(&format!("problems/p/tests/{number}.in"), script));
     let done = space.json("run p -j1").tests("RAN RAN RAN RAN");
     for test in 0..scripts.len() {
-        let own: Vec<f64> = done.test(test)["evidence"]["output"]
-            .as_str()
-            .unwrap()
-            .split(' ')
-            .map(|n| n.parse().unwrap())
-            .collect();
+        let own = own_figures(&done, test);
         // A debug build's launcher is a mebibyte larger. The CPU time of 200 MiB has its own test.
         assert!(
             (figure(&done, test, "memory_kib") - own[1]).abs() <= 3072.0 + 0.02 * own[1],
