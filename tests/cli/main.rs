@@ -14,6 +14,7 @@ mod limits;
 mod listen;
 mod manual;
 mod packages;
+mod release;
 mod reports;
 mod sandbox;
 mod scheduling;
