@@ -91,7 +91,13 @@ fn on_each(jobs: usize, count: usize, work: impl Fn(usize) + Sync) -> f64 {
     let work = &work;
     seconds(|| {
         std::thread::scope(|scope| {
-            (0..jobs).for_each(|job| drop(scope.spawn(move || (job..count).step_by(jobs).for_each(work))))
+            for job in 0..jobs {
+                scope.spawn(move || {
+                    for index in (job..count).step_by(jobs) {
+                        work(index);
+                    }
+                });
+            }
         })
     })
 }
@@ -284,13 +290,9 @@ fn stress(bench: &Bench) {
     const GENERATOR: &str = include_str!("../programs/generator.rs");
     const CASES: usize = 1000;
     bench.write("problems/stress/tests/1.in", "");
-    [
-        ("problems/stress/generator.rs", GENERATOR),
-        ("solutions/stress/brute.rs", SUM),
-        ("solutions/stress/main.rs", SUM),
-    ]
-    .iter()
-    .for_each(|(name, source)| bench.write(name, source));
+    bench.write("problems/stress/generator.rs", GENERATOR);
+    bench.write("solutions/stress/brute.rs", SUM);
+    bench.write("solutions/stress/main.rs", SUM);
     let (generator, solution) = (bench.built(GENERATOR), bench.built(SUM));
     let floor = |_| {
         let input = bare(&generator).args(["1", "2"]).output().unwrap().stdout;
@@ -310,13 +312,9 @@ fn stress(bench: &Bench) {
 
 fn interactive(bench: &Bench) {
     let [interactor, echo] = [include_str!("../programs/interactor.rs"), include_str!("../programs/echo.rs")];
-    [
-        ("problems/talk/tests/1.in", ""),
-        ("problems/talk/interactor.rs", interactor),
-        ("solutions/talk.rs", echo),
-    ]
-    .iter()
-    .for_each(|(name, text)| bench.write(name, text));
+    bench.write("problems/talk/tests/1.in", "");
+    bench.write("problems/talk/interactor.rs", interactor);
+    bench.write("solutions/talk.rs", echo);
     let (interactor, echo) = (bench.built(interactor), bench.built(echo));
     let direct = || {
         seconds(|| {
@@ -354,7 +352,9 @@ fn growth(bench: &Bench) {
         ],
     );
     let (alone, crowded) = (Bench::new(), Bench::new());
-    (0..5000).for_each(|id| sums(&crowded, &format!("p{id}"), 1));
+    for id in 0..5000 {
+        sums(&crowded, &format!("p{id}"), 1);
+    }
     sums(&alone, "p7", 1);
     race(
         "one problem among 5,000",

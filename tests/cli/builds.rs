@@ -106,9 +106,9 @@ fn judges_share_a_cold_cache() {
         .file("solutions/p/right.rs", sum())
         .file("solutions/p/wrong.rs", format!("// judge: expect WA\n{}", printing("4")));
     let judges = [(); 3].map(|()| space.command("run p --format json").spawn().unwrap());
-    judges
-        .into_iter()
-        .for_each(|judge| _ = Done::from(judge.wait_with_output().unwrap()).exits(0).runs("AC WA"));
+    for judge in judges {
+        Done::from(judge.wait_with_output().unwrap()).exits(0).runs("AC WA");
+    }
 }
 
 #[test]

@@ -26,7 +26,9 @@ fn space_with(settings: &str, orders: &[&str]) -> Space {
         .file("problems/p/checker.rs", OBEDIENT)
         .file("problems/p/problem.toml", settings)
         .file("solutions/p.rs", printing("output"));
-    (1..).zip(orders).for_each(|(number, orders)| _ = space.test(&format!("g/{number}"), orders, "answer"));
+    for (number, orders) in (1..).zip(orders) {
+        space.test(&format!("g/{number}"), orders, "answer");
+    }
     space
 }
 

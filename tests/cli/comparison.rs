@@ -5,9 +5,9 @@ use crate::space::{ACTOR, Space};
 fn space_with(tests: &[(&str, &str)]) -> Space {
     let space = Space::new();
     space.file("solutions/p.rs", ACTOR);
-    (1..)
-        .zip(tests)
-        .for_each(|(number, (answer, script))| _ = space.test(&number.to_string(), script, answer));
+    for (number, (answer, script)) in (1..).zip(tests) {
+        space.test(&number.to_string(), script, answer);
+    }
     space
 }
 

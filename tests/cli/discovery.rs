@@ -60,7 +60,9 @@ fn a_lone_file_finds_its_own_tests_beside_it() {
 #[test]
 fn tests_come_in_natural_order_with_samples_and_listed_groups_first() {
     let space = Space::new();
-    ["10", "2", "a/1", "z/1", "m/1", "sample/1"].iter().for_each(|name| _ = space.test(name, "1 2", "3"));
+    for name in ["10", "2", "a/1", "z/1", "m/1", "sample/1"] {
+        space.test(name, "1 2", "3");
+    }
     space.file("problems/p/problem.toml", "[groups.z]\n[groups.m]").file("solutions/p.rs", sum());
     space.json("run p").has("/runs/0/tests", "name", "sample/1 z/1 m/1 2 10 a/1");
 }
@@ -141,7 +143,7 @@ fn a_solution_reads_clean_input_whatever_the_editor_saved() {
 fn flags_beat_the_problem_which_beats_the_workspace_which_beats_the_user() {
     let space = Space::adding();
     let limit =
-        |flags: &str, wanted| _ = space.json(&format!("run p {flags}")).has("/runs", "time_limit_ms", wanted);
+        |flags: &str, wanted| space.json(&format!("run p {flags}")).has("/runs", "time_limit_ms", wanted);
     space.file("solutions/p.rs", sum());
     limit("", "2000");
     space.file("../config/judge/judge.toml", "[defaults]\ntime_limit = 3");

@@ -10,7 +10,9 @@ fn idle() { std::thread::sleep(std::time::Duration::from_secs(60)) }";
 fn play(body: &str, tests: usize, flags: &str) -> Done {
     let space = Space::new();
     space.file("problems/p/interactor.rs", include_str!("../../problems/guess-number/interactor.rs"));
-    (0..tests).for_each(|test| _ = space.file(&format!("problems/p/tests/{test}.in"), "10 7"));
+    for test in 0..tests {
+        space.file(&format!("problems/p/tests/{test}.in"), "10 7");
+    }
     let done = space
         .file("solutions/p.rs", format!("{PRELUDE}\nfn main() {{ {body} }}"))
         .run(&format!("run p --no-diagnose {flags}"));

@@ -59,7 +59,9 @@ fn endless_output_is_ole_and_little_of_it_is_kept() {
 #[test]
 fn freeing_memory_after_the_exit_is_not_the_programs_time() {
     let space = Space::acting("time_limit = 10", &[]);
-    (0..8).for_each(|test| _ = space.file(&format!("problems/p/tests/{test}.in"), "heap 240; usage"));
+    for test in 0..8 {
+        space.file(&format!("problems/p/tests/{test}.in"), "heap 240; usage");
+    }
     let done = space.json("run p -j1");
     let excess = |test| figure(&done, test, "cpu_ms") - own_figures(&done, test)[0] / 1e3;
     // On a busy machine the launcher may look late, but not every time.
@@ -82,9 +84,9 @@ fn every_run_may_use_all_the_judges_processors() {
 fn figures_agree_with_the_programs_own() {
     let space = Space::acting("time_limit = 10", &[]);
     let scripts = ["heap 200; usage", "usage", "burn 300; usage", "threads 300; usage"];
-    (1..)
-        .zip(scripts)
-        .for_each(|(number, script)| _ = space.file(&format!("problems/p/tests/{number}.in"), script));
+    for (number, script) in (1..).zip(scripts) {
+        space.file(&format!("problems/p/tests/{number}.in"), script);
+    }
     let done = space.json("run p -j1").tests("RAN RAN RAN RAN");
     for test in 0..scripts.len() {
         let own = own_figures(&done, test);

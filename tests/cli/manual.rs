@@ -50,7 +50,9 @@ fn check_flags(space: &Space, block: &str) {
 
 fn check_settings(block: &str) {
     let space = Space::new();
-    ["book", "large"].iter().for_each(|group| _ = space.test(&format!("{group}/1"), "", ""));
+    for group in ["book", "large"] {
+        space.test(&format!("{group}/1"), "", "");
+    }
     space.file("problems/p/generator.rs", "").file("lib/x", "");
     match block.trim_start().lines().next() {
         Some("# judge.toml") => space.file("judge.toml", block),

@@ -10,7 +10,9 @@ use crate::space::{Space, has, on_numbers, printing, sum};
 /// Files of the package `p`, outside any workspace.
 fn package(files: &[(&str, &str)]) -> Space {
     let space = Space::bare();
-    files.iter().for_each(|(name, content)| _ = space.file(&format!("p/{name}"), content));
+    for (name, content) in files {
+        space.file(&format!("p/{name}"), content);
+    }
     space
 }
 
@@ -105,9 +107,9 @@ fn legacy_groups_score_by_their_flags_or_by_a_grader() {
     space
         .file("p/data/secret/testdata.yaml", "grading: custom")
         .file("p/graders/g/run", "#!/bin/sh\necho AC $(grep -c AC)");
-    ["a", "b"].iter().for_each(|group| {
-        _ = space.file(&format!("p/data/secret/{group}/testdata.yaml"), "grading: default\ngrader_flags: min")
-    });
+    for group in ["a", "b"] {
+        space.file(&format!("p/data/secret/{group}/testdata.yaml"), "grading: default\ngrader_flags: min");
+    }
     space.json("run p").exits(0).has("/runs", "score", "2.0 1.0");
     space
         .file("p/submissions/partially_accepted/b.rs", printing("0"))
@@ -302,9 +304,9 @@ fn archives_are_judged_by_path_in_a_folder_or_in_problems() {
         ("w/data/secret/three", "3"),
         ("w/submissions/accepted/a.rs", &solution),
     ];
-    ["contest/a.zip", "contest/b.kpp", "problems/c.zip"]
-        .iter()
-        .for_each(|name| zipped(&space, name, &entries));
+    for name in ["contest/a.zip", "contest/b.kpp", "problems/c.zip"] {
+        zipped(&space, name, &entries);
+    }
     space.json("run contest/a.zip").exits(0).has(
         "/runs",
         "solution",

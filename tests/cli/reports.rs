@@ -27,7 +27,9 @@ fn json_has_every_field_of_schema_one() {
         ),
         (test, "name verdict score cpu_ms wall_ms memory_kib exit_code signal message"),
     ] {
-        fields.split(' ').for_each(|field| assert!(object.get(field).is_some(), "{field}"));
+        for field in fields.split(' ') {
+            assert!(object.get(field).is_some(), "{field}");
+        }
     }
     assert!(
         report["schema"] == 1 && run["score"].is_null() && test["score"].is_null() && test["cpu_ms"].is_f64()

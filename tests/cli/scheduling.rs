@@ -8,7 +8,9 @@ const SLOW: &str = "burn 20000";
 
 fn space_with(settings: &str, tests: &[(&str, &str)]) -> Space {
     let space = Space::acting(&format!("time_limit = \"200ms\"\n{settings}"), &[]);
-    tests.iter().for_each(|(name, script)| _ = space.test(name, script, "ok"));
+    for (name, script) in tests {
+        space.test(name, script, "ok");
+    }
     space
 }
 
@@ -86,7 +88,9 @@ fn shards_merge_into_the_plain_result_and_a_bad_set_is_refused_by_name() {
         space.file(&format!("solutions/{name}.rs"), source);
     }
     let shard = |share: &str| space.json(&format!("run --no-diagnose --shard {share}")).stdout;
-    (1..=3).for_each(|index| _ = space.file(&format!("../{index}.json"), shard(&format!("{index}/3"))));
+    for index in 1..=3 {
+        space.file(&format!("../{index}.json"), shard(&format!("{index}/3")));
+    }
     let (plain, merged) = (
         space.json("run --no-diagnose").exits(1),
         space.json("merge ../3.json ../1.json ../2.json").exits(1),
