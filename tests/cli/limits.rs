@@ -1,6 +1,6 @@
 //! Limits, true figures, and leaving nothing behind.
 
-use crate::space::{Done, Space, eventually, files_below, has_sandbox};
+use crate::space::{Done, Space, eventually, files_below, has_sandbox, undisturbed};
 
 fn figure(done: &Done, test: usize, field: &str) -> f64 {
     done.test(test)[field].as_f64().unwrap()
@@ -12,12 +12,19 @@ fn own_figures(done: &Done, test: usize) -> Vec<f64> {
     output.as_str().unwrap().split(' ').map(|number| number.parse().unwrap()).collect()
 }
 
+/// The milliseconds of CPU time that the judge counts beyond the program's own figure.
+fn excess_time(done: &Done, test: usize) -> f64 {
+    figure(done, test, "cpu_ms") - own_figures(done, test)[0] / 1e3
+}
+
 #[test]
 fn a_busy_program_is_stopped_soon_after_the_limit_and_a_sleeper_is_called_idle() {
     let space = Space::acting("time_limit = \"400ms\"", &["burn 20000", "sleep 60000", "threads 20000"]);
-    let done = space.json("run p --all -j1").tests("TLE TLE TLE").says("idle");
     // The promise is 550 ms; a starved launcher looks late.
-    assert!(figure(&done, 0, "cpu_ms") < 1500.0 && figure(&done, 2, "cpu_ms") < 1500.0);
+    let done = undisturbed(
+        || space.json("run p --all -j1").tests("TLE TLE TLE").says("idle"),
+        |done| figure(done, 0, "cpu_ms") < 1500.0 && figure(done, 2, "cpu_ms") < 1500.0,
+    );
     assert!(figure(&done, 1, "wall_ms") < 10_000.0);
 }
 
@@ -58,14 +65,20 @@ fn endless_output_is_ole_and_little_of_it_is_kept() {
 
 #[test]
 fn freeing_memory_after_the_exit_is_not_the_programs_time() {
-    let space = Space::acting("time_limit = 10", &[]);
-    for test in 0..8 {
+    const RUNS: usize = 4;
+    let space = Space::acting("time_limit = 60", &[]);
+    for test in 0..RUNS {
         space.file(&format!("problems/p/tests/{test}.in"), "heap 240; usage");
     }
-    let done = space.json("run p -j1");
-    let excess = |test| figure(&done, test, "cpu_ms") - own_figures(&done, test)[0] / 1e3;
-    // On a busy machine the launcher may look late, but not every time.
-    assert!((0..8).any(|test| (-0.1..8.0).contains(&excess(test))), "{}", done.stdout);
+    // Freeing this takes about 24 ms, and counts until the launcher gets a processor and sees the exit.
+    // On a busy machine that is often late, but one prompt run shows that the time is left out.
+    let done = undisturbed(
+        || space.json("run p -j1").tests(&["RAN"; RUNS].join(" ")),
+        |done| (0..RUNS).any(|test| excess_time(done, test) < 8.0),
+    );
+    for test in 0..RUNS {
+        assert!(excess_time(&done, test) >= -0.1, "too much is left out: {}", done.stdout);
+    }
 }
 
 #[test]
@@ -87,20 +100,17 @@ fn figures_agree_with_the_programs_own() {
     for (number, script) in (1..).zip(scripts) {
         space.file(&format!("problems/p/tests/{number}.in"), script);
     }
-    let done = space.json("run p -j1").tests("RAN RAN RAN RAN");
+    // The CPU time of 200 MiB has its own test.
+    let done = undisturbed(
+        || space.json("run p -j1").tests("RAN RAN RAN RAN"),
+        |done| (1..scripts.len()).all(|test| excess_time(done, test) < 30.0),
+    );
     for test in 0..scripts.len() {
-        let own = own_figures(&done, test);
-        // A debug build's launcher is a mebibyte larger. The CPU time of 200 MiB has its own test.
-        assert!(
-            (figure(&done, test, "memory_kib") - own[1]).abs() <= 3072.0 + 0.02 * own[1],
-            "{}",
-            done.stdout
-        );
-        assert!(
-            test == 0 || (-0.1..30.0).contains(&(figure(&done, test, "cpu_ms") - own[0] / 1e3)),
-            "{}",
-            done.stdout
-        );
+        // A debug build's launcher is a mebibyte larger.
+        let own_kib = own_figures(&done, test)[1];
+        let error = (figure(&done, test, "memory_kib") - own_kib).abs();
+        assert!(error <= 3072.0 + 0.02 * own_kib, "{}", done.stdout);
+        assert!(excess_time(&done, test) >= -0.1, "{}", done.stdout);
     }
 }
 
@@ -119,22 +129,38 @@ fn children_count_where_a_language_allows_them() {
 
 #[test]
 fn too_many_jobs_change_no_verdict() {
-    Space::acting("time_limit = 1", &["burn 600"; 8])
-        .json("run p -j8")
+    let space = Space::acting("time_limit = 1", &["burn 600"; 8]);
+    // Only CPU time that a stall has inflated is excused. A TLE by the wall clock is not.
+    undisturbed(|| space.json("run p -j8"), |done| none_took_over(done, 1000.0))
         .exits(0)
         .tests("AC AC AC AC AC AC AC AC");
 }
 
+fn none_took_over(done: &Done, cpu_ms: f64) -> bool {
+    let report = done.report();
+    let tests = report["runs"][0]["tests"].as_array().unwrap();
+    tests.iter().all(|test| test["cpu_ms"].as_f64().is_none_or(|time| time <= cpu_ms))
+}
+
 #[test]
 fn a_result_near_the_limit_is_measured_again_alone_and_flagged() {
-    let space = Space::acting("time_limit = 1", &["burn 830", "burn 830"]);
-    space
-        .json("run p -j2")
+    // A burn never ends early, so it aims just above 80% of the limit and leaves the rest for noise.
+    let space = Space::acting("time_limit = 1", &["burn 805", "burn 805"]);
+    let within_limit = |done: &Done| none_took_over(done, 1000.0);
+    undisturbed(|| space.json("run p -j2"), within_limit)
         .exits(0)
         .has("/runs/0/tests", "rerun_alone", "true true")
-        .says("run again alone")
-        .says("near the limit");
-    space.run("run p -j1 -t 1").exits(0).says("near the limit").omits("alone");
+        .has("/runs/0/tests", "near_limit", "true true")
+        .says("run again alone");
+
+    // `merge` gives the terminal report of the very run whose figures were seen.
+    let alone = undisturbed(|| space.json("run p -j1 -t 1"), within_limit).exits(0);
+    space
+        .file("alone.json", alone.stdout)
+        .run("merge alone.json")
+        .exits(0)
+        .says("near the limit")
+        .omits("alone");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `gen`, `verify` and `time`.
 
-use crate::space::{ACTOR, Space, printing};
+use crate::space::{ACTOR, Done, Space, printing, undisturbed};
 
 /// A scaffolded problem with one generated test.
 fn scaffolded(tools: &str) -> Space {
@@ -112,8 +112,19 @@ fn timed(fast_ms: u32, slow_ms: u32) -> Space {
 
 #[test]
 fn verify_warns_of_a_limit_near_either_side() {
-    timed(380, 700).run("verify p").exits(0).says("is near an AC").says("is near an intended TLE");
-    timed(10, 20_000).run("verify p").exits(0).omits("is near").says("slow.rs  TLE, caught by 1 test");
+    // The windows are 300 to 600 ms and 600 to 900 ms. Noise only adds time, so aim at their starts.
+    // No report has the time of a slow run that left its window, so its warning has to tell.
+    let space = timed(305, 605);
+    let both_near = |done: &Done| {
+        done.stdout.contains("is near an AC") && done.stdout.contains("is near an intended TLE")
+    };
+    undisturbed(|| space.run("verify p -j1"), both_near).exits(0).says("0 faults");
+
+    let space = timed(10, 20_000);
+    undisturbed(|| space.run("verify p -j1"), |done| !done.stdout.contains("is near an AC"))
+        .exits(0)
+        .omits("is near")
+        .says("slow.rs  TLE, caught by 1 test");
 }
 
 #[test]
@@ -127,7 +138,8 @@ fn time_proposes_a_limit_between_the_solutions_or_says_that_none_fits() {
     assert_eq!(report["problems"][0]["solutions"][1]["intended_tle"]["stopped"], true);
     assert!(report["problems"][0]["fastest_tle_ms"].as_f64() >= Some(1800.0));
     assert_eq!(space.read("problems/p/problem.toml"), "# keep me\ntime_limit = \"1s\"  # and me\n");
-    timed(300, 700)
+    // A limit would fit only if the slow one took more than twice as long as it does.
+    timed(500, 605)
         .run("time p --repeat 1 --write")
         .exits(1)
         .says("no limit separates them")

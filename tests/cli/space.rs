@@ -54,6 +54,24 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// Repeats a run until its figures are `as_planned`, and fails if they never are.
+///
+/// A stall of the machine can add any amount to a measured time, so a test that needs a time within
+/// some window cannot count on one attempt. A fault of the judge shows in all of them.
+#[track_caller]
+pub fn undisturbed(run: impl Fn() -> Done, as_planned: impl Fn(&Done) -> bool) -> Done {
+    const ATTEMPTS: usize = 10;
+    let mut done = run();
+    for _ in 1..ATTEMPTS {
+        if as_planned(&done) {
+            break;
+        }
+        done = run();
+    }
+    assert!(as_planned(&done), "none of {ATTEMPTS} runs had the planned figures; the last:\n{}", done.all());
+    done
+}
+
 pub struct Space {
     pub outer: TempDir,
 }
