@@ -19,5 +19,6 @@ mod reports;
 mod sandbox;
 mod scheduling;
 mod setting;
+mod skips;
 mod space;
 mod stress;

@@ -5,6 +5,7 @@ use std::net::{TcpListener, UdpSocket};
 use std::os::unix::net::UnixListener;
 use std::process::Command;
 
+use crate::skips::note_missing;
 use crate::space::{Done, Running, Space, has, has_sandbox, printing};
 
 #[track_caller]
@@ -86,6 +87,8 @@ fn other_processes_and_the_environment_are_out_of_reach() {
             .map_or(true, |scope| scope.trim() == "0")
         {
             scripts.push(on("trace"));
+        } else {
+            note_missing("leave to trace (kernel.yama.ptrace_scope is not 0)");
         }
         denied(&Space::acting("", &[]), &scripts);
     }

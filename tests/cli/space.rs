@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::skips::note_missing;
+
 pub const ACTOR: &str = include_str!("../fixtures/actor.rs");
 
 /// A Rust program in which `n` holds the numbers of the input.
@@ -27,17 +29,22 @@ pub fn printing(text: &str) -> String {
     format!("fn main() {{ println!({text:?}); }}")
 }
 
-/// Tests of other languages pass over a machine that has only Rust, unless JUDGE_TEST_ALL is set.
+/// Tests of other languages pass over a machine that has only Rust, and say so at the end.
 pub fn has(program: &str) -> bool {
-    let found = which::which(program).is_ok();
-    assert!(found || std::env::var_os("JUDGE_TEST_ALL").is_none(), "{program} is not installed");
-    found
+    is_there(program, which::which(program).is_ok())
 }
 
 /// Likewise for a kernel that cannot isolate.
 pub fn has_sandbox() -> bool {
-    let found = !Space::new().run("run --sandbox require").stderr.contains("sandbox is required");
-    assert!(found || std::env::var_os("JUDGE_TEST_ALL").is_none(), "the kernel cannot isolate");
+    let refused = Space::new().run("run --sandbox require").stderr.contains("sandbox is required");
+    is_there("the sandbox", !refused)
+}
+
+fn is_there(what: &str, found: bool) -> bool {
+    if !found {
+        assert!(std::env::var_os("JUDGE_TEST_ALL").is_none(), "{what} is missing, and JUDGE_TEST_ALL is set");
+        note_missing(what);
+    }
     found
 }
 
