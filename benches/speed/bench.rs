@@ -3,9 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 use std::time::Instant;
 
-pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+/// As in the tests, JUDGE_TEST_BINARY may give the full path of another build.
+pub static JUDGE: LazyLock<String> = LazyLock::new(|| {
+    std::env::var("JUDGE_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_judge").into())
+});
 
 pub struct Bench(tempfile::TempDir);
 
@@ -108,7 +112,7 @@ impl Bench {
     }
 
     pub fn judge(&self, args: &str) -> f64 {
-        self.run(JUDGE, args, " as expected").0
+        self.run(&JUDGE, args, " as expected").0
     }
 
     /// The program that the judge builds from `source`.
@@ -120,7 +124,7 @@ impl Bench {
             fs::read_dir(&builds).into_iter().flatten().map(|entry| entry.unwrap().path()).collect::<Vec<_>>()
         };
         let before = listing();
-        self.command(JUDGE, "run built --no-diagnose").output().unwrap();
+        self.command(&JUDGE, "run built --no-diagnose").output().unwrap();
         listing().into_iter().find(|build| !before.contains(build)).unwrap().join("main")
     }
 }

@@ -10,7 +10,7 @@ use crate::workloads::Workload;
 pub const ALL: [Workload; 3] = [("accuracy", accuracy), ("soak", soak), ("shards", shards)];
 
 fn report(bench: &Bench, args: &str) -> Value {
-    serde_json::from_slice(&bench.command(JUDGE, &format!("{args} --format json")).output().unwrap().stdout)
+    serde_json::from_slice(&bench.command(&JUDGE, &format!("{args} --format json")).output().unwrap().stdout)
         .unwrap()
 }
 
@@ -20,10 +20,14 @@ fn items<'a>(value: &'a Value, key: &str) -> &'a [Value] {
 
 const ACTOR: &str = include_str!("../../tests/fixtures/actor.rs");
 
+const REPEATS: usize = 20;
+
 /// The judge's figures against the program's own clock and high-water mark, and when it is stopped.
+/// The bounds are those of docs/performance.md.
 fn accuracy(bench: &Bench) {
-    const REPEATS: usize = 20;
-    let scripts = [
+    bench.write("solutions/own.rs", ACTOR);
+    let mut misses = 0;
+    for script in [
         "sleep 0",
         "burn 300",
         "threads 300",
@@ -31,44 +35,80 @@ fn accuracy(bench: &Bench) {
         "heap 200",
         "heap 20; burn 100",
         "heap 200; burn 500",
-        "burn 20000",
-        "threads 20000",
-    ];
-    bench.write("solutions/own.rs", ACTOR);
-    (0..scripts.len() * REPEATS).for_each(|test| {
-        bench.write(&format!("problems/own/tests/{test}.in"), format!("{}; usage", scripts[test / REPEATS]))
-    });
-    let result = report(bench, "run own --time-limit 600ms --all -j1");
-    for (script, tests) in scripts.iter().zip(items(&result["runs"][0], "tests").chunks(REPEATS)) {
-        // On a virtual machine, the first touch of fresh memory can make a real TLE of any script.
-        let is_endless = script.ends_with("20000");
-        let tests: Vec<_> = tests.iter().filter(|test| (test["verdict"] == "TLE") == is_endless).collect();
-        let worst = |field: &str, own: usize, unit: f64, allowance: f64| {
-            let gap = |test: &&Value| {
-                let own = test["evidence"]["output"]
-                    .as_str()
-                    .and_then(|text| text.split(' ').nth(own)?.parse().ok())
-                    .unwrap_or(0.0);
-                let gap = (test[field].as_f64().unwrap() - own / unit).abs();
-                (gap, gap > allowance + 0.02 * own / unit)
-            };
-            let gaps = tests.iter().map(gap);
-            (gaps.clone().map(|gap| gap.0).fold(0.0, f64::max), gaps.filter(|gap| gap.1).count())
-        };
-        let (time, memory) = (worst("cpu_ms", 0, 1e3, 2.0), worst("memory_kib", 1, 1.0, 2048.0));
-        match is_endless {
-            true => {
-                println!("{script:<20} stopped by {:.0} ms; the limit is 600 ms", time.0)
-            }
-            false => println!(
-                "{script:<20} off by at most {:.1} ms and {:.0} KiB; past 2 ms or 2 MiB, plus 2%: {} in {} runs",
-                time.0,
-                memory.0,
-                time.1 + memory.1,
-                tests.len()
-            ),
+    ] {
+        misses += inaccurate_runs(bench, script);
+    }
+    for script in ["burn 20000", "threads 20000"] {
+        misses += badly_stopped_runs(bench, script);
+    }
+    assert!(misses == 0, "{misses} runs had a wrong verdict or missed the stated accuracy");
+}
+
+/// The results of `REPEATS` runs of a script, after which the actor prints its own figures.
+fn repeated(bench: &Bench, script: &str, limit_ms: f64) -> Vec<Value> {
+    for test in 0..REPEATS {
+        bench.write(&format!("problems/own/tests/{test}.in"), format!("{script}; usage"));
+    }
+    let result = report(bench, &format!("run own --time-limit {limit_ms}ms --all -j1"));
+    let tests = items(&result["runs"][0], "tests");
+    assert_eq!(tests.len(), REPEATS, "{result}");
+    tests.to_vec()
+}
+
+/// By how much the judge's CPU time (ms) and memory (KiB) are off, and whether both are within bounds.
+fn errors(test: &Value) -> Option<(f64, f64, bool)> {
+    let (micros, kib) = test["evidence"]["output"].as_str()?.trim().split_once(' ')?;
+    let (own_ms, own_kib) = (micros.parse::<f64>().ok()? / 1e3, kib.parse::<f64>().ok()?);
+    let time = (test["cpu_ms"].as_f64()? - own_ms).abs();
+    let memory = (test["memory_kib"].as_f64()? - own_kib).abs();
+    Some((time, memory, time <= 2.0 + 0.02 * own_ms && memory <= 2048.0 + 0.02 * own_kib))
+}
+
+fn inaccurate_runs(bench: &Bench, script: &str) -> usize {
+    // On a virtual machine the first touch of memory can take a second, which must not make a TLE.
+    const LIMIT_MS: f64 = 20_000.0;
+    let (mut worst_time, mut worst_memory, mut misses) = (0f64, 0f64, 0);
+    for test in repeated(bench, script, LIMIT_MS) {
+        let mut is_right = false;
+        if let Some((time, memory, within_bounds)) = errors(&test) {
+            worst_time = worst_time.max(time);
+            worst_memory = worst_memory.max(memory);
+            is_right = within_bounds && test["verdict"] == "RAN";
+        }
+        if !is_right {
+            println!("  missed: {}", summary(&test));
+            misses += 1;
         }
     }
+    println!(
+        "{script:<20} off by at most {worst_time:.1} ms and {worst_memory:.0} KiB; {misses} of {REPEATS} runs missed"
+    );
+    misses
+}
+
+fn badly_stopped_runs(bench: &Bench, script: &str) -> usize {
+    const LIMIT_MS: f64 = 600.0;
+    const LATEST_MS: f64 = 800.0;
+    let (mut longest, mut misses) = (0f64, 0);
+    for test in repeated(bench, script, LIMIT_MS) {
+        let time = test["cpu_ms"].as_f64().unwrap_or(f64::INFINITY);
+        longest = longest.max(time);
+        if test["verdict"] != "TLE" || !(LIMIT_MS..=LATEST_MS).contains(&time) {
+            println!("  missed: {}", summary(&test));
+            misses += 1;
+        }
+    }
+    println!(
+        "{script:<20} ran for at most {longest:.0} ms with a limit of {LIMIT_MS} ms; {misses} of {REPEATS} runs missed"
+    );
+    misses
+}
+
+fn summary(test: &Value) -> String {
+    format!(
+        "{}, {} ms and {} KiB; its own microseconds and KiB: {}",
+        test["verdict"], test["cpu_ms"], test["memory_kib"], test["evidence"]["output"]
+    )
 }
 
 /// 10,000 mixed runs, half of them without the sandbox.
@@ -106,7 +146,7 @@ fn soak(bench: &Bench) {
             bench.write(&format!("problems/soak/tests/{test}.out"), "ok");
         }
         let mut command =
-            bench.command(JUDGE, &format!("run soak --all --no-diagnose --format json --sandbox {sandbox}"));
+            bench.command(&JUDGE, &format!("run soak --all --no-diagnose --format json --sandbox {sandbox}"));
         let (mut judge, mut descriptors) =
             (command.stdout(fs::File::create(bench.path("soak.json")).unwrap()).spawn().unwrap(), 0);
         let time = seconds(|| {
@@ -114,7 +154,7 @@ fn soak(bench: &Bench) {
                 let open = |pid: &str| fs::read_dir(format!("/proc/{pid}/fd")).map_or(0, Iterator::count);
                 let is_ours = |pid: &String| {
                     fs::read_link(format!("/proc/{pid}/exe"))
-                        .is_ok_and(|program| program.as_os_str() == JUDGE)
+                        .is_ok_and(|program| program.as_os_str() == JUDGE.as_str())
                 };
                 descriptors = descriptors.max(processes().filter(is_ours).map(|pid| open(&pid)).sum());
                 std::thread::sleep(std::time::Duration::from_millis(100));
@@ -122,15 +162,17 @@ fn soak(bench: &Bench) {
         });
         let result: Value = serde_json::from_slice(&fs::read(bench.path("soak.json")).unwrap()).unwrap();
         let tests = items(&result["runs"][0], "tests");
-        let wrong = tests
-            .iter()
-            .enumerate()
-            .filter(|(test, result)| result["verdict"] != kind(*test).1)
-            .inspect(|wrong| println!("  {wrong:?}"))
-            .count();
+        let mut wrong = 0;
+        for (test, result) in tests.iter().enumerate() {
+            if result["verdict"] != kind(test).1 {
+                println!("  test {test}: {result}");
+                wrong += 1;
+            }
+        }
         let is_left = |pid: &String| {
-            fs::read_link(format!("/proc/{pid}/exe"))
-                .is_ok_and(|program| program.starts_with(bench.path("")) || program.as_os_str() == JUDGE)
+            fs::read_link(format!("/proc/{pid}/exe")).is_ok_and(|program| {
+                program.starts_with(bench.path("")) || program.as_os_str() == JUDGE.as_str()
+            })
         };
         let left = (
             processes().filter(is_left).count(),
@@ -185,9 +227,9 @@ fn shards(bench: &Bench) {
             .collect()
     };
     let run = "run --untrusted --no-diagnose";
-    (1..=8).for_each(|shard| {
-        bench.write(&format!("{shard}.json"), report(bench, &format!("{run} --shard {shard}/8")).to_string())
-    });
+    for shard in 1..=8 {
+        bench.write(&format!("{shard}.json"), report(bench, &format!("{run} --shard {shard}/8")).to_string());
+    }
     let merged = verdicts(report(bench, "merge 1.json 2.json 3.json 4.json 5.json 6.json 7.json 8.json"));
     assert_eq!((merged.len(), &merged), (1000, &verdicts(report(bench, run))));
     let count = |verdict: &str| merged.iter().filter(|run| run.contains(&format!(" \"{verdict}\" "))).count();

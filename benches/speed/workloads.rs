@@ -237,7 +237,7 @@ fn large_output(bench: &Bench) {
         fill(bench, "twin", usize::MAX, count, expected);
         let beyond_solution = || {
             let (time, report) =
-                bench.run(JUDGE, &format!("run big --time-limit 20s --format json {flags}"), "\"ok\":true");
+                bench.run(&JUDGE, &format!("run big --time-limit 20s --format json {flags}"), "\"ok\":true");
             time - serde_json::from_str::<serde_json::Value>(&report).unwrap()["runs"][0]["tests"][0]["wall_ms"].as_f64().unwrap() / 1e3
         };
         let cmp = || bench.run("cmp", "twin problems/big/tests/1.out", "").0;
@@ -263,7 +263,7 @@ fn own_memory(bench: &Bench) {
             fs::hard_link(bench.path("problems/big/tests/1.in"), bench.path("problems/big/tests/1.out"))
                 .unwrap();
             let mut judge = bench
-                .command(JUDGE, "run big --time-limit 60s --output-limit 2GiB")
+                .command(&JUDGE, "run big --time-limit 60s --output-limit 2GiB")
                 .stdout(Stdio::null())
                 .spawn()
                 .unwrap();
@@ -302,7 +302,7 @@ fn stress(bench: &Bench) {
             assert!(child.wait().unwrap().success());
         }
     };
-    let judge = || bench.run(JUDGE, &format!("stress stress -j2 --iterations {CASES}"), "no failure").0;
+    let judge = || bench.run(&JUDGE, &format!("stress stress -j2 --iterations {CASES}"), "no failure").0;
     race(
         "stress, 1,000 cases, 2 at a time",
         7,
