@@ -13,17 +13,14 @@ mod exec;
 mod files;
 mod formats;
 mod grade;
-mod problem;
+mod model;
 mod report;
-mod results;
 mod schedule;
 mod session;
 mod sync;
 mod text;
 mod units;
-mod verdict;
 mod walk;
-mod workers;
 mod workflow;
 
 /// Runs the `judge` command with this process's arguments.

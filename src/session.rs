@@ -10,11 +10,11 @@ use crate::cache::Cache;
 use crate::cancel::{self, Cancel};
 use crate::config::Settings;
 use crate::exec::RunnerKind;
+use crate::exec::pool::Pool;
 use crate::formats::Finder;
 use crate::grade::data::Cleaner;
-use crate::results::{Event, Sink};
+use crate::model::results::{Event, Sink};
 use crate::sync::lock;
-use crate::workers::Pool;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum SandboxMode {

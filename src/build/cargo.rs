@@ -13,13 +13,13 @@ use serde::{Deserialize, Serialize};
 use super::compile::{compiler_message, compiler_spec};
 use super::inputs::{Entry, Inputs, file_clock, prerequisites};
 use super::program::{Layout, search_path};
-use super::{BuildError, Builder, Profile, Program, Tool};
+use super::{BuildError, Builder, Profile, Program, Toolchain};
 use crate::cache::{Key, content_hash};
 use crate::config::language::Language;
 use crate::config::toml_file::TomlFile;
+use crate::exec::pool::Slot;
 use crate::files::{self, OnPath, shown};
-use crate::problem::Source;
-use crate::workers::Seat;
+use crate::model::Source;
 
 /// Dependencies have to be fetched and compiled too.
 const DEADLINE_FACTOR: u32 = 15;
@@ -44,7 +44,7 @@ struct Artifact {
 struct Job<'a> {
     package: &'a Path,
     target: &'a Path,
-    rustc: &'a Tool,
+    rustc: &'a Toolchain,
     args: Vec<String>,
     env: &'a [(&'a str, &'a str)],
 }
@@ -53,7 +53,7 @@ struct Job<'a> {
 #[derive(Default, Serialize, Deserialize)]
 struct Seen(BTreeMap<PathBuf, String>);
 
-fn environment_key(rustc: &Tool) -> Key {
+fn environment_key(rustc: &Toolchain) -> Key {
     let mut key = Key::default();
     rustc.add_identity(&mut key);
     let steers = |name: &str| {
@@ -88,13 +88,13 @@ fn binary_name(source: &Source, package: &Path) -> anyhow::Result<Option<String>
 impl Builder {
     pub(super) fn build_package(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         source: &Source,
         package: &Path,
         language: Arc<Language>,
         profile: Profile,
     ) -> Result<Program, BuildError> {
-        let rustc = self.tool("rustc", package)?;
+        let rustc = self.toolchain("rustc", package)?;
         let mut target_key = environment_key(&rustc);
         target_key.add_path(package).add([profile as u8]);
         let recipe = target_key.clone().add_path(&source.path).clone();
@@ -115,7 +115,7 @@ impl Builder {
                     .map(String::from)
                     .to_vec();
                 let job = Job { package, target: &target.path, rustc: &rustc, args, env: &env };
-                self.cargo(seat, &job, &recipe, |artifacts, finished| {
+                self.cargo(slot, &job, &recipe, |artifacts, finished| {
                     let made = artifacts.iter().find_map(|artifact| artifact.executable.clone());
                     let made = made.with_context(|| format!("{} has no binary", shown(package)))?;
                     fs::copy(&made, Layout::binary(finished)).on("copy", &made)?;
@@ -141,7 +141,7 @@ impl Builder {
             },
             interpreter: None,
             readable: Arc::new(grants),
-            search_path: seat.is_confined().then(|| search_path(&[])),
+            search_path: slot.is_confined().then(|| search_path(&[])),
             processes: language.processes || source.is_tool,
             language: Arc::new(Language { run: vec!["{binary}".into()], ..Arc::unwrap_or_clone(language) }),
         })
@@ -149,8 +149,8 @@ impl Builder {
 
     pub(super) fn crates(
         &self,
-        seat: &mut Seat,
-        rustc: &Tool,
+        slot: &mut Slot,
+        rustc: &Toolchain,
         dependencies: &toml::Table,
     ) -> Result<Arc<Crates>, BuildError> {
         let mut manifest = toml::toml! { package = { name = CRATES_PACKAGE, version = "0.0.0", edition = "2021" } workspace = {} };
@@ -159,7 +159,7 @@ impl Builder {
         self.crates.get(recipe.name(), || {
             let entry = match Inputs::find(&self.cache, &recipe) {
                 Some(entry) => entry,
-                None => self.build_crates(seat, rustc, &manifest.to_string(), &recipe).map_err(|error| {
+                None => self.build_crates(slot, rustc, &manifest.to_string(), &recipe).map_err(|error| {
                     BuildError::Failed(format!(
                         "[languages.rust.dependencies] cannot be built:\n{}",
                         error.message()
@@ -178,8 +178,8 @@ impl Builder {
 
     fn build_crates(
         &self,
-        seat: &mut Seat,
-        rustc: &Tool,
+        slot: &mut Slot,
+        rustc: &Toolchain,
         manifest: &str,
         recipe: &Key,
     ) -> Result<Entry, BuildError> {
@@ -195,7 +195,7 @@ impl Builder {
             args: vec!["build".into(), "--verbose".into()],
             env: &[],
         };
-        self.cargo(seat, &job, recipe, |_, finished| {
+        self.cargo(slot, &job, recipe, |_, finished| {
             let log = fs::read_to_string(target.join("log")).on("read", &target)?;
             let command = log.lines().rfind(|line| line.contains(&format!("--crate-name {CRATES_PACKAGE} ")));
             let words = command
@@ -226,7 +226,7 @@ impl Builder {
     /// Runs cargo. `collect` copies its products into a folder, and names cargo's list of the sources.
     fn cargo(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         job: &Job,
         recipe: &Key,
         collect: impl FnOnce(&[Artifact], &Path) -> anyhow::Result<PathBuf>,
@@ -255,7 +255,7 @@ impl Builder {
         let cargo = if beside_rustc.is_file() {
             beside_rustc
         } else {
-            self.tool("cargo", job.package)?.program.clone()
+            self.toolchain("cargo", job.package)?.program.clone()
         };
         let common =
             ["--release", "--color=never", "--message-format=json-render-diagnostics"].map(String::from);
@@ -271,7 +271,7 @@ impl Builder {
         spec.env.extend(paths.map(|(name, path)| (name.into(), path.display().to_string())));
         spec.env.extend(job.env.iter().map(|(name, value)| (name.to_string(), value.to_string())));
         spec.env.push(("TMPDIR".into(), job.target.display().to_string()));
-        let (outcome, stdout) = self.run_compiler(seat, spec)?;
+        let (outcome, stdout) = self.run_compiler(slot, spec)?;
         let log = String::from_utf8_lossy(&outcome.stderr);
         if !outcome.succeeded() {
             let is_progress = |line: &&str| {
@@ -303,7 +303,7 @@ impl Builder {
         let listing = collect(&artifacts, finished.path())?;
 
         let sources = prerequisites(&fs::read_to_string(listing).unwrap_or_default());
-        let trusty = !sources.is_empty() && sources.iter().all(|path| path.is_file());
+        let complete = !sources.is_empty() && sources.iter().all(|path| path.is_file());
         let folders: std::collections::BTreeSet<_> =
             sources.iter().flat_map(|path| path.ancestors().skip(1)).collect();
         let mut own: Vec<_> =
@@ -317,7 +317,7 @@ impl Builder {
             recipe,
             finished.path(),
             started,
-            trusty,
+            complete,
         )?)
     }
 }

@@ -12,11 +12,11 @@ use super::library::Library;
 use super::plan::{Family, Plan};
 use super::program::{Layout, search_path, with_real_paths};
 use super::{BuildError, Builder, Profile};
-use crate::exec::{Access, Attachments, Exit, Limits, RunOutcome, RunSpec, Spool, Stop};
+use crate::exec::pool::Slot;
+use crate::exec::{Access, Attachments, Exit, RunLimits, RunOutcome, RunSpec, Spool, Stop};
 use crate::files::{self, OnPath};
 use crate::text::first_lines;
 use crate::units::{GIB, MIB, show_duration, show_size};
-use crate::workers::Seat;
 
 const COMPILER_MEMORY: u64 = 4 * GIB;
 const MESSAGE_LINES: usize = 60;
@@ -24,11 +24,11 @@ impl Builder {
     /// Runs a compiler. Returns how it ended, and all that it printed to stdout.
     pub(super) fn run_compiler(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         spec: RunSpec,
     ) -> anyhow::Result<(RunOutcome, Vec<u8>)> {
         let (stdin, stdout) = (Spool::empty()?, Spool::empty()?);
-        let outcome = seat.run_to_end(
+        let outcome = slot.run_to_end(
             spec,
             &Attachments { stdin: &stdin, stdout: &stdout, cancel: &self.cancel, pid: None },
         )?;
@@ -37,7 +37,7 @@ impl Builder {
 }
 
 pub(super) fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) -> RunSpec {
-    let limits = Limits {
+    let limits = RunLimits {
         cpu: deadline * 64,
         wall: deadline,
         patient: true,
@@ -108,7 +108,7 @@ impl Plan<'_> {
         self.compiler.iter().for_each(|compiler| command[0] = compiler.program.display().to_string());
         let mut tools = self.tools.clone();
         if self.family == Family::Rustc {
-            tools.extend(self.builder.tool("cc", &self.builder.toolchain_folder(self.source)));
+            tools.extend(self.builder.toolchain("cc", &self.builder.toolchain_folder(self.source)));
         }
         let mut read_now = vec![self.source.path.clone()];
         read_now.extend(
@@ -135,13 +135,13 @@ impl Plan<'_> {
         spec
     }
 
-    pub fn compile_into(&self, seat: &mut Seat, finished: &Path) -> Result<(), BuildError> {
+    pub fn compile_into(&self, slot: &mut Slot, finished: &Path) -> Result<(), BuildError> {
         let runs =
             self.stage.as_ref().map_or(vec![Vec::new()], |stage| stage.compiled(self.source, &self.language));
-        runs.iter().try_for_each(|staged| self.compile_once(seat, finished, staged))
+        runs.iter().try_for_each(|staged| self.compile_once(slot, finished, staged))
     }
 
-    fn compile_once(&self, seat: &mut Seat, finished: &Path, staged: &[&String]) -> Result<(), BuildError> {
+    fn compile_once(&self, slot: &mut Slot, finished: &Path, staged: &[&String]) -> Result<(), BuildError> {
         let cache = &self.builder.cache;
         let tuned = self.language.stock_compile && self.profile == Profile::Fast;
         // Only a solution that someone is working on will be compiled again after an edit.
@@ -167,7 +167,7 @@ impl Plan<'_> {
         if incremental {
             flags.extend(["-Cincremental=incremental", "-Ccodegen-units=16"].map(String::from));
         }
-        let header = self.precompiled_header(seat);
+        let header = self.precompiled_header(slot);
         flags.extend(header.iter().map(|folder| format!("-I{}", folder.display())));
         let mut inputs: Vec<_> = staged.iter().map(|name| folder.join("src").join(name)).collect();
         inputs.extend(self.stage.is_none().then(|| self.source.path.clone()));
@@ -178,7 +178,7 @@ impl Plan<'_> {
                 flags.iter().cloned().chain(linking.iter().map(|flag| flag.to_string())).collect();
             let mut spec = self.spec(&layout, &inputs, &flags);
             spec.access.iter_mut().for_each(|access| access.read_now.extend(header.clone()));
-            let ran = self.builder.run_compiler(seat, spec);
+            let ran = self.builder.run_compiler(slot, spec);
             if incremental
                 && !ran
                     .as_ref()
@@ -229,7 +229,7 @@ impl Plan<'_> {
         // These are the machine's faults, and must not be blamed on the source.
         let starts_line = |sign: &str| printed.lines().any(|line| line.starts_with(sign));
         if starts_line("error: linker `") {
-            return BuildError::Unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
+            return BuildError::unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
         }
         if printed.contains("No space left on device")
             && !String::from_utf8_lossy(&self.text).contains("No space")

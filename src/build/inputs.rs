@@ -57,7 +57,7 @@ impl Inputs {
         Some(Entry { folder: cache.find(Shelf::Builds, &name)?, name, inputs })
     }
 
-    /// Files `finished` under its inputs, which the compiler read after `started`. `trusty` is false
+    /// Files `finished` under its inputs, which the compiler read after `started`. `complete` is false
     /// if their list may be incomplete.
     pub fn publish(
         self,
@@ -65,7 +65,7 @@ impl Inputs {
         recipe: &Key,
         finished: &Path,
         started: SystemTime,
-        trusty: bool,
+        complete: bool,
     ) -> Result<Entry> {
         let mut name = self.name(recipe);
         // A file saved during the build may not be what the compiler read. Such a build is used once.
@@ -73,7 +73,7 @@ impl Inputs {
         let was_saved = |path: &PathBuf| {
             fs::metadata(path).and_then(|m| m.modified()).is_ok_and(|at| started <= at && at <= now)
         };
-        if trusty && !self.own.iter().any(was_saved) {
+        if complete && !self.own.iter().any(was_saved) {
             cache.write_note(&recipe.name(), &self)?;
         } else {
             name = recipe.clone().add(format!("{now:?} {}", std::process::id())).name();

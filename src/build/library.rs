@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use super::Builder;
 use crate::files;
-use crate::problem::Source;
-use crate::problem::test_names::{TEST_FOLDERS, file_role, folder_role};
+use crate::model::Source;
+use crate::model::test_names::{TEST_FOLDERS, file_role, folder_role};
 
 /// A source in a home folder has all of that beside it; the search goes nearest first, and stops here.
 const SEARCHED_ENTRIES: usize = 100_000;

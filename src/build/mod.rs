@@ -18,13 +18,13 @@ use crate::cache::Cache;
 use crate::cancel::Cancel;
 use crate::config::Settings;
 use crate::config::language::Language;
+use crate::exec::pool::Slot;
 use crate::files;
-use crate::problem::{Form, Source};
+use crate::model::{Form, Source};
 use crate::sync::Memo;
-use crate::workers::Seat;
 use library::Library;
 pub use program::Program;
-pub use toolchain::Tool;
+pub use toolchain::Toolchain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Profile {
@@ -38,7 +38,10 @@ pub enum BuildError {
     /// The source's own fault; holds the compiler's message.
     Rejected(String),
     /// Its language is not known, or not installed.
-    Unavailable(String),
+    Unavailable {
+        reason: String,
+        remedy: Option<&'static str>,
+    },
     Failed(String),
 }
 
@@ -49,9 +52,17 @@ impl From<anyhow::Error> for BuildError {
 }
 
 impl BuildError {
-    pub fn message(&self) -> &str {
-        let (Self::Rejected(message) | Self::Unavailable(message) | Self::Failed(message)) = self;
-        message
+    pub fn unavailable(reason: String) -> Self {
+        Self::Unavailable { reason, remedy: None }
+    }
+
+    pub fn message(&self) -> String {
+        match self {
+            Self::Unavailable { reason, remedy: Some(remedy) } => format!("{reason}; {remedy}"),
+            Self::Unavailable { reason: message, .. } | Self::Rejected(message) | Self::Failed(message) => {
+                message.clone()
+            }
+        }
     }
 
     /// As the failure of a program that the problem cannot do without.
@@ -70,7 +81,7 @@ pub struct Builder {
     pub cancel: Cancel,
     pub untrusted: bool,
     built: Memo<(Source, Profile), Built>,
-    tools: Memo<(String, PathBuf), Result<Arc<Tool>, BuildError>>,
+    tools: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
     grants: Memo<Library, Arc<Vec<PathBuf>>>,
     crates: Memo<String, Result<Arc<cargo::Crates>, BuildError>>,
 }
@@ -81,7 +92,7 @@ impl Builder {
         Self { settings, cache, cancel, untrusted, built, tools, grants, crates }
     }
 
-    pub fn build(&self, seat: &mut Seat, source: &Source, profile: Profile) -> Built {
+    pub fn build(&self, slot: &mut Slot, source: &Source, profile: Profile) -> Built {
         self.built.get((source.clone(), profile), || {
             self.cancel.check().map_err(anyhow::Error::from)?;
             let language = self.language_of(source)?;
@@ -90,23 +101,23 @@ impl Builder {
                 Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
                     "--untrusted refuses Cargo packages, because their build scripts run unconfined".into(),
                 )),
-                Form::Cargo { package } => self.build_package(seat, source, package, language, profile),
-                _ => self.compile(seat, source, language, profile),
+                Form::Cargo { package } => self.build_package(slot, source, package, language, profile),
+                _ => self.compile(slot, source, language, profile),
             }
             .map(Arc::new)
         })
     }
 
     /// Builds a program that the problem cannot do without.
-    pub fn build_tool(&self, seat: &mut Seat, role: &str, source: &Source) -> anyhow::Result<Arc<Program>> {
-        let built = self.build(seat, source, Profile::Fast);
+    pub fn build_tool(&self, slot: &mut Slot, role: &str, source: &Source) -> anyhow::Result<Arc<Program>> {
+        let built = self.build(slot, source, Profile::Fast);
         self.cancel.check()?;
         built.map_err(|error| error.of_tool(role, source))
     }
 
     pub fn language_of(&self, source: &Source) -> Result<Arc<Language>, BuildError> {
         let languages = &self.settings.languages;
-        let named = |name: &str| languages.named(name).cloned().map_err(BuildError::Unavailable);
+        let named = |name: &str| languages.named(name).cloned().map_err(BuildError::unavailable);
         let main_file = match (&source.form, &source.language) {
             (Form::Scripted, _) => return Ok(Arc::new(stage::script_language())),
             (Form::Cargo { .. }, _) => return named("rust"),
@@ -116,7 +127,7 @@ impl Builder {
         };
         let language = languages.of_file(&main_file).cloned().ok_or_else(|| {
             let ending = files::extension(&main_file);
-            BuildError::Unavailable(format!(
+            BuildError::unavailable(format!(
                 "no language is known for .{ending} files; [languages] in judge.toml can add one"
             ))
         })?;
@@ -144,7 +155,7 @@ impl Builder {
     }
 
     /// Finds the program that the first word of a command names, as seen from `folder`.
-    pub fn tool(&self, names: &str, folder: &Path) -> Result<Arc<Tool>, BuildError> {
+    pub fn toolchain(&self, names: &str, folder: &Path) -> Result<Arc<Toolchain>, BuildError> {
         self.tools.get((names.into(), folder.into()), || {
             toolchain::locate(names, folder, &self.cache).map(Arc::new)
         })

@@ -7,13 +7,13 @@ use std::sync::Arc;
 use super::inputs::{Entry, Inputs, file_clock, prerequisites};
 use super::program::{Layout, search_path};
 use super::stage::Stage;
-use super::{BuildError, Builder, Profile, Program, Tool, java};
+use super::{BuildError, Builder, Profile, Program, Toolchain, java};
 use crate::cache::{Key, Shelf};
 use crate::config::language::Language;
+use crate::exec::pool::Slot;
 use crate::exec::readable;
 use crate::files::{self};
-use crate::problem::{Form, Source};
-use crate::workers::Seat;
+use crate::model::{Form, Source};
 
 const MAIN_CLASS_FILE: &str = "main-class";
 
@@ -26,7 +26,7 @@ pub(super) enum Family {
 }
 
 impl Family {
-    fn of(compiler: &Tool) -> Self {
+    fn of(compiler: &Toolchain) -> Self {
         let is_one_of = |names: &[&str]| {
             compiler.name().trim_end_matches(".exe").split('-').any(|part| names.contains(&part))
         };
@@ -44,10 +44,10 @@ pub(super) struct Plan<'a> {
     pub source: &'a Source,
     pub language: Arc<Language>,
     pub profile: Profile,
-    pub compiler: Option<Arc<Tool>>,
+    pub compiler: Option<Arc<Toolchain>>,
     /// Every program that compiling or running starts by name.
-    pub tools: Vec<Arc<Tool>>,
-    interpreter: Option<Arc<Tool>>,
+    pub tools: Vec<Arc<Toolchain>>,
+    interpreter: Option<Arc<Toolchain>>,
     pub family: Family,
     /// None compiles the source where it is.
     pub stage: Option<Stage>,
@@ -62,16 +62,16 @@ pub(super) struct Plan<'a> {
 impl Builder {
     pub(super) fn compile(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         source: &Source,
         language: Arc<Language>,
         profile: Profile,
     ) -> Result<Program, BuildError> {
-        let plan = Plan::new(self, seat, source, language, profile)?;
+        let plan = Plan::new(self, slot, source, language, profile)?;
         let recipe = plan.recipe();
         let entry = match Inputs::find(&self.cache, &recipe) {
             Some(entry) => entry,
-            None => plan.build(seat, &recipe)?,
+            None => plan.build(slot, &recipe)?,
         };
         Ok(plan.program(entry))
     }
@@ -81,7 +81,7 @@ impl Builder {
         &self,
         source: &Source,
         language: &Language,
-        tools: &[Arc<Tool>],
+        tools: &[Arc<Toolchain>],
     ) -> Vec<PathBuf> {
         let matching = |pattern: &PathBuf| match files::name(pattern).strip_suffix('*') {
             None => vec![pattern.clone()],
@@ -101,7 +101,7 @@ impl Builder {
 impl<'a> Plan<'a> {
     fn new(
         builder: &'a Builder,
-        seat: &mut Seat,
+        slot: &mut Slot,
         source: &'a Source,
         language: Arc<Language>,
         profile: Profile,
@@ -111,14 +111,14 @@ impl<'a> Plan<'a> {
             command
                 .first()
                 .filter(|word| !word.starts_with('{'))
-                .map(|word| builder.tool(word, &folder))
+                .map(|word| builder.toolchain(word, &folder))
                 .transpose()
         };
         let (compiler, interpreter) = (first_word(&language.compile)?, first_word(&language.run)?);
         let family = compiler.as_deref().map_or(Family::Other, Family::of);
         let mut tools: Vec<_> = compiler.iter().chain(&interpreter).cloned().collect();
         if source.form == Form::Scripted {
-            tools.extend(["python3", "g++"].iter().filter_map(|name| builder.tool(name, &folder).ok()));
+            tools.extend(["python3", "g++"].iter().filter_map(|name| builder.toolchain(name, &folder).ok()));
         }
         let has_overlay = source.overlays.is_some() || !source.constants.is_empty();
         let in_place = family != Family::Other && source.form == Form::File && !has_overlay;
@@ -145,7 +145,7 @@ impl<'a> Plan<'a> {
                 if !language.dependencies.is_empty() {
                     flags.extend(
                         crates
-                            .insert(builder.crates(seat, rustc, &language.dependencies)?)
+                            .insert(builder.crates(slot, rustc, &language.dependencies)?)
                             .flags
                             .iter()
                             .cloned(),
@@ -154,7 +154,7 @@ impl<'a> Plan<'a> {
             }
             _ => {}
         }
-        let confined = seat.is_confined();
+        let confined = slot.is_confined();
         Ok(Self {
             builder,
             source,
@@ -239,13 +239,13 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn build(&self, seat: &mut Seat, recipe: &Key) -> Result<Entry, BuildError> {
+    fn build(&self, slot: &mut Slot, recipe: &Key) -> Result<Entry, BuildError> {
         let cache = &self.builder.cache;
         let finished = cache.temp_folder()?;
         let started = file_clock(finished.path());
         self.stage.iter().try_for_each(|stage| stage.write(&finished.path().join("src")))?;
         if !self.language.compile.is_empty() {
-            self.compile_into(seat, finished.path())?;
+            self.compile_into(slot, finished.path())?;
         }
         if self.language.mentions("{main_class}") {
             let stem = self.stage.as_ref().map_or("", |stage| files::stem(Path::new(&stage.main)));
@@ -261,8 +261,8 @@ impl<'a> Plan<'a> {
                 "the compiler succeeded, but made no program; is there a `main`?".into(),
             ));
         }
-        let (inputs, trusty) = self.reported_inputs(finished.path());
-        Ok(inputs.publish(cache, recipe, finished.path(), started, trusty)?)
+        let (inputs, complete) = self.reported_inputs(finished.path());
+        Ok(inputs.publish(cache, recipe, finished.path(), started, complete)?)
     }
 
     /// What the compiler says that it read, and whether that can be relied on.
@@ -279,14 +279,14 @@ impl<'a> Plan<'a> {
         let cache = &self.builder.cache;
         read.retain(|path| !path.starts_with(folder) && !path.starts_with(cache.path(Shelf::Work, "")));
         let is_same = self.stage.is_some() || fs::read(&self.source.path).is_ok_and(|text| text == self.text);
-        let trusty = is_listed && is_same && read.iter().all(|path| path.is_absolute() && path.exists());
+        let complete = is_listed && is_same && read.iter().all(|path| path.is_absolute() && path.exists());
         let system = self.builder.system_grants(self.source, &self.language, &self.tools);
         // The source itself is in the recipe already.
         read.retain(|path| *path != self.source.path);
         let (mut installed, own): (Vec<_>, Vec<_>) =
             read.into_iter().partition(|path| system.iter().any(|folder| path.starts_with(folder)));
         installed.extend(self.possible_shadows(&own));
-        (Inputs { own, installed, built_in: folder.into() }, trusty)
+        (Inputs { own, installed, built_in: folder.into() }, complete)
     }
 
     /// Where a new file would be found before a header that was read.

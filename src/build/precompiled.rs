@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use super::plan::{Family, Plan};
 use super::program::Layout;
 use crate::cache::Shelf;
+use crate::exec::pool::Slot;
 use crate::files;
-use crate::workers::Seat;
 
 /// Only then is the header certain to mean what it meant when it was precompiled.
 fn starts_with_header(text: &[u8]) -> bool {
@@ -22,7 +22,7 @@ fn starts_with_header(text: &[u8]) -> bool {
 
 impl Plan<'_> {
     /// A folder to search first, if the header has been or can be precompiled for this command.
-    pub(super) fn precompiled_header(&self, seat: &mut Seat) -> Option<PathBuf> {
+    pub(super) fn precompiled_header(&self, slot: &mut Slot) -> Option<PathBuf> {
         let is_gnu =
             self.family == Family::Gcc && self.compiler.as_ref()?.name().split('-').any(|part| part == "g++");
         if !is_gnu || !starts_with_header(&self.text) {
@@ -53,7 +53,7 @@ impl Plan<'_> {
             compiler_cache: folder.path().into(),
         };
         let spec = self.spec(&layout, &[header.display().to_string()], &["-c".into()]);
-        self.builder.run_compiler(seat, spec).ok().filter(|(outcome, _)| outcome.succeeded())?;
+        self.builder.run_compiler(slot, spec).ok().filter(|(outcome, _)| outcome.succeeded())?;
         files::make_folder(&folder.path().join("bits")).ok()?;
         std::fs::rename(Layout::binary(folder.path()), folder.path().join("bits/stdc++.h.gch")).ok()?;
         cache.write_note(&name, &1).ok()?;

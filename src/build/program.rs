@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Tool;
+use super::Toolchain;
 use crate::config::language::{Language, expand};
-use crate::exec::{Access, Limits, RunSpec};
+use crate::exec::{Access, RunLimits, RunSpec};
 use crate::files;
 use crate::units::{GIB, KIB, MIB};
 
@@ -69,7 +69,7 @@ impl Layout {
 }
 
 /// A PATH on which these tools come first.
-pub fn search_path(tools: &[Arc<Tool>]) -> String {
+pub fn search_path(tools: &[Arc<Toolchain>]) -> String {
     let mut folders: Vec<_> =
         tools.iter().map(|tool| files::parent(&tool.program).display().to_string()).collect();
     folders.retain(|folder| !SYSTEM_PATH.contains(&folder.as_str()));
@@ -86,7 +86,7 @@ pub struct Program {
     pub sources: Vec<(PathBuf, PathBuf)>,
     pub(super) layout: Layout,
     /// None if the command starts with the program's own binary.
-    pub(super) interpreter: Option<Arc<Tool>>,
+    pub(super) interpreter: Option<Arc<Toolchain>>,
     pub(super) readable: Arc<Vec<PathBuf>>,
     pub(super) search_path: Option<String>,
     pub(super) processes: bool,
@@ -94,7 +94,7 @@ pub struct Program {
 
 impl Program {
     /// A run in a scratch folder.
-    pub fn spec(&self, args: &[String], limits: Limits) -> RunSpec {
+    pub fn spec(&self, args: &[String], limits: RunLimits) -> RunSpec {
         let mut command: Vec<_> =
             self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
         self.interpreter.iter().for_each(|tool| command[0] = tool.program.display().to_string());

@@ -13,7 +13,7 @@ use super::{Builder, java};
 use crate::cache::Key;
 use crate::config::language::{Language, Languages};
 use crate::files::{self, OnPath, shown};
-use crate::problem::{Form, Source};
+use crate::model::{Form, Source};
 use crate::units::{MIB, show_size};
 use crate::{encoding, walk};
 

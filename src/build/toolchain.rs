@@ -38,7 +38,7 @@ const SELECTING_FILES: [&str; 9] = [
 ];
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Tool {
+pub struct Toolchain {
     pub program: PathBuf,
     /// The folders that it is installed in.
     prefixes: Vec<PathBuf>,
@@ -47,7 +47,7 @@ pub struct Tool {
     stamp: String,
 }
 
-impl Tool {
+impl Toolchain {
     fn at(program: PathBuf, mut prefixes: Vec<PathBuf>, version: String) -> Self {
         let real = dunce::canonicalize(&program).unwrap_or_else(|_| program.clone());
         for path in [&program, &real] {
@@ -84,28 +84,27 @@ impl Tool {
     }
 }
 
-pub fn locate(names: &str, folder: &Path, cache: &Cache) -> Result<Tool, BuildError> {
+pub fn locate(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain, BuildError> {
     // A compiler cache would need to write outside the sandbox, and this judge has a cache of its own.
     let is_ccache =
         |path: &PathBuf| std::fs::read_link(path).is_ok_and(|target| files::name(&target) == "ccache");
     let mut candidates = names.split('|').flat_map(|name| which::which_all(name).into_iter().flatten());
     let name = names.split('|').next().unwrap_or(names);
-    let found = candidates.find(|path| !is_ccache(path)).ok_or_else(|| {
-        BuildError::Unavailable(format!(
-            "`{name}` was not found; install it, or name another under [languages] in judge.toml"
-        ))
+    let found = candidates.find(|path| !is_ccache(path)).ok_or_else(|| BuildError::Unavailable {
+        reason: format!("`{name}` was not found"),
+        remedy: Some("install it, or name another under [languages] in judge.toml"),
     })?;
     let found = files::absolute(&found)?;
     let Some(probe) = probe_for(files::name(&found)) else {
-        return Ok(Tool::at(found, Vec::new(), String::new()));
+        return Ok(Toolchain::at(found, Vec::new(), String::new()));
     };
     let note = selection_key(&found, folder).name();
-    if let Some(known) = cache.note::<Tool>(&note).filter(|known| known.stamp == stamp(&known.program)) {
+    if let Some(known) = cache.note::<Toolchain>(&note).filter(|known| known.stamp == stamp(&known.program)) {
         return Ok(known);
     }
     let ask = |args: &[&str]| capture(Command::new(&found).args(args).current_dir(folder));
     let tool =
-        probe(&ask).map_err(|error| BuildError::Unavailable(format!("`{name}` does not work: {error:#}")))?;
+        probe(&ask).map_err(|error| BuildError::unavailable(format!("`{name}` does not work: {error:#}")))?;
     // Nobody can tell what a home-made wrapper script consults, so that is asked every time.
     let is_script = files::read_head(&found, 2).is_ok_and(|head| head == b"#!");
     if !is_script || files::name(files::parent(&found)) == "shims" {
@@ -143,7 +142,7 @@ fn selection_key(found: &Path, folder: &Path) -> Key {
 
 type Ask<'a> = &'a dyn Fn(&[&str]) -> Result<String>;
 
-fn probe_for(file_name: &str) -> Option<fn(Ask) -> Result<Tool>> {
+fn probe_for(file_name: &str) -> Option<fn(Ask) -> Result<Toolchain>> {
     Some(
         match file_name.trim_end_matches(".exe").trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
             "rustc" => |ask| in_prefix(&ask(&["--print", "sysroot"])?, "rustc", ask(&["-vV"])?),
@@ -172,18 +171,18 @@ fn existing(program: PathBuf) -> Result<PathBuf> {
         .with_context(|| format!("{} does not exist", program.display()))
 }
 
-fn in_prefix(prefix: &str, name: &str, version: String) -> Result<Tool> {
+fn in_prefix(prefix: &str, name: &str, version: String) -> Result<Toolchain> {
     let program = Path::new(prefix).join("bin").join(format!("{name}{}", std::env::consts::EXE_SUFFIX));
-    Ok(Tool::at(existing(program)?, Vec::new(), version))
+    Ok(Toolchain::at(existing(program)?, Vec::new(), version))
 }
 
-fn in_java_home(properties: &str, name: &str) -> Result<Tool> {
+fn in_java_home(properties: &str, name: &str) -> Result<Toolchain> {
     let home = properties.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
     in_prefix(home.context("it did not name its java.home")?, name, String::new())
 }
 
 /// The program on the first line, and its prefixes on the others.
-fn listed(answer: &str) -> Result<Tool> {
+fn listed(answer: &str) -> Result<Toolchain> {
     let mut paths = answer.lines().map(|line| PathBuf::from(line.trim()));
-    Ok(Tool::at(existing(paths.next().unwrap_or_default())?, paths.collect(), String::new()))
+    Ok(Toolchain::at(existing(paths.next().unwrap_or_default())?, paths.collect(), String::new()))
 }

@@ -13,7 +13,7 @@ use crate::cancel::Cancel;
 use crate::encoding;
 use crate::files::{self, OnPath, shown};
 use crate::grade::{Case, Referee};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::report::console::Console;
 use crate::report::doc::{DIM, Doc, GOOD, PLAIN};
 use crate::session::Session;
@@ -151,7 +151,7 @@ fn save(
     let case = Case { test: &test, input: input.to_vec().into(), answer: None };
     let answer = session.pool.with_worker(|worker| {
         let referee = Referee::new(session, problem, worker)?;
-        if let Some(objection) = referee.objection(&mut worker.side, &test, &case.input)? {
+        if let Some(objection) = referee.objection(&mut worker.tools, &test, &case.input)? {
             bail!("the input is invalid: {objection}");
         }
         if !by_reference {

@@ -43,7 +43,7 @@ fn toolchain(session: &Session, language: &Language) -> Result<String, BuildErro
         .into_iter()
         .filter_map(|command| command.first())
         .filter(|word| !word.starts_with('{'));
-    let tools = names.map(|name| session.builder.tool(name, &here)).collect::<Result<Vec<_>, _>>()?;
+    let tools = names.map(|name| session.builder.toolchain(name, &here)).collect::<Result<Vec<_>, _>>()?;
     let Some(tool) = tools.first() else { return Ok("needs no toolchain".into()) };
     let flag = match tool.name() {
         "go" => "version",
@@ -78,16 +78,12 @@ pub fn main(args: &Args) -> Result<u8> {
     for (language, found) in
         languages.iter().zip(session.pool.map(&languages, |_, language| toolchain(&session, language)))
     {
-        let split = |error: &BuildError| {
-            error
-                .message()
-                .split_once("; ")
-                .map_or((error.message().to_owned(), String::new()), |(fact, advice)| {
-                    (fact.into(), advice.into())
-                })
+        let split = |error: &BuildError| match error {
+            BuildError::Unavailable { reason, remedy } => (reason.clone(), remedy.unwrap_or_default()),
+            _ => (error.message(), ""),
         };
         let (fact, advice) = found.as_ref().err().map(split).unwrap_or_default();
-        line(&mut doc, &language.name, found.map_err(|_| (fact, advice.as_str())));
+        line(&mut doc, &language.name, found.map_err(|_| (fact, advice)));
     }
     doc.add(BOLD, "Isolation").end();
     let advice = "Judge only code that you trust here. Isolation needs Linux 5.13 or later with landlock\namong its `lsm=` modules, and a container that allows seccomp filters.";

@@ -15,11 +15,11 @@ use crate::exec::RunnerKind;
 use crate::files;
 use crate::formats::Finder;
 use crate::formats::targets::Targets;
-use crate::problem::Problem;
+use crate::model::Problem;
+use crate::model::results::{ProblemError, Report};
 use crate::report::console::Console;
 use crate::report::html::{self, Note};
 use crate::report::{self, Format};
-use crate::results::{Complaint, Report};
 use crate::session::{SandboxMode, Session, SessionOptions};
 use crate::workflow::prepare::Selection;
 
@@ -179,7 +179,7 @@ impl Output {
         work().inspect_err(|error| {
             console.hide_status();
             if !cancel::interrupted() {
-                let report = Report::new(Vec::new(), vec![Complaint::new("", error)], Vec::new());
+                let report = Report::new(Vec::new(), vec![ProblemError::new("", error)], Vec::new());
                 console.print_bytes(
                     &report::export(self.format, &report, serde_json::json!({})).unwrap_or_default(),
                 );

@@ -7,10 +7,10 @@ use super::flags::Running;
 use crate::cancel::Cancel;
 use crate::files::shown;
 use crate::grade::Referee;
-use crate::problem::Problem;
+use crate::model::Problem;
+use crate::model::results::ProblemError;
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD};
-use crate::results::Complaint;
 use crate::session::Session;
 use crate::text::counted;
 use crate::workflow::generate;
@@ -43,7 +43,7 @@ pub fn main(args: &Args) -> Result<u8> {
     for problem in &targets.problems {
         match generate_for(args, &session, problem, &console) {
             Ok(refused) => status = status.max(u8::from(refused)),
-            Err(error) => targets.errors.push(Complaint::new(&problem.id, error)),
+            Err(error) => targets.errors.push(ProblemError::new(&problem.id, error)),
         }
         session.cancel().check()?;
     }

@@ -5,11 +5,11 @@ use serde_json::json;
 
 use super::completions::targets_completer;
 use super::flags::{PlainFormat, with_targets};
-use crate::problem::Problem;
+use crate::model::Problem;
+use crate::model::results::SCHEMA;
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN};
 use crate::report::json;
-use crate::results::SCHEMA;
 use crate::text::{visible, width};
 use crate::units::{KIB, show_duration, show_size};
 

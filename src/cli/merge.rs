@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::flags::Output;
+use crate::model::results::{Event, ProblemInfo};
 use crate::report::console::Console;
 use crate::report::doc::Doc;
 use crate::report::runs;
-use crate::results::{Event, ProblemInfo};
 use crate::workflow::shard;
 
 #[derive(clap::Args)]

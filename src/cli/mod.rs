@@ -21,8 +21,8 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::cancel;
+use crate::model::results::ProblemError;
 use crate::report::console::Console;
-use crate::results::Complaint;
 
 /// The judge could not judge.
 const TROUBLE: u8 = 2;
@@ -130,7 +130,7 @@ pub fn main() -> u8 {
         _ if cancel::interrupted() => INTERRUPTED,
         Ok(status) => status,
         Err(error) => {
-            Console::new(false).error(&Complaint::new("", error));
+            Console::new(false).error(&ProblemError::new("", error));
             TROUBLE
         }
     }

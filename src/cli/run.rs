@@ -11,10 +11,10 @@ use super::flags::{Filters, Judging, Output, Running};
 use crate::cancel::Cancel;
 use crate::files::{self, OnPath};
 use crate::formats::targets::Targets;
+use crate::model::results::Report;
 use crate::report::console::{self, Console};
 use crate::report::doc::{Doc, PLAIN};
 use crate::report::runs::{self, RunPrinter};
-use crate::results::Report;
 use crate::schedule::Policy;
 use crate::session::Session;
 use crate::text::printable;
@@ -166,7 +166,7 @@ fn show_outputs(report: &Report, console: &Console) -> Result<()> {
                 .map(files::read_text)
                 .transpose()?
                 .inspect(|stderr| _ = doc.lines("", PLAIN, stderr));
-            **evidence = crate::results::Evidence {
+            **evidence = crate::model::results::Evidence {
                 dialogue: std::mem::take(&mut evidence.dialogue),
                 ..Default::default()
             };

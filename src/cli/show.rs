@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::completions::targets_completer;
 use super::flags::{one_problem, with_targets};
 use crate::formats::statement;
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN};
 use crate::report::markdown;

@@ -13,11 +13,11 @@ use crate::config::values::Time;
 use crate::files::{self, shown};
 use crate::formats::solutions::source_at;
 use crate::grade::Referee;
-use crate::problem::{Problem, Solution, Source};
+use crate::model::results::SCHEMA;
+use crate::model::{Problem, Solution, Source};
 use crate::report::console::{self, Console};
 use crate::report::doc::Doc;
 use crate::report::{json, setting};
-use crate::results::SCHEMA;
 use crate::text::{did_you_mean, shell_word};
 use crate::workflow::prepare::solution_matches;
 use crate::workflow::stress::{self, Finding, Plan};
@@ -119,7 +119,7 @@ pub fn main(args: &Args) -> Result<u8> {
         .map(|file| existing(file).map(|path| Source::tool(&path, &problem.folder)))
         .transpose()?;
     let find_test = |name: &String| {
-        let is_it = |test: &&crate::problem::Test| {
+        let is_it = |test: &&crate::model::Test| {
             test.name == *name || files::absolute(name.as_ref()).ok() == test.input
         };
         problem.tests.iter().find(is_it).with_context(|| {

@@ -7,11 +7,11 @@ use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
 use crate::cancel::Cancel;
 use crate::files::shown;
+use crate::model::results::{ProblemError, SCHEMA};
 use crate::report::console::Console;
 use crate::report::doc::Doc;
 use crate::report::html::Note;
 use crate::report::{Format, json, setting};
-use crate::results::{Complaint, SCHEMA};
 use crate::units::show_millis;
 use crate::workflow::prepare::Prepared;
 use crate::workflow::timing::{self, Timed};
@@ -42,7 +42,7 @@ pub fn main(args: &Args) -> Result<u8> {
     args.output.guard(&console, || {
         let (session, sink) = (
             args.running.session(&args.targets, Cancel::default(), &console)?,
-            &|event: crate::results::Event| console.handle(event),
+            &|event: crate::model::results::Event| console.handle(event),
         );
         let prepared = Prepared::new(
             &session,
@@ -79,7 +79,7 @@ fn write_limits(prepared: &Prepared, timed: &mut Timed, console: &Console) {
         };
         match written {
             Ok(path) => console.note(&format!("wrote the limit to {}", shown(&path))),
-            Err(error) => timed.report.errors.push(Complaint::new(&problem.id, error)),
+            Err(error) => timed.report.errors.push(ProblemError::new(&problem.id, error)),
         }
     }
 }

@@ -6,11 +6,11 @@ use serde_json::json;
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
 use crate::cancel::Cancel;
+use crate::model::results::{Event, ProblemError};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, Doc, GOOD};
 use crate::report::html::Note;
 use crate::report::{Format, setting};
-use crate::results::{Complaint, Event};
 use crate::text::counted;
 use crate::workflow::prepare::{Prepared, Selection};
 use crate::workflow::verify::{self, Finding, Severity, Verified};
@@ -55,7 +55,7 @@ pub fn main(args: &Args) -> Result<u8> {
             .findings
             .iter()
             .filter(|finding| finding.severity == Severity::Fault && args.output.format == Format::Junit);
-        verified.report.errors.extend(faults.map(|fault| Complaint::new(&fault.problem, &fault.message)));
+        verified.report.errors.extend(faults.map(|fault| ProblemError::new(&fault.problem, &fault.message)));
         let note = |finding: &Finding| Note {
             problem: finding.problem.clone(),
             kind: finding.severity.name(),

@@ -13,9 +13,9 @@ use super::run::Args;
 use crate::cancel::{self, Cancel, Cancelled};
 use crate::files;
 use crate::formats::targets::Targets;
-use crate::problem::Form;
+use crate::model::Form;
+use crate::model::results::ProblemError;
 use crate::report::console::Console;
-use crate::results::Complaint;
 use crate::session::Session;
 use crate::sync::lock;
 use crate::workflow::judging::Options;
@@ -136,7 +136,7 @@ pub fn main(args: &Args, input: Option<&Path>) -> Result<u8> {
             Err(error) if error.is::<Cancelled>() => {}
             result => {
                 console.hide_status();
-                result.err().inspect(|error| console.error(&Complaint::new("", error)));
+                result.err().inspect(|error| console.error(&ProblemError::new("", error)));
                 console.note("watching for changes; Ctrl-C ends");
             }
         }
@@ -167,7 +167,7 @@ fn one_round(
             session
                 .pool
                 .with_worker(|worker| {
-                    ready.build(&session, &mut worker.side, &ready.problem.solutions[index])
+                    ready.build(&session, &mut worker.tools, &ready.problem.solutions[index])
                 })
                 .ok()
         });
@@ -177,7 +177,7 @@ fn one_round(
         match run.surprise {
             Some(test) => _ = options.try_first.insert((run.problem, run.solution), test),
             // A slip that does not compile leaves the failing test as it was.
-            None if run.verdict == crate::verdict::Verdict::Ce => {}
+            None if run.verdict == crate::model::verdict::Verdict::Ce => {}
             None => _ = options.try_first.remove(&(run.problem, run.solution)),
         }
     }

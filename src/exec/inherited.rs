@@ -1,4 +1,4 @@
-//! Limits that the judge was started under, and that its programs inherit.
+//! RunLimits that the judge was started under, and that its programs inherit.
 
 /// The soft and hard limits on the stack, the address space and the data segment.
 #[cfg(unix)]

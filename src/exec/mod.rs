@@ -4,10 +4,10 @@
 mod inherited;
 #[cfg(target_os = "linux")]
 mod linux;
+pub mod pool;
 mod portable;
 pub mod readable;
 pub mod relay;
-mod signal;
 mod spool;
 
 use std::path::PathBuf;
@@ -21,7 +21,6 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancel;
 pub use inherited::{reservation_ceiling, stack_ceiling};
 pub use portable::capture;
-pub use signal::describe_signal;
 pub use spool::Spool;
 
 pub const THREAD_LIMIT: usize = 4096;
@@ -30,7 +29,7 @@ pub const PROCESS_LIMIT: usize = 256;
 const SCRATCH_ENTRY_LIMIT: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Limits {
+pub struct RunLimits {
     /// The CPU time at which the program is stopped.
     pub cpu: Duration,
     pub wall: Duration,
@@ -62,7 +61,7 @@ pub struct RunSpec {
     pub folder: PathBuf,
     /// The folder is the run's own: its size is bounded by `limits.scratch`.
     pub folder_is_scratch: bool,
-    pub limits: Limits,
+    pub limits: RunLimits,
     /// None runs the program unconfined.
     pub access: Option<Access>,
     /// Turns address randomisation off, which older sanitizers need.
@@ -101,18 +100,6 @@ pub enum Denial {
     OtherProcess,
     FileAttributes,
     System,
-}
-
-impl Denial {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::NewProcess => "start a process",
-            Self::Network => "open a network connection",
-            Self::OtherProcess => "signal, trace or change another process",
-            Self::FileAttributes => "change a file outside its scratch folder",
-            Self::System => "change the system",
-        }
-    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -22,7 +22,7 @@ pub enum Speaker {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Utterance {
+pub struct DialogueLine {
     pub from: Speaker,
     pub text: String,
 }
@@ -106,9 +106,9 @@ impl Relay {
         }
     }
 
-    pub fn last_lines(&self) -> Vec<Utterance> {
+    pub fn last_lines(&self) -> Vec<DialogueLine> {
         let text = |line: &[u8]| clip(&visible(line.trim_ascii_end()), KEPT_LINE_BYTES / 2);
-        lock(&self.lines).iter().map(|(from, line)| Utterance { from: *from, text: text(line) }).collect()
+        lock(&self.lines).iter().map(|(from, line)| DialogueLine { from: *from, text: text(line) }).collect()
     }
 }
 

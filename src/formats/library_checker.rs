@@ -11,11 +11,11 @@ use crate::cache::{Cache, Key, Shelf};
 use crate::config::problem_file::Protocol;
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
-use crate::problem::expect::{Expectation, Rule};
-use crate::problem::score::Group;
-use crate::problem::{Limits, Problem, Recipe, Solution, Source, Test, Tool, Validator};
+use crate::model::expect::{Expectation, Rule};
+use crate::model::score::Group;
+use crate::model::verdict::{Verdict, Verdicts};
+use crate::model::{Limits, Problem, Recipe, Solution, Source, Test, Tool, Validator};
 use crate::units::{GIB, duration_from_seconds};
-use crate::verdict::{Verdict, Verdicts};
 
 const REFERENCE: &str = "correct.cpp";
 

@@ -18,9 +18,9 @@ use crate::cache::Cache;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE};
 use crate::files::{self, shown};
-use crate::problem::Problem;
-use crate::problem::test_names::TEST_FOLDERS;
-use crate::results::Complaint;
+use crate::model::Problem;
+use crate::model::results::ProblemError;
+use crate::model::test_names::TEST_FOLDERS;
 use crate::walk;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl Finder<'_> {
     }
 
     /// The problem at `path`, or all below it. `id` is what `path` itself is called.
-    pub fn search(&self, path: &Path, id: &str) -> Vec<Result<Found, Complaint>> {
+    pub fn search(&self, path: &Path, id: &str) -> Vec<Result<Found, ProblemError>> {
         let mut found = Vec::new();
         self.search_into(path, id, self.label(path), 0, &mut found);
         found
@@ -96,7 +96,7 @@ impl Finder<'_> {
         id: &str,
         label: String,
         depth: usize,
-        found: &mut Vec<Result<Found, Complaint>>,
+        found: &mut Vec<Result<Found, ProblemError>>,
     ) {
         let mut search = || {
             if archive::is_archive(path) {
@@ -145,7 +145,7 @@ impl Finder<'_> {
             Ok(())
         };
         if let Err(error) = search() {
-            found.push(Err(Complaint::new(id, error)));
+            found.push(Err(ProblemError::new(id, error)));
         }
     }
 

@@ -12,9 +12,9 @@ use crate::compare::Comparison;
 use crate::config::problem_file::{PROBLEM_FILE, ProblemFile, Protocol, Scoring};
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
-use crate::problem::score::{Aggregate, Group, Member};
-use crate::problem::test_names::TEST_FOLDERS;
-use crate::problem::{Limits, Problem, Recipe, Source, Test, TestOptions, Tool, Validator};
+use crate::model::score::{Aggregate, Group, Member};
+use crate::model::test_names::TEST_FOLDERS;
+use crate::model::{Limits, Problem, Recipe, Source, Test, TestOptions, Tool, Validator};
 use crate::text::did_you_mean;
 use crate::walk;
 

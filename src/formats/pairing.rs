@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::{self, OnPath, shown};
-use crate::problem::test_names::{Role, file_role, folder_role, without_txt};
+use crate::model::test_names::{Role, file_role, folder_role, without_txt};
 use crate::{encoding, walk};
 
 #[derive(Default)]

@@ -10,14 +10,14 @@ use roxmltree::{Document, Node};
 use super::{Found, inside_package};
 use crate::config::problem_file::Protocol;
 use crate::files::{self, shown};
-use crate::problem::expect::{Expectation, Rule};
-use crate::problem::score::{Aggregate, Group};
-use crate::problem::{
+use crate::model::expect::{Expectation, Rule};
+use crate::model::score::{Aggregate, Group};
+use crate::model::verdict::Verdict::{Ac, Mle, Pc, Tle, Wa};
+use crate::model::verdict::Verdicts;
+use crate::model::{
     CheckerScore, Limits, Problem, Recipe, Solution, Source, Test, TestOptions, Tool, Validator,
 };
 use crate::units::duration_from_seconds;
-use crate::verdict::Verdict::{Ac, Mle, Pc, Tle, Wa};
-use crate::verdict::Verdicts;
 use crate::walk;
 
 const MAIN_TESTSET: &str = "tests";

@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::Finder;
 use super::native::TOOL_NAMES;
 use crate::files::{self, shown};
-use crate::problem::expect::Expectation;
-use crate::problem::{Form, Problem, Solution, Source};
+use crate::model::expect::Expectation;
+use crate::model::{Form, Problem, Solution, Source};
 use crate::{encoding, walk};
 
 const MANIFEST: &str = "Cargo.toml";

@@ -8,7 +8,7 @@ use base64::Engine;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::files::{self, shown};
-use crate::problem::Problem;
+use crate::model::Problem;
 use crate::units::MIB;
 
 const IMAGE_LIMIT: u64 = 4 * MIB;

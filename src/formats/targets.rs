@@ -7,16 +7,16 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Finder, Format, Found, archive, format_of, native, solutions};
 use crate::files::{self, shown};
-use crate::problem::test_names::TEST_FOLDERS;
-use crate::problem::{Problem, Solution};
-use crate::results::Complaint;
+use crate::model::results::ProblemError;
+use crate::model::test_names::TEST_FOLDERS;
+use crate::model::{Problem, Solution};
 use crate::text::nearest;
 use crate::walk;
 
 #[derive(Default)]
 pub struct Targets {
     pub problems: Vec<Problem>,
-    pub errors: Vec<Complaint>,
+    pub errors: Vec<ProblemError>,
     /// The problems that were asked for one by one, rather than found in a folder.
     pub named: HashSet<String>,
 }
@@ -29,7 +29,7 @@ enum Home {
     Beside(PathBuf, PathBuf),
 }
 
-type Search = Vec<Result<Found, Complaint>>;
+type Search = Vec<Result<Found, ProblemError>>;
 
 impl Finder<'_> {
     /// `needs_tests` is false where a source file can be run with no problem at all.
@@ -54,10 +54,10 @@ impl Finder<'_> {
                     continue;
                 }
                 None if path.exists() => self.by_path(&path),
-                None => vec![Err(Complaint::new(word, self.unknown(word)))],
+                None => vec![Err(ProblemError::new(word, self.unknown(word)))],
             };
             match &search[..] {
-                [] => targets.errors.push(Complaint::new(word, format!("there is no problem in {word}"))),
+                [] => targets.errors.push(ProblemError::new(word, format!("there is no problem in {word}"))),
                 [Ok(only)] => _ = targets.named.insert(only.id.clone()),
                 _ => {}
             }
@@ -78,15 +78,15 @@ impl Finder<'_> {
             .into_iter()
             .filter(|found| found.as_ref().map_or(true, |found| seen.insert(found.label.clone())))
         {
-            let read = |found: Found| self.read(&found).map_err(|error| Complaint::new(&found.id, error));
+            let read = |found: Found| self.read(&found).map_err(|error| ProblemError::new(&found.id, error));
             self.add(found.and_then(read), &sources, &mut targets);
         }
         Ok(targets)
     }
 
-    fn add(&self, problem: Result<Problem, Complaint>, sources: &[PathBuf], targets: &mut Targets) {
+    fn add(&self, problem: Result<Problem, ProblemError>, sources: &[PathBuf], targets: &mut Targets) {
         match problem {
-            Err(complaint) => targets.errors.push(complaint),
+            Err(error) => targets.errors.push(error),
             Ok(mut problem) => {
                 if !sources.is_empty() {
                     let replacements = self.replacements(&problem, sources);
@@ -311,7 +311,7 @@ impl Finder<'_> {
                     homes.push(home.clone());
                     Vec::new()
                 }).push(file.clone()),
-                None => targets.errors.push(Complaint::new(files::stem(file), format!(
+                None => targets.errors.push(ProblemError::new(files::stem(file), format!(
                     "{0} has no tests: put 1.in and 1.out in tests/ beside it, name its problem (`judge run ID {0}`), or use --input",
                     shown(file)
                 ))),
@@ -321,7 +321,7 @@ impl Finder<'_> {
             let sources = &sharing[&home];
             let problem = self
                 .read_home(&home, &sources[0])
-                .map_err(|error| Complaint::new(files::stem(&sources[0]), error));
+                .map_err(|error| ProblemError::new(files::stem(&sources[0]), error));
             problem.iter().for_each(|problem| _ = targets.named.insert(problem.id.clone()));
             self.add(problem, sources, targets);
         }
@@ -336,7 +336,7 @@ impl Finder<'_> {
                     .into_iter()
                     .next()
                     .with_context(|| format!("there is no problem in {}", shown(folder)))?;
-                return self.read(&found.map_err(|complaint| anyhow!(complaint.message))?);
+                return self.read(&found.map_err(|error| anyhow!(error.message))?);
             }
         };
         let is_shared = files::parent(tests) == folder;

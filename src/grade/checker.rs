@@ -11,14 +11,14 @@ use super::{Case, Referee};
 use crate::build::Program;
 use crate::cancel::Cancel;
 use crate::config::problem_file::Protocol;
+use crate::exec::pool::{Slot, Worker};
 use crate::exec::{Attachments, Exit, RunOutcome, RunSpec, Spool};
 use crate::files;
-use crate::problem::{CheckerScore, Test, Tool};
+use crate::model::verdict::Verdict;
+use crate::model::{CheckerScore, Test, Tool};
 use crate::session::Session;
 use crate::text::{first_lines, last_lines};
 use crate::units::show_score;
-use crate::verdict::Verdict;
-use crate::workers::{Seat, Worker};
 
 const MESSAGE_LINES: usize = 8;
 const FEEDBACK_BYTES: u64 = 64 * 1024;
@@ -64,9 +64,9 @@ fn finite(text: &str) -> Option<f64> {
 }
 
 impl Umpire {
-    pub fn build(session: &Session, seat: &mut Seat, role: &'static str, tool: &Tool) -> Result<Self> {
+    pub fn build(session: &Session, slot: &mut Slot, role: &'static str, tool: &Tool) -> Result<Self> {
         Ok(Self {
-            program: session.builder.build_tool(seat, role, &tool.source)?,
+            program: session.builder.build_tool(slot, role, &tool.source)?,
             protocol: tool.protocol,
             role,
         })
@@ -79,7 +79,7 @@ impl Umpire {
     /// `output` is the file that a testlib checker reads, or that a testlib interactor writes.
     pub fn spec(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         test: &Test,
         [input, answer]: &[OnDisk; 2],
         output: &Spool,
@@ -88,7 +88,7 @@ impl Umpire {
         let mut files = vec![input.path.clone(), answer.path.clone()];
         let mut args = files.clone();
         if self.reads_output_on_stdin() {
-            args.push(seat.scratch_file("")?);
+            args.push(slot.scratch_file("")?);
         } else {
             files.extend(output.path().map(Into::into));
             args.insert(1, files[files.len() - 1].clone());
@@ -106,7 +106,7 @@ impl Umpire {
     }
 
     /// `printed` is what a checker wrote to stdout.
-    pub fn ruling(&self, seat: &Seat, outcome: &RunOutcome, printed: &[u8], time: Duration) -> Ruling {
+    pub fn ruling(&self, slot: &Slot, outcome: &RunOutcome, printed: &[u8], time: Duration) -> Ruling {
         let stderr = String::from_utf8_lossy(&outcome.stderr);
         let crashed = self.program.language.crashed.iter().any(|sign| stderr.contains(sign));
         let said =
@@ -114,7 +114,7 @@ impl Umpire {
         let read = match (self.protocol, outcome.exit) {
             _ if outcome.stopped.is_some() => None,
             (Protocol::Kattis, Exit::Code(code @ (42 | 43))) => {
-                Some(self.read_feedback(seat, code == 42, said))
+                Some(self.read_feedback(slot, code == 42, said))
             }
             (Protocol::Kattis, Exit::Code(0)) => {
                 return self.fault("ended with exit code 0, but the kattis protocol has 42 and 43");
@@ -161,9 +161,9 @@ impl Umpire {
         Some(Ruling { award, ..Ruling::plain(verdict, message) })
     }
 
-    fn read_feedback(&self, seat: &Seat, accepted: bool, said: impl Fn() -> String) -> Ruling {
+    fn read_feedback(&self, slot: &Slot, accepted: bool, said: impl Fn() -> String) -> Ruling {
         let read = |name| {
-            seat.written_file(name)
+            slot.written_file(name)
                 .and_then(|path| files::read_head(&path, FEEDBACK_BYTES).ok())
                 .filter(|text| !text.is_empty())
         };
@@ -190,9 +190,9 @@ impl Umpire {
 
 impl Referee<'_> {
     /// The input and the answer as files; a missing answer is an empty one.
-    pub(super) fn files_for_umpire(&self, seat: &mut Seat, case: &Case) -> Result<[OnDisk; 2]> {
+    pub(super) fn files_for_umpire(&self, slot: &mut Slot, case: &Case) -> Result<[OnDisk; 2]> {
         let answer = self.for_programs(case.answer.clone().unwrap_or(Data::from(Vec::new())))?;
-        Ok([case.input.on_disk(seat)?, answer.on_disk(seat)?])
+        Ok([case.input.on_disk(slot)?, answer.on_disk(slot)?])
     }
 
     pub(super) fn ask_checker(
@@ -203,9 +203,9 @@ impl Referee<'_> {
         output: &Spool,
         cancel: &Cancel,
     ) -> Result<Ruling> {
-        let (seat, time) = (&mut worker.side, self.tool_time());
-        let files = self.files_for_umpire(seat, case)?;
-        let spec = checker.spec(seat, case.test, &files, output, time)?;
+        let (slot, time) = (&mut worker.tools, self.tool_time());
+        let files = self.files_for_umpire(slot, case)?;
+        let spec = checker.spec(slot, case.test, &files, output, time)?;
         // Opened anew, since the solution may have changed the flags of its own descriptor.
         let stdin = output
             .path()
@@ -213,8 +213,8 @@ impl Referee<'_> {
             .map_or_else(Spool::empty, Spool::open)?;
         let stdout = Spool::empty()?;
         let outcome =
-            seat.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
-        Ok(checker.ruling(seat, &outcome, &stdout.head(FEEDBACK_BYTES)?, time))
+            slot.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
+        Ok(checker.ruling(slot, &outcome, &stdout.head(FEEDBACK_BYTES)?, time))
     }
 
     /// The final ruling, the test's share from 0 to 1, and the points that it adds to its group.
@@ -225,7 +225,7 @@ impl Referee<'_> {
             if meaning == CheckerScore::Points && ruling.verdict == Verdict::Wa && ruling.award.is_some() {
                 return fault("gave a score to an output that it rejected".into());
             }
-            return (ruling, 0.0, test.consolation);
+            return (ruling, 0.0, test.reject_score);
         }
         let share = match (ruling.award, meaning, test.worth) {
             (None, _, None) if self.problem.scored => {

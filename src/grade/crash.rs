@@ -118,3 +118,15 @@ pub fn denial(outcome: &RunOutcome) -> Option<String> {
         .or_else(|| refused_a_file().then_some("use a file outside its scratch folder"))?;
     Some(format!("the sandbox does not let a program {action}; --sandbox off allows it"))
 }
+
+impl crate::exec::Denial {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::NewProcess => "start a process",
+            Self::Network => "open a network connection",
+            Self::OtherProcess => "signal, trace or change another process",
+            Self::FileAttributes => "change a file outside its scratch folder",
+            Self::System => "change the system",
+        }
+    }
+}

@@ -10,9 +10,9 @@ use anyhow::{Result, anyhow};
 use crate::cache::Key;
 use crate::encoding;
 use crate::exec::Spool;
+use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
 use crate::sync::Memo;
-use crate::workers::Seat;
 
 const SMALL: u64 = 256 * 1024;
 
@@ -77,11 +77,11 @@ impl Data {
         }
     }
 
-    pub fn on_disk(&self, seat: &mut Seat) -> Result<OnDisk> {
+    pub fn on_disk(&self, slot: &mut Slot) -> Result<OnDisk> {
         match self {
             Self::Memory(_, Some(path)) | Self::File(path) => Ok(OnDisk { path: path.clone(), _copy: None }),
             Self::Memory(bytes, None) => {
-                let path = seat.new_path("data");
+                let path = slot.new_path("data");
                 let copy = Spool::create(path.clone())?;
                 copy.file().write_all(bytes).on("write", &path)?;
                 Ok(OnDisk { path, _copy: Some(copy) })

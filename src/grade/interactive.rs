@@ -12,11 +12,11 @@ use anyhow::{Context, Result};
 use super::checker::Umpire;
 use super::{Attempt, Case, Contestant, Manner, Referee, Ruling, limits};
 use crate::cancel::Cancel;
+use crate::exec::pool::Worker;
 use crate::exec::relay::{Relay, Speaker, Stall, Watcher};
 use crate::exec::{Attachments, RunOutcome, Spool, Stop};
+use crate::model::verdict::Verdict;
 use crate::units::show_duration;
-use crate::verdict::Verdict;
-use crate::workers::Worker;
 
 const TICK: Duration = Duration::from_millis(10);
 /// A solution that crashes on an interactor's last word can be gone before the interactor is. A
@@ -106,7 +106,7 @@ impl Referee<'_> {
         manner: Manner,
     ) -> Result<Attempt> {
         let solution_spec = self.solution_spec(worker, contestant, case, manner)?;
-        let (Worker { main, side }, patience) = (worker, self.tool_time());
+        let (Worker { solution: main, tools: side }, patience) = (worker, self.tool_time());
         let (files, log) = (self.files_for_umpire(side, case)?, Spool::create(side.new_path("log"))?);
         let mut interactor_spec =
             interactor.spec(side, case.test, &files, &log, patience + solution_spec.limits.wall * 10)?;

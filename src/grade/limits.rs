@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::{Contestant, Ruling, crash};
-use crate::exec::{self, Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT, describe_signal};
-use crate::problem::Limits;
+use crate::exec::{self, Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT};
+use crate::model::Limits;
+use crate::model::verdict::Verdict;
+use crate::report::words::signal::describe_signal;
 use crate::units::{GIB, MIB, show_duration, show_size};
-use crate::verdict::Verdict;
 
 /// A program runs on past its limit, to show whether it missed narrowly.
 const OVERRUN: f64 = 1.2;
@@ -15,8 +16,8 @@ const STACK_HEADROOM: u64 = 64 * MIB;
 const MOST_STACK: u64 = 4 * GIB;
 const LEAST_SCRATCH: u64 = 64 * MIB;
 
-pub fn enforced(limits: &Limits, patient: bool) -> exec::Limits {
-    exec::Limits {
+pub fn enforced(limits: &Limits, patient: bool) -> exec::RunLimits {
+    exec::RunLimits {
         cpu: limits.time.mul_f64(OVERRUN) + Duration::from_millis(5),
         wall: limits.time * 2 + Duration::from_secs(1),
         patient,

@@ -15,17 +15,17 @@ use anyhow::{Context, Result, bail};
 use crate::build::Program;
 use crate::cancel::Cancel;
 use crate::compare::{diff, hints};
-use crate::exec::relay::Utterance;
+use crate::exec::pool::Worker;
+use crate::exec::relay::DialogueLine;
 use crate::exec::{Attachments, Exit, RunOutcome, RunSpec, Spool, Stop};
 use crate::files;
-use crate::problem::{Limits, Problem, Test};
-use crate::results::{Evidence, TestResult};
+use crate::model::results::{Evidence, TestResult};
+use crate::model::verdict::Verdict;
+use crate::model::{Limits, Problem, Test};
 use crate::session::Session;
 use crate::text::{first_lines, last_lines};
 use crate::units::{KIB, millis, show_duration};
-use crate::verdict::Verdict;
 use crate::walk;
-use crate::workers::Worker;
 pub use checker::Ruling;
 use checker::Umpire;
 use data::Data;
@@ -73,7 +73,7 @@ impl<'a> Manner<'a> {
 struct Attempt {
     outcome: RunOutcome,
     output: Spool,
-    dialogue: Vec<Utterance>,
+    dialogue: Vec<DialogueLine>,
     /// What the interactor, or a failure of the run, has already decided.
     ruling: Option<Ruling>,
 }
@@ -95,7 +95,7 @@ pub struct Referee<'a> {
 
 impl<'a> Referee<'a> {
     pub fn new(session: &'a Session, problem: &'a Problem, worker: &mut Worker) -> Result<Self> {
-        let mut umpire = |role, tool| Umpire::build(session, &mut worker.side, role, tool);
+        let mut umpire = |role, tool| Umpire::build(session, &mut worker.tools, role, tool);
         let checkers = problem.checkers.iter().map(|tool| umpire("checker", tool)).collect::<Result<_>>()?;
         let interactor = problem.interactor.as_ref().map(|tool| umpire("interactor", tool)).transpose()?;
         Ok(Self { session, problem, checkers, interactor })
@@ -176,8 +176,8 @@ impl<'a> Referee<'a> {
         manner: Manner,
     ) -> Result<Graded> {
         let graded = self.grade_passes(worker, contestant, case.clone(), manner);
-        worker.main.tidy();
-        worker.side.tidy();
+        worker.solution.tidy();
+        worker.tools.tidy();
         graded
     }
 
@@ -194,7 +194,7 @@ impl<'a> Referee<'a> {
                 Some(interactor) => self.converse(worker, interactor, contestant, &case, manner)?,
                 None => self.run_batch(worker, contestant, &case, manner)?,
             };
-            worker.main.tidy();
+            worker.solution.tidy();
             let mut rows = Vec::new();
             let mut ruling = match attempt.ruling.take() {
                 Some(ruling)
@@ -208,7 +208,7 @@ impl<'a> Referee<'a> {
             slowest = slowest.max(attempt.outcome.cpu);
             largest = largest.max(attempt.outcome.memory);
             if let (Some(most), Some(next)) =
-                (self.problem.most_passes, worker.side.written_file(NEXT_PASS_FILE))
+                (self.problem.most_passes, worker.tools.written_file(NEXT_PASS_FILE))
             {
                 if ruling.by_umpire && ruling.verdict == Verdict::Wa {
                     ruling = Ruling::plain(
@@ -246,7 +246,7 @@ impl<'a> Referee<'a> {
         if let Some(folder) = &options.files {
             for path in walk::files_below(folder)? {
                 worker
-                    .main
+                    .solution
                     .provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
             }
         }
@@ -266,21 +266,21 @@ impl<'a> Referee<'a> {
         let stdin = match &self.problem.input_file {
             None => case.input.as_stdin()?,
             Some(name) => {
-                worker.main.provide(name, case.input.reader()?)?;
-                spec.limits.scratch += walk::size(&worker.main.scratch_file(name)?);
+                worker.solution.provide(name, case.input.reader()?)?;
+                spec.limits.scratch += walk::size(&worker.solution.scratch_file(name)?);
                 Spool::empty()?
             }
         };
         // A checker needs a path, and a large output is better off on disk.
         let in_memory = self.checkers.is_empty() && case.answer.as_ref().unwrap_or(&case.input).is_small();
         let mut output =
-            if in_memory { Spool::empty()? } else { Spool::create(worker.main.new_path("out"))? };
+            if in_memory { Spool::empty()? } else { Spool::create(worker.solution.new_path("out"))? };
         let attached = Attachments { stdin: &stdin, stdout: &output, cancel: manner.cancel, pid: None };
-        let mut outcome = worker.main.run_to_end(spec, &attached)?;
+        let mut outcome = worker.solution.run_to_end(spec, &attached)?;
         let mut unwritten = None;
         if let Some(name) = &self.problem.output_file {
-            match worker.main.written_file(name) {
-                Some(written) => output = Spool::adopt(&written, worker.main.new_path("out"))?,
+            match worker.solution.written_file(name) {
+                Some(written) => output = Spool::adopt(&written, worker.solution.new_path("out"))?,
                 None => {
                     unwritten =
                         Some(Ruling::plain(Verdict::Wa, format!("it did not write the output file {name}")))
@@ -295,7 +295,7 @@ impl<'a> Referee<'a> {
 
     /// Judges an output that did not come from a solution.
     pub fn check(&self, worker: &mut Worker, case: &Case, output: &Data) -> Result<Ruling> {
-        let output = output.on_disk(&mut worker.main)?;
+        let output = output.on_disk(&mut worker.solution)?;
         let ruling = self.check_output(
             worker,
             case,
@@ -303,7 +303,7 @@ impl<'a> Referee<'a> {
             Manner::new(self.session.cancel()),
             &mut Vec::new(),
         );
-        worker.side.tidy();
+        worker.tools.tidy();
         ruling
     }
 

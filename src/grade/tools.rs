@@ -9,14 +9,14 @@ use super::data::Data;
 use super::limits::how_it_ended;
 use super::{Referee, crash};
 use crate::build::{BuildError, Profile, Program};
-use crate::exec::{Attachments, Exit, Limits, RunOutcome, RunSpec, Spool, Stop};
+use crate::exec::pool::Slot;
+use crate::exec::{Attachments, Exit, RunLimits, RunOutcome, RunSpec, Spool, Stop};
 use crate::files::{self, shown};
-use crate::problem::score::{Group, Mark};
-use crate::problem::{Recipe, Test};
+use crate::model::score::{Group, Mark};
+use crate::model::verdict::{Verdict, Verdicts};
+use crate::model::{Recipe, Test};
 use crate::text::last_lines;
 use crate::units::{GIB, show_duration, show_size};
-use crate::verdict::{Verdict, Verdicts};
-use crate::workers::Seat;
 
 pub const OUTPUT_LIMIT: u64 = 4 * GIB;
 const MEMORY_LIMIT: u64 = 4 * GIB;
@@ -44,7 +44,7 @@ pub(super) fn trouble(program: &Program, outcome: &RunOutcome, time: Duration) -
 }
 
 pub(super) fn tool_spec(program: &Program, args: &[String], time: Duration, files: Vec<PathBuf>) -> RunSpec {
-    let limits = Limits {
+    let limits = RunLimits {
         cpu: time,
         wall: time,
         patient: true,
@@ -66,19 +66,19 @@ impl Referee<'_> {
 
     pub(super) fn run_tool(
         &self,
-        seat: &mut Seat,
+        slot: &mut Slot,
         spec: RunSpec,
         stdin: &Spool,
         stdout: &Spool,
     ) -> Result<RunOutcome> {
-        seat.run_to_end(spec, &Attachments { stdin, stdout, cancel: self.session.cancel(), pid: None })
+        slot.run_to_end(spec, &Attachments { stdin, stdout, cancel: self.session.cancel(), pid: None })
     }
 
     /// Follows a recipe. The input is written to `into`, unless the generator makes a file of it.
-    pub fn generate(&self, seat: &mut Seat, recipe: &Recipe, into: Spool) -> Result<Spool> {
-        let program = self.session.builder.build_tool(seat, "generator", &recipe.generator)?;
+    pub fn generate(&self, slot: &mut Slot, recipe: &Recipe, into: Spool) -> Result<Spool> {
+        let program = self.session.builder.build_tool(slot, "generator", &recipe.generator)?;
         let outcome = self.run_tool(
-            seat,
+            slot,
             tool_spec(&program, &recipe.args, GENERATOR_TIME, Vec::new()),
             &Spool::empty()?,
             &into,
@@ -94,23 +94,23 @@ impl Referee<'_> {
             }
             None => Ok(into),
             Some(name) => {
-                let written = seat
+                let written = slot
                     .written_file(name)
                     .with_context(|| format!("the generator did not write the file {name}"))?;
-                Spool::adopt(&written, seat.new_path("in"))
+                Spool::adopt(&written, slot.new_path("in"))
             }
         });
-        seat.tidy();
+        slot.tidy();
         generated
     }
 
     /// The first validator's objection to an input, if any has one. Validators that cannot be run
     /// for want of a language are passed over in a foreign package.
-    pub fn objection(&self, seat: &mut Seat, test: &Test, input: &Data) -> Result<Option<String>> {
+    pub fn objection(&self, slot: &mut Slot, test: &Test, input: &Data) -> Result<Option<String>> {
         for validator in &self.problem.validators {
-            let program = match self.session.builder.build(seat, &validator.source, Profile::Fast) {
-                Err(BuildError::Unavailable(_)) if self.problem.foreign => continue,
-                _ => self.session.builder.build_tool(seat, "validator", &validator.source)?,
+            let program = match self.session.builder.build(slot, &validator.source, Profile::Fast) {
+                Err(BuildError::Unavailable { .. }) if self.problem.foreign => continue,
+                _ => self.session.builder.build_tool(slot, "validator", &validator.source)?,
             };
             let path = &validator.source.path;
             let is_for_it = |name: &str| ["", files::name(path), files::stem(path)].contains(&name);
@@ -122,12 +122,12 @@ impl Referee<'_> {
                 .map_or(&[][..], |(_, args)| args);
             let printed = Spool::empty()?;
             let outcome = self.run_tool(
-                seat,
+                slot,
                 tool_spec(&program, args, self.tool_time(), Vec::new()),
                 &input.as_stdin()?,
                 &printed,
             );
-            seat.tidy();
+            slot.tidy();
             match outcome? {
                 outcome if outcome.stopped.is_some() => {
                     bail!("the validator {} {}", shown(path), trouble(&program, &outcome, self.tool_time()))
@@ -148,7 +148,7 @@ impl Referee<'_> {
     }
 
     /// Has the problem's own grader combine the marks of a group.
-    pub fn ask_grader(&self, seat: &mut Seat, group: &Group, marks: &[Mark]) -> Result<Mark> {
+    pub fn ask_grader(&self, slot: &mut Slot, group: &Group, marks: &[Mark]) -> Result<Mark> {
         const CODES: [(&str, Verdict); 7] = [
             ("AC", Verdict::Ac),
             ("WA", Verdict::Wa),
@@ -159,7 +159,7 @@ impl Referee<'_> {
             ("JE", Verdict::Je),
         ];
         let source = self.problem.grader.as_ref().context("the problem has no grader")?;
-        let program = self.session.builder.build_tool(seat, "grader", source)?;
+        let program = self.session.builder.build_tool(slot, "grader", source)?;
         let line = |mark: &Mark| {
             let verdict = if Verdicts::CRASHED.has(mark.verdict) { Verdict::Re } else { mark.verdict };
             Some(format!("{} {}\n", CODES.iter().find(|(_, known)| *known == verdict)?.0, mark.points))
@@ -167,12 +167,12 @@ impl Referee<'_> {
         let (stdin, stdout) =
             (Spool::holding(marks.iter().filter_map(line).collect::<String>().as_bytes())?, Spool::empty()?);
         let outcome = self.run_tool(
-            seat,
+            slot,
             tool_spec(&program, &group.grader_args, self.tool_time(), Vec::new()),
             &stdin,
             &stdout,
         )?;
-        seat.tidy();
+        slot.tidy();
         if !outcome.succeeded() {
             bail!("the grader {}", trouble(&program, &outcome, self.tool_time()));
         }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::doc::{BAD, DIM, Doc, Screen, WARY};
 use super::runs::RunPrinter;
-use crate::results::{Complaint, Event};
+use crate::model::results::{Event, ProblemError};
 use crate::sync::lock;
 use crate::text::{clip, visible};
 
@@ -34,7 +34,7 @@ impl State {
 
     fn write(&mut self, mut stream: impl Write, bytes: &[u8]) {
         self.erase_status();
-        // A reader that has left, such as `head`, wants no more and no complaint.
+        // A reader that has left, such as `head`, wants no more and no error.
         let result = stream.write_all(bytes).and_then(|()| stream.flush());
         self.write_error = self
             .write_error
@@ -113,14 +113,10 @@ impl Console {
         }
     }
 
-    pub fn error(&self, complaint: &Complaint) {
-        let is_named =
-            complaint.problem.is_empty() || complaint.message.contains(&format!("`{}`", complaint.problem));
-        let message = if is_named {
-            complaint.message.clone()
-        } else {
-            format!("{}: {}", complaint.problem, complaint.message)
-        };
+    pub fn error(&self, error: &ProblemError) {
+        let is_named = error.problem.is_empty() || error.message.contains(&format!("`{}`", error.problem));
+        let message =
+            if is_named { error.message.clone() } else { format!("{}: {}", error.problem, error.message) };
         if self.is_news(&message) {
             self.remark(Doc::default().labelled(0, BAD.bold(), "error:", &message));
         }
@@ -156,7 +152,7 @@ impl Console {
                 );
             }
             Event::Warning(message) => self.warn(message),
-            Event::Error(complaint) => self.error(complaint),
+            Event::Error(error) => self.error(error),
             _ if !self.live => {}
             Event::Judged(problem, run) => lock(&self.state).runs.run(&mut doc, problem, run),
             Event::Retried(solution, test) => RunPrinter::retried(&mut doc, solution, test),

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::results::Report;
+use crate::model::results::Report;
+use crate::model::verdict::Verdict;
 use crate::text::visible;
-use crate::verdict::Verdict;
 
 const COLUMNS: [&str; 14] = [
     "problem",

@@ -4,8 +4,8 @@ use std::fmt::{Display, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use crate::model::verdict::Verdict;
 use crate::text::{printable, visible, width};
-use crate::verdict::Verdict;
 
 pub const PLAIN: Style = Style::new();
 pub const BOLD: Style = Style::new().bold();

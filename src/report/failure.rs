@@ -5,7 +5,7 @@ use anstyle::Style;
 use super::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, verdict_style};
 use crate::compare::diff::{Line, Row};
 use crate::exec::relay::Speaker;
-use crate::results::{Evidence, TestResult};
+use crate::model::results::{Evidence, TestResult};
 use crate::text::{clip, visible, width};
 
 const INDENT: usize = 4;

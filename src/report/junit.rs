@@ -2,8 +2,8 @@
 
 use super::doc::{Doc, Screen};
 use super::{failure, markup};
-use crate::results::{Report, Run, TestResult};
-use crate::verdict::Verdict;
+use crate::model::results::{Report, Run, TestResult};
+use crate::model::verdict::Verdict;
 
 struct Case {
     name: String,

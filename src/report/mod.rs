@@ -9,10 +9,11 @@ mod junit;
 pub mod markdown;
 pub mod runs;
 pub mod setting;
+pub mod words;
 
 use anyhow::Result;
 
-use crate::results::Report;
+use crate::model::results::Report;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum Format {

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN, Screen, WARY, verdict_style};
 use super::failure;
-use crate::results::{ProblemInfo, Report, Run, TestResult};
+use crate::model::results::{ProblemInfo, Report, Run, TestResult};
+use crate::model::verdict::Verdict;
 use crate::text::{counted, visible, width};
 use crate::units::{KIB, show_duration, show_millis, show_score, show_size};
-use crate::verdict::Verdict;
 
 const NAME_COLUMNS: usize = 44;
 const SHOWN_UNCHECKED: usize = 5;

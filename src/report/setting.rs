@@ -3,10 +3,10 @@
 use super::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
 use super::failure;
 use super::runs::{heading, short_name};
-use crate::results::{ProblemInfo, Run};
+use crate::model::results::{ProblemInfo, Run};
+use crate::model::verdict::Verdict;
 use crate::text::{clip, counted, visible, width};
 use crate::units::{show_duration, show_millis, show_size};
-use crate::verdict::Verdict;
 use crate::workflow::stress::Outcome;
 use crate::workflow::timing::{ProblemTimes, STRETCH, Timing};
 use crate::workflow::verify::{Finding, Severity};

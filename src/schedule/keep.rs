@@ -10,10 +10,10 @@ use super::Job;
 use crate::cache::{Key, Shelf};
 use crate::files::{self, shown};
 use crate::grade::Graded;
-use crate::results::Run;
+use crate::model::results::Run;
+use crate::model::verdict::Verdict;
 use crate::sync::lock;
 use crate::units::MIB;
-use crate::verdict::Verdict;
 
 /// A runaway output is of no more use whole than in part.
 const RUNAWAY_BYTES: u64 = MIB;

@@ -13,14 +13,14 @@ use anyhow::Result;
 
 use crate::build::{BuildError, Built};
 use crate::cancel::Cancel;
+use crate::exec::pool::Worker;
 use crate::grade::{Contestant, Manner, Referee};
-use crate::problem::Solution;
-use crate::problem::score::Skips;
-use crate::results::{Event, ProblemInfo, Run, Sink, TestResult};
+use crate::model::Solution;
+use crate::model::results::{Event, ProblemInfo, Run, Sink, TestResult};
+use crate::model::score::Skips;
+use crate::model::verdict::Verdict;
 use crate::session::Session;
 use crate::sync::lock;
-use crate::verdict::Verdict;
-use crate::workers::Worker;
 use keep::Keeper;
 
 const HALTED: &str = "not run: --fail-fast stopped at an earlier surprise";
@@ -260,8 +260,7 @@ fn run_test(
     let (referee, index) = (job.referee, job.tests[position]);
     let test = &referee.problem.tests[index];
     let mut graded = || {
-        let contestant =
-            job.contestant.as_ref().map_err(|error| anyhow::anyhow!(error.message().to_owned()))?;
+        let contestant = job.contestant.as_ref().map_err(|error| anyhow::anyhow!(error.message()))?;
         let slow_by_design = policy.timing_only || job.solution.expectation.is_slow_on(index);
         let mut graded = referee.grade_fairly(
             worker,

@@ -2,12 +2,12 @@
 
 use super::Job;
 use crate::build::BuildError;
-use crate::problem::expect::Seen;
-use crate::problem::score::Mark;
-use crate::results::{GroupResult, Run, TestResult};
+use crate::exec::pool::Worker;
+use crate::model::expect::Seen;
+use crate::model::results::{GroupResult, Run, TestResult};
+use crate::model::score::Mark;
+use crate::model::verdict::Verdict;
 use crate::units::KIB;
-use crate::verdict::Verdict;
-use crate::workers::Worker;
 
 fn blank(job: &Job, verdict: Verdict, tests: Vec<TestResult>) -> Run {
     let (problem, builder) = (job.referee.problem, &job.referee.session.builder);
@@ -55,12 +55,12 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
         Err(BuildError::Rejected(message)) => {
             return not_run(job, Verdict::Ce, message, expectation.permits_compile_error());
         }
-        Err(BuildError::Unavailable(reason))
+        Err(error @ BuildError::Unavailable { .. })
             if problem.foreign && job.solution.source.path.starts_with(&problem.folder) =>
         {
-            return not_run(job, Verdict::Skip, reason, true);
+            return not_run(job, Verdict::Skip, &error.message(), true);
         }
-        Err(error) => return not_run(job, Verdict::Je, error.message(), false),
+        Err(error) => return not_run(job, Verdict::Je, &error.message(), false),
     }
     let mut by_test = vec![None; problem.tests.len()];
     job.tests.iter().zip(&results).for_each(|(&test, result)| by_test[test] = Some(result));
@@ -69,7 +69,7 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
         .map(|result| result.map(|result| Mark { verdict: result.verdict, points: result.points }))
         .collect();
     let groups = match problem
-        .mark_groups(&marks, &mut |group, marks| job.referee.ask_grader(&mut worker.side, group, marks))
+        .mark_groups(&marks, &mut |group, marks| job.referee.ask_grader(&mut worker.tools, group, marks))
     {
         Ok(groups) => groups,
         Err(error) => return Run { message: format!("{error:#}"), ..blank(job, Verdict::Je, results) },

@@ -154,7 +154,7 @@ fn body_place(bytes: &[u8]) -> Result<Option<std::ops::Range<usize>>, Refusal> {
 fn slug(name: &str) -> Option<String> {
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug: String = words.join("-").to_lowercase().chars().take(50).collect();
-    let is_reserved = crate::problem::test_names::TEST_FOLDERS.contains(&slug.as_str());
+    let is_reserved = crate::model::test_names::TEST_FOLDERS.contains(&slug.as_str());
     (!slug.is_empty()).then(|| if is_reserved { slug + "-1" } else { slug.trim_end_matches('-').into() })
 }
 

@@ -13,14 +13,14 @@ use sha2::{Digest, Sha256};
 use crate::cache::{Key, Shelf, content_hash};
 use crate::config::toml_file::TomlFile;
 use crate::exec::Spool;
+use crate::exec::pool::Worker;
 use crate::files::{self, OnPath, shown};
 use crate::grade::data::Data;
 use crate::grade::{Contestant, Referee};
-use crate::problem::{Problem, Source, Test};
-use crate::results::{Event, Sink};
+use crate::model::results::{Event, Sink};
+use crate::model::{Problem, Source, Test};
 use crate::session::Session;
 use crate::units::GIB;
-use crate::workers::Worker;
 
 const RECORD_FILE: &str = ".generated.toml";
 const RECORD_FORMAT: u32 = 1;
@@ -33,7 +33,7 @@ pub fn reference<'a>(
 ) -> Result<Contestant> {
     let source = source.context("there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT")?;
     let mut reference = referee.contestant(referee.session.builder.build_tool(
-        &mut worker.side,
+        &mut worker.tools,
         "reference solution",
         source,
     )?);
@@ -72,10 +72,10 @@ pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<
         };
     match (&test.input, &test.recipe) {
         (None, Some(recipe)) => {
-            let generator = session.builder.build_tool(&mut worker.side, "generator", &recipe.generator)?;
+            let generator = session.builder.build_tool(&mut worker.tools, "generator", &recipe.generator)?;
             let mut make = || {
-                let into = Spool::create(worker.side.new_path("in"))?;
-                referee.generate(&mut worker.side, recipe, into)
+                let into = Spool::create(worker.tools.new_path("in"))?;
+                referee.generate(&mut worker.tools, recipe, into)
             };
             test.input = Some(cached(
                 Key::default().add(&generator.key).add_all(&recipe.args).add_all(&recipe.file),
@@ -106,7 +106,7 @@ pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<
         problem.interactor.iter().try_for_each(|tool| {
             session
                 .builder
-                .build_tool(&mut worker.side, "interactor", &tool.source)
+                .build_tool(&mut worker.tools, "interactor", &tool.source)
                 .map(|program| _ = key.add(&program.key))
         })?;
         key.add(&reference.program.key).add_all(&problem.input_file).add_all(&problem.output_file);
@@ -209,7 +209,7 @@ pub fn write_out(referee: &Referee, wanted: impl Fn(&Test) -> bool, sink: Sink) 
     let (folder, fresh) = (&problem.tests_folder, afresh(referee, wanted, sink)?);
     let objections = session.pool.map(&fresh, |worker, test| {
         referee.objection(
-            &mut worker.side,
+            &mut worker.tools,
             test,
             &Data::raw(test.input.as_deref().context("it has no input")?)?,
         )

@@ -6,13 +6,13 @@ use anyhow::Result;
 
 use super::prepare::{Prepared, Ready};
 use crate::build::Profile;
+use crate::exec::pool::Worker;
 use crate::formats::statement;
 use crate::grade::{Manner, Referee, crash};
-use crate::results::{Complaint, Event, ProblemInfo, Report, Run, Sink};
+use crate::model::results::{Event, ProblemError, ProblemInfo, Report, Run, Sink};
+use crate::model::verdict::Verdict;
 use crate::schedule::{self, Job, Policy};
 use crate::session::Session;
-use crate::verdict::Verdict;
-use crate::workers::Worker;
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -30,7 +30,7 @@ pub struct Options {
 pub fn referees<'a>(
     session: &'a Session,
     prepared: &'a Prepared,
-    errors: &mut Vec<Complaint>,
+    errors: &mut Vec<ProblemError>,
     sink: Sink,
 ) -> Vec<(&'a Ready, Referee<'a>)> {
     let referee = |ready: &'a Ready| match session
@@ -39,7 +39,7 @@ pub fn referees<'a>(
     {
         Ok(referee) => Some((ready, referee)),
         Err(error) => {
-            errors.push(Complaint::new(&ready.problem.id, error));
+            errors.push(ProblemError::new(&ready.problem.id, error));
             sink(Event::Error(&errors[errors.len() - 1]));
             None
         }
@@ -59,7 +59,7 @@ pub fn judge(session: &Session, prepared: &Prepared, options: &Options, sink: Si
     let mut errors = prepared.errors.clone();
     let referees = referees(session, prepared, &mut errors, sink);
     let mut jobs: Vec<_> = session.pool.with_worker(|worker| {
-        referees.iter().flat_map(|(ready, referee)| ready.jobs(referee, &mut worker.side)).collect()
+        referees.iter().flat_map(|(ready, referee)| ready.jobs(referee, &mut worker.tools)).collect()
     });
     for job in jobs.iter_mut().filter(|_| !options.try_first.is_empty()) {
         job.try_first =
@@ -78,7 +78,7 @@ pub fn judge(session: &Session, prepared: &Prepared, options: &Options, sink: Si
         && !runs.is_empty()
         && runs.iter().all(|run| run.verdict == Verdict::Skip)
     {
-        errors.push(Complaint::new("", "nothing was checked: every solution was skipped"));
+        errors.push(ProblemError::new("", "nothing was checked: every solution was skipped"));
         sink(Event::Error(&errors[0]));
     }
     let problems = referees.iter().map(|(ready, _)| problem_info(ready, options.statements)).collect();
@@ -86,7 +86,7 @@ pub fn judge(session: &Session, prepared: &Prepared, options: &Options, sink: Si
 }
 
 /// The error for a run that says nothing about its solution.
-fn unjudged(run: &Run) -> Option<Complaint> {
+fn unjudged(run: &Run) -> Option<ProblemError> {
     let cause = match run.verdict {
         Verdict::Ran if !run.ok => {
             "nothing was checked: no test has an expected output, and there is no checker"
@@ -94,7 +94,7 @@ fn unjudged(run: &Run) -> Option<Complaint> {
         _ if run.verdict == Verdict::Je || run.count(Verdict::Je) > 0 => &run.message,
         _ => return None,
     };
-    Some(Complaint::new(&run.problem, format!("{}: {cause}", run.solution)))
+    Some(ProblemError::new(&run.problem, format!("{}: {cause}", run.solution)))
 }
 
 /// Reruns each surprising WA or RE in a checked build. What that finds is added; no verdict changes.
@@ -140,7 +140,7 @@ fn checked_run(job: &Job, run: &Run, worker: &mut Worker) -> Option<String> {
     let (referee, session) = (job.referee, job.referee.session);
     let test = referee.problem.tests.iter().find(|test| Some(&test.name) == run.surprise.as_ref())?;
     let contestant = referee
-        .contestant(session.builder.build(&mut worker.side, &job.solution.source, Profile::Checked).ok()?);
+        .contestant(session.builder.build(&mut worker.tools, &job.solution.source, Profile::Checked).ok()?);
     let manner = Manner { check: false, explain: false, ..Manner::new(session.cancel()) };
     let outcome = referee.grade(worker, &contestant, &referee.case(test).ok()?, manner).ok()?.outcome;
     crash::finding(&contestant.program, &String::from_utf8_lossy(&outcome.stderr))

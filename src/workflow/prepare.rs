@@ -12,19 +12,19 @@ use super::generate;
 use super::shard::{self, Share};
 use crate::build::{BuildError, Built, Profile};
 use crate::config::problem_file::Rules;
+use crate::exec::pool::Slot;
 use crate::exec::{reservation_ceiling, stack_ceiling};
 use crate::files::{self, shown};
 use crate::formats::targets::Targets;
 use crate::grade::Referee;
-use crate::problem::expect::Expectation;
-use crate::problem::{Problem, Solution, Source};
-use crate::results::{Complaint, Event, ProblemInfo, Shard, Sink, TestResult};
+use crate::model::expect::Expectation;
+use crate::model::results::{Event, ProblemError, ProblemInfo, Shard, Sink, TestResult};
+use crate::model::verdict::Verdict;
+use crate::model::{Problem, Solution, Source};
 use crate::schedule::{self, Job, Policy};
 use crate::session::Session;
 use crate::text::did_you_mean;
 use crate::units::{KIB, show_duration, show_size};
-use crate::verdict::Verdict;
-use crate::workers::Seat;
 
 /// What an accepted solution may take while the time limit is being found.
 const CALIBRATION_LIMIT: Duration = Duration::from_secs(60);
@@ -55,7 +55,7 @@ pub struct Ready {
 #[derive(Default)]
 pub struct Prepared {
     pub problems: Vec<Ready>,
-    pub errors: Vec<Complaint>,
+    pub errors: Vec<ProblemError>,
     pub shard: Option<Shard>,
 }
 
@@ -86,15 +86,15 @@ fn indices<T>(items: &[T], keep: impl Fn(&T) -> bool) -> Vec<usize> {
 }
 
 impl Ready {
-    pub fn build(&self, session: &Session, seat: &mut Seat, solution: &Solution) -> Built {
+    pub fn build(&self, session: &Session, slot: &mut Slot, solution: &Solution) -> Built {
         match (&solution.skip, &solution.fault) {
-            (Some(reason), _) => Err(BuildError::Unavailable(reason.clone())),
+            (Some(reason), _) => Err(BuildError::unavailable(reason.clone())),
             (_, Some(fault)) => Err(BuildError::Failed(fault.clone())),
-            _ => session.builder.build(seat, &solution.source, self.profile),
+            _ => session.builder.build(slot, &solution.source, self.profile),
         }
     }
 
-    pub fn jobs<'a>(&'a self, referee: &'a Referee, seat: &mut Seat) -> Vec<Job<'a>> {
+    pub fn jobs<'a>(&'a self, referee: &'a Referee, slot: &mut Slot) -> Vec<Job<'a>> {
         let job = |index: &usize| {
             let solution = &self.problem.solutions[*index];
             let measured = self.measured.get(index).map_or(&[][..], Vec::as_slice);
@@ -105,7 +105,7 @@ impl Ready {
                     &self.info,
                     solution,
                     &self.tests,
-                    self.build(referee.session, seat, solution),
+                    self.build(referee.session, slot, solution),
                 )
             }
         };
@@ -157,7 +157,7 @@ impl Ready {
         let job = |&index: &usize| {
             let solution = &self.problem.solutions[index];
             let built = session.pool.with_worker(|worker| {
-                session.builder.build(&mut worker.side, &solution.source, Profile::Fast)
+                session.builder.build(&mut worker.tools, &solution.source, Profile::Fast)
             });
             Job::new(&referee, &self.info, solution, &every_test, built)
         };
@@ -210,9 +210,9 @@ pub fn progress_only(sink: Sink<'_>) -> impl Fn(Event) + Sync {
 }
 
 impl Prepared {
-    pub fn complain(&mut self, complaint: Complaint, sink: Sink) {
-        sink(Event::Error(&complaint));
-        self.errors.push(complaint);
+    pub fn complain(&mut self, error: ProblemError, sink: Sink) {
+        sink(Event::Error(&error));
+        self.errors.push(error);
     }
 
     /// Applies the filters. Among several problems, one that they leave empty is just left out.
@@ -237,7 +237,7 @@ impl Prepared {
                 .iter()
                 .for_each(|warning| sink(Event::Warning(&format!("{}: {warning}", problem.id))));
             let unmatched = |what: &str, patterns: &[String], names: Vec<&str>| {
-                Complaint::new(
+                ProblemError::new(
                     &problem.id,
                     format!(
                         "no {what} matches `{}`{}",
@@ -250,7 +250,7 @@ impl Prepared {
                 let folder =
                     if problem.foreign { problem.folder.clone() } else { problem.tests_folder.clone() };
                 self.complain(
-                    Complaint::new(
+                    ProblemError::new(
                         &problem.id,
                         format!(
                             "there are no tests in {}; a test is a pair such as 1.in and 1.out",
@@ -278,15 +278,15 @@ impl Prepared {
                     .as_ref()
                     .filter(|_| !problem.foreign)
                     .map(|w| format!("put one in {}/, or ", shown(&w.solutions.join(&problem.id))));
-                let complaint = Complaint::new(
+                let error = ProblemError::new(
                     &problem.id,
                     format!("it has no solution; {}name a source file", place.unwrap_or_default()),
                 );
                 match targets.named.contains(&problem.id) {
-                    true => self.complain(complaint, sink),
+                    true => self.complain(error, sink),
                     false => {
                         sink(Event::Warning(&format!("{} has no solution", problem.id)));
-                        reasons.push(complaint);
+                        reasons.push(error);
                     }
                 }
             } else {
@@ -308,7 +308,7 @@ impl Prepared {
                 if is_only {
                     first
                 } else {
-                    Complaint::new(
+                    ProblemError::new(
                         "",
                         format!("no problem has anything to judge; {}: {}", first.problem, first.message),
                     )
@@ -325,9 +325,7 @@ impl Prepared {
             bail!(cause);
         }
         let mut prepared = Self::default();
-        std::mem::take(&mut targets.errors)
-            .into_iter()
-            .for_each(|complaint| prepared.complain(complaint, sink));
+        std::mem::take(&mut targets.errors).into_iter().for_each(|error| prepared.complain(error, sink));
         prepared.select(session, targets, selection, sink);
         if let Some(share) = selection.share {
             prepared.shard = Some(shard::keep_share(session, &mut prepared.problems, share, selection)?);
@@ -354,7 +352,7 @@ impl Prepared {
                 done: built.load(Relaxed),
                 total: sources.len(),
             });
-            _ = session.builder.build(&mut worker.side, source, *profile);
+            _ = session.builder.build(&mut worker.tools, source, *profile);
             built.fetch_add(1, Relaxed);
         });
         for mut ready in std::mem::take(&mut prepared.problems) {
@@ -363,7 +361,7 @@ impl Prepared {
             session.cancel().check()?;
             match result {
                 Ok(()) => prepared.problems.push(ready),
-                Err(error) => prepared.complain(Complaint::new(&ready.problem.id, error), sink),
+                Err(error) => prepared.complain(ProblemError::new(&ready.problem.id, error), sink),
             }
         }
         Ok(prepared)
@@ -375,11 +373,12 @@ impl Ready {
         // Without its checker's language a package cannot be judged, but that is no fault of it.
         let tools = self.problem.judging_tools().filter(|_| self.problem.foreign);
         for (role, source) in tools.map(|(role, source)| (role, source.clone())).collect::<Vec<_>>() {
-            if let Err(BuildError::Unavailable(reason)) = session
+            if let Err(error @ BuildError::Unavailable { .. }) = session
                 .pool
-                .with_worker(|worker| session.builder.build(&mut worker.side, &source, Profile::Fast))
+                .with_worker(|worker| session.builder.build(&mut worker.tools, &source, Profile::Fast))
             {
-                let reason = format!("the {role} {} cannot run: {reason}", files::name(&source.path));
+                let reason =
+                    format!("the {role} {} cannot run: {}", files::name(&source.path), error.message());
                 self.problem.solutions.iter_mut().for_each(|solution| solution.skip = Some(reason.clone()));
                 (self.problem.checkers, self.problem.interactor, self.problem.derived_limit) =
                     (Vec::new(), None, None);

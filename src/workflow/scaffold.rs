@@ -10,7 +10,7 @@ use crate::config::language::Language;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
 use crate::files::{self, shown};
 use crate::formats::format_of;
-use crate::problem::test_names::TEST_FOLDERS;
+use crate::model::test_names::TEST_FOLDERS;
 use crate::walk;
 
 const EXAMPLES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));

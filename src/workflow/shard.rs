@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::prepare::{Ready, Selection};
 use crate::cache::Key;
 use crate::files::{self, shown};
-use crate::results::{Report, SCHEMA, Shard};
+use crate::model::results::{Report, SCHEMA, Shard};
 use crate::session::Session;
 use crate::walk;
 

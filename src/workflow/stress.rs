@@ -13,15 +13,15 @@ use super::shrink::{Trial, shrink};
 use crate::cache::Key;
 use crate::cancel::Cancelled;
 use crate::exec::Spool;
+use crate::exec::pool::Worker;
 use crate::files::{self, shown};
 use crate::grade::data::Data;
 use crate::grade::{Case, Contestant, Manner, Referee};
-use crate::problem::{Recipe, Solution, Source, Test};
-use crate::results::{Event, Sink, TestResult};
+use crate::model::results::{Event, Sink, TestResult};
+use crate::model::verdict::Verdict;
+use crate::model::{Recipe, Solution, Source, Test};
 use crate::sync::lock;
 use crate::units::{MIB, show_size};
-use crate::verdict::Verdict;
-use crate::workers::Worker;
 
 const LARGEST_SIZE: u64 = 100;
 /// SIZE reaches its largest after this many cases, or this share of the time, and starts again.
@@ -89,12 +89,12 @@ pub fn run(referee: &Referee, plan: &Plan, sink: Sink) -> Result<Outcome> {
         sources.chain(problem.validators.iter().map(|validator| &validator.source)).collect();
     sink(Event::Progress { doing: "building", done: 0, total: 0 });
     session.pool.map(&sources, |worker, source| {
-        _ = session.builder.build(&mut worker.side, source, crate::build::Profile::Fast)
+        _ = session.builder.build(&mut worker.tools, source, crate::build::Profile::Fast)
     });
     let hunt = session.pool.with_worker(|worker| -> Result<_> {
         let build = |solution: &&Solution| {
             Ok(referee.contestant(session.builder.build_tool(
-                &mut worker.side,
+                &mut worker.tools,
                 "solution",
                 &solution.source,
             )?))
@@ -124,7 +124,7 @@ impl Hunt<'_> {
             .clone()
             .context("there is no generator; add generator.EXT to the problem, or use --generator")?;
         let recipe = Recipe { generator, args: vec![seed.to_string(), size.to_string()], file: None };
-        let made = self.referee.generate(&mut worker.side, &recipe, Spool::empty()?)?;
+        let made = self.referee.generate(&mut worker.tools, &recipe, Spool::empty()?)?;
         if made.size() > INPUT_LIMIT {
             bail!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT));
         }
@@ -153,7 +153,7 @@ impl Hunt<'_> {
     }
 
     fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<String>> {
-        self.referee.objection(&mut worker.side, &self.plan.model, &input.to_vec().into())
+        self.referee.objection(&mut worker.tools, &self.plan.model, &input.to_vec().into())
     }
 
     /// Keeps the input on which something other than a solution went wrong.

@@ -10,11 +10,11 @@ use super::prepare::{Prepared, Ready, progress_only};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files::{self, shown};
 use crate::grade::{Manner, Referee};
-use crate::results::{Complaint, Event, Report, Run, Sink};
+use crate::model::results::{Event, ProblemError, Report, Run, Sink};
+use crate::model::verdict::Verdict;
 use crate::schedule::{self, Job, Policy};
 use crate::session::Session;
 use crate::units::show_millis;
-use crate::verdict::Verdict;
 
 /// Solutions run on to this multiple of the limit.
 pub const STRETCH: u32 = 3;
@@ -76,7 +76,7 @@ pub fn run(
     let (mut errors, mut problems, mut all_runs, mut infos) =
         (prepared.errors.clone(), Vec::new(), Vec::new(), Vec::new());
     for (ready, referee) in referees(session, prepared, &mut errors, sink) {
-        let mut jobs = session.pool.with_worker(|worker| ready.jobs(&referee, &mut worker.side));
+        let mut jobs = session.pool.with_worker(|worker| ready.jobs(&referee, &mut worker.tools));
         jobs.iter_mut()
             .flat_map(|job| &mut job.contestant)
             .for_each(|contestant| contestant.limits.time *= STRETCH);
@@ -95,7 +95,7 @@ pub fn run(
 
         // The same results again, as verdicts under the real limit. Nothing runs a second time.
         let measured: Vec<_> = jobs.iter().zip(&runs).map(|(job, run)| under_real_limit(job, run)).collect();
-        let mut jobs = session.pool.with_worker(|worker| ready.jobs(&referee, &mut worker.side));
+        let mut jobs = session.pool.with_worker(|worker| ready.jobs(&referee, &mut worker.tools));
         jobs.iter_mut().zip(&measured).for_each(|(job, measured)| job.measured = measured);
         all_runs.extend(schedule::run(
             session,
@@ -106,12 +106,13 @@ pub fn run(
         infos.push(problem_info(ready, statements));
     }
     let faults = all_runs.iter().filter(|run| run.verdict == Verdict::Je || run.count(Verdict::Je) > 0);
-    errors
-        .extend(faults.map(|run| Complaint::new(&run.problem, format!("{}: {}", run.solution, run.message))));
+    errors.extend(
+        faults.map(|run| ProblemError::new(&run.problem, format!("{}: {}", run.solution, run.message))),
+    );
     Ok(Timed { problems, report: Report::new(all_runs, errors, infos) })
 }
 
-fn under_real_limit(job: &Job, run: &Run) -> Vec<Option<crate::results::TestResult>> {
+fn under_real_limit(job: &Job, run: &Run) -> Vec<Option<crate::model::results::TestResult>> {
     let limit = (run.time_limit_ms / u64::from(STRETCH)) as f64;
     let mut measured = vec![None; job.referee.problem.tests.len()];
     for (&test, result) in job.tests.iter().zip(&run.tests) {
@@ -155,7 +156,7 @@ fn time_solution(
     let slowest_of = |wanted: &dyn Fn(usize) -> bool| -> Result<Option<Timing>> {
         let mut tests: Vec<_> = results().filter(|(test, _)| wanted(*test)).collect();
         // Waiting for ever says nothing about a limit on CPU time.
-        let is_stuck = |result: &crate::results::TestResult| {
+        let is_stuck = |result: &crate::model::results::TestResult| {
             result.verdict == Verdict::Tle && result.time_ms() <= Some(run.time_limit_ms as f64)
         };
         tests.retain(|(_, result)| !is_stuck(result));

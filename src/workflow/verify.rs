@@ -14,12 +14,12 @@ use crate::cache::content_hash;
 use crate::files::{self, shown};
 use crate::grade::data::Data;
 use crate::grade::{Manner, Referee};
-use crate::problem::Test;
-use crate::results::{Complaint, Event, Report, Run, Sink};
+use crate::model::Test;
+use crate::model::results::{Event, ProblemError, Report, Run, Sink};
+use crate::model::verdict::Verdict;
 use crate::schedule::Policy;
 use crate::session::Session;
 use crate::units::{MIB, show_millis};
-use crate::verdict::Verdict;
 
 /// On how many tests the checker and the validator are given bad data.
 const PROBED_TESTS: usize = 3;
@@ -86,7 +86,7 @@ pub fn run(
     let validators: Vec<_> = prepared.problems.iter().flat_map(|ready| &ready.problem.validators).collect();
     sink(Event::Progress { doing: "building validators", done: 0, total: 0 });
     session.pool.map(&validators, |worker, validator| {
-        _ = session.builder.build(&mut worker.side, &validator.source, Profile::Fast)
+        _ = session.builder.build(&mut worker.tools, &validator.source, Profile::Fast)
     });
     let options = Options { statements, policy: Policy { all, ..Policy::default() }, ..Options::default() };
     let mut report = judging::judge(session, prepared, &options, &progress_only(sink))?;
@@ -98,7 +98,7 @@ pub fn run(
         let inspected = inspection.all(&runs);
         session.cancel().check()?;
         // A checker that crashes on a solution's output is a fault of the problem, and is listed as one.
-        let is_fault = |error: &Complaint| {
+        let is_fault = |error: &ProblemError| {
             error.problem == ready.problem.id
                 && runs
                     .iter()
@@ -106,7 +106,7 @@ pub fn run(
         };
         let mut errors = std::mem::take(&mut report.errors);
         errors.retain(|error| !is_fault(error));
-        errors.extend(inspected.err().map(|error| Complaint::new(&ready.problem.id, error)));
+        errors.extend(inspected.err().map(|error| ProblemError::new(&ready.problem.id, error)));
         report.errors = errors;
         findings.extend(inspection.findings);
     }
@@ -148,13 +148,13 @@ impl Inspection<'_> {
         let mut usable = 0;
         for validator in &problem.validators {
             match pool.with_worker(|worker| {
-                referee.session.builder.build(&mut worker.side, &validator.source, Profile::Fast)
+                referee.session.builder.build(&mut worker.tools, &validator.source, Profile::Fast)
             }) {
-                Err(BuildError::Unavailable(reason)) if problem.foreign => {
+                Err(error @ BuildError::Unavailable { .. }) if problem.foreign => {
                     self.note(
                         Severity::Skipped,
                         "validator",
-                        format!("the validator {}: {reason}", files::name(&validator.source.path)),
+                        format!("the validator {}: {}", files::name(&validator.source.path), error.message()),
                     );
                 }
                 _ => usable += 1,
@@ -165,7 +165,7 @@ impl Inspection<'_> {
             return Ok(());
         }
         let objections = pool
-            .map(&self.tests, |worker, test| referee.objection(&mut worker.side, test, &Self::input(test)?));
+            .map(&self.tests, |worker, test| referee.objection(&mut worker.tools, test, &Self::input(test)?));
         for (test, objection) in self.tests.clone().into_iter().zip(objections) {
             objection?.inspect(|objection| {
                 self.note(
@@ -185,7 +185,7 @@ impl Inspection<'_> {
         let mut accepted = Vec::new();
         for (what, input) in junk.into_iter().filter(|(_, input)| *input != valid) {
             accepted.extend(
-                pool.with_worker(|worker| referee.objection(&mut worker.side, test, &input.into()))?
+                pool.with_worker(|worker| referee.objection(&mut worker.tools, test, &input.into()))?
                     .is_none()
                     .then_some(what),
             );
@@ -292,7 +292,7 @@ impl Inspection<'_> {
         let mistakes = referee.session.pool.map(&referee.problem.probes, |worker, probe| -> Result<_> {
             Ok(match &probe.output {
                 None => referee
-                    .objection(&mut worker.side, &probe.test, &Self::input(&probe.test)?)?
+                    .objection(&mut worker.tools, &probe.test, &Self::input(&probe.test)?)?
                     .is_none()
                     .then_some("is accepted, but is meant to be invalid"),
                 Some((output, valid)) => match (
@@ -387,7 +387,7 @@ impl Inspection<'_> {
 
     fn is_the_limit_clear_of_solutions(&mut self, runs: &[&Run]) -> Result<()> {
         let (referee, session) = (self.referee, self.referee.session);
-        let jobs = session.pool.with_worker(|worker| self.ready.jobs(referee, &mut worker.side));
+        let jobs = session.pool.with_worker(|worker| self.ready.jobs(referee, &mut worker.tools));
         let nearness =
             session.pool.map(&jobs.iter().zip(runs).collect::<Vec<_>>(), |worker, (job, run)| -> Result<_> {
                 let (expectation, limit) = (&job.solution.expectation, run.time_limit_ms as f64);

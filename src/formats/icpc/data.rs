@@ -10,9 +10,9 @@ use super::yaml::Yaml;
 use super::{Package, entries};
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::files::{self, shown};
-use crate::problem::score::{Aggregate, Group, Mark, Member, VerdictRule};
-use crate::problem::{CheckerScore, Probe, Problem, Test, TestOptions};
-use crate::verdict::Verdict;
+use crate::model::score::{Aggregate, Group, Mark, Member, VerdictRule};
+use crate::model::verdict::Verdict;
+use crate::model::{CheckerScore, Probe, Problem, Test, TestOptions};
 use crate::walk;
 
 const LEGACY_SCORING_KEYS: [&str; 6] =
@@ -157,7 +157,7 @@ impl Reader<'_> {
             } else {
                 0.0
             })),
-            consolation: settings.get("reject_score").number()?.unwrap_or(0.0),
+            reject_score: settings.get("reject_score").number()?.unwrap_or(0.0),
             options,
             ..Test::default()
         })

@@ -13,7 +13,7 @@ use anyhow::{Result, anyhow, bail};
 use super::Found;
 use crate::config::problem_file::Protocol;
 use crate::files::{self, shown};
-use crate::problem::{DerivedLimit, Limits, Problem, Source, Tool, Validator};
+use crate::model::{DerivedLimit, Limits, Problem, Source, Tool, Validator};
 use crate::units::{MIB, duration_from_seconds};
 use crate::walk;
 use yaml::Yaml;

@@ -9,10 +9,10 @@ use super::yaml::Yaml;
 use super::{Package, entries};
 use crate::files;
 use crate::formats::Found;
-use crate::problem::expect::{Expectation, Rule, ScoreGoal};
-use crate::problem::{Problem, Solution, Source};
-use crate::verdict::Verdict::{Ac, Ce, Ole, Tle, Wa};
-use crate::verdict::Verdicts;
+use crate::model::expect::{Expectation, Rule, ScoreGoal};
+use crate::model::verdict::Verdict::{Ac, Ce, Ole, Tle, Wa};
+use crate::model::verdict::Verdicts;
+use crate::model::{Problem, Solution, Source};
 use crate::walk;
 
 const ANYTHING: Verdicts = Verdicts::REJECTED.or(Verdicts::AC);
@@ -80,7 +80,7 @@ fn by_folder(kind: &str, package: &Package, problem: &Problem) -> Option<Expecta
                 most: best - 1e-6,
             }));
             // The newer format fails a problem's root group for any test that fails.
-            if problem.checker_score == crate::problem::CheckerScore::Points {
+            if problem.checker_score == crate::model::CheckerScore::Points {
                 expectation.overall = ANYTHING;
             }
             return Some(expectation);

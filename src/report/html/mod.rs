@@ -11,10 +11,10 @@ use sha2::{Digest, Sha256};
 
 use super::markup;
 use super::runs::{score, short_name};
-use crate::results::{Evidence, Report, Run};
+use crate::model::results::{Evidence, Report, Run};
+use crate::model::verdict::Verdict;
 use crate::text::{counted, printable, visible};
 use crate::units::{KIB, show_millis, show_size};
-use crate::verdict::Verdict;
 
 const SCRIPT: &str = include_str!("page.js");
 const STYLE: &str = include_str!("page.css");

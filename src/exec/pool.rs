@@ -13,7 +13,7 @@ use crate::files::{self, OnPath};
 use crate::sync::lock;
 
 /// A runner and its scratch folder.
-pub struct Seat {
+pub struct Slot {
     runner: Runner,
     confined: bool,
     stem: PathBuf,
@@ -22,7 +22,7 @@ pub struct Seat {
     names_used: usize,
 }
 
-impl Seat {
+impl Slot {
     /// A path for a private file that does not exist yet.
     pub fn new_path(&mut self, ending: &str) -> PathBuf {
         self.names_used += 1;
@@ -102,9 +102,9 @@ impl Seat {
 
 pub struct Worker {
     /// For solutions.
-    pub main: Seat,
+    pub solution: Slot,
     /// For compilers and for the problem's own programs.
-    pub side: Seat,
+    pub tools: Slot,
 }
 
 pub struct Pool {
@@ -126,9 +126,9 @@ impl Pool {
         self.folder.path()
     }
 
-    fn seat(&self) -> Seat {
+    fn slot(&self) -> Slot {
         let stem = self.folder().join(self.hired.fetch_add(1, Relaxed).to_string());
-        Seat {
+        Slot {
             runner: Runner::new(self.kind),
             confined: self.confined,
             stem,
@@ -140,10 +140,10 @@ impl Pool {
 
     pub fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {
         let idle = lock(&self.idle).pop();
-        let mut worker = idle.unwrap_or_else(|| Worker { main: self.seat(), side: self.seat() });
+        let mut worker = idle.unwrap_or_else(|| Worker { solution: self.slot(), tools: self.slot() });
         let result = work(&mut worker);
-        worker.main.tidy();
-        worker.side.tidy();
+        worker.solution.tidy();
+        worker.tools.tidy();
         lock(&self.idle).push(worker);
         result
     }

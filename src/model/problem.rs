@@ -1,20 +1,15 @@
 //! A problem, the same whatever format it was read from.
 
-pub mod expect;
-pub mod score;
-mod source;
-pub mod test_names;
-
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::expect::Expectation;
+use super::score::Group;
+use super::source::Source;
 use crate::compare::Comparison;
 use crate::config::problem_file::{Protocol, Rules};
 use crate::units::MIB;
-use expect::Expectation;
-use score::Group;
-pub use source::{Form, Source};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
@@ -98,7 +93,7 @@ pub struct Test {
     pub is_sample: bool,
     /// Points for passing and for failing. None for passing: the checker must name them.
     pub worth: Option<f64>,
-    pub consolation: f64,
+    pub reject_score: f64,
     pub options: Arc<TestOptions>,
 }
 

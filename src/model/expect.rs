@@ -2,9 +2,9 @@
 
 use super::Problem;
 use super::score::Mark;
+use crate::model::verdict::{Verdict, Verdicts};
 use crate::text::did_you_mean;
 use crate::units::show_score;
-use crate::verdict::{Verdict, Verdicts};
 
 /// How far down a source file its `expect` line may be.
 const EXPECT_LINES: usize = 20;

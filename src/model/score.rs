@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Problem;
-use crate::verdict::Verdict;
+use crate::model::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Member {

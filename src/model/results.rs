@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::compare::diff::Row;
-use crate::exec::relay::Utterance;
-use crate::verdict::Verdict;
+use crate::exec::relay::DialogueLine;
+use crate::model::verdict::Verdict;
 
 pub const SCHEMA: u32 = 1;
 
@@ -20,7 +20,7 @@ fn is_false(flag: &bool) -> bool {
 pub struct Report {
     pub schema: u32,
     pub ok: bool,
-    pub errors: Vec<Complaint>,
+    pub errors: Vec<ProblemError>,
     pub runs: Vec<Run>,
     #[serde(default)]
     pub problems: Vec<ProblemInfo>,
@@ -29,7 +29,7 @@ pub struct Report {
 }
 
 impl Report {
-    pub fn new(runs: Vec<Run>, errors: Vec<Complaint>, problems: Vec<ProblemInfo>) -> Self {
+    pub fn new(runs: Vec<Run>, errors: Vec<ProblemError>, problems: Vec<ProblemInfo>) -> Self {
         let ok = errors.is_empty() && runs.iter().all(|run| run.ok);
         Self { schema: SCHEMA, ok, errors, runs, problems, shard: None }
     }
@@ -40,13 +40,13 @@ impl Report {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Complaint {
+pub struct ProblemError {
     /// Empty if it concerns no single problem.
     pub problem: String,
     pub message: String,
 }
 
-impl Complaint {
+impl ProblemError {
     pub fn new(problem: &str, message: impl std::fmt::Display) -> Self {
         Self { problem: problem.into(), message: format!("{message:#}") }
     }
@@ -202,7 +202,7 @@ pub struct Evidence {
     /// The output's start, where there is no diff.
     pub output: String,
     pub diff: Vec<Row>,
-    pub dialogue: Vec<Utterance>,
+    pub dialogue: Vec<DialogueLine>,
     /// Its end.
     pub stderr: String,
     /// Paths of the full files, by what they hold.
@@ -223,7 +223,7 @@ pub enum Event<'a> {
         size: u64,
     },
     Warning(&'a str),
-    Error(&'a Complaint),
+    Error(&'a ProblemError),
     /// In watch mode: the test that failed last time has been tried again.
     Retried(&'a str, &'a TestResult),
     /// Runs arrive in their final order.

@@ -1,0 +1,3 @@
+//! The words for causes.
+
+pub mod signal;
