@@ -2,7 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
-const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
 const CHUNK: usize = 64 * 1024;
 
 pub fn has_bom(head: &[u8]) -> bool {
@@ -15,6 +16,7 @@ pub fn is_clean(reader: impl Read) -> io::Result<bool> {
     if has_bom(reader.fill_buf()?) {
         return Ok(false);
     }
+
     let mut last = b'\n';
     loop {
         let chunk = reader.fill_buf()?;
@@ -22,21 +24,28 @@ pub fn is_clean(reader: impl Read) -> io::Result<bool> {
         if memchr::memchr(b'\r', chunk).is_some() {
             return Ok(false);
         }
+
         let length = chunk.len();
         last = end;
         reader.consume(length);
     }
 }
 
+/// As [`copy_clean`], in memory. Bytes that are already clean are not copied.
 pub fn clean(bytes: Vec<u8>) -> Vec<u8> {
     let plain = !has_bom(&bytes) && memchr::memchr(b'\r', &bytes).is_none();
     if plain && bytes.last().is_none_or(|&last| last == b'\n') {
         return bytes;
     }
+
     let mut cleaned = Vec::with_capacity(bytes.len() + 1);
-    copy_clean(&bytes[..], &mut cleaned).map_or(bytes, |()| cleaned)
+    match copy_clean(&bytes[..], &mut cleaned) {
+        Ok(()) => cleaned,
+        Err(_) => bytes,
+    }
 }
 
+/// Copies as [`copy_decoded`] does, but ends every line, the last one too, with LF.
 pub fn copy_clean(reader: impl Read, writer: impl Write) -> io::Result<()> {
     let mut newlines = Newlines { writer: io::BufWriter::new(writer), last: b'\n' };
     copy_decoded(reader, &mut newlines)?;
@@ -46,30 +55,11 @@ pub fn copy_clean(reader: impl Read, writer: impl Write) -> io::Result<()> {
     newlines.flush()
 }
 
-/// Copies as UTF-8 with no BOM, and leaves line ends as they are.
+/// Drops a BOM, and turns UTF-16 that has one into UTF-8. Any other bytes are copied as they are,
+/// valid UTF-8 or not.
 pub fn copy_decoded(reader: impl Read, mut writer: impl Write) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(CHUNK, reader);
-    let unit = match reader.fill_buf()? {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        head => {
-            let bom = if head.starts_with(UTF8_BOM) { UTF8_BOM.len() } else { 0 };
-            reader.consume(bom);
-            return io::copy(&mut reader, &mut writer).map(drop);
-        }
-    };
-    reader.consume(2);
-    let mut ending = Ok(());
-    let units = std::iter::from_fn(|| {
-        let mut pair = [0; 2];
-        ending = reader.read_exact(&mut pair);
-        ending.is_ok().then(|| unit(pair))
-    });
-    let mut writer = io::BufWriter::new(writer);
-    for c in char::decode_utf16(units) {
-        writer.write_all(c.unwrap_or(char::REPLACEMENT_CHARACTER).encode_utf8(&mut [0; 4]).as_bytes())?;
-    }
-    ending.or_else(|error| if error.kind() == io::ErrorKind::UnexpectedEof { Ok(()) } else { Err(error) })?;
+    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader);
+    io::copy(&mut BufReader::with_capacity(CHUNK, decoded), &mut writer)?;
     writer.flush()
 }
 
@@ -118,5 +108,71 @@ mod tests {
         }
         assert!(is_clean(&b"1\n"[..]).unwrap());
         assert_eq!(clean(Vec::new()), b"");
+    }
+
+    fn decoded(bytes: &[u8]) -> Vec<u8> {
+        let mut copy = Vec::new();
+        copy_decoded(bytes, &mut copy).unwrap();
+        copy
+    }
+
+    /// Valid and invalid UTF-8, parts of a BOM, UTF-16 with no BOM, and more than one chunk.
+    fn texts_without_bom() -> Vec<Vec<u8>> {
+        let short: [&[u8]; 9] = [
+            b"",
+            b"1",
+            b"\xff",
+            b"\xef\xbb",
+            b"\xef\xbb1",
+            "1 木\r\n".as_bytes(),
+            b"caf\xe9 \xff\xfe\x80\n",
+            b"1\0\n\0",
+            b"1\xef\xbb\xbf",
+        ];
+        let mut texts = short.map(Vec::from).to_vec();
+        texts.push((0..=u8::MAX).cycle().take(2 * CHUNK + 1).collect());
+        texts
+    }
+
+    #[test]
+    fn bytes_without_a_bom_are_untouched() {
+        for text in texts_without_bom() {
+            assert_eq!(decoded(&text), text);
+        }
+        assert_eq!(clean(b"caf\xe9\r\n\xff".into()), b"caf\xe9\n\xff\n");
+    }
+
+    #[test]
+    fn bytes_after_a_utf8_bom_are_untouched() {
+        let bom = "\u{feff}".as_bytes();
+        let mut texts = texts_without_bom();
+        texts.extend([bom.to_vec(), b"\xff\xfe1\0".to_vec()]);
+        for text in texts {
+            assert_eq!(decoded(&[bom, &text].concat()), text);
+        }
+    }
+
+    #[test]
+    fn utf16_of_any_length_is_decoded() {
+        for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+            for text in [String::new(), "1".into(), "1木🌲".repeat(CHUNK / 2)] {
+                let saved: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(unit).collect();
+                assert_eq!(decoded(&saved), text.as_bytes());
+            }
+        }
+    }
+
+    #[test]
+    fn broken_utf16_becomes_replacement_characters() {
+        let lone_surrogate = b"\xff\xfe\x00\xd81\0";
+        assert_eq!(decoded(lone_surrogate), "\u{fffd}1".as_bytes());
+
+        let odd_length = b"\xff\xfe1\x002";
+        assert_eq!(decoded(odd_length), "1\u{fffd}".as_bytes());
+    }
+
+    #[test]
+    fn a_second_utf16_bom_is_dropped_too() {
+        assert_eq!(decoded(b"\xff\xfe\xff\xfe1\0"), b"1");
     }
 }
