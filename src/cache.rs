@@ -14,6 +14,7 @@ use tempfile::TempDir;
 use crate::files::{self, OnPath};
 use crate::walk;
 
+/// A folder of the cache, for one kind of entry.
 #[derive(Clone, Copy)]
 pub enum Shelf {
     /// Finished programs.
@@ -28,8 +29,9 @@ pub enum Shelf {
     Kept,
 }
 
+/// The folders' names, in the order of [`Shelf`].
 const SHELVES: [&str; 5] = ["builds", "notes", "work", "data", "kept"];
-/// A longer ledger is replaced by one measured total.
+/// The ledger is a file that lists the size of each write. A longer one is replaced by a measured total.
 const LEDGER_LIMIT: usize = 64 * 1024;
 
 /// A hash of everything that a cache entry depends on.
@@ -38,12 +40,17 @@ pub struct Key(blake3::Hasher);
 
 impl Key {
     pub fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update(&(part.as_ref().len() as u64).to_le_bytes()).update(part.as_ref());
+        let part = part.as_ref();
+        // The length keeps "ab", "c" apart from "a", "bc".
+        self.0.update(&(part.len() as u64).to_le_bytes());
+        self.0.update(part);
         self
     }
 
     pub fn add_all<T: AsRef<[u8]>>(&mut self, parts: impl IntoIterator<Item = T>) -> &mut Self {
-        parts.into_iter().for_each(|part| _ = self.add(part));
+        for part in parts {
+            self.add(part);
+        }
         self.add("")
     }
 
@@ -68,7 +75,10 @@ pub fn content_hash(path: &Path) -> Result<String> {
 
 /// Stands in for the content of installed files, which are large and are replaced rather than edited.
 pub fn stamp(path: &Path) -> String {
-    fs::metadata(path).map_or_else(|_| "absent".into(), |m| format!("{} {:?}", m.len(), m.modified().ok()))
+    match fs::metadata(path) {
+        Ok(metadata) => format!("{} {:?}", metadata.len(), metadata.modified().ok()),
+        Err(_) => "absent".into(),
+    }
 }
 
 pub struct Cache {
@@ -80,11 +90,15 @@ pub struct Cache {
 
 impl Cache {
     pub fn open(limit: u64) -> Result<Self> {
-        let base = std::env::var_os("JUDGE_CACHE_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        let base = base.or_else(|| Some(dirs::cache_dir()?.join("judge")));
+        let base = match std::env::var_os("JUDGE_CACHE_DIR") {
+            Some(chosen) if !chosen.is_empty() => PathBuf::from(chosen),
+            _ => dirs::cache_dir()
+                .context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?
+                .join("judge"),
+        };
+
         // A folder of our own, so that `clean` is safe wherever the variable points.
-        let root =
-            base.context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?.join("judge-v1");
+        let root = base.join("judge-v1");
         Self::open_at(&root, limit)
             .context("the cache is not usable (JUDGE_CACHE_DIR can name another folder)")
     }
@@ -92,7 +106,8 @@ impl Cache {
     fn open_at(root: &Path, limit: u64) -> Result<Self> {
         files::make_folder(&root.join("tmp"))?;
         let root = files::real(root)?;
-        let lock = lock_file(&root.join("lock"))?;
+
+        let lock = open_or_create(&root.join("lock"))?;
         // Some network file systems have no locks; there the cache is never trimmed.
         _ = lock.lock_shared();
         Ok(Self { root, limit, lock, opened: SystemTime::now() })
@@ -110,7 +125,9 @@ impl Cache {
     pub fn find(&self, shelf: Shelf, name: &str) -> Option<PathBuf> {
         let path = self.path(shelf, name);
         match File::open(&path) {
-            Ok(entry) => _ = entry.set_modified(SystemTime::now()),
+            Ok(entry) => {
+                _ = entry.set_modified(SystemTime::now());
+            }
             Err(_) if path.exists() => {}
             Err(_) => return None,
         }
@@ -126,8 +143,9 @@ impl Cache {
     pub fn publish(&self, finished: &Path, shelf: Shelf, name: &str) -> Result<PathBuf> {
         let path = self.path(shelf, name);
         files::make_folder(files::parent(&path))?;
+
         match fs::rename(finished, &path) {
-            Ok(()) => self.charge(walk::size(&path)),
+            Ok(()) => self.add_to_ledger(walk::size(&path)),
             Err(_) if path.exists() => {}
             Err(error) => return Err(files::failure("write", &path, &error)),
         }
@@ -137,32 +155,37 @@ impl Cache {
     pub fn write(&self, shelf: Shelf, name: &str, content: impl Read) -> Result<PathBuf> {
         let path = self.path(shelf, name);
         files::replace(&path, content)?;
-        self.charge(walk::size(&path));
+        self.add_to_ledger(walk::size(&path));
         Ok(path)
     }
 
     pub fn note<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_slice(&fs::read(self.find(Shelf::Notes, name)?).ok()?).ok()
+        let path = self.find(Shelf::Notes, name)?;
+        let json = fs::read(path).ok()?;
+        serde_json::from_slice(&json).ok()
     }
 
     pub fn write_note(&self, name: &str, note: &impl serde::Serialize) -> Result<()> {
-        self.write(Shelf::Notes, name, &serde_json::to_vec(note)?[..]).map(drop)
+        let json = serde_json::to_vec(note)?;
+        self.write(Shelf::Notes, name, json.as_slice())?;
+        Ok(())
     }
 
     /// A mutable folder, held exclusively until the result is dropped.
     pub fn work_folder(&self, name: &str) -> Result<WorkFolder<'_>> {
         let entry = self.find(Shelf::Work, name).unwrap_or_else(|| self.path(Shelf::Work, name));
-        let path = entry.join("state");
         files::make_folder(&entry)?;
-        let lock = lock_file(&entry.join("lock"))?;
+        let lock = open_or_create(&entry.join("lock"))?;
         _ = lock.lock();
+
+        let path = entry.join("state");
         files::make_folder(&path)?;
         Ok(WorkFolder { cache: self, size_before: walk::size(&path), path, _lock: lock })
     }
 
     /// Adds to a running total, which spares most runs from measuring the whole cache.
-    fn charge(&self, bytes: u64) {
-        if let Ok(mut ledger) = lock_file(&self.root.join("ledger")) {
+    fn add_to_ledger(&self, bytes: u64) {
+        if let Ok(mut ledger) = open_or_create(&self.root.join("ledger")) {
             _ = ledger.write_all(format!("{}\n", bytes.max(4096)).as_bytes());
         }
     }
@@ -171,16 +194,17 @@ impl Cache {
         fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten().map(|entry| entry.path())
     }
 
-    fn lock_out_others(&self) -> bool {
+    fn try_lock_exclusively(&self) -> bool {
         _ = self.lock.unlock();
         self.lock.try_lock().is_ok()
     }
 
     /// Deletes everything, and returns how many bytes that freed.
     pub fn clear(&self) -> Result<u64> {
-        if !self.lock_out_others() {
+        if !self.try_lock_exclusively() {
             bail!("another judge is using {}; try again when it has finished", files::shown(&self.root));
         }
+
         let size = walk::size(&self.root);
         for entry in SHELVES.iter().chain(&["tmp"]).flat_map(|folder| self.entries(folder)) {
             files::remove(&entry).on("remove", &entry)?;
@@ -192,42 +216,71 @@ impl Cache {
     /// Evicts the least recently used entries, but none that this judge has used.
     fn trim(&self) {
         let ledger = self.root.join("ledger");
-        let charges = fs::read_to_string(&ledger).unwrap_or_default();
-        let charged: u64 = charges.lines().filter_map(|line| line.parse::<u64>().ok()).sum();
-        if charged <= self.limit && charges.len() < LEDGER_LIMIT {
+        let records = fs::read_to_string(&ledger).unwrap_or_default();
+        let recorded: u64 = records.lines().filter_map(|line| line.parse::<u64>().ok()).sum();
+        if recorded <= self.limit && records.len() < LEDGER_LIMIT {
             return;
         }
-        let mut entries: Vec<_> = SHELVES
-            .iter()
-            .flat_map(|shelf| self.entries(shelf))
-            .filter_map(|path| Some((fs::metadata(&path).ok()?.modified().ok()?, walk::size(&path), path)))
-            .collect();
-        entries.sort();
-        let mut total: u64 = entries.iter().map(|(_, size, _)| size).sum();
+
+        let entries = self.entries_oldest_first();
+        let mut total: u64 = entries.iter().map(|entry| entry.size).sum();
         let goal = if total > self.limit { self.limit / 4 * 3 } else { total };
-        for (used, size, path) in entries {
-            // Renamed first, so that a half-deleted entry is never found.
-            let doomed = self.root.join("tmp/evicted");
-            if total > goal && used < self.opened && fs::rename(&path, &doomed).is_ok() {
-                _ = files::remove(&doomed);
-                total -= size;
+        for entry in entries {
+            if total > goal && entry.last_used < self.opened && self.evict(&entry.path) {
+                total -= entry.size;
             }
         }
+
         _ = fs::write(ledger, format!("{total}\n"));
+    }
+
+    fn entries_oldest_first(&self) -> Vec<CacheEntry> {
+        let paths = SHELVES.iter().flat_map(|shelf| self.entries(shelf));
+        let mut entries: Vec<_> = paths.filter_map(CacheEntry::measure).collect();
+        entries.sort();
+        entries
+    }
+
+    /// Returns whether the entry is gone.
+    fn evict(&self, entry: &Path) -> bool {
+        // Renamed first, so that a half-deleted entry is never found.
+        let evicted = self.root.join("tmp/evicted");
+        if fs::rename(entry, &evicted).is_err() {
+            return false;
+        }
+        _ = files::remove(&evicted);
+        true
     }
 }
 
 impl Drop for Cache {
     fn drop(&mut self) {
-        if self.lock_out_others() {
+        if self.try_lock_exclusively() {
             // Anything here was left by a judge that was killed.
-            self.entries("tmp").for_each(|stale| _ = files::remove(&stale));
+            for stale in self.entries("tmp") {
+                _ = files::remove(&stale);
+            }
             self.trim();
         }
     }
 }
 
-fn lock_file(path: &Path) -> Result<File> {
+/// Sorts by last use.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct CacheEntry {
+    last_used: SystemTime,
+    size: u64,
+    path: PathBuf,
+}
+
+impl CacheEntry {
+    fn measure(path: PathBuf) -> Option<Self> {
+        let last_used = fs::metadata(&path).ok()?.modified().ok()?;
+        Some(Self { last_used, size: walk::size(&path), path })
+    }
+}
+
+fn open_or_create(path: &Path) -> Result<File> {
     File::options().read(true).append(true).create(true).open(path).on("write", path)
 }
 
@@ -240,6 +293,6 @@ pub struct WorkFolder<'a> {
 
 impl Drop for WorkFolder<'_> {
     fn drop(&mut self) {
-        self.cache.charge(walk::size(&self.path).saturating_sub(self.size_before));
+        self.cache.add_to_ledger(walk::size(&self.path).saturating_sub(self.size_before));
     }
 }

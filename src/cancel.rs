@@ -8,8 +8,10 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// From now on Ctrl-C and SIGTERM cancel all work, in place of ending the process before it can clean up.
 pub fn catch_interrupts() {
     static ONCE: Once = Once::new();
-    // Without a handler the default action remains, and the launchers still end their programs.
-    ONCE.call_once(|| _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)));
+    ONCE.call_once(|| {
+        // Without a handler the default action remains, and the launchers still end their programs.
+        _ = ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed));
+    });
 }
 
 pub fn interrupted() -> bool {
@@ -45,8 +47,13 @@ impl Cancel {
     }
 
     pub fn is_raised(&self) -> bool {
-        self.raised.load(Ordering::Relaxed)
-            || self.parent.as_ref().map_or_else(interrupted, |parent| parent.is_raised())
+        if self.raised.load(Ordering::Relaxed) {
+            return true;
+        }
+        match &self.parent {
+            Some(parent) => parent.is_raised(),
+            None => interrupted(),
+        }
     }
 
     pub fn check(&self) -> Result<(), Cancelled> {

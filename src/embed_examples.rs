@@ -22,12 +22,13 @@ fn main() -> io::Result<()> {
         list(Path::new(folder), &mut files)?;
     }
     files.sort();
-    let rows: String = files
-        .iter()
-        .map(|file| {
-            format!("({file:?}, include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))),\n")
-        })
-        .collect();
+
+    let mut rows = String::new();
+    for file in &files {
+        let content = format!("include_bytes!(concat!(env!(\"CARGO_MANIFEST_DIR\"), \"/\", {file:?}))");
+        rows += &format!("({file:?}, {content}),\n");
+    }
+
     let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("cargo did not set OUT_DIR"))?;
     fs::write(Path::new(&out).join("examples.rs"), format!("&[\n{rows}]"))
 }

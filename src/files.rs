@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use tempfile::NamedTempFile;
 
 use crate::encoding;
@@ -67,7 +67,8 @@ pub fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// Text in any form that editors save; bytes that are not UTF-8 are replaced.
 pub fn read_text(path: &Path) -> Result<String> {
-    Ok(String::from_utf8_lossy(&encoding::clean(read_bounded(path, TEXT_LIMIT)?)).into_owned())
+    let bytes = encoding::clean(read_bounded(path, TEXT_LIMIT)?);
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 pub fn make_folder(path: &Path) -> Result<()> {
@@ -77,7 +78,9 @@ pub fn make_folder(path: &Path) -> Result<()> {
 /// The absolute path with links resolved.
 pub fn real(path: &Path) -> Result<PathBuf> {
     let real = dunce::canonicalize(path).on("find", path)?;
-    real.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", shown(&real)))?;
+    if real.to_str().is_none() {
+        bail!("the path {} is not UTF-8; rename it", shown(&real));
+    }
     Ok(real)
 }
 
@@ -87,20 +90,26 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
     for part in std::path::absolute(path).on("find", path)?.components() {
         match part {
             Component::ParentDir if folded.is_symlink() => folded = real(&folded.join(".."))?,
-            Component::ParentDir => _ = folded.pop(),
+            Component::ParentDir => {
+                folded.pop();
+            }
             _ => folded.push(part),
         }
     }
     Ok(folded)
 }
 
-fn staged(path: &Path, mut content: impl Read) -> Result<NamedTempFile> {
+/// Writes a temporary file beside `path`, ready to be renamed to it.
+fn write_temporary(path: &Path, mut content: impl Read) -> Result<NamedTempFile> {
     let folder = parent(path);
     make_folder(folder)?;
+
     // Not tempfile's own 0600: the result is an ordinary file.
     let create = |path: &Path| File::options().write(true).create_new(true).open(path);
     let mut file = tempfile::Builder::new().prefix(".judge-").make_in(folder, create).on("write", path)?;
-    io::copy(&mut content, &mut file).and_then(|_| file.flush()).on("write", path)?;
+
+    io::copy(&mut content, &mut file).on("write", path)?;
+    file.flush().on("write", path)?;
     Ok(file)
 }
 
@@ -111,16 +120,18 @@ pub fn replace(path: &Path, content: impl Read) -> Result<()> {
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         bail!("cannot write {}: it is not a regular file", shown(path));
     }
-    let file = staged(path, content)?;
+
+    let file = write_temporary(path, content)?;
     if let Some(old) = old {
         file.as_file().set_permissions(old.permissions()).on("write", path)?;
     }
-    file.persist(path).map(drop).map_err(|refused| failure("write", path, &refused.error))
+    file.persist(path).map_err(|refused| failure("write", path, &refused.error))?;
+    Ok(())
 }
 
 /// Writes atomically. Returns false, and changes nothing, if the file exists.
 pub fn create(path: &Path, content: impl Read) -> Result<bool> {
-    match staged(path, content)?.persist_noclobber(path) {
+    match write_temporary(path, content)?.persist_noclobber(path) {
         Ok(_) => Ok(true),
         Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         Err(refused) => Err(failure("write", path, &refused.error)),
@@ -132,15 +143,25 @@ pub fn remove(path: &Path) -> io::Result<()> {
     if !fs::symlink_metadata(path)?.is_dir() {
         return fs::remove_file(path);
     }
-    fs::remove_dir_all(path).or_else(|_| {
-        let mut folders = vec![path.to_owned()];
-        while let Some(folder) = folders.pop() {
-            make_executable(&folder)?;
-            let entries = fs::read_dir(folder)?.flatten();
-            folders.extend(entries.filter(|e| e.file_type().is_ok_and(|t| t.is_dir())).map(|e| e.path()));
+    if fs::remove_dir_all(path).is_ok() {
+        return Ok(());
+    }
+
+    restore_folder_permissions(path)?;
+    fs::remove_dir_all(path)
+}
+
+fn restore_folder_permissions(root: &Path) -> io::Result<()> {
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        make_executable(&folder)?;
+        for entry in fs::read_dir(folder)?.flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push(entry.path());
+            }
         }
-        fs::remove_dir_all(path)
-    })
+    }
+    Ok(())
 }
 
 #[cfg(unix)]

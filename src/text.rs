@@ -20,8 +20,12 @@ fn escape(bytes: &[u8], keep_layout: bool) -> String {
                 '\n' => text.push_str("\\n"),
                 '\t' => text.push_str("\\t"),
                 '\r' => text.push_str("\\r"),
-                _ if c.is_ascii_control() => _ = write!(text, "\\x{:02x}", c as u32),
-                _ if c.is_control() || is_invisible(c) => _ = write!(text, "\\u{{{:x}}}", c as u32),
+                _ if c.is_ascii_control() => {
+                    _ = write!(text, "\\x{:02x}", c as u32);
+                }
+                _ if c.is_control() || is_invisible(c) => {
+                    _ = write!(text, "\\u{{{:x}}}", c as u32);
+                }
                 _ => text.push(c),
             }
         }
@@ -67,41 +71,45 @@ const LINE_COLUMNS: usize = 300;
 
 /// The first `count` lines, printable and clipped.
 pub fn first_lines(bytes: &[u8], count: usize) -> String {
-    let mut lines = bytes.trim_ascii_end().split(|&b| b == b'\n');
-    let mut shown: Vec<_> = lines.by_ref().take(count).map(excerpt).collect();
-    if lines.next().is_some() {
-        shown.push("…".into());
-    }
-    shown.join("\n")
+    let lines = bytes.trim_ascii_end().split(|&byte| byte == b'\n');
+    excerpts(lines, count).join("\n")
 }
 
 /// The last `count` lines, printable and clipped.
 pub fn last_lines(bytes: &[u8], count: usize) -> String {
-    let mut lines = bytes.trim_ascii_end().rsplit(|&b| b == b'\n');
-    let mut shown: Vec<_> = lines.by_ref().take(count).map(excerpt).collect();
-    if lines.next().is_some() {
-        shown.push("…".into());
-    }
+    let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n');
+    let mut shown = excerpts(lines, count);
     shown.reverse();
     shown.join("\n").trim_start_matches('\n').to_owned()
 }
 
-fn excerpt(line: &[u8]) -> String {
-    let line = line.strip_suffix(b"\r").unwrap_or(line);
-    clip(&printable(&line[..line.len().min(8 * LINE_COLUMNS)]), LINE_COLUMNS)
+/// Excerpts of the first `count` lines, and then `…` if there are more.
+fn excerpts<'a>(mut lines: impl Iterator<Item = &'a [u8]>, count: usize) -> Vec<String> {
+    let mut shown: Vec<_> = lines.by_ref().take(count).map(excerpt).collect();
+    if lines.next().is_some() {
+        shown.push("…".into());
+    }
+    shown
 }
 
-/// The candidate that `word` is most likely a slip for.
+fn excerpt(line: &[u8]) -> String {
+    let line = line.strip_suffix(b"\r").unwrap_or(line);
+    let head = &line[..line.len().min(8 * LINE_COLUMNS)];
+    clip(&printable(head), LINE_COLUMNS)
+}
+
+/// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = clip(word, 200).to_lowercase();
     // Jaro-Winkler alone misses two swapped letters in a short word.
-    let likeness = |other: &str| {
+    let similarity = |other: &str| {
         strsim::jaro_winkler(&word, other).max(strsim::normalized_damerau_levenshtein(&word, other))
     };
+
     candidates
         .into_iter()
-        .map(|candidate| (likeness(&candidate.to_lowercase()), candidate))
-        .filter(|(likeness, _)| *likeness > 0.6)
+        .map(|candidate| (similarity(&candidate.to_lowercase()), candidate))
+        .filter(|(similarity, _)| *similarity > 0.6)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)
 }

@@ -13,7 +13,10 @@ const LARGEST: u64 = 1024 * GIB;
 fn number_and_unit(text: &str) -> Result<(f64, String), String> {
     let text = text.trim();
     let end = text.find(|c: char| !c.is_ascii_digit() && !".,_".contains(c)).unwrap_or(text.len());
-    let (digits, unit) = (text[..end].replace('_', ""), text[end..].trim().to_lowercase());
+    let digits = text[..end].replace('_', "");
+    let unit = text[end..].trim().to_lowercase();
+
+    // The comma in "1,500" may separate thousands or decimals.
     if let Some((whole, part)) = digits.split_once(',')
         && part.len() == 3
         && whole != "0"
@@ -22,6 +25,7 @@ fn number_and_unit(text: &str) -> Result<(f64, String), String> {
             "\"{text}\" is ambiguous: did you mean \"{whole}{part}{unit}\" or \"{whole}.{part}{unit}\"?"
         ));
     }
+
     match digits.replace(',', ".").parse::<f64>() {
         Ok(number) if number > 0.0 => Ok((number, unit)),
         _ => Err(format!("\"{text}\" does not start with a number above zero")),
@@ -53,7 +57,7 @@ pub fn duration_from_seconds(seconds: f64) -> Result<Duration, String> {
     Ok(duration)
 }
 
-/// Reads `"256MiB"`, `"256 mb"` or a bare number of MiB. Judges mean powers of two by all of them.
+/// Reads `"256MiB"`, `"256 mb"` or a bare number of MiB. As on online judges, MB means MiB.
 pub fn parse_size(text: &str) -> Result<u64, String> {
     let (number, unit) = number_and_unit(text)?;
     let scale = match unit.as_str() {
@@ -66,6 +70,7 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
         "g" | "gb" | "gib" | "gigabyte" | "gigabytes" => GIB,
         _ => return Err(format!("unknown unit \"{unit}\": write a size such as \"256MiB\"")),
     };
+
     match (number * scale as f64) as u64 {
         bytes @ 1..=LARGEST => Ok(bytes),
         _ => Err(format!("\"{}\" is out of range: a size is from 1 byte to 1024 GiB", text.trim())),
@@ -77,6 +82,7 @@ pub fn millis(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1e3
 }
 
+/// With at most `decimals` decimals, and no zeros at their end.
 fn trimmed(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
@@ -101,8 +107,10 @@ pub fn show_size(bytes: u64) -> String {
         MIB..GIB => (MIB, "MiB"),
         _ => (GIB, "GiB"),
     };
+
     let number = bytes as f64 / scale as f64;
-    format!("{} {unit}", trimmed(number, usize::from(number < 100.0)))
+    let decimals = if number < 100.0 { 1 } else { 0 };
+    format!("{} {unit}", trimmed(number, decimals))
 }
 
 pub fn show_score(score: f64) -> String {
