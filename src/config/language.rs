@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
+use super::toml_file::resolve_path;
 use super::values::{Factor, FileName};
 use crate::files;
 use crate::text::did_you_mean;
@@ -81,9 +82,14 @@ pub fn expand(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> 
     let mut pieces = template.split('{');
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        match piece.split_once('}').and_then(|(name, rest)| Some((value(name)?, rest))) {
-            Some((value, rest)) => text.extend([&value, rest]),
-            None => text.extend(["{", piece]),
+        if let Some((name, rest)) = piece.split_once('}')
+            && let Some(value) = value(name)
+        {
+            text.push_str(&value);
+            text.push_str(rest);
+        } else {
+            text.push('{');
+            text.push_str(piece);
         }
     }
     text
@@ -102,6 +108,45 @@ impl Language {
         self.extensions.iter().any(|extension| extension == files::extension(path))
     }
 
+    /// Takes over what `file` sets. `origin` is its path.
+    fn apply(&mut self, file: LanguageFile, origin: &Path) {
+        if let Some(extensions) = file.extensions {
+            self.extensions = extensions.iter().map(|name| name.trim_start_matches('.').into()).collect();
+        }
+        if let Some(command) = file.compile {
+            self.compile = resolve_program(command, origin);
+            self.stock_compile = false;
+        }
+        if let Some(command) = file.run {
+            self.run = resolve_program(command, origin);
+        }
+        if let Some(path) = file.template {
+            self.template = Some(resolve_path(&path, origin));
+        }
+
+        set_if_given(&mut self.flags, file.flags);
+        set_if_given(&mut self.debug_flags, file.debug_flags);
+        set_if_given(&mut self.time_factor, file.time_factor.map(|factor| factor.0));
+        set_if_given(&mut self.processes, file.processes);
+        set_if_given(&mut self.out_of_memory, file.out_of_memory);
+        set_if_given(&mut self.crashed, file.crashed);
+        set_if_given(&mut self.source_name, file.source_name.map(|name| Some(name.0)));
+        set_if_given(&mut self.whole_program, file.whole_program);
+        set_if_given(&mut self.imports, file.imports.map(Some));
+
+        // These add to what the language has, and do not replace it.
+        self.env.extend(file.env.unwrap_or_default());
+        for path in file.readable.unwrap_or_default() {
+            self.readable.push(resolve_path(&path, origin));
+        }
+        for (name, mut dependency) in file.dependencies.unwrap_or_default() {
+            if let Some(toml::Value::String(path)) = dependency.get_mut("path") {
+                *path = resolve_path(Path::new(path), origin).display().to_string();
+            }
+            self.dependencies.insert(name, dependency);
+        }
+    }
+
     fn check(&self) -> Result<(), String> {
         if self.run.is_empty() {
             return Err("a new language needs `run`".into());
@@ -109,22 +154,45 @@ impl Language {
         if !self.dependencies.is_empty() && self.name != "rust" {
             return Err("only [languages.rust] takes `dependencies`".into());
         }
+        if let Some(name) = self.last_unknown_placeholder() {
+            return Err(format!("unknown placeholder {{{name}}}{}", did_you_mean(&name, PLACEHOLDERS)));
+        }
+        Ok(())
+    }
+
+    fn last_unknown_placeholder(&self) -> Option<String> {
         let mut unknown = None;
+        // In a word with `${`, the braces are a shell's.
         for word in self.words().filter(|word| !word.contains("${")) {
             expand(word, |name| {
                 let is_name = !name.is_empty() && name.chars().all(|c| c.is_ascii_lowercase() || c == '_');
                 if is_name && !PLACEHOLDERS.contains(&name) {
-                    unknown =
-                        Some(format!("unknown placeholder {{{name}}}{}", did_you_mean(name, PLACEHOLDERS)));
+                    unknown = Some(name.to_owned());
                 }
                 None
             });
         }
-        unknown.map_or(Ok(()), Err)
+        unknown
     }
 }
 
-/// The latest change comes first, so that it wins an extension.
+fn set_if_given<T>(place: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *place = value;
+    }
+}
+
+/// Resolves the command's program if it is a path such as `./cc` or `~/bin/cc`.
+fn resolve_program(mut command: Vec<String>, origin: &Path) -> Vec<String> {
+    if let Some(program) = command.first_mut()
+        && program.starts_with(['.', '~'])
+    {
+        *program = resolve_path(Path::new(program), origin).display().to_string();
+    }
+    command
+}
+
+/// The language changed last comes first, so it is chosen when two share an extension.
 #[derive(Clone, Default)]
 pub struct Languages(Vec<Arc<Language>>);
 
@@ -148,39 +216,8 @@ impl Languages {
             }
             None => Language { name: name.into(), time_factor: 1.0, ..Language::default() },
         };
-        fn set<T>(place: &mut T, value: Option<T>) {
-            value.into_iter().for_each(|value| *place = value);
-        }
-        let located = |mut command: Vec<String>| {
-            if let Some(program) = command.first_mut().filter(|word| word.starts_with(['.', '~'])) {
-                *program = super::resolve(Path::new(program), origin).display().to_string();
-            }
-            command
-        };
-        let undotted =
-            |names: Vec<String>| names.iter().map(|name| name.trim_start_matches('.').into()).collect();
-        language.stock_compile &= file.compile.is_none();
-        set(&mut language.extensions, file.extensions.map(undotted));
-        set(&mut language.compile, file.compile.map(located));
-        set(&mut language.flags, file.flags);
-        set(&mut language.debug_flags, file.debug_flags);
-        set(&mut language.run, file.run.map(located));
-        set(&mut language.time_factor, file.time_factor.map(|factor| factor.0));
-        set(&mut language.processes, file.processes);
-        set(&mut language.out_of_memory, file.out_of_memory);
-        set(&mut language.crashed, file.crashed);
-        set(&mut language.source_name, file.source_name.map(|name| Some(name.0)));
-        set(&mut language.whole_program, file.whole_program);
-        set(&mut language.imports, file.imports.map(Some));
-        set(&mut language.template, file.template.map(|path| Some(super::resolve(&path, origin))));
-        language.env.extend(file.env.unwrap_or_default());
-        language.readable.extend(file.readable.iter().flatten().map(|path| super::resolve(path, origin)));
-        for (name, mut dependency) in file.dependencies.unwrap_or_default() {
-            if let Some(toml::Value::String(path)) = dependency.get_mut("path") {
-                *path = super::resolve(Path::new(path), origin).display().to_string();
-            }
-            language.dependencies.insert(name, dependency);
-        }
+
+        language.apply(file, origin);
         language.check()?;
         self.0.insert(0, Arc::new(language));
         Ok(())
@@ -192,15 +229,18 @@ impl Languages {
 
     /// By name, or else by extension, as in `--lang py`.
     pub fn named(&self, name: &str) -> Result<&Arc<Language>, String> {
+        let by_name = self.all().find(|language| language.name == name);
         let by_extension =
             || self.all().find(|language| language.extensions.iter().any(|known| known == name));
-        self.all().find(|language| language.name == name).or_else(by_extension).ok_or_else(|| {
-            let names: Vec<_> = self.all().map(|language| language.name.as_str()).collect();
-            format!(
-                "the language `{name}` is not known; add [languages.{name}] to judge.toml, or use one of {}",
-                names.join(", ")
-            )
-        })
+        if let Some(language) = by_name.or_else(by_extension) {
+            return Ok(language);
+        }
+
+        let names: Vec<_> = self.all().map(|language| language.name.as_str()).collect();
+        Err(format!(
+            "the language `{name}` is not known; add [languages.{name}] to judge.toml, or use one of {}",
+            names.join(", ")
+        ))
     }
 
     pub fn of_file(&self, path: &Path) -> Option<&Arc<Language>> {

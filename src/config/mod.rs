@@ -18,7 +18,7 @@ use crate::files;
 use crate::units::GIB;
 use language::{LanguageFile, Languages};
 use problem_file::Rules;
-use toml_file::TomlFile;
+use toml_file::{TomlFile, resolve_path};
 use values::{Factor, Size, Time};
 
 pub const WORKSPACE_FILE: &str = "judge.toml";
@@ -52,7 +52,7 @@ pub struct Workspace {
 pub struct Settings {
     pub workspace: Option<Workspace>,
     pub jobs: Option<usize>,
-    /// Of new solutions.
+    /// The language of new solutions.
     pub language: String,
     pub time_factor: f64,
     pub include_paths: Vec<PathBuf>,
@@ -70,16 +70,8 @@ pub fn find_workspace(start: &Path) -> Option<&Path> {
 
 pub fn user_file() -> Option<PathBuf> {
     let chosen = std::env::var_os("XDG_CONFIG_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
-    Some(chosen.or_else(dirs::config_dir)?.join("judge").join(WORKSPACE_FILE))
-}
-
-/// A path from a settings file: `~` is the home folder, and a relative one starts at the file.
-fn resolve(path: &Path, file: &Path) -> PathBuf {
-    let path = match path.strip_prefix("~").ok().and_then(|rest| Some(dirs::home_dir()?.join(rest))) {
-        Some(in_home) => in_home,
-        None => files::parent(file).join(path),
-    };
-    files::absolute(&path).unwrap_or(path)
+    let folder = chosen.or_else(dirs::config_dir)?;
+    Some(folder.join("judge").join(WORKSPACE_FILE))
 }
 
 impl Settings {
@@ -90,7 +82,7 @@ impl Settings {
             problems: root.join("problems"),
             solutions: root.join("solutions"),
         });
-        let own_file = workspace.as_ref().map(|workspace| workspace.root.join(WORKSPACE_FILE));
+        let workspace_file = workspace.as_ref().map(|workspace| workspace.root.join(WORKSPACE_FILE));
         let mut settings = Self {
             workspace,
             jobs: None,
@@ -103,7 +95,9 @@ impl Settings {
             languages: Languages::built_in()?,
             files: Vec::new(),
         };
-        for path in user_file().filter(|path| path.exists()).into_iter().chain(own_file) {
+
+        let user_file = user_file().filter(|path| path.exists());
+        for path in [user_file, workspace_file].into_iter().flatten() {
             settings.apply(&TomlFile::read(&path)?)?;
             settings.files.push(path);
         }
@@ -112,20 +106,37 @@ impl Settings {
 
     fn apply(&mut self, file: &TomlFile) -> Result<()> {
         let layer: SettingsFile = file.parse()?;
-        if let Some(Workspace { root, problems, solutions }) = &mut self.workspace {
-            for (folder, chosen) in [(problems, layer.problems), (solutions, layer.solutions)] {
-                chosen.inspect(|chosen| *folder = resolve(chosen, &root.join(WORKSPACE_FILE)));
+
+        if let Some(workspace) = &mut self.workspace {
+            // These start at the workspace, even when the user's own file names them.
+            let origin = workspace.root.join(WORKSPACE_FILE);
+            if let Some(problems) = &layer.problems {
+                workspace.problems = resolve_path(problems, &origin);
+            }
+            if let Some(solutions) = &layer.solutions {
+                workspace.solutions = resolve_path(solutions, &origin);
             }
         }
         for written in layer.include_paths.iter().rev() {
-            let path = files::real(&resolve(written.get_ref(), &file.path));
-            self.include_paths.insert(0, path.map_err(|error| file.error(written.span(), error))?);
+            let path = resolve_path(written.get_ref(), &file.path);
+            let path = files::real(&path).map_err(|error| file.error(written.span(), error))?;
+            self.include_paths.insert(0, path);
         }
-        self.jobs = layer.jobs.map(NonZeroUsize::get).or(self.jobs);
-        self.time_factor = layer.time_factor.map_or(self.time_factor, |factor| factor.0);
-        self.cache_limit = layer.cache_limit.map_or(self.cache_limit, |size| size.0);
-        self.compile_timeout = layer.compile_timeout.map_or(self.compile_timeout, |time| time.0);
+
+        if let Some(jobs) = layer.jobs {
+            self.jobs = Some(jobs.get());
+        }
+        if let Some(Factor(factor)) = layer.time_factor {
+            self.time_factor = factor;
+        }
+        if let Some(Size(limit)) = layer.cache_limit {
+            self.cache_limit = limit;
+        }
+        if let Some(Time(timeout)) = layer.compile_timeout {
+            self.compile_timeout = timeout;
+        }
         self.defaults = layer.defaults.over(&self.defaults);
+
         for (name, changes) in layer.languages {
             self.languages
                 .change(name.get_ref(), changes, &file.path)

@@ -23,18 +23,31 @@ impl TomlFile {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
-            self.error(span.clone(), reworded(error.message(), self.text.get(span).unwrap_or_default()))
+            let culprit = self.text.get(span.clone()).unwrap_or_default();
+            self.error(span, reworded(error.message(), culprit))
         })
     }
 
     pub fn error(&self, span: Range<usize>, cause: impl Display) -> anyhow::Error {
-        let number = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
-        let line = clip(self.text.lines().nth(number).unwrap_or_default(), 100);
-        anyhow!("{}:{}: {cause}\n    {line}", shown(&self.path), number + 1)
+        let line_index = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
+        let line = clip(self.text.lines().nth(line_index).unwrap_or_default(), 100);
+        anyhow!("{}:{}: {cause}\n    {line}", shown(&self.path), line_index + 1)
     }
 }
 
-/// serde lists every valid name; the nearest is more use.
+/// A path from the settings file `origin`: `~` is the home folder, and a relative path starts at the file.
+pub(super) fn resolve_path(path: &Path, origin: &Path) -> PathBuf {
+    let path = if let Ok(rest) = path.strip_prefix("~")
+        && let Some(home) = dirs::home_dir()
+    {
+        home.join(rest)
+    } else {
+        files::parent(origin).join(path)
+    };
+    files::absolute(&path).unwrap_or(path)
+}
+
+/// serde lists every valid name; the nearest one helps more.
 fn reworded(message: &str, culprit: &str) -> String {
     let kind = match message.split(" `").next() {
         Some("unknown field") => "key",
@@ -44,12 +57,16 @@ fn reworded(message: &str, culprit: &str) -> String {
         }
         _ => return message.trim().to_owned(),
     };
+
+    // The message has the unknown name in backticks, and then each valid one.
     let mut names = message.split('`').skip(1).step_by(2);
-    let (word, valid) = (names.next().unwrap_or_default(), names.collect::<Vec<_>>());
-    match did_you_mean(word, valid.iter().copied()) {
-        advice if advice.is_empty() => {
-            format!("unknown {kind} `{word}`; the choices are {}", valid.join(", "))
-        }
-        advice => format!("unknown {kind} `{word}`{advice}"),
+    let word = names.next().unwrap_or_default();
+    let valid: Vec<_> = names.collect();
+
+    let advice = did_you_mean(word, valid.iter().copied());
+    if advice.is_empty() {
+        format!("unknown {kind} `{word}`; the choices are {}", valid.join(", "))
+    } else {
+        format!("unknown {kind} `{word}`{advice}")
     }
 }

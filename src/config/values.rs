@@ -9,20 +9,28 @@ use crate::{files, units};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Time(pub Duration);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Size(pub u64);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Factor(pub f64);
+
 #[derive(Clone, Copy, Debug)]
 pub struct ErrorBound(pub f64);
+
 #[derive(Clone, Copy, Debug)]
 pub struct Points(pub f64);
+
 /// A name with no folder in it.
 #[derive(Clone, Debug)]
 pub struct FileName(pub String);
 
 fn number_in(text: &str, valid: impl Fn(f64) -> bool, rule: &str) -> Result<f64, String> {
-    text.trim().parse().ok().filter(|&number| valid(number)).ok_or_else(|| format!("{rule}, not {text}"))
+    match text.trim().parse() {
+        Ok(number) if valid(number) => Ok(number),
+        _ => Err(format!("{rule}, not {text}")),
+    }
 }
 
 /// TOML may hold any of these as a number or as text.
@@ -35,6 +43,7 @@ fn number_or_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, 
     }
 }
 
+/// Implements `FromStr` and `Deserialize` for each type, with its parsing function.
 macro_rules! read_with {
     ($($kind:ident: $parse:expr;)*) => {$(
         impl FromStr for $kind {
@@ -70,8 +79,10 @@ fn points(text: &str) -> Result<f64, String> {
 }
 
 fn file_name(text: &str) -> Result<String, String> {
-    let plain = files::stays_below(text) && !text.contains('/');
-    plain.then(|| text.to_owned()).ok_or_else(|| format!("\"{text}\" is not a plain file name"))
+    if !files::stays_below(text) || text.contains('/') {
+        return Err(format!("\"{text}\" is not a plain file name"));
+    }
+    Ok(text.to_owned())
 }
 
 read_with! {
