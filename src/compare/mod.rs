@@ -71,6 +71,7 @@ impl Comparison {
         matches!(self.first_mismatch(expected, actual), Ok(None))
     }
 
+    /// Compares a gap and then a token, until a text ends. Only tests turn `skip_ahead`, the fast path, off.
     fn walk(
         &self,
         expected: &mut Stream<impl Read>,
@@ -79,17 +80,23 @@ impl Comparison {
     ) -> io::Result<Option<Mismatch>> {
         loop {
             if skip_ahead {
-                let (e, a) =
-                    self.certain_match(expected.window(LONGEST_NUMBER)?, actual.window(LONGEST_NUMBER)?);
-                expected.advance(e);
-                actual.advance(a);
+                let expected_window = expected.window(LONGEST_NUMBER)?;
+                let actual_window = actual.window(LONGEST_NUMBER)?;
+                let (expected_length, actual_length) = self.certain_match(expected_window, actual_window);
+                expected.advance(expected_length);
+                actual.advance(actual_length);
             }
+
             let gaps_match = match self.spacing {
-                Spacing::Tokens => expected.skip(is_blank).and(actual.skip(is_blank)).map(|_| true)?,
+                Spacing::Tokens => {
+                    skip_gaps(expected, actual)?;
+                    true
+                }
                 Spacing::Lines => same_line_gap(expected, actual)?,
                 Spacing::Exact => same_gap(expected, actual, true)?,
                 Spacing::Bytes => same_gap(expected, actual, false)?,
             };
+
             let here =
                 Mismatch { expected_at: expected.offset(), actual_at: actual.offset(), in_gap: !gaps_match };
             match (expected.peek()?, actual.peek()?) {
@@ -102,21 +109,28 @@ impl Comparison {
 
     /// How far both windows can be skipped. Starts and ends outside a token, or at the start of one.
     fn certain_match(&self, expected: &[u8], actual: &[u8]) -> (usize, usize) {
-        let (mut e, mut a) = (0, 0);
+        let mut expected_at = 0;
+        let mut actual_at = 0;
         loop {
-            let (more_e, more_a) = match self.spacing {
-                Spacing::Tokens => scan::same_tokens(&expected[e..], &actual[a..]),
-                _ => scan::same_bytes(&expected[e..], &actual[a..]),
+            let (expected_length, actual_length) = match self.spacing {
+                Spacing::Tokens => scan::same_tokens(&expected[expected_at..], &actual[actual_at..]),
+                _ => scan::same_bytes(&expected[expected_at..], &actual[actual_at..]),
             };
-            (e, a) = (e + more_e, a + more_a);
-            let (Some(token_e), Some(token_a)) = (scan::token(&expected[e..]), scan::token(&actual[a..]))
-            else {
-                return (e, a);
-            };
-            if token_e.is_empty() || token_a.is_empty() || !self.same_token(token_e, token_a) {
-                return (e, a);
+            expected_at += expected_length;
+            actual_at += actual_length;
+
+            // The scan stops at tokens whose bytes differ, but case or tolerance may allow that.
+            if let Some(expected_token) = scan::token(&expected[expected_at..])
+                && let Some(actual_token) = scan::token(&actual[actual_at..])
+                && !expected_token.is_empty()
+                && !actual_token.is_empty()
+                && self.same_token(expected_token, actual_token)
+            {
+                expected_at += expected_token.len();
+                actual_at += actual_token.len();
+            } else {
+                return (expected_at, actual_at);
             }
-            (e, a) = (e + token_e.len(), a + token_a.len());
         }
     }
 
@@ -126,8 +140,13 @@ impl Comparison {
 
     fn same_token(&self, expected: &[u8], actual: &[u8]) -> bool {
         let may_be_numbers = expected.len().max(actual.len()) <= LONGEST_NUMBER;
-        self.tolerance.as_ref().is_some_and(|tolerance| may_be_numbers && tolerance.accepts(expected, actual))
-            || self.same_text(expected, actual)
+        if let Some(tolerance) = &self.tolerance
+            && may_be_numbers
+            && tolerance.accepts(expected, actual)
+        {
+            return true;
+        }
+        self.same_text(expected, actual)
     }
 
     fn same_next_token(
@@ -135,26 +154,52 @@ impl Comparison {
         expected: &mut Stream<impl Read>,
         actual: &mut Stream<impl Read>,
     ) -> io::Result<bool> {
-        let whole = |window| scan::token(window).unwrap_or(window);
-        let (e, a) = (whole(expected.window(LONGEST_NUMBER + 1)?), whole(actual.window(LONGEST_NUMBER + 1)?));
-        let lengths = (e.len(), a.len());
-        if lengths.0.max(lengths.1) <= LONGEST_NUMBER {
-            let same = self.same_token(e, a);
-            expected.advance(lengths.0);
-            actual.advance(lengths.1);
-            return Ok(same);
+        let expected_token = token_in(expected.window(LONGEST_NUMBER + 1)?);
+        let actual_token = token_in(actual.window(LONGEST_NUMBER + 1)?);
+        let expected_length = expected_token.len();
+        let actual_length = actual_token.len();
+        if expected_length.max(actual_length) > LONGEST_NUMBER {
+            return self.same_long_token(expected, actual);
         }
+
+        let same = self.same_token(expected_token, actual_token);
+        expected.advance(expected_length);
+        actual.advance(actual_length);
+        Ok(same)
+    }
+
+    /// Compares piece by piece, because the tokens may not fit in a window.
+    fn same_long_token(
+        &self,
+        expected: &mut Stream<impl Read>,
+        actual: &mut Stream<impl Read>,
+    ) -> io::Result<bool> {
         loop {
-            let (e, a) = (expected.window(1)?, actual.window(1)?);
-            let (e, a) = (scan::token(e).unwrap_or(e), scan::token(a).unwrap_or(a));
-            let length = e.len().min(a.len());
-            if length == 0 || !self.same_text(&e[..length], &a[..length]) {
-                return Ok(e.is_empty() && a.is_empty());
+            let expected_piece = token_in(expected.window(1)?);
+            let actual_piece = token_in(actual.window(1)?);
+            let length = expected_piece.len().min(actual_piece.len());
+            if length == 0 {
+                return Ok(expected_piece.is_empty() && actual_piece.is_empty());
             }
+            if !self.same_text(&expected_piece[..length], &actual_piece[..length]) {
+                return Ok(false);
+            }
+
             expected.advance(length);
             actual.advance(length);
         }
     }
+}
+
+/// As much of the next token as the window holds.
+fn token_in(window: &[u8]) -> &[u8] {
+    scan::token(window).unwrap_or(window)
+}
+
+fn skip_gaps(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read>) -> io::Result<()> {
+    expected.skip(is_blank)?;
+    actual.skip(is_blank)?;
+    Ok(())
 }
 
 /// Gaps match if they are the same bytes. On a mismatch both streams stay at the differing byte.
@@ -169,16 +214,19 @@ fn same_gap(
             expected.skip_carriage_return()?;
             actual.skip_carriage_return()?;
         }
-        let (e, a) = (expected.peek()?, actual.peek()?);
-        if e != a || !e.is_some_and(is_blank) {
-            // An expected text that was saved without its last newline does not forbid one.
-            if as_text && e.is_none() && !after_newline && actual.window(2)? == b"\n" {
+
+        let expected_byte = expected.peek()?;
+        let actual_byte = actual.peek()?;
+        if expected_byte != actual_byte || !expected_byte.is_some_and(is_blank) {
+            // The output may end in a newline even if the expected text was saved without one.
+            if as_text && expected_byte.is_none() && !after_newline && actual.window(2)? == b"\n" {
                 actual.advance(1);
                 return Ok(true);
             }
-            return Ok(!e.is_some_and(is_blank) && !a.is_some_and(is_blank));
+            return Ok(!expected_byte.is_some_and(is_blank) && !actual_byte.is_some_and(is_blank));
         }
-        after_newline = e == Some(b'\n');
+
+        after_newline = expected_byte == Some(b'\n');
         expected.advance(1);
         actual.advance(1);
     }
@@ -192,15 +240,22 @@ fn same_line_gap(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read
             expected.advance(1);
             actual.advance(1);
         }
-        let uneven = expected.skip(within_line)? | actual.skip(within_line)?;
+        let expected_had_more = expected.skip(within_line)?;
+        let actual_had_more = actual.skip(within_line)?;
+        let same_blanks = !expected_had_more && !actual_had_more;
+
         match (expected.peek()?, actual.peek()?) {
             (Some(b'\n'), Some(b'\n')) => {
                 expected.advance(1);
                 actual.advance(1);
             }
-            (Some(e), Some(a)) => return Ok(!uneven && e != b'\n' && a != b'\n'),
-            // If a token follows on the other side, it is the mismatch.
-            _ => return expected.skip(is_blank).and(actual.skip(is_blank)).map(|_| true),
+            (Some(b'\n'), Some(_)) | (Some(_), Some(b'\n')) => return Ok(false),
+            (Some(_), Some(_)) => return Ok(same_blanks),
+            // One text has ended. If a token follows in the other, that token is the mismatch.
+            _ => {
+                skip_gaps(expected, actual)?;
+                return Ok(true);
+            }
         }
     }
 }

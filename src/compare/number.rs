@@ -18,13 +18,9 @@ impl Tolerance {
 
     pub fn plain_floats(absolute: f64, relative: f64) -> Self {
         // One decimal to spare covers what rounding to binary adds.
-        let sure_decimals = (1..=12).find(|&places| 10f64.powi(1 - places) <= absolute * 1.5);
-        Self {
-            absolute,
-            relative,
-            plain_floats: true,
-            sure_decimals: sure_decimals.map_or(usize::MAX, |d| d as usize),
-        }
+        let places = (1..=12).find(|&places| 10f64.powi(1 - places) <= absolute * 1.5);
+        let sure_decimals = places.map_or(usize::MAX, |places| places as usize);
+        Self { absolute, relative, plain_floats: true, sure_decimals }
     }
 
     pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
@@ -38,13 +34,13 @@ impl Tolerance {
         let shared = (point + 1).saturating_add(self.sure_decimals);
         // With more digits than a double holds, only a relative tolerance absorbs the rounding.
         let exact_enough = self.relative >= 1e-14 || shared <= 15;
-        let digits = |text: &[u8]| text.iter().fold(true, |all, byte| all & byte.is_ascii_digit());
+
         shared <= expected.len().min(actual.len()).min(64)
             && exact_enough
             && expected[point] == b'.'
             && expected[..shared] == actual[..shared]
-            && digits(&expected[point + 1..])
-            && digits(&actual[shared..])
+            && all_digits(&expected[point + 1..])
+            && all_digits(&actual[shared..])
     }
 
     pub(super) fn accepts_parsed(&self, expected: &[u8], actual: &[u8]) -> bool {
@@ -53,23 +49,36 @@ impl Tolerance {
         {
             return expected == actual;
         }
+
         let (Some(expected), Some(actual)) = (decimal(expected), decimal(actual)) else { return false };
         // 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
         let rounding =
             if self.plain_floats { 0.0 } else { 2.0 * f64::EPSILON * expected.abs().max(actual.abs()) };
-        (expected - actual).abs() <= self.absolute.max(self.relative * expected.abs()) + rounding
+        let allowed = self.absolute.max(self.relative * expected.abs());
+        (expected - actual).abs() <= allowed + rounding
     }
+}
+
+/// Unlike `all`, this has no branch for each byte, so it can be vectorised.
+fn all_digits(text: &[u8]) -> bool {
+    text.iter().fold(true, |all, byte| all & byte.is_ascii_digit())
 }
 
 /// Whether it is negative, and its digits without leading zeros.
 pub(super) fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
     let digits = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
-    let magnitude = &digits[digits.iter().take_while(|&&digit| digit == b'0').count()..];
-    (!digits.is_empty() && digits.iter().all(u8::is_ascii_digit))
-        .then(|| (token[0] == b'-' && !magnitude.is_empty(), magnitude))
+    if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
+        return None;
+    }
+
+    let zeros = digits.iter().take_while(|&&digit| digit == b'0').count();
+    let magnitude = &digits[zeros..];
+    let is_negative = token[0] == b'-' && !magnitude.is_empty();
+    Some((is_negative, magnitude))
 }
 
 /// Only finite decimals are numbers; `inf` and `nan` are words.
 fn decimal(token: &[u8]) -> Option<f64> {
-    std::str::from_utf8(token).ok()?.parse().ok().filter(|number: &f64| number.is_finite())
+    let number: f64 = std::str::from_utf8(token).ok()?.parse().ok()?;
+    number.is_finite().then_some(number)
 }

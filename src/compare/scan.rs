@@ -19,11 +19,14 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
     // SAFETY: every x86-64 processor has SSE2, and each unaligned load reads exactly its array.
     unsafe {
         let blank = |bytes| {
+            // Tab (9) to carriage return (13), or a space (32).
             let from_tab = _mm_sub_epi8(bytes, _mm_set1_epi8(9));
             let control = _mm_cmpeq_epi8(_mm_min_epu8(from_tab, _mm_set1_epi8(4)), from_tab);
             _mm_movemask_epi8(_mm_or_si128(control, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(32)))) as u32
         };
-        let (left, right) = (_mm_loadu_si128(left.as_ptr().cast()), _mm_loadu_si128(right.as_ptr().cast()));
+
+        let left = _mm_loadu_si128(left.as_ptr().cast());
+        let right = _mm_loadu_si128(right.as_ptr().cast());
         let equal = _mm_movemask_epi8(_mm_cmpeq_epi8(left, right)) as u32;
         Masks { equal, blank_left: blank(left), blank_right: blank(right) }
     }
@@ -52,6 +55,7 @@ pub fn token(text: &[u8]) -> Option<&[u8]> {
     text[at..].iter().position(|&byte| is_blank(byte)).map(|more| &text[..at + more])
 }
 
+/// The length in bytes of the whole blocks that both texts start with.
 fn equal_blocks(left: &[u8], right: &[u8]) -> usize {
     let pairs = left.chunks_exact(BLOCK).zip(right.chunks_exact(BLOCK));
     pairs.take_while(|(left, right)| left[..LANES] == right[..LANES] && left == right).count() * BLOCK
@@ -65,7 +69,10 @@ fn unfinished(text: &[u8]) -> usize {
 /// The longest identical start that ends where a token begins in both texts.
 pub fn same_bytes(left: &[u8], right: &[u8]) -> (usize, usize) {
     let blocks = equal_blocks(left, right);
-    let mut at = blocks + left[blocks..].iter().zip(&right[blocks..]).take_while(|(l, r)| l == r).count();
+    let more = left[blocks..].iter().zip(&right[blocks..]).take_while(|(left, right)| left == right).count();
+    let mut at = blocks + more;
+
+    // Step back out of a gap that may differ further on, and then out of a token.
     let in_token = |text: &[u8]| text.get(at).is_some_and(|&byte| !is_blank(byte));
     if !in_token(left) || !in_token(right) {
         at -= left[..at].iter().rev().take_while(|&&byte| is_blank(byte)).count();
@@ -77,28 +84,46 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> (usize, usize) {
 /// A start of each text that holds the same whole tokens, whatever separates them.
 pub fn same_tokens(left: &[u8], right: &[u8]) -> (usize, usize) {
     let blocks = equal_blocks(left, right);
-    let (mut l, mut r) = (blocks, blocks);
-    // Where the token being read began, counted back from `l` and `r`.
+    let mut left_at = blocks;
+    let mut right_at = blocks;
+    // How many bytes of the current token lie before those two offsets.
     let mut begun = unfinished(&left[..blocks]);
-    while let (Some(lanes_left), Some(lanes_right)) = (left[l..].first_chunk(), right[r..].first_chunk()) {
+
+    while let (Some(lanes_left), Some(lanes_right)) =
+        (left[left_at..].first_chunk(), right[right_at..].first_chunk())
+    {
         let Masks { equal, blank_left, blank_right } = masks(lanes_left, lanes_right);
         let both_blank = blank_left & blank_right;
-        let since_blank = |blanks: u32, run: usize| match blanks {
-            0 => begun + run,
-            _ => run - 1 - blanks.ilog2() as usize,
-        };
-        if equal | both_blank == 0xffff {
-            (l, r, begun) = (l + LANES, r + LANES, since_blank(both_blank, LANES));
+        let matching = equal | both_blank;
+        if matching == 0xffff {
+            left_at += LANES;
+            right_at += LANES;
+            begun = begun_after(begun, both_blank, LANES);
             continue;
         }
-        let run = (equal | both_blank).trailing_ones() as usize;
-        (l, r, begun) = (l + run, r + run, since_blank(both_blank & ((1 << run) - 1), run));
+
+        let run = matching.trailing_ones() as usize;
+        left_at += run;
+        right_at += run;
+        begun = begun_after(begun, both_blank & ((1 << run) - 1), run);
+
         // Between tokens, one side's gap may be the longer.
-        match (begun, blank_left >> run & 1, blank_right >> run & 1) {
-            (0, 1, _) => l += 1,
-            (0, _, 1) => r += 1,
-            _ => break,
+        if begun == 0 && (blank_left >> run) & 1 == 1 {
+            left_at += 1;
+        } else if begun == 0 && (blank_right >> run) & 1 == 1 {
+            right_at += 1;
+        } else {
+            break;
         }
     }
-    (l - begun, r - begun)
+    (left_at - begun, right_at - begun)
+}
+
+/// How much of the current token has been read after `run` more bytes, whose blanks are the bits of `blanks`.
+#[inline]
+fn begun_after(begun: usize, blanks: u32, run: usize) -> usize {
+    match blanks {
+        0 => begun + run,
+        _ => run - 1 - blanks.ilog2() as usize,
+    }
 }

@@ -34,9 +34,12 @@ impl<R: Read> Stream<R> {
         if self.end == self.buffer.len() {
             self.buffer.resize(FULL_CAPACITY, 0);
         }
+
         self.buffer.copy_within(self.start..self.end, 0);
         self.passed += self.start as u64;
-        (self.start, self.end) = (0, self.end - self.start);
+        self.end -= self.start;
+        self.start = 0;
+
         match self.reader.read(&mut self.buffer[self.end..]) {
             Ok(0) => self.exhausted = true,
             Ok(count) => self.end += count,
