@@ -1,6 +1,7 @@
 //! Running one program under limits. This module reports facts and never gives a verdict.
 #![allow(unsafe_code)]
 
+mod head_and_tail;
 mod inherited;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -8,6 +9,7 @@ pub mod pool;
 mod portable;
 pub mod readable;
 pub mod relay;
+mod scratch;
 mod spool;
 
 use std::path::PathBuf;
@@ -26,7 +28,7 @@ pub use spool::Spool;
 pub const THREAD_LIMIT: usize = 4096;
 pub const PROCESS_LIMIT: usize = 256;
 /// How many files and folders the scratch folder may hold.
-const SCRATCH_ENTRY_LIMIT: usize = 10_000;
+pub const SCRATCH_ENTRY_LIMIT: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct RunLimits {
@@ -46,9 +48,10 @@ pub struct RunLimits {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Access {
     pub read: Arc<Vec<PathBuf>>,
-    /// Files of this run alone.
+    /// Files that only this run may read, and that only it may write.
     pub read_now: Vec<PathBuf>,
     pub write_now: Vec<PathBuf>,
+    /// Whether it may start processes.
     pub processes: bool,
 }
 
@@ -83,7 +86,7 @@ pub enum Stop {
     /// The wall limit passed while it was running or ready to run.
     Wall,
     Memory,
-    /// Memory, most of it stack.
+    /// The memory limit was passed, mostly by the stack.
     Stack,
     Output,
     Scratch,
@@ -111,10 +114,10 @@ pub struct RunOutcome {
     pub wall: Duration,
     /// Peak resident bytes.
     pub memory: Option<u64>,
-    /// Its start and its end, if it was long.
+    /// Only its start and its end, if it was long.
     pub stderr: Vec<u8>,
     pub denied: Option<Denial>,
-    /// The scratch folder may not be empty.
+    /// The program may have left something in the scratch folder.
     pub left_files: bool,
 }
 
@@ -178,9 +181,14 @@ impl Runner {
     pub fn run(&mut self, mut spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
         // Programs reopen their streams as /dev/stdin and /dev/stdout.
         if let Some(access) = &mut spec.access {
-            access.read_now.extend(attached.stdin.path().map(PathBuf::from));
-            access.write_now.extend(attached.stdout.path().map(PathBuf::from));
+            if let Some(path) = attached.stdin.path() {
+                access.read_now.push(path.into());
+            }
+            if let Some(path) = attached.stdout.path() {
+                access.write_now.push(path.into());
+            }
         }
+
         match self {
             #[cfg(target_os = "linux")]
             Self::Linux(launchers) => launchers.run(spec, attached),
@@ -199,54 +207,6 @@ pub fn start_up() {
     }
     #[cfg(target_os = "linux")]
     linux::serve_if_launcher();
-}
-
-/// Keeps the start and the end of a stream of any length.
-#[derive(Default)]
-struct HeadAndTail {
-    bytes: Vec<u8>,
-    dropped: usize,
-}
-
-impl HeadAndTail {
-    const HALF: usize = 64 * 1024;
-
-    fn push(&mut self, more: &[u8]) {
-        self.bytes.extend_from_slice(more);
-        if self.bytes.len() > 3 * Self::HALF {
-            self.dropped += self.bytes.drain(Self::HALF..self.bytes.len() - Self::HALF).len();
-        }
-    }
-
-    fn finish(mut self) -> Vec<u8> {
-        if self.dropped > 0 {
-            let notice = format!("\n[{} bytes left out]\n", self.dropped);
-            self.bytes.splice(Self::HALF..Self::HALF, notice.into_bytes());
-        }
-        self.bytes
-    }
-}
-
-/// The bytes in a scratch folder; none if it is empty. What cannot be measured counts as too much.
-fn scratch_size(folder: &std::path::Path) -> Option<u64> {
-    let (mut folders, mut entries, mut bytes) = (vec![folder.to_owned()], 0, 0u64);
-    while let Some(folder) = folders.pop() {
-        let listing = match std::fs::read_dir(folder) {
-            Ok(listing) => listing,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
-            Err(_) => return Some(u64::MAX),
-        };
-        for entry in listing.flatten() {
-            entries += 1;
-            match entry.metadata() {
-                _ if entries > SCRATCH_ENTRY_LIMIT => return Some(u64::MAX),
-                Ok(metadata) if metadata.is_dir() => folders.push(entry.path()),
-                Ok(metadata) => bytes = bytes.saturating_add(metadata.len()),
-                Err(_) => {}
-            }
-        }
-    }
-    (entries > 0).then_some(bytes)
 }
 
 #[cfg(unix)]

@@ -16,8 +16,10 @@ use crate::sync::lock;
 pub struct Slot {
     runner: Runner,
     confined: bool,
+    /// What the paths of this slot's files start with.
     stem: PathBuf,
     scratch: Option<PathBuf>,
+    /// The scratch folder must be replaced before the next test.
     dirty: bool,
     names_used: usize,
 }
@@ -49,7 +51,10 @@ impl Slot {
 
     /// A file that the last run wrote. A link does not count: it could point at the answer.
     pub fn written_file(&self, name: &str) -> Option<PathBuf> {
-        let path = self.scratch.as_ref().filter(|_| self.dirty)?.join(name);
+        if !self.dirty {
+            return None;
+        }
+        let path = self.scratch.as_ref()?.join(name);
         std::fs::symlink_metadata(&path).is_ok_and(|file| file.is_file()).then_some(path)
     }
 
@@ -57,10 +62,10 @@ impl Slot {
     pub fn provide(&mut self, name: &str, mut content: impl std::io::Read) -> Result<()> {
         let path = self.scratch_file(name)?;
         self.dirty = true;
+
         files::make_folder(files::parent(&path))?;
-        std::fs::File::create(&path)
-            .and_then(|mut file| std::io::copy(&mut content, &mut file))
-            .on("write", &path)?;
+        let mut file = std::fs::File::create(&path).on("write", &path)?;
+        std::io::copy(&mut content, &mut file).on("write", &path)?;
         Ok(())
     }
 
@@ -69,16 +74,25 @@ impl Slot {
         if spec.folder_is_scratch {
             spec.folder = self.scratch()?.into();
         }
-        spec.access = spec.access.filter(|_| self.confined);
+        if !self.confined {
+            spec.access = None;
+        }
+
         // Unconfined, a program keeps the user's home; confined, it could not read that.
-        let private = if spec.access.is_some() { &["TMPDIR", "HOME"][..] } else { &["TMPDIR"] };
-        spec.env
-            .splice(0..0, private.iter().map(|name| (name.to_string(), spec.folder.display().to_string())));
-        let unwatched = spec.access.is_none() && spec.folder_is_scratch;
+        let names: &[&str] = if spec.access.is_some() { &["TMPDIR", "HOME"] } else { &["TMPDIR"] };
+        let defaults = names.iter().map(|name| (name.to_string(), spec.folder.display().to_string()));
+        spec.env.splice(0..0, defaults);
+
+        let may_remove_scratch = spec.access.is_none() && spec.folder_is_scratch;
         let outcome = self.runner.run(spec, attached)?;
-        self.dirty |=
-            outcome.left_files || unwatched && self.scratch.as_ref().is_some_and(|path| !path.is_dir());
+        if outcome.left_files || (may_remove_scratch && self.scratch_is_gone()) {
+            self.dirty = true;
+        }
         Ok(outcome)
+    }
+
+    fn scratch_is_gone(&self) -> bool {
+        self.scratch.as_ref().is_some_and(|path| !path.is_dir())
     }
 
     /// As `run`, but being cancelled is an error.
@@ -87,6 +101,7 @@ impl Slot {
         if outcome.stopped == Some(Stop::Cancelled) { Err(Cancelled.into()) } else { Ok(outcome) }
     }
 
+    /// Deletes the scratch folder if it was used.
     pub fn tidy(&mut self) {
         if std::mem::take(&mut self.dirty)
             && let Some(used) = self.scratch.take()
@@ -109,7 +124,7 @@ pub struct Worker {
 
 pub struct Pool {
     idle: Mutex<Vec<Worker>>,
-    hired: AtomicUsize,
+    slots_made: AtomicUsize,
     kind: RunnerKind,
     pub confined: bool,
     pub jobs: usize,
@@ -118,7 +133,7 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(kind: RunnerKind, confined: bool, jobs: usize, folder: TempDir) -> Self {
-        Self { idle: Mutex::default(), hired: AtomicUsize::new(0), kind, confined, jobs, folder }
+        Self { idle: Mutex::default(), slots_made: AtomicUsize::new(0), kind, confined, jobs, folder }
     }
 
     /// Private to this judge, and deleted with the pool.
@@ -126,8 +141,8 @@ impl Pool {
         self.folder.path()
     }
 
-    fn slot(&self) -> Slot {
-        let stem = self.folder().join(self.hired.fetch_add(1, Relaxed).to_string());
+    fn new_slot(&self) -> Slot {
+        let stem = self.folder().join(self.slots_made.fetch_add(1, Relaxed).to_string());
         Slot {
             runner: Runner::new(self.kind),
             confined: self.confined,
@@ -140,8 +155,10 @@ impl Pool {
 
     pub fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {
         let idle = lock(&self.idle).pop();
-        let mut worker = idle.unwrap_or_else(|| Worker { solution: self.slot(), tools: self.slot() });
+        let mut worker = idle.unwrap_or_else(|| Worker { solution: self.new_slot(), tools: self.new_slot() });
+
         let result = work(&mut worker);
+
         worker.solution.tidy();
         worker.tools.tidy();
         lock(&self.idle).push(worker);
@@ -161,15 +178,17 @@ impl Pool {
 
     /// Maps in parallel, and keeps the order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
-        let (next, results) = (AtomicUsize::new(0), Mutex::new(Vec::with_capacity(items.len())));
+        let next = AtomicUsize::new(0);
+        let results = Mutex::new(Vec::with_capacity(items.len()));
         self.together(self.jobs.min(items.len()), |worker| {
-            while let index = next.fetch_add(1, Relaxed)
-                && let Some(item) = items.get(index)
-            {
+            loop {
+                let index = next.fetch_add(1, Relaxed);
+                let Some(item) = items.get(index) else { break };
                 let result = work(worker, item);
                 lock(&results).push((index, result));
             }
         });
+
         let mut results = std::mem::take(&mut *lock(&results));
         results.sort_unstable_by_key(|(index, _)| *index);
         results.into_iter().map(|(_, result)| result).collect()

@@ -1,7 +1,7 @@
 //! The parts of the system that every confined program may read.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Not all of /usr or /etc: containers keep projects in /usr/src, and /etc holds secrets.
 const SYSTEM: &[&str] = &[
@@ -41,13 +41,16 @@ pub fn without(grants: impl IntoIterator<Item = PathBuf>, secrets: &[PathBuf]) -
     let mut pending: Vec<_> = grants.into_iter().collect();
     let mut kept = Vec::new();
     while let Some(grant) = pending.pop() {
-        if !secrets.iter().any(|secret| secret.starts_with(&grant)) {
+        let holds_secret = secrets.iter().any(|secret| secret.starts_with(&grant));
+        if !holds_secret {
             kept.push(grant);
         } else if !secrets.contains(&grant) {
             let entries = fs::read_dir(&grant).into_iter().flatten().flatten().map(|entry| entry.path());
-            pending.extend(entries.filter(|entry: &PathBuf| !Path::is_symlink(entry)));
+            pending.extend(entries.filter(|entry| !entry.is_symlink()));
         }
     }
+
+    // A folder covers what lies in it, but not what a link there points to.
     kept.sort();
     kept.dedup_by(|inner, outer| inner.starts_with(outer) && !inner.is_symlink());
     kept

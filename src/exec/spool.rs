@@ -26,7 +26,8 @@ impl Spool {
 
     pub fn holding(bytes: &[u8]) -> Result<Self> {
         let mut spool = Self::empty()?;
-        spool.file.write_all(bytes).and_then(|()| spool.file.rewind()).context("cannot buffer an input")?;
+        spool.file.write_all(bytes).context("cannot buffer an input")?;
+        spool.file.rewind().context("cannot buffer an input")?;
         Ok(spool)
     }
 
@@ -42,18 +43,23 @@ impl Spool {
 
     /// Moves a file to `path`, from where it is deleted when the spool is dropped.
     pub fn adopt(written: &Path, path: PathBuf) -> Result<Self> {
-        std::fs::rename(written, &path).and_then(|()| files::make_executable(&path)).on("move", written)?;
+        std::fs::rename(written, &path).on("move", written)?;
+        // The program may have left it unreadable.
+        files::make_executable(&path).on("move", written)?;
         Ok(Self { file: files::open(&path)?, path: Some(path), temporary: true })
     }
 
     /// The reading end and the writing end of a new pipe.
     pub fn pipe() -> Result<(Self, Self)> {
         #[cfg(unix)]
-        type Owned = std::os::fd::OwnedFd;
+        use std::os::fd::OwnedFd as PipeEnd;
         #[cfg(windows)]
-        type Owned = std::os::windows::io::OwnedHandle;
+        use std::os::windows::io::OwnedHandle as PipeEnd;
+
         let (reader, writer) = io::pipe().context("cannot create a pipe")?;
-        Ok((File::from(Owned::from(reader)).into(), File::from(Owned::from(writer)).into()))
+        let reader = File::from(PipeEnd::from(reader));
+        let writer = File::from(PipeEnd::from(writer));
+        Ok((reader.into(), writer.into()))
     }
 
     pub fn file(&self) -> &File {
@@ -70,7 +76,9 @@ impl Spool {
 
     /// The file, positioned at its start.
     pub fn rewound(&self) -> io::Result<&File> {
-        (&self.file).rewind().map(|()| &self.file)
+        let mut file = &self.file;
+        file.rewind()?;
+        Ok(file)
     }
 
     /// At most the first `limit` bytes.
@@ -89,7 +97,9 @@ impl From<File> for Spool {
 
 impl Drop for Spool {
     fn drop(&mut self) {
-        if let (true, Some(path)) = (self.temporary, &self.path) {
+        if self.temporary
+            && let Some(path) = &self.path
+        {
             _ = std::fs::remove_file(path);
         }
     }

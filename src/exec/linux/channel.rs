@@ -19,6 +19,7 @@ pub enum Request {
     /// Comes with two descriptors: stdin and stdout.
     Run {
         spec: Box<RunSpec>,
+        /// Asks for [`Reply::Started`].
         announce: bool,
     },
     Cancel,
@@ -44,11 +45,7 @@ impl Channel {
     }
 
     pub fn send(&self, message: &impl Serialize, mut descriptors: &[BorrowedFd]) -> io::Result<()> {
-        let mut frame = Vec::with_capacity(2048);
-        frame.resize(HEADER, 0);
-        let mut frame = postcard::to_extend(message, frame).map_err(io::Error::other)?;
-        let length = (frame.len() - HEADER) as u32;
-        frame[..HEADER].copy_from_slice(&length.to_ne_bytes());
+        let frame = encode_frame(message)?;
         let mut unsent = &frame[..];
         while !unsent.is_empty() {
             let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
@@ -56,13 +53,14 @@ impl Channel {
             if !descriptors.is_empty() {
                 control.push(SendAncillaryMessage::ScmRights(descriptors));
             }
-            match rustix::net::sendmsg(
-                &self.socket,
-                &[IoSlice::new(unsent)],
-                &mut control,
-                SendFlags::NOSIGNAL,
-            ) {
-                Ok(count) => (unsent, descriptors) = (&unsent[count..], &[]),
+
+            let buffers = [IoSlice::new(unsent)];
+            match rustix::net::sendmsg(&self.socket, &buffers, &mut control, SendFlags::NOSIGNAL) {
+                Ok(count) => {
+                    unsent = &unsent[count..];
+                    // They went with the first part.
+                    descriptors = &[];
+                }
                 Err(rustix::io::Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
             }
@@ -76,26 +74,32 @@ impl Channel {
             if let Some((header, rest)) = self.received.split_first_chunk()
                 && let Some(body) = rest.get(..u32::from_ne_bytes(*header) as usize)
             {
-                let (message, used) = (postcard::from_bytes(body), HEADER + body.len());
+                let message = postcard::from_bytes(body);
+                let used = HEADER + body.len();
                 self.received.drain(..used);
                 return message.map_err(io::Error::other);
             }
-            let mut chunk = [0; 8192];
-            let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
-            let mut control = RecvAncillaryBuffer::new(&mut space);
-            let buffers = &mut [IoSliceMut::new(&mut chunk)];
-            let count =
-                rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
-            if count == 0 {
-                return Err(io::ErrorKind::UnexpectedEof.into());
-            }
-            for message in control.drain() {
-                if let RecvAncillaryMessage::ScmRights(descriptors) = message {
-                    self.descriptors.extend(descriptors);
-                }
-            }
-            self.received.extend_from_slice(&chunk[..count]);
+            self.read_more()?;
         }
+    }
+
+    fn read_more(&mut self) -> io::Result<()> {
+        let mut chunk = [0; 8192];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
+        let mut control = RecvAncillaryBuffer::new(&mut space);
+        let buffers = &mut [IoSliceMut::new(&mut chunk)];
+        let count = rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
+        if count == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+
+        for message in control.drain() {
+            if let RecvAncillaryMessage::ScmRights(descriptors) = message {
+                self.descriptors.extend(descriptors);
+            }
+        }
+        self.received.extend_from_slice(&chunk[..count]);
+        Ok(())
     }
 
     /// Whether a further message has already been read from the socket.
@@ -110,6 +114,16 @@ impl Channel {
     pub fn hang_up(&self) {
         _ = self.socket.shutdown(std::net::Shutdown::Both);
     }
+}
+
+fn encode_frame(message: &impl Serialize) -> io::Result<Vec<u8>> {
+    let mut frame = Vec::with_capacity(2048);
+    frame.resize(HEADER, 0);
+    let mut frame = postcard::to_extend(message, frame).map_err(io::Error::other)?;
+
+    let length = (frame.len() - HEADER) as u32;
+    frame[..HEADER].copy_from_slice(&length.to_ne_bytes());
+    Ok(frame)
 }
 
 impl AsFd for Channel {

@@ -11,18 +11,24 @@ const PIECE: usize = 32 * 1024;
 
 pub struct Footprint {
     /// The start and length of each mapping of a file that is never written.
-    pristine: Vec<(usize, usize)>,
-    sizes: Option<File>,
-    peak: Option<File>,
+    unwritten: Vec<(usize, usize)>,
+    statm: Option<File>,
+    clear_refs: Option<File>,
 }
 
-fn pristine(mapping: &str) -> Option<(usize, usize)> {
-    let mut fields = mapping.split_whitespace();
-    let ((start, end), rights, offset) = (fields.next()?.split_once('-')?, fields.next()?, fields.next()?);
-    let (start, end) = (usize::from_str_radix(start, 16).ok()?, usize::from_str_radix(end, 16).ok()?);
+/// The start and length in a line of /proc/self/maps, if it maps a file and is never written.
+fn unwritten_mapping(line: &str) -> Option<(usize, usize)> {
+    let mut fields = line.split_whitespace();
+    let (start, end) = fields.next()?.split_once('-')?;
+    let rights = fields.next()?;
+    let offset = fields.next()?;
+    let start = usize::from_str_radix(start, 16).ok()?;
+    let end = usize::from_str_radix(end, 16).ok()?;
+
+    let maps_file = line.contains(" /");
     // Read-only data further into a file may have been relocated, and must stay.
-    (mapping.contains(" /") && (rights == "r-xp" || rights == "r--p" && offset == "00000000"))
-        .then_some((start, end - start))
+    let is_unwritten = rights == "r-xp" || (rights == "r--p" && offset == "00000000");
+    (maps_file && is_unwritten).then_some((start, end - start))
 }
 
 fn advise(start: usize, length: usize, advice: i32) {
@@ -32,38 +38,49 @@ fn advise(start: usize, length: usize, advice: i32) {
 
 impl Footprint {
     pub fn new() -> Self {
-        let pristine: Vec<_> =
-            fs::read_to_string("/proc/self/maps").unwrap_or_default().lines().filter_map(pristine).collect();
-        for &(start, length) in &pristine {
+        let unwritten: Vec<_> = fs::read_to_string("/proc/self/maps")
+            .unwrap_or_default()
+            .lines()
+            .filter_map(unwritten_mapping)
+            .collect();
+        for &(start, length) in &unwritten {
             advise(start, length, libc::MADV_DONTNEED);
-            (0..length)
-                .step_by(2 * PIECE)
-                .for_each(|at| advise(start + at, PIECE.min(length - at), libc::MADV_RANDOM));
+            for at in (0..length).step_by(2 * PIECE) {
+                advise(start + at, PIECE.min(length - at), libc::MADV_RANDOM);
+            }
         }
-        let peak = File::options().write(true).open("/proc/self/clear_refs").ok();
-        let footprint = Self { pristine, sizes: File::open("/proc/self/statm").ok(), peak };
-        footprint.shed();
+
+        let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
+        let statm = File::open("/proc/self/statm").ok();
+        let footprint = Self { unwritten, statm, clear_refs };
+        footprint.drop_pages();
         footprint
     }
 
     fn resident(&self) -> Option<usize> {
         let mut text = [0; 128];
-        self.sizes.as_ref()?.read_at(&mut text, 0).ok()?;
-        let pages: usize =
-            std::str::from_utf8(text.split(|&byte| byte == b' ').nth(1)?).ok()?.parse().ok()?;
+        self.statm.as_ref()?.read_at(&mut text, 0).ok()?;
+        let field = text.split(|&byte| byte == b' ').nth(1)?;
+        let pages: usize = std::str::from_utf8(field).ok()?.parse().ok()?;
+
         // SAFETY: sysconf takes no pointers.
-        Some(pages * unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize)
+        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+        Some(pages * page_size)
     }
 
-    fn shed(&self) {
-        self.pristine.iter().for_each(|&(start, length)| advise(start, length, libc::MADV_DONTNEED));
-        // This resets the recorded peak to the present size.
-        self.peak.iter().for_each(|peak| _ = rustix::io::write(peak, b"5"));
+    fn drop_pages(&self) {
+        for &(start, length) in &self.unwritten {
+            advise(start, length, libc::MADV_DONTNEED);
+        }
+        if let Some(clear_refs) = &self.clear_refs {
+            // This resets the recorded peak to the present size.
+            _ = rustix::io::write(clear_refs, b"5");
+        }
     }
 
     pub fn keep_small(&self) {
         if self.resident().is_some_and(|resident| resident > MOST_RESIDENT) {
-            self.shed();
+            self.drop_pages();
         }
     }
 }

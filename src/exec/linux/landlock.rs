@@ -18,22 +18,21 @@ const KEPT_RULESETS: usize = 8;
 pub fn version() -> Option<i64> {
     const ASK_VERSION: u32 = 1;
     // SAFETY: with this flag the call reads no memory and creates nothing.
-    Some(unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) })
-        .filter(|&v| v > 0)
+    let version = unsafe { libc::syscall(libc::SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
+    (version > 0).then_some(version)
 }
 
 fn build(access: &Access, folder: &Path) -> Result<Option<OwnedFd>, RulesetError> {
     let devices = AccessFs::MakeBlock | AccessFs::MakeChar | AccessFs::MakeSock | AccessFs::IoctlDev;
+    let readable = access.read.iter().chain(&access.read_now);
     let writable = access.write_now.iter().map(PathBuf::as_path).chain([folder, Path::new("/dev/null")]);
+
     let ruleset = Ruleset::default()
         .handle_access(AccessFs::from_all(WANTED))?
         .handle_access(AccessNet::from_all(WANTED))?
         .scope(Scope::from_all(WANTED))?
         .create()?
-        .add_rules(path_beneath_rules(
-            access.read.iter().chain(&access.read_now),
-            AccessFs::from_read(WANTED),
-        ))?
+        .add_rules(path_beneath_rules(readable, AccessFs::from_read(WANTED)))?
         .add_rules(path_beneath_rules(writable, AccessFs::from_all(WANTED) & !devices))?;
     Ok(ruleset.into())
 }
@@ -41,8 +40,14 @@ fn build(access: &Access, folder: &Path) -> Result<Option<OwnedFd>, RulesetError
 /// Recently used rulesets. Rules bind to inodes, so only those for lasting paths are used again.
 #[derive(Default)]
 pub struct Rulesets {
-    lasting: Vec<(Access, PathBuf, OwnedFd)>,
+    lasting: Vec<LastingRuleset>,
     single_use: Option<OwnedFd>,
+}
+
+struct LastingRuleset {
+    access: Access,
+    folder: PathBuf,
+    ruleset: OwnedFd,
 }
 
 impl Rulesets {
@@ -53,11 +58,18 @@ impl Rulesets {
             let ruleset: &OwnedFd = self.single_use.insert(fresh()?);
             return Ok(ruleset.as_fd());
         }
-        let found = self.lasting.iter().position(|(known, place, _)| known == access && place == folder);
-        if found.is_none() {
-            self.lasting.truncate(KEPT_RULESETS - 1);
-            self.lasting.insert(0, (access.clone(), folder.into(), fresh()?));
-        }
-        Ok(self.lasting[found.unwrap_or(0)].2.as_fd())
+
+        let found = self.lasting.iter().position(|known| known.access == *access && known.folder == folder);
+        let index = match found {
+            Some(index) => index,
+            None => {
+                self.lasting.truncate(KEPT_RULESETS - 1);
+                let newest =
+                    LastingRuleset { access: access.clone(), folder: folder.into(), ruleset: fresh()? };
+                self.lasting.insert(0, newest);
+                0
+            }
+        };
+        Ok(self.lasting[index].ruleset.as_fd())
     }
 }

@@ -11,20 +11,24 @@ use rustix::pipe::PipeFlags;
 use rustix::process::{Resource, Rlimit};
 
 use super::channel::{Channel, Reply, Request};
-use super::family::Family;
+use super::confinement::Confinement;
 use super::landlock::Rulesets;
 use super::monitor::Monitor;
-use super::seccomp::{self, Pass};
+use super::process_tree::ProcessTree;
+use super::procfs;
+use super::seccomp::{self, FilterKey};
 use super::spawn::Spawner;
 use super::supervisor::Supervisor;
-use super::{Policy, procfs};
-use crate::exec::{HeadAndTail, RunOutcome, RunSpec, Stop};
+use crate::exec::head_and_tail::HeadAndTail;
+use crate::exec::{RunOutcome, RunSpec, Stop};
 
-pub fn serve(policy: Policy) -> ! {
+pub fn serve(confinement: Confinement) -> ! {
     // SAFETY: the judge passed its socket as stdin, and nothing else in this process uses stdin.
     let channel = Channel::new(unsafe { UnixStream::from_raw_fd(0) });
-    // It ends when the judge hangs up, which is no failure; of any other the judge learns the same way.
-    _ = Launcher::new(channel, policy).and_then(|mut launcher| launcher.serve());
+    // An error is not reported: either the judge has hung up, or it will see the socket close.
+    if let Ok(mut launcher) = Launcher::new(channel, confinement) {
+        _ = launcher.serve();
+    }
     std::process::exit(0)
 }
 
@@ -32,11 +36,11 @@ struct Launcher {
     channel: Channel,
     /// SIGCHLD, and the signals that ask this process to end.
     signals: File,
-    pass: Pass,
+    key: FilterKey,
     supervisor: Option<Supervisor>,
     rulesets: Rulesets,
     spawner: Spawner,
-    policy: Policy,
+    confinement: Confinement,
     told_to_end: bool,
 }
 
@@ -44,13 +48,17 @@ struct Launcher {
 fn take_over_signals() -> io::Result<File> {
     // SAFETY: the set is initialised before use, no handler is installed, and the descriptor is new.
     unsafe {
-        (1..=libc::SIGRTMAX()).for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
+        for signal in 1..=libc::SIGRTMAX() {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+
         let mut set = std::mem::zeroed();
         libc::sigemptyset(&mut set);
         for signal in [libc::SIGCHLD, libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
             libc::sigaddset(&mut set, signal);
         }
         libc::sigprocmask(libc::SIG_SETMASK, &set, std::ptr::null_mut());
+
         match libc::signalfd(-1, &set, libc::SFD_CLOEXEC | libc::SFD_NONBLOCK) {
             -1 => Err(io::Error::last_os_error()),
             descriptor => Ok(File::from_raw_fd(descriptor)),
@@ -58,32 +66,51 @@ fn take_over_signals() -> io::Result<File> {
     }
 }
 
-impl Launcher {
-    fn new(channel: Channel, policy: Policy) -> io::Result<Self> {
-        for inherited in procfs::numbered("/proc/self/fd").into_iter().filter(|&descriptor| descriptor > 2) {
+fn close_inherited_descriptors() {
+    for descriptor in procfs::numbered("/proc/self/fd") {
+        if descriptor > 2 {
             // SAFETY: nothing in this process owns these; the user's shell left them open.
-            unsafe { libc::close(inherited) };
+            unsafe { libc::close(descriptor) };
         }
+    }
+}
+
+fn disable_core_dumps() -> io::Result<()> {
+    // One byte, unlike zero, also keeps a crash from being piped to a dump collector.
+    let core = rustix::process::getrlimit(Resource::Core).maximum.map_or(1, |most| most.min(1));
+    rustix::process::setrlimit(Resource::Core, Rlimit { current: Some(core), maximum: Some(core) })?;
+    Ok(())
+}
+
+impl Launcher {
+    fn new(channel: Channel, confinement: Confinement) -> io::Result<Self> {
+        close_inherited_descriptors();
         rustix::thread::set_name(c"launcher")?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-        // One byte, unlike zero, also keeps a crash from being piped to a dump collector.
-        let core = rustix::process::getrlimit(Resource::Core).maximum.map_or(1, |most| most.min(1));
-        rustix::process::setrlimit(Resource::Core, Rlimit { current: Some(core), maximum: Some(core) })?;
-        let (signals, pass) = (take_over_signals()?, Pass::random()?);
-        let supervisor = match policy {
-            Policy::Unconfined => None,
-            _ => Some(Supervisor::new(seccomp::install(policy == Policy::Processes, pass)?, pass)),
+        disable_core_dumps()?;
+        let signals = take_over_signals()?;
+
+        let key = FilterKey::random()?;
+        let supervisor = match confinement {
+            Confinement::Unconfined => None,
+            Confinement::Threads | Confinement::Processes => {
+                let listener = seccomp::install(confinement == Confinement::Processes, key)?;
+                Some(Supervisor::new(listener, key))
+            }
         };
-        let (rulesets, spawner) = (Rulesets::default(), Spawner::new(pass));
-        Ok(Self { channel, signals, pass, supervisor, rulesets, spawner, policy, told_to_end: false })
+
+        let rulesets = Rulesets::default();
+        let spawner = Spawner::new(key);
+        Ok(Self { channel, signals, key, supervisor, rulesets, spawner, confinement, told_to_end: false })
     }
 
     fn serve(&mut self) -> io::Result<()> {
         while !self.told_to_end {
-            // A cancellation that finds nothing running came just too late.
+            // A cancellation that arrives here is for a run that has already ended.
             if let Request::Run { spec, announce } = self.channel.receive()? {
-                let outcome =
-                    self.run(&spec, announce).map_err(|e| format!("cannot run {}: {e}", spec.command[0]));
+                let outcome = self
+                    .run(&spec, announce)
+                    .map_err(|error| format!("cannot run {}: {error}", spec.command[0]));
                 if !self.told_to_end {
                     self.channel.send(&Reply::Finished(outcome), &[])?;
                 }
@@ -97,20 +124,24 @@ impl Launcher {
         // The writing end stays open here, so that the program's exit causes one wake-up and not two.
         let (stderr_reader, stderr_writer) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::io::ioctl_fionbio(&stderr_reader, true)?;
-        let ruleset =
-            spec.access.as_ref().map(|access| self.rulesets.get(access, &spec.folder)).transpose()?;
+
+        let ruleset = match &spec.access {
+            Some(access) => Some(self.rulesets.get(access, &spec.folder)?),
+            None => None,
+        };
         let streams = [stdin.as_fd(), stdout.as_fd(), stderr_writer.as_fd()];
         let (pid, started) = self.spawner.spawn(spec, streams, ruleset)?;
 
-        let mut family = Family::new(pid, self.policy != Policy::Threads, self.pass);
+        let mut tree = ProcessTree::new(pid, self.confinement != Confinement::Threads, self.key);
         let mut monitor = Monitor::new(spec, started, File::from(stdout));
-        let mut stderr = Stderr { pipe: stderr_reader, kept: HeadAndTail::default() };
+        let mut stderr = StderrPipe { pipe: stderr_reader, kept: HeadAndTail::default() };
         if announce {
             _ = self.channel.send(&Reply::Started(pid as u32), &[]);
         }
-        let stopped = self.watch(spec, &mut family, &mut monitor, &mut stderr);
+        let stopped = self.watch(spec, &mut tree, &mut monitor, &mut stderr);
         let wall = started.elapsed();
-        let (exit, usage) = family.end();
+
+        let (exit, usage) = tree.end();
         while stderr.read_some() {}
         let (overflow, left_files) = monitor.last_check();
         Ok(RunOutcome {
@@ -129,35 +160,38 @@ impl Launcher {
     fn watch(
         &mut self,
         spec: &RunSpec,
-        family: &mut Family,
+        tree: &mut ProcessTree,
         monitor: &mut Monitor,
-        stderr: &mut Stderr,
+        stderr: &mut StderrPipe,
     ) -> io::Result<Option<Stop>> {
         while !self.channel.has_more() {
             let wait = monitor.next_check.saturating_duration_since(Instant::now());
+            // With no supervisor, the channel fills its place in the array.
             let listener = self.supervisor.as_ref().map_or(self.channel.as_fd(), Supervisor::as_fd);
             let mut watched = [self.signals.as_fd(), self.channel.as_fd(), stderr.pipe.as_fd(), listener]
                 .map(|descriptor| PollFd::from_borrowed_fd(descriptor, PollFlags::IN));
             let timeout = Timespec::try_from(wait).map_err(io::Error::other)?;
             rustix::io::retry_on_intr(|| rustix::event::poll(&mut watched, Some(&timeout)))?;
-            let [signalled, judge_spoke, has_stderr, asked] = watched.map(|fd| !fd.revents().is_empty());
+            let [signalled, has_request, has_stderr, has_referral] =
+                watched.map(|fd| !fd.revents().is_empty());
+
             if signalled {
                 self.read_signals();
-                if family.leader_has_exited() {
+                if tree.leader_has_exited() {
                     return Ok(None);
                 }
             }
-            if judge_spoke || self.told_to_end {
+            if has_request || self.told_to_end {
                 break;
             }
             if has_stderr {
                 stderr.read_some();
             }
-            if asked && let Some(supervisor) = &mut self.supervisor {
-                supervisor.answer(spec, family.leader());
+            if has_referral && let Some(supervisor) = &mut self.supervisor {
+                supervisor.answer(spec, tree.leader());
             }
             if Instant::now() >= monitor.next_check
-                && let Some(stop) = monitor.check(family)
+                && let Some(stop) = monitor.check(tree)
             {
                 return Ok(Some(stop));
             }
@@ -169,20 +203,24 @@ impl Launcher {
         const RECORD: usize = size_of::<libc::signalfd_siginfo>();
         let mut records = [0; 4 * RECORD];
         let count = self.signals.read(&mut records).unwrap_or(0);
+
         let child_signal = (libc::SIGCHLD as u32).to_ne_bytes();
-        self.told_to_end |= records[..count].chunks(RECORD).any(|record| !record.starts_with(&child_signal));
+        if records[..count].chunks(RECORD).any(|record| !record.starts_with(&child_signal)) {
+            self.told_to_end = true;
+        }
     }
 }
 
-struct Stderr {
+struct StderrPipe {
     pipe: OwnedFd,
     kept: HeadAndTail,
 }
 
-impl Stderr {
+impl StderrPipe {
+    /// Returns whether there was anything to read.
     fn read_some(&mut self) -> bool {
         let mut buffer = [std::mem::MaybeUninit::uninit(); 32 * 1024];
-        let read = rustix::io::read(&self.pipe, &mut buffer).map_or(&mut [][..], |(read, _)| read);
+        let Ok((read, _)) = rustix::io::read(&self.pipe, &mut buffer) else { return false };
         self.kept.push(read);
         !read.is_empty()
     }

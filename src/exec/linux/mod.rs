@@ -3,15 +3,15 @@
 //! A child's peak memory starts from its parent's, so the judge itself must not be the parent. A
 //! launcher also outlives a killed judge just long enough to end what it started.
 
+pub mod affinity;
 mod channel;
-pub mod dialogue;
-mod family;
+mod confinement;
 mod footprint;
 mod landlock;
 mod launcher;
 mod monitor;
-mod nearness;
-mod procfs;
+mod process_tree;
+pub mod procfs;
 mod seccomp;
 mod spawn;
 mod supervisor;
@@ -28,32 +28,21 @@ use anyhow::{Context, Result, anyhow};
 use rustix::process::Pid;
 
 use super::{Attachments, RunOutcome, RunSpec};
+use affinity::LauncherAffinity;
 use channel::{Channel, Reply, Request};
-use nearness::Nearness;
+use confinement::Confinement;
 
 const LAUNCHER_NAME: &str = "judge-launcher";
 /// How soon a waiting judge notices that a run is cancelled.
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
-/// A launcher installs its seccomp filter once and its programs inherit it, which saves compiling a
-/// filter for every run. So each policy has a launcher of its own.
-#[derive(Clone, Copy, PartialEq)]
-enum Policy {
-    Unconfined,
-    Threads,
-    Processes,
-}
-
-const POLICIES: [(Policy, &str); 3] =
-    [(Policy::Unconfined, "unconfined"), (Policy::Threads, "threads"), (Policy::Processes, "processes")];
-
 pub fn serve_if_launcher() {
     let mut args = std::env::args_os();
     if args.next().is_some_and(|name| name == LAUNCHER_NAME)
         && let Some(word) = args.next()
-        && let Some((policy, _)) = POLICIES.iter().find(|(_, name)| word == *name)
+        && let Some(confinement) = Confinement::ALL.into_iter().find(|kind| word == kind.name())
     {
-        launcher::serve(*policy);
+        launcher::serve(confinement);
     }
 }
 
@@ -65,56 +54,69 @@ pub fn isolation() -> Result<String, String> {
     Ok(format!("Landlock version {version} and seccomp"))
 }
 
+/// One launcher for each kind of confinement, started when first needed.
 #[derive(Default)]
-pub struct Launchers([Option<Launcher>; 3]);
+pub struct Launchers([Option<LauncherHandle>; Confinement::ALL.len()]);
 
 impl Launchers {
     pub fn run(&mut self, spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
-        let policy = match &spec.access {
-            None => Policy::Unconfined,
-            Some(access) if access.processes => Policy::Processes,
-            Some(_) => Policy::Threads,
+        let confinement = Confinement::of(&spec);
+        let slot = &mut self.0[confinement as usize];
+        let mut launcher = match slot.take() {
+            Some(launcher) => launcher,
+            None => LauncherHandle::start(confinement)?,
         };
-        let slot = &mut self.0[policy as usize];
-        let mut launcher = slot.take().map_or_else(|| Launcher::start(policy), Ok)?;
+
+        // A launcher that has died is not put back, so the next run starts another.
         let outcome = launcher.run(spec, attached).context("the launcher of programs has died")?;
         *slot = Some(launcher);
         outcome.map_err(|message| anyhow!(message))
     }
 }
 
-struct Launcher {
+/// The judge's side of a launcher process.
+struct LauncherHandle {
     channel: Channel,
     process: Child,
-    nearness: Nearness,
+    affinity: LauncherAffinity,
 }
 
-impl Launcher {
-    fn start(policy: Policy) -> Result<Self> {
+impl LauncherHandle {
+    fn start(confinement: Confinement) -> Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(CANCEL_POLL))?;
+
         // This name works even if the binary has been replaced since it started.
         let mut command = Command::new("/proc/self/exe");
-        command.arg0(LAUNCHER_NAME).arg(POLICIES[policy as usize].1);
+        command.arg0(LAUNCHER_NAME).arg(confinement.name());
         // In its own group, a signal to the judge's group leaves it alive to clean up.
         command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let process = command.spawn().context("cannot start the launcher; is /proc mounted?")?;
-        Ok(Self { channel: Channel::new(ours), nearness: Nearness::new(Pid::from_child(&process)), process })
+
+        let affinity = LauncherAffinity::new(Pid::from_child(&process));
+        Ok(Self { channel: Channel::new(ours), process, affinity })
     }
 
+    /// The outer error is a broken channel; the inner one is a failure that the launcher reports.
     fn run(&mut self, spec: RunSpec, attached: &Attachments) -> std::io::Result<Result<RunOutcome, String>> {
         let in_dialogue = attached.pid.is_some();
-        let _stay = self.nearness.arrange(!in_dialogue);
+        let _pinned = self.affinity.pin_for_run(!in_dialogue);
         let request = Request::Run { spec: Box::new(spec), announce: in_dialogue };
         self.channel.send(&request, &[attached.stdin.file().as_fd(), attached.stdout.file().as_fd()])?;
+
         let mut cancel_sent = false;
         loop {
             match self.channel.receive() {
                 Ok(Reply::Finished(outcome)) => {
-                    return Ok(outcome.inspect(|run| self.nearness.record(run.wall)));
+                    if let Ok(run) = &outcome {
+                        self.affinity.record(run.wall);
+                    }
+                    return Ok(outcome);
                 }
                 Ok(Reply::Started(pid)) => {
-                    _ = attached.pid.inspect(|slot| slot.store(pid, Ordering::Relaxed))
+                    if let Some(slot) = attached.pid {
+                        slot.store(pid, Ordering::Relaxed);
+                    }
                 }
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
                     if !cancel_sent && attached.cancel.is_raised() {
@@ -130,11 +132,14 @@ impl Launcher {
 
 impl Drop for Launchers {
     fn drop(&mut self) {
-        self.0.iter().flatten().for_each(|launcher| launcher.channel.hang_up());
+        // All are told before any is waited for, so that they end in parallel.
+        for launcher in self.0.iter().flatten() {
+            launcher.channel.hang_up();
+        }
     }
 }
 
-impl Drop for Launcher {
+impl Drop for LauncherHandle {
     fn drop(&mut self) {
         self.channel.hang_up();
         _ = self.process.wait();

@@ -1,11 +1,12 @@
-//! Holding a running program against its limits.
+//! Checking a running program against its limits.
 
 use std::fs::File;
 use std::time::{Duration, Instant};
 
-use super::family::{Family, Sample};
+use super::process_tree::{ProcessTree, TreeSample};
 use super::procfs;
-use crate::exec::{PROCESS_LIMIT, RunSpec, Stop, THREAD_LIMIT, scratch_size};
+use crate::exec::scratch::scratch_size;
+use crate::exec::{PROCESS_LIMIT, RunSpec, Stop, THREAD_LIMIT};
 use crate::units::MIB;
 
 const TICK: Duration = Duration::from_millis(10);
@@ -16,7 +17,7 @@ const LARGE_PROGRAM: u64 = 8 * MIB;
 /// Measuring the scratch folder costs more than the rest, so it is done less often.
 const SCRATCH_TICK: Duration = Duration::from_millis(40);
 /// However busy the machine, a patient run ends at this multiple of its wall limit.
-const MOST_PATIENCE: u32 = 10;
+const MAX_WALL_FACTOR: u32 = 10;
 
 pub struct Monitor<'a> {
     spec: &'a RunSpec,
@@ -37,25 +38,21 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    pub fn check(&mut self, family: &mut Family) -> Option<Stop> {
-        let (limits, sample) = (&self.spec.limits, family.sample());
+    pub fn check(&mut self, tree: &mut ProcessTree) -> Option<Stop> {
+        let limits = &self.spec.limits;
+        let sample = tree.sample();
         let cpu_left = limits.cpu.saturating_sub(sample.usage.cpu);
+
         let now = Instant::now();
-        // The freeing of memory counts as CPU time until the exit is seen, so the wait is short
-        // wherever that would be a large share of the figure.
-        let exit_wait = match sample.usage.memory > LARGE_PROGRAM && sample.threads == 1 {
-            true => SHORTEST_TICK + (now - self.started) / 64,
-            false => FIRST_TICK + (now - self.started) / 10,
-        };
-        let wait = exit_wait.min(cpu_left / sample.threads.max(1) as u32);
-        self.next_check = now + wait.clamp(SHORTEST_TICK, TICK);
+        self.next_check = now + time_to_next_check(&sample, now - self.started, cpu_left);
         let scratch_is_due = now >= self.next_scratch_check;
         if scratch_is_due {
             self.next_scratch_check = now + SCRATCH_TICK;
         }
+
         if sample.usage.memory > limits.memory {
-            let recursed = procfs::stack_size(family.leader()) > limits.memory / 2;
-            Some(if recursed { Stop::Stack } else { Stop::Memory })
+            let mostly_stack = procfs::stack_size(tree.leader()) > limits.memory / 2;
+            Some(if mostly_stack { Stop::Stack } else { Stop::Memory })
         } else if cpu_left.is_zero() {
             Some(Stop::Cpu)
         } else if self.too_much_output() {
@@ -73,34 +70,57 @@ impl<'a> Monitor<'a> {
 
     /// For what a program did after the last tick. Also says whether it left files behind.
     pub fn last_check(&self) -> (Option<Stop>, bool) {
-        let scratch = self.spec.folder_is_scratch.then(|| scratch_size(&self.spec.folder)).flatten();
-        let overfull = scratch.is_some_and(|bytes| bytes > self.spec.limits.scratch).then_some(Stop::Scratch);
-        (self.too_much_output().then_some(Stop::Output).or(overfull), scratch.is_some())
+        let scratch = if self.spec.folder_is_scratch { scratch_size(&self.spec.folder) } else { None };
+        let stop = if self.too_much_output() {
+            Some(Stop::Output)
+        } else if scratch.is_some_and(|bytes| bytes > self.spec.limits.scratch) {
+            Some(Stop::Scratch)
+        } else {
+            None
+        };
+        (stop, scratch.is_some())
     }
 
     fn too_much_output(&self) -> bool {
         self.stdout.metadata().is_ok_and(|stdout| stdout.len() > self.spec.limits.output)
     }
 
-    fn too_much_scratch(&self, sample: &Sample) -> bool {
-        self.spec.folder_is_scratch && {
-            let folder = &self.spec.folder;
-            let hidden: u64 = sample.members.iter().map(|&pid| procfs::deleted_but_open(pid, folder)).sum();
-            scratch_size(folder).unwrap_or(0).saturating_add(hidden) > self.spec.limits.scratch
+    fn too_much_scratch(&self, sample: &TreeSample) -> bool {
+        if !self.spec.folder_is_scratch {
+            return false;
         }
+
+        let folder = &self.spec.folder;
+        let hidden: u64 = sample.members.iter().map(|&pid| procfs::deleted_but_open(pid, folder)).sum();
+        scratch_size(folder).unwrap_or(0).saturating_add(hidden) > self.spec.limits.scratch
     }
 
-    fn past_wall_limit(&self, sample: &Sample) -> Option<Stop> {
-        let (limits, elapsed) = (&self.spec.limits, self.started.elapsed());
+    fn past_wall_limit(&self, sample: &TreeSample) -> Option<Stop> {
+        let limits = &self.spec.limits;
+        let elapsed = self.started.elapsed();
         if elapsed <= limits.wall {
             return None;
         }
+
         let queued: Duration = sample.members.iter().map(|&pid| procfs::time_queued(pid)).sum();
         if sample.usage.cpu + queued < elapsed / 4 {
             return Some(Stop::Idle);
         }
+
         let excused =
-            limits.patient && elapsed < limits.wall * MOST_PATIENCE && elapsed <= limits.wall + queued;
-        (!excused).then_some(Stop::Wall)
+            limits.patient && elapsed < limits.wall * MAX_WALL_FACTOR && elapsed <= limits.wall + queued;
+        if excused { None } else { Some(Stop::Wall) }
     }
+}
+
+fn time_to_next_check(sample: &TreeSample, elapsed: Duration, cpu_left: Duration) -> Duration {
+    // The freeing of memory counts as CPU time until the exit is seen, so the wait is short
+    // wherever that would be a large share of the figure.
+    let to_see_exit = if sample.usage.memory > LARGE_PROGRAM && sample.threads == 1 {
+        SHORTEST_TICK + elapsed / 64
+    } else {
+        FIRST_TICK + elapsed / 10
+    };
+    let to_cpu_limit = cpu_left / sample.threads.max(1) as u32;
+    to_see_exit.min(to_cpu_limit).clamp(SHORTEST_TICK, TICK)
 }

@@ -1,6 +1,6 @@
-//! What /proc says about processes. One that has gone reads as nothing.
+//! What /proc says about processes. A process that has gone gives none, zero or an empty list.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::Read;
 use std::os::unix::fs::MetadataExt;
@@ -37,30 +37,43 @@ pub struct Stat {
     pub has_exited: bool,
 }
 
+// Fields of /proc/PID/stat, numbered as in proc(5).
+const STATE: usize = 3;
+const PPID: usize = 4;
+const CUTIME: usize = 16;
+const CSTIME: usize = 17;
+const NUM_THREADS: usize = 20;
+const VSIZE: usize = 23;
+const RSS: usize = 24;
+
 pub fn stat(pid: i32) -> Option<Stat> {
     let text = read(format!("/proc/{pid}/stat"))?;
     // The name before the fields may itself hold parentheses and spaces.
     let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').collect();
-    let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
-    let (is_zombie, threads) = (fields[0] == "Z", field(20)? as usize);
+    let field = |number: usize| fields.get(number - STATE)?.parse::<u64>().ok();
+
     // SAFETY: sysconf takes no pointers.
-    let (page, hertz) =
-        unsafe { (libc::sysconf(libc::_SC_PAGESIZE) as u64, libc::sysconf(libc::_SC_CLK_TCK) as u64) };
-    let resident = match is_zombie && threads > 1 {
+    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+    // SAFETY: as above.
+    let hertz = unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u64;
+
+    let is_zombie = fields[0] == "Z";
+    let threads = field(NUM_THREADS)? as usize;
+    let resident = if is_zombie && threads > 1 {
         // The main thread has exited, and only the others still show the memory.
-        true => {
-            self::threads(pid).iter().map(|id| kib_field(format!("/proc/{id}/status"), "VmRSS:")).max()?
-        }
-        false => field(24)? * page,
+        self::threads(pid).iter().map(|id| kib_field(format!("/proc/{id}/status"), "VmRSS:")).max()?
+    } else {
+        field(RSS)? * page_size
     };
-    let has_exited = threads == 1 && field(23)? == 0;
-    let children_cpu = Duration::from_millis((field(16)? + field(17)?) * 1000 / hertz);
-    Some(Stat { is_zombie, parent: field(4)? as i32, children_cpu, threads, resident, has_exited })
+    let has_exited = threads == 1 && field(VSIZE)? == 0;
+    let children_cpu = Duration::from_millis((field(CUTIME)? + field(CSTIME)?) * 1000 / hertz);
+    Some(Stat { is_zombie, parent: field(PPID)? as i32, children_cpu, threads, resident, has_exited })
 }
 
 /// The CPU time of all threads, to the nanosecond; /proc has only clock ticks.
 pub fn cpu_clock(pid: i32) -> Option<Duration> {
-    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    let mut clock = 0;
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: both calls only fill in the locals.
     let known = unsafe {
         libc::clock_getcpuclockid(pid, &mut clock) == 0 && libc::clock_gettime(clock, &mut time) == 0
@@ -68,6 +81,7 @@ pub fn cpu_clock(pid: i32) -> Option<Duration> {
     known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
+/// In bytes, the figure on a line such as `VmStk: 132 kB`.
 fn kib_field(path: String, name: &str) -> u64 {
     let value = |text: String| text.split_once(name)?.1.split_whitespace().next()?.parse::<u64>().ok();
     read(path).and_then(value).unwrap_or(0) * KIB
@@ -83,8 +97,10 @@ pub fn stack_size(pid: i32) -> u64 {
 
 /// How long its threads have been ready to run but without a processor.
 pub fn time_queued(pid: i32) -> Duration {
-    let queued =
-        |thread| read(format!("/proc/{pid}/task/{thread}/schedstat"))?.split(' ').nth(1)?.parse::<u64>().ok();
+    let queued = |thread| {
+        let schedstat = read(format!("/proc/{pid}/task/{thread}/schedstat"))?;
+        schedstat.split(' ').nth(1)?.parse::<u64>().ok()
+    };
     Duration::from_nanos(threads(pid).into_iter().filter_map(queued).sum())
 }
 
@@ -116,8 +132,8 @@ pub fn sleeping_in(pid: i32, thread: i32) -> Option<(i64, Vec<u64>)> {
 /// Finds the descendants of a process by scanning, since the `children` files may be absent.
 pub struct Descendants {
     root: i32,
-    /// Whether each process seen so far is one. An id cannot be reused between two scans unnoticed
-    /// unless the system runs through all its ids in that time.
+    /// Whether each process seen so far is a descendant. An id cannot be reused between two scans
+    /// unnoticed unless the system runs through all its ids in that time.
     known: HashMap<i32, bool>,
     ordered: Vec<i32>,
 }
@@ -129,25 +145,32 @@ impl Descendants {
 
     /// Parents come before their children.
     pub fn list(&mut self) -> Vec<i32> {
-        let alive: std::collections::HashSet<_> = numbered("/proc").into_iter().collect();
+        let alive: HashSet<_> = numbered("/proc").into_iter().collect();
         self.known.retain(|pid, _| alive.contains(pid));
         self.ordered.retain(|pid| alive.contains(pid));
-        alive.into_iter().for_each(|pid| _ = self.classify(pid));
+
+        for pid in alive {
+            self.classify(pid);
+        }
         self.ordered.clone()
     }
 
+    /// Records and returns whether `pid` is a descendant.
     /// None if an ancestor went away meanwhile; the next scan sees who adopted it.
     fn classify(&mut self, pid: i32) -> Option<bool> {
         if let Some(&known) = self.known.get(&pid) {
             return Some(known);
         }
+
         let descends = match stat(pid)?.parent {
             parent if parent == self.root => true,
             0 | 1 => false,
             parent => self.classify(parent)?,
         };
         self.known.insert(pid, descends);
-        self.ordered.extend(descends.then_some(pid));
+        if descends {
+            self.ordered.push(pid);
+        }
         Some(descends)
     }
 }

@@ -12,13 +12,15 @@ use rustix::process::{Resource, Rlimit};
 use rustix::thread::{CapabilitySet, CapabilitySets, CpuSet};
 
 use super::footprint::Footprint;
-use super::seccomp::Pass;
+use super::seccomp::FilterKey;
 use crate::exec::{RunSpec, stack_ceiling};
 
 const CHILD_STACK_WORDS: usize = 4096;
+/// How often a program is tried while its file is still open for writing.
+const BUSY_FILE_ATTEMPTS: u32 = 200;
 
 /// All that the child needs, prepared beforehand: it shares our memory and must not allocate.
-struct Plan<'a> {
+struct ChildSetup<'a> {
     argv: Vec<*const c_char>,
     envp: Vec<*const c_char>,
     folder: CString,
@@ -27,17 +29,18 @@ struct Plan<'a> {
     limits: [(Resource, Rlimit); 2],
     fixed_addresses: bool,
     processors: Option<CpuSet>,
-    pass: Pass,
+    key: FilterKey,
+    /// Set by the child if it could not start the program.
     error: Option<io::Error>,
 }
 
 pub struct Spawner {
     stack: Vec<u128>,
-    pass: Pass,
+    key: FilterKey,
     stack_ceiling: Option<u64>,
     file_size_ceiling: u64,
     footprint: Footprint,
-    /// Those that the launcher began with; it may since have been moved to one.
+    /// The affinity that the launcher began with; it may since have been pinned.
     processors: Option<CpuSet>,
 }
 
@@ -51,6 +54,7 @@ fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
         variables.extend(std::env::vars_os());
     }
     variables.extend(spec.env.iter().map(|(name, value)| (name.into(), value.into())));
+
     variables
         .iter()
         .map(|(name, value)| Ok(CString::new([name.as_bytes(), value.as_bytes()].join(&b'='))?))
@@ -58,10 +62,10 @@ fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
 }
 
 impl Spawner {
-    pub fn new(pass: Pass) -> Self {
+    pub fn new(key: FilterKey) -> Self {
         Self {
             stack: Vec::with_capacity(CHILD_STACK_WORDS),
-            pass,
+            key,
             stack_ceiling: stack_ceiling(),
             file_size_ceiling: rustix::process::getrlimit(Resource::Fsize).maximum.unwrap_or(u64::MAX),
             footprint: Footprint::new(),
@@ -79,32 +83,43 @@ impl Spawner {
         let args =
             spec.command.iter().map(|word| CString::new(word.as_str())).collect::<Result<Vec<_>, _>>()?;
         let env = environment(spec)?;
-        let stack = spec.limits.stack.min(self.stack_ceiling.unwrap_or(u64::MAX));
-        let file_size =
-            Some(spec.limits.output.max(spec.limits.scratch).saturating_add(1).min(self.file_size_ceiling));
-        let mut plan = Plan {
+        let mut setup = ChildSetup {
             argv: pointers(&args),
             envp: pointers(&env),
             folder: CString::new(spec.folder.as_os_str().as_bytes())?,
             streams,
             ruleset,
-            limits: [
-                (Resource::Stack, Rlimit { current: Some(stack), maximum: self.stack_ceiling }),
-                (Resource::Fsize, Rlimit { current: file_size, maximum: file_size }),
-            ],
+            limits: self.resource_limits(spec),
             fixed_addresses: spec.fixed_addresses,
             processors: self.processors,
-            pass: self.pass,
+            key: self.key,
             error: None,
         };
+        self.start_with_retries(&mut setup)
+    }
+
+    fn resource_limits(&self, spec: &RunSpec) -> [(Resource, Rlimit); 2] {
+        let stack = spec.limits.stack.min(self.stack_ceiling.unwrap_or(u64::MAX));
+        // One byte more than is allowed, so that a file's size shows that the limit was passed.
+        let largest_file = spec.limits.output.max(spec.limits.scratch).saturating_add(1);
+        let file_size = Some(largest_file.min(self.file_size_ceiling));
+        [
+            (Resource::Stack, Rlimit { current: Some(stack), maximum: self.stack_ceiling }),
+            (Resource::Fsize, Rlimit { current: file_size, maximum: file_size }),
+        ]
+    }
+
+    fn start_with_retries(&mut self, setup: &mut ChildSetup) -> io::Result<(i32, Instant)> {
         let mut attempts = 0;
         loop {
             attempts += 1;
             self.footprint.keep_small();
             let started = Instant::now();
-            match self.start(&mut plan) {
+            match self.start(setup) {
                 // A copy of the descriptor that wrote the file can live on for a moment in another fork.
-                Err(error) if error.raw_os_error() == Some(libc::ETXTBSY) && attempts < 200 => {
+                Err(error)
+                    if error.raw_os_error() == Some(libc::ETXTBSY) && attempts < BUSY_FILE_ATTEMPTS =>
+                {
                     std::thread::sleep(Duration::from_millis(5));
                 }
                 result => return result.map(|pid| (pid, started)),
@@ -112,17 +127,18 @@ impl Spawner {
         }
     }
 
-    fn start(&mut self, plan: &mut Plan) -> io::Result<i32> {
+    fn start(&mut self, setup: &mut ChildSetup) -> io::Result<i32> {
         let top = self.stack.spare_capacity_mut().as_mut_ptr_range().end.cast();
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
-        let pass = self.pass.word();
-        // SAFETY: this only thread is suspended until the child execs or exits, so the child has `plan`
+        let key = self.key.word();
+        // SAFETY: our only thread is suspended until the child execs or exits, so the child has `setup`
         // and the spare stack to itself. With these flags the kernel ignores the last three arguments.
-        let pid = unsafe { libc::clone(child, top, flags, (&raw mut *plan).cast(), pass, pass, pass) };
+        let pid = unsafe { libc::clone(child, top, flags, (&raw mut *setup).cast(), key, key, key) };
         if pid == -1 {
             return Err(io::Error::last_os_error());
         }
-        match plan.error.take() {
+
+        match setup.error.take() {
             None => Ok(pid),
             Some(error) => {
                 // SAFETY: no memory is passed.
@@ -133,10 +149,10 @@ impl Spawner {
     }
 }
 
-extern "C" fn child(plan: *mut c_void) -> c_int {
-    // SAFETY: `start` passed its plan, and does not run again until this process has exec'd or exited.
-    let plan = unsafe { &mut *plan.cast::<Plan>() };
-    plan.error = become_program(plan).err();
+extern "C" fn child(setup: *mut c_void) -> c_int {
+    // SAFETY: `start` passed its setup, and does not run again until this process has exec'd or exited.
+    let setup = unsafe { &mut *setup.cast::<ChildSetup>() };
+    setup.error = become_program(setup).err();
     127
 }
 
@@ -144,24 +160,28 @@ fn checked(result: impl Into<i64>) -> io::Result<()> {
     if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
 }
 
-/// Returns only on failure.
-fn become_program(plan: &Plan) -> io::Result<()> {
-    for (resource, limit) in plan.limits {
+/// Runs in the child, so it may only make system calls: no allocation and no locks. Returns only on failure.
+fn become_program(setup: &ChildSetup) -> io::Result<()> {
+    for (resource, limit) in setup.limits {
         rustix::process::setrlimit(resource, limit)?;
     }
-    rustix::process::chdir(&plan.folder)?;
-    plan.processors.inspect(|all| _ = rustix::thread::sched_setaffinity(None, all));
-    // SAFETY: these are plain system calls, on descriptors and strings that the plan keeps alive.
+    rustix::process::chdir(&setup.folder)?;
+    if let Some(processors) = &setup.processors {
+        _ = rustix::thread::sched_setaffinity(None, processors);
+    }
+
+    // SAFETY: these are plain system calls, on descriptors and strings that the setup keeps alive.
     unsafe {
-        plan.pass.call(libc::SYS_setpgid, [0; 3])?;
-        plan.pass.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
-        for (target, stream) in (0..).zip(plan.streams) {
+        setup.key.call(libc::SYS_setpgid, [0; 3])?;
+        setup.key.call(libc::SYS_prctl, [libc::PR_SET_PDEATHSIG as usize, libc::SIGKILL as usize, 0])?;
+        for (target, stream) in (0..).zip(setup.streams) {
             checked(libc::dup2(stream.as_raw_fd(), target))?;
         }
-        if plan.fixed_addresses {
+        if setup.fixed_addresses {
             libc::personality(libc::ADDR_NO_RANDOMIZE as _);
         }
-        if let Some(ruleset) = plan.ruleset {
+
+        if let Some(ruleset) = setup.ruleset {
             // With no_new_privs, inherited from the launcher, not even root regains these in execve.
             let none = CapabilitySet::empty();
             rustix::thread::set_capabilities(
@@ -170,7 +190,8 @@ fn become_program(plan: &Plan) -> io::Result<()> {
             )?;
             checked(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
         }
+
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), null_mut());
-        checked(libc::execve(plan.argv[0], plan.argv.as_ptr(), plan.envp.as_ptr()))
+        checked(libc::execve(setup.argv[0], setup.argv.as_ptr(), setup.envp.as_ptr()))
     }
 }

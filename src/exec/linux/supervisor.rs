@@ -5,28 +5,30 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
 
-use super::seccomp::{self, Pass, Referral, Target};
+use super::seccomp::{self, FileArgument, FilterKey, Referral};
 use crate::exec::{Denial, RunSpec};
 
 pub struct Supervisor {
     listener: OwnedFd,
     referrals: Vec<(libc::c_long, Referral)>,
-    pass: Pass,
+    key: FilterKey,
     first_denial: Option<Denial>,
 }
 
 enum Decision {
-    LetThrough,
+    Allow,
+    /// The kernel skips the call, and the program gets this result.
     Done(io::Result<()>),
     Refuse(Denial),
 }
 
 impl Supervisor {
-    pub fn new(listener: OwnedFd, pass: Pass) -> Self {
-        Self { listener, referrals: seccomp::referrals(), pass, first_denial: None }
+    pub fn new(listener: OwnedFd, key: FilterKey) -> Self {
+        Self { listener, referrals: seccomp::referrals(), key, first_denial: None }
     }
 
     pub fn as_fd(&self) -> BorrowedFd<'_> {
@@ -39,86 +41,121 @@ impl Supervisor {
 
     /// Answers one waiting call. `group` is the process group of the program.
     pub fn answer(&mut self, spec: &RunSpec, group: i32) {
-        let request =
-            |code: libc::Ioctl, data: usize| [self.listener.as_raw_fd() as usize, code as usize, data];
-        // SAFETY: all zeros is a valid notification, and the kernel only fills it in.
-        let call = unsafe {
-            let mut call: libc::seccomp_notif = std::mem::zeroed();
-            if self
-                .pass
-                .call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_RECV, &raw mut call as usize))
-                .is_err()
-            {
-                return;
-            }
-            call
-        };
+        let Ok(call) = self.receive() else { return };
+
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match self.decide(&call, spec, group) {
-            Decision::LetThrough => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Decision::Done(result) => {
-                reply.error = result.map_or_else(|e| -e.raw_os_error().unwrap_or(libc::EINVAL), |()| 0)
-            }
+            Decision::Allow => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            Decision::Done(Ok(())) => {}
+            Decision::Done(Err(error)) => reply.error = -error.raw_os_error().unwrap_or(libc::EINVAL),
             Decision::Refuse(denial) => {
                 self.first_denial.get_or_insert(denial);
                 reply.error = -libc::EPERM;
             }
         }
-        // SAFETY: the kernel only reads `reply`. It fails harmlessly if the caller has died.
-        _ = unsafe {
-            self.pass
-                .call(libc::SYS_ioctl, request(libc::SECCOMP_IOCTL_NOTIF_SEND, &raw const reply as usize))
-        };
+
+        // This fails harmlessly if the caller has died.
+        _ = self.send(&reply);
+    }
+
+    fn receive(&self) -> io::Result<libc::seccomp_notif> {
+        let listener = self.listener.as_raw_fd() as usize;
+        let request = libc::SECCOMP_IOCTL_NOTIF_RECV as usize;
+        // SAFETY: all zeros is a valid notification, and the kernel only fills it in.
+        unsafe {
+            let mut call: libc::seccomp_notif = std::mem::zeroed();
+            self.key.call(libc::SYS_ioctl, [listener, request, &raw mut call as usize])?;
+            Ok(call)
+        }
+    }
+
+    fn send(&self, reply: &libc::seccomp_notif_resp) -> io::Result<()> {
+        let listener = self.listener.as_raw_fd() as usize;
+        let request = libc::SECCOMP_IOCTL_NOTIF_SEND as usize;
+        // SAFETY: the kernel only reads `reply`.
+        unsafe { self.key.call(libc::SYS_ioctl, [listener, request, &raw const *reply as usize]) }
     }
 
     fn decide(&self, call: &libc::seccomp_notif, spec: &RunSpec, group: i32) -> Decision {
         let args = call.data.args;
-        let referral = self.referrals.iter().find(|(number, _)| *number == libc::c_long::from(call.data.nr));
-        let (target, changes_mode) = match referral.map_or(Referral::Refuse(Denial::System), |found| found.1)
-        {
-            Referral::Refuse(denial) => return Decision::Refuse(denial),
-            // Letting it through is safe: the argument is in a register, where no thread can change it.
-            Referral::OwnProcess => {
-                let pid = args[0] as i32;
-                // SAFETY: getpgid takes no pointers.
-                return match if pid < 0 { pid.saturating_neg() } else { unsafe { libc::getpgid(pid) } } {
-                    -1 => Decision::Done(Err(io::Error::last_os_error())),
-                    its_group if its_group == group => Decision::LetThrough,
-                    _ => Decision::Refuse(Denial::OtherProcess),
+        match self.referral_for(call.data.nr.into()) {
+            Referral::Refuse(denial) => Decision::Refuse(denial),
+            // Allowing it is safe: the argument is in a register, where no thread can change it.
+            Referral::OwnProcess => allow_within_group(args[0] as i32, group),
+            Referral::ChangeMode(target) => {
+                let mode = match target {
+                    FileArgument::Descriptor | FileArgument::Path => args[1],
+                    FileArgument::PathAt => args[2],
                 };
+                with_own_file(call, target, spec, |link| self.change_mode(link, mode as usize & 0o777))
             }
-            Referral::ChangeMode(target) => (target, true),
-            Referral::Cosmetic(target) => (target, false),
-        };
-        // A path is in memory that the program can change, so the file is opened once, here, and both
-        // the check and the change go through that descriptor.
-        let file = match open_target(call.pid, target, args) {
-            Ok(file) => file,
-            Err(error) => return Decision::Done(Err(error)),
-        };
-        let link = format!("/proc/self/fd/{}", file.as_raw_fd());
-        let mut own_folders = spec.access.iter().flat_map(|access| &access.write_now).chain([&spec.folder]);
-        if !fs::read_link(&link)
-            .is_ok_and(|path| own_folders.any(|own| path.starts_with(own) && path != *own))
-        {
-            return Decision::Refuse(Denial::FileAttributes);
+            Referral::ChangeOwnerOrTimes(target) => with_own_file(call, target, spec, |_| Ok(())),
         }
-        if !changes_mode {
-            return Decision::Done(Ok(()));
+    }
+
+    fn referral_for(&self, call: libc::c_long) -> Referral {
+        match self.referrals.iter().find(|(number, _)| *number == call) {
+            Some(&(_, referral)) => referral,
+            None => Referral::Refuse(Denial::System),
         }
-        let mode = args[if matches!(target, Target::PathAt) { 2 } else { 1 }] as usize & 0o777;
+    }
+
+    fn change_mode(&self, path: String, mode: usize) -> io::Result<()> {
+        let path = CString::new(path)?;
         // SAFETY: the path outlives the call.
-        Decision::Done(CString::new(link).map_err(Into::into).and_then(|link| unsafe {
-            self.pass.call(libc::SYS_fchmodat, [libc::AT_FDCWD as usize, link.as_ptr() as usize, mode])
-        }))
+        unsafe { self.key.call(libc::SYS_fchmodat, [libc::AT_FDCWD as usize, path.as_ptr() as usize, mode]) }
     }
 }
 
-fn open_target(thread: u32, target: Target, args: [u64; 6]) -> io::Result<OwnedFd> {
+/// Allows a call that is aimed at `group` or at one of its members. A negative `pid` names a group.
+fn allow_within_group(pid: i32, group: i32) -> Decision {
+    let target_group = if pid < 0 {
+        pid.saturating_neg()
+    } else {
+        // SAFETY: getpgid takes no pointers.
+        unsafe { libc::getpgid(pid) }
+    };
+
+    if target_group == -1 {
+        Decision::Done(Err(io::Error::last_os_error()))
+    } else if target_group == group {
+        Decision::Allow
+    } else {
+        Decision::Refuse(Denial::OtherProcess)
+    }
+}
+
+/// Calls `change` with a link to the file that the call names, if that file is the program's own.
+fn with_own_file(
+    call: &libc::seccomp_notif,
+    target: FileArgument,
+    spec: &RunSpec,
+    change: impl FnOnce(String) -> io::Result<()>,
+) -> Decision {
+    // A path is in memory that the program can change, so the file is opened once, here, and both
+    // the check and the change go through that descriptor.
+    let file = match open_target(call.pid, target, call.data.args) {
+        Ok(file) => file,
+        Err(error) => return Decision::Done(Err(error)),
+    };
+
+    let link = format!("/proc/self/fd/{}", file.as_raw_fd());
+    if !fs::read_link(&link).is_ok_and(|path| is_in_own_folder(&path, spec)) {
+        return Decision::Refuse(Denial::FileAttributes);
+    }
+    Decision::Done(change(link))
+}
+
+fn is_in_own_folder(path: &Path, spec: &RunSpec) -> bool {
+    let mut own_folders = spec.access.iter().flat_map(|access| &access.write_now).chain([&spec.folder]);
+    own_folders.any(|own| path.starts_with(own) && path != own)
+}
+
+fn open_target(thread: u32, target: FileArgument, args: [u64; 6]) -> io::Result<OwnedFd> {
     let (descriptor, address) = match target {
-        Target::Descriptor => (args[0] as i32, 0),
-        Target::Path => (libc::AT_FDCWD, args[0]),
-        Target::PathAt => (args[0] as i32, args[1]),
+        FileArgument::Descriptor => (args[0] as i32, 0),
+        FileArgument::Path => (libc::AT_FDCWD, args[0]),
+        FileArgument::PathAt => (args[0] as i32, args[1]),
     };
     let start = match descriptor {
         libc::AT_FDCWD => format!("/proc/{thread}/cwd"),
@@ -126,12 +163,14 @@ fn open_target(thread: u32, target: Target, args: [u64; 6]) -> io::Result<OwnedF
     };
     let flags = OFlags::PATH | OFlags::CLOEXEC;
     let start = rustix::fs::open(start, flags, Mode::empty())?;
+
     let mut bytes = [0; libc::PATH_MAX as usize];
     if address != 0 {
         File::open(format!("/proc/{thread}/mem"))?.read_at(&mut bytes, address)?;
     }
-    match CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)? {
-        path if path.is_empty() => Ok(start),
-        path => Ok(rustix::fs::openat(start, path, flags, Mode::empty())?),
+    let path = CStr::from_bytes_until_nul(&bytes).map_err(io::Error::other)?;
+    if path.is_empty() {
+        return Ok(start);
     }
+    Ok(rustix::fs::openat(start, path, flags, Mode::empty())?)
 }

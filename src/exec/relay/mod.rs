@@ -1,5 +1,8 @@
 //! Carrying a dialogue between two programs, so that it can be bounded, watched and shown.
 
+#[cfg(target_os = "linux")]
+mod watcher;
+
 use std::collections::VecDeque;
 use std::io::{ErrorKind, Read, Write};
 use std::sync::Mutex;
@@ -32,27 +35,36 @@ pub struct DialogueLine {
 pub struct Party {
     pub pid: AtomicU32,
     pub bytes: AtomicU64,
-    pub(super) carrier: AtomicU32,
+    /// The id of the thread that carries its output; zero when there is none.
+    relay_thread: AtomicU32,
     /// The other program's stdin.
-    outlet: Mutex<Option<Spool>>,
+    peer_stdin: Mutex<Option<Spool>>,
 }
 
 impl Party {
     /// Gives the other program the end of its input.
     pub fn hang_up(&self) {
-        lock(&self.outlet).take();
+        lock(&self.peer_stdin).take();
+    }
+
+    /// Returns whether the other program still takes input.
+    fn forward(&self, message: &[u8]) -> bool {
+        match &*lock(&self.peer_stdin) {
+            Some(stdin) => stdin.file().write_all(message).is_ok(),
+            None => false,
+        }
     }
 
     #[cfg(target_os = "linux")]
-    pub(super) fn has_hung_up(&self) -> bool {
-        self.outlet.try_lock().is_ok_and(|outlet| outlet.is_none())
+    fn has_hung_up(&self) -> bool {
+        self.peer_stdin.try_lock().is_ok_and(|peer_stdin| peer_stdin.is_none())
     }
 }
 
 #[derive(Default)]
 pub struct Relay {
     pub parties: [Party; 2],
-    pub(super) messages: AtomicU64,
+    messages: AtomicU64,
     lines: Mutex<VecDeque<(Speaker, Vec<u8>)>>,
 }
 
@@ -61,13 +73,14 @@ impl Relay {
         &self.parties[speaker as usize]
     }
 
-    /// Copies until `from` ends, and then closes `to`. What a departed reader misses is dropped, so
-    /// that no writer dies of SIGPIPE and takes the blame.
+    /// Copies until `from` ends, and then closes `to`. Once the reader has gone, the rest is dropped, so
+    /// that the writer does not die of SIGPIPE and get the blame.
     pub fn carry(&self, speaker: Speaker, from: Spool, to: Spool) {
         let party = self.party(speaker);
-        *lock(&party.outlet) = Some(to);
+        *lock(&party.peer_stdin) = Some(to);
         #[cfg(target_os = "linux")]
-        party.carrier.store(rustix::thread::gettid().as_raw_nonzero().get() as u32, Relaxed);
+        party.relay_thread.store(rustix::thread::gettid().as_raw_nonzero().get() as u32, Relaxed);
+
         let mut buffer = vec![0; 64 * 1024];
         let mut listening = true;
         loop {
@@ -78,14 +91,15 @@ impl Relay {
             };
             party.bytes.fetch_add(message.len() as u64, Relaxed);
             self.messages.fetch_add(1, Relaxed);
+
             // What is said after the other side has left would only push the cause out of view.
             if listening {
                 self.record(speaker, message);
-                listening =
-                    lock(&party.outlet).as_ref().is_some_and(|to| to.file().write_all(message).is_ok());
+                listening = party.forward(message);
             }
         }
-        party.carrier.store(0, Relaxed);
+
+        party.relay_thread.store(0, Relaxed);
         party.hang_up();
     }
 
@@ -93,15 +107,13 @@ impl Relay {
         let skipped = memchr::memrchr_iter(b'\n', message).nth(KEPT_LINES).map_or(0, |at| at + 1);
         let mut lines = lock(&self.lines);
         for piece in message[skipped..].split_inclusive(|&byte| byte == b'\n') {
-            if !lines.back().is_some_and(|(from, line)| *from == speaker && !line.ends_with(b"\n")) {
-                let mut recycled = if lines.len() < KEPT_LINES { None } else { lines.pop_front() };
-                recycled.iter_mut().for_each(|(_, line)| line.clear());
-                lines.push_back((speaker, recycled.map(|(_, line)| line).unwrap_or_default()));
+            let continues_line =
+                lines.back().is_some_and(|(from, line)| *from == speaker && !line.ends_with(b"\n"));
+            if !continues_line {
+                start_line(&mut lines, speaker);
             }
             if let Some((_, line)) = lines.back_mut() {
-                let text = piece.strip_suffix(b"\n").unwrap_or(piece);
-                line.extend(&text[..text.len().min(KEPT_LINE_BYTES.saturating_sub(line.len()))]);
-                line.extend(&piece[text.len()..]);
+                append_clipped(line, piece);
             }
         }
     }
@@ -110,6 +122,27 @@ impl Relay {
         let text = |line: &[u8]| clip(&visible(line.trim_ascii_end()), KEPT_LINE_BYTES / 2);
         lock(&self.lines).iter().map(|(from, line)| DialogueLine { from: *from, text: text(line) }).collect()
     }
+}
+
+/// Adds an empty line. If that pushes the oldest one out, its buffer is reused.
+fn start_line(lines: &mut VecDeque<(Speaker, Vec<u8>)>, speaker: Speaker) {
+    let mut line = Vec::new();
+    if lines.len() >= KEPT_LINES
+        && let Some((_, oldest)) = lines.pop_front()
+    {
+        line = oldest;
+        line.clear();
+    }
+    lines.push_back((speaker, line));
+}
+
+/// Appends as much of `piece` as fits, and always its newline.
+fn append_clipped(line: &mut Vec<u8>, piece: &[u8]) {
+    let text = piece.strip_suffix(b"\n").unwrap_or(piece);
+    let newline = &piece[text.len()..];
+    let room = KEPT_LINE_BYTES.saturating_sub(line.len());
+    line.extend(&text[..text.len().min(room)]);
+    line.extend(newline);
 }
 
 /// Why a dialogue cannot go on.
@@ -123,7 +156,7 @@ pub enum Stall {
 }
 
 #[cfg(target_os = "linux")]
-pub use super::linux::dialogue::Watcher;
+pub use watcher::Watcher;
 
 /// Without /proc, a stalled dialogue lasts until the wall limit.
 #[cfg(not(target_os = "linux"))]

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
-use rustix::process::{WaitId, WaitIdOptions};
+use rustix::process::{Pid, WaitId, WaitIdOptions};
 
 use super::procfs::{self, Descendants};
-use super::seccomp::Pass;
+use super::seccomp::FilterKey;
 use crate::exec::{Exit, cpu_time};
 use crate::units::KIB;
+
+/// Asks whether a child has exited, without waiting for it or reaping it.
+const PEEK_AT_EXIT: WaitIdOptions =
+    WaitIdOptions::EXITED.union(WaitIdOptions::NOHANG).union(WaitIdOptions::NOWAIT);
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -16,17 +20,17 @@ pub struct Usage {
 }
 
 #[derive(Default)]
-pub struct Sample {
+pub struct TreeSample {
     pub usage: Usage,
     pub threads: usize,
     pub members: Vec<i32>,
 }
 
-pub struct Family {
+pub struct ProcessTree {
     leader: i32,
     /// None if the program cannot start processes.
     descendants: Option<Descendants>,
-    pass: Pass,
+    key: FilterKey,
     /// Of the processes that this launcher has reaped.
     reaped: Usage,
     /// The most that a sample has shown: it covers children whose usage nobody collected.
@@ -36,14 +40,14 @@ pub struct Family {
     cpu_at_exit: Option<Duration>,
 }
 
-impl Family {
-    pub fn new(leader: i32, may_grow: bool, pass: Pass) -> Self {
-        // The launcher adopts orphans, so its descendants are exactly this family.
-        let descendants = may_grow.then(|| Descendants::of(std::process::id() as i32));
+impl ProcessTree {
+    pub fn new(leader: i32, may_grow: bool, key: FilterKey) -> Self {
+        // The launcher adopts orphans, so its descendants are exactly this tree.
+        let descendants = if may_grow { Some(Descendants::of(std::process::id() as i32)) } else { None };
         Self {
             leader,
             descendants,
-            pass,
+            key,
             reaped: Usage::default(),
             sampled: Usage::default(),
             last_shared_memory: 0,
@@ -57,23 +61,26 @@ impl Family {
 
     /// The leader is left a zombie, which keeps its id from being reused before the group is killed.
     pub fn leader_has_exited(&self) -> bool {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        rustix::process::Pid::from_raw(self.leader)
-            .is_none_or(|leader| !matches!(rustix::process::waitid(WaitId::Pid(leader), options), Ok(None)))
+        let Some(leader) = Pid::from_raw(self.leader) else { return true };
+        !matches!(rustix::process::waitid(WaitId::Pid(leader), PEEK_AT_EXIT), Ok(None))
     }
 
     fn members(&mut self) -> Vec<i32> {
-        self.descendants.as_mut().map_or_else(|| vec![self.leader], Descendants::list)
+        match &mut self.descendants {
+            Some(descendants) => descendants.list(),
+            None => vec![self.leader],
+        }
     }
 
-    pub fn sample(&mut self) -> Sample {
-        let mut sample = Sample::default();
+    pub fn sample(&mut self) -> TreeSample {
+        let mut sample = TreeSample::default();
         // Parents come first, so a child that is reaped meanwhile is missed once but never counted twice.
         for pid in self.members() {
             let Some(stat) = procfs::stat(pid) else { continue };
             if stat.is_zombie && pid != self.leader && self.reap(pid, libc::WNOHANG).is_some() {
                 continue;
             }
+
             let mut own_cpu = procfs::cpu_clock(pid);
             if stat.has_exited && pid == self.leader {
                 self.cpu_at_exit = self.cpu_at_exit.or(own_cpu);
@@ -85,20 +92,29 @@ impl Family {
             sample.members.push(pid);
         }
         sample.usage.cpu += self.reaped.cpu;
-        let mut shared_memory = 0;
-        if sample.members.len() > 1 {
-            // Forked processes share pages, so their sizes do not add up. Their shares do, except in
-            // the instant of a vfork: hence the lower of two samples.
-            shared_memory = sample.usage.memory;
-            if shared_memory > self.sampled.memory {
-                shared_memory = sample.members.iter().map(|&pid| procfs::proportional_memory(pid)).sum();
-            }
-            sample.usage.memory = shared_memory.min(self.last_shared_memory).min(sample.usage.memory);
-        }
-        self.last_shared_memory = shared_memory;
+        sample.usage.memory = self.memory_in_use(&sample.members, sample.usage.memory);
+
         self.sampled.cpu = self.sampled.cpu.max(sample.usage.cpu);
         self.sampled.memory = self.sampled.memory.max(sample.usage.memory);
         sample
+    }
+
+    /// Forked processes share pages, so `resident`, the sum of their sizes, is too high. Their
+    /// proportional shares do add up, except during a vfork: hence the lower of two samples.
+    fn memory_in_use(&mut self, members: &[i32], resident: u64) -> u64 {
+        if members.len() <= 1 {
+            self.last_shared_memory = 0;
+            return resident;
+        }
+
+        // Shares are slow to read, and matter only if this could be a new peak.
+        let shared = if resident > self.sampled.memory {
+            members.iter().map(|&pid| procfs::proportional_memory(pid)).sum()
+        } else {
+            resident
+        };
+        let previous = std::mem::replace(&mut self.last_shared_memory, shared);
+        shared.min(previous).min(resident)
     }
 
     /// Returns the wait status, if a process was reaped.
@@ -107,8 +123,12 @@ impl Family {
         // SAFETY: all zeros is a valid rusage, and wait4 only fills in the two locals.
         let usage = unsafe {
             let mut usage = std::mem::zeroed();
-            (libc::wait4(pid, &mut status, options | libc::__WALL, &mut usage) > 0).then_some(usage)?
+            if libc::wait4(pid, &mut status, options | libc::__WALL, &mut usage) <= 0 {
+                return None;
+            }
+            usage
         };
+
         self.reaped.cpu += cpu_time(&usage);
         self.reaped.memory = self.reaped.memory.max(usage.ru_maxrss as u64 * KIB);
         Some(status)
@@ -116,31 +136,48 @@ impl Family {
 
     fn kill(&self, pid: i32) {
         // SAFETY: kill takes no pointers.
-        _ = unsafe { self.pass.call(libc::SYS_kill, [pid as usize, libc::SIGKILL as usize, 0]) };
+        _ = unsafe { self.key.call(libc::SYS_kill, [pid as usize, libc::SIGKILL as usize, 0]) };
     }
 
     /// Kills and reaps everyone, and returns how the leader ended.
     pub fn end(mut self) -> (Exit, Usage) {
         self.kill(-self.leader);
         self.kill(self.leader);
-        // Freeing a large program's memory takes many milliseconds that its own clock never showed.
-        let freeing = self.cpu_at_exit.and_then(|then| procfs::cpu_clock(self.leader)?.checked_sub(then));
+
+        // Freeing a large program's memory takes many milliseconds, which are not charged to it.
+        let freeing = self.cpu_since_exit().unwrap_or_default();
         let status = self.reap(self.leader, 0).unwrap_or(libc::SIGKILL);
-        let any_child = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        while self.descendants.is_some() && rustix::process::waitid(WaitId::All, any_child).is_ok() {
+        if self.descendants.is_some() {
+            self.end_descendants();
+        }
+
+        let exit = if libc::WIFSIGNALED(status) {
+            Exit::Signal(libc::WTERMSIG(status))
+        } else {
+            Exit::Code(libc::WEXITSTATUS(status))
+        };
+        let cpu = self.reaped.cpu.saturating_sub(freeing).max(self.sampled.cpu);
+        let memory = self.reaped.memory.max(self.sampled.memory);
+        (exit, Usage { cpu, memory })
+    }
+
+    fn cpu_since_exit(&self) -> Option<Duration> {
+        let at_exit = self.cpu_at_exit?;
+        procfs::cpu_clock(self.leader)?.checked_sub(at_exit)
+    }
+
+    fn end_descendants(&mut self) {
+        // `waitid` fails once no child is left.
+        while rustix::process::waitid(WaitId::All, PEEK_AT_EXIT).is_ok() {
             // An unconfined process can leave the group.
-            self.members().into_iter().for_each(|pid| self.kill(pid));
+            for pid in self.members() {
+                self.kill(pid);
+            }
+
             if self.reap(-1, libc::WNOHANG).is_none() {
                 std::thread::sleep(Duration::from_millis(1));
             }
             while self.reap(-1, libc::WNOHANG).is_some() {}
         }
-        let exit = match libc::WIFSIGNALED(status) {
-            true => Exit::Signal(libc::WTERMSIG(status)),
-            false => Exit::Code(libc::WEXITSTATUS(status)),
-        };
-        let (reaped, sampled) = (self.reaped, self.sampled);
-        let cpu = reaped.cpu.saturating_sub(freeing.unwrap_or_default()).max(sampled.cpu);
-        (exit, Usage { cpu, memory: reaped.memory.max(sampled.memory) })
     }
 }
