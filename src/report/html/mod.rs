@@ -1,19 +1,20 @@
 //! One self-contained page. Results are embedded as JSON, and a script shows them as text nodes only.
+//!
+//! The templates escape markup. Control and invisible characters must be made printable before that.
 
+mod grid;
+mod mathml;
 mod statement;
 
-use std::collections::HashMap;
-
 use anyhow::Result;
-use base64::Engine;
-use serde::Serialize;
+use askama::Template;
+use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use super::markup;
-use super::runs::{score, short_name};
-use crate::model::results::{Evidence, Report, Run};
-use crate::model::verdict::Verdict;
-use crate::text::{counted, printable, visible};
+use super::doc::Doc;
+use super::runs;
+use crate::model::results::{ProblemError, ProblemInfo, Report};
+use crate::text::{counted, printable};
 use crate::units::{KIB, show_millis, show_size};
 
 const SCRIPT: &str = include_str!("page.js");
@@ -27,114 +28,80 @@ pub struct Note {
     pub text: String,
 }
 
-/// Verdict, milliseconds, KiB, message and evidence. A list, because there may be 100,000 of them.
-type Cell<'a> = (Verdict, Option<f64>, Option<u64>, &'a str, Option<&'a Evidence>);
-
-#[derive(Serialize)]
-struct Row<'a> {
-    name: String,
-    verdict: Verdict,
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page {
     ok: bool,
-    expected: String,
-    score: Option<String>,
-    limit: u64,
-    message: String,
-    surprise: Option<usize>,
-    scope: Option<String>,
-    cells: Vec<Cell<'a>>,
+    summary: String,
+    errors: Vec<NoteItem>,
+    sections: Vec<ProblemSection>,
+    grids_json: String,
+    script_hash: String,
 }
 
-#[derive(Serialize)]
-struct Grid<'a> {
-    tests: Vec<String>,
-    rows: Vec<Row<'a>>,
+struct ProblemSection {
+    id: String,
+    title: String,
+    tests: String,
+    time_limit: String,
+    memory_limit: String,
+    notes: Vec<NoteItem>,
+    statement_html: Option<String>,
 }
 
-fn row(run: &Run) -> Row<'_> {
-    Row {
-        name: visible(short_name(&run.problem, &run.solution)),
-        verdict: run.verdict,
-        ok: run.ok,
-        expected: visible(&run.expected),
-        score: score(run),
-        limit: run.time_limit_ms,
-        message: printable(&run.message),
-        surprise: run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref()),
-        scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
-        cells: run
-            .tests
-            .iter()
-            .map(|test| {
-                (test.verdict, test.time_ms(), test.memory_kib, &*test.message, test.evidence.as_deref())
-            })
-            .collect(),
-    }
-}
-
-fn list<'a>(items: impl Iterator<Item = (&'a str, String)>) -> String {
-    let items: String = items
-        .map(|(kind, text)| format!("<li class=\"{kind}\"><b>{kind}</b> {}</li>", markup(&text)))
-        .collect();
-    if items.is_empty() { items } else { format!("<ul class=\"notes\">{items}</ul>") }
+/// A note or an error, as an item of a list.
+struct NoteItem {
+    kind: &'static str,
+    text: String,
 }
 
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
-    let mut runs_of = HashMap::<_, Vec<_>>::new();
-    report.runs.iter().for_each(|run| runs_of.entry(&run.problem).or_default().push(run));
-    let (mut sections, mut grids) = (String::new(), Vec::new());
-    for problem in &report.problems {
-        let runs = runs_of.remove(&problem.id).unwrap_or_default();
-        let facts = [
-            counted(problem.tests, "test"),
-            show_millis(problem.time_limit_ms as f64),
-            show_size(problem.memory_limit_kib.saturating_mul(KIB)),
-        ];
-        let statement = problem.statement.as_ref().map(|text| {
-            format!(
-                "<details class=\"statement\"><summary>Statement</summary>{}</details>",
-                statement::render(text, &problem.images)
-            )
-        });
-        sections += &format!(
-            "<section><h2>{} <span>{}</span></h2><p class=\"facts\">{}</p>{}{}<div class=\"results\"></div></section>\n",
-            markup(&problem.id),
-            markup(problem.title.as_deref().unwrap_or_default()),
-            facts.join(" · "),
-            list(
-                notes
-                    .iter()
-                    .filter(|note| note.problem == problem.id)
-                    .map(|note| (note.kind, note.text.clone()))
-            ),
-            statement.unwrap_or_default(),
-        );
-        let tests = runs
-            .first()
-            .map(|run| run.tests.iter().map(|test| visible(&test.name)).collect())
-            .unwrap_or_default();
-        grids.push(Grid { tests, rows: runs.into_iter().map(row).collect() });
-    }
-    let mut summary = super::doc::Doc::default();
-    super::runs::summary(&mut summary, report, None);
-    let summary = markup(anstream::adapter::strip_str(summary.as_str()).to_string().trim());
-    let errors =
-        list(report.errors.iter().map(|error| ("error", format!("{}: {}", error.problem, error.message))));
-    let data = serde_json::to_string(&grids)?.replace('<', "\\u003c");
-    // The policy lets nothing load, and no script run but this one.
-    let script_hash =
-        base64::engine::general_purpose::STANDARD.encode(Sha256::digest(SCRIPT.replace('\r', "")));
-    let state = if report.ok { "good" } else { "bad" };
-    Ok(format!(
-        r#"<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-{script_hash}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>judge: {summary}</title><style>{STYLE}</style></head>
-<body><header><h1>judge</h1><p class="{state}">{summary}</p></header>
-<main><noscript>The results need JavaScript.</noscript>{errors}
-{sections}</main>
-<script type="application/json" id="data">{data}</script>
-<script type="module">{SCRIPT}</script></body></html>
-"#
-    ))
+    let page = Page {
+        ok: report.ok,
+        summary: summary(report),
+        errors: report.errors.iter().map(error_item).collect(),
+        sections: report.problems.iter().map(|problem| section(problem, notes)).collect::<Result<_>>()?,
+        grids_json: grid::json(report)?,
+        script_hash: script_hash(),
+    };
+    Ok(page.render()?)
+}
+
+/// The terminal's summary, without its colours.
+fn summary(report: &Report) -> String {
+    let mut doc = Doc::default();
+    runs::summary(&mut doc, report, None);
+    let plain = anstream::adapter::strip_str(doc.as_str()).to_string();
+    printable(plain.trim())
+}
+
+fn error_item(error: &ProblemError) -> NoteItem {
+    NoteItem { kind: "error", text: printable(format!("{}: {}", error.problem, error.message)) }
+}
+
+fn section(problem: &ProblemInfo, notes: &[Note]) -> Result<ProblemSection> {
+    let notes = notes
+        .iter()
+        .filter(|note| note.problem == problem.id)
+        .map(|note| NoteItem { kind: note.kind, text: printable(&note.text) })
+        .collect();
+    let statement_html = match &problem.statement {
+        Some(markdown) => Some(statement::render(markdown, &problem.images)?),
+        None => None,
+    };
+
+    Ok(ProblemSection {
+        id: printable(&problem.id),
+        title: printable(problem.title.as_deref().unwrap_or_default()),
+        tests: counted(problem.tests, "test"),
+        time_limit: show_millis(problem.time_limit_ms as f64),
+        memory_limit: show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+        notes,
+        statement_html,
+    })
+}
+
+/// A browser drops the carriage returns of a Windows checkout before it hashes the script.
+fn script_hash() -> String {
+    BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace('\r', "")))
 }

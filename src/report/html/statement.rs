@@ -2,95 +2,67 @@
 
 use std::collections::BTreeMap;
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use pulldown_latex::config::{DisplayMode, RenderConfig};
+use anyhow::Result;
+use askama::Template;
+use pulldown_cmark::{CowStr, Event, Parser, Tag, TagEnd};
+use pulldown_latex::config::DisplayMode;
 
+use super::mathml;
 use crate::report::markdown::DIALECT;
-use crate::report::markup;
+use crate::text::printable;
 
-/// The formula parser recurses.
-const FORMULA_LIMIT: usize = 2000;
-const MATH_ELEMENTS: &str = "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover \
-    munderover mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom";
-const MATH_ATTRIBUTES: &str = "display displaystyle mathvariant stretchy symmetric movablelimits largeop accent \
-    accentunder linethickness lspace rspace minsize maxsize width height scriptlevel";
-
-/// Copies known MathML and nothing else: the converter does not escape all that it is given.
-fn copy_math(node: roxmltree::Node, html: &mut String) -> Option<()> {
-    if node.is_text() {
-        *html += &markup(&node.text()?.replace(['\u{a0}', '\u{2061}'], " "));
-        return Some(());
-    }
-    let name = MATH_ELEMENTS.split_whitespace().find(|name| *name == node.tag_name().name())?;
-    *html += &format!("<{name}");
-    for attribute in node
-        .attributes()
-        .filter(|attribute| MATH_ATTRIBUTES.split_whitespace().any(|name| name == attribute.name()))
-    {
-        *html += &format!(" {}=\"{}\"", attribute.name(), markup(attribute.value()));
-    }
-    html.push('>');
-    node.children().try_for_each(|child| copy_math(child, html))?;
-    *html += &format!("</{name}>");
-    Some(())
+/// A link's opening tag.
+#[derive(Template)]
+#[template(path = "link.html")]
+struct LinkStart {
+    url: Option<String>,
 }
 
-fn formula(tex: &str, display_mode: DisplayMode) -> Option<String> {
-    // Macros could expand without end.
-    if tex.len() > FORMULA_LIMIT
-        || ["\\def", "\\let", "\\futurelet", "command"].iter().any(|word| tex.contains(word))
-    {
-        return None;
-    }
-    let (storage, mut mathml, mut html) = (pulldown_latex::Storage::new(), String::new(), String::new());
-    let events = pulldown_latex::Parser::new(tex, &storage).collect::<Result<Vec<_>, _>>().ok()?;
-    let config = RenderConfig { display_mode, ..RenderConfig::default() };
-    pulldown_latex::push_mathml(
-        &mut mathml,
-        events.into_iter().map(Ok::<_, std::convert::Infallible>),
-        config,
-    )
-    .ok()?;
-    let mathml = mathml.replace("&nbsp;", "\u{a0}").replace("><</", ">&lt;</").replace(">&</", ">&amp;</");
-    copy_math(roxmltree::Document::parse(&mathml).ok()?.root_element(), &mut html).map(|()| html)
+/// A picture, and the opening tag of its caption.
+#[derive(Template)]
+#[template(path = "picture.html")]
+struct PictureStart {
+    data_url: Option<String>,
 }
 
-pub fn render(markdown: &str, images: &BTreeMap<String, String>) -> String {
-    let math = |tex: &str, mode| {
-        formula(tex, mode)
-            .map_or_else(|| Event::Code(tex.to_owned().into()), |html| Event::InlineHtml(html.into()))
-    };
-    let events = Parser::new_ext(markdown, DIALECT).map(|event| match event {
+const PICTURE_END: &str = "</small>";
+
+pub fn render(markdown: &str, images: &BTreeMap<String, String>) -> Result<String> {
+    let events = Parser::new_ext(markdown, DIALECT).map(|event| make_safe(event, images));
+    let events = events.collect::<Result<Vec<_>>>()?;
+
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    Ok(html)
+}
+
+/// Replaces each event that could bring in markup, a script or a download.
+fn make_safe<'a>(event: Event<'a>, images: &BTreeMap<String, String>) -> Result<Event<'a>> {
+    Ok(match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
-        Event::InlineMath(tex) => math(&tex, DisplayMode::Inline),
-        Event::DisplayMath(tex) => math(&tex, DisplayMode::Block),
+        Event::InlineMath(tex) => formula(tex, DisplayMode::Inline),
+        Event::DisplayMath(tex) => formula(tex, DisplayMode::Block),
         Event::Start(Tag::Link { dest_url, .. }) => {
             let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
-            Event::InlineHtml(
-                if is_web {
-                    format!("<a rel=\"noreferrer\" href=\"{}\">", markup(&dest_url))
-                } else {
-                    "<a>".into()
-                }
-                .into(),
-            )
+            let link = LinkStart { url: is_web.then(|| printable(&*dest_url)) };
+            Event::InlineHtml(link.render()?.into())
         }
         Event::Start(Tag::Image { dest_url, .. }) => {
-            let picture = images.get(&*dest_url).filter(|url| url.starts_with("data:image/"));
-            Event::InlineHtml(
-                format!(
-                    "{}<small>",
-                    picture.map(|url| format!("<img alt=\"\" src=\"{}\">", markup(url))).unwrap_or_default()
-                )
-                .into(),
-            )
+            let data_url = images.get(&*dest_url).filter(|url| url.starts_with("data:image/"));
+            let picture = PictureStart { data_url: data_url.map(printable) };
+            Event::InlineHtml(picture.render()?.into())
         }
-        Event::End(TagEnd::Image) => Event::InlineHtml("</small>".into()),
+        Event::End(TagEnd::Image) => Event::InlineHtml(PICTURE_END.into()),
         other => other,
-    });
-    let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
-    html
+    })
+}
+
+/// A formula that cannot be converted is shown as it was written.
+fn formula(tex: CowStr, display_mode: DisplayMode) -> Event {
+    match mathml::render(&tex, display_mode) {
+        Some(html) => Event::InlineHtml(html.into()),
+        None => Event::Code(tex),
+    }
 }
 
 #[cfg(test)]
@@ -99,15 +71,23 @@ mod tests {
 
     #[test]
     fn formulas_become_mathml() {
-        let html = render(r"$a_i < 10^9$ and $\text{if } \max(x, y) > \frac12$", &BTreeMap::new());
+        let html = render(r"$a_i < 10^9$ and $\text{if } \max(x, y) > \frac12$", &BTreeMap::new()).unwrap();
         assert_eq!(html.matches("<math").count(), 2, "{html}");
-        assert!(html.contains("<msup>") && html.contains("&lt;") && !html.contains("\\u{"), "{html}");
+        assert!(html.contains("<msup>") && html.contains("&#60;") && !html.contains("\\u{"), "{html}");
     }
 
     #[test]
     fn markup_stays_text() {
         let markdown = r"<script>x</script> $\text{<img src=x onerror=y>}$ $\text{<b/>}$ [a](javascript:x) ![b](http://x/y.png)";
-        let html = render(&format!("{markdown}\n\ntext {markdown}"), &BTreeMap::new());
+        let html = render(&format!("{markdown}\n\ntext {markdown}"), &BTreeMap::new()).unwrap();
         assert!(!["<script", "<img", "<b/", "href"].iter().any(|markup| html.contains(markup)), "{html}");
+    }
+
+    #[test]
+    fn an_address_stays_inside_its_attribute() {
+        let images = BTreeMap::from([("p.png".into(), "data:image/png,\"\u{202e}".into())]);
+        let html = render("[a](https://x/\"\u{202e}) ![b](p.png)", &images).unwrap();
+        assert!(html.contains(r#"href="https://x/&#34;\u{202e}">a</a>"#), "{html}");
+        assert!(html.contains(r#"src="data:image/png,&#34;\u{202e}"><small>b</small>"#), "{html}");
     }
 }
