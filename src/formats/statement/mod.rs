@@ -1,0 +1,73 @@
+//! A problem's statement as Markdown, whatever it was written in.
+
+mod latex;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use pulldown_cmark::{Event, Parser, Tag};
+
+use crate::files::{self, shown};
+use crate::model::Problem;
+use crate::units::MIB;
+
+const IMAGE_LIMIT: u64 = 4 * MIB;
+const IMAGE_COUNT_LIMIT: usize = 32;
+
+pub fn markdown(problem: &Problem) -> Result<Option<String>> {
+    let mut parts = Vec::new();
+    for (index, path) in problem.statement.iter().enumerate() {
+        if index > 0 {
+            parts.push(heading(path));
+        }
+        parts.push(read_as_markdown(path)?);
+    }
+    Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
+}
+
+/// `## Input` for `input.tex`.
+fn heading(path: &Path) -> String {
+    let name = files::stem(path);
+    format!("## {}{}", name[..1].to_uppercase(), &name[1..])
+}
+
+fn read_as_markdown(path: &Path) -> Result<String> {
+    Ok(match files::extension(path) {
+        "pdf" => format!("The statement is in `{}`.", shown(path)),
+        "tex" => latex::to_markdown(&files::read_text(path)?),
+        // As a code block, which keeps its layout.
+        "txt" => files::read_text(path)?.lines().map(|line| format!("    {line}\n")).collect(),
+        _ => files::read_text(path)?,
+    })
+}
+
+/// The pictures that lie beside the statement, as data URLs.
+pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
+    let pictures = Parser::new(markdown).filter_map(|event| {
+        let Event::Start(Tag::Image { dest_url: name, .. }) = event else { return None };
+        let url = data_url(problem.statement.first()?, &name)?;
+        Some((name.into_string(), url))
+    });
+    pictures.take(IMAGE_COUNT_LIMIT).collect()
+}
+
+/// None unless `name` is a picture inside the statement's folder.
+fn data_url(statement: &Path, name: &str) -> Option<String> {
+    let folder = files::real(files::parent(statement)).ok()?;
+    let path = files::real(&folder.join(name)).ok()?;
+    if !path.starts_with(&folder) {
+        return None;
+    }
+
+    let subtype = match files::extension(Path::new(name)).to_lowercase().as_str() {
+        "jpg" | "jpeg" => "jpeg",
+        "png" => "png",
+        "gif" => "gif",
+        "svg" => "svg+xml",
+        _ => return None,
+    };
+    let content = files::read_bounded(&path, IMAGE_LIMIT).ok()?;
+    Some(format!("data:image/{subtype};base64,{}", BASE64_STANDARD.encode(content)))
+}
