@@ -9,15 +9,26 @@ fn check(_input: &str, output: &str, answer: &str) -> Result<(), String> {
             return Err(format!("expected {wanted}, got {got:.40}"));
         }
     }
-    printed.next().map_or(Ok(()), |_| Err("the output goes on after its end".into()))
+
+    if printed.next().is_some() {
+        return Err("the output goes on after its end".into());
+    }
+    Ok(())
+}
+
+/// The content of the file that an argument names.
+fn read_argument(position: usize) -> String {
+    let path = std::env::args().nth(position).expect("usage: checker INPUT OUTPUT ANSWER");
+    let bytes = std::fs::read(path).expect("a readable file");
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 fn main() {
-    let read = |position| {
-        let path = std::env::args().nth(position).expect("usage: checker INPUT OUTPUT ANSWER");
-        String::from_utf8_lossy(&std::fs::read(path).expect("a readable file")).into_owned()
-    };
-    if let Err(reason) = check(&read(1), &read(2), &read(3)) {
+    let input = read_argument(1);
+    let output = read_argument(2);
+    let answer = read_argument(3);
+
+    if let Err(reason) = check(&input, &output, &answer) {
         eprintln!("{reason}");
         std::process::exit(1);
     }

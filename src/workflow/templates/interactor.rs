@@ -3,10 +3,12 @@
 
 use std::io::{self, BufRead, Read};
 
+const MAX_LINE_BYTES: u64 = 1 << 20;
+
 /// The solution's next line. It may be anything, or may never come.
-fn hear() -> Result<String, String> {
+fn read_reply() -> Result<String, String> {
     let mut line = Vec::new();
-    match io::stdin().lock().take(1 << 20).read_until(b'\n', &mut line) {
+    match io::stdin().lock().take(MAX_LINE_BYTES).read_until(b'\n', &mut line) {
         Ok(1..) => Ok(String::from_utf8_lossy(&line).trim().into()),
         _ => Err("the solution ended too early".into()),
     }
@@ -18,7 +20,7 @@ fn interact(input: &str) -> Result<String, String> {
     let sum: i64 = numbers.sum();
     println!("{}", input.trim());
 
-    let reply = hear()?;
+    let reply = read_reply()?;
     if reply.parse() != Ok(sum) {
         return Err(format!("expected {sum}, got {reply:.40}"));
     }
@@ -27,7 +29,9 @@ fn interact(input: &str) -> Result<String, String> {
 
 fn main() {
     let path = |position| std::env::args().nth(position).expect("usage: interactor INPUT LOG ANSWER");
-    match interact(&std::fs::read_to_string(path(1)).expect("a readable input")) {
+    let input = std::fs::read_to_string(path(1)).expect("a readable input");
+
+    match interact(&input) {
         Ok(log) => std::fs::write(path(2), log).expect("a writable log"),
         Err(reason) => {
             eprintln!("{reason}");

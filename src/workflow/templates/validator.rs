@@ -2,15 +2,27 @@
 
 use std::ops::RangeInclusive;
 
+/// An integer in `range`, with no plus sign and no leading zeros.
+fn number(token: &str, range: &RangeInclusive<i64>) -> Result<i64, String> {
+    match token.parse::<i64>() {
+        Ok(value) if range.contains(&value) && value.to_string() == token => Ok(value),
+        _ => Err(format!("{token:?} is not an integer in {range:?}")),
+    }
+}
+
 /// One line of exactly `count` integers, with single spaces between them.
 fn numbers(line: Option<&str>, count: usize, range: RangeInclusive<i64>) -> Result<Vec<i64>, String> {
     let line = line.and_then(|line| line.strip_suffix('\n')).ok_or("a line is missing or has no newline")?;
-    let number = |token: &str| {
-        let number = token.parse().ok().filter(|n: &i64| range.contains(n) && n.to_string() == token);
-        number.ok_or(format!("{token:?} is not an integer in {range:?}"))
-    };
-    let numbers = line.split(' ').map(number).collect::<Result<Vec<_>, _>>()?;
-    (numbers.len() == count).then_some(numbers).ok_or(format!("a line must hold {count} numbers"))
+
+    let mut values = Vec::new();
+    for token in line.split(' ') {
+        values.push(number(token, &range)?);
+    }
+
+    if values.len() != count {
+        return Err(format!("a line must hold {count} numbers"));
+    }
+    Ok(values)
 }
 
 fn validate() -> Result<(), String> {
@@ -19,12 +31,15 @@ fn validate() -> Result<(), String> {
 
     numbers(lines.next(), 2, -1_000_000_000..=1_000_000_000)?;
 
-    lines.next().map_or(Ok(()), |_| Err("the input goes on after its end".into()))
+    if lines.next().is_some() {
+        return Err("the input goes on after its end".into());
+    }
+    Ok(())
 }
 
 fn main() {
-    if let Err(objection) = validate() {
-        eprintln!("{objection}");
+    if let Err(reason) = validate() {
+        eprintln!("{reason}");
         std::process::exit(1);
     }
 }
