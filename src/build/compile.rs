@@ -1,245 +1,203 @@
-//! Running a compiler inside the sandbox, and telling its failures apart.
+//! Compiling a planned build as fast as its compiler allows, and telling the failures apart.
 
 use std::fs;
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 
+use super::command::confined_spec;
+use super::compiler::compiler_message;
 use super::inputs::Inputs;
-use super::library::Library;
-use super::plan::{Family, Plan};
-use super::program::{Layout, search_path, with_real_paths};
-use super::{BuildError, Builder, Profile};
+use super::plan::{BuildPlan, CompilerFamily};
+use super::precompiled::precompiled_header;
+use super::program::{Layout, with_real_paths};
+use super::{BuildError, Profile};
+use crate::cache::WorkFolder;
 use crate::exec::pool::Slot;
-use crate::exec::{Access, Attachments, Exit, RunLimits, RunOutcome, RunSpec, Spool, Stop};
+use crate::exec::{Exit, RunOutcome};
 use crate::files::{self, OnPath};
-use crate::text::first_lines;
-use crate::units::{GIB, MIB, show_duration, show_size};
 
-const COMPILER_MEMORY: u64 = 4 * GIB;
-const MESSAGE_LINES: usize = 60;
-impl Builder {
-    /// Runs a compiler. Returns how it ended, and all that it printed to stdout.
-    pub(super) fn run_compiler(
-        &self,
-        slot: &mut Slot,
-        spec: RunSpec,
-    ) -> anyhow::Result<(RunOutcome, Vec<u8>)> {
-        let (stdin, stdout) = (Spool::empty()?, Spool::empty()?);
-        let outcome = slot.run_to_end(
-            spec,
-            &Attachments { stdin: &stdin, stdout: &stdout, cancel: &self.cancel, pid: None },
-        )?;
-        Ok((outcome, stdout.head(files::TEXT_LIMIT)?))
-    }
-}
+const RUSTC_PANIC: Exit = Exit::Code(101);
+const LINK_FAILURE_SIGNS: [&str; 3] = ["linking with", "ld returned", "linker command"];
 
-pub(super) fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) -> RunSpec {
-    let limits = RunLimits {
-        cpu: deadline * 64,
-        wall: deadline,
-        patient: true,
-        memory: COMPILER_MEMORY,
-        stack: 64 * MIB,
-        output: GIB,
-        scratch: GIB,
+/// Leaves the compiler's products in `finished`, which holds the staged files if there are any.
+pub fn compile(plan: &BuildPlan, slot: &mut Slot, finished: &Path) -> Result<(), BuildError> {
+    let Some(stage) = &plan.stage else {
+        return compile_files(plan, slot, finished, std::slice::from_ref(&plan.source.path));
     };
-    RunSpec {
-        command,
-        env: Vec::new(),
-        folder: folder.into(),
-        folder_is_scratch: false,
-        limits,
-        access: None,
-        fixed_addresses: false,
+    for names in stage.compiler_runs(plan.source, &plan.language) {
+        let paths: Vec<_> = names.iter().map(|name| finished.join("src").join(name)).collect();
+        compile_files(plan, slot, finished, &paths)?;
     }
+    Ok(())
 }
 
-/// The compiler's own words, and why it was stopped if it was.
-pub(super) fn compiler_message(outcome: &RunOutcome, printed: &str, deadline: Duration) -> String {
-    let cause = match (outcome.stopped, outcome.exit) {
-        (Some(Stop::Memory | Stop::Stack), _) => {
-            format!("the compiler needed more than {}", show_size(COMPILER_MEMORY))
-        }
-        (Some(Stop::Cpu | Stop::Wall | Stop::Idle), _) => {
-            format!(
-                "the compiler did not finish within {} (`compile_timeout` in judge.toml)",
-                show_duration(deadline)
-            )
-        }
-        (Some(_), _) => "the compiler wrote too much, or started too many processes".into(),
-        (None, Exit::Signal(signal)) => format!("the compiler was ended by signal {signal}"),
-        (None, Exit::Code(code)) if printed.trim().is_empty() => {
-            format!("the compiler failed with exit code {code}")
-        }
-        (None, Exit::Code(_)) => String::new(),
-    };
-    format!("{cause}\n{}", first_lines(printed.as_bytes(), MESSAGE_LINES)).trim().to_owned()
-}
-
-impl Plan<'_> {
-    /// Whether the library must be searched. Most sources name no other file, and are spared that.
-    fn may_pull_in(&self) -> bool {
-        let pulls = |line: &str| match self.family {
-            Family::Rustc => {
-                line.contains("include")
-                    || line.split([' ', '\t', ']', '{']).any(|word| word == "mod")
-                        && (line.contains(';') || !line.contains('{'))
-            }
-            _ => {
-                ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word))
-                    && (!line.contains('<') || line.contains(['"']) || line.contains("</"))
-            }
-        };
-        self.stage.is_some()
-            || !self.builder.settings.include_paths.is_empty()
-            || String::from_utf8_lossy(&self.text).lines().any(pulls)
-    }
-
-    /// The confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
-    pub fn spec(&self, layout: &Layout, inputs: &[String], more_flags: &[String]) -> RunSpec {
-        let filled = |word: &String| {
-            if word == "{source}" { inputs.to_vec() } else { vec![layout.fill(word, COMPILER_MEMORY)] }
-        };
-        let mut command: Vec<_> = self.language.compile.iter().chain(&self.flags).flat_map(filled).collect();
-        command.extend_from_slice(more_flags);
-        self.compiler.iter().for_each(|compiler| command[0] = compiler.program.display().to_string());
-        let mut tools = self.tools.clone();
-        if self.family == Family::Rustc {
-            tools.extend(self.builder.toolchain("cc", &self.builder.toolchain_folder(self.source)));
-        }
-        let mut read_now = vec![self.source.path.clone()];
-        read_now.extend(
-            self.source.companions.iter().chain(self.crates.iter().map(|crates| &crates.folder)).cloned(),
-        );
-        if self.confined && self.family != Family::Other {
-            let library = Library::of(self.builder, self.source);
-            read_now.extend(library.open.iter().cloned());
-            if self.may_pull_in() {
-                read_now.extend(
-                    self.builder.grants.get(library.clone(), || Arc::new(library.grants())).iter().cloned(),
-                );
-            }
-        }
-        let read = Arc::new(self.builder.system_grants(self.source, &self.language, &tools));
-        let mut spec = compiler_spec(command, &layout.folder, self.builder.settings.compile_timeout);
-        spec.env = layout.env(
-            &self.language,
-            self.confined.then(|| search_path(&tools)).as_deref(),
-            COMPILER_MEMORY,
-        );
-        spec.access =
-            Some(Access { read, read_now, write_now: vec![layout.compiler_cache.clone()], processes: true });
-        spec
-    }
-
-    pub fn compile_into(&self, slot: &mut Slot, finished: &Path) -> Result<(), BuildError> {
-        let runs =
-            self.stage.as_ref().map_or(vec![Vec::new()], |stage| stage.compiled(self.source, &self.language));
-        runs.iter().try_for_each(|staged| self.compile_once(slot, finished, staged))
-    }
-
-    fn compile_once(&self, slot: &mut Slot, finished: &Path, staged: &[&String]) -> Result<(), BuildError> {
-        let cache = &self.builder.cache;
-        let tuned = self.language.stock_compile && self.profile == Profile::Fast;
-        // Only a solution that someone is working on will be compiled again after an edit.
-        let incremental =
-            tuned && self.family == Family::Rustc && self.stage.is_none() && !self.builder.untrusted;
-        let mut state_key = self.command_key();
-        if incremental {
-            state_key.add_path(&self.source.path).add([u8::from(self.confined)]);
-        }
-        let state = (incremental || self.language.mentions("{cache}"))
-            .then(|| cache.work_folder(&state_key.name()))
-            .transpose()?;
+fn compile_files(
+    plan: &BuildPlan,
+    slot: &mut Slot,
+    finished: &Path,
+    paths: &[PathBuf],
+) -> Result<(), BuildError> {
+    let incremental = is_incremental(plan);
+    let state = state_folder(plan, incremental)?;
+    let folder = match &state {
         // rustc reuses nothing if its working folder has changed.
-        let folder = state.as_ref().filter(|_| incremental).map_or(finished, |state| &state.path);
-        let mut layout = self.layout(folder);
-        state.iter().for_each(|state| layout.compiler_cache.clone_from(&state.path));
+        Some(state) if incremental => &state.path,
+        _ => finished,
+    };
+    let mut layout = plan.layout(folder);
+    if let Some(state) = &state {
+        layout.compiler_cache.clone_from(&state.path);
+    }
 
-        let mut flags: Vec<String> = match self.family {
-            Family::Rustc => vec!["--emit=link,dep-info=main.d".into()],
-            Family::Gcc => vec!["-MD".into()],
-            Family::Other => Vec::new(),
+    let inputs = paths.iter().chain(&plan.source.companions).map(|path| path.display().to_string()).collect();
+    let header_folder = precompiled_header(plan, slot);
+    let compilation = Compilation { plan, layout, inputs, header_folder, incremental };
+    let output = compilation.run_preferring_static(slot)?;
+    if !output.outcome.succeeded() {
+        return Err(failure(plan, &output, folder));
+    }
+
+    if incremental {
+        for made in [Layout::binary(folder), folder.join("main.d")] {
+            fs::rename(&made, finished.join(files::name(&made)))
+                .on("move", &made)
+                .context("rustc's output is missing")?;
+        }
+    }
+    Ok(())
+}
+
+/// Flags for speed are never added to a checked build, or to a command that the user wrote.
+fn may_tune(plan: &BuildPlan) -> bool {
+    plan.language.stock_compile && plan.profile == Profile::Fast
+}
+
+/// Only a solution that someone is working on will be compiled again after an edit.
+fn is_incremental(plan: &BuildPlan) -> bool {
+    may_tune(plan) && plan.family == CompilerFamily::Rustc && plan.stage.is_none() && !plan.builder.untrusted
+}
+
+/// Where the compiler keeps its state between builds, if it has any.
+fn state_folder<'a>(plan: &BuildPlan<'a>, incremental: bool) -> Result<Option<WorkFolder<'a>>> {
+    if !incremental && !plan.language.mentions("{cache}") {
+        return Ok(None);
+    }
+    let mut key = plan.command_key();
+    if incremental {
+        key.add_path(&plan.source.path).add([u8::from(plan.confined)]);
+    }
+    plan.builder.cache.work_folder(&key.name()).map(Some)
+}
+
+/// A run of the compiler, settled but for how it links.
+struct Compilation<'a> {
+    plan: &'a BuildPlan<'a>,
+    layout: Layout,
+    inputs: Vec<String>,
+    /// Holds a precompiled header.
+    header_folder: Option<PathBuf>,
+    incremental: bool,
+}
+
+struct CompilerOutput {
+    outcome: RunOutcome,
+    /// Stderr, and then stdout.
+    printed: String,
+}
+
+impl Compilation<'_> {
+    /// A static program starts in half the time, but not every system has static libraries.
+    fn run_preferring_static(&self, slot: &mut Slot) -> Result<CompilerOutput> {
+        let cache = &self.plan.builder.cache;
+        let no_static_note = self.plan.command_key().add("no static linking").name();
+        let may_link_statically =
+            may_tune(self.plan) && cfg!(target_os = "linux") && cache.note::<bool>(&no_static_note).is_none();
+        let static_flags = static_link_flags(self.plan.family);
+        if !may_link_statically || static_flags.is_empty() {
+            return self.run(slot, &[]);
+        }
+
+        let output = self.run(slot, static_flags)?;
+        let is_link_failure = LINK_FAILURE_SIGNS.iter().any(|sign| output.printed.contains(sign));
+        if output.outcome.succeeded() || !is_link_failure {
+            return Ok(output);
+        }
+
+        let output = self.run(slot, &[])?;
+        if output.outcome.succeeded() {
+            cache.write_note(&no_static_note, &true)?;
+        }
+        Ok(output)
+    }
+
+    fn run(&self, slot: &mut Slot, link_flags: &[&str]) -> Result<CompilerOutput> {
+        let mut spec = confined_spec(self.plan, &self.layout, &self.inputs, &self.flags(link_flags));
+        if let Some(access) = &mut spec.access
+            && let Some(folder) = &self.header_folder
+        {
+            access.read_now.push(folder.clone());
+        }
+        let result = self.plan.builder.run_compiler(slot, spec);
+
+        // A rustc that was stopped, or that panicked, may have left its state damaged.
+        let ended_normally = result
+            .as_ref()
+            .is_ok_and(|(outcome, _)| outcome.stopped.is_none() && outcome.exit != RUSTC_PANIC);
+        if self.incremental && !ended_normally {
+            _ = files::remove(&self.layout.folder.join("incremental"));
+        }
+
+        let (outcome, stdout) = result?;
+        let printed = String::from_utf8_lossy(&[&outcome.stderr[..], &stdout].concat()).into_owned();
+        Ok(CompilerOutput { outcome, printed })
+    }
+
+    fn flags(&self, link_flags: &[&str]) -> Vec<String> {
+        // These make the compiler report which files it read.
+        let mut flags: Vec<String> = match self.plan.family {
+            CompilerFamily::Rustc => vec!["--emit=link,dep-info=main.d".into()],
+            CompilerFamily::Gcc => vec!["-MD".into()],
+            CompilerFamily::Other => Vec::new(),
         };
-        if incremental {
+        if self.incremental {
             flags.extend(["-Cincremental=incremental", "-Ccodegen-units=16"].map(String::from));
         }
-        let header = self.precompiled_header(slot);
-        flags.extend(header.iter().map(|folder| format!("-I{}", folder.display())));
-        let mut inputs: Vec<_> = staged.iter().map(|name| folder.join("src").join(name)).collect();
-        inputs.extend(self.stage.is_none().then(|| self.source.path.clone()));
-        let inputs: Vec<_> =
-            inputs.iter().chain(&self.source.companions).map(|path| path.display().to_string()).collect();
-        let mut attempt = |linking: &[&str]| {
-            let flags: Vec<_> =
-                flags.iter().cloned().chain(linking.iter().map(|flag| flag.to_string())).collect();
-            let mut spec = self.spec(&layout, &inputs, &flags);
-            spec.access.iter_mut().for_each(|access| access.read_now.extend(header.clone()));
-            let ran = self.builder.run_compiler(slot, spec);
-            if incremental
-                && !ran
-                    .as_ref()
-                    .is_ok_and(|(outcome, _)| outcome.stopped.is_none() && outcome.exit != Exit::Code(101))
-            {
-                _ = files::remove(&folder.join("incremental"));
-            }
-            ran.map(|(outcome, stdout)| {
-                (String::from_utf8_lossy(&[&outcome.stderr[..], &stdout].concat()).into_owned(), outcome)
-            })
-        };
+        if let Some(folder) = &self.header_folder {
+            flags.push(format!("-I{}", folder.display()));
+        }
+        flags.extend(link_flags.iter().map(|flag| flag.to_string()));
+        flags
+    }
+}
 
-        // A static program starts in half the time, but not every system has static libraries.
-        let no_static = self.command_key().add("no static linking").name();
-        let linking: &[&str] = match self.family {
-            _ if !tuned || !cfg!(target_os = "linux") || cache.note::<bool>(&no_static).is_some() => &[],
-            Family::Rustc => {
-                &["-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"]
-            }
-            Family::Gcc => &["-static", "-s"],
-            Family::Other => &[],
-        };
-        let (mut printed, mut outcome) = attempt(linking)?;
-        let is_link_failure =
-            ["linking with", "ld returned", "linker command"].iter().any(|sign| printed.contains(sign));
-        if !outcome.succeeded() && !linking.is_empty() && is_link_failure {
-            (printed, outcome) = attempt(&[])?;
-            if outcome.succeeded() {
-                cache.write_note(&no_static, &true)?;
-            }
+fn static_link_flags(family: CompilerFamily) -> &'static [&'static str] {
+    match family {
+        CompilerFamily::Rustc => {
+            &["-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"]
         }
-        if !outcome.succeeded() {
-            return Err(self.rejection(&outcome, &printed, folder));
-        }
-        if incremental {
-            for made in [Layout::binary(folder), folder.join("main.d")] {
-                fs::rename(&made, finished.join(files::name(&made)))
-                    .on("move", &made)
-                    .context("rustc's output is missing")?;
-            }
-        }
-        Ok(())
+        CompilerFamily::Gcc => &["-static", "-s"],
+        CompilerFamily::Other => &[],
+    }
+}
+
+fn failure(plan: &BuildPlan, output: &CompilerOutput, folder: &Path) -> BuildError {
+    let printed = with_real_paths(&output.printed, &plan.sources(folder, &Inputs::default()));
+    let mut message = compiler_message(&output.outcome, &printed, plan.builder.settings.compile_timeout);
+
+    // These are the machine's faults, and must not be blamed on the source.
+    if printed.lines().any(|line| line.starts_with("error: linker `")) {
+        return BuildError::unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
+    }
+    if printed.contains("No space left on device")
+        && !String::from_utf8_lossy(&plan.text).contains("No space")
+    {
+        return BuildError::Failed(message);
     }
 
-    fn rejection(&self, outcome: &RunOutcome, printed: &str, folder: &Path) -> BuildError {
-        let printed = with_real_paths(printed, &self.sources(folder, &Inputs::default()));
-        let mut message = compiler_message(outcome, &printed, self.builder.settings.compile_timeout);
-        // These are the machine's faults, and must not be blamed on the source.
-        let starts_line = |sign: &str| printed.lines().any(|line| line.starts_with(sign));
-        if starts_line("error: linker `") {
-            return BuildError::unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
-        }
-        if printed.contains("No space left on device")
-            && !String::from_utf8_lossy(&self.text).contains("No space")
-        {
-            return BuildError::Failed(message);
-        }
-        if self.confined && printed.contains("Permission denied") {
-            message += "\nThe sandbox lets a compiler read your library, but not test data or other files. Add a \
-                        library's folder to `include_paths` in judge.toml, or use --sandbox off.";
-        }
-        BuildError::Rejected(message)
+    if plan.confined && printed.contains("Permission denied") {
+        message += "\nThe sandbox lets a compiler read your library, but not test data or other files. Add a \
+                    library's folder to `include_paths` in judge.toml, or use --sandbox off.";
     }
+    BuildError::Rejected(message)
 }

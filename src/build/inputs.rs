@@ -22,7 +22,7 @@ pub struct Inputs {
     pub built_in: PathBuf,
 }
 
-pub struct Entry {
+pub struct CachedBuild {
     pub name: String,
     pub folder: PathBuf,
     pub inputs: Inputs,
@@ -30,13 +30,16 @@ pub struct Entry {
 
 /// Every file named as a prerequisite in a Makefile fragment, as compilers write them.
 pub fn prerequisites(rules: &str) -> Vec<PathBuf> {
-    let joined = rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
-    let lists = joined.lines().filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(": "));
-    let mut paths: Vec<_> = lists
-        .flat_map(|(_, list)| list.split(' '))
-        .filter(|w| !w.is_empty())
-        .map(|w| w.replace('\0', " ").into())
-        .collect();
+    // An escaped space is held as NUL until the list has been split.
+    let rules = rules.replace("\\\n", " ").replace("\\ ", "\0").replace("\\#", "#").replace("$$", "$");
+
+    let mut paths = Vec::new();
+    for line in rules.lines().filter(|line| !line.starts_with('#')) {
+        let Some((_target, list)) = line.split_once(": ") else { continue };
+        let words = list.split(' ').filter(|word| !word.is_empty());
+        paths.extend(words.map(|word| PathBuf::from(word.replace('\0', " "))));
+    }
+
     paths.sort();
     paths.dedup();
     paths
@@ -51,34 +54,39 @@ impl Inputs {
         key.add_all(self.installed.iter().map(|path| stamp(path))).name()
     }
 
-    pub fn find(cache: &Cache, recipe: &Key) -> Option<Entry> {
+    pub fn find(cache: &Cache, recipe: &Key) -> Option<CachedBuild> {
         let inputs: Self = cache.note(&recipe.name())?;
         let name = inputs.name(recipe);
-        Some(Entry { folder: cache.find(Shelf::Builds, &name)?, name, inputs })
+        let folder = cache.find(Shelf::Builds, &name)?;
+        Some(CachedBuild { folder, name, inputs })
     }
 
-    /// Files `finished` under its inputs, which the compiler read after `started`. `complete` is false
-    /// if their list may be incomplete.
+    /// Moves `finished` into the cache. Later runs find it only if `all_inputs_known` says that these are
+    /// all the files that the compiler read, and none of them was saved after `started`.
     pub fn publish(
         self,
         cache: &Cache,
         recipe: &Key,
         finished: &Path,
         started: SystemTime,
-        complete: bool,
-    ) -> Result<Entry> {
+        all_inputs_known: bool,
+    ) -> Result<CachedBuild> {
         let mut name = self.name(recipe);
+
         // A file saved during the build may not be what the compiler read. Such a build is used once.
         let now = SystemTime::now();
         let was_saved = |path: &PathBuf| {
-            fs::metadata(path).and_then(|m| m.modified()).is_ok_and(|at| started <= at && at <= now)
+            let modified = fs::metadata(path).and_then(|file| file.modified());
+            modified.is_ok_and(|at| (started..=now).contains(&at))
         };
-        if complete && !self.own.iter().any(was_saved) {
+        if all_inputs_known && !self.own.iter().any(was_saved) {
             cache.write_note(&recipe.name(), &self)?;
         } else {
             name = recipe.clone().add(format!("{now:?} {}", std::process::id())).name();
         }
-        Ok(Entry { folder: cache.publish(finished, Shelf::Builds, &name)?, name, inputs: self })
+
+        let folder = cache.publish(finished, Shelf::Builds, &name)?;
+        Ok(CachedBuild { folder, name, inputs: self })
     }
 }
 

@@ -9,7 +9,7 @@ use crate::files;
 use crate::model::Source;
 use crate::model::test_names::{TEST_FOLDERS, file_role, folder_role};
 
-/// A source in a home folder has all of that beside it; the search goes nearest first, and stops here.
+/// A source may lie in a huge folder, such as the user's home. The search goes nearest first, and stops here.
 const SEARCHED_ENTRIES: usize = 100_000;
 const NEVER_LIBRARY: [&str; 3] = ["target", "node_modules", "__pycache__"];
 
@@ -25,14 +25,11 @@ pub struct Library {
 }
 
 fn is_test_data(name: &str, is_folder: bool) -> bool {
-    match is_folder {
-        true => {
-            TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
-        }
-        false => {
-            file_role(name).is_some()
-                || [".zip", ".kpp", ".interaction", ".pdf"].iter().any(|end| name.ends_with(end))
-        }
+    if is_folder {
+        TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
+    } else {
+        file_role(name).is_some()
+            || [".zip", ".kpp", ".interaction", ".pdf"].iter().any(|end| name.ends_with(end))
     }
 }
 
@@ -40,24 +37,34 @@ impl Library {
     pub fn of(builder: &Builder, source: &Source) -> Self {
         let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
         let workspace = builder.settings.workspace.as_ref();
-        let (beside, home) = (real(files::parent(&source.path)), real(&source.home));
-        let holds_others = |path: &PathBuf| {
-            let mut others =
-                workspace.into_iter().flat_map(|w| [&w.problems, &w.solutions]).chain([&beside, &home]);
-            others.any(|other| other.starts_with(path))
-        };
-        let paths = source.include_dirs.iter().chain(&builder.settings.include_paths).map(|path| real(path));
-        let (mut mixed, open): (Vec<_>, Vec<_>) = paths.partition(holds_others);
+        let source_folder = real(files::parent(&source.path));
+        let problem_folder = real(&source.home);
+
+        let mut private_folders = vec![&source_folder, &problem_folder];
+        if let Some(workspace) = workspace {
+            private_folders.extend([&workspace.problems, &workspace.solutions]);
+        }
+        let holds_private = |path: &PathBuf| private_folders.iter().any(|folder| folder.starts_with(path));
+        let includes =
+            source.include_dirs.iter().chain(&builder.settings.include_paths).map(|path| real(path));
+        let (mixed_includes, open): (Vec<_>, Vec<_>) = includes.partition(holds_private);
+
+        let mut mixed = vec![source_folder.clone()];
         let mut guarded = Vec::new();
         if builder.untrusted && !source.is_tool {
-            guarded.extend(workspace.map(|workspace| real(&workspace.solutions)));
-            guarded.push(beside.clone());
-            mixed = vec![beside];
+            if let Some(workspace) = workspace {
+                guarded.push(real(&workspace.solutions));
+            }
+            guarded.push(source_folder);
         } else {
-            mixed.splice(0..0, [beside, home]);
-            mixed.extend(workspace.map(|workspace| real(&workspace.root)));
+            mixed.push(problem_folder);
+            mixed.extend(mixed_includes);
+            if let Some(workspace) = workspace {
+                mixed.push(real(&workspace.root));
+            }
         }
         mixed.retain(|path| path.is_absolute());
+
         Self { open, mixed, guarded, cache: builder.cache.root().into() }
     }
 
@@ -68,63 +75,109 @@ impl Library {
         is_guarded
             || name.starts_with('.')
             || is_test_data(name, is_folder)
-            || is_folder && (NEVER_LIBRARY.contains(&name) || path == self.cache)
+            || (is_folder && (NEVER_LIBRARY.contains(&name) || path == self.cache))
     }
 
     pub fn allows(&self, file: &Path) -> bool {
         let Ok(real) = dunce::canonicalize(file) else { return false };
-        let reaches = |root: &PathBuf, path: &Path| {
-            let mut below_root = path.ancestors().take_while(|part| part != root);
-            path.starts_with(root) && !below_root.any(|part| self.hides(part, part != path))
-        };
-        let leads_out = || self.guarded.is_empty() && !self.leads_to_tests(&real, false);
-        self.open.iter().any(|folder| real.starts_with(folder))
-            || self.mixed.iter().any(|root| reaches(root, &real) || reaches(root, file) && leads_out())
+        if self.open.iter().any(|folder| real.starts_with(folder)) {
+            return true;
+        }
+        self.mixed.iter().any(|root| {
+            self.is_visible_from(root, &real)
+                || (self.is_visible_from(root, file) && self.may_follow_link(&real, false))
+        })
     }
 
-    /// For the target of a link, whose own folders no search has passed through.
-    fn leads_to_tests(&self, target: &Path, is_folder: bool) -> bool {
+    /// Whether `file` lies below `root`, with nothing hidden on the way.
+    fn is_visible_from(&self, root: &Path, file: &Path) -> bool {
+        let mut below_root = file.ancestors().take_while(|part| *part != root);
+        file.starts_with(root) && !below_root.any(|part| self.hides(part, part != file))
+    }
+
+    /// No search has passed through the folders above a link's target, so they are checked here.
+    fn may_follow_link(&self, target: &Path, is_folder: bool) -> bool {
+        if !self.guarded.is_empty() || target.starts_with(&self.cache) {
+            return false;
+        }
         let mut unsearched =
             target.ancestors().take_while(|part| !self.mixed.iter().any(|root| root.starts_with(part)));
-        target.starts_with(&self.cache)
-            || unsearched.any(|part| is_test_data(files::name(part), is_folder || part != target))
+        !unsearched.any(|part| is_test_data(files::name(part), is_folder || part != target))
     }
 
     /// The fewest paths that cover the library. Landlock can only allow, so a folder is granted whole
     /// only if nothing below it is hidden.
     pub fn grants(&self) -> Vec<PathBuf> {
-        let (mut found, mut partial) = (Vec::new(), HashSet::new());
-        let mut spoil = |folder: &Path| _ = folder.ancestors().all(|above| partial.insert(above.to_owned()));
-        let (mut queue, mut seen): (VecDeque<_>, _) = (self.mixed.iter().cloned().collect(), HashSet::new());
-        while let Some(folder) = queue.pop_front() {
-            if !seen.insert(folder.clone()) {
+        let mut search =
+            LibrarySearch { queue: self.mixed.iter().cloned().collect(), ..LibrarySearch::default() };
+        let mut searched = HashSet::new();
+        while let Some(folder) = search.queue.pop_front() {
+            if searched.insert(folder.clone()) {
+                search.visit(self, folder);
+            }
+        }
+
+        let LibrarySearch { mut found, partial, .. } = search;
+        let is_granted_whole = |folder: &Path| searched.contains(folder) && !partial.contains(folder);
+        found.retain(|path| !partial.contains(path) && !path.parent().is_some_and(is_granted_whole));
+        found
+    }
+}
+
+/// A breadth-first search of the mixed folders.
+#[derive(Default)]
+struct LibrarySearch {
+    queue: VecDeque<PathBuf>,
+    /// The files and folders that are not hidden.
+    found: Vec<PathBuf>,
+    /// Folders that cannot be granted whole.
+    partial: HashSet<PathBuf>,
+}
+
+impl LibrarySearch {
+    fn visit(&mut self, library: &Library, folder: PathBuf) {
+        let entries = match fs::read_dir(&folder) {
+            Ok(entries) if self.found.len() < SEARCHED_ENTRIES => entries,
+            _ => {
+                self.mark_partial(&folder);
+                return;
+            }
+        };
+
+        for entry in entries.flatten() {
+            let Ok(kind) = entry.file_type() else { continue };
+            let mut path = entry.path();
+            let is_folder = kind.is_dir() || (kind.is_symlink() && path.is_dir());
+            if library.hides(&path, is_folder) {
+                self.mark_partial(&folder);
                 continue;
             }
-            let Some(entries) = fs::read_dir(&folder).ok().filter(|_| found.len() < SEARCHED_ENTRIES) else {
-                spoil(&folder);
-                continue;
-            };
-            for entry in entries.flatten() {
-                let (mut path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
-                let is_folder = kind.is_dir() || kind.is_symlink() && path.is_dir();
-                if self.hides(&path, is_folder) {
-                    spoil(&folder);
+
+            if kind.is_symlink() {
+                let Ok(target) = dunce::canonicalize(&path) else { continue };
+                if !library.may_follow_link(&target, is_folder) {
                     continue;
                 }
-                if kind.is_symlink() {
-                    let target = dunce::canonicalize(&path).ok().filter(|_| self.guarded.is_empty());
-                    let Some(target) = target.filter(|target| !self.leads_to_tests(target, is_folder)) else {
-                        continue;
-                    };
-                    spoil(files::parent(&target));
-                    path = target;
-                }
-                if is_folder { queue.push_back(path) } else { found.push(path) }
+                self.mark_partial(files::parent(&target));
+                path = target;
             }
-            found.push(folder);
+
+            if is_folder {
+                self.queue.push_back(path);
+            } else {
+                self.found.push(path);
+            }
         }
-        let is_whole = |path: &Path| seen.contains(path) && !partial.contains(path);
-        found.retain(|path| !partial.contains(path) && !path.parent().is_some_and(is_whole));
-        found
+        self.found.push(folder);
+    }
+
+    /// Marks a folder and all above it.
+    fn mark_partial(&mut self, folder: &Path) {
+        for ancestor in folder.ancestors() {
+            let is_new = self.partial.insert(ancestor.to_owned());
+            if !is_new {
+                break;
+            }
+        }
     }
 }

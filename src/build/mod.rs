@@ -1,13 +1,23 @@
 //! From a [`Source`] to a [`Program`], through the cache.
 
 mod cargo;
+mod class_file;
+mod command;
 mod compile;
+mod compiler;
+mod direct;
+mod error;
+mod imports;
 mod inputs;
 mod java;
+mod language;
 mod library;
 mod plan;
 mod precompiled;
+mod probe;
 mod program;
+mod reported;
+mod sandbox;
 mod stage;
 mod toolchain;
 
@@ -22,6 +32,7 @@ use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::{Form, Source};
 use crate::sync::Memo;
+pub use error::BuildError;
 use library::Library;
 pub use program::Program;
 pub use toolchain::Toolchain;
@@ -33,46 +44,6 @@ pub enum Profile {
     Checked,
 }
 
-#[derive(Clone, Debug)]
-pub enum BuildError {
-    /// The source's own fault; holds the compiler's message.
-    Rejected(String),
-    /// Its language is not known, or not installed.
-    Unavailable {
-        reason: String,
-        remedy: Option<&'static str>,
-    },
-    Failed(String),
-}
-
-impl From<anyhow::Error> for BuildError {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Failed(format!("{error:#}"))
-    }
-}
-
-impl BuildError {
-    pub fn unavailable(reason: String) -> Self {
-        Self::Unavailable { reason, remedy: None }
-    }
-
-    pub fn message(&self) -> String {
-        match self {
-            Self::Unavailable { reason, remedy: Some(remedy) } => format!("{reason}; {remedy}"),
-            Self::Unavailable { reason: message, .. } | Self::Rejected(message) | Self::Failed(message) => {
-                message.clone()
-            }
-        }
-    }
-
-    /// As the failure of a program that the problem cannot do without.
-    pub fn of_tool(&self, role: &str, source: &Source) -> anyhow::Error {
-        let state =
-            if matches!(self, Self::Rejected(_)) { "does not compile:\n" } else { "cannot be built: " };
-        anyhow::anyhow!("the {role} {} {state}{}", files::shown(&source.path), self.message())
-    }
-}
-
 pub type Built = Result<Arc<Program>, BuildError>;
 
 pub struct Builder {
@@ -81,31 +52,42 @@ pub struct Builder {
     pub cancel: Cancel,
     pub untrusted: bool,
     built: Memo<(Source, Profile), Built>,
-    tools: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
-    grants: Memo<Library, Arc<Vec<PathBuf>>>,
+    toolchains: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
+    library_grants: Memo<Library, Arc<Vec<PathBuf>>>,
     crates: Memo<String, Result<Arc<cargo::Crates>, BuildError>>,
 }
 
 impl Builder {
     pub fn new(settings: Settings, cache: Cache, cancel: Cancel, untrusted: bool) -> Self {
-        let (built, tools, grants, crates) = Default::default();
-        Self { settings, cache, cancel, untrusted, built, tools, grants, crates }
+        Self {
+            settings,
+            cache,
+            cancel,
+            untrusted,
+            built: Memo::default(),
+            toolchains: Memo::default(),
+            library_grants: Memo::default(),
+            crates: Memo::default(),
+        }
     }
 
+    /// Builds each source once, however often it is asked for.
     pub fn build(&self, slot: &mut Slot, source: &Source, profile: Profile) -> Built {
-        self.built.get((source.clone(), profile), || {
-            self.cancel.check().map_err(anyhow::Error::from)?;
-            let language = self.language_of(source)?;
-            let profile = if language.debug_flags.is_empty() { Profile::Fast } else { profile };
-            match &source.form {
-                Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
-                    "--untrusted refuses Cargo packages, because their build scripts run unconfined".into(),
-                )),
-                Form::Cargo { package } => self.build_package(slot, source, package, language, profile),
-                _ => self.compile(slot, source, language, profile),
-            }
-            .map(Arc::new)
-        })
+        self.built.get((source.clone(), profile), || self.build_once(slot, source, profile).map(Arc::new))
+    }
+
+    fn build_once(&self, slot: &mut Slot, source: &Source, profile: Profile) -> Result<Program, BuildError> {
+        self.cancel.check().map_err(anyhow::Error::from)?;
+        let language = self.language_of(source)?;
+        let profile = if language.debug_flags.is_empty() { Profile::Fast } else { profile };
+
+        match &source.form {
+            Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
+                "--untrusted refuses Cargo packages, because their build scripts run unconfined".into(),
+            )),
+            Form::Cargo { package } => self.build_package(slot, source, package, language, profile),
+            _ => direct::build(self, slot, source, language, profile),
+        }
     }
 
     /// Builds a program that the problem cannot do without.
@@ -116,55 +98,26 @@ impl Builder {
     }
 
     pub fn language_of(&self, source: &Source) -> Result<Arc<Language>, BuildError> {
-        let languages = &self.settings.languages;
-        let named = |name: &str| languages.named(name).cloned().map_err(BuildError::unavailable);
-        let main_file = match (&source.form, &source.language) {
-            (Form::Scripted, _) => return Ok(Arc::new(stage::script_language())),
-            (Form::Cargo { .. }, _) => return named("rust"),
-            (_, Some(name)) => return named(name),
-            (Form::File, _) => source.path.clone(),
-            (Form::Folder, _) => stage::telling_file(&source.path, languages)?,
-        };
-        let language = languages.of_file(&main_file).cloned().ok_or_else(|| {
-            let ending = files::extension(&main_file);
-            BuildError::unavailable(format!(
-                "no language is known for .{ending} files; [languages] in judge.toml can add one"
-            ))
-        })?;
-        if language.name == "python" {
-            let head = files::read_head(&main_file, 100)?;
-            let first_line =
-                String::from_utf8_lossy(head.split(|&byte| byte == b'\n').next().unwrap_or_default());
-            let asks_for = |name: &&str| first_line.starts_with("#!") && first_line.contains(*name);
-            if let Some(name) = ["python2", "pypy"].into_iter().find(asks_for) {
-                return named(name);
-            }
-        }
-        Ok(language)
+        language::detect(source, &self.settings.languages)
     }
 
     /// The folder whose toolchain files choose the compiler. Such a file can name any program, so
     /// only those in the user's own folders count.
     fn toolchain_folder(&self, source: &Source) -> PathBuf {
         let is_unpacked = source.path.starts_with(self.cache.root());
-        match (&self.settings.workspace, self.untrusted || is_unpacked) {
-            (_, false) => files::parent(&source.path).into(),
-            (Some(workspace), true) => workspace.root.clone(),
-            (None, true) => self.cache.root().into(),
+        if !self.untrusted && !is_unpacked {
+            return files::parent(&source.path).into();
+        }
+        match &self.settings.workspace {
+            Some(workspace) => workspace.root.clone(),
+            None => self.cache.root().into(),
         }
     }
 
     /// Finds the program that the first word of a command names, as seen from `folder`.
     pub fn toolchain(&self, names: &str, folder: &Path) -> Result<Arc<Toolchain>, BuildError> {
-        self.tools.get((names.into(), folder.into()), || {
+        self.toolchains.get((names.into(), folder.into()), || {
             toolchain::locate(names, folder, &self.cache).map(Arc::new)
         })
-    }
-
-    /// What no grant may cover, wherever a toolchain is installed.
-    fn secrets(&self, source: &Source) -> Vec<PathBuf> {
-        let workspace = self.settings.workspace.iter().flat_map(|w| [&w.root, &w.problems, &w.solutions]);
-        let folders = workspace.chain([&source.home]).cloned().chain([self.cache.root().into()]);
-        folders.chain(dirs::home_dir()).filter(|path| path.parent().is_some()).collect()
     }
 }

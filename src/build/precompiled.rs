@@ -1,64 +1,87 @@
 //! A precompiled `bits/stdc++.h`, which is most of the work of compiling a small C++ solution.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::plan::{Family, Plan};
+use super::command::confined_spec;
+use super::plan::{BuildPlan, CompilerFamily};
 use super::program::Layout;
 use crate::cache::Shelf;
 use crate::exec::pool::Slot;
 use crate::files;
 
+/// After this many failures in a row, a command goes without.
+const MAX_ATTEMPTS: u32 = 3;
+
+/// A folder to search first, if the header has been or can be precompiled for this command.
+pub fn precompiled_header(plan: &BuildPlan, slot: &mut Slot) -> Option<PathBuf> {
+    let is_gnu = plan.family == CompilerFamily::Gcc
+        && plan.compiler.as_ref()?.name().split('-').any(|part| part == "g++");
+    if !is_gnu || !starts_with_header(&plan.text) {
+        return None;
+    }
+
+    let cache = &plan.builder.cache;
+    let name = plan.command_key().add("bits/stdc++.h").name();
+    if let Some(ready) = cache.find(Shelf::Builds, &name) {
+        return Some(ready);
+    }
+
+    // The note counts the builds that found no header. Success sets it back to 1.
+    let _lock = cache.work_folder(&name).ok()?;
+    let misses = cache.note::<u32>(&name).unwrap_or(0);
+    cache.write_note(&name, &(misses + 1)).ok()?;
+
+    // Another build may have made it while this one waited for the lock.
+    if let Some(ready) = cache.find(Shelf::Builds, &name) {
+        cache.write_note(&name, &1).ok()?;
+        return Some(ready);
+    }
+    // It costs as much as three builds, so the first build goes without.
+    if misses == 0 || misses > MAX_ATTEMPTS {
+        return None;
+    }
+
+    let folder = cache.temp_folder().ok()?;
+    precompile(plan, slot, folder.path())?;
+    cache.write_note(&name, &1).ok()?;
+    cache.publish(folder.path(), Shelf::Builds, &name).ok()
+}
+
+/// Makes `bits/stdc++.h.gch` in `folder`.
+fn precompile(plan: &BuildPlan, slot: &mut Slot, folder: &Path) -> Option<()> {
+    let header = folder.join("all.hpp");
+    files::replace(&header, &b"#include <bits/stdc++.h>\n"[..]).ok()?;
+
+    let inputs = [header.display().to_string()];
+    let spec = confined_spec(plan, &Layout::new(folder, header), &inputs, &["-c".into()]);
+    let (outcome, _) = plan.builder.run_compiler(slot, spec).ok()?;
+    if !outcome.succeeded() {
+        return None;
+    }
+
+    files::make_folder(&folder.join("bits")).ok()?;
+    std::fs::rename(Layout::binary(folder), folder.join("bits/stdc++.h.gch")).ok()
+}
+
 /// Only then is the header certain to mean what it meant when it was precompiled.
 fn starts_with_header(text: &[u8]) -> bool {
     let text = String::from_utf8_lossy(text);
     let mut rest = text.trim_start_matches('\u{feff}').trim_start();
-    while let Some((opening, closing)) =
-        [("//", "\n"), ("/*", "*/")].into_iter().find(|(opening, _)| rest.starts_with(opening))
-    {
-        rest = rest[opening.len()..].split_once(closing).map_or("", |(_, after)| after.trim_start());
+    while let Some(after) = after_comment(rest) {
+        rest = after.trim_start();
     }
-    rest.lines().next().unwrap_or_default().replace(' ', "").starts_with("#include<bits/stdc++.h>")
+
+    let first_line = rest.lines().next().unwrap_or_default();
+    first_line.replace(' ', "").starts_with("#include<bits/stdc++.h>")
 }
 
-impl Plan<'_> {
-    /// A folder to search first, if the header has been or can be precompiled for this command.
-    pub(super) fn precompiled_header(&self, slot: &mut Slot) -> Option<PathBuf> {
-        let is_gnu =
-            self.family == Family::Gcc && self.compiler.as_ref()?.name().split('-').any(|part| part == "g++");
-        if !is_gnu || !starts_with_header(&self.text) {
-            return None;
-        }
-        let cache = &self.builder.cache;
-        let name = self.command_key().add("bits/stdc++.h").name();
-        if let Some(ready) = cache.find(Shelf::Builds, &name) {
-            return Some(ready);
-        }
-        // It costs as much as three builds, so the first build goes without; the note counts tries.
-        let _only_one_at_it = cache.work_folder(&name).ok()?;
-        let tries = cache.note::<u32>(&name).unwrap_or(0);
-        cache.write_note(&name, &(tries + 1)).ok()?;
-        if let Some(ready) = cache.find(Shelf::Builds, &name) {
-            return cache.write_note(&name, &1).ok().map(|()| ready);
-        }
-        if !(1..=3).contains(&tries) {
-            return None;
-        }
-        let folder = cache.temp_folder().ok()?;
-        let header = folder.path().join("all.hpp");
-        files::replace(&header, &b"#include <bits/stdc++.h>\n"[..]).ok()?;
-        let layout = Layout {
-            folder: folder.path().into(),
-            source: header.clone(),
-            main_class: String::new(),
-            compiler_cache: folder.path().into(),
-        };
-        let spec = self.spec(&layout, &[header.display().to_string()], &["-c".into()]);
-        self.builder.run_compiler(slot, spec).ok().filter(|(outcome, _)| outcome.succeeded())?;
-        files::make_folder(&folder.path().join("bits")).ok()?;
-        std::fs::rename(Layout::binary(folder.path()), folder.path().join("bits/stdc++.h.gch")).ok()?;
-        cache.write_note(&name, &1).ok()?;
-        cache.publish(folder.path(), Shelf::Builds, &name).ok()
-    }
+/// What follows the comment that starts `code`, if one does.
+fn after_comment(code: &str) -> Option<&str> {
+    let (comment, closing) = match code.strip_prefix("//") {
+        Some(comment) => (comment, "\n"),
+        None => (code.strip_prefix("/*")?, "*/"),
+    };
+    Some(comment.split_once(closing).map_or("", |(_, after)| after))
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Toolchain;
+use super::toolchain::Toolchain;
 use crate::config::language::{Language, expand};
 use crate::exec::{Access, RunLimits, RunSpec};
 use crate::files;
@@ -30,6 +30,10 @@ pub struct Layout {
 }
 
 impl Layout {
+    pub fn new(folder: &Path, source: PathBuf) -> Self {
+        Self { folder: folder.into(), source, main_class: String::new(), compiler_cache: folder.into() }
+    }
+
     pub fn binary(folder: &Path) -> PathBuf {
         folder.join(format!("main{}", std::env::consts::EXE_SUFFIX))
     }
@@ -57,23 +61,22 @@ impl Layout {
     /// The variables of a compiler or a program. Unconfined, it keeps the user's PATH and locale.
     pub fn env(&self, language: &Language, search_path: Option<&str>, memory: u64) -> Vec<(String, String)> {
         let mut env = vec![("ONLINE_JUDGE".into(), "1".into()), ("RUST_BACKTRACE".into(), "0".into())];
-        env.extend(
-            search_path
-                .iter()
-                .flat_map(|path| [("PATH", *path), ("LANG", "C.UTF-8")])
-                .map(|(n, v)| (n.into(), v.into())),
-        );
+        if let Some(path) = search_path {
+            env.push(("PATH".into(), path.into()));
+            env.push(("LANG".into(), "C.UTF-8".into()));
+        }
         env.extend(language.env.iter().map(|(name, value)| (name.clone(), self.fill(value, memory))));
         env
     }
 }
 
-/// A PATH on which these tools come first.
-pub fn search_path(tools: &[Arc<Toolchain>]) -> String {
+/// A PATH on which these toolchains come first.
+pub fn search_path(toolchains: &[Arc<Toolchain>]) -> String {
     let mut folders: Vec<_> =
-        tools.iter().map(|tool| files::parent(&tool.program).display().to_string()).collect();
+        toolchains.iter().map(|toolchain| files::parent(&toolchain.program).display().to_string()).collect();
     folders.retain(|folder| !SYSTEM_PATH.contains(&folder.as_str()));
-    folders.into_iter().chain(SYSTEM_PATH.map(String::from)).collect::<Vec<_>>().join(":")
+    folders.extend(SYSTEM_PATH.map(String::from));
+    folders.join(":")
 }
 
 #[derive(Debug)]
@@ -89,6 +92,7 @@ pub struct Program {
     pub(super) interpreter: Option<Arc<Toolchain>>,
     pub(super) readable: Arc<Vec<PathBuf>>,
     pub(super) search_path: Option<String>,
+    /// Whether it may start other processes.
     pub(super) processes: bool,
 }
 
@@ -97,15 +101,16 @@ impl Program {
     pub fn spec(&self, args: &[String], limits: RunLimits) -> RunSpec {
         let mut command: Vec<_> =
             self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
-        self.interpreter.iter().for_each(|tool| command[0] = tool.program.display().to_string());
+        if let Some(interpreter) = &self.interpreter {
+            command[0] = interpreter.program.display().to_string();
+        }
         command.extend_from_slice(args);
+
         let mut env = self.layout.env(&self.language, self.search_path.as_deref(), limits.memory);
-        env.extend(
-            CHECKED_ENV
-                .iter()
-                .filter(|_| self.checked)
-                .map(|(name, value)| (name.to_string(), value.to_string())),
-        );
+        if self.checked {
+            env.extend(CHECKED_ENV.map(|(name, value)| (name.into(), value.into())));
+        }
+
         let access = Access { read: self.readable.clone(), processes: self.processes, ..Access::default() };
         RunSpec {
             command,
@@ -125,8 +130,11 @@ impl Program {
 }
 
 pub fn with_real_paths(text: &str, sources: &[(PathBuf, PathBuf)]) -> String {
-    let mentioned = sources.iter().filter(|(known_as, _)| text.contains(files::name(known_as)));
-    mentioned.fold(text.into(), |text: String, (known_as, real)| {
-        text.replace(&*known_as.to_string_lossy(), &files::shown(real))
-    })
+    let mut replaced = text.to_owned();
+    for (known_as, real) in sources {
+        if text.contains(files::name(known_as)) {
+            replaced = replaced.replace(&*known_as.to_string_lossy(), &files::shown(real));
+        }
+    }
+    replaced
 }

@@ -1,0 +1,115 @@
+//! Building a binary of a Cargo package.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::invocation::{CargoInvocation, CargoMessage, environment_key};
+use crate::build::inputs::Inputs;
+use crate::build::program::{Layout, search_path};
+use crate::build::{BuildError, Builder, Profile, Program};
+use crate::config::language::Language;
+use crate::config::toml_file::TomlFile;
+use crate::exec::pool::Slot;
+use crate::files::{self, OnPath, shown};
+use crate::model::Source;
+
+const CHECKED_ENV: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "true"),
+    ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "true"),
+    ("CARGO_PROFILE_RELEASE_DEBUG", "true"),
+];
+
+impl Builder {
+    pub(in crate::build) fn build_package(
+        &self,
+        slot: &mut Slot,
+        source: &Source,
+        package: &Path,
+        language: Arc<Language>,
+        profile: Profile,
+    ) -> Result<Program, BuildError> {
+        let rustc = self.toolchain("rustc", package)?;
+        let checked = profile == Profile::Checked;
+
+        // All the binaries of a package share one target folder.
+        let mut target_key = environment_key(&rustc);
+        target_key.add_path(package).add([profile as u8]);
+        let mut recipe = target_key.clone();
+        recipe.add_path(&source.path);
+
+        let cached = match Inputs::find(&self.cache, &recipe) {
+            Some(cached) => cached,
+            None => {
+                let target = self.cache.work_folder(&target_key.name())?;
+                let binary_flag = binary_flag(source, package)?;
+                let cargo = CargoInvocation {
+                    builder: self,
+                    package,
+                    target: &target.path,
+                    rustc: &rustc,
+                    subcommand: "rustc",
+                    args: &[&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"],
+                    env: if checked { &CHECKED_ENV } else { &[] },
+                };
+                cargo
+                    .build(slot, &recipe, |messages, finished| collect_binary(package, messages, finished))?
+            }
+        };
+
+        let mut grants = self.system_grants(source, &language, &[]);
+        grants.push(cached.folder.clone());
+
+        Ok(Program {
+            key: cached.name,
+            checked,
+            sources: rust_sources(&cached.inputs, package),
+            layout: Layout::new(&cached.folder, source.path.clone()),
+            interpreter: None,
+            readable: Arc::new(grants),
+            search_path: slot.is_confined().then(|| search_path(&[])),
+            processes: language.processes || source.is_tool,
+            language: Arc::new(Language { run: vec!["{binary}".into()], ..Arc::unwrap_or_clone(language) }),
+        })
+    }
+}
+
+/// The flag that selects the source's binary. A package that is given whole must have just one.
+fn binary_flag(source: &Source, package: &Path) -> Result<String> {
+    if source.path == package {
+        return Ok("--bins".into());
+    }
+
+    let manifest: toml::Table = TomlFile::read(&package.join("Cargo.toml"))?.parse()?;
+    let default_name = if files::name(&source.path) == "main.rs" {
+        files::name(files::parent(&source.path))
+    } else {
+        files::stem(&source.path)
+    };
+    let name = declared_name(&manifest, package, &source.path).unwrap_or(default_name);
+    Ok(format!("--bin={name}"))
+}
+
+/// The name in the `[[bin]]` whose path is `file`.
+fn declared_name<'a>(manifest: &'a toml::Table, package: &Path, file: &Path) -> Option<&'a str> {
+    let has_file = |bin: &&toml::Value| {
+        bin.get("path").and_then(toml::Value::as_str).is_some_and(|path| package.join(path) == file)
+    };
+    let bin = manifest.get("bin")?.as_array()?.iter().find(has_file)?;
+    bin.get("name")?.as_str()
+}
+
+fn collect_binary(package: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {
+    let binary = messages.iter().find_map(|message| message.executable.as_ref());
+    let binary = binary.with_context(|| format!("{} has no binary", shown(package)))?;
+    fs::copy(binary, Layout::binary(finished)).on("copy", binary)?;
+    Ok(binary.with_extension("d"))
+}
+
+/// Each file as a panic names it, which is as seen from the package, and its real path.
+fn rust_sources(inputs: &Inputs, package: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let paths = inputs.own.iter().filter(|path| files::extension(path) == "rs");
+    paths.map(|path| (path.strip_prefix(package).unwrap_or(path).into(), path.clone())).collect()
+}

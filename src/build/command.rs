@@ -1,0 +1,90 @@
+//! A compiler's command, with its variables and all that the sandbox lets it read.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::compiler::{COMPILER_MEMORY, compiler_spec};
+use super::library::Library;
+use super::plan::{BuildPlan, CompilerFamily};
+use super::program::{Layout, search_path};
+use crate::exec::{Access, RunSpec};
+
+/// The confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
+pub fn confined_spec(plan: &BuildPlan, layout: &Layout, inputs: &[String], more_flags: &[String]) -> RunSpec {
+    let builder = plan.builder;
+    let mut toolchains = plan.toolchains.clone();
+    if plan.family == CompilerFamily::Rustc
+        && let Ok(linker) = builder.toolchain("cc", &builder.toolchain_folder(plan.source))
+    {
+        toolchains.push(linker);
+    }
+
+    let read_now = readable_sources(plan);
+    let read = Arc::new(builder.system_grants(plan.source, &plan.language, &toolchains));
+    let access = Access { read, read_now, write_now: vec![layout.compiler_cache.clone()], processes: true };
+    let path_variable = plan.confined.then(|| search_path(&toolchains));
+
+    let command = command(plan, layout, inputs, more_flags);
+    let mut spec = compiler_spec(command, &layout.folder, builder.settings.compile_timeout);
+    spec.env = layout.env(&plan.language, path_variable.as_deref(), COMPILER_MEMORY);
+    spec.access = Some(access);
+    spec
+}
+
+fn command(plan: &BuildPlan, layout: &Layout, inputs: &[String], more_flags: &[String]) -> Vec<String> {
+    let mut command = Vec::new();
+    for word in plan.language.compile.iter().chain(&plan.flags) {
+        if word == "{source}" {
+            command.extend_from_slice(inputs);
+        } else {
+            command.push(layout.fill(word, COMPILER_MEMORY));
+        }
+    }
+    command.extend_from_slice(more_flags);
+
+    if let Some(compiler) = &plan.compiler {
+        command[0] = compiler.program.display().to_string();
+    }
+    command
+}
+
+/// The source, and all that it may include.
+fn readable_sources(plan: &BuildPlan) -> Vec<PathBuf> {
+    let mut paths = vec![plan.source.path.clone()];
+    paths.extend_from_slice(&plan.source.companions);
+    if let Some(crates) = &plan.crates {
+        paths.push(crates.folder.clone());
+    }
+
+    if plan.confined && plan.family.reports_inputs() {
+        let library = Library::of(plan.builder, plan.source);
+        paths.extend_from_slice(&library.open);
+        if may_use_library(plan) {
+            let grants = plan.builder.library_grants.get(library.clone(), || Arc::new(library.grants()));
+            paths.extend_from_slice(&grants);
+        }
+    }
+    paths
+}
+
+/// Searching the library is slow, and most sources name no other file.
+fn may_use_library(plan: &BuildPlan) -> bool {
+    if plan.stage.is_some() || !plan.builder.settings.include_paths.is_empty() {
+        return true;
+    }
+    let may_name_file =
+        if plan.family == CompilerFamily::Rustc { rust_line_may_name_file } else { c_line_may_name_file };
+    String::from_utf8_lossy(&plan.text).lines().any(may_name_file)
+}
+
+fn rust_line_may_name_file(line: &str) -> bool {
+    let has_mod = line.split([' ', '\t', ']', '{']).any(|word| word == "mod");
+    let opens_inline_module = line.contains('{') && !line.contains(';');
+    line.contains("include") || (has_mod && !opens_inline_module)
+}
+
+fn c_line_may_name_file(line: &str) -> bool {
+    let has_directive = ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word));
+    let names_system_header = line.contains('<') && !line.contains('"') && !line.contains("</");
+    has_directive && !names_system_header
+}

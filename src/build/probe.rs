@@ -1,0 +1,86 @@
+//! Asking a compiler or an interpreter, which may be a proxy, where it is really installed.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::exec::capture;
+use crate::files;
+
+#[derive(Default)]
+pub struct Installation {
+    pub program: PathBuf,
+    /// Further folders that it is installed in.
+    pub prefixes: Vec<PathBuf>,
+    pub version: String,
+}
+
+/// The programs that can be asked.
+#[derive(Clone, Copy)]
+pub enum ToolchainProbe {
+    Rustc,
+    Go,
+    Java,
+    Python,
+    Node,
+}
+
+impl ToolchainProbe {
+    pub fn for_program(program: &Path) -> Option<Self> {
+        let name = files::name(program).trim_end_matches(".exe");
+        let without_version = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        match without_version {
+            "rustc" => Some(Self::Rustc),
+            "go" => Some(Self::Go),
+            "java" => Some(Self::Java),
+            "python" | "pypy" => Some(Self::Python),
+            "node" | "nodejs" => Some(Self::Node),
+            _ => None,
+        }
+    }
+
+    /// A proxy's answer depends on the `folder` that it is asked in.
+    pub fn run(self, program: &Path, folder: &Path) -> Result<Installation> {
+        let ask = |args: &[&str]| capture(Command::new(program).args(args).current_dir(folder));
+        match self {
+            Self::Rustc => {
+                let sysroot = ask(&["--print", "sysroot"])?;
+                let version = ask(&["-vV"])?;
+                Ok(Installation { version, ..in_prefix(&sysroot, "rustc")? })
+            }
+            Self::Go => in_prefix(&ask(&["env", "GOROOT"])?, "go"),
+            Self::Java => {
+                let properties = ask(&["-XshowSettings:properties", "-version"])?;
+                let home = properties.lines().find_map(|line| line.trim().strip_prefix("java.home = "));
+                in_prefix(home.context("it did not name its java.home")?, "java")
+            }
+            Self::Python => {
+                let script = "import sys; print('\\n'.join([sys.executable, sys.prefix, sys.base_prefix]))";
+                // Python 2 has neither `-I` nor `base_prefix`.
+                let old_script = "import sys; print(sys.executable)";
+                let answer = ask(&["-I", "-c", script]).or_else(|_| ask(&["-c", old_script]))?;
+                from_lines(&answer)
+            }
+            Self::Node => from_lines(&ask(&["-p", "process.execPath"])?),
+        }
+    }
+}
+
+fn in_prefix(prefix: &str, name: &str) -> Result<Installation> {
+    let program = Path::new(prefix).join("bin").join(format!("{name}{EXE_SUFFIX}"));
+    Ok(Installation { program: existing(program)?, ..Installation::default() })
+}
+
+/// The program is on the first line, and its prefixes are on the others.
+fn from_lines(answer: &str) -> Result<Installation> {
+    let mut paths = answer.lines().map(|line| PathBuf::from(line.trim()));
+    let program = existing(paths.next().unwrap_or_default())?;
+    Ok(Installation { program, prefixes: paths.collect(), version: String::new() })
+}
+
+fn existing(program: PathBuf) -> Result<PathBuf> {
+    ensure!(program.is_file(), "{} does not exist", program.display());
+    Ok(program)
+}
