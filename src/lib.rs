@@ -8,6 +8,7 @@ mod cancel;
 mod cli;
 mod compare;
 mod config;
+mod discover;
 mod encoding;
 mod exec;
 mod files;

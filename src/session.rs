@@ -11,7 +11,7 @@ use crate::cancel::{self, Cancel};
 use crate::config::Settings;
 use crate::exec::RunnerKind;
 use crate::exec::pool::Pool;
-use crate::formats::Finder;
+use crate::formats::Surroundings;
 use crate::grade::data::Cleaner;
 use crate::model::results::{Event, Sink};
 use crate::sync::lock;
@@ -92,8 +92,17 @@ impl Session {
         &self.builder.cancel
     }
 
-    pub fn finder(&self) -> Finder<'_> {
-        Finder { settings: self.settings(), cache: self.cache() }
+    pub fn targets(&self, words: &[String], needs_tests: bool) -> Result<crate::discover::Targets> {
+        use crate::discover::Tests;
+        crate::discover::targets(
+            self.finder(),
+            words,
+            if needs_tests { Tests::Required } else { Tests::Optional },
+        )
+    }
+
+    pub fn finder(&self) -> Surroundings<'_> {
+        Surroundings { settings: self.settings(), cache: self.cache() }
     }
 }
 

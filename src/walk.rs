@@ -25,8 +25,8 @@ fn entries(root: &Path, depth: usize, mut visit: impl FnMut(&walkdir::DirEntry) 
             Ok(entry) => visit(&entry)?,
             // Emacs marks open files with dangling links.
             Err(error) if error.path().is_some_and(is_litter) => {}
-            // A package that is copied out of its contest loses the statement that it links to.
-            Err(error) if error.path().is_some_and(|path| files::name(path) == "problem.pdf") => {}
+            // A PDF is never read, so a dead link to one changes nothing.
+            Err(error) if error.path().is_some_and(|path| files::extension(path) == "pdf") => {}
             Err(error) => {
                 let path = error.path().unwrap_or(root);
                 let looped = io::Error::other("it is a link to a folder that holds it");

@@ -98,9 +98,12 @@ pub fn main(args: &Args) -> Result<u8> {
     let (console, words) = (Console::new(false), [args.id.clone()]);
     let settings = super::flags::settings(&words)?;
     let cache = crate::cache::Cache::open(settings.cache_limit)?;
-    let problem =
-        one_problem(crate::formats::Finder { settings: &settings, cache: &cache }.targets(&words, false)?)?;
-    if problem.foreign {
+    let problem = one_problem(crate::discover::targets(
+        crate::formats::Surroundings { settings: &settings, cache: &cache },
+        &words,
+        crate::discover::Tests::Optional,
+    )?)?;
+    if problem.tests_folder().is_none() {
         bail!("{} is a package in another format, and is never written to", problem.id);
     }
     let name = free_name(&problem, args.name.as_deref())?;
@@ -117,7 +120,8 @@ pub fn main(args: &Args) -> Result<u8> {
         bail!("the input is empty, so no test was added");
     }
     let mut answer = args.answer.as_deref().map(read).transpose()?;
-    if is_edited && answer.is_none() && problem.reference.is_none() && problem.interactor.is_none() {
+    if is_edited && answer.is_none() && problem.authoring.reference.is_none() && problem.task.yields_answer()
+    {
         answer = Some(edit("expected-output")?).filter(|answer| !answer.is_empty());
     }
     let session = args.running.session(&words, Cancel::default(), &console)?;
@@ -145,8 +149,8 @@ fn save(
     console: &Console,
 ) -> Result<u8> {
     let (test, by_reference) = (
-        problem.model_test(),
-        given.is_none() && problem.reference.is_some() && problem.interactor.is_none(),
+        problem.blank_test(),
+        given.is_none() && problem.authoring.reference.is_some() && problem.task.yields_answer(),
     );
     let case = Case { test: &test, input: input.to_vec().into(), answer: None };
     let answer = session.pool.with_worker(|worker| {
@@ -157,12 +161,14 @@ fn save(
         if !by_reference {
             return Ok(given);
         }
-        let reference = generate::reference(&referee, worker, problem.reference.as_ref())?;
+        let reference = generate::reference(&referee, worker, problem.authoring.reference.as_ref())?;
         Ok(Some(referee.answer_by(worker, &reference, &case, session.cancel())?.head(SIZE_LIMIT)?))
     })?;
     let mut doc = Doc::default();
     for (ending, content) in [("in", Some(input)), ("out", answer.as_deref())] {
-        let (path, Some(content)) = (problem.tests_folder.join(format!("{name}.{ending}")), content) else {
+        let (path, Some(content)) =
+            (problem.tests_folder().unwrap_or(&problem.folder).join(format!("{name}.{ending}")), content)
+        else {
             continue;
         };
         if !files::create(&path, content)? {
@@ -170,7 +176,7 @@ fn save(
         }
         doc.add(GOOD, "created ").text(shown(&path)).end();
     }
-    match (&answer, &problem.reference) {
+    match (&answer, &problem.authoring.reference) {
         (Some(answer), Some(reference)) if by_reference => {
             _ = doc.add(DIM, format!("the answer, by {}:", files::name(&reference.path))).end().lines(
                 "│ ",
@@ -178,7 +184,7 @@ fn save(
                 &first_lines(answer, 10),
             );
         }
-        (None, _) if problem.judging_tools().next().is_none() => {
+        (None, _) if problem.compares_outputs() => {
             console.warn("there is no answer and no reference solution, so this test will be run but not checked; --answer gives one");
         }
         _ => {}

@@ -9,7 +9,7 @@ use clap_complete::env::{CompleteEnv, Shells};
 
 use super::Cli;
 use crate::cache::Cache;
-use crate::formats::Finder;
+use crate::formats::Surroundings;
 use crate::report::console::Console;
 
 /// Set by a shell that asks for completions.
@@ -29,8 +29,8 @@ pub fn answer_shell() {
 
 fn problem_ids() -> Result<Vec<String>> {
     let settings = super::flags::settings(&[])?;
-    let finder = Finder { cache: &Cache::open(settings.cache_limit)?, settings: &settings };
-    Ok(finder.all().into_iter().flatten().map(|found| found.id).collect())
+    let finder = Surroundings { cache: &Cache::open(settings.cache_limit)?, settings: &settings };
+    Ok(crate::discover::workspace_ids(finder))
 }
 
 /// Offers the workspace's problem ids; files too, once something is typed or if there are no ids.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::builder::RangedU64ValueParser;
 
 use crate::cache::Cache;
@@ -10,11 +10,11 @@ use crate::cancel::{self, Cancel};
 use crate::compare::Spacing;
 use crate::config::problem_file::Rules;
 use crate::config::values::{ErrorBound, Size, Time};
-use crate::config::{Settings, find_workspace};
+use crate::discover::Targets;
+pub use crate::discover::settings;
 use crate::exec::RunnerKind;
 use crate::files;
-use crate::formats::Finder;
-use crate::formats::targets::Targets;
+use crate::formats::Surroundings;
 use crate::model::Problem;
 use crate::model::results::{ProblemError, Report};
 use crate::report::console::Console;
@@ -122,20 +122,6 @@ impl Judging {
     }
 }
 
-/// The settings of the current folder's workspace, or else of the first target's.
-pub fn settings(targets: &[String]) -> Result<Settings> {
-    let here = files::absolute(Path::new("."))?;
-    let paths =
-        targets.iter().filter_map(|word| files::absolute(Path::new(word)).ok()).filter(|path| path.exists());
-    // A package that someone else made does not get to choose the compiler.
-    let in_own_workspace =
-        |path: &PathBuf| find_workspace(path).is_some_and(|root| crate::formats::format_of(root).is_none());
-    match find_workspace(&here) {
-        Some(_) => Settings::load(&here),
-        None => Settings::load(&paths.into_iter().find(in_own_workspace).unwrap_or(here)),
-    }
-}
-
 impl Running {
     pub fn session(&self, targets: &[String], cancel: Cancel, console: &Console) -> Result<Session> {
         let Self { jobs, sandbox, untrusted, runner } = *self;
@@ -148,22 +134,17 @@ impl Running {
 }
 
 /// Reads problems for a command that runs nothing.
-pub fn with_targets<R>(words: &[String], work: impl FnOnce(&Finder, Targets) -> Result<R>) -> Result<R> {
+pub fn with_targets<R>(
+    words: &[String],
+    work: impl FnOnce(&Surroundings, Targets) -> Result<R>,
+) -> Result<R> {
     let settings = settings(words)?;
-    let finder = Finder { cache: &Cache::open(settings.cache_limit)?, settings: &settings };
-    work(&finder, finder.targets(words, true)?)
+    let finder = Surroundings { cache: &Cache::open(settings.cache_limit)?, settings: &settings };
+    work(&finder, crate::discover::targets(finder, words, crate::discover::Tests::Required)?)
 }
 
-pub fn one_problem(mut targets: Targets) -> Result<Problem> {
-    if let Some(error) = targets.errors.pop() {
-        bail!(error.message);
-    }
-    let count = targets.problems.len();
-    targets
-        .problems
-        .pop()
-        .filter(|_| count == 1)
-        .ok_or_else(|| anyhow!("this works on one problem, but there are {count}; name one"))
+pub fn one_problem(targets: Targets) -> Result<Problem> {
+    targets.only_problem()
 }
 
 impl Output {

@@ -31,9 +31,9 @@ pub struct Args {
 pub fn main(args: &Args) -> Result<u8> {
     let console = Console::new(false);
     let session = args.running.session(&args.targets, Cancel::default(), &console)?;
-    let mut targets = session.finder().targets(&args.targets, true)?;
+    let mut targets = session.targets(&args.targets, true)?;
     targets.problems.retain(|problem| {
-        !problem.foreign
+        !problem.tests_folder().is_none()
             && problem.tests.iter().any(|test| test.recipe.is_some() && matches(&args.test, &test.name))
     });
     if targets.problems.is_empty() && targets.errors.is_empty() {

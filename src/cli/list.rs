@@ -51,12 +51,12 @@ pub fn main(args: &Args) -> Result<u8> {
 fn as_json(problem: &Problem) -> serde_json::Value {
     json!({
         "id": problem.id,
-        "title": problem.title,
-        "format": problem.format,
+        "title": problem.description.title,
+        "format": problem.description.format,
         "tests": problem.tests.len(),
         "time_limit_ms": problem.derived_limit.is_none().then_some(problem.limits.time.as_millis() as u64),
         "memory_limit_kib": problem.limits.memory / KIB,
-        "max_score": problem.max_score,
+        "max_score": problem.scoring.max(),
         "solutions": problem.solutions.iter().map(|solution| &solution.label).collect::<Vec<_>>(),
     })
 }
@@ -76,7 +76,7 @@ fn table(problems: &[Problem]) -> Doc {
             solutions,
             time,
             show_size(problem.limits.memory),
-            problem.title.clone().unwrap_or_default(),
+            problem.description.title.clone().unwrap_or_default(),
         ]
     };
     let head = ["problem", "tests", "solutions", "time", "memory", "title"].map(String::from);

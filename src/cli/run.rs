@@ -9,8 +9,8 @@ use serde_json::json;
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
 use crate::cancel::Cancel;
+use crate::discover::Targets;
 use crate::files::{self, OnPath};
-use crate::formats::targets::Targets;
 use crate::model::results::Report;
 use crate::report::console::{self, Console};
 use crate::report::doc::{Doc, PLAIN};
@@ -80,7 +80,7 @@ pub fn main(args: &Args) -> Result<u8> {
         let session = args.running.session(&args.targets, Cancel::default(), &console)?;
         let prepared = args.prepare(
             &session,
-            session.finder().targets(&args.targets, input.is_none())?,
+            session.targets(&args.targets, input.is_none())?,
             input.as_deref(),
             &console,
         )?;
@@ -111,7 +111,9 @@ impl Args {
         input: Option<&Path>,
         console: &Console,
     ) -> Result<Prepared> {
-        input.inspect(|&input| targets.problems.iter_mut().for_each(|problem| problem.try_on(input.into())));
+        input.inspect(|&input| {
+            targets.problems.iter_mut().for_each(|problem| problem.try_on(input.into(), None))
+        });
         let selection =
             Selection { checked: self.debug, share: self.shard, ..self.judging.selection(&self.filters) };
         Prepared::new(session, targets, &selection, &|event| console.handle(event))

@@ -37,11 +37,15 @@ fn facts(problem: &Problem) -> Vec<String> {
         show_duration(problem.limits.time)
     };
     let mut facts = vec![time, show_size(problem.limits.memory), counted(problem.tests.len(), "test")];
-    facts.extend(problem.interactor.as_ref().map(|_| "interactive".into()));
     facts.extend(problem.checkers.first().map(|_| "has a checker".into()));
-    facts.extend(problem.input_file.iter().map(|name| format!("reads {name}")));
-    facts.extend(problem.output_file.iter().map(|name| format!("writes {name}")));
-    let scored = problem.groups.iter().filter(|group| problem.scored && !group.name.is_empty());
+    match &problem.task {
+        crate::model::task::Task::Interactive(_) => facts.insert(3, "interactive".into()),
+        crate::model::task::Task::Batch(streams) => {
+            facts.extend(streams.input_file.iter().map(|name| format!("reads {name}")));
+            facts.extend(streams.output_file.iter().map(|name| format!("writes {name}")));
+        }
+    }
+    let scored = problem.groups.iter().filter(|group| problem.scoring.has_points() && !group.name.is_empty());
     facts.extend(scored.filter_map(|group| {
         Some(format!(
             "{} {} points",
@@ -54,16 +58,22 @@ fn facts(problem: &Problem) -> Vec<String> {
 
 fn describe(problem: &Problem) -> Result<Doc> {
     let mut doc = Doc::default();
-    doc.add(BOLD, &problem.id).spaces(2).add(BOLD, problem.title.as_deref().unwrap_or_default()).end();
+    doc.add(BOLD, &problem.id)
+        .spaces(2)
+        .add(BOLD, problem.description.title.as_deref().unwrap_or_default())
+        .end();
     doc.add(DIM, facts(problem).join(" · ")).end();
-    problem.origin.iter().for_each(|origin| _ = doc.add(DIM, origin).end());
+    problem.description.origin.iter().for_each(|origin| _ = doc.add(DIM, origin).end());
     doc.end();
     match statement::markdown(problem)? {
         Some(text) => markdown::render(&mut doc, &text, console::screen().columns.unwrap_or(80).min(100) - 1),
         None => _ = doc.add(DIM, "There is no statement.").end().end(),
     }
     let marked = problem.tests.iter().filter(|test| test.is_sample).count();
-    let samples = problem.tests.iter().filter(|test| test.is_sample || marked == 0 && !problem.foreign);
+    let samples = problem
+        .tests
+        .iter()
+        .filter(|test| test.is_sample || marked == 0 && !problem.tests_folder().is_none());
     for test in samples.take(if marked == 0 { 1 } else { SAMPLES }) {
         doc.add(BOLD, &test.name).end();
         for (title, path) in [("input", &test.input), ("output", &test.answer)] {

@@ -11,10 +11,10 @@ use super::flags::{Judging, PlainFormat, Running, one_problem};
 use crate::cancel::Cancel;
 use crate::config::values::Time;
 use crate::files::{self, shown};
-use crate::formats::solutions::source_at;
+use crate::formats::programs;
 use crate::grade::Referee;
 use crate::model::results::SCHEMA;
-use crate::model::{Problem, Solution, Source};
+use crate::model::{Problem, Solution};
 use crate::report::console::{self, Console};
 use crate::report::doc::Doc;
 use crate::report::{json, setting};
@@ -75,9 +75,9 @@ fn chosen<'a>(args: &Args, problem: &'a Problem) -> Result<Vec<&'a Solution>> {
         bail!("no solution of {} matches{}", problem.id, advice.unwrap_or_default());
     }
     // Agreeing with itself proves nothing; a checker, an interactor or a clock can still fault it.
-    let has_other_judge = args.slowest || problem.interactor.is_some() || !problem.checkers.is_empty();
+    let has_other_judge = args.slowest || !problem.task.yields_answer() || !problem.checkers.is_empty();
     if !has_other_judge
-        || args.solution.is_empty() && solutions.len() > 1 && !args.slowest && problem.interactor.is_none()
+        || args.solution.is_empty() && solutions.len() > 1 && !args.slowest && problem.task.yields_answer()
     {
         solutions.retain(|solution| !problem.is_reference(solution));
     }
@@ -99,8 +99,8 @@ pub fn main(args: &Args) -> Result<u8> {
         args.solution.iter().cloned().partition(|word| std::path::Path::new(word).is_file());
     let (words, args) = ([&args.targets[..], &paths].concat(), &Args { solution: patterns, ..args.clone() });
     let session = args.running.session(&words, Cancel::default(), &console)?;
-    let mut problem = one_problem(session.finder().targets(&words, false)?)?;
-    problem.override_with(&args.judging.rules());
+    let mut problem = one_problem(session.targets(&words, false)?)?;
+    args.judging.rules().impose_on(&mut problem);
     problem.solutions.iter_mut().for_each(|solution| {
         solution.source.language = args.judging.lang.clone().or(solution.source.language.take())
     });
@@ -108,15 +108,15 @@ pub fn main(args: &Args) -> Result<u8> {
         let own = problem.solutions.iter().find(|solution| {
             !file.exists() && solution_matches(&[file.display().to_string()], &problem, solution)
         });
-        problem.reference = Some(own.map_or_else(
-            || existing(file).map(|path| source_at(&path, &problem.folder)),
+        problem.authoring.reference = Some(own.map_or_else(
+            || existing(file).map(|path| programs::solution(&path, &problem.folder)),
             |own| Ok(own.source.clone()),
         )?);
     }
     let generator = args
         .generator
         .as_ref()
-        .map(|file| existing(file).map(|path| Source::tool(&path, &problem.folder)))
+        .map(|file| existing(file).map(|path| programs::tool(&path, &problem.folder)))
         .transpose()?;
     let find_test = |name: &String| {
         let is_it = |test: &&crate::model::Test| {
@@ -132,14 +132,14 @@ pub fn main(args: &Args) -> Result<u8> {
     let from = args.from.as_ref().map(find_test).transpose()?;
     let plan = Plan {
         solutions: chosen(args, &problem)?,
-        reference: problem.reference.clone(),
-        generator: generator.or(problem.generator.clone()),
+        reference: problem.authoring.reference.clone(),
+        generator: generator.or(problem.authoring.generator.clone()),
         iterations: args.iterations,
         duration: args.duration.map(|time| time.0).or(args.iterations.is_none().then_some(DEFAULT_DURATION)),
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),
         from,
         slowest: args.slowest,
-        model: from.cloned().unwrap_or_else(|| problem.model_test()),
+        model: from.cloned().unwrap_or_else(|| problem.blank_test()),
     };
     let referee = session.pool.with_worker(|worker| Referee::new(&session, &problem, worker))?;
     let outcome = stress::run(&referee, &plan, &|event| console.handle(event))?;

@@ -46,7 +46,7 @@ pub fn main(args: &Args) -> Result<u8> {
         );
         let prepared = Prepared::new(
             &session,
-            session.finder().targets(&args.targets, true)?,
+            session.targets(&args.targets, true)?,
             &args.judging.selection(&args.filters),
             sink,
         )?;
@@ -73,7 +73,7 @@ fn write_limits(prepared: &Prepared, timed: &mut Timed, console: &Console) {
         let problem =
             prepared.problems.iter().map(|ready| &ready.problem).find(|problem| problem.id == times.problem);
         let (Some(problem), Some(limit)) = (problem, times.suggested_time_limit_ms) else { continue };
-        let written = match problem.foreign {
+        let written = match problem.tests_folder().is_none() {
             true => Err(anyhow::anyhow!("--write never changes a package in another format")),
             false => timing::write_limit(&problem.folder, limit),
         };

@@ -41,8 +41,7 @@ pub fn main(args: &Args) -> Result<u8> {
                 console.handle(event)
             });
         let selection = Selection { keep_unsolved: true, ..args.judging.selection(&args.filters) };
-        let prepared =
-            Prepared::new(&session, session.finder().targets(&args.targets, true)?, &selection, sink)?;
+        let prepared = Prepared::new(&session, session.targets(&args.targets, true)?, &selection, sink)?;
         let mut verified = verify::run(&session, &prepared, args.all, args.output.html.is_some(), sink)?;
         console.hide_status();
         verified.report.errors.iter().for_each(|error| console.error(error));

@@ -11,8 +11,8 @@ use notify::{RecursiveMode, Watcher};
 
 use super::run::Args;
 use crate::cancel::{self, Cancel, Cancelled};
+use crate::discover::Targets;
 use crate::files;
-use crate::formats::targets::Targets;
 use crate::model::Form;
 use crate::model::results::ProblemError;
 use crate::report::console::Console;
@@ -89,8 +89,12 @@ impl Watch {
             }
         }
         for problem in &targets.problems {
-            self.tree(if problem.foreign { &problem.folder } else { &problem.tests_folder });
-            self.beside(&problem.tests_folder);
+            self.tree(if problem.tests_folder().is_none() {
+                &problem.folder
+            } else {
+                &problem.tests_folder().unwrap_or(&problem.folder)
+            });
+            self.beside(&problem.tests_folder().unwrap_or(&problem.folder));
             for source in problem.solutions.iter().map(|solution| &solution.source) {
                 match &source.form {
                     Form::Cargo { package } => {
@@ -159,7 +163,7 @@ fn one_round(
     console: &Console,
 ) -> Result<()> {
     let session = args.running.session(&args.targets, round, console)?;
-    let targets = session.finder().targets(&args.targets, input.is_none())?;
+    let targets = session.targets(&args.targets, input.is_none())?;
     watch.follow(&session, &targets);
     let prepared = args.prepare(&session, targets, input, console)?;
     for ready in &prepared.problems {

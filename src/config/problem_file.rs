@@ -1,26 +1,17 @@
 //! The keys of `problem.toml`.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::values::{ErrorBound, FileName, Points, Size, Time};
 use crate::compare::{Comparison, Spacing, Tolerance};
+use crate::model::task::Protocol;
+use crate::model::{Limits, Problem};
 
 pub const PROBLEM_FILE: &str = "problem.toml";
-
-/// How a checker or an interactor is called and how it answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Protocol {
-    #[default]
-    Testlib,
-    Kattis,
-    /// Called as testlib is, but every exit code above zero rejects.
-    #[serde(skip)]
-    ExitCode,
-}
 
 /// One layer of limits and comparison keys: from flags, from `problem.toml` or from `[defaults]`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -45,6 +36,29 @@ impl Rules {
             ignore_case: self.ignore_case.or(lower.ignore_case),
             tolerance: self.tolerance.or(lower.tolerance),
             protocol: self.protocol.or(lower.protocol),
+        }
+    }
+
+    /// Flags beat whatever a problem says.
+    pub fn impose_on(&self, problem: &mut Problem) {
+        problem.limits = self.limits_over(problem.limits);
+        if self.time_limit.is_some() {
+            problem.derived_limit = None;
+        }
+        let of_tests = problem.tests.iter_mut().map(|test| &mut test.options);
+        for options in of_tests.chain([&mut problem.test_options]) {
+            let comparison = self.comparison_over(options.comparison);
+            if comparison != options.comparison {
+                Arc::make_mut(options).comparison = comparison;
+            }
+        }
+    }
+
+    pub fn limits_over(&self, lower: Limits) -> Limits {
+        Limits {
+            time: self.time_limit.map_or(lower.time, |time| time.0),
+            memory: self.memory_limit.map_or(lower.memory, |size| size.0),
+            output: self.output_limit.map_or(lower.output, |size| size.0),
         }
     }
 
@@ -92,7 +106,7 @@ impl ProblemFile {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Scoring {
+pub enum GroupScoring {
     #[default]
     All,
     Sum,
@@ -104,7 +118,7 @@ pub enum Scoring {
 pub struct GroupFile {
     pub points: Option<Points>,
     #[serde(default)]
-    pub scoring: Scoring,
+    pub scoring: GroupScoring,
     #[serde(default)]
     pub requires: Vec<Spanned<String>>,
 }

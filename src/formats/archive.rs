@@ -14,11 +14,12 @@ use crate::files::{self, OnPath, shown};
 use crate::units::{GIB, show_size};
 use crate::walk::{DEPTH_LIMIT, FILE_LIMIT};
 
+pub const ENDINGS: [&str; 2] = ["zip", "kpp"];
 const SIZE_LIMIT: u64 = 64 * GIB;
 const LINK_LENGTH_LIMIT: u64 = 4096;
 
 pub fn is_archive(path: &Path) -> bool {
-    ["zip", "kpp"].iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending)) && path.is_file()
+    ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending)) && path.is_file()
 }
 
 pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {

@@ -6,17 +6,22 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
-use super::{Found, inside_package};
+use super::programs;
+use super::reader::{Format, Kind, Location, Surroundings, inside_package};
 use crate::cache::{Cache, Key, Shelf};
-use crate::config::problem_file::Protocol;
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
-use crate::model::expect::{Expectation, Rule};
-use crate::model::score::Group;
+use crate::model::expectation::{Expectation, Rule};
+use crate::model::groups::Group;
+use crate::model::policies::Policies;
+use crate::model::task::{Checker, Protocol};
 use crate::model::verdict::{Verdict, Verdicts};
-use crate::model::{Limits, Problem, Recipe, Solution, Source, Test, Tool, Validator};
+use crate::model::{Digest, Limits, Problem, Recipe, Solution, Source, Test, Validator};
 use crate::units::{GIB, duration_from_seconds};
 
+pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "sol" };
+
+const DIGEST_FILE: &str = "hash.json";
 const REFERENCE: &str = "correct.cpp";
 
 #[derive(Deserialize)]
@@ -54,10 +59,15 @@ struct Listed {
     unknown: toml::Table,
 }
 
-pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
-    let (folder, file) = (&found.folder, TomlFile::read(&found.folder.join("info.toml"))?);
+fn is_at(folder: &Path) -> bool {
+    folder.join("info.toml").exists() && folder.join("gen").exists()
+}
+
+fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
+    let mut problem = Problem::new(&location.id, &location.folder, "library-checker", Policies::package());
+    let (folder, file) = (&location.folder, TomlFile::read(&location.folder.join("info.toml"))?);
     let info: Info = file.parse()?;
-    let made = derived_files(folder, &info, cache).with_context(|| shown(&file.path))?;
+    let made = derived_files(folder, &info, surroundings.cache).with_context(|| shown(&file.path))?;
     let common = files::real(folder)?
         .ancestors()
         .take(4)
@@ -70,18 +80,17 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
     let program = |name: &str| -> Result<Source> {
         let path = inside_package(folder, name, &file.path)?;
         let flags = (files::extension(&path) == "cpp").then(|| "-std=gnu++17".into()).into_iter().collect();
-        Ok(Source { flags, include_dirs: include_dirs.clone(), ..Source::tool(&path, folder) })
+        Ok(Source { flags, include_dirs: include_dirs.clone(), ..programs::tool(&path, folder) })
     };
 
-    problem.format = "library-checker";
-    (problem.title, problem.origin) = (info.title.clone(), info.forum.clone());
-    problem.statement.extend(Some(made.join("statement.md")).filter(|path| path.exists()));
+    (problem.description.title, problem.description.origin) = (info.title.clone(), info.forum.clone());
+    problem.description.statement.extend(Some(made.join("statement.md")).filter(|path| path.exists()));
     let time =
         duration_from_seconds(info.timelimit).map_err(|cause| anyhow!("{}: {cause}", shown(&file.path)))?;
     problem.limits = Limits { time, memory: GIB, output: GIB };
     let checker = program(info.checker.as_deref().unwrap_or("checker.cpp"))?;
-    problem.checkers.push(Tool { source: checker, protocol: Protocol::ExitCode });
-    problem.validators.push(Validator {
+    problem.checkers.push(Checker { source: checker, protocol: Protocol::ExitCode });
+    problem.authoring.validators.push(Validator {
         source: program(info.verifier.as_deref().unwrap_or("verifier.cpp"))?,
         valid: &[0],
     });
@@ -90,7 +99,7 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
         unknown.map(|key| format!("{}: `{key}` is not supported, and has no effect", shown(&file.path))),
     );
 
-    let hashes = folder.join("hash.json");
+    let hashes = folder.join(DIGEST_FILE);
     let mut digests = BTreeMap::<String, String>::new();
     match hashes.exists() {
         true => {
@@ -105,8 +114,13 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
         let generator = program(&format!("gen/{}", kind.name))?;
         for index in 0..kind.number {
             let name = format!("{}_{index:02}", files::stem(&generator.path));
+            let mut digest = |ending: &str| {
+                let sha256 = digests.remove(&format!("{name}.{ending}"))?;
+                Some(Digest { sha256, listed_in: DIGEST_FILE })
+            };
             let mut test = Test {
-                digests: ["in", "out"].map(|ending| digests.remove(&format!("{name}.{ending}"))),
+                input_digest: digest("in"),
+                answer_digest: digest("out"),
                 answer_by_reference: true,
                 ..Test::default()
             };
@@ -134,10 +148,10 @@ pub fn read(found: &Found, cache: &Cache, problem: &mut Problem) -> Result<()> {
             source.include_dirs.push(folder.join("grader"));
         }
         let expectation = expectation(listed).with_context(|| shown(&file.path))?;
-        problem.solutions.push(Solution::new(found.label_of(&source.path), source, expectation));
+        problem.solutions.push(Solution::new(location.label_of(&source.path), source, expectation));
     }
-    problem.reference = Some(problem.solutions[0].source.clone());
-    Ok(())
+    problem.authoring.reference = Some(problem.solutions[0].source.clone());
+    Ok(problem)
 }
 
 fn expectation(listed: &Listed) -> Result<Expectation> {

@@ -7,21 +7,40 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::pairing::{self, Pair};
-use super::{Finder, solutions};
+use super::programs;
+use super::reader::{Format, Kind, Location, Surroundings};
+use super::solutions::{self, TOOL_NAMES};
 use crate::compare::Comparison;
-use crate::config::problem_file::{PROBLEM_FILE, ProblemFile, Protocol, Scoring};
+use crate::config::WORKSPACE_FILE;
+use crate::config::problem_file::{GroupScoring, PROBLEM_FILE, ProblemFile};
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
-use crate::model::score::{Aggregate, Group, Member};
+use crate::model::groups::{Aggregate, Group, Member};
+use crate::model::policies::Policies;
+use crate::model::scoring::{CheckerScore, Scoring};
+use crate::model::task::{Checker, Protocol, Streams, Task};
 use crate::model::test_names::TEST_FOLDERS;
-use crate::model::{Limits, Problem, Recipe, Source, Test, TestOptions, Tool, Validator};
+use crate::model::{Limits, Problem, Recipe, Source, Test, TestOptions, Validator};
 use crate::text::did_you_mean;
 use crate::walk;
 
-pub const STATEMENTS: [&str; 4] = ["statement.md", "statement.txt", "statement.tex", "statement.pdf"];
-pub const TOOL_NAMES: [&str; 4] = ["checker", "interactor", "validator", "generator"];
+const STATEMENTS: [&str; 4] = ["statement.md", "statement.txt", "statement.tex", "statement.pdf"];
 const REFERENCE_NAMES: [&str; 2] = ["reference", "brute"];
 const SAMPLE: &str = "sample";
+
+pub const DECLARED: Format =
+    Format { kind: Kind::Declared, is_at: is_declared_at, read, solutions_folder: "solutions" };
+pub const BARE: Format = Format { kind: Kind::Bare, is_at: is_bare_at, ..DECLARED };
+
+fn is_declared_at(folder: &Path) -> bool {
+    folder.join(PROBLEM_FILE).exists()
+}
+
+fn is_bare_at(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).exists();
+    let has_tests = TEST_FOLDERS.iter().any(|name| folder.join(name).is_dir());
+    (has_tests || STATEMENTS.into_iter().any(has)) && !has(WORKSPACE_FILE)
+}
 
 /// Where a problem's tests are, or are to go.
 pub fn tests_folder(problem: &Path) -> PathBuf {
@@ -32,14 +51,26 @@ pub fn tests_folder(problem: &Path) -> PathBuf {
         .unwrap_or(problem.join(TEST_FOLDERS[0]))
 }
 
-pub fn read(finder: &Finder, problem: &mut Problem) -> Result<()> {
-    let tests = tests_folder(&problem.folder);
-    read_with_tests(finder, problem, &tests, |_| true)
+fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
+    let tests = tests_folder(&location.folder);
+    read_with_tests(surroundings, &location.id, &location.folder, &tests, |_| true)
 }
 
 /// `is_wanted` sees the path of each file below `tests`.
 pub fn read_with_tests(
-    finder: &Finder,
+    surroundings: &Surroundings,
+    id: &str,
+    folder: &Path,
+    tests: &Path,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<Problem> {
+    let mut problem = Problem::new(id, folder, "native", Policies::editable(tests.into()));
+    fill_in(surroundings, &mut problem, tests, is_wanted)?;
+    Ok(problem)
+}
+
+fn fill_in(
+    surroundings: &Surroundings,
     problem: &mut Problem,
     tests: &Path,
     is_wanted: impl Fn(&str) -> bool,
@@ -47,28 +78,30 @@ pub fn read_with_tests(
     let path = problem.folder.join(PROBLEM_FILE);
     let file = if path.exists() { TomlFile::read(&path)? } else { TomlFile { path, text: String::new() } };
     let settings: ProblemFile = file.parse()?;
-    let rules = settings.rules().over(&finder.settings.defaults);
-    problem.format = "native";
-    problem.tests_folder = tests.into();
-    problem.limits = Limits::default().under(&rules);
-    problem.title.clone_from(&settings.title);
-    problem.origin.clone_from(&settings.source);
-    problem.input_file = settings.input_file.clone().map(|name| name.0);
-    problem.output_file = settings.output_file.clone().map(|name| name.0);
+    let rules = settings.rules().over(&surroundings.settings.defaults);
+    problem.limits = rules.limits_over(Limits::default());
+    problem.description.title.clone_from(&settings.title);
+    problem.description.origin.clone_from(&settings.source);
 
     let entries = walk::children(&problem.folder)?;
     let named = |name: &str| entries.iter().find(|entry| files::name(entry) == name);
-    problem.statement.extend(STATEMENTS.into_iter().find_map(named).cloned());
+    problem.description.statement.extend(STATEMENTS.into_iter().find_map(named).cloned());
     let [checker, interactor, validator, generator] =
         TOOL_NAMES.map(|name| tool(&entries, name, &problem.folder));
     let protocol = rules.protocol.unwrap_or_default();
-    problem.checkers.extend(checker?.map(|source| Tool { source, protocol }));
-    problem.interactor = interactor?.map(|source| Tool { source, protocol });
+    problem.checkers.extend(checker?.map(|source| Checker { source, protocol }));
+    problem.task = match interactor? {
+        Some(source) => Task::Interactive(Checker { source, protocol }),
+        None => Task::Batch(Streams {
+            input_file: settings.input_file.clone().map(|name| name.0),
+            output_file: settings.output_file.clone().map(|name| name.0),
+        }),
+    };
     let valid: &[i32] = if protocol == Protocol::Kattis { &[0, 42] } else { &[0] };
-    problem.validators.extend(validator?.map(|source| Validator { source, valid }));
-    problem.generator = generator?;
+    problem.authoring.validators.extend(validator?.map(|source| Validator { source, valid }));
+    problem.authoring.generator = generator?;
     if let Some(interactive) =
-        settings.interactive.as_ref().filter(|flag| *flag.get_ref() && problem.interactor.is_none())
+        settings.interactive.as_ref().filter(|flag| *flag.get_ref() && matches!(problem.task, Task::Batch(_)))
     {
         let advice = format!(
             "the problem is interactive, but has no interactor; `judge new {} --interactor` starts one",
@@ -85,10 +118,10 @@ pub fn read_with_tests(
     problem.test_options = Arc::new(options);
     add_tests(problem, &file, &settings, pairs, recipes)?;
 
-    let sources = solutions::of_problem(finder, problem)?;
-    problem.reference = reference(&file, &settings, &sources, &entries, problem)?;
+    let sources = solutions::of_problem(surroundings, problem)?;
+    problem.authoring.reference = reference(&file, &settings, &sources, &entries, problem)?;
     problem.solutions =
-        sources.into_iter().map(|source| solutions::describe(finder, problem, source)).collect();
+        sources.into_iter().map(|source| solutions::describe(surroundings, problem, source)).collect();
     Ok(())
 }
 
@@ -108,7 +141,7 @@ fn tool(entries: &[PathBuf], name: &str, home: &Path) -> Result<Option<Source>> 
         }
         (found, _) => Ok(found.map(|path| Source {
             is_tool: true,
-            ..solutions::cargo_package(path, home).unwrap_or(Source::tool(path, home))
+            ..programs::cargo_package(path, home).unwrap_or(programs::tool(path, home))
         })),
     }
 }
@@ -120,6 +153,7 @@ fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result
             return Err(fail("a test's name is a path below tests/, such as \"large/07\""));
         }
         let generator = problem
+            .authoring
             .generator
             .clone()
             .ok_or_else(|| fail("[generate] needs a generator.EXT beside this file"))?;
@@ -163,7 +197,7 @@ fn add_tests(
             )
         });
         let recipe = recipes.remove(&name);
-        let answer_by_reference = recipe.is_some() && problem.interactor.is_none();
+        let answer_by_reference = recipe.is_some() && problem.task.yields_answer();
         // An answer on disk belongs to the input on disk.
         let answer = answer.filter(|_| input.is_some());
         let test = Test {
@@ -199,9 +233,9 @@ fn add_tests(
         let group = &mut problem.groups[index];
         let points = settings.points.map_or(0.0, |points| points.0);
         let (aggregate, worth) = match settings.scoring {
-            Scoring::All => (Aggregate::AllOrNothing(points), points),
-            Scoring::Sum => (Aggregate::Sum, points / group.members.len() as f64),
-            Scoring::Min => (Aggregate::Min, points),
+            GroupScoring::All => (Aggregate::AllOrNothing(points), points),
+            GroupScoring::Sum => (Aggregate::Sum, points / group.members.len() as f64),
+            GroupScoring::Min => (Aggregate::Min, points),
         };
         (group.aggregate, group.max_points) = (aggregate, settings.points.map(|points| points.0));
         for member in &group.members {
@@ -210,9 +244,10 @@ fn add_tests(
             }
         }
     }
-    problem.max_score =
-        problem.groups.iter().filter_map(|group| group.max_points).reduce(|sum, points| sum + points);
-    problem.scored = problem.max_score.is_some();
+    let max = problem.groups.iter().filter_map(|group| group.max_points).reduce(|sum, points| sum + points);
+    if max.is_some() {
+        problem.scoring = Scoring::Points { max, checker_gives: CheckerScore::Share };
+    }
     Ok(())
 }
 
@@ -233,7 +268,7 @@ fn reference(
     let candidates: Vec<_> = solutions
         .iter()
         .cloned()
-        .chain(beside_tests.map(|path| Source::solution(path, &problem.folder)))
+        .chain(beside_tests.map(|path| programs::plain(path, &problem.folder)))
         .collect();
     let Some(wanted) = &settings.reference else {
         let called = |name: &str| {

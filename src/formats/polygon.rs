@@ -7,18 +7,21 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow, bail};
 use roxmltree::{Document, Node};
 
-use super::{Found, inside_package};
-use crate::config::problem_file::Protocol;
+use super::programs;
+use super::reader::{Format, Kind, Location, Surroundings, inside_package};
 use crate::files::{self, shown};
-use crate::model::expect::{Expectation, Rule};
-use crate::model::score::{Aggregate, Group};
+use crate::model::expectation::{Expectation, Rule};
+use crate::model::groups::{Aggregate, Group};
+use crate::model::policies::Policies;
+use crate::model::scoring::{CheckerScore, Scoring};
+use crate::model::task::{Checker, Protocol, Streams, Task};
 use crate::model::verdict::Verdict::{Ac, Mle, Pc, Tle, Wa};
 use crate::model::verdict::Verdicts;
-use crate::model::{
-    CheckerScore, Limits, Problem, Recipe, Solution, Source, Test, TestOptions, Tool, Validator,
-};
+use crate::model::{Limits, Problem, Recipe, Solution, Source, Test, TestOptions, Validator};
 use crate::units::duration_from_seconds;
 use crate::walk;
+
+pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "solutions" };
 
 const MAIN_TESTSET: &str = "tests";
 const NESTING_LIMIT: usize = 64;
@@ -65,15 +68,21 @@ struct Reader<'a> {
     root: Node<'a, 'a>,
 }
 
-pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
-    let description = found.folder.join("problem.xml");
+fn is_at(folder: &Path) -> bool {
+    folder.join("problem.xml").exists()
+}
+
+fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
+    let description = location.folder.join("problem.xml");
     let xml = files::read_text(&description)?;
     if nests_too_deeply(&xml) {
         bail!("{} nests elements more than {NESTING_LIMIT} deep", shown(&description));
     }
     let document = Document::parse(&xml).map_err(|error| anyhow!("{}: {error}", shown(&description)))?;
-    let reader = Reader { folder: &found.folder, description, root: document.root_element() };
-    reader.read(found, problem)
+    let reader = Reader { folder: &location.folder, description, root: document.root_element() };
+    let mut problem = Problem::new(&location.id, &location.folder, "polygon", Policies::package());
+    reader.read(location, &mut problem)?;
+    Ok(problem)
 }
 
 impl<'a> Reader<'a> {
@@ -81,12 +90,11 @@ impl<'a> Reader<'a> {
         anyhow!("{}: {cause}", shown(&self.description))
     }
 
-    fn read(&self, found: &Found, problem: &mut Problem) -> Result<()> {
-        problem.format = "polygon";
-        problem.origin = self.root.attribute("url").map(String::from);
+    fn read(&self, location: &Location, problem: &mut Problem) -> Result<()> {
+        problem.description.origin = self.root.attribute("url").map(String::from);
         let names = all(self.root, "names/name");
         let name = names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
-        problem.title = name.and_then(|name| name.attribute("value")).map(String::from);
+        problem.description.title = name.and_then(|name| name.attribute("value")).map(String::from);
         let sections = format!(
             "statement-sections/{}",
             name.and_then(|name| name.attribute("language")).unwrap_or("english")
@@ -94,7 +102,7 @@ impl<'a> Reader<'a> {
         let sections = inside_package(self.folder, &sections, &self.description)?;
         let parts = ["legend", "input", "output", "interaction", "scoring", "notes"]
             .map(|part| sections.join(format!("{part}.tex")));
-        problem.statement = parts.into_iter().filter(|path| path.exists()).collect();
+        problem.description.statement = parts.into_iter().filter(|path| path.exists()).collect();
 
         let judging = *all(self.root, "judging").first().ok_or_else(|| self.fault("<judging> is missing"))?;
         if judging.attribute("run-count").is_some_and(|count| count != "1") {
@@ -106,23 +114,27 @@ impl<'a> Reader<'a> {
         {
             return Err(self.fault("resources that are compiled into solutions (graders) are not supported"));
         }
+        let mut streams = Streams::default();
         for (attribute, place) in
-            [("input-file", &mut problem.input_file), ("output-file", &mut problem.output_file)]
+            [("input-file", &mut streams.input_file), ("output-file", &mut streams.output_file)]
         {
             let name = judging.attribute(attribute).filter(|name| !["", "stdin", "stdout"].contains(name));
             name.map(|name| inside_package(self.folder, name, &self.description)).transpose()?;
             *place = name.map(String::from);
         }
-        let tool = |source| Tool { source, protocol: Protocol::Testlib };
+        let tool = |source| Checker { source, protocol: Protocol::Testlib };
         problem.checkers = self.programs("assets/checker")?.into_iter().map(tool).collect();
-        problem.interactor = self.programs("assets/interactor")?.pop().map(tool);
-        problem.validators = self
+        problem.task = match self.programs("assets/interactor")?.pop() {
+            Some(interactor) => Task::Interactive(tool(interactor)),
+            None => Task::Batch(streams),
+        };
+        problem.authoring.validators = self
             .programs("assets/validators/validator")?
             .into_iter()
             .map(|source| Validator { source, valid: &[0] })
             .collect();
         for node in all(self.root, "assets/solutions/solution") {
-            self.add_solution(found, node, problem)?;
+            self.add_solution(location, node, problem)?;
         }
         let (main, others): (Vec<_>, Vec<_>) =
             all(judging, "testset").into_iter().partition(|set| set.attribute("name") == Some(MAIN_TESTSET));
@@ -149,11 +161,11 @@ impl<'a> Reader<'a> {
             language: ["python.2", "python.pypy2"].contains(&kind).then(|| "python2".into()),
             flags: standard.map(|year| format!("-std=gnu++{year}")).into_iter().collect(),
             include_dirs: vec![self.folder.join("files")],
-            ..Source::tool(&path, self.folder)
+            ..programs::tool(&path, self.folder)
         })
     }
 
-    fn add_solution(&self, found: &Found, node: Node<'a, 'a>, problem: &mut Problem) -> Result<()> {
+    fn add_solution(&self, location: &Location, node: Node<'a, 'a>, problem: &mut Problem) -> Result<()> {
         let source = Source { is_tool: false, ..self.program(node)? };
         let tag = node.attribute("tag").unwrap_or_default();
         let verdicts = match tag {
@@ -167,12 +179,12 @@ impl<'a> Reader<'a> {
             _ => return Err(self.fault(format!("the solution tag `{tag}` is not supported"))),
         };
         if tag == "main" {
-            problem.reference = Some(source.clone());
+            problem.authoring.reference = Some(source.clone());
         }
         let label = if tag == "rejected" { tag.into() } else { verdicts.to_string().replace("|PC", "") };
         let skip = ["do-not-run", "failed"].contains(&tag).then(|| format!("it is tagged {tag}"));
         let solution = Solution::new(
-            found.label_of(&source.path),
+            location.label_of(&source.path),
             source,
             Expectation::new(label, vec![Rule::some(verdicts)]),
         );
@@ -222,6 +234,7 @@ impl<'a> Reader<'a> {
         let generators = self.programs("files/executables/executable")?;
         let root = problem.add_group(None, Group::default());
         let mut groups: HashMap<&str, (usize, Arc<TestOptions>)> = HashMap::new();
+        let mut has_points = false;
         for number in 1..=count {
             let node = nodes.get(number - 1);
             let attribute = |name| node.and_then(|node| node.attribute(name));
@@ -250,7 +263,7 @@ impl<'a> Reader<'a> {
                 bail!("{} is missing, and the package has no generator for it", shown(&input));
             }
             let points = self.number(attribute("points"), "a test's points")?;
-            problem.scored |= points.is_some();
+            has_points |= points.is_some();
             *problem.groups[*group].max_points.get_or_insert(0.0) += points.unwrap_or(0.0);
             let test = Test {
                 name: files::name(&input).into(),
@@ -269,7 +282,7 @@ impl<'a> Reader<'a> {
             let index_of = |name: Option<&str>| groups.get(name?).map(|(index, _)| *index);
             let Some(index) = index_of(node.attribute("name")) else { continue };
             let stated = self.number(node.attribute("points"), "a group's points")?;
-            problem.scored |= stated.is_some();
+            has_points |= stated.is_some();
             let group = &mut problem.groups[index];
             if node.attribute("points-policy") == Some("complete-group") {
                 group.max_points = stated.or(group.max_points);
@@ -286,9 +299,10 @@ impl<'a> Reader<'a> {
                 )));
             }
         }
-        problem.checker_score = if problem.scored { CheckerScore::Points } else { CheckerScore::Share };
-        problem.max_score =
-            problem.scored.then(|| problem.groups.iter().filter_map(|group| group.max_points).sum());
+        if has_points {
+            let max = problem.groups.iter().filter_map(|group| group.max_points).sum();
+            problem.scoring = Scoring::Points { max: Some(max), checker_gives: CheckerScore::Points };
+        }
         Ok(())
     }
 }

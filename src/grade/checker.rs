@@ -10,12 +10,12 @@ use super::tools::{tool_spec, trouble};
 use super::{Case, Referee};
 use crate::build::Program;
 use crate::cancel::Cancel;
-use crate::config::problem_file::Protocol;
 use crate::exec::pool::{Slot, Worker};
 use crate::exec::{Attachments, Exit, RunOutcome, RunSpec, Spool};
 use crate::files;
+use crate::model::task::Protocol;
 use crate::model::verdict::Verdict;
-use crate::model::{CheckerScore, Test, Tool};
+use crate::model::{Test, scoring::CheckerScore, task::Checker};
 use crate::session::Session;
 use crate::text::{first_lines, last_lines};
 use crate::units::show_score;
@@ -64,7 +64,7 @@ fn finite(text: &str) -> Option<f64> {
 }
 
 impl Umpire {
-    pub fn build(session: &Session, slot: &mut Slot, role: &'static str, tool: &Tool) -> Result<Self> {
+    pub fn build(session: &Session, slot: &mut Slot, role: &'static str, tool: &Checker) -> Result<Self> {
         Ok(Self {
             program: session.builder.build_tool(slot, role, &tool.source)?,
             protocol: tool.protocol,
@@ -220,36 +220,39 @@ impl Referee<'_> {
     /// The final ruling, the test's share from 0 to 1, and the points that it adds to its group.
     pub(super) fn score(&self, test: &Test, ruling: Ruling) -> (Ruling, f64, f64) {
         let fault = |cause: String| (Ruling::plain(Verdict::Je, format!("the checker {cause}")), 0.0, 0.0);
-        let meaning = self.problem.checker_score;
+        let meaning = self.problem.scoring.checker_gives();
         if ruling.verdict != Verdict::Ac {
-            if meaning == CheckerScore::Points && ruling.verdict == Verdict::Wa && ruling.award.is_some() {
+            if meaning == Some(CheckerScore::Points)
+                && ruling.verdict == Verdict::Wa
+                && ruling.award.is_some()
+            {
                 return fault("gave a score to an output that it rejected".into());
             }
             return (ruling, 0.0, test.reject_score);
         }
         let share = match (ruling.award, meaning, test.worth) {
-            (None, _, None) if self.problem.scored => {
+            (None, _, None) if self.problem.scoring.has_points() => {
                 return fault("gave no score, which a test with no maximum needs".into());
             }
             (None, ..) => 1.0,
-            (Some(_), CheckerScore::Forbidden, _) => {
+            (Some(_), None, _) => {
                 return fault("gave a score, but the problem is pass-fail".into());
             }
-            (Some(Award::Number(points)), CheckerScore::Replacement, _)
-            | (Some(Award::Number(points)), CheckerScore::Points, None) => {
+            (Some(Award::Number(points)), Some(CheckerScore::Replacement), _)
+            | (Some(Award::Number(points)), Some(CheckerScore::Points), None) => {
                 let most = self.problem.groups[test.group]
                     .max_points
-                    .filter(|&most| most > 0.0 && meaning == CheckerScore::Replacement);
+                    .filter(|&most| most > 0.0 && meaning == Some(CheckerScore::Replacement));
                 return (ruling, most.map_or(1.0, |most| (points / most).clamp(0.0, 1.0)), points);
             }
             // Samples are worth nothing, whatever is said of them.
-            (Some(Award::Number(_)), CheckerScore::Points, Some(0.0)) => 1.0,
-            (Some(Award::Number(points)), CheckerScore::Points, Some(worth))
+            (Some(Award::Number(_)), Some(CheckerScore::Points), Some(0.0)) => 1.0,
+            (Some(Award::Number(points)), Some(CheckerScore::Points), Some(worth))
                 if (0.0..=worth + 1e-9).contains(&points) =>
             {
                 (points / worth).min(1.0)
             }
-            (Some(Award::Number(points)), CheckerScore::Points, Some(worth)) => {
+            (Some(Award::Number(points)), Some(CheckerScore::Points), Some(worth)) => {
                 return fault(format!("gave {points} points to a test that is worth {}", show_score(worth)));
             }
             (Some(Award::Share(share) | Award::Number(share)), ..) if (0.0..=1.0).contains(&share) => share,
@@ -260,7 +263,7 @@ impl Referee<'_> {
         let verdict = match share {
             1.0 => Verdict::Ac,
             // The ICPC format accepts whatever the validator accepts, even for no points.
-            0.0 if meaning == CheckerScore::Share => Verdict::Wa,
+            0.0 if meaning == Some(CheckerScore::Share) => Verdict::Wa,
             _ => Verdict::Pc,
         };
         let mut ruling = Ruling { verdict, ..ruling };

@@ -1,32 +1,10 @@
 //! The verdict of a run that broke a limit or crashed: a pure function of its outcome.
 
-use std::time::Duration;
-
 use super::{Contestant, Ruling, crash};
-use crate::exec::{self, Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT};
-use crate::model::Limits;
+use crate::exec::{Exit, PROCESS_LIMIT, RunOutcome, Stop, THREAD_LIMIT};
 use crate::model::verdict::Verdict;
 use crate::report::words::signal::describe_signal;
-use crate::units::{GIB, MIB, show_duration, show_size};
-
-/// A program runs on past its limit, to show whether it missed narrowly.
-const OVERRUN: f64 = 1.2;
-/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
-const STACK_HEADROOM: u64 = 64 * MIB;
-const MOST_STACK: u64 = 4 * GIB;
-const LEAST_SCRATCH: u64 = 64 * MIB;
-
-pub fn enforced(limits: &Limits, patient: bool) -> exec::RunLimits {
-    exec::RunLimits {
-        cpu: limits.time.mul_f64(OVERRUN) + Duration::from_millis(5),
-        wall: limits.time * 2 + Duration::from_secs(1),
-        patient,
-        memory: limits.memory,
-        stack: limits.memory.min(MOST_STACK) + STACK_HEADROOM,
-        output: limits.output,
-        scratch: limits.output.max(LEAST_SCRATCH),
-    }
-}
+use crate::units::{show_duration, show_size};
 
 pub fn how_it_ended(exit: Exit) -> String {
     match exit {
@@ -40,7 +18,7 @@ pub fn failure(outcome: &RunOutcome, contestant: &Contestant, explain: bool) -> 
     let limits = &contestant.limits;
     let (time, memory) = (outcome.time(), outcome.memory.unwrap_or(0));
     let time_limit = || show_duration(limits.time);
-    let wall_limit = || show_duration(enforced(limits, false).wall);
+    let wall_limit = || show_duration(limits.wall());
     let memory_limit = || show_size(limits.memory);
     let clock = if outcome.cpu.is_some() { "CPU time" } else { "wall time" };
     let (verdict, message) = match outcome.stopped {
@@ -59,7 +37,7 @@ pub fn failure(outcome: &RunOutcome, contestant: &Contestant, explain: bool) -> 
         ),
         Some(Stop::Output) => (Ole, format!("its output is over the limit of {}", show_size(limits.output))),
         Some(Stop::Scratch) => {
-            let limit = show_size(enforced(limits, false).scratch);
+            let limit = show_size(limits.scratch());
             (
                 Ole,
                 format!(

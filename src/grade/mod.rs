@@ -19,7 +19,9 @@ use crate::exec::pool::Worker;
 use crate::exec::relay::DialogueLine;
 use crate::exec::{Attachments, Exit, RunOutcome, RunSpec, Spool, Stop};
 use crate::files;
+use crate::model::limits::NEAR_LIMIT;
 use crate::model::results::{Evidence, TestResult};
+use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::model::{Limits, Problem, Test};
 use crate::session::Session;
@@ -30,8 +32,6 @@ pub use checker::Ruling;
 use checker::Umpire;
 use data::Data;
 
-/// An accepted run above this share of the limit is flagged.
-pub const NEAR_LIMIT: f64 = 0.8;
 const SHOWN_INPUT: (usize, u64) = (10, 600);
 const SHOWN_OUTPUT: (usize, u64) = (20, 4096);
 const SHOWN_STDERR_LINES: usize = 10;
@@ -97,7 +97,10 @@ impl<'a> Referee<'a> {
     pub fn new(session: &'a Session, problem: &'a Problem, worker: &mut Worker) -> Result<Self> {
         let mut umpire = |role, tool| Umpire::build(session, &mut worker.tools, role, tool);
         let checkers = problem.checkers.iter().map(|tool| umpire("checker", tool)).collect::<Result<_>>()?;
-        let interactor = problem.interactor.as_ref().map(|tool| umpire("interactor", tool)).transpose()?;
+        let interactor = match &problem.task {
+            Task::Interactive(tool) => Some(umpire("interactor", tool)?),
+            Task::Batch(_) => None,
+        };
         Ok(Self { session, problem, checkers, interactor })
     }
 
@@ -114,7 +117,7 @@ impl<'a> Referee<'a> {
     }
 
     fn for_programs(&self, data: Data) -> Result<Data> {
-        if self.problem.foreign { Ok(data) } else { self.session.cleaner.clean(data) }
+        if self.problem.tests_folder().is_none() { Ok(data) } else { self.session.cleaner.clean(data) }
     }
 
     pub fn case<'t>(&self, test: &'t Test) -> Result<Case<'t>> {
@@ -250,9 +253,7 @@ impl<'a> Referee<'a> {
                     .provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
             }
         }
-        Ok(contestant
-            .program
-            .spec(&options.solution_args, limits::enforced(&contestant.limits, manner.patient)))
+        Ok(contestant.program.spec(&options.solution_args, contestant.limits.enforced(manner.patient)))
     }
 
     fn run_batch(
@@ -263,7 +264,8 @@ impl<'a> Referee<'a> {
         manner: Manner,
     ) -> Result<Attempt> {
         let mut spec = self.solution_spec(worker, contestant, case, manner)?;
-        let stdin = match &self.problem.input_file {
+        let Task::Batch(streams) = &self.problem.task else { bail!("the task is not a batch task") };
+        let stdin = match &streams.input_file {
             None => case.input.as_stdin()?,
             Some(name) => {
                 worker.solution.provide(name, case.input.reader()?)?;
@@ -278,7 +280,7 @@ impl<'a> Referee<'a> {
         let attached = Attachments { stdin: &stdin, stdout: &output, cancel: manner.cancel, pid: None };
         let mut outcome = worker.solution.run_to_end(spec, &attached)?;
         let mut unwritten = None;
-        if let Some(name) = &self.problem.output_file {
+        if let Some(name) = &streams.output_file {
             match worker.solution.written_file(name) {
                 Some(written) => output = Spool::adopt(&written, worker.solution.new_path("out"))?,
                 None => {
@@ -327,8 +329,11 @@ impl<'a> Referee<'a> {
         let Some(answer) = &case.answer else {
             return Ok(Ruling::plain(Verdict::Ran, "there is no expected output to compare with"));
         };
-        let answer =
-            if self.problem.foreign { answer.clone() } else { self.session.cleaner.decoded(answer)? };
+        let answer = if self.problem.tests_folder().is_none() {
+            answer.clone()
+        } else {
+            self.session.cleaner.decoded(answer)?
+        };
         let comparison = &case.test.options.comparison;
         let Some(mismatch) = comparison.first_mismatch(answer.reader()?, output.rewound()?)? else {
             return Ok(Ruling::plain(Verdict::Ac, ""));
@@ -363,7 +368,7 @@ impl<'a> Referee<'a> {
         let Attempt { outcome, output, dialogue, .. } = attempt;
         let (ruling, share, points) = self.score(case.test, ruling);
         let mut result = TestResult {
-            score: self.problem.scored.then_some(share),
+            score: self.problem.scoring.has_points().then_some(share),
             points,
             cpu_ms: outcome.cpu.map(millis),
             wall_ms: Some(millis(outcome.wall)),

@@ -12,7 +12,7 @@ use crate::build::{BuildError, Profile, Program};
 use crate::exec::pool::Slot;
 use crate::exec::{Attachments, Exit, RunLimits, RunOutcome, RunSpec, Spool, Stop};
 use crate::files::{self, shown};
-use crate::model::score::{Group, Mark};
+use crate::model::groups::{Mark, Scorer};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Recipe, Test};
 use crate::text::last_lines;
@@ -61,7 +61,8 @@ pub(super) fn tool_spec(program: &Program, args: &[String], time: Duration, file
 impl Referee<'_> {
     /// What a checker or a validator gets for one test. The package formats promise a minute.
     pub(super) fn tool_time(&self) -> Duration {
-        Duration::from_secs(if self.problem.foreign { 60 } else { 10 }).max(self.problem.limits.time * 2)
+        Duration::from_secs(if self.problem.tests_folder().is_none() { 60 } else { 10 })
+            .max(self.problem.limits.time * 2)
     }
 
     pub(super) fn run_tool(
@@ -107,9 +108,9 @@ impl Referee<'_> {
     /// The first validator's objection to an input, if any has one. Validators that cannot be run
     /// for want of a language are passed over in a foreign package.
     pub fn objection(&self, slot: &mut Slot, test: &Test, input: &Data) -> Result<Option<String>> {
-        for validator in &self.problem.validators {
+        for validator in &self.problem.authoring.validators {
             let program = match self.session.builder.build(slot, &validator.source, Profile::Fast) {
-                Err(BuildError::Unavailable { .. }) if self.problem.foreign => continue,
+                Err(BuildError::Unavailable { .. }) if self.problem.tests_folder().is_none() => continue,
                 _ => self.session.builder.build_tool(slot, "validator", &validator.source)?,
             };
             let path = &validator.source.path;
@@ -148,7 +149,7 @@ impl Referee<'_> {
     }
 
     /// Has the problem's own grader combine the marks of a group.
-    pub fn ask_grader(&self, slot: &mut Slot, group: &Group, marks: &[Mark]) -> Result<Mark> {
+    pub fn ask_grader(&self, slot: &mut Slot, scorer: &Scorer, marks: &[Mark]) -> Result<Mark> {
         const CODES: [(&str, Verdict); 7] = [
             ("AC", Verdict::Ac),
             ("WA", Verdict::Wa),
@@ -158,7 +159,7 @@ impl Referee<'_> {
             ("OLE", Verdict::Ole),
             ("JE", Verdict::Je),
         ];
-        let source = self.problem.grader.as_ref().context("the problem has no grader")?;
+        let source = &scorer.source;
         let program = self.session.builder.build_tool(slot, "grader", source)?;
         let line = |mark: &Mark| {
             let verdict = if Verdicts::CRASHED.has(mark.verdict) { Verdict::Re } else { mark.verdict };
@@ -168,7 +169,7 @@ impl Referee<'_> {
             (Spool::holding(marks.iter().filter_map(line).collect::<String>().as_bytes())?, Spool::empty()?);
         let outcome = self.run_tool(
             slot,
-            tool_spec(&program, &group.grader_args, self.tool_time(), Vec::new()),
+            tool_spec(&program, &scorer.args, self.tool_time(), Vec::new()),
             &stdin,
             &stdout,
         )?;

@@ -1,12 +1,20 @@
 //! Problems, solutions and results as plain values. Nothing here reads a file or starts a program.
 
-pub mod expect;
+pub mod expectation;
+pub mod groups;
+pub mod limits;
+pub mod policies;
 mod problem;
 pub mod results;
-pub mod score;
+pub mod scoring;
+pub mod skips;
 mod source;
+pub mod task;
+mod test_case;
 pub mod test_names;
 pub mod verdict;
 
-pub use problem::*;
-pub use source::{Form, Source};
+pub use limits::Limits;
+pub use problem::{Problem, Solution, Validator};
+pub use source::{Form, Provided, Source};
+pub use test_case::{Digest, Probe, ProbeKind, Recipe, Test, TestOptions};

@@ -1,52 +1,69 @@
 //! A problem, the same whatever format it was read from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::expect::Expectation;
-use super::score::Group;
-use super::source::Source;
-use crate::compare::Comparison;
-use crate::config::problem_file::{Protocol, Rules};
-use crate::units::MIB;
+use super::expectation::Expectation;
+use super::groups::{Aggregate, Group, Member};
+use super::limits::{DerivedLimit, Limits};
+use super::policies::{MissingLanguage, Policies, Storage};
+use super::scoring::Scoring;
+use super::source::{Provided, Source};
+use super::task::{Checker, Role, Task};
+use super::test_case::{Probe, Test, TestOptions};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub time: Duration,
-    pub memory: u64,
-    pub output: u64,
-}
+/// For one input of the user's, from which no limit can be derived.
+const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
 
-impl Default for Limits {
-    fn default() -> Self {
-        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: 256 * MIB }
-    }
-}
-
-impl Limits {
-    pub fn under(self, rules: &Rules) -> Self {
-        Self {
-            time: rules.time_limit.map_or(self.time, |time| time.0),
-            memory: rules.memory_limit.map_or(self.memory, |size| size.0),
-            output: rules.output_limit.map_or(self.output, |size| size.0),
-        }
-    }
-}
-
-/// A time limit that follows from the accepted solutions: their slowest run times `multiplier`,
-/// rounded up to a multiple of `step`.
-#[derive(Clone, Copy, Debug)]
-pub struct DerivedLimit {
-    pub multiplier: f64,
-    pub step: Duration,
-}
-
-/// A checker, interactor or validator.
 #[derive(Clone, Debug)]
-pub struct Tool {
-    pub source: Source,
-    pub protocol: Protocol,
+pub struct Problem {
+    /// The problem's key in results and events. No two problems of one command share it.
+    pub id: String,
+    pub folder: PathBuf,
+    pub description: Description,
+    pub policies: Policies,
+    pub task: Task,
+    pub limits: Limits,
+    /// If set, `limits.time` is only a fallback until the problem is prepared.
+    pub derived_limit: Option<DerivedLimit>,
+    /// All must accept. With none, the task's own verdict or a comparison decides.
+    pub checkers: Vec<Checker>,
+    /// How often a checker may have the solution run for one test; none for just once.
+    pub most_passes: Option<u32>,
+    pub scoring: Scoring,
+    pub tests: Vec<Test>,
+    /// A tree; the root is first.
+    pub groups: Vec<Group>,
+    /// For tests that are yet to be made, while there is none to go by.
+    pub test_options: Arc<TestOptions>,
+    pub authoring: Authoring,
+    pub solutions: Vec<Solution>,
+    /// What every solution is built with, whoever wrote it.
+    pub provided: Provided,
+    /// What the reader found and cannot honour.
+    pub warnings: Vec<String>,
+}
+
+/// What is shown of a problem, and decides nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Description {
+    pub format: &'static str,
+    pub title: Option<String>,
+    pub origin: Option<String>,
+    /// The parts of the statement, in order.
+    pub statement: Vec<PathBuf>,
+}
+
+/// What a setter makes and checks tests with.
+#[derive(Clone, Debug, Default)]
+pub struct Authoring {
+    pub validators: Vec<Validator>,
+    /// Called as `generator SEED SIZE` by `stress`.
+    pub generator: Option<Source>,
+    /// The solution that writes missing answers.
+    pub reference: Option<Source>,
+    pub probes: Vec<Probe>,
 }
 
 #[derive(Clone, Debug)]
@@ -54,47 +71,6 @@ pub struct Validator {
     pub source: Source,
     /// The exit codes that mean valid.
     pub valid: &'static [i32],
-}
-
-/// How to make an input that is not on disk.
-#[derive(Clone, Debug)]
-pub struct Recipe {
-    pub generator: Source,
-    pub args: Vec<String>,
-    /// The generator writes files, not stdout, and this is the name of ours.
-    pub file: Option<String>,
-}
-
-/// What many tests share.
-#[derive(Clone, Debug, Default)]
-pub struct TestOptions {
-    pub comparison: Comparison,
-    pub solution_args: Vec<String>,
-    pub checker_args: Vec<String>,
-    /// Arguments by validator name; the empty name stands for all.
-    pub validator_args: Vec<(String, Vec<String>)>,
-    /// A folder whose files the solution finds in its working folder.
-    pub files: Option<PathBuf>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Test {
-    pub name: String,
-    /// An index into `Problem::groups`.
-    pub group: usize,
-    /// None until the recipe has been followed.
-    pub input: Option<PathBuf>,
-    pub answer: Option<PathBuf>,
-    pub recipe: Option<Recipe>,
-    /// A missing answer is written by the reference solution.
-    pub answer_by_reference: bool,
-    /// The SHA-256 that a generated input and answer must have.
-    pub digests: [Option<String>; 2],
-    pub is_sample: bool,
-    /// Points for passing and for failing. None for passing: the checker must name them.
-    pub worth: Option<f64>,
-    pub reject_score: f64,
-    pub options: Arc<TestOptions>,
 }
 
 #[derive(Clone, Debug)]
@@ -117,112 +93,123 @@ impl Solution {
     }
 }
 
-/// What a number from a checker means.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum CheckerScore {
-    /// A share of the test, from 0 to 1.
-    #[default]
-    Share,
-    /// Points, up to the test's worth.
-    Points,
-    /// The test's score, whatever its worth.
-    Replacement,
-    /// Nothing: any number is the checker's fault.
-    Forbidden,
-}
-
-/// Data that shows whether validators and checkers are strict enough.
-#[derive(Clone, Debug)]
-pub struct Probe {
-    pub test: Test,
-    /// An output, and whether it must be accepted. With none, the input must be found invalid.
-    pub output: Option<(PathBuf, bool)>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Problem {
-    pub id: String,
-    pub folder: PathBuf,
-    /// Where new tests go.
-    pub tests_folder: PathBuf,
-    pub format: &'static str,
-    pub title: Option<String>,
-    pub origin: Option<String>,
-    /// The parts of the statement, in order.
-    pub statement: Vec<PathBuf>,
-    pub limits: Limits,
-    /// If set, `limits.time` has yet to be found.
-    pub derived_limit: Option<DerivedLimit>,
-    pub tests: Vec<Test>,
-    /// For tests that are yet to be made, while there is none to go by.
-    pub test_options: Arc<TestOptions>,
-    /// A tree; the root is first.
-    pub groups: Vec<Group>,
-    pub scored: bool,
-    pub max_score: Option<f64>,
-    pub checker_score: CheckerScore,
-    /// All must accept. With none, and no interactor, outputs are compared.
-    pub checkers: Vec<Tool>,
-    pub interactor: Option<Tool>,
-    /// How often a checker may have the solution run for one test; none for just once.
-    pub most_passes: Option<u32>,
-    pub validators: Vec<Validator>,
-    /// Called as `generator SEED SIZE` by `stress`.
-    pub generator: Option<Source>,
-    pub grader: Option<Source>,
-    pub reference: Option<Source>,
-    pub solutions: Vec<Solution>,
-    pub input_file: Option<String>,
-    pub output_file: Option<String>,
-    pub probes: Vec<Probe>,
-    /// Made by other people with other tools: its bytes are never cleaned, its folder is never
-    /// written to, and a language that is missing is no fault of it.
-    pub foreign: bool,
-    /// What the reader found and cannot honour.
-    pub warnings: Vec<String>,
-}
-
 impl Problem {
-    /// Flags beat whatever the problem says.
-    pub fn override_with(&mut self, flags: &Rules) {
-        self.limits = self.limits.under(flags);
-        self.derived_limit = self.derived_limit.filter(|_| flags.time_limit.is_none());
-        for options in self.tests.iter_mut().map(|test| &mut test.options).chain([&mut self.test_options]) {
-            let comparison = flags.comparison_over(options.comparison);
-            if comparison != options.comparison {
-                Arc::make_mut(options).comparison = comparison;
-            }
+    /// A batch problem with no tests, for a reader to fill in.
+    pub fn new(id: &str, folder: &Path, format: &'static str, policies: Policies) -> Self {
+        Self {
+            id: id.into(),
+            folder: folder.into(),
+            description: Description { format, ..Description::default() },
+            policies,
+            task: Task::default(),
+            limits: Limits::default(),
+            derived_limit: None,
+            checkers: Vec::new(),
+            most_passes: None,
+            scoring: Scoring::default(),
+            tests: Vec::new(),
+            groups: Vec::new(),
+            test_options: Arc::default(),
+            authoring: Authoring::default(),
+            solutions: Vec::new(),
+            provided: Provided::default(),
+            warnings: Vec::new(),
         }
     }
 
-    /// Replaces the tests with one input whose output nobody checks.
-    pub fn try_on(&mut self, input: PathBuf) {
-        let test = Test { name: "input".into(), input: Some(input), ..self.model_test() };
-        (self.tests, self.groups, self.checkers) = Default::default();
-        (self.scored, self.max_score, self.most_passes) = (false, None, None);
-        if self.derived_limit.take().is_some() {
-            self.limits.time = Duration::from_secs(10);
+    /// Adds a group below `parent`, or the root, and returns its index.
+    pub fn add_group(&mut self, parent: Option<usize>, group: Group) -> usize {
+        let index = self.groups.len();
+        if let Some(parent) = parent {
+            self.groups[parent].members.push(Member::Group(index));
         }
-        let root = self.add_group(None, Group::default());
-        self.add_test(root, test);
-        self.solutions.iter_mut().for_each(|solution| solution.expectation = Expectation::default());
+        self.groups.push(Group { parent, ..group });
+        index
+    }
+
+    pub fn add_test(&mut self, group: usize, test: Test) {
+        self.groups[group].members.push(Member::Test(self.tests.len()));
+        self.tests.push(Test { group, ..test });
+    }
+
+    /// A test's group, and the groups around that.
+    pub fn groups_of(&self, test: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(self.tests[test].group), |&group| self.groups[group].parent)
     }
 
     /// A test with no data, to be judged as the problem's last one is.
-    pub fn model_test(&self) -> Test {
-        let options =
-            self.tests.last().map_or_else(|| self.test_options.clone(), |test| test.options.clone());
-        Test { worth: self.tests.last().map_or(Some(0.0), |test| test.worth), options, ..Test::default() }
+    pub fn blank_test(&self) -> Test {
+        match self.tests.last() {
+            Some(last) => Test { worth: last.worth, options: last.options.clone(), ..Test::default() },
+            None => Test { worth: Some(0.0), options: self.test_options.clone(), ..Test::default() },
+        }
+    }
+
+    /// Replaces the tests with one. Without an answer, nobody checks its output.
+    pub fn try_on(&mut self, input: PathBuf, answer: Option<PathBuf>) {
+        if answer.is_none() {
+            self.checkers.clear();
+            self.most_passes = None;
+            self.scoring = Scoring::default();
+        }
+        if self.derived_limit.take().is_some() {
+            self.limits.time = UNDERIVED_LIMIT;
+        }
+
+        let test = Test { name: "input".into(), input: Some(input), answer, ..self.blank_test() };
+        self.tests.clear();
+        self.groups.clear();
+        let root = self.add_group(None, Group::default());
+        self.add_test(root, test);
+        for solution in &mut self.solutions {
+            solution.expectation = Expectation::default();
+        }
+    }
+
+    /// Where new tests go; none if the problem is never written to.
+    pub fn tests_folder(&self) -> Option<&Path> {
+        match &self.policies.storage {
+            Storage::Writable { tests } => Some(tests),
+            Storage::ReadOnly => None,
+        }
+    }
+
+    /// Whether only an expected output can tell a right output from a wrong one.
+    pub fn compares_outputs(&self) -> bool {
+        self.checkers.is_empty() && self.task.yields_answer()
     }
 
     /// The programs that judging needs, each with its role.
-    pub fn judging_tools(&self) -> impl Iterator<Item = (&'static str, &Source)> {
-        let checkers = self.checkers.iter().map(|tool| ("checker", &tool.source));
-        let interactor = self.interactor.iter().map(|tool| ("interactor", &tool.source));
-        checkers.chain(interactor).chain(self.grader.iter().map(|source| ("grader", source)))
+    pub fn judging_tools(&self) -> Vec<(Role, &Source)> {
+        let mut tools: Vec<_> =
+            self.checkers.iter().map(|checker| (Role::Checker, &checker.source)).collect();
+        tools.extend(self.task.tools());
+        for group in &self.groups {
+            if let Aggregate::Custom(scorer) = &group.aggregate
+                && !tools.contains(&(Role::Scorer, &scorer.source))
+            {
+                tools.push((Role::Scorer, &scorer.source));
+            }
+        }
+        tools
+    }
+
+    /// What a checker or a validator gets for one test.
+    pub fn tool_time(&self) -> Duration {
+        self.policies.least_tool_time.max(self.limits.time * 2)
     }
 
     pub fn is_reference(&self, solution: &Solution) -> bool {
-        self.reference.as_ref().is_some_and(|reference| reference.path == solution.source.path)
+        self.authoring.reference.as_ref().is_some_and(|reference| reference.path == solution.source.path)
+    }
+
+    /// Whether a program lies in the problem's own folder.
+    pub fn holds(&self, source: &Source) -> bool {
+        source.path.starts_with(&self.folder)
+    }
+
+    /// Whether this program is passed over, and not an error, if its language is missing.
+    pub fn may_skip(&self, source: &Source) -> bool {
+        self.policies.missing_language == MissingLanguage::Skip && self.holds(source)
     }
 }

@@ -1,6 +1,6 @@
 //! A program that has yet to be built.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,17 +37,15 @@ pub struct Source {
     pub is_tool: bool,
 }
 
-impl Source {
-    pub fn solution(path: &Path, home: &Path) -> Self {
-        let form = if path.is_dir() { Form::Folder } else { Form::File };
-        Self { path: path.into(), form, home: home.into(), ..Self::default() }
-    }
+/// What a problem adds to every solution's source.
+#[derive(Clone, Debug, Default)]
+pub struct Provided {
+    pub overlays: Option<PathBuf>,
+    pub constants: Arc<Vec<(String, String)>>,
+}
 
-    pub fn tool(path: &Path, home: &Path) -> Self {
-        let mut source = Self { is_tool: true, ..Self::solution(path, home) };
-        if source.form == Form::Folder && ["build", "run"].iter().any(|script| path.join(script).is_file()) {
-            source.form = Form::Scripted;
-        }
-        source
+impl Provided {
+    pub fn added_to(&self, source: Source) -> Source {
+        Source { overlays: self.overlays.clone(), constants: self.constants.clone(), ..source }
     }
 }

@@ -42,7 +42,12 @@ impl Verdict {
     }
 
     pub fn is_failure(self) -> bool {
-        !matches!(self, Self::Ac | Self::Ran | Self::Skip)
+        self.is_checked() && self != Self::Ac
+    }
+
+    /// Whether it says anything of a solution.
+    pub fn is_checked(self) -> bool {
+        !matches!(self, Self::Ran | Self::Skip)
     }
 }
 

@@ -59,7 +59,7 @@ impl Keeper {
         let stderr = &graded.outcome.stderr;
         // A file that cannot be kept is left out of the report; the verdict stands.
         let files = [
-            ("output", problem.interactor.is_none().then(output)),
+            ("output", problem.task.yields_answer().then(output)),
             ("stderr", (!stderr.is_empty()).then(|| write("err", &mut &stderr[..]))),
         ];
         let files: Vec<_> = files.into_iter().filter_map(|(what, path)| Some((what, path?.ok()?))).collect();

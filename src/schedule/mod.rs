@@ -17,7 +17,7 @@ use crate::exec::pool::Worker;
 use crate::grade::{Contestant, Manner, Referee};
 use crate::model::Solution;
 use crate::model::results::{Event, ProblemInfo, Run, Sink, TestResult};
-use crate::model::score::Skips;
+use crate::model::skips::Skips;
 use crate::model::verdict::Verdict;
 use crate::session::Session;
 use crate::sync::lock;
@@ -97,7 +97,7 @@ impl Board<'_> {
             () if contestant.is_err() => Some(String::new()),
             () if progress.halted || job > self.halt_after => Some(HALTED.into()),
             () if self.policy.all => None,
-            () => progress.skips.reason(referee.problem, tests[position]),
+            () => progress.skips.reason(referee.problem, tests[position]).map(|reason| reason.to_string()),
         }
     }
 

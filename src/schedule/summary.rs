@@ -3,9 +3,9 @@
 use super::Job;
 use crate::build::BuildError;
 use crate::exec::pool::Worker;
-use crate::model::expect::Seen;
+use crate::model::expectation::Seen;
+use crate::model::groups::Mark;
 use crate::model::results::{GroupResult, Run, TestResult};
-use crate::model::score::Mark;
 use crate::model::verdict::Verdict;
 use crate::units::KIB;
 
@@ -27,7 +27,7 @@ fn blank(job: &Job, verdict: Verdict, tests: Vec<TestResult>) -> Run {
         ok: false,
         complete: job.tests.len() == problem.tests.len(),
         score: None,
-        max_score: problem.max_score,
+        max_score: problem.scoring.max(),
         time_limit_ms: limits.time.as_millis() as u64,
         memory_limit_kib: limits.memory / KIB,
         message: String::new(),
@@ -44,7 +44,7 @@ pub fn not_run(job: &Job, verdict: Verdict, message: &str, ok: bool) -> Run {
         .tests
         .iter()
         .map(|&test| TestResult::bare(&problem.tests[test].name, Verdict::Skip, String::new()));
-    let score = (problem.scored && verdict == Verdict::Ce).then_some(0.0);
+    let score = (problem.scoring.has_points() && verdict == Verdict::Ce).then_some(0.0);
     Run { message: message.into(), ok, score, ..blank(job, verdict, tests.collect()) }
 }
 
@@ -56,7 +56,7 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
             return not_run(job, Verdict::Ce, message, expectation.permits_compile_error());
         }
         Err(error @ BuildError::Unavailable { .. })
-            if problem.foreign && job.solution.source.path.starts_with(&problem.folder) =>
+            if problem.tests_folder().is_none() && job.solution.source.path.starts_with(&problem.folder) =>
         {
             return not_run(job, Verdict::Skip, &error.message(), true);
         }
@@ -68,20 +68,26 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
         .iter()
         .map(|result| result.map(|result| Mark { verdict: result.verdict, points: result.points }))
         .collect();
-    let groups = match problem
-        .mark_groups(&marks, &mut |group, marks| job.referee.ask_grader(&mut worker.tools, group, marks))
-    {
+    let groups = match crate::model::groups::mark_groups(&problem.groups, &marks, &mut |group, marks| {
+        job.referee.ask_grader(&mut worker.tools, group, marks)
+    }) {
         Ok(groups) => groups,
         Err(error) => return Run { message: format!("{error:#}"), ..blank(job, Verdict::Je, results) },
     };
     let seen: Vec<_> = by_test
         .iter()
-        .map(|result| result.map(|result| Seen { verdict: result.verdict, message: &result.message }))
+        .map(|result| {
+            result.map(|result| Seen {
+                verdict: result.verdict,
+                name: &result.name,
+                checker_message: &result.message,
+            })
+        })
         .collect();
     let fault = results.iter().find(|result| result.verdict == Verdict::Je);
     let shortfall = fault
         .map(|result| format!("JE on {}", result.name))
-        .or_else(|| expectation.shortfall(problem, &seen, &groups));
+        .or_else(|| expectation.shortfall(&seen, &groups).map(|shortfall| shortfall.to_string()));
 
     let failure = results.iter().find(|result| result.verdict.is_failure());
     let unexpected =
@@ -104,12 +110,12 @@ pub fn summarise(job: &Job, results: Vec<TestResult>, worker: &mut Worker) -> Ru
     let named = named.map(|(group, mark)| GroupResult {
         name: group.name.clone(),
         verdict: mark.verdict,
-        score: problem.scored.then_some(mark.points),
+        score: problem.scoring.has_points().then_some(mark.points),
         max_score: group.max_points,
     });
     Run {
         ok: shortfall.is_none() && verdict != Verdict::Ran,
-        score: problem.scored.then_some(groups[0].points),
+        score: problem.scoring.has_points().then_some(groups[0].points),
         message,
         surprise,
         groups: named.collect(),

@@ -43,15 +43,15 @@ pub fn reference<'a>(
     Ok(reference)
 }
 
-fn check_digest(mut content: impl Read, wanted: Option<&String>, what: &str) -> Result<()> {
+fn check_digest(mut content: impl Read, wanted: Option<&crate::model::Digest>, what: &str) -> Result<()> {
     let Some(wanted) = wanted else { return Ok(()) };
     let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 64 * 1024]);
     while let count @ 1.. = content.read(&mut buffer)? {
         hasher.update(&buffer[..count]);
     }
     let digest: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-    if !digest.eq_ignore_ascii_case(wanted) {
-        bail!("its {what} does not have the SHA-256 that hash.json gives");
+    if !digest.eq_ignore_ascii_case(&wanted.sha256) {
+        bail!("its {what} does not have the SHA-256 that {} gives", wanted.listed_in);
     }
     Ok(())
 }
@@ -59,17 +59,22 @@ fn check_digest(mut content: impl Read, wanted: Option<&String>, what: &str) -> 
 /// The test with whatever it lacked made in the cache.
 pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<Test> {
     let (session, problem, mut test) = (referee.session, referee.problem, test.clone());
-    let cached =
-        |key: &mut Key, digest: Option<&String>, what: &str, make: &mut dyn FnMut() -> Result<Spool>| {
-            let name =
-                format!("{}.{}", key.add_all(digest).name(), if what == "input" { "in" } else { "out" });
-            if let Some(path) = session.cache().find(Shelf::Data, &name) {
-                return Ok(path);
-            }
-            let made = make()?;
-            check_digest(made.rewound()?, digest, what)?;
-            session.cache().write(Shelf::Data, &name, made.rewound()?)
-        };
+    let cached = |key: &mut Key,
+                  digest: Option<&crate::model::Digest>,
+                  what: &str,
+                  make: &mut dyn FnMut() -> Result<Spool>| {
+        let name = format!(
+            "{}.{}",
+            key.add_all(digest.map(|digest| &digest.sha256)).name(),
+            if what == "input" { "in" } else { "out" }
+        );
+        if let Some(path) = session.cache().find(Shelf::Data, &name) {
+            return Ok(path);
+        }
+        let made = make()?;
+        check_digest(made.rewound()?, digest, what)?;
+        session.cache().write(Shelf::Data, &name, made.rewound()?)
+    };
     match (&test.input, &test.recipe) {
         (None, Some(recipe)) => {
             let generator = session.builder.build_tool(&mut worker.tools, "generator", &recipe.generator)?;
@@ -79,22 +84,22 @@ pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<
             };
             test.input = Some(cached(
                 Key::default().add(&generator.key).add_all(&recipe.args).add_all(&recipe.file),
-                test.digests[0].as_ref(),
+                test.input_digest.as_ref(),
                 "input",
                 &mut make,
             )?);
         }
-        (Some(input), _) if test.digests[0].is_some() => {
-            check_digest(files::open(input)?, test.digests[0].as_ref(), "input")?
+        (Some(input), _) if test.input_digest.is_some() => {
+            check_digest(files::open(input)?, test.input_digest.as_ref(), "input")?
         }
         _ => {}
     }
     // A checker may need no answer.
     if test.answer.is_none()
         && test.answer_by_reference
-        && (problem.reference.is_some() || problem.judging_tools().next().is_none())
+        && (problem.authoring.reference.is_some() || problem.compares_outputs())
     {
-        let reference = reference(referee, worker, problem.reference.as_ref())?;
+        let reference = reference(referee, worker, problem.authoring.reference.as_ref())?;
         let input = test.input.as_deref().context("it has no input")?;
         let mut key = Key::default();
         // A file in the cache is named by its content already.
@@ -103,14 +108,17 @@ pub fn completed(referee: &Referee, worker: &mut Worker, test: &Test) -> Result<
         } else {
             key.add_content(input)?
         };
-        problem.interactor.iter().try_for_each(|tool| {
+        problem.task.tools().iter().try_for_each(|(_, tool)| {
             session
                 .builder
-                .build_tool(&mut worker.tools, "interactor", &tool.source)
+                .build_tool(&mut worker.tools, "interactor", tool)
                 .map(|program| _ = key.add(&program.key))
         })?;
-        key.add(&reference.program.key).add_all(&problem.input_file).add_all(&problem.output_file);
-        let answer = cached(&mut key, test.digests[1].as_ref(), "answer", &mut || {
+        key.add(&reference.program.key);
+        if let crate::model::task::Task::Batch(streams) = &problem.task {
+            key.add_all(&streams.input_file).add_all(&streams.output_file);
+        }
+        let answer = cached(&mut key, test.answer_digest.as_ref(), "answer", &mut || {
             referee.answer_by(worker, &reference, &referee.case(&test)?, session.cancel())
         })?;
         test.answer = Some(answer);
@@ -195,18 +203,22 @@ pub struct Generated {
 pub fn orphans(problem: &Problem) -> Result<Vec<PathBuf>> {
     let recipes: std::collections::HashSet<_> =
         problem.tests.iter().filter(|test| test.recipe.is_some()).map(|test| test.name.as_str()).collect();
-    let record = Record::read(&problem.tests_folder)?;
+    let record = Record::read(&problem.tests_folder().unwrap_or(&problem.folder))?;
     let names = record
         .files
         .keys()
         .filter(|file| file.strip_suffix(".in").is_some_and(|name| !recipes.contains(name)));
-    Ok(names.map(|name| problem.tests_folder.join(name)).filter(|path| path.exists()).collect())
+    Ok(names
+        .map(|name| problem.tests_folder().unwrap_or(&problem.folder).join(name))
+        .filter(|path| path.exists())
+        .collect())
 }
 
 /// `judge gen`: writes each generated test that is valid, unless that would replace someone's own.
 pub fn write_out(referee: &Referee, wanted: impl Fn(&Test) -> bool, sink: Sink) -> Result<Generated> {
     let (problem, session) = (referee.problem, referee.session);
-    let (folder, fresh) = (&problem.tests_folder, afresh(referee, wanted, sink)?);
+    let (folder, fresh) =
+        (&problem.tests_folder().unwrap_or(&problem.folder), afresh(referee, wanted, sink)?);
     let objections = session.pool.map(&fresh, |worker, test| {
         referee.objection(
             &mut worker.tools,

@@ -12,12 +12,12 @@ use super::generate;
 use super::shard::{self, Share};
 use crate::build::{BuildError, Built, Profile};
 use crate::config::problem_file::Rules;
+use crate::discover::Targets;
 use crate::exec::pool::Slot;
 use crate::exec::{reservation_ceiling, stack_ceiling};
 use crate::files::{self, shown};
-use crate::formats::targets::Targets;
 use crate::grade::Referee;
-use crate::model::expect::Expectation;
+use crate::model::expectation::Expectation;
 use crate::model::results::{Event, ProblemError, ProblemInfo, Shard, Sink, TestResult};
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Solution, Source};
@@ -125,12 +125,15 @@ impl Ready {
     /// Every source that judging is going to build.
     fn sources(&self) -> Vec<(&Source, Profile)> {
         let problem = &self.problem;
-        let mut sources: Vec<_> = problem.judging_tools().map(|(_, source)| source).collect();
+        let mut sources: Vec<_> = problem.judging_tools().into_iter().map(|(_, source)| source).collect();
         for test in self.tests.iter().map(|&test| &problem.tests[test]) {
             let generator =
                 test.recipe.as_ref().filter(|_| test.input.is_none()).map(|recipe| &recipe.generator);
-            let reference =
-                problem.reference.as_ref().filter(|_| test.answer.is_none() && test.answer_by_reference);
+            let reference = problem
+                .authoring
+                .reference
+                .as_ref()
+                .filter(|_| test.answer.is_none() && test.answer_by_reference);
             for needed in generator.into_iter().chain(reference) {
                 sources.extend((!sources.contains(&needed)).then_some(needed));
             }
@@ -185,9 +188,7 @@ impl Ready {
             }
         }
         self.problem.limits.time = match slowest {
-            Some(slowest) => {
-                rule.step * (slowest / 1e3 * rule.multiplier / rule.step.as_secs_f64()).ceil().max(1.0) as u32
-            }
+            Some(slowest) => rule.given_slowest(slowest),
             None => {
                 let (id, limit) = (&self.problem.id, show_duration(fallback));
                 sink(Event::Warning(&format!(
@@ -219,11 +220,12 @@ impl Prepared {
     fn select(&mut self, session: &Session, targets: Targets, selection: &Selection, sink: Sink) {
         let mut reasons = Vec::new();
         for mut problem in targets.problems {
-            problem.override_with(&selection.rules);
+            selection.rules.impose_on(&mut problem);
+            let is_package = problem.tests_folder().is_none();
             for solution in &mut problem.solutions {
                 solution.source.language = selection.language.clone().or(solution.source.language.take());
                 if session.builder.untrusted
-                    && !(problem.foreign && solution.source.path.starts_with(&problem.folder))
+                    && !(is_package && solution.source.path.starts_with(&problem.folder))
                 {
                     (solution.expectation, solution.fault) = (Expectation::default(), None);
                 }
@@ -247,8 +249,11 @@ impl Prepared {
                 )
             };
             if problem.tests.is_empty() {
-                let folder =
-                    if problem.foreign { problem.folder.clone() } else { problem.tests_folder.clone() };
+                let folder = if problem.tests_folder().is_none() {
+                    problem.folder.clone()
+                } else {
+                    problem.tests_folder().unwrap_or(&problem.folder).to_owned()
+                };
                 self.complain(
                     ProblemError::new(
                         &problem.id,
@@ -276,7 +281,7 @@ impl Prepared {
                     .settings()
                     .workspace
                     .as_ref()
-                    .filter(|_| !problem.foreign)
+                    .filter(|_| !problem.tests_folder().is_none())
                     .map(|w| format!("put one in {}/, or ", shown(&w.solutions.join(&problem.id))));
                 let error = ProblemError::new(
                     &problem.id,
@@ -371,7 +376,8 @@ impl Prepared {
 impl Ready {
     fn finish(&mut self, session: &Session, sink: Sink) -> Result<()> {
         // Without its checker's language a package cannot be judged, but that is no fault of it.
-        let tools = self.problem.judging_tools().filter(|_| self.problem.foreign);
+        let tools =
+            self.problem.judging_tools().into_iter().filter(|_| self.problem.tests_folder().is_none());
         for (role, source) in tools.map(|(role, source)| (role, source.clone())).collect::<Vec<_>>() {
             if let Err(error @ BuildError::Unavailable { .. }) = session
                 .pool
@@ -380,8 +386,7 @@ impl Ready {
                 let reason =
                     format!("the {role} {} cannot run: {}", files::name(&source.path), error.message());
                 self.problem.solutions.iter_mut().for_each(|solution| solution.skip = Some(reason.clone()));
-                (self.problem.checkers, self.problem.interactor, self.problem.derived_limit) =
-                    (Vec::new(), None, None);
+                (self.problem.checkers, self.problem.task, self.problem.derived_limit) = Default::default();
                 self.problem.tests.iter_mut().for_each(|test| test.answer_by_reference = false);
             }
         }
@@ -390,7 +395,7 @@ impl Ready {
         let problem = &self.problem;
         self.info = ProblemInfo {
             id: problem.id.clone(),
-            title: problem.title.clone(),
+            title: problem.description.title.clone(),
             tests: problem.tests.len(),
             time_limit_ms: problem.limits.time.as_millis() as u64,
             time_limit_derived: problem.derived_limit.is_some(),

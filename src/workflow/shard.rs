@@ -66,8 +66,9 @@ fn fingerprint(session: &Session, problems: &[Ready], selection: &Selection) -> 
         }
         problem
             .judging_tools()
+            .into_iter()
             .map(|(_, source)| source)
-            .chain(&problem.generator)
+            .chain(&problem.authoring.generator)
             .try_for_each(|source| add_source(&mut key, &source.path))?;
         for solution in solutions.iter().map(|&solution| &problem.solutions[solution]) {
             add_source(key.add(&solution.label), &solution.source.path)?;

@@ -81,12 +81,12 @@ struct Hunt<'a> {
 
 pub fn run(referee: &Referee, plan: &Plan, sink: Sink) -> Result<Outcome> {
     let (session, problem) = (referee.session, referee.problem);
-    let needs_reference = !plan.slowest && problem.judging_tools().next().is_none();
-    let uses_reference = needs_reference || plan.reference.is_some() && problem.interactor.is_none();
+    let needs_reference = !plan.slowest && problem.compares_outputs();
+    let uses_reference = needs_reference || plan.reference.is_some() && problem.task.yields_answer();
     let sources =
         plan.solutions.iter().map(|solution| &solution.source).chain(&plan.reference).chain(&plan.generator);
     let sources: Vec<_> =
-        sources.chain(problem.validators.iter().map(|validator| &validator.source)).collect();
+        sources.chain(problem.authoring.validators.iter().map(|validator| &validator.source)).collect();
     sink(Event::Progress { doing: "building", done: 0, total: 0 });
     session.pool.map(&sources, |worker, source| {
         _ = session.builder.build(&mut worker.tools, source, crate::build::Profile::Fast)
@@ -274,7 +274,7 @@ impl Hunt<'_> {
     fn existing_failure(&self, worker: &mut Worker, test: &Test) -> Result<Catch> {
         let input =
             self.referee.case(&generate::completed(self.referee, worker, test)?)?.input.head(INPUT_LIMIT)?;
-        if self.referee.problem.validators.is_empty() {
+        if self.referee.problem.authoring.validators.is_empty() {
             bail!(
                 "shrinking a test needs a validator, to tell which smaller inputs are legal; `judge new {} --validator` starts one",
                 self.referee.problem.id
@@ -318,8 +318,9 @@ impl Hunt<'_> {
     }
 
     fn shrunk(&self, worker: &mut Worker, catch: &Catch) -> Option<Vec<u8>> {
-        let text =
-            std::str::from_utf8(&catch.input).ok().filter(|_| !self.referee.problem.validators.is_empty())?;
+        let text = std::str::from_utf8(&catch.input)
+            .ok()
+            .filter(|_| !self.referee.problem.authoring.validators.is_empty())?;
         let deadline =
             Instant::now() + self.plan.duration.filter(|_| self.plan.from.is_some()).unwrap_or(SHRINK_TIME);
         let mut tried = HashSet::new();
@@ -402,13 +403,13 @@ impl Hunt<'_> {
         answer: Option<&Data>,
     ) -> Result<(Option<String>, Vec<PathBuf>)> {
         let problem = self.referee.problem;
-        let folder = match problem.foreign {
+        let folder = match problem.tests_folder().is_none() {
             true => self
                 .referee
                 .session
                 .cache()
                 .path(crate::cache::Shelf::Kept, &Key::default().add(input).name()[..12]),
-            false => problem.tests_folder.join("stress"),
+            false => problem.tests_folder().unwrap_or(&problem.folder).join("stress"),
         };
         let stem: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
         for name in (1..).map(|number| format!("{stem}-{number}")) {
@@ -419,7 +420,7 @@ impl Hunt<'_> {
             if is_saved || !answer_path.exists() && files::create(&input_path, input)? {
                 answer.map(|answer| files::create(&answer_path, answer.reader()?)).transpose()?;
                 let saved = [input_path, answer_path].into_iter().filter(|path| path.exists()).collect();
-                return Ok(((!problem.foreign).then(|| format!("stress/{name}")), saved));
+                return Ok(((!problem.tests_folder().is_none()).then(|| format!("stress/{name}")), saved));
             }
         }
         bail!("there is no free name in {}", shown(&folder))

@@ -83,7 +83,8 @@ pub fn run(
     statements: bool,
     sink: Sink,
 ) -> Result<Verified> {
-    let validators: Vec<_> = prepared.problems.iter().flat_map(|ready| &ready.problem.validators).collect();
+    let validators: Vec<_> =
+        prepared.problems.iter().flat_map(|ready| &ready.problem.authoring.validators).collect();
     sink(Event::Progress { doing: "building validators", done: 0, total: 0 });
     session.pool.map(&validators, |worker, validator| {
         _ = session.builder.build(&mut worker.tools, &validator.source, Profile::Fast)
@@ -126,7 +127,7 @@ impl Inspection<'_> {
             done: 0,
             total: 0,
         });
-        if self.ready.problem.statement.is_empty() {
+        if self.ready.problem.description.statement.is_empty() {
             self.note(Severity::Warning, "no-statement", "there is no statement".into());
         }
         self.are_inputs_valid()?;
@@ -146,11 +147,11 @@ impl Inspection<'_> {
     fn are_inputs_valid(&mut self) -> Result<()> {
         let (referee, problem, pool) = (self.referee, self.referee.problem, &self.referee.session.pool);
         let mut usable = 0;
-        for validator in &problem.validators {
+        for validator in &problem.authoring.validators {
             match pool.with_worker(|worker| {
                 referee.session.builder.build(&mut worker.tools, &validator.source, Profile::Fast)
             }) {
-                Err(error @ BuildError::Unavailable { .. }) if problem.foreign => {
+                Err(error @ BuildError::Unavailable { .. }) if problem.tests_folder().is_none() => {
                     self.note(
                         Severity::Skipped,
                         "validator",
@@ -203,16 +204,14 @@ impl Inspection<'_> {
     /// Only then is an answer file an output that the checker can be asked about.
     fn has_plain_checker(&self) -> bool {
         let problem = self.referee.problem;
-        !problem.checkers.is_empty() && problem.interactor.is_none() && problem.most_passes.is_none()
+        !problem.checkers.is_empty() && problem.task.yields_answer() && problem.most_passes.is_none()
     }
 
     fn are_answers_accepted(&mut self) -> Result<()> {
         let (referee, problem) = (self.referee, self.referee.problem);
         if !self.has_plain_checker() {
-            let unchecked = self
-                .tests
-                .iter()
-                .filter(|test| test.answer.is_none() && problem.judging_tools().next().is_none());
+            let unchecked =
+                self.tests.iter().filter(|test| test.answer.is_none() && problem.compares_outputs());
             for test in unchecked.copied().collect::<Vec<_>>() {
                 self.note(
                     Severity::Fault,
@@ -225,14 +224,22 @@ impl Inspection<'_> {
         let rulings = referee.session.pool.map(&self.tests, |worker, test| {
             let case = referee.case(test)?;
             let answer = case.answer.clone().map(|answer| {
-                if problem.foreign { Ok(answer) } else { referee.session.cleaner.clean(answer) }
+                if problem.tests_folder().is_none() {
+                    Ok(answer)
+                } else {
+                    referee.session.cleaner.clean(answer)
+                }
             });
             answer.map(|answer| referee.check(worker, &case, &answer?)).transpose()
         });
         for (test, ruling) in self.tests.clone().into_iter().zip(rulings) {
             if let Some(ruling) = ruling?.filter(|ruling| ruling.verdict != Verdict::Ac) {
                 // The ICPC format lets a secret answer file be any hint to the validator.
-                let severity = if problem.format == "icpc" { Severity::Warning } else { Severity::Fault };
+                let severity = if problem.policies.answers == crate::model::policies::Answers::CheckerHints {
+                    Severity::Warning
+                } else {
+                    Severity::Fault
+                };
                 self.note(
                     severity,
                     "rejected-answer",
@@ -289,23 +296,30 @@ impl Inspection<'_> {
 
     fn are_probes_judged_rightly(&mut self) -> Result<()> {
         let referee = self.referee;
-        let mistakes = referee.session.pool.map(&referee.problem.probes, |worker, probe| -> Result<_> {
-            Ok(match &probe.output {
-                None => referee
-                    .objection(&mut worker.tools, &probe.test, &Self::input(&probe.test)?)?
-                    .is_none()
-                    .then_some("is accepted, but is meant to be invalid"),
-                Some((output, valid)) => match (
-                    referee.check(worker, &referee.case(&probe.test)?, &Data::raw(output)?)?.verdict,
-                    valid,
-                ) {
-                    (Verdict::Ac, true) | (Verdict::Wa, false) => None,
-                    (_, true) => Some("is not accepted, but is meant to be valid"),
-                    (_, false) => Some("is not rejected, but is meant to be invalid"),
-                },
-            })
-        });
-        for (probe, mistake) in referee.problem.probes.iter().zip(mistakes) {
+        let mistakes =
+            referee.session.pool.map(&referee.problem.authoring.probes, |worker, probe| -> Result<_> {
+                use crate::model::ProbeKind::*;
+                let output = match &probe.kind {
+                    InvalidInput => None,
+                    InvalidOutput(path) => Some((path, false)),
+                    ValidOutput(path) => Some((path, true)),
+                };
+                Ok(match output {
+                    None => referee
+                        .objection(&mut worker.tools, &probe.test, &Self::input(&probe.test)?)?
+                        .is_none()
+                        .then_some("is accepted, but is meant to be invalid"),
+                    Some((output, valid)) => match (
+                        referee.check(worker, &referee.case(&probe.test)?, &Data::raw(output)?)?.verdict,
+                        valid,
+                    ) {
+                        (Verdict::Ac, true) | (Verdict::Wa, false) => None,
+                        (_, true) => Some("is not accepted, but is meant to be valid"),
+                        (_, false) => Some("is not rejected, but is meant to be invalid"),
+                    },
+                })
+            });
+        for (probe, mistake) in referee.problem.authoring.probes.iter().zip(mistakes) {
             mistake?.inspect(|mistake| {
                 self.note(Severity::Fault, "misjudged-probe", format!("{} {mistake}", probe.test.name))
             });
@@ -317,7 +331,9 @@ impl Inspection<'_> {
         let mut first_with = HashMap::new();
         for test in self.tests.clone() {
             // Scored groups reuse each other's tests on purpose, and so do samples in packages.
-            let scope = (self.referee.problem.foreign && self.referee.problem.scored).then_some(test.group);
+            let scope = (self.referee.problem.tests_folder().is_none()
+                && self.referee.problem.scoring.has_points())
+            .then_some(test.group);
             let mut hasher = blake3::Hasher::new();
             std::io::copy(&mut self.referee.case(test)?.input.reader()?, &mut hasher)?;
             if let Some(first) = first_with.get(&(hasher.finalize(), scope)) {
@@ -334,11 +350,14 @@ impl Inspection<'_> {
 
     fn are_generated_tests_fresh(&mut self) -> Result<()> {
         let problem = self.referee.problem;
-        if problem.foreign {
+        if problem.tests_folder().is_none() {
             return Ok(());
         }
-        let is_on_disk =
-            |test: &&&Test| test.input.as_ref().is_some_and(|input| input.starts_with(&problem.tests_folder));
+        let is_on_disk = |test: &&&Test| {
+            test.input
+                .as_ref()
+                .is_some_and(|input| input.starts_with(&problem.tests_folder().unwrap_or(&problem.folder)))
+        };
         let on_disk: HashMap<_, _> =
             self.tests.iter().filter(is_on_disk).map(|&test| (&test.name, test)).collect();
         let hashes = |test: &Test| {

@@ -10,9 +10,10 @@ use super::yaml::Yaml;
 use super::{Package, entries};
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::files::{self, shown};
-use crate::model::score::{Aggregate, Group, Mark, Member, VerdictRule};
+use crate::model::groups::{Aggregate, Group, Mark, Member, Scorer, VerdictRule, mark_groups};
+use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::verdict::Verdict;
-use crate::model::{CheckerScore, Probe, Problem, Test, TestOptions};
+use crate::model::{Probe, ProbeKind, Problem, Source, Test, TestOptions};
 use crate::walk;
 
 const LEGACY_SCORING_KEYS: [&str; 6] =
@@ -40,6 +41,8 @@ struct Reader<'a> {
     data: PathBuf,
     /// Scoring goes by `accept_score` and graders, which packages of the draft's era still use.
     legacy_scoring: bool,
+    /// The program in `graders/`.
+    scorer: Option<Source>,
     /// Each group's own settings file.
     group_files: HashMap<usize, Yaml>,
 }
@@ -57,20 +60,21 @@ pub fn read(package: &Package, problem: &mut Problem) -> Result<()> {
         let file = Yaml::read(path, &package.constants)?;
         legacy_scoring |= LEGACY_SCORING_KEYS.iter().any(|key| file.get(key).is_set());
     }
-    let mut reader = Reader { package, data: data.clone(), legacy_scoring, group_files: HashMap::new() };
+    let scorer = package.programs(&["graders", "grader"])?.into_iter().next();
+    let mut reader =
+        Reader { package, scorer, data: data.clone(), legacy_scoring, group_files: HashMap::new() };
     reader.add_folder(problem, &data, None, &Inherited::default())?;
-    problem.checker_score = match problem.scored {
-        false => CheckerScore::Forbidden,
-        true if legacy_scoring => CheckerScore::Replacement,
-        true => CheckerScore::Points,
-    };
-    if problem.scored && !legacy_scoring {
-        reader.apply_modern_scoring(problem)?;
-    } else if problem.scored {
-        problem.max_score = problem.groups[0]
+    if !package.has_points {
+        problem.scoring = Scoring::PassFail { partial: false };
+    } else if legacy_scoring {
+        let max = problem.groups[0]
             .max_points
             .filter(|_| !package.minimise)
             .or_else(|| best_score(package, problem));
+        problem.scoring = Scoring::Points { max, checker_gives: CheckerScore::Replacement };
+    } else {
+        problem.scoring = Scoring::Points { max: None, checker_gives: CheckerScore::Points };
+        reader.apply_modern_scoring(problem)?;
     }
     reader.add_probes(problem)
 }
@@ -79,7 +83,7 @@ pub fn read(package: &Package, problem: &mut Problem) -> Result<()> {
 fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
     let passed: Vec<_> =
         problem.tests.iter().map(|test| Some(Mark { verdict: Verdict::Ac, points: test.worth? })).collect();
-    let marks = problem.mark_groups(&passed, &mut |_, _| bail!("a custom grader")).ok()?;
+    let marks = mark_groups(&problem.groups, &passed, &mut |_, _| bail!("a custom grader")).ok()?;
     (!package.custom_score && !package.minimise).then_some(marks[0].points)
 }
 
@@ -120,7 +124,7 @@ impl Reader<'_> {
                 }
             } else if files::extension(&path) == "in" && parent.is_some() {
                 let test = self.test(&path, &settings, &options, problem)?;
-                if test.answer.is_none() && problem.checkers.is_empty() && problem.interactor.is_none() {
+                if test.answer.is_none() && problem.compares_outputs() {
                     bail!("{} has no {}", shown(&path), files::name(&path.with_extension("ans")));
                 }
                 problem.add_test(group, test);
@@ -167,7 +171,7 @@ impl Reader<'_> {
         let own_flags = settings.get("output_validator_args").or(settings.get("output_validator_flags"));
         let checker_args = [self.package.validator_flags.clone(), own_flags.words()?].concat();
         let mut comparison = Comparison::default();
-        if problem.checkers.is_empty() && problem.interactor.is_none() {
+        if problem.compares_outputs() {
             let place = if own_flags.is_set() {
                 own_flags.place()
             } else {
@@ -200,18 +204,21 @@ impl Reader<'_> {
         let (flags, is_custom) =
             (settings.get("grader_flags"), settings.get("grading").text().as_deref() == Some("custom"));
         // Without points or a grader the first failure decides, whatever the other tests get.
-        if !self.legacy_scoring || !problem.scored && !is_custom && !flags.is_set() {
+        if !self.legacy_scoring || !self.package.has_points && !is_custom && !flags.is_set() {
             return Ok(group);
         }
         group.stop_at_failure = settings.get("on_reject").text().as_deref() != Some("continue");
         group.max_points = settings.get("range").numbers()?.get(1).copied().filter(|most| most.is_finite());
         group.verdict_rule = VerdictRule::WorstFailure;
         if is_custom {
-            problem
-                .grader
-                .as_ref()
+            let source = self
+                .scorer
+                .clone()
                 .ok_or_else(|| settings.get("grading").error("is custom, but graders/ has no program"))?;
-            return Ok(Group { aggregate: Aggregate::Custom, grader_args: flags.words()?, ..group });
+            return Ok(Group {
+                aggregate: Aggregate::Custom(Box::new(Scorer { source, args: flags.words()? })),
+                ..group
+            });
         }
         for flag in flags.words()? {
             match flag.as_str() {
@@ -273,15 +280,15 @@ impl Reader<'_> {
                 );
             }
             let group = &mut problem.groups[index];
-            (group.aggregate, group.max_points) = (aggregate, most);
             let shares = if aggregate == Aggregate::Sum { group.members.len() as f64 } else { 1.0 };
+            (group.aggregate, group.max_points) = (aggregate, most);
             for member in &group.members {
                 if let Member::Test(test) = member {
                     problem.tests[*test].worth = most.map(|most| most / shares);
                 }
             }
             if name == "secret" {
-                problem.max_score = most;
+                problem.scoring = Scoring::Points { max: most, checker_gives: CheckerScore::Points };
             }
         }
         Ok(())
@@ -298,9 +305,13 @@ impl Reader<'_> {
                 let settings = top.with(self.settings_file(group_file(files::parent(input)), problem)?);
                 let test =
                     self.test(input, &settings, &Arc::new(self.options(&settings, problem)?), problem)?;
-                problem.probes.push(Probe {
+                problem.authoring.probes.push(Probe {
                     test,
-                    output: accepted.map(|accepted| (input.with_extension("out"), accepted)),
+                    kind: match accepted {
+                        None => ProbeKind::InvalidInput,
+                        Some(false) => ProbeKind::InvalidOutput(input.with_extension("out")),
+                        Some(true) => ProbeKind::ValidOutput(input.with_extension("out")),
+                    },
                 });
             }
         }

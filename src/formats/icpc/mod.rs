@@ -10,13 +10,18 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
-use super::Found;
-use crate::config::problem_file::Protocol;
+use super::programs;
+use super::reader::{Format, Kind, Location, Surroundings};
 use crate::files::{self, shown};
-use crate::model::{DerivedLimit, Limits, Problem, Source, Tool, Validator};
+use crate::model::limits::DerivedLimit;
+use crate::model::policies::{Answers, Policies};
+use crate::model::task::{Checker, Protocol, Task};
+use crate::model::{Limits, Problem, Source, Validator};
 use crate::units::{MIB, duration_from_seconds};
 use crate::walk;
 use yaml::Yaml;
+
+pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "submissions" };
 
 /// Keys that are honoured, or that say nothing about judging.
 const KNOWN_KEYS: &str = "problem_format_version type name uuid version credits author source source_url license \
@@ -29,6 +34,7 @@ struct Package {
     folder: PathBuf,
     /// 2023-07-draft or later.
     modern: bool,
+    has_points: bool,
     custom_score: bool,
     minimise: bool,
     validator_flags: Vec<String>,
@@ -37,7 +43,7 @@ struct Package {
 
 impl Package {
     fn program(&self, path: &Path) -> Source {
-        Source { constants: self.constants.clone(), ..Source::tool(path, &self.folder) }
+        Source { constants: self.constants.clone(), ..programs::tool(path, &self.folder) }
     }
 
     /// The programs in the first of these folders that has any.
@@ -61,8 +67,19 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
-    let yaml = Yaml::read(&found.folder.join("problem.yaml"), &[])?;
+fn is_at(folder: &Path) -> bool {
+    ["problem.yaml", "domjudge-problem.ini", "data/secret"].iter().any(|name| folder.join(name).exists())
+}
+
+fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
+    let policies = Policies { answers: Answers::CheckerHints, ..Policies::package() };
+    let mut problem = Problem::new(&location.id, &location.folder, "icpc", policies);
+    fill_in(location, &mut problem)?;
+    Ok(problem)
+}
+
+fn fill_in(location: &Location, problem: &mut Problem) -> Result<()> {
+    let yaml = Yaml::read(&location.folder.join("problem.yaml"), &[])?;
     let modern = match yaml.get("problem_format_version").text().as_deref() {
         None | Some("legacy" | "legacy-icpc") => false,
         Some("2023-07" | "2023-07-draft" | "2025-09" | "2025-09-draft") => true,
@@ -76,23 +93,23 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
     let is = |kind: &str| kinds.iter().any(|given| given == kind);
     let objective = yaml.get("grading").or(yaml.get("scoring")).get("objective").text();
     let package = Package {
-        folder: found.folder.clone(),
+        folder: location.folder.clone(),
         modern,
+        has_points: is("scoring"),
         custom_score: is("score"),
         minimise: objective.as_deref() == Some("min"),
         validator_flags: yaml.get("validator_flags").words()?,
         constants: Arc::new(constants(&yaml.get("constants"))),
     };
-    problem.format = "icpc";
-    problem.scored = is("scoring");
     let name = yaml.get("name");
-    problem.title = name.get("en").text().or(name.text()).or_else(|| name.entries().first()?.1.text());
-    problem.origin = yaml.get("source").text().or(yaml.get("source").get("name").text());
-    problem.statement.extend(statement(&found.folder)?);
+    problem.description.title =
+        name.get("en").text().or(name.text()).or_else(|| name.entries().first()?.1.text());
+    problem.description.origin = yaml.get("source").text().or(yaml.get("source").get("name").text());
+    problem.description.statement.extend(statement(&location.folder)?);
     problem
         .warnings
         .extend(yaml.unknown_keys(KNOWN_KEYS).chain(yaml.get("limits").unknown_keys(KNOWN_LIMITS)));
-    if found.folder.join("static_validator").exists() {
+    if location.folder.join("static_validator").exists() {
         problem.warnings.push("static_validator/ is not supported, and is not run".into());
     }
 
@@ -100,9 +117,11 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
     if validators.is_empty() && ["custom", "interactive", "multi-pass"].into_iter().any(is) {
         bail!("{} asks for an output validator, but the package has none", yaml.place());
     }
-    let mut tools = validators.into_iter().map(|source| Tool { source, protocol: Protocol::Kattis });
-    if is("interactive") {
-        problem.interactor = tools.next();
+    let mut tools = validators.into_iter().map(|source| Checker { source, protocol: Protocol::Kattis });
+    if is("interactive")
+        && let Some(interactor) = tools.next()
+    {
+        problem.task = Task::Interactive(interactor);
         if tools.next().is_some() {
             bail!("{}: an interactive problem must have just one output validator", yaml.place());
         }
@@ -113,11 +132,11 @@ pub fn read(found: &Found, problem: &mut Problem) -> Result<()> {
             Some(yaml.get("limits").get("validation_passes").number()?.unwrap_or(2.0) as u32);
     }
     let validators = package.programs(&["input_validators", "input_format_validators"])?;
-    problem.validators = validators.into_iter().map(|source| Validator { source, valid: &[42] }).collect();
-    problem.grader = package.programs(&["graders", "grader"])?.into_iter().next();
+    problem.authoring.validators =
+        validators.into_iter().map(|source| Validator { source, valid: &[42] }).collect();
     read_limits(&yaml.get("limits"), &package, problem)?;
     data::read(&package, problem)?;
-    submissions::read(found, &package, problem)
+    submissions::read(location, &package, problem)
 }
 
 fn constants(table: &Yaml) -> Vec<(String, String)> {
@@ -210,10 +229,8 @@ fn domjudge_time_limits(package: &Package, problem: &mut Problem) -> Result<Vec<
         match key.trim() {
             _ if value.is_empty() => {}
             "timelimit" => limits.push((value, shown(&ini))),
-            "name" => _ = problem.title.get_or_insert(value),
-            key @ ("special_run" | "special_compare")
-                if problem.checkers.is_empty() && problem.interactor.is_none() =>
-            {
+            "name" => _ = problem.description.title.get_or_insert(value),
+            key @ ("special_run" | "special_compare") if problem.compares_outputs() => {
                 bail!("{}: `{key}` names a program on a DOMjudge server, which is not supported", shown(&ini))
             }
             _ => {}

@@ -8,11 +8,13 @@ use fast_glob::glob_match;
 use super::yaml::Yaml;
 use super::{Package, entries};
 use crate::files;
-use crate::formats::Found;
-use crate::model::expect::{Expectation, Rule, ScoreGoal};
+use crate::formats::programs;
+use crate::formats::reader::Location;
+use crate::model::expectation::{Expectation, Rule, ScoreGoal};
+use crate::model::scoring::CheckerScore;
 use crate::model::verdict::Verdict::{Ac, Ce, Ole, Tle, Wa};
 use crate::model::verdict::Verdicts;
-use crate::model::{Problem, Solution, Source};
+use crate::model::{Problem, Provided, Solution, Source};
 use crate::walk;
 
 const ANYTHING: Verdicts = Verdicts::REJECTED.or(Verdicts::AC);
@@ -22,18 +24,15 @@ const DOMJUDGE_TAG: &str = "@EXPECTED_RESULTS@:";
 const RULE_KEYS: &str =
     "permitted required score message language entrypoint use_for_time_limit authors model_solution";
 
-pub fn read(found: &Found, package: &Package, problem: &mut Problem) -> Result<()> {
+pub fn read(location: &Location, package: &Package, problem: &mut Problem) -> Result<()> {
     let root = package.folder.join("submissions");
     let patterns = Yaml::read(&root.join("submissions.yaml"), &[])?.entries();
     let overlays = Some(package.folder.join("include")).filter(|folder| folder.is_dir());
+    problem.provided = Provided { overlays, constants: package.constants.clone() };
     for folder in entries(&root)?.iter().filter(|path| path.is_dir()) {
         let kind = files::name(folder);
         for path in entries(folder)? {
-            let mut source = Source {
-                overlays: overlays.clone(),
-                constants: package.constants.clone(),
-                ..Source::solution(&path, &package.folder)
-            };
+            let mut source = problem.provided.added_to(programs::plain(&path, &package.folder));
             let name = format!("{kind}/{}", files::name(&path));
             let matching: Vec<_> = patterns.iter().filter(|(pattern, _)| covers(pattern, &name)).collect();
             let by_folder = by_folder(kind, package, problem);
@@ -52,7 +51,7 @@ pub fn read(found: &Found, package: &Package, problem: &mut Problem) -> Result<(
             for (pattern, rules) in matching {
                 apply(rules, pattern == kind, problem, &mut expectation, &mut source)?;
             }
-            problem.solutions.push(Solution::new(found.label_of(&path), source, expectation));
+            problem.solutions.push(Solution::new(location.label_of(&path), source, expectation));
         }
     }
     Ok(())
@@ -74,13 +73,13 @@ fn by_folder(kind: &str, package: &Package, problem: &Problem) -> Option<Expecta
         "brute_force" => (TLE.or(Verdicts::CRASHED), Verdicts::NONE),
         "partially_accepted" => {
             let mut expectation = Expectation::overall("a partial score", Verdicts::SCORED);
-            expectation.scores.extend(problem.max_score.map(|best| ScoreGoal {
+            expectation.scores.extend(problem.scoring.max().map(|best| ScoreGoal {
                 group: 0,
                 least: f64::MIN,
                 most: best - 1e-6,
             }));
             // The newer format fails a problem's root group for any test that fails.
-            if problem.checker_score == crate::model::CheckerScore::Points {
+            if problem.scoring.checker_gives() == Some(CheckerScore::Points) {
                 expectation.overall = ANYTHING;
             }
             return Some(expectation);
@@ -166,6 +165,7 @@ fn apply(
                 inherited.as_ref().map_or((ANYTHING, Verdicts::NONE), |rule| (rule.permitted, rule.required));
             let rule = Rule {
                 tests,
+                group: glob.clone().filter(|glob| problem.groups.iter().any(|group| group.name == *glob)),
                 permitted: permitted.unwrap_or(base.0),
                 required: required.unwrap_or(base.1),
                 message: rules.get("message").text(),

@@ -18,7 +18,7 @@ const IMAGE_COUNT_LIMIT: usize = 32;
 
 pub fn markdown(problem: &Problem) -> Result<Option<String>> {
     let mut parts = Vec::new();
-    for (index, path) in problem.statement.iter().enumerate() {
+    for (index, path) in problem.description.statement.iter().enumerate() {
         if index > 0 {
             parts.push(heading(path));
         }
@@ -47,7 +47,7 @@ fn read_as_markdown(path: &Path) -> Result<String> {
 pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
     let pictures = Parser::new(markdown).filter_map(|event| {
         let Event::Start(Tag::Image { dest_url: name, .. }) = event else { return None };
-        let url = data_url(problem.statement.first()?, &name)?;
+        let url = data_url(problem.description.statement.first()?, &name)?;
         Some((name.into_string(), url))
     });
     pictures.take(IMAGE_COUNT_LIMIT).collect()

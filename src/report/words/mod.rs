@@ -1,3 +1,4 @@
 //! The words for causes.
 
+mod run;
 pub mod signal;

@@ -1,0 +1,111 @@
+//! Giving every problem of one command an id of its own.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Component, PathBuf};
+
+/// The id that a problem would have by itself.
+pub struct Claim {
+    pub id: String,
+    /// The path that ends in that id; none for a problem of the workspace, whose id is fixed.
+    pub place: Option<PathBuf>,
+}
+
+impl Claim {
+    /// The names of the folders above the id, the nearest last.
+    fn folders(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for part in self.place.iter().flat_map(|place| place.components()) {
+            if let Component::Normal(name) = part {
+                names.push(name.to_string_lossy().into_owned());
+            }
+        }
+        names.truncate(names.len().saturating_sub(self.id.split('/').count()));
+        names
+    }
+}
+
+/// Ids that collide get the names of their folders in front, as few as tell them apart.
+pub fn unique(claims: &[Claim]) -> Vec<String> {
+    let mut ids: Vec<_> = claims.iter().map(|claim| claim.id.clone()).collect();
+    let mut folders: Vec<_> = claims.iter().map(Claim::folders).collect();
+    loop {
+        let mut holders = HashMap::<_, Vec<_>>::new();
+        for (index, id) in ids.iter().enumerate() {
+            holders.entry(id.clone()).or_default().push(index);
+        }
+        let mut has_grown = false;
+        for rivals in holders.into_values() {
+            let share_a_folder = rivals.iter().all(|&rival| folders[rival] == folders[rivals[0]]);
+            for rival in rivals {
+                if !share_a_folder && let Some(folder) = folders[rival].pop() {
+                    ids[rival] = format!("{folder}/{}", ids[rival]);
+                    has_grown = true;
+                }
+            }
+        }
+        if !has_grown {
+            return numbered(ids);
+        }
+    }
+}
+
+/// For those that no folder tells apart, such as `a/` and `a.zip`.
+fn numbered(mut ids: Vec<String>) -> Vec<String> {
+    let mut taken: HashSet<_> = ids.iter().cloned().collect();
+    let mut seen = HashSet::new();
+    for id in &mut ids {
+        if seen.insert(id.clone()) {
+            continue;
+        }
+        let mut number = 2;
+        while !taken.insert(format!("{id}-{number}")) {
+            number += 1;
+        }
+        *id = format!("{id}-{number}");
+    }
+    ids
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(claims: &[(&str, Option<&str>)]) -> Vec<String> {
+        let claim =
+            |&(id, place): &(&str, Option<&str>)| Claim { id: id.into(), place: place.map(Into::into) };
+        unique(&claims.iter().map(claim).collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn only_colliding_ids_grow_and_no_more_than_needed() {
+        let claims = [("a", Some("/w/day1/a")), ("b", Some("/w/day1/b")), ("a", Some("/w/day2/a"))];
+        assert_eq!(ids(&claims), ["day1/a", "b", "day2/a"]);
+        assert_eq!(ids(&[("r/a", Some("/x/y/r/a")), ("r/a", Some("/z/y/r/a"))]), ["x/y/r/a", "z/y/r/a"]);
+    }
+
+    #[test]
+    fn a_problem_of_the_workspace_keeps_its_id() {
+        let claims = [("a", Some("/w/day1/a")), ("a", None), ("day1/a", None)];
+        assert_eq!(ids(&claims), ["w/day1/a", "a", "day1/a"]);
+    }
+
+    #[test]
+    fn twins_in_one_folder_are_numbered() {
+        let claims = [("a", Some("/w/a")), ("a", Some("/w/a.zip")), ("a-2", Some("/w/a-2"))];
+        assert_eq!(ids(&claims), ["a", "a-3", "a-2"]);
+    }
+
+    #[test]
+    fn any_claims_end_with_distinct_ids() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let mut claims = Vec::new();
+            for _ in 0..random.usize(1..8) {
+                let parts: Vec<_> = (0..random.usize(1..5)).map(|_| ["a", "b"][random.usize(..2)]).collect();
+                let id = parts[random.usize(..parts.len())..].join("/");
+                claims.push(Claim { id, place: random.bool().then(|| parts.iter().collect()) });
+            }
+            assert_eq!(unique(&claims).into_iter().collect::<HashSet<_>>().len(), claims.len());
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! From the words of a command line to problems and their solutions. docs/solving.md states the rules.
+
+mod ids;
+mod problems;
+mod search;
+mod sources;
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::config::{Settings, find_workspace};
+use crate::files::{self, shown};
+use crate::formats::{self, Surroundings, archive, solutions};
+use crate::model::Problem;
+use crate::model::results::ProblemError;
+use ids::Claim;
+use problems::Lookup;
+use search::{Found, Matches};
+use sources::{Home, TestsBeside};
+
+#[derive(Default)]
+pub struct Targets {
+    pub problems: Vec<Problem>,
+    pub errors: Vec<ProblemError>,
+    /// The ids of the problems that were asked for one by one, rather than found in a folder.
+    pub named: HashSet<String>,
+}
+
+impl Targets {
+    /// For commands that work on one problem.
+    pub fn only_problem(mut self) -> Result<Problem> {
+        if let Some(error) = self.errors.pop() {
+            bail!(error.message);
+        }
+        if self.problems.len() != 1 {
+            bail!("this works on one problem, but there are {}; name one", self.problems.len());
+        }
+        Ok(self.problems.remove(0))
+    }
+}
+
+/// Whether a source file needs tests to be of use to a command.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tests {
+    Required,
+    Optional,
+}
+
+/// The settings of the current folder's workspace, or else of the first target's.
+pub fn settings(words: &[String]) -> Result<Settings> {
+    let here = files::absolute(Path::new("."))?;
+    if find_workspace(&here).is_none() {
+        for word in words {
+            // A package that someone else made does not get to choose the compiler.
+            if let Ok(path) = files::absolute(Path::new(word))
+                && path.exists()
+                && find_workspace(&path).is_some_and(|root| formats::format_of(root).is_none())
+            {
+                return Settings::load(&path);
+            }
+        }
+    }
+    Settings::load(&here)
+}
+
+/// The ids of the workspace's problems, none of which is read.
+pub fn workspace_ids(surroundings: Surroundings) -> Vec<String> {
+    Lookup(surroundings).all().into_iter().flatten().map(|found| found.location.id).collect()
+}
+
+pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Result<Targets> {
+    let mut resolver = Resolver { lookup: Lookup(surroundings), wanted: Vec::new(), errors: Vec::new() };
+    let mut sources = Vec::new();
+    for word in words {
+        match resolver.meaning(word)? {
+            Meaning::Problems(matches) if matches.is_empty() => {
+                resolver.errors.push(ProblemError::new(word, format!("there is no problem in {word}")));
+            }
+            Meaning::Problems(matches) => resolver.want(matches),
+            Meaning::Sources(paths) => sources.extend(paths),
+        }
+    }
+    if words.is_empty() {
+        resolver.want(resolver.lookup.around(&files::absolute(Path::new("."))?)?);
+    }
+
+    if resolver.wanted.is_empty() && resolver.errors.is_empty() {
+        resolver.want_homes_of(sources, tests);
+    } else {
+        for wanted in &mut resolver.wanted {
+            wanted.sources.clone_from(&sources);
+        }
+    }
+    resolver.drop_repeats();
+    Ok(resolver.read())
+}
+
+/// What one word of a command line stands for.
+enum Meaning {
+    Problems(Matches),
+    Sources(Vec<PathBuf>),
+}
+
+/// A problem to read.
+struct Wanted {
+    origin: Origin,
+    is_named: bool,
+    /// Unless empty, these are judged in place of its own solutions.
+    sources: Vec<PathBuf>,
+}
+
+enum Origin {
+    Found(Found),
+    /// The tests beside its first source.
+    Beside(TestsBeside),
+}
+
+struct Resolver<'a> {
+    lookup: Lookup<'a>,
+    wanted: Vec<Wanted>,
+    errors: Vec<ProblemError>,
+}
+
+impl Resolver<'_> {
+    /// The first rule that fits decides.
+    fn meaning(&self, word: &str) -> Result<Meaning> {
+        let lookup = &self.lookup;
+        let path = files::absolute(Path::new(word))?;
+        if path.is_file() && lookup.0.settings.languages.of_file(&path).is_some() {
+            return Ok(Meaning::Sources(vec![path]));
+        }
+        if let Some(matches) = lookup.by_id(word) {
+            return Ok(Meaning::Problems(matches));
+        }
+        if path.is_file() && !archive::is_archive(&path) {
+            return Ok(Meaning::Sources(vec![path]));
+        }
+        if path.is_dir() && sources::is_folder_of_sources(lookup, &path) {
+            return Ok(Meaning::Sources(solutions::in_folder(&lookup.0, &path, &mut Vec::new())?));
+        }
+        if path.exists() {
+            return Ok(Meaning::Problems(lookup.by_path(&path)));
+        }
+        Ok(Meaning::Problems(vec![Err(ProblemError::new(word, lookup.unknown(word)))]))
+    }
+
+    fn want(&mut self, matches: Matches) {
+        let is_named = matches.len() == 1;
+        for found in matches {
+            match found {
+                Ok(found) => {
+                    self.wanted.push(Wanted { origin: Origin::Found(found), is_named, sources: Vec::new() })
+                }
+                Err(error) => self.errors.push(error),
+            }
+        }
+    }
+
+    /// Sources that were named without a problem each go to the tests that belong to them.
+    fn want_homes_of(&mut self, sources: Vec<PathBuf>, tests: Tests) {
+        let mut places = HashMap::<Home, usize>::new();
+        for file in sources {
+            let home = match sources::home_of(&self.lookup, &file) {
+                Some(home) => home,
+                None if tests == Tests::Optional => Home::Beside(TestsBeside::to_come(&file)),
+                None => {
+                    let advice = format!(
+                        "{0} has no tests: put 1.in and 1.out in tests/ beside it, name its problem (`judge run ID {0}`), or use --input",
+                        shown(&file)
+                    );
+                    self.errors.push(ProblemError::new(files::stem(&file), advice));
+                    continue;
+                }
+            };
+            if let Some(&place) = places.get(&home) {
+                self.wanted[place].sources.push(file);
+                continue;
+            }
+            match self.origin_at(&home) {
+                Ok(origin) => {
+                    places.insert(home, self.wanted.len());
+                    self.wanted.push(Wanted { origin, is_named: true, sources: vec![file] });
+                }
+                Err(error) => self.errors.push(ProblemError::new(files::stem(&file), error)),
+            }
+        }
+    }
+
+    fn origin_at(&self, home: &Home) -> Result<Origin> {
+        let folder = match home {
+            Home::Beside(tests) => return Ok(Origin::Beside(tests.clone())),
+            Home::Problem(folder) => folder,
+        };
+        match self.lookup.by_path(folder).into_iter().next() {
+            Some(Ok(found)) => Ok(Origin::Found(found)),
+            Some(Err(error)) => bail!(error.message),
+            None => bail!("there is no problem in {}", shown(folder)),
+        }
+    }
+
+    /// A problem that several words lead to is judged once, with the sources of all of them.
+    fn drop_repeats(&mut self) {
+        let mut places = HashMap::new();
+        for wanted in std::mem::take(&mut self.wanted) {
+            let place = match &wanted.origin {
+                Origin::Found(found) => {
+                    *places.entry(found.location.label.clone()).or_insert(self.wanted.len())
+                }
+                Origin::Beside(_) => self.wanted.len(),
+            };
+            if let Some(first) = self.wanted.get_mut(place) {
+                first.is_named |= wanted.is_named;
+                first.sources.extend(wanted.sources);
+            } else {
+                self.wanted.push(wanted);
+            }
+        }
+    }
+
+    fn claim(&self, wanted: &Wanted) -> Claim {
+        let location = match &wanted.origin {
+            Origin::Found(found) => &found.location,
+            Origin::Beside(tests) => {
+                let place = tests.place(&wanted.sources[0]);
+                return Claim { id: files::name(&place).into(), place: Some(place) };
+            }
+        };
+        // An archive's folder is in the cache, but its label says where it came from.
+        let place = match self.lookup.workspace() {
+            Some(workspace) if workspace.root.join(&location.label).starts_with(&workspace.problems) => None,
+            Some(workspace) => Some(workspace.root.join(&location.label)),
+            None => files::absolute(Path::new(&location.label)).ok(),
+        };
+        Claim { id: location.id.clone(), place }
+    }
+
+    fn read(self) -> Targets {
+        let surroundings = &self.lookup.0;
+        let claims: Vec<_> = self.wanted.iter().map(|wanted| self.claim(wanted)).collect();
+        let mut targets = Targets { errors: self.errors, ..Targets::default() };
+        for (wanted, id) in self.wanted.into_iter().zip(ids::unique(&claims)) {
+            let read = match wanted.origin {
+                Origin::Found(Found { mut location, format }) => {
+                    location.id.clone_from(&id);
+                    formats::read(format, surroundings, &location)
+                }
+                Origin::Beside(tests) => tests.read(surroundings, &id, &wanted.sources[0]),
+            };
+            match read {
+                Ok(mut problem) => {
+                    if !wanted.sources.is_empty() {
+                        sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
+                    }
+                    if wanted.is_named {
+                        targets.named.insert(id);
+                    }
+                    targets.problems.push(problem);
+                }
+                Err(error) => targets.errors.push(ProblemError::new(&id, error)),
+            }
+        }
+        targets
+    }
+}

@@ -1,0 +1,176 @@
+//! The problems that an id, a path or the current folder names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::search::{Matches, kind_of, search};
+use crate::config::Workspace;
+use crate::files::{self, shown};
+use crate::formats::{Kind, Surroundings, archive, programs};
+use crate::model::test_names::TEST_FOLDERS;
+use crate::text::nearest;
+use crate::walk;
+
+#[derive(Clone, Copy)]
+pub struct Lookup<'a>(pub Surroundings<'a>);
+
+impl Lookup<'_> {
+    pub fn workspace(&self) -> Option<&Workspace> {
+        self.0.settings.workspace.as_ref()
+    }
+
+    pub fn all(&self) -> Matches {
+        match self.workspace() {
+            Some(workspace) => search(&self.0, &workspace.problems, ""),
+            None => Matches::new(),
+        }
+    }
+
+    /// Looks only where the id points, however many problems the workspace has.
+    pub fn by_id(&self, word: &str) -> Option<Matches> {
+        let problems = &self.workspace()?.problems;
+        let id = word.trim_end_matches('/');
+        if !files::stays_below(id) {
+            return None;
+        }
+        if problems.join(id).is_dir() {
+            return Some(self.by_path(&problems.join(id)));
+        }
+
+        // An archive, or a problem inside one.
+        for outer in Path::new(id).ancestors().filter_map(Path::to_str).filter(|outer| !outer.is_empty()) {
+            let archives = archive::ENDINGS.map(|ending| problems.join(format!("{outer}.{ending}")));
+            if let Some(archive) = archives.iter().find(|path| path.is_file()) {
+                let mut matches = search(&self.0, archive, outer);
+                matches.retain(|found| match found {
+                    Ok(found) => Path::new(&found.location.id).starts_with(id),
+                    Err(_) => true,
+                });
+                return Some(matches);
+            }
+        }
+        None
+    }
+
+    pub fn by_path(&self, path: &Path) -> Matches {
+        let mut path = path;
+        if let Some(workspace) = self.workspace() {
+            if path == workspace.root || path == workspace.solutions {
+                return self.all();
+            }
+            if path.starts_with(&workspace.problems) {
+                // A path inside a problem names that problem.
+                let above = path.ancestors().take_while(|folder| *folder != workspace.problems);
+                path = above.filter(|folder| kind_of(folder).is_some()).last().unwrap_or(path);
+            } else if let Some(id) = self.id_of_solution(path)
+                && let Some(matches) = self.by_id(&id)
+            {
+                return matches;
+            }
+        }
+        search(&self.0, path, &self.id_at(path))
+    }
+
+    fn id_at(&self, path: &Path) -> String {
+        let path = if archive::is_archive(path) { &path.with_extension("") } else { path };
+        let in_workspace = self.workspace().and_then(|workspace| files::relative(path, &workspace.problems));
+        in_workspace.unwrap_or_else(|| files::name(path).into())
+    }
+
+    /// The problem, or the folder of problems, that a path under `solutions/` belongs to.
+    pub fn id_of_solution(&self, path: &Path) -> Option<String> {
+        let workspace = self.workspace()?;
+        let mut places = Vec::new();
+        if let Some(package) = programs::package_of(path) {
+            let is_main = files::name(path) == "main.rs";
+            let binary = if is_main { files::name(files::parent(path)) } else { files::stem(path) };
+            places.push(package.join(binary));
+        }
+        if path.is_file() {
+            places.push(path.with_extension(""));
+        }
+        places.extend(path.ancestors().map(PathBuf::from));
+
+        let is_known = |id: &String| {
+            !id.is_empty()
+                && (workspace.problems.join(id).is_dir()
+                    || workspace.problems.join(format!("{id}.zip")).is_file())
+        };
+        places.iter().filter_map(|place| files::relative(place, &workspace.solutions)).find(is_known)
+    }
+
+    /// With no target: the problem that one is in, or else all.
+    pub fn around(&self, here: &Path) -> Result<Matches> {
+        let workspace = self.workspace();
+        let in_problems = workspace.is_some_and(|workspace| here.starts_with(&workspace.problems));
+        let matches = if in_problems || self.id_of_solution(here).is_some() {
+            self.by_path(here)
+        } else if let Some(folder) = self.enclosing_problem(here) {
+            self.by_path(folder)
+        } else if workspace.is_some() {
+            self.all()
+        } else {
+            // Only one level, since searching all of a home folder would take long and surprise.
+            let mut packages = walk::children(here)?;
+            packages.retain(|path| kind_of(path) == Some(Kind::Package));
+            packages.iter().flat_map(|path| self.by_path(path)).collect()
+        };
+
+        match workspace {
+            _ if !matches.is_empty() => Ok(matches),
+            Some(workspace) => {
+                bail!("there are no problems in {}; `judge new ID` makes one", shown(&workspace.problems))
+            }
+            None => bail!(
+                "there is no judge.toml here or above; name a source file or a package, or start a workspace with `judge init`"
+            ),
+        }
+    }
+
+    /// The problem whose folder is `path` or holds it. A bare tests folder counts only from close by,
+    /// since any project might have one.
+    pub fn enclosing_problem<'p>(&self, path: &'p Path) -> Option<&'p Path> {
+        let root = self.workspace().map(|workspace| workspace.root.as_path());
+        let is_problem = |folder: &&Path| match kind_of(folder) {
+            Some(Kind::Bare) => {
+                let way_in = path.strip_prefix(folder).ok().and_then(|way| way.iter().next()?.to_str());
+                way_in.is_none_or(|name| name == "solutions" || TEST_FOLDERS.contains(&name))
+            }
+            kind => kind.is_some(),
+        };
+        path.ancestors().take_while(|folder| Some(*folder) != root).find(is_problem)
+    }
+
+    /// The error for a word that names nothing.
+    pub fn unknown(&self, word: &str) -> String {
+        if let Some(meant) = self.likely_meant(word) {
+            format!("there is no problem or file `{word}`; did you mean `{meant}`?")
+        } else if self.workspace().is_some() {
+            format!("there is no problem or file `{word}`; `judge list` shows the problems")
+        } else {
+            format!(
+                "there is no file `{word}`, and no judge.toml here or above; `judge init` starts a workspace"
+            )
+        }
+    }
+
+    fn likely_meant(&self, word: &str) -> Option<String> {
+        let ids: Vec<_> = self.all().into_iter().flatten().map(|found| found.location.id).collect();
+        if let Some(id) = ids.iter().find(|id| files::name(Path::new(id)).eq_ignore_ascii_case(word)) {
+            return Some(id.clone());
+        }
+
+        let path = Path::new(word);
+        let candidates = if path.extension().is_some() || ids.is_empty() {
+            let siblings = walk::children(files::parent(path)).unwrap_or_default();
+            siblings
+                .iter()
+                .map(|sibling| path.with_file_name(files::name(sibling)).display().to_string())
+                .collect()
+        } else {
+            ids
+        };
+        nearest(word, candidates.iter().map(String::as_str)).map(String::from)
+    }
+}

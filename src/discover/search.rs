@@ -1,0 +1,125 @@
+//! Finding the problems in a folder or an archive.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::files::{self, shown};
+use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of};
+use crate::model::results::ProblemError;
+use crate::model::test_names::TEST_FOLDERS;
+use crate::walk;
+
+/// An archive counts as this many levels of folders, so that archives in archives soon meet the limit.
+const ARCHIVE_DEPTH: usize = 8;
+
+/// A problem that has been found but not yet read.
+#[derive(Clone)]
+pub struct Found {
+    pub location: Location,
+    pub format: &'static Format,
+}
+
+pub type Matches = Vec<Result<Found, ProblemError>>;
+
+pub fn kind_of(folder: &Path) -> Option<Kind> {
+    format_of(folder).map(|format| format.kind)
+}
+
+/// The problem at `path`, or all below it. `id` is what `path` itself is called.
+pub fn search(surroundings: &Surroundings, path: &Path, id: &str) -> Matches {
+    let start = Location { id: id.into(), folder: path.into(), label: surroundings.label(path) };
+    let mut search = Search { surroundings, matches: Vec::new() };
+    search.visit(start, 0);
+    search.matches
+}
+
+struct Search<'a> {
+    surroundings: &'a Surroundings<'a>,
+    matches: Matches,
+}
+
+impl Search<'_> {
+    fn visit(&mut self, location: Location, depth: usize) {
+        let id = location.id.clone();
+        let visited = if archive::is_archive(&location.folder) {
+            self.visit_archive(location, depth)
+        } else {
+            self.visit_folder(location, depth)
+        };
+        if let Err(error) = visited {
+            self.matches.push(Err(ProblemError::new(&id, error)));
+        }
+    }
+
+    fn visit_archive(&mut self, location: Location, depth: usize) -> Result<()> {
+        let mut folder = archive::unpack(&location.folder, self.surroundings.cache)?;
+        // Many archives wrap their content in one folder.
+        if let [only] = &walk::children(&folder)?[..]
+            && only.is_dir()
+            && format_of(&folder).is_none()
+        {
+            folder = only.clone();
+        }
+        self.visit(Location { folder, ..location }, depth + ARCHIVE_DEPTH);
+        Ok(())
+    }
+
+    fn visit_folder(&mut self, location: Location, depth: usize) -> Result<()> {
+        let folder = &location.folder;
+        if let Some(format) = format_of(folder)
+            && !location.id.is_empty()
+            // Some contests keep their own scripts' tests in a folder beside the problems.
+            && !(depth == 0 && format.kind == Kind::Bare && holds_packages(folder))
+        {
+            self.matches.push(Ok(Found { location, format }));
+            return Ok(());
+        }
+        if depth > walk::DEPTH_LIMIT {
+            bail!(
+                "{} nests folders or archives too deeply; the limit is {}",
+                shown(folder),
+                walk::DEPTH_LIMIT
+            );
+        }
+
+        for child in walk::children(folder)? {
+            let name = files::name(&child);
+            let is_loop = child.is_symlink() && files::real(folder)?.starts_with(files::real(&child)?);
+            let id = if child.is_dir() && !is_loop && !name.starts_with('_') && !TEST_FOLDERS.contains(&name)
+            {
+                name
+            } else if archive::is_archive(&child) && !child.with_extension("").is_dir() {
+                files::stem(&child)
+            } else {
+                continue;
+            };
+            let (id, label) = (joined(&location.id, id), joined(&location.label, name));
+            self.visit(Location { id, folder: child, label }, depth + 1);
+        }
+        Ok(())
+    }
+}
+
+fn joined(prefix: &str, name: &str) -> String {
+    if prefix.is_empty() { name.into() } else { format!("{prefix}/{name}") }
+}
+
+fn subfolders(folder: &Path) -> Vec<PathBuf> {
+    let mut children = walk::children(folder).unwrap_or_default();
+    children.retain(|child| child.is_dir());
+    children
+}
+
+/// Whether packages lie one or two levels below a folder.
+fn holds_packages(folder: &Path) -> bool {
+    let is_package = |path: &PathBuf| kind_of(path) == Some(Kind::Package);
+    for child in subfolders(folder) {
+        if !TEST_FOLDERS.contains(&files::name(&child))
+            && (is_package(&child) || subfolders(&child).iter().any(is_package))
+        {
+            return true;
+        }
+    }
+    false
+}

@@ -1,0 +1,145 @@
+//! Source files on a command line: which tests they meet, and how they join a problem.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::problems::Lookup;
+use super::search::{kind_of, search};
+use crate::files;
+use crate::formats::{Kind, Surroundings, native, programs, solutions};
+use crate::model::Problem;
+use crate::model::test_names::TEST_FOLDERS;
+use crate::walk;
+
+/// Where the tests are of a source file that was named without a problem.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Home {
+    Problem(PathBuf),
+    Beside(TestsBeside),
+}
+
+/// A folder that need not be a problem of its own, and the tests folder in it.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct TestsBeside {
+    pub folder: PathBuf,
+    tests: PathBuf,
+}
+
+/// Whether a folder on the command line stands for the source files in it.
+pub fn is_folder_of_sources(lookup: &Lookup, folder: &Path) -> bool {
+    let is_workspace_own = lookup
+        .workspace()
+        .is_some_and(|workspace| folder.starts_with(&workspace.problems) || folder == workspace.root);
+    let stands_for_its_problem = lookup.id_of_solution(folder).is_some_and(|id| folder.ends_with(id));
+    if is_workspace_own || stands_for_its_problem || kind_of(folder).is_some() {
+        return false;
+    }
+    let sources = solutions::in_folder(&lookup.0, folder, &mut Vec::new()).unwrap_or_default();
+    !sources.is_empty() && search(&lookup.0, folder, "any").is_empty()
+}
+
+/// The first rule that fits decides. docs/solving.md lists them in this order.
+pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
+    let folder = programs::package_of(file).unwrap_or(files::parent(file));
+    let beside = |tests: PathBuf| Some(Home::Beside(TestsBeside { folder: folder.into(), tests }));
+    let problems = lookup.workspace().map(|workspace| &workspace.problems);
+
+    // Its path under solutions/ names a problem, or it lies under problems/.
+    if let Some(problems) = problems {
+        if let Some(id) = lookup.id_of_solution(file) {
+            let (unpacked, zip) = (problems.join(&id), problems.join(format!("{id}.zip")));
+            if kind_of(&unpacked).is_some() {
+                return Some(Home::Problem(unpacked));
+            }
+            if zip.is_file() {
+                return Some(Home::Problem(zip));
+            }
+        }
+        if folder.starts_with(problems) {
+            return Some(Home::Problem(folder.into()));
+        }
+    }
+
+    // It has tests of its own beside it: tests/a/ for a.cpp.
+    let own_tests = TEST_FOLDERS.map(|name| folder.join(name).join(files::stem(file)));
+    if let Some(tests) = own_tests.into_iter().find(|tests| tests.is_dir()) {
+        return beside(tests);
+    }
+
+    // It lies in a package, or further down in a problem's folder.
+    let kind = kind_of(folder);
+    if let Some(enclosing) = lookup.enclosing_problem(folder)
+        && (enclosing != folder || kind == Some(Kind::Package))
+    {
+        return Some(Home::Problem(enclosing.into()));
+    }
+
+    // It is named for a problem of the workspace, and its own folder is none.
+    if let Some(namesake) = problems.map(|problems| problems.join(files::stem(file)))
+        && kind.is_none()
+        && kind_of(&namesake).is_some()
+    {
+        return Some(Home::Problem(namesake));
+    }
+
+    // It shares its folder's tests.
+    let tests = native::tests_folder(folder);
+    if tests.is_dir() || kind.is_some() { beside(tests) } else { None }
+}
+
+impl TestsBeside {
+    /// Where the first test of a file that has none would go.
+    pub fn to_come(file: &Path) -> Self {
+        let folder = files::parent(file);
+        Self { folder: folder.into(), tests: folder.join(TEST_FOLDERS[0]).join(files::stem(file)) }
+    }
+
+    fn is_shared(&self) -> bool {
+        files::parent(&self.tests) == self.folder
+    }
+
+    /// The path whose last part is the problem's id.
+    pub fn place(&self, file: &Path) -> PathBuf {
+        if self.is_shared() && kind_of(&self.folder) == Some(Kind::Declared) {
+            self.folder.clone()
+        } else {
+            self.folder.join(files::stem(file))
+        }
+    }
+
+    pub fn read(&self, surroundings: &Surroundings, id: &str, file: &Path) -> Result<Problem> {
+        // tests/b/ holds the tests of b.cpp, and is no group of a.cpp's.
+        let mut neighbours = walk::children(files::parent(file))?;
+        neighbours.retain(|path| self.is_shared() && surroundings.settings.languages.of_file(path).is_some());
+        let taken: HashSet<_> = neighbours.iter().map(|path| files::stem(path)).collect();
+        let is_wanted = |relative: &str| relative.split_once('/').is_none_or(|(top, _)| !taken.contains(top));
+        native::read_with_tests(surroundings, id, &self.folder, &self.tests, is_wanted)
+    }
+}
+
+/// Puts these files in place of a problem's own solutions. One that the problem knows keeps what the
+/// problem says of it.
+pub fn replace_solutions(surroundings: &Surroundings, problem: &mut Problem, paths: &[PathBuf]) {
+    let known: HashMap<_, _> = problem.solutions.iter().map(|own| (&own.source.path, own)).collect();
+    let mut seen = HashSet::new();
+    let mut named = Vec::new();
+    for path in paths.iter().filter(|path| seen.insert(*path)) {
+        named.push(match known.get(path) {
+            Some(&own) => own.clone(),
+            None => {
+                let source = problem.provided.added_to(programs::solution(path, &problem.folder));
+                solutions::describe(surroundings, problem, source)
+            }
+        });
+    }
+
+    if problem.derived_limit.is_none() {
+        problem.solutions.clear();
+    }
+    for own in &mut problem.solutions {
+        own.only_for_timing = true;
+    }
+    problem.solutions.extend(named);
+}

@@ -1,0 +1,49 @@
+//! Telling what kind of program a file or folder is.
+
+use std::path::Path;
+
+use crate::files;
+use crate::model::{Form, Source};
+
+pub const MANIFEST: &str = "Cargo.toml";
+
+/// A file or a folder of files, taken as it is.
+pub fn plain(path: &Path, home: &Path) -> Source {
+    let form = if path.is_dir() { Form::Folder } else { Form::File };
+    Source { path: path.into(), form, home: home.into(), ..Source::default() }
+}
+
+/// One of a problem's own programs, which may bring scripts that build and run it.
+pub fn tool(path: &Path, home: &Path) -> Source {
+    let mut source = Source { is_tool: true, ..plain(path, home) };
+    if source.form == Form::Folder && ["build", "run"].iter().any(|script| path.join(script).is_file()) {
+        source.form = Form::Scripted;
+    }
+    source
+}
+
+/// A user's solution, which may be a Cargo package or a binary of one.
+pub fn solution(path: &Path, home: &Path) -> Source {
+    match package_of(path) {
+        Some(package) if path == package.join("src/main.rs") => solution(package, home),
+        Some(package) => Source { form: Form::Cargo { package: package.into() }, ..plain(path, home) },
+        None => cargo_package(path, home).unwrap_or_else(|| plain(path, home)),
+    }
+}
+
+pub fn cargo_package(folder: &Path, home: &Path) -> Option<Source> {
+    if !folder.join(MANIFEST).is_file() {
+        return None;
+    }
+    Some(Source { form: Form::Cargo { package: folder.into() }, ..plain(folder, home) })
+}
+
+/// The package of which `file` is a binary: `src/main.rs`, `src/bin/NAME.rs` or `src/bin/NAME/main.rs`.
+pub fn package_of(file: &Path) -> Option<&Path> {
+    let package = file.ancestors().skip(2).take(3).find(|folder| folder.join(MANIFEST).is_file())?;
+    let inside = files::relative(file, package)?;
+    let parts: Vec<_> = inside.split('/').collect();
+    let is_binary =
+        matches!(parts[..], ["src", "main.rs"] | ["src", "bin", _] | ["src", "bin", _, "main.rs"]);
+    (is_binary && files::extension(file) == "rs").then_some(package)
+}

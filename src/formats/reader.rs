@@ -1,0 +1,70 @@
+//! What the readers of all formats share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::cache::Cache;
+use crate::config::Settings;
+use crate::files::{self, shown};
+use crate::model::Problem;
+
+/// One entry in the table of formats.
+pub struct Format {
+    pub kind: Kind,
+    pub is_at: fn(&Path) -> bool,
+    pub read: fn(&Surroundings, &Location) -> Result<Problem>,
+    /// The folder of a problem that holds its solutions.
+    pub solutions_folder: &'static str,
+}
+
+/// How sure it is that a folder of this format is a problem, and whose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// It has another system's description.
+    Package,
+    /// It has our own.
+    Declared,
+    /// It only has tests or a statement, as any project might.
+    Bare,
+}
+
+/// What a reader may consult beside the problem's folder.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub settings: &'a Settings,
+    pub cache: &'a Cache,
+}
+
+impl Surroundings<'_> {
+    /// A path as reports show it: from the workspace, so that it is the same on every machine.
+    pub fn label(&self, path: &Path) -> String {
+        let workspace = self.settings.workspace.as_ref();
+        workspace.and_then(|workspace| files::relative(path, &workspace.root)).unwrap_or_else(|| shown(path))
+    }
+}
+
+/// Where a problem that has not been read yet is.
+#[derive(Clone, Debug)]
+pub struct Location {
+    pub id: String,
+    pub folder: PathBuf,
+    /// The folder as reports show it, which for an archive is not where it was unpacked.
+    pub label: String,
+}
+
+impl Location {
+    pub(super) fn label_of(&self, path: &Path) -> String {
+        let inside = files::relative(path, &self.folder).unwrap_or_default();
+        if matches!(self.label.as_str(), "" | ".") { inside } else { format!("{}/{inside}", self.label) }
+    }
+}
+
+/// A path that a package's own description gives.
+pub(super) fn inside_package(folder: &Path, written: &str, description: &Path) -> Result<PathBuf> {
+    let written = written.trim_start_matches("./");
+    if !files::stays_below(written) {
+        bail!("{}: the path \"{written}\" leaves the package", shown(description));
+    }
+    Ok(folder.join(written))
+}

@@ -1,0 +1,194 @@
+//! What a solution should get, and whether it got that.
+
+use super::groups::{Mark, ROOT};
+use super::verdict::{Verdict, Verdicts};
+
+/// Points that differ by less are the same.
+const POINTS_SLACK: f64 = 1e-9;
+
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// As reports show it, such as `large=TLE`.
+    pub label: String,
+    pub rules: Vec<Rule>,
+    /// If the root group's verdict is one of these, the rules need not hold. With no rules, it must be.
+    pub overall: Verdicts,
+    pub scores: Vec<ScoreGoal>,
+    /// Its times count towards a derived time limit.
+    pub sets_time_limit: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rule {
+    /// For each test, whether the rule covers it; none covers all.
+    pub tests: Option<Vec<bool>>,
+    /// The name of the group that those tests are, if the rule was stated for one.
+    pub group: Option<String>,
+    pub permitted: Verdicts,
+    /// Unless empty, some test must get one of these.
+    pub required: Verdicts,
+    /// The checker's message on some test must hold this.
+    pub message: Option<String>,
+}
+
+/// A bound on the points of a group.
+#[derive(Clone, Debug)]
+pub struct ScoreGoal {
+    pub group: usize,
+    pub least: f64,
+    pub most: f64,
+}
+
+/// One test's result, as far as an expectation cares.
+#[derive(Clone, Copy)]
+pub struct Seen<'a> {
+    pub name: &'a str,
+    pub verdict: Verdict,
+    pub checker_message: &'a str,
+}
+
+/// How results miss an expectation.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    NotPermitted { verdict: Verdict, test: String },
+    NeverGot { required: Verdicts, group: Option<String> },
+    NeverSaid(String),
+    Overall { expected: String, verdict: Verdict },
+    Score { expected: String, points: f64 },
+}
+
+impl Rule {
+    pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
+        Self { tests: None, group: None, permitted, required, message: None }
+    }
+
+    /// Some test gets one of `verdicts`, and the others get one of them or AC.
+    pub fn some(verdicts: Verdicts) -> Self {
+        let required = if verdicts.has(Verdict::Ac) { Verdicts::NONE } else { verdicts };
+        Self::new(verdicts.or(Verdicts::AC), required)
+    }
+
+    pub fn covers(&self, test: usize) -> bool {
+        self.tests.as_ref().is_none_or(|tests| tests.get(test) == Some(&true))
+    }
+
+    fn demands_all_pass(&self) -> bool {
+        self.tests.is_none()
+            && self.required.is_empty()
+            && self.permitted.or(Verdicts::SCORED) == Verdicts::SCORED
+    }
+
+    fn shortfall(&self, tests: &[Option<Seen>]) -> Option<Shortfall> {
+        let mut checked = Vec::new();
+        let mut is_whole = true;
+        for (test, seen) in tests.iter().enumerate() {
+            match seen {
+                _ if !self.covers(test) => {}
+                Some(seen) if seen.verdict.is_checked() => checked.push(seen),
+                Some(_) => {}
+                None => is_whole = false,
+            }
+        }
+
+        if let Some(seen) = checked.iter().find(|seen| !self.permitted.has(seen.verdict)) {
+            return Some(Shortfall::NotPermitted { verdict: seen.verdict, test: seen.name.into() });
+        }
+        // What is required may lie in the tests that did not run.
+        if !is_whole || checked.is_empty() {
+            return None;
+        }
+        if !self.required.is_empty() && !checked.iter().any(|seen| self.required.has(seen.verdict)) {
+            return Some(Shortfall::NeverGot { required: self.required, group: self.group.clone() });
+        }
+        if let Some(wanted) = &self.message
+            && !checked.iter().any(|seen| seen.checker_message.contains(wanted))
+        {
+            return Some(Shortfall::NeverSaid(wanted.clone()));
+        }
+        None
+    }
+}
+
+impl Default for Expectation {
+    fn default() -> Self {
+        Self::new("AC", vec![Rule::some(Verdicts::AC)])
+    }
+}
+
+impl Expectation {
+    pub fn new(label: impl Into<String>, rules: Vec<Rule>) -> Self {
+        let sets_time_limit = rules.iter().any(Rule::demands_all_pass);
+        Self { label: label.into(), rules, overall: Verdicts::NONE, scores: Vec::new(), sets_time_limit }
+    }
+
+    /// Judged by the root group's verdict alone.
+    pub fn overall(label: impl Into<String>, verdicts: Verdicts) -> Self {
+        Self { overall: verdicts, ..Self::new(label, Vec::new()) }
+    }
+
+    pub fn permits(&self, test: usize, verdict: Verdict) -> bool {
+        !verdict.is_checked()
+            || self.rules.iter().all(|rule| !rule.covers(test) || rule.permitted.has(verdict))
+    }
+
+    /// Whether this result, should the expectation be missed, is one to blame for it.
+    pub fn is_surprised_by(&self, test: usize, verdict: Verdict) -> bool {
+        if self.rules.is_empty() { verdict.is_failure() } else { !self.permits(test, verdict) }
+    }
+
+    /// Whether a TLE on this test is what its author intends.
+    pub fn is_slow_on(&self, test: usize) -> bool {
+        self.rules.iter().any(|rule| rule.covers(test) && rule.required.has(Verdict::Tle))
+            && self.permits(test, Verdict::Tle)
+    }
+
+    pub fn permits_compile_error(&self) -> bool {
+        let rules_permit = self.rules.iter().all(|rule| rule.permitted.has(Verdict::Ce));
+        self.overall.has(Verdict::Ce) || (!self.rules.is_empty() && rules_permit)
+    }
+
+    /// Whether it should pass every test.
+    pub fn is_accepted(&self) -> bool {
+        self.rules.iter().any(Rule::demands_all_pass)
+    }
+
+    /// Whether passing is all that is asked of it.
+    pub fn is_plain_pass(&self) -> bool {
+        (self.is_accepted() || self.overall == Verdicts::AC) && self.scores.is_empty()
+    }
+
+    /// The group that a rule names, if one covers this test.
+    pub fn named_group(&self, test: usize) -> Option<&str> {
+        self.rules.iter().filter(|rule| rule.covers(test)).find_map(|rule| rule.group.as_deref())
+    }
+
+    /// Skipping after a TLE must not hide another verdict that is required.
+    pub fn allows_skipping(&self) -> bool {
+        let hides = |rule: &Rule| {
+            rule.permitted.has(Verdict::Tle) && !rule.required.has(Verdict::Tle) && !rule.required.is_empty()
+        };
+        !self.rules.iter().any(hides)
+    }
+
+    /// How the results fall short, if they do. `tests` has none where a filter left a test out.
+    pub fn shortfall(&self, tests: &[Option<Seen>], groups: &[Mark]) -> Option<Shortfall> {
+        let is_whole = tests.iter().all(Option::is_some);
+        let verdict = groups[ROOT].verdict;
+        if !self.overall.has(verdict) {
+            if let Some(broken) = self.rules.iter().find_map(|rule| rule.shortfall(tests)) {
+                return Some(broken);
+            }
+            if self.rules.is_empty() && is_whole {
+                return Some(Shortfall::Overall { expected: self.label.clone(), verdict });
+            }
+        }
+
+        for goal in &self.scores {
+            let points = groups[goal.group].points;
+            if is_whole && !(goal.least - POINTS_SLACK..=goal.most + POINTS_SLACK).contains(&points) {
+                return Some(Shortfall::Score { expected: self.label.clone(), points });
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,161 @@
+//! Groups of tests, and what they earn.
+
+use anyhow::Result;
+
+use super::source::Source;
+use super::verdict::Verdict;
+
+/// The group that holds all others.
+pub const ROOT: usize = 0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub members: Vec<Member>,
+    pub aggregate: Aggregate,
+    pub verdict_rule: VerdictRule,
+    pub accept_if_any: bool,
+    /// Members after the first that fails do not count.
+    pub stop_at_failure: bool,
+    /// Its result is not part of its parent's.
+    pub ignored: bool,
+    /// Earlier groups that must pass.
+    pub requires: Vec<usize>,
+    pub max_points: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Member {
+    Test(usize),
+    Group(usize),
+}
+
+/// How a group's points follow from its members'.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Aggregate {
+    /// These points if every member passes, else none.
+    AllOrNothing(f64),
+    #[default]
+    Sum,
+    Mean,
+    Min,
+    Max,
+    Custom(Box<Scorer>),
+}
+
+/// A problem's own program that gives a group's verdict and points.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scorer {
+    pub source: Source,
+    pub args: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum VerdictRule {
+    #[default]
+    FirstFailure,
+    WorstFailure,
+    AlwaysAccept,
+}
+
+/// The verdict and points of a test or a group.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mark {
+    pub verdict: Verdict,
+    pub points: f64,
+}
+
+const NOT_RUN: Mark = Mark { verdict: Verdict::Skip, points: 0.0 };
+
+/// Runs a scorer on the marks of a group's members.
+pub type AskScorer<'a> = dyn FnMut(&Scorer, &[Mark]) -> Result<Mark> + 'a;
+
+/// The mark of every group, from the mark of every test. A test that a filter left out has none.
+pub fn mark_groups(
+    groups: &[Group],
+    tests: &[Option<Mark>],
+    ask_scorer: &mut AskScorer,
+) -> Result<Vec<Mark>> {
+    let mut marks = vec![NOT_RUN; groups.len()];
+    mark_group(ROOT, groups, tests, &mut marks, ask_scorer)?;
+    Ok(marks)
+}
+
+fn mark_group(
+    index: usize,
+    groups: &[Group],
+    tests: &[Option<Mark>],
+    marks: &mut [Mark],
+    ask_scorer: &mut AskScorer,
+) -> Result<()> {
+    let group = &groups[index];
+    let mut members = Vec::new();
+    let mut is_whole = true;
+    for &member in &group.members {
+        match member {
+            Member::Test(test) => {
+                is_whole &= tests[test].is_some();
+                members.push(tests[test].unwrap_or(NOT_RUN));
+            }
+            Member::Group(child) => {
+                mark_group(child, groups, tests, marks, ask_scorer)?;
+                if !groups[child].ignored {
+                    members.push(marks[child]);
+                }
+            }
+        }
+    }
+    if group.stop_at_failure
+        && let Some(failure) = members.iter().position(|mark| mark.verdict.is_failure())
+    {
+        members.truncate(failure + 1);
+    }
+
+    let mut mark = group.combine(&members, ask_scorer)?;
+    let is_allowed = group.requires.iter().all(|&required| marks[required].verdict == Verdict::Ac);
+    if !is_whole || !is_allowed {
+        mark.points = 0.0;
+        if !mark.verdict.is_failure() {
+            mark.verdict = Verdict::Skip;
+        }
+    }
+    marks[index] = mark;
+    Ok(())
+}
+
+impl Group {
+    fn combine(&self, members: &[Mark], ask_scorer: &mut AskScorer) -> Result<Mark> {
+        let verdict = self.verdict_of(members);
+        let points = members.iter().map(|mark| mark.points);
+        let points = match &self.aggregate {
+            Aggregate::Custom(scorer) => return ask_scorer(scorer, members),
+            _ if members.is_empty() => 0.0,
+            Aggregate::AllOrNothing(all) if verdict == Verdict::Ac => *all,
+            Aggregate::AllOrNothing(_) => 0.0,
+            Aggregate::Sum => points.sum(),
+            Aggregate::Mean => points.sum::<f64>() / members.len() as f64,
+            Aggregate::Min => points.fold(f64::INFINITY, f64::min),
+            Aggregate::Max => points.fold(f64::NEG_INFINITY, f64::max),
+        };
+        // Thirds of 100 add up to 100, not to 99.99999999999999. Adding zero turns -0 into 0.
+        Ok(Mark { verdict, points: (points * 1e9).round() / 1e9 + 0.0 })
+    }
+
+    fn verdict_of(&self, members: &[Mark]) -> Verdict {
+        use Verdict::*;
+        const WORST_FIRST: [Verdict; 9] = [Je, Re, Mle, Tle, Ole, Wa, Pc, Skip, Ran];
+        let occurs = |verdict| members.iter().any(|mark| mark.verdict == verdict);
+        if self.accept_if_any && occurs(Ac) {
+            return Ac;
+        }
+        let worst = WORST_FIRST.into_iter().find(|&verdict| occurs(verdict)).unwrap_or(Ac);
+        match self.verdict_rule {
+            VerdictRule::AlwaysAccept => Ac,
+            VerdictRule::WorstFailure => worst,
+            VerdictRule::FirstFailure => {
+                members.iter().map(|mark| mark.verdict).find(|verdict| verdict.is_failure()).unwrap_or(worst)
+            }
+        }
+    }
+}

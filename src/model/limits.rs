@@ -1,0 +1,79 @@
+//! What a solution may use.
+
+use std::time::Duration;
+
+use crate::exec::RunLimits;
+use crate::units::{GIB, MIB};
+
+/// An accepted run above this share of the time limit is flagged.
+pub const NEAR_LIMIT: f64 = 0.8;
+/// A program runs on past its limit, to show whether it missed narrowly.
+const OVERRUN: f64 = 1.2;
+/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
+const STACK_HEADROOM: u64 = 64 * MIB;
+const MOST_STACK: u64 = 4 * GIB;
+const LEAST_SCRATCH: u64 = 64 * MIB;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    pub time: Duration,
+    pub memory: u64,
+    pub output: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(2), memory: 256 * MIB, output: 256 * MIB }
+    }
+}
+
+impl Limits {
+    pub fn wall(&self) -> Duration {
+        self.time * 2 + Duration::from_secs(1)
+    }
+
+    pub fn scratch(&self) -> u64 {
+        self.output.max(LEAST_SCRATCH)
+    }
+
+    /// Where the runner stops a program.
+    pub fn enforced(&self, patient: bool) -> RunLimits {
+        RunLimits {
+            cpu: self.time.mul_f64(OVERRUN) + Duration::from_millis(5),
+            wall: self.wall(),
+            patient,
+            memory: self.memory,
+            stack: self.memory.min(MOST_STACK) + STACK_HEADROOM,
+            output: self.output,
+            scratch: self.scratch(),
+        }
+    }
+}
+
+/// A time limit that follows from the accepted solutions.
+#[derive(Clone, Copy, Debug)]
+pub struct DerivedLimit {
+    pub multiplier: f64,
+    pub step: Duration,
+}
+
+impl DerivedLimit {
+    /// Their slowest run times the multiplier, rounded up to a whole number of steps.
+    pub fn given_slowest(&self, milliseconds: f64) -> Duration {
+        let steps = (milliseconds / 1e3 * self.multiplier / self.step.as_secs_f64()).ceil();
+        self.step * steps.max(1.0) as u32
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_derived_limit_is_a_whole_number_of_steps() {
+        let rule = DerivedLimit { multiplier: 5.0, step: Duration::from_millis(500) };
+        for (slowest, limit) in [(0.0, 500), (100.0, 500), (101.0, 1000), (950.0, 5000)] {
+            assert_eq!(rule.given_slowest(slowest), Duration::from_millis(limit));
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The ways in which formats want their problems treated. Readers set them; nothing else asks for
+//! a problem's format.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Clone, Debug)]
+pub struct Policies {
+    pub storage: Storage,
+    pub test_bytes: TestBytes,
+    pub missing_language: MissingLanguage,
+    /// A checker or a validator gets at least this long for one test.
+    pub least_tool_time: Duration,
+    pub expectations: StatedBy,
+    pub answers: Answers,
+    /// Groups that earn points repeat each other's inputs on purpose.
+    pub groups_repeat_tests: bool,
+    /// With no test marked as a sample, the first may be shown as one.
+    pub first_test_is_public: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Storage {
+    /// New tests go into this folder.
+    Writable {
+        tests: PathBuf,
+    },
+    ReadOnly,
+}
+
+/// What programs get of a test's files.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TestBytes {
+    /// UTF-8 with plain line ends, whatever an editor made of it.
+    Cleaned,
+    Raw,
+}
+
+/// What becomes of a problem's own program whose language is not installed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MissingLanguage {
+    Error,
+    Skip,
+}
+
+/// Who says what the problem's own solutions should get.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StatedBy {
+    /// A comment in the source, which `--untrusted` does not believe.
+    Solution,
+    Problem,
+}
+
+/// What an answer file holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Answers {
+    RightOutputs,
+    /// Anything that helps the checker, which therefore need not accept it.
+    CheckerHints,
+}
+
+impl Policies {
+    /// For a problem that the user edits by hand.
+    pub fn editable(tests: PathBuf) -> Self {
+        Self {
+            storage: Storage::Writable { tests },
+            test_bytes: TestBytes::Cleaned,
+            missing_language: MissingLanguage::Error,
+            least_tool_time: Duration::from_secs(10),
+            expectations: StatedBy::Solution,
+            answers: Answers::RightOutputs,
+            groups_repeat_tests: false,
+            first_test_is_public: true,
+        }
+    }
+
+    /// For a finished package, which other people made with other tools.
+    pub fn package() -> Self {
+        Self {
+            storage: Storage::ReadOnly,
+            test_bytes: TestBytes::Raw,
+            missing_language: MissingLanguage::Skip,
+            // The package formats promise a minute.
+            least_tool_time: Duration::from_secs(60),
+            expectations: StatedBy::Problem,
+            answers: Answers::RightOutputs,
+            groups_repeat_tests: true,
+            first_test_is_public: false,
+        }
+    }
+}

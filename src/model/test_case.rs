@@ -1,0 +1,80 @@
+//! One test of a problem.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::source::Source;
+use crate::compare::Comparison;
+
+#[derive(Clone, Debug, Default)]
+pub struct Test {
+    pub name: String,
+    /// An index into `Problem::groups`.
+    pub group: usize,
+    /// None until the recipe has been followed.
+    pub input: Option<PathBuf>,
+    pub answer: Option<PathBuf>,
+    pub recipe: Option<Recipe>,
+    /// A missing answer is written by the reference solution.
+    pub answer_by_reference: bool,
+    pub input_digest: Option<Digest>,
+    pub answer_digest: Option<Digest>,
+    pub is_sample: bool,
+    /// Points for passing; none if the checker must name them.
+    pub worth: Option<f64>,
+    /// Points for failing.
+    pub reject_score: f64,
+    pub options: Arc<TestOptions>,
+}
+
+impl Test {
+    pub fn lacks_answer(&self) -> bool {
+        self.answer.is_none() && self.answer_by_reference
+    }
+}
+
+/// How to make an input that is not on disk.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    pub generator: Source,
+    pub args: Vec<String>,
+    /// The generator writes files, not stdout, and this is the name of ours.
+    pub file: Option<String>,
+}
+
+/// The hash that a generated file must have.
+#[derive(Clone, Debug)]
+pub struct Digest {
+    pub sha256: String,
+    /// The name of the file that gives it.
+    pub listed_in: &'static str,
+}
+
+/// What many tests share.
+#[derive(Clone, Debug, Default)]
+pub struct TestOptions {
+    pub comparison: Comparison,
+    pub solution_args: Vec<String>,
+    pub checker_args: Vec<String>,
+    /// Arguments by validator name; the empty name stands for all.
+    pub validator_args: Vec<(String, Vec<String>)>,
+    /// A folder whose files the solution finds in its working folder.
+    pub files: Option<PathBuf>,
+}
+
+/// Data that shows whether validators and checkers are strict enough.
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub test: Test,
+    pub kind: ProbeKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum ProbeKind {
+    /// A validator must reject the test's input.
+    InvalidInput,
+    /// The checker must reject this output.
+    InvalidOutput(PathBuf),
+    /// The checker must accept this output.
+    ValidOutput(PathBuf),
+}
