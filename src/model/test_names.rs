@@ -1,68 +1,74 @@
 //! Telling inputs from expected outputs by their names, in all the ways that people name them.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Role {
+pub enum FileRole {
     Input,
     Answer,
 }
 
+pub use FileRole as Role;
+
 pub const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 
-const WORDS: [(&str, Role); 10] = [
-    ("input", Role::Input),
-    ("inp", Role::Input),
-    ("in", Role::Input),
-    ("output", Role::Answer),
-    ("out", Role::Answer),
-    ("answer", Role::Answer),
-    ("ans", Role::Answer),
-    ("expected", Role::Answer),
-    ("sol", Role::Answer),
-    ("ok", Role::Answer),
+const WORDS: [(&str, FileRole); 10] = [
+    ("input", FileRole::Input),
+    ("inp", FileRole::Input),
+    ("in", FileRole::Input),
+    ("output", FileRole::Answer),
+    ("out", FileRole::Answer),
+    ("answer", FileRole::Answer),
+    ("ans", FileRole::Answer),
+    ("expected", FileRole::Answer),
+    ("sol", FileRole::Answer),
+    ("ok", FileRole::Answer),
 ];
+const FOLDER_WORDS: [&str; 4] = ["in", "out", "input", "output"];
+const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
 
-fn role_of(word: &str) -> Option<Role> {
+fn role_of(word: &str) -> Option<FileRole> {
     WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, role)| *role)
 }
 
 /// `in/`, `out/`, `input/` and `output/` pair files, and are not groups.
-pub fn folder_role(name: &str) -> Option<Role> {
-    role_of(name)
-        .filter(|_| ["in", "out", "input", "output"].iter().any(|known| known.eq_ignore_ascii_case(name)))
+pub fn folder_role(name: &str) -> Option<FileRole> {
+    let pairs_files = FOLDER_WORDS.iter().any(|known| known.eq_ignore_ascii_case(name));
+    if pairs_files { role_of(name) } else { None }
 }
 
 pub fn without_txt(name: &str) -> &str {
-    name.rsplit_once('.')
-        .filter(|(_, ending)| ending.eq_ignore_ascii_case("txt"))
-        .map_or(name, |(stem, _)| stem)
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if extension.eq_ignore_ascii_case("txt") => stem,
+        _ => name,
+    }
 }
 
-/// A file's role, and the test name that is left when the mark of that role is taken out.
-pub fn file_role(name: &str) -> Option<(Role, String)> {
+/// A file's role, and the test name that is left when the word for that role is taken out.
+pub fn file_role(name: &str) -> Option<(FileRole, String)> {
     let name = without_txt(name);
+    if let Some(test) = name.strip_suffix(".a") {
+        return Some((FileRole::Answer, test.into()));
+    }
+
+    // Only numbers may follow the extension that gives the role, as in 1.in and a.in.1.
     let mut parts: Vec<_> = name.split('.').collect();
-    // 1.in, 01.a, a.in.1
-    if let [_, .., "a"] = parts[..] {
-        return Some((Role::Answer, name[..name.len() - 2].into()));
-    }
-    let is_number = |part: &&str| part.starts_with(|c: char| c.is_ascii_digit());
-    let marked = (1..parts.len()).rev().find_map(|at| Some((at, role_of(parts[at])?)));
-    if let Some((at, role)) = marked.filter(|(at, _)| parts[at + 1..].iter().all(is_number)) {
-        parts.remove(at);
-        return Some((role, parts.join(".")));
-    }
-    if !parts[1..].iter().all(is_number) {
-        return None;
-    }
-    // input, in1, output_00, sample_input_1, 1-in
+    let is_number = |part: &str| part.starts_with(|c: char| c.is_ascii_digit());
+    let Some(extension) = (1..parts.len()).rfind(|&at| !is_number(parts[at])) else {
+        return role_within(name);
+    };
+    let role = role_of(parts.remove(extension))?;
+    Some((role, parts.join(".")))
+}
+
+/// For names such as input, in1, output_00, sample_input_1 and 1-in.
+fn role_within(name: &str) -> Option<(FileRole, String)> {
     let mut start = 0;
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()) {
         let end = start + run.len();
         if let Some(role) = name.get(start..end).and_then(role_of) {
-            let separators = ['_', '-', '.', ' '];
-            let rest = format!("{}{}", &name[..start], name[end..].trim_start_matches(separators));
-            let rest = rest.trim_end_matches(separators);
-            return Some((role, if rest.is_empty() { "test".into() } else { rest.into() }));
+            let rest = format!("{}{}", &name[..start], name[end..].trim_start_matches(SEPARATORS));
+            let rest = rest.trim_end_matches(SEPARATORS);
+            let test = if rest.is_empty() { "test" } else { rest };
+            return Some((role, test.into()));
         }
         start = end;
     }
@@ -86,8 +92,8 @@ mod tests {
             ("out.of.range.in", "out.of.range.out", "out.of.range"),
             ("木in", "木out", "木"),
         ] {
-            assert_eq!(file_role(input), Some((Role::Input, name.into())));
-            assert_eq!(file_role(answer), Some((Role::Answer, name.into())));
+            assert_eq!(file_role(input), Some((FileRole::Input, name.into())));
+            assert_eq!(file_role(answer), Some((FileRole::Answer, name.into())));
         }
         for other in ["main.rs", "input.rs", "README.md", "notes.txt", "01", "index", "a.in.rs"] {
             assert_eq!(file_role(other), None, "{other}");

@@ -45,7 +45,7 @@ impl Verdict {
         self.is_checked() && self != Self::Ac
     }
 
-    /// Whether it says anything of a solution.
+    /// Whether the test was run and its result was judged.
     pub fn is_checked(self) -> bool {
         !matches!(self, Self::Ran | Self::Skip)
     }
@@ -57,12 +57,18 @@ impl fmt::Display for Verdict {
     }
 }
 
+/// A set of verdicts, with one bit for each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Verdicts(u16);
 
 impl Verdicts {
     pub const NONE: Self = Self(0);
     pub const AC: Self = Self::of(&[Verdict::Ac]);
+    pub const WA: Self = Self::of(&[Verdict::Wa]);
+    pub const TLE: Self = Self::of(&[Verdict::Tle]);
+    pub const MLE: Self = Self::of(&[Verdict::Mle]);
+    pub const OLE: Self = Self::of(&[Verdict::Ole]);
+    pub const CE: Self = Self::of(&[Verdict::Ce]);
     /// What earns points.
     pub const SCORED: Self = Self::of(&[Verdict::Ac, Verdict::Pc]);
     /// What formats without MLE and OLE call a run-time error.
@@ -70,20 +76,30 @@ impl Verdicts {
     /// Every way in which a solution can fail a test.
     pub const REJECTED: Self =
         Self::of(&[Verdict::Wa, Verdict::Pc, Verdict::Tle, Verdict::Mle, Verdict::Ole, Verdict::Re]);
+    /// Everything that a solution which compiles can get on a test.
+    pub const JUDGED: Self = Self::REJECTED.or(Self::AC);
 
     pub const fn of(verdicts: &[Verdict]) -> Self {
         match verdicts {
             [] => Self::NONE,
-            [first, rest @ ..] => Self(1 << *first as u16).or(Self::of(rest)),
+            [first, rest @ ..] => Self::only(*first).or(Self::of(rest)),
         }
+    }
+
+    const fn only(verdict: Verdict) -> Self {
+        Self(1 << verdict as u16)
     }
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
+    pub fn without(self, verdict: Verdict) -> Self {
+        Self(self.0 & !Self::only(verdict).0)
+    }
+
     pub fn has(self, verdict: Verdict) -> bool {
-        self.0 & (1 << verdict as u16) != 0
+        self.0 & Self::only(verdict).0 != 0
     }
 
     pub fn is_empty(self) -> bool {
@@ -93,7 +109,8 @@ impl Verdicts {
 
 impl fmt::Display for Verdicts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let codes: Vec<_> = Verdict::EXPECTABLE.iter().filter(|v| self.has(**v)).map(|v| v.code()).collect();
+        let members = Verdict::EXPECTABLE.into_iter().filter(|&verdict| self.has(verdict));
+        let codes: Vec<_> = members.map(Verdict::code).collect();
         f.write_str(&codes.join("|"))
     }
 }
