@@ -16,6 +16,7 @@ const SIZE_LIMIT: u64 = 4 * MIB;
 pub struct Yaml {
     value: Value,
     file: String,
+    /// The keys that lead to the value, joined by dots.
     key: String,
 }
 
@@ -25,11 +26,13 @@ impl Yaml {
         if !path.exists() {
             return Ok(Self { file: path.display().to_string(), ..Self::default() });
         }
-        let text =
-            String::from_utf8_lossy(&encoding::clean(files::read_bounded(path, SIZE_LIMIT)?)).into_owned();
-        let text = constants
-            .iter()
-            .fold(text, |text, (name, value)| text.replace(&format!("{{{{{name}}}}}"), value));
+
+        let bytes = encoding::clean(files::read_bounded(path, SIZE_LIMIT)?);
+        let mut text = String::from_utf8_lossy(&bytes).into_owned();
+        for (name, value) in constants {
+            text = text.replace(&format!("{{{{{name}}}}}"), value);
+        }
+
         let value: Option<Value> =
             serde_saphyr::from_str(&text).map_err(|error| anyhow!("{}: {error}", shown(path)))?;
         let value = value.unwrap_or_default();
@@ -56,8 +59,9 @@ impl Yaml {
         if self.is_set() { self } else { other }
     }
 
-    pub fn place(&self) -> String {
-        self.file.clone()
+    /// The path of its file, as messages show it.
+    pub fn file(&self) -> &str {
+        &self.file
     }
 
     pub fn error(&self, cause: impl std::fmt::Display) -> anyhow::Error {
@@ -65,19 +69,19 @@ impl Yaml {
     }
 
     pub fn entries(&self) -> Vec<(String, Self)> {
-        self.value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(key, value)| (key.clone(), self.child(key, Some(value))))
-            .collect()
+        let Value::Object(table) = &self.value else { return Vec::new() };
+        table.iter().map(|(key, value)| (key.clone(), self.child(key, Some(value)))).collect()
     }
 
     /// A warning for each key that is not among the words of `known`.
-    pub fn unknown_keys(&self, known: &str) -> impl Iterator<Item = String> + use<> {
-        let mut unknown = self.entries();
-        unknown.retain(|(key, _)| !known.split_whitespace().any(|known| known == key));
-        unknown.into_iter().map(|(_, value)| value.error("is not supported, and has no effect").to_string())
+    pub fn unknown_keys(&self, known: &str) -> Vec<String> {
+        let mut warnings = Vec::new();
+        for (key, value) in self.entries() {
+            if !known.split_whitespace().any(|known| known == key) {
+                warnings.push(value.error("is not supported, and has no effect").to_string());
+            }
+        }
+        warnings
     }
 
     /// Any single value, as text.
@@ -100,13 +104,14 @@ impl Yaml {
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
-        let number = |word: &String| word.parse().ok().filter(|number: &f64| !number.is_nan());
-        self.words()?
-            .iter()
-            .map(|word| {
-                number(word).ok_or_else(|| self.error(format!("has \"{word}\" in place of a number")))
-            })
-            .collect()
+        let mut numbers = Vec::new();
+        for word in self.words()? {
+            match word.parse::<f64>() {
+                Ok(number) if !number.is_nan() => numbers.push(number),
+                _ => return Err(self.error(format!("has \"{word}\" in place of a number"))),
+            }
+        }
+        Ok(numbers)
     }
 
     pub fn number(&self) -> Result<Option<f64>> {

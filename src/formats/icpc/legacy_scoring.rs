@@ -1,0 +1,115 @@
+//! Scoring by `accept_score`, `grader_flags` and a scorer, which is the program in `graders/`.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::package::Package;
+use super::test_settings::TestSettings;
+use super::yaml::Yaml;
+use crate::model::groups::{Aggregate, Group, Mark, ROOT, Scorer, VerdictRule, mark_groups};
+use crate::model::scoring::{CheckerScore, Scoring};
+use crate::model::verdict::Verdict;
+use crate::model::{Problem, Source};
+use crate::{files, walk};
+
+const KEYS: [&str; 6] = ["on_reject", "accept_score", "reject_score", "range", "grader_flags", "grading"];
+
+/// Legacy packages score this way, and so do some that were written for the draft.
+pub fn is_used(package: &Package, data: &Path) -> Result<bool> {
+    let paths = walk::files_below(data)?;
+    if !package.is_modern {
+        return Ok(true);
+    }
+
+    let mut is_used = false;
+    for path in paths.iter().filter(|path| files::name(path) == "testdata.yaml") {
+        let file = Yaml::read(path, &package.constants)?;
+        is_used |= KEYS.iter().any(|key| file.get(key).is_set());
+    }
+    Ok(is_used)
+}
+
+/// A group with no name or members yet, which scores as `settings` say.
+pub fn group(
+    package: &Package,
+    scorer: Option<&Source>,
+    settings: &TestSettings,
+    warnings: &mut Vec<String>,
+) -> Result<Group> {
+    let flags = settings.get("grader_flags");
+    let grading = settings.get("grading");
+    let is_custom = grading.text().as_deref() == Some("custom");
+    // Without points or a scorer the first failure decides, whatever the other tests get.
+    if !package.has_points && !is_custom && !flags.is_set() {
+        return Ok(Group::default());
+    }
+
+    let range = settings.get("range").numbers()?;
+    let mut group = Group {
+        stop_at_failure: settings.get("on_reject").text().as_deref() != Some("continue"),
+        max_points: range.get(1).copied().filter(|most| most.is_finite()),
+        verdict_rule: VerdictRule::WorstFailure,
+        ..Group::default()
+    };
+
+    if is_custom {
+        let source =
+            scorer.cloned().ok_or_else(|| grading.error("is custom, but graders/ has no program"))?;
+        group.aggregate = Aggregate::Custom(Box::new(Scorer { source, args: flags.words()? }));
+    } else {
+        apply_default_scorer_flags(&flags, &mut group, warnings)?;
+    }
+    Ok(group)
+}
+
+fn apply_default_scorer_flags(flags: &Yaml, group: &mut Group, warnings: &mut Vec<String>) -> Result<()> {
+    for flag in flags.words()? {
+        match flag.as_str() {
+            "worst_error" | "no_errors" => group.verdict_rule = VerdictRule::WorstFailure,
+            "first_error" => group.verdict_rule = VerdictRule::FirstFailure,
+            "always_accept" => group.verdict_rule = VerdictRule::AlwaysAccept,
+            "sum" => group.aggregate = Aggregate::Sum,
+            "avg" => group.aggregate = Aggregate::Mean,
+            "min" => group.aggregate = Aggregate::Min,
+            "max" => group.aggregate = Aggregate::Max,
+            "accept_if_any_accepted" => group.accept_if_any = true,
+            // This one changes another group; see `ignores_sample`.
+            "ignore_sample" => {}
+            // The format's own scorer passes over these too, and old packages have some.
+            _ => {
+                let warning = flags.error(format!("has the unknown flag `{flag}`, which has no effect"));
+                warnings.push(warning.to_string());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether the settings of `data/` leave the samples out of the result.
+pub fn ignores_sample(settings: &TestSettings) -> Result<bool> {
+    Ok(settings.get("grader_flags").words()?.iter().any(|flag| flag == "ignore_sample"))
+}
+
+/// The scoring of a problem with points, once its tests are read.
+pub fn scoring(package: &Package, problem: &Problem) -> Scoring {
+    Scoring::Points { max: best_score(package, problem), checker_gives: CheckerScore::Replacement }
+}
+
+/// The top of the stated range, or else what passing every test earns if no program has a say in that.
+fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
+    if package.lower_score_is_better {
+        return None;
+    }
+    if let Some(stated) = problem.groups[ROOT].max_points {
+        return Some(stated);
+    }
+    if package.has_custom_score {
+        return None;
+    }
+
+    let passed: Vec<_> =
+        problem.tests.iter().map(|test| Some(Mark { verdict: Verdict::Ac, points: test.worth? })).collect();
+    let marks = mark_groups(&problem.groups, &passed, &mut |_, _| bail!("a scorer decides")).ok()?;
+    Some(marks[ROOT].points)
+}

@@ -1,0 +1,61 @@
+//! The settings of an ICPC package's tests, which pass down from folder to folder.
+
+use anyhow::{Result, anyhow};
+
+use super::default_validator;
+use super::package::Package;
+use super::yaml::Yaml;
+use crate::compare::Comparison;
+use crate::files::shown;
+use crate::model::{Problem, TestOptions};
+
+/// The settings files from `data/` down to a folder or a test. The nearest that has a key gives it.
+#[derive(Clone, Default)]
+pub struct TestSettings(Vec<Yaml>);
+
+impl TestSettings {
+    pub fn get(&self, key: &str) -> Yaml {
+        self.0.iter().rev().map(|file| file.get(key)).find(Yaml::is_set).unwrap_or_default()
+    }
+
+    /// These settings, overridden by a nearer file.
+    pub fn with(&self, file: Yaml) -> Self {
+        let mut files = self.0.clone();
+        files.push(file);
+        Self(files)
+    }
+
+    pub fn options(&self, package: &Package, problem: &Problem) -> Result<TestOptions> {
+        let own_flags = self.get("output_validator_args").or(self.get("output_validator_flags"));
+        let checker_args = [package.validator_flags.clone(), own_flags.words()?].concat();
+
+        let mut comparison = Comparison::default();
+        if problem.compares_outputs() {
+            let file = if own_flags.is_set() {
+                own_flags.file().to_owned()
+            } else {
+                shown(&package.folder.join("problem.yaml"))
+            };
+            comparison = default_validator::comparison(&checker_args, package.is_modern)
+                .map_err(|cause| anyhow!("{file}: {cause}"))?;
+        }
+
+        let validator_args = self.validator_args()?;
+        let solution_args = self.get("args").words()?;
+        Ok(TestOptions { comparison, solution_args, checker_args, validator_args, files: None })
+    }
+
+    /// They are written as `{name, flags}` for one validator, as words for all, or as a table by name.
+    fn validator_args(&self) -> Result<Vec<(String, Vec<String>)>> {
+        let stated = self.get("input_validator_args").or(self.get("input_validator_flags"));
+        if let Some(name) = stated.get("name").text() {
+            return Ok(vec![(name, stated.get("flags").words()?)]);
+        }
+
+        let by_name = stated.entries();
+        if by_name.is_empty() {
+            return Ok(vec![(String::new(), stated.words()?)]);
+        }
+        by_name.into_iter().map(|(name, args)| Ok((name, args.words()?))).collect()
+    }
+}
