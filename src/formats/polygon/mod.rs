@@ -1,0 +1,100 @@
+//! A Polygon export, described by `problem.xml`.
+
+mod problem_xml;
+mod solutions;
+mod testset;
+
+use std::path::Path;
+
+use anyhow::Result;
+use roxmltree::Node;
+
+use super::reader::{Format, Kind, Location, Surroundings};
+use crate::files;
+use crate::model::policies::Policies;
+use crate::model::task::{Checker, Protocol, Streams, Task};
+use crate::model::{Problem, Validator};
+use problem_xml::{ProblemXml, elements};
+
+pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "solutions" };
+
+const STATEMENT_SECTIONS: [&str; 6] = ["legend", "input", "output", "interaction", "scoring", "notes"];
+
+fn is_at(folder: &Path) -> bool {
+    folder.join("problem.xml").exists()
+}
+
+fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
+    let path = location.folder.join("problem.xml");
+    let text = files::read_text(&path)?;
+    let xml = ProblemXml::parse(&location.folder, &path, &text)?;
+    let mut problem = Problem::new(&location.id, &location.folder, "polygon", Policies::package());
+
+    read_description(&xml, &mut problem)?;
+
+    let judging =
+        *elements(xml.root(), "judging").first().ok_or_else(|| xml.error("<judging> is missing"))?;
+    refuse_unsupported(&xml, judging)?;
+    read_task(&xml, judging, &mut problem)?;
+    for source in xml.programs("assets/validators/validator")? {
+        problem.authoring.validators.push(Validator { source, valid: &[0] });
+    }
+
+    solutions::read(&xml, location, &mut problem)?;
+    testset::read(&xml, judging, &mut problem)?;
+    Ok(problem)
+}
+
+/// In English, or else in the package's first language.
+fn read_description(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
+    let names = elements(xml.root(), "names/name");
+    let name = names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
+    problem.description.title = name.and_then(|name| name.attribute("value")).map(String::from);
+    problem.description.origin = xml.root().attribute("url").map(String::from);
+
+    let language = name.and_then(|name| name.attribute("language")).unwrap_or("english");
+    let folder = xml.resolve(&format!("statement-sections/{language}"))?;
+    for section in STATEMENT_SECTIONS {
+        let path = folder.join(format!("{section}.tex"));
+        if path.exists() {
+            problem.description.statement.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn refuse_unsupported(xml: &ProblemXml, judging: Node) -> Result<()> {
+    if judging.attribute("run-count").is_some_and(|count| count != "1") {
+        return Err(xml.error("running a solution several times (run-count) is not supported"));
+    }
+
+    let assets = elements(xml.root(), "files/resources/file/assets/asset");
+    if assets.iter().any(|asset| asset.attribute("name") == Some("solution")) {
+        return Err(xml.error("resources that are compiled into solutions (graders) are not supported"));
+    }
+    Ok(())
+}
+
+fn read_task(xml: &ProblemXml, judging: Node, problem: &mut Problem) -> Result<()> {
+    let streams = Streams {
+        input_file: stream_file(xml, judging.attribute("input-file"))?,
+        output_file: stream_file(xml, judging.attribute("output-file"))?,
+    };
+
+    for source in xml.programs("assets/checker")? {
+        problem.checkers.push(Checker { source, protocol: Protocol::Testlib });
+    }
+    problem.task = match xml.programs("assets/interactor")?.pop() {
+        Some(source) => Task::Interactive(Checker { source, protocol: Protocol::Testlib }),
+        None => Task::Batch(streams),
+    };
+    Ok(())
+}
+
+/// The file that a solution uses in place of a standard stream, if `name` is that of a file.
+fn stream_file(xml: &ProblemXml, name: Option<&str>) -> Result<Option<String>> {
+    match name {
+        None | Some("" | "stdin" | "stdout") => Ok(None),
+        Some(name) => xml.checked_name(name).map(Some),
+    }
+}
