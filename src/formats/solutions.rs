@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::expect_line;
 use super::programs::{self, MANIFEST};
 use super::reader::Surroundings;
+use crate::config::Workspace;
 use crate::files::{self, shown};
 use crate::model::expectation::Expectation;
 use crate::model::{Problem, Solution, Source};
@@ -21,13 +22,46 @@ const OTHER_LANGUAGES: [&str; 20] = [
     "scala", "swift", "ts", "zig",
 ];
 
-fn binaries(package: &Path) -> Result<Vec<PathBuf>> {
-    let main_file = |path: PathBuf| if path.is_dir() { path.join("main.rs") } else { path };
-    let entries = walk::children(&package.join("src/bin"))?
-        .into_iter()
-        .filter(|path| !files::name(path).starts_with('_'));
-    let mut paths: Vec<_> = entries.map(main_file).chain([package.join("src/main.rs")]).collect();
-    paths.retain(|path| path.is_file() && files::extension(path) == "rs");
+/// The solutions in the workspace's solutions folder, or else those in the problem's own.
+pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<Source>> {
+    let paths = match &surroundings.settings.workspace {
+        Some(workspace) if problem.folder.starts_with(&workspace.problems) => {
+            in_workspace(surroundings, workspace, problem)?
+        }
+        _ => in_problem_folder(surroundings, problem)?,
+    };
+    Ok(paths.iter().map(|path| programs::solution(path, &problem.folder)).collect())
+}
+
+fn in_workspace(
+    surroundings: &Surroundings,
+    workspace: &Workspace,
+    problem: &mut Problem,
+) -> Result<Vec<PathBuf>> {
+    let folder = workspace.solutions.join(&problem.id);
+    let contest = files::parent(&folder);
+    let name = files::name(&folder);
+
+    // A lone solution may be named after its problem. Asking for each possible name does not grow
+    // with the workspace, as listing would.
+    let extensions = surroundings.settings.languages.extensions();
+    let mut paths: Vec<_> = extensions.map(|extension| contest.join(format!("{name}.{extension}"))).collect();
+    paths.push(contest.join(format!("src/bin/{name}.rs")));
+    paths.push(contest.join(format!("src/bin/{name}/main.rs")));
+    paths.retain(|path| path.is_file());
+    // Where the file system ignores case, a.c and a.C are one file.
+    paths.dedup_by(|later, first| dunce::canonicalize(later).ok() == dunce::canonicalize(first).ok());
+
+    paths.extend(in_folder(surroundings, &folder, &mut problem.warnings)?);
+    Ok(paths)
+}
+
+fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<PathBuf>> {
+    let is_tool = |path: &Path| TOOL_NAMES.iter().any(|name| files::stem(path).eq_ignore_ascii_case(name));
+    let mut paths = in_folder(surroundings, &problem.folder, &mut problem.warnings)?;
+    paths.retain(|path| !is_tool(path));
+
+    paths.extend(in_folder(surroundings, &problem.folder.join("solutions"), &mut problem.warnings)?);
     Ok(paths)
 }
 
@@ -41,67 +75,58 @@ pub fn in_folder(
         let binaries = binaries(folder)?;
         return Ok(if binaries.is_empty() { vec![folder.into()] } else { binaries });
     }
-    let mut paths = walk::children(folder)?;
-    paths.retain(|path| match path.is_dir() {
-        _ if files::name(path).starts_with('_') => false,
-        true => path.join(MANIFEST).is_file(),
-        false if surroundings.settings.languages.of_file(path).is_some() => true,
-        false => {
-            if OTHER_LANGUAGES.contains(&files::extension(path)) {
-                warnings.push(format!(
-                    "{} is not judged: add its language under [languages] in judge.toml",
-                    shown(path)
-                ));
+
+    let mut paths = Vec::new();
+    for path in visible_children(folder)? {
+        if path.is_dir() {
+            if path.join(MANIFEST).is_file() {
+                paths.push(path);
             }
-            false
+        } else if surroundings.settings.languages.of_file(&path).is_some() {
+            paths.push(path);
+        } else if OTHER_LANGUAGES.contains(&files::extension(&path)) {
+            let path = shown(&path);
+            warnings.push(format!("{path} is not judged: add its language under [languages] in judge.toml"));
         }
-    });
+    }
     Ok(paths)
 }
 
-pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<Source>> {
-    let workspace = surroundings
-        .settings
-        .workspace
-        .as_ref()
-        .filter(|workspace| problem.folder.starts_with(&workspace.problems));
-    let mut paths = Vec::new();
-    if let Some(workspace) = workspace {
-        let folder = workspace.solutions.join(&problem.id);
-        let (contest, name) = (files::parent(&folder), files::name(&folder));
-        // Asking for each possible name does not grow with the workspace, as listing would.
-        let short_forms = surroundings
-            .settings
-            .languages
-            .extensions()
-            .map(|extension| contest.join(format!("{name}.{extension}")));
-        let in_contest =
-            [format!("src/bin/{name}.rs"), format!("src/bin/{name}/main.rs")].map(|path| contest.join(path));
-        paths.extend(short_forms.chain(in_contest).filter(|path| path.is_file()));
-        // Where case does not matter, a.c answers to a.C as well.
-        paths.dedup_by(|later, first| dunce::canonicalize(later).ok() == dunce::canonicalize(first).ok());
-        paths.extend(in_folder(surroundings, &folder, &mut problem.warnings)?);
-    } else {
-        paths.extend(in_folder(surroundings, &problem.folder, &mut problem.warnings)?);
-        paths.retain(|path| !TOOL_NAMES.iter().any(|name| files::stem(path).eq_ignore_ascii_case(name)));
-        paths.extend(in_folder(surroundings, &problem.folder.join("solutions"), &mut problem.warnings)?);
-    }
-    Ok(paths.iter().map(|path| programs::solution(path, &problem.folder)).collect())
+/// The main file of each binary of a Cargo package.
+fn binaries(package: &Path) -> Result<Vec<PathBuf>> {
+    let main_file = |path: PathBuf| if path.is_dir() { path.join("main.rs") } else { path };
+    let mut paths: Vec<_> = visible_children(&package.join("src/bin"))?.into_iter().map(main_file).collect();
+    paths.push(package.join("src/main.rs"));
+    paths.retain(|path| path.is_file() && files::extension(path) == "rs");
+    Ok(paths)
 }
 
-fn stated_expectation(problem: &Problem, source: &Source) -> Result<Expectation> {
-    let file = if source.path.is_dir() { source.path.join("src/main.rs") } else { source.path.clone() };
-    if source.path.is_dir() && !file.exists() {
-        return Ok(Expectation::default());
-    }
-    let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
-    expect_line::read(&String::from_utf8_lossy(&head), problem)
-        .map_err(|(line, cause)| anyhow::anyhow!("{}:{line}: {cause}", shown(&file)))
+/// A name that starts with `_` hides a solution.
+fn visible_children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut paths = walk::children(folder)?;
+    paths.retain(|path| !files::name(path).starts_with('_'));
+    Ok(paths)
 }
 
 /// A solution with the expectation that its comment states.
 pub fn describe(surroundings: &Surroundings, problem: &Problem, source: Source) -> Solution {
     let stated = stated_expectation(problem, &source);
-    let fault = stated.as_ref().err().map(ToString::to_string);
-    Solution { fault, ..Solution::new(surroundings.label(&source.path), source, stated.unwrap_or_default()) }
+    let mut solution = Solution::new(surroundings.label(&source.path), source, Expectation::default());
+    match stated {
+        Ok(expectation) => solution.expectation = expectation,
+        Err(error) => solution.fault = Some(error.to_string()),
+    }
+    solution
+}
+
+fn stated_expectation(problem: &Problem, source: &Source) -> Result<Expectation> {
+    let is_folder = source.path.is_dir();
+    let file = if is_folder { source.path.join("src/main.rs") } else { source.path.clone() };
+    if is_folder && !file.exists() {
+        return Ok(Expectation::default());
+    }
+
+    let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
+    expect_line::read(&String::from_utf8_lossy(&head), problem)
+        .map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", shown(&file)))
 }
