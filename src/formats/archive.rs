@@ -18,77 +18,107 @@ pub const ENDINGS: [&str; 2] = ["zip", "kpp"];
 const SIZE_LIMIT: u64 = 64 * GIB;
 const LINK_LENGTH_LIMIT: u64 = 4096;
 
+type OpenArchive = ZipArchive<BufReader<File>>;
+
 pub fn is_archive(path: &Path) -> bool {
     ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending)) && path.is_file()
 }
 
+/// Returns the folder in the cache that holds the archive's content.
 pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
-    let reader = BufReader::new(files::open(path)?);
-    let unpacked =
-        ZipArchive::new(reader).map_err(Into::into).and_then(|archive| unpack_archive(archive, cache));
-    unpacked.with_context(|| format!("cannot unpack {}", shown(path)))
+    let file = files::open(path)?;
+    unpack_file(file, cache).with_context(|| format!("cannot unpack {}", shown(path)))
 }
 
-fn unpack_archive(mut archive: ZipArchive<BufReader<File>>, cache: &Cache) -> Result<PathBuf> {
-    if archive.len() > FILE_LIMIT {
-        bail!("it holds more than {FILE_LIMIT} files");
-    }
-    // The directory is checked whole before a byte is written. Its checksums name the result.
-    let (mut key, mut names, mut total) = (Key::default(), Vec::new(), 0u64);
-    for index in 0..archive.len() {
-        let entry = archive.by_index_raw(index)?;
-        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
-        let name = name.trim_start_matches("./").trim_end_matches('/').to_owned();
-        if !name.is_empty() && name != "." && !files::stays_below(&name) {
-            bail!("its entry \"{name}\" escapes the archive's folder");
-        }
-        if name.split('/').count() > DEPTH_LIMIT {
-            bail!("its entry \"{name}\" is nested more than {DEPTH_LIMIT} deep");
-        }
-        total = total.saturating_add(entry.size());
-        if total > SIZE_LIMIT {
-            bail!("it unpacks to more than the limit of {}", show_size(SIZE_LIMIT));
-        }
-        key.add(&name)
-            .add(entry.crc32().to_le_bytes())
-            .add(entry.size().to_le_bytes())
-            .add([u8::from(entry.is_symlink())]);
-        names.push(name);
-    }
+fn unpack_file(file: File, cache: &Cache) -> Result<PathBuf> {
+    let mut archive = ZipArchive::new(BufReader::new(file))?;
+    let (names, key) = check_directory(&mut archive)?;
     if let Some(unpacked) = cache.find(Shelf::Data, &key.name()) {
         return Ok(unpacked);
     }
     if archive.has_overlapping_files()? {
         bail!("its entries overlap, as those of a zip bomb do");
     }
+
     cancel::catch_interrupts();
     let folder = cache.temp_folder()?;
+    extract(&mut archive, &names, folder.path())?;
+    refuse_escaping_links(folder.path())?;
+    cache.publish(folder.path(), Shelf::Data, &key.name())
+}
+
+/// Checks every entry before a byte is written. Returns their names, and a key from their checksums.
+fn check_directory(archive: &mut OpenArchive) -> Result<(Vec<String>, Key)> {
+    if archive.len() > FILE_LIMIT {
+        bail!("it holds more than {FILE_LIMIT} files");
+    }
+
+    let mut names = Vec::new();
+    let mut key = Key::default();
+    let mut total_size = 0u64;
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index)?;
+        let name = checked_name(entry.name_raw())?;
+        total_size = total_size.saturating_add(entry.size());
+        if total_size > SIZE_LIMIT {
+            bail!("it unpacks to more than the limit of {}", show_size(SIZE_LIMIT));
+        }
+
+        key.add(&name)
+            .add(entry.crc32().to_le_bytes())
+            .add(entry.size().to_le_bytes())
+            .add([u8::from(entry.is_symlink())]);
+        names.push(name);
+    }
+    Ok((names, key))
+}
+
+/// An entry's path below the archive's folder.
+fn checked_name(raw: &[u8]) -> Result<String> {
+    let name = String::from_utf8_lossy(raw).replace('\\', "/");
+    let name = name.trim_start_matches("./").trim_end_matches('/');
+
+    let is_root = name.is_empty() || name == ".";
+    if !is_root && !files::stays_below(name) {
+        bail!("its entry \"{name}\" escapes the archive's folder");
+    }
+    if name.split('/').count() > DEPTH_LIMIT {
+        bail!("its entry \"{name}\" is nested more than {DEPTH_LIMIT} deep");
+    }
+    Ok(name.into())
+}
+
+fn extract(archive: &mut OpenArchive, names: &[String], folder: &Path) -> Result<()> {
     let mut links = Vec::new();
     for (index, name) in names.iter().enumerate() {
         Cancel::default().check()?;
-        let (entry, path) =
-            (archive.by_index(index).with_context(|| name.clone())?, folder.path().join(name));
-        let (size, is_link) = (entry.size(), entry.is_symlink());
+        let entry = archive.by_index(index).with_context(|| name.clone())?;
+        let path = folder.join(name);
         if entry.is_dir() {
             files::make_folder(&path)?;
             continue;
         }
+
         files::make_folder(files::parent(&path))?;
-        if is_link {
-            links.push((path, io::read_to_string(entry.take(LINK_LENGTH_LIMIT))?));
-        } else if io::copy(&mut entry.take(size + 1), &mut File::create(&path).on("write", &path)?)
-            .with_context(|| name.clone())?
-            > size
-        {
+        if entry.is_symlink() {
+            let target = io::read_to_string(entry.take(LINK_LENGTH_LIMIT))?;
+            links.push((path, target));
+            continue;
+        }
+
+        let size = entry.size();
+        let mut file = File::create(&path).on("write", &path)?;
+        let written = io::copy(&mut entry.take(size + 1), &mut file).with_context(|| name.clone())?;
+        if written > size {
             bail!("its entry \"{name}\" is larger than it says");
         }
     }
+
     // Links come last, so that nothing is ever written through one.
     for (path, target) in &links {
-        make_link(Path::new(target), path, folder.path()).on("create", path)?;
+        make_link(Path::new(target), path, folder).on("create", path)?;
     }
-    refuse_escaping_links(folder.path())?;
-    cache.publish(folder.path(), Shelf::Data, &key.name())
+    Ok(())
 }
 
 #[cfg(unix)]
@@ -103,18 +133,22 @@ fn make_link(target: &Path, link: &Path, root: &Path) -> io::Result<()> {
     if !original.starts_with(root) {
         return Err(io::Error::other("the link leaves the package"));
     }
-    std::fs::copy(original, link).map(drop)
+    std::fs::copy(original, link)?;
+    Ok(())
 }
 
 pub fn refuse_escaping_links(package: &Path) -> Result<()> {
     let root = files::real(package)?;
-    let entries = WalkDir::new(&root).max_depth(DEPTH_LIMIT + 8).into_iter();
-    let entries = entries.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git").flatten();
-    for link in entries.filter(|entry| entry.file_type().is_symlink()) {
-        let written = std::fs::read_link(link.path()).on("read", link.path())?;
-        let target = files::real(link.path())
-            .or_else(|_| files::absolute(&files::parent(link.path()).join(&written)))?;
-        let name = files::relative(link.path(), &root).unwrap_or_default();
+    let walk = WalkDir::new(&root).max_depth(DEPTH_LIMIT + 8).into_iter();
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git").flatten();
+
+    for entry in entries.filter(|entry| entry.file_type().is_symlink()) {
+        let link = entry.path();
+        let written = std::fs::read_link(link).on("read", link)?;
+        // A dead link has no real path, and is judged by what it says.
+        let target = files::real(link).or_else(|_| files::absolute(&files::parent(link).join(&written)))?;
+
+        let name = files::relative(link, &root).unwrap_or_default();
         // A statement in PDF is never read, and contests do keep those elsewhere.
         if !target.starts_with(&root) && name != "problem.pdf" {
             bail!("the link {name} leaves the package: it points to {}", written.display());
