@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
-use crate::config::language::Language;
+use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
 use crate::files::{self, shown};
 use crate::formats::format_of;
@@ -21,6 +21,8 @@ const TOOLS: [(&str, &str); 4] = [
     ("generator", include_str!("templates/generator.rs")),
 ];
 const STATEMENT: &str = "Add two integers.\n\n## Input\n\nOne line with $a$ and $b$, where $|a|, |b| \\le 10^9$.\n\n## Output\n\nTheir sum.\n";
+const COMMENTED_SETTINGS: &str =
+    "# time_limit = \"2s\"\n# memory_limit = \"256MiB\"\n# tolerance = 1e-6\n# reference = \"brute.rs\"\n";
 
 #[derive(Default)]
 pub struct Written {
@@ -31,8 +33,11 @@ pub struct Written {
 
 impl Written {
     pub fn create(&mut self, path: PathBuf, content: impl AsRef<[u8]>) -> Result<()> {
-        let list = if files::create(&path, content.as_ref())? { &mut self.created } else { &mut self.kept };
-        list.push(path);
+        if files::create(&path, content.as_ref())? {
+            self.created.push(path);
+        } else {
+            self.kept.push(path);
+        }
         Ok(())
     }
 }
@@ -47,20 +52,28 @@ pub fn workspace(settings: &Settings) -> Result<&Workspace> {
 pub fn init(folder: &Path, examples: bool) -> Result<Written> {
     let mut written = Written::default();
     written.create(folder.join(WORKSPACE_FILE), include_str!("templates/judge.toml"))?;
+
     let settings = Settings::load(folder)?;
     let Workspace { problems, solutions, .. } = workspace(&settings)?;
     files::make_folder(problems)?;
     files::make_folder(solutions)?;
-    for (name, content) in EXAMPLES.iter().filter(|_| examples) {
-        let (top, rest) = name.split_once('/').unwrap_or_default();
-        written.create(if top == "problems" { problems } else { solutions }.join(rest), content)?;
+
+    if examples {
+        for (name, content) in EXAMPLES {
+            let (top, rest) = name.split_once('/').unwrap_or_default();
+            let parent = if top == "problems" { problems } else { solutions };
+            written.create(parent.join(rest), content)?;
+        }
     }
     Ok(written)
 }
 
+/// One language's entry in `starters.toml`.
 #[derive(Deserialize)]
-struct Starter {
+struct StarterTemplate {
+    /// A whole program, with `{solve}` where the solving goes.
     empty: String,
+    /// Code for that place, which adds two numbers.
     sum: String,
 }
 
@@ -70,62 +83,54 @@ pub fn starter(
     language: Option<&str>,
     adds_two_numbers: bool,
 ) -> Result<(String, Vec<u8>)> {
-    let language: &Language =
-        settings.languages.named(language.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?;
-    let (name, shebang) = if language.name == "pypy" {
-        ("python", "#!/usr/bin/env pypy3\n")
-    } else {
-        (language.name.as_str(), "")
+    let name = language.unwrap_or(&settings.language);
+    let language = settings.languages.named(name).map_err(|cause| anyhow!(cause))?;
+
+    let extension = language.extensions.first().map_or("py", String::as_str);
+    let text = match &language.template {
+        Some(template) => files::read_bounded(template, files::TEXT_LIMIT)?,
+        None => built_in_starter(&language.name, adds_two_numbers)?.into_bytes(),
     };
-    let file = format!("main.{}", language.extensions.first().map_or("py", String::as_str));
-    if let Some(template) = &language.template {
-        return Ok((file, files::read_bounded(template, files::TEXT_LIMIT)?));
+    Ok((format!("main.{extension}"), text))
+}
+
+fn built_in_starter(language: &str, adds_two_numbers: bool) -> Result<String> {
+    if language == "pypy" {
+        let python = built_in_starter("python", adds_two_numbers)?;
+        return Ok(format!("#!/usr/bin/env pypy3\n{python}"));
     }
-    let starters: BTreeMap<String, Starter> = toml::from_str(include_str!("templates/starters.toml"))?;
-    let starter = starters.get(name).with_context(|| {
-        format!("there is no template for {name}; set `template` under [languages.{name}]")
-    })?;
-    Ok((
-        file,
-        (shebang.to_owned()
-            + &starter.empty.replace("{solve}", if adds_two_numbers { &starter.sum } else { "" }))
-            .into(),
-    ))
+
+    let templates: BTreeMap<String, StarterTemplate> =
+        toml::from_str(include_str!("templates/starters.toml"))?;
+    let Some(template) = templates.get(language) else {
+        bail!("there is no template for {language}; set `template` under [languages.{language}]");
+    };
+    let solve = if adds_two_numbers { &template.sum } else { "" };
+    Ok(template.empty.replace("{solve}", solve))
 }
 
 /// A problem that adds two numbers, to be edited into another. To an existing problem, only the
 /// `tools` and a solution in `language` are added.
 pub fn new_problem(settings: &Settings, id: &str, language: Option<&str>, tools: &[&str]) -> Result<Written> {
-    let (workspace, id) = (workspace(settings)?, id.trim_end_matches('/'));
-    let is_reserved =
-        |part: &str| files::is_litter(part) || part.starts_with(['_', '-']) || TEST_FOLDERS.contains(&part);
-    if !files::stays_below(id) || id.split('/').any(is_reserved) || id.contains(char::is_control) {
-        bail!(
-            "`{id}` cannot be an id: use names such as `sum` or `abc300/a`, not starting with `.`, `_` or `-`"
-        );
-    }
+    let workspace = workspace(settings)?;
+    let id = id.trim_end_matches('/');
+    check_id(id)?;
     let folder = workspace.problems.join(id);
-    if let Some(outer) = folder
-        .ancestors()
-        .skip(1)
-        .take_while(|outer| *outer != workspace.problems)
-        .find(|outer| format_of(outer).is_some())
-    {
-        bail!("{} is a problem, so it cannot hold another", shown(outer));
-    }
-    let (entries, mut written) = (walk::children(&folder)?, Written::default());
+    refuse_nested_problem(&folder, workspace)?;
+
+    let entries = walk::children(&folder)?;
     let is_new = entries.is_empty();
-    if !is_new && (format_of(&folder).is_none() || tools.is_empty() && language.is_none()) {
+    let has_nothing_to_add = tools.is_empty() && language.is_none();
+    if !is_new && (format_of(&folder).is_none() || has_nothing_to_add) {
         bail!("{} exists already; nothing was changed", shown(&folder));
     }
-    let solution = (is_new || language.is_some()).then(|| starter(settings, language, is_new)).transpose()?;
+    // An unknown language must fail before anything is written.
+    let solution =
+        if is_new || language.is_some() { Some(starter(settings, language, is_new)?) } else { None };
+
+    let mut written = Written::default();
     if is_new {
-        let title = toml::Value::from(files::name(&folder));
-        let rules = "# time_limit = \"2s\"\n# memory_limit = \"256MiB\"\n# tolerance = 1e-6\n# reference = \"brute.rs\"\n";
-        written.create(folder.join("problem.toml"), format!("title = {title}\n{rules}"))?;
-        written.create(folder.join("statement.md"), STATEMENT)?;
-        written.create(folder.join("tests/sample/1.in"), "2 3\n")?;
-        written.create(folder.join("tests/sample/1.out"), "5\n")?;
+        write_sum_problem(&folder, &mut written)?;
     }
     for (name, template) in TOOLS.iter().filter(|(name, _)| tools.contains(name)) {
         match entries.iter().find(|entry| files::stem(entry) == *name) {
@@ -133,8 +138,36 @@ pub fn new_problem(settings: &Settings, id: &str, language: Option<&str>, tools:
             None => written.create(folder.join(format!("{name}.rs")), template)?,
         }
     }
-    solution
-        .into_iter()
-        .try_for_each(|(name, text)| written.create(workspace.solutions.join(id).join(name), text))?;
+    if let Some((name, text)) = solution {
+        written.create(workspace.solutions.join(id).join(name), text)?;
+    }
     Ok(written)
+}
+
+fn check_id(id: &str) -> Result<()> {
+    let is_reserved =
+        |part: &str| files::is_litter(part) || part.starts_with(['_', '-']) || TEST_FOLDERS.contains(&part);
+    if !files::stays_below(id) || id.split('/').any(is_reserved) || id.contains(char::is_control) {
+        bail!(
+            "`{id}` cannot be an id: use names such as `sum` or `abc300/a`, not starting with `.`, `_` or `-`"
+        );
+    }
+    Ok(())
+}
+
+fn refuse_nested_problem(folder: &Path, workspace: &Workspace) -> Result<()> {
+    for outer in folder.ancestors().skip(1).take_while(|outer| *outer != workspace.problems) {
+        if format_of(outer).is_some() {
+            bail!("{} is a problem, so it cannot hold another", shown(outer));
+        }
+    }
+    Ok(())
+}
+
+fn write_sum_problem(folder: &Path, written: &mut Written) -> Result<()> {
+    let title = toml::Value::from(files::name(folder));
+    written.create(folder.join(PROBLEM_FILE), format!("title = {title}\n{COMMENTED_SETTINGS}"))?;
+    written.create(folder.join("statement.md"), STATEMENT)?;
+    written.create(folder.join("tests/sample/1.in"), "2 3\n")?;
+    written.create(folder.join("tests/sample/1.out"), "5\n")
 }
