@@ -10,14 +10,12 @@ mod compare;
 mod config;
 mod discover;
 mod encoding;
+mod engine;
 mod exec;
 mod files;
 mod formats;
-mod grade;
 mod model;
 mod report;
-mod schedule;
-mod session;
 mod sync;
 mod text;
 mod units;
@@ -29,5 +27,5 @@ mod workflow;
 /// Call it first thing in `main`: the judge starts copies of the current executable as helpers.
 pub fn main() -> std::process::ExitCode {
     exec::start_up();
-    cli::main().into()
+    std::process::ExitCode::from(cli::main() as u8)
 }

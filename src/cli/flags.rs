@@ -1,27 +1,19 @@
-//! The flags that commands share, and the steps that follow from them.
+//! The flags that commands share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
 
-use crate::cache::Cache;
-use crate::cancel::{self, Cancel};
+use crate::cancel::Cancel;
 use crate::compare::Spacing;
 use crate::config::problem_file::Rules;
 use crate::config::values::{ErrorBound, Size, Time};
-use crate::discover::Targets;
-pub use crate::discover::settings;
+use crate::engine::prepare::select::Selection;
+use crate::engine::session::{SandboxMode, SessionOptions};
 use crate::exec::RunnerKind;
-use crate::files;
-use crate::formats::Surroundings;
-use crate::model::Problem;
-use crate::model::results::{ProblemError, Report};
-use crate::report::console::Console;
-use crate::report::html::{self, Note};
-use crate::report::{self, Format};
-use crate::session::{SandboxMode, Session, SessionOptions};
-use crate::workflow::prepare::Selection;
+use crate::report::export::OutputFormat;
+use crate::report::present::Destination;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Selection")]
@@ -57,7 +49,7 @@ pub struct Judging {
     ignore_case: bool,
     /// The solutions' language, if their extension does not tell
     #[arg(long, value_name = "NAME")]
-    pub lang: Option<String>,
+    lang: Option<String>,
 }
 
 #[derive(Clone, clap::Args)]
@@ -74,7 +66,7 @@ pub struct Running {
     untrusted: bool,
     /// How programs are started and measured
     #[arg(long, value_name = "KIND", env = "JUDGE_RUNNER", default_value = "native")]
-    pub runner: RunnerKind,
+    runner: RunnerKind,
 }
 
 #[derive(Clone, clap::Args)]
@@ -82,14 +74,14 @@ pub struct Running {
 pub struct Output {
     /// What goes to stdout
     #[arg(long, default_value = "human")]
-    pub format: Format,
+    format: OutputFormat,
     /// Also write a self-contained page
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
 }
 
 /// For commands whose results fit no table of tests.
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum PlainFormat {
     /// For people
     Human,
@@ -97,101 +89,74 @@ pub enum PlainFormat {
     Json,
 }
 
+fn spelling(value: impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
 impl Judging {
-    pub fn rules(&self) -> Rules {
-        let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, .. } = *self;
-        Rules {
-            time_limit,
-            memory_limit,
-            output_limit,
-            compare,
-            tolerance,
-            ignore_case: ignore_case.then_some(true),
+    pub fn selection(&self, filters: Filters) -> Selection {
+        let rules = Rules {
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            output_limit: self.output_limit,
+            compare: self.compare,
+            tolerance: self.tolerance,
+            ignore_case: self.ignore_case.then_some(true),
             protocol: None,
-        }
+        };
+        let Filters { solution: solutions, test: tests } = filters;
+        Selection { solutions, tests, rules, language: self.lang.clone(), ..Selection::default() }
     }
 
-    pub fn selection(&self, filters: &Filters) -> Selection {
-        Selection {
-            solutions: filters.solution.clone(),
-            tests: filters.test.clone(),
-            rules: self.rules(),
-            language: self.lang.clone(),
-            ..Selection::default()
+    /// These flags as they are typed.
+    pub fn words(&self) -> Vec<String> {
+        let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, lang } = self;
+        let values = [
+            ("--time-limit", time_limit.map(|time| time.to_string())),
+            ("--memory-limit", memory_limit.map(|size| size.to_string())),
+            ("--output-limit", output_limit.map(|size| size.to_string())),
+            ("--compare", compare.map(spelling)),
+            ("--tolerance", tolerance.map(|bound| format!("{:e}", bound.0))),
+            ("--lang", lang.clone()),
+        ];
+        let mut words = Vec::new();
+        for (flag, value) in values {
+            if let Some(value) = value {
+                words.extend([flag.into(), value]);
+            }
         }
+        if *ignore_case {
+            words.push("--ignore-case".into());
+        }
+        words
     }
 }
 
 impl Running {
-    pub fn session(&self, targets: &[String], cancel: Cancel, console: &Console) -> Result<Session> {
+    pub fn options(&self) -> SessionOptions {
         let Self { jobs, sandbox, untrusted, runner } = *self;
-        // Whoever sent the code may have sent a judge.toml with it.
-        let settings = settings(if untrusted { &[] } else { targets })?;
-        Session::open(settings, &SessionOptions { jobs, sandbox, runner, untrusted, cancel }, &|event| {
-            console.handle(event)
-        })
+        SessionOptions { jobs, sandbox, runner, untrusted, cancel: Cancel::default() }
     }
-}
 
-/// Reads problems for a command that runs nothing.
-pub fn with_targets<R>(
-    words: &[String],
-    work: impl FnOnce(&Surroundings, Targets) -> Result<R>,
-) -> Result<R> {
-    let settings = settings(words)?;
-    let finder = Surroundings { cache: &Cache::open(settings.cache_limit)?, settings: &settings };
-    work(&finder, crate::discover::targets(finder, words, crate::discover::Tests::Required)?)
-}
-
-pub fn one_problem(targets: Targets) -> Result<Problem> {
-    targets.only_problem()
+    /// Those of these flags that can change a verdict, as they are typed.
+    pub fn words(&self) -> Vec<String> {
+        let Self { jobs: _, sandbox, untrusted, runner } = *self;
+        let mut words = Vec::new();
+        if sandbox != SandboxMode::default() {
+            words.extend(["--sandbox".into(), spelling(sandbox)]);
+        }
+        if runner != RunnerKind::default() {
+            words.extend(["--runner".into(), spelling(runner)]);
+        }
+        if untrusted {
+            words.push("--untrusted".into());
+        }
+        words
+    }
 }
 
 impl Output {
-    pub fn is_human(&self) -> bool {
-        self.format == Format::Human
+    pub fn destination(self, prints_runs: bool) -> Destination {
+        Destination { format: self.format, page: self.html, prints_runs }
     }
-
-    /// Runs a command's work. Should it fail, a program still gets a report that says why.
-    pub fn guard(&self, console: &Console, work: impl FnOnce() -> Result<u8>) -> Result<u8> {
-        if let Some(page) = &self.html {
-            refuse_to_replace_other_files(page)?;
-        }
-        work().inspect_err(|error| {
-            console.hide_status();
-            if !cancel::interrupted() {
-                let report = Report::new(Vec::new(), vec![ProblemError::new("", error)], Vec::new());
-                console.print_bytes(
-                    &report::export(self.format, &report, serde_json::json!({})).unwrap_or_default(),
-                );
-            }
-        })
-    }
-
-    /// Writes what is not printed as work goes on. `extra` holds more fields for JSON.
-    pub fn deliver(
-        &self,
-        console: &Console,
-        report: &Report,
-        extra: serde_json::Value,
-        notes: &[Note],
-    ) -> Result<()> {
-        console.hide_status();
-        if let Some(page) = &self.html {
-            files::replace(page, html::render(report, notes)?.as_bytes())?;
-            console.note(&format!("wrote {}", page.display()));
-        }
-        console.print_bytes(&report::export(self.format, report, extra)?);
-        console.finish()
-    }
-}
-
-/// `--html a.cpp` with the file name forgotten must not cost a solution.
-fn refuse_to_replace_other_files(page: &Path) -> Result<()> {
-    let is_page = ["html", "htm"].contains(&files::extension(page))
-        || files::read_head(page, 15).is_ok_and(|head| head.is_empty() || head == b"<!doctype html>");
-    if page.exists() && !is_page {
-        bail!("--html would replace {}, which is not a page", page.display());
-    }
-    Ok(())
 }

@@ -1,20 +1,13 @@
 //! `judge gen`.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::Running;
-use crate::cancel::Cancel;
-use crate::files::shown;
-use crate::grade::Referee;
-use crate::model::Problem;
-use crate::model::results::ProblemError;
-use crate::report::console::Console;
-use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD};
-use crate::session::Session;
-use crate::text::counted;
+use crate::engine::prepare::select::Selection;
+use crate::report::{ExitStatus, present};
 use crate::workflow::generate;
-use crate::workflow::prepare::matches;
+use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -28,50 +21,8 @@ pub struct Args {
     running: Running,
 }
 
-pub fn main(args: &Args) -> Result<u8> {
-    let console = Console::new(false);
-    let session = args.running.session(&args.targets, Cancel::default(), &console)?;
-    let mut targets = session.targets(&args.targets, true)?;
-    targets.problems.retain(|problem| {
-        !problem.tests_folder().is_none()
-            && problem.tests.iter().any(|test| test.recipe.is_some() && matches(&args.test, &test.name))
-    });
-    if targets.problems.is_empty() && targets.errors.is_empty() {
-        bail!("there is nothing to generate; list tests under [generate] in problem.toml");
-    }
-    let mut status = 0;
-    for problem in &targets.problems {
-        match generate_for(args, &session, problem, &console) {
-            Ok(refused) => status = status.max(u8::from(refused)),
-            Err(error) => targets.errors.push(ProblemError::new(&problem.id, error)),
-        }
-        session.cancel().check()?;
-    }
-    console.hide_status();
-    targets.errors.iter().for_each(|error| console.error(error));
-    console.finish().map(|()| if targets.errors.is_empty() { status } else { super::TROUBLE })
-}
-
-/// Says whether any test was refused.
-fn generate_for(args: &Args, session: &Session, problem: &Problem, console: &Console) -> Result<bool> {
-    let referee = session.pool.with_worker(|worker| Referee::new(session, problem, worker))?;
-    let generated = generate::write_out(&referee, |test| matches(&args.test, &test.name), &|event| {
-        console.handle(event)
-    })?;
-    let mut doc = Doc::default();
-    doc.add(BOLD, &problem.id)
-        .spaces(2)
-        .add(GOOD, format!("{} written", counted(generated.written.len(), "test")));
-    doc.add(DIM, format!(", {} unchanged", generated.unchanged)).end();
-    for (test, reason) in &generated.refused {
-        doc.labelled(2, BAD.bold(), &format!("{test} is not written:"), reason);
-    }
-    console.print(&doc);
-    generated.orphans.iter().for_each(|path| {
-        console.warn(&format!(
-            "{} is no longer under [generate]; delete it, or keep it as your own",
-            shown(path)
-        ))
-    });
-    Ok(!generated.refused.is_empty())
+pub fn main(args: Args) -> Result<ExitStatus> {
+    let selection = Selection { tests: args.test, ..Selection::default() };
+    let scope = Scope { targets: args.targets, selection, session: args.running.options() };
+    present::plain(|events| generate::run(&scope, events))
 }

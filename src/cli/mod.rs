@@ -1,4 +1,4 @@
-//! The command line: one file for each command.
+//! The command line: arguments, and the request that each command makes of them.
 
 mod add;
 mod clean;
@@ -8,6 +8,7 @@ mod flags;
 mod generate;
 mod list;
 mod listen;
+mod man;
 mod merge;
 mod new;
 mod run;
@@ -15,18 +16,12 @@ mod show;
 mod stress;
 mod time;
 mod verify;
-mod watch;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cancel;
-use crate::model::results::ProblemError;
-use crate::report::console::Console;
-
-/// The judge could not judge.
-const TROUBLE: u8 = 2;
-const INTERRUPTED: u8 = 130;
+use crate::report::{ExitStatus, present};
 
 /// A local judge for competitive programming
 #[derive(Parser)]
@@ -74,7 +69,7 @@ enum Command {
     /// Measure solutions and propose a time limit
     #[command(after_help = "Example:\n  judge time q58 --write")]
     Time(time::Args),
-    /// Hunt for an input on which a solution fails, and shrink it
+    /// Search for an input on which a solution fails, and shrink it
     #[command(after_help = "Example:\n  judge stress semi-magic -s skip_unsorted")]
     Stress(stress::Args),
     /// Write the tests listed under [generate]
@@ -103,36 +98,33 @@ enum Command {
     Man,
 }
 
-fn dispatch(command: Command) -> Result<u8> {
+fn dispatch(command: Command) -> Result<ExitStatus> {
     match command {
-        Command::Run(args) => run::main(&args),
-        Command::List(args) => list::main(&args),
-        Command::Show(args) => show::main(&args),
-        Command::Init(args) => new::init(&args),
-        Command::New(args) => new::main(&args),
-        Command::Add(args) => add::main(&args),
-        Command::Time(args) => time::main(&args),
-        Command::Stress(args) => stress::main(&args),
-        Command::Gen(args) => generate::main(&args),
-        Command::Verify(args) => verify::main(&args),
-        Command::Listen(args) => listen::main(&args),
-        Command::Merge(args) => merge::main(&args),
-        Command::Doctor(args) => doctor::main(&args),
+        Command::Run(args) => run::main(args),
+        Command::List(args) => list::main(args),
+        Command::Show(args) => show::main(args),
+        Command::Init(args) => new::init(args),
+        Command::New(args) => new::main(args),
+        Command::Add(args) => add::main(args),
+        Command::Time(args) => time::main(args),
+        Command::Stress(args) => stress::main(args),
+        Command::Gen(args) => generate::main(args),
+        Command::Verify(args) => verify::main(args),
+        Command::Listen(args) => listen::main(args),
+        Command::Merge(args) => merge::main(args),
+        Command::Doctor(args) => doctor::main(args),
         Command::Clean => clean::main(),
-        Command::Completions(args) => completions::main(&args),
-        Command::Man => completions::man_page(),
+        Command::Completions(args) => completions::main(args),
+        Command::Man => man::main(Cli::command()),
     }
 }
 
-pub fn main() -> u8 {
-    completions::answer_shell();
+pub fn main() -> ExitStatus {
+    completions::answer_shell(Cli::command);
     match dispatch(Cli::parse().command) {
-        _ if cancel::interrupted() => INTERRUPTED,
+        _ if cancel::interrupted() => ExitStatus::Interrupted,
         Ok(status) => status,
-        Err(error) => {
-            Console::new(false).error(&ProblemError::new("", error));
-            TROUBLE
-        }
+        Err(error) => present::error(&error),
     }
 }
 

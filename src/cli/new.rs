@@ -4,13 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::files::{self, shown};
-use crate::report::console::Console;
-use crate::report::doc::{BOLD, DIM, Doc, GOOD};
-use crate::text::shell_word;
-use crate::workflow::scaffold::{self, Written};
-
-const LISTED_FILES: usize = 12;
+use crate::report::{ExitStatus, present};
+use crate::workflow::start;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -43,30 +38,11 @@ pub struct Args {
     interactor: bool,
 }
 
-fn report(written: &Written, next: &str) -> Result<u8> {
-    let (console, mut doc) = (Console::new(false), Doc::default());
-    for (paths, style, word) in [(&written.created, GOOD, "created"), (&written.kept, DIM, "kept existing")] {
-        match paths.len() > LISTED_FILES {
-            true => _ = doc.add(style, word).text(format!(" {} files", paths.len())).end(),
-            false => paths.iter().for_each(|path| _ = doc.add(style, word).spaces(1).text(shown(path)).end()),
-        }
-    }
-    console.print(doc.add(DIM, "next: ").add(BOLD, next).end());
-    console.finish().map(|()| 0)
+pub fn init(args: InitArgs) -> Result<ExitStatus> {
+    present::plain(|_| start::workspace(&args.folder, args.examples))
 }
 
-pub fn init(args: &InitArgs) -> Result<u8> {
-    let folder = files::absolute(&args.folder)?;
-    let written = scaffold::init(&folder, args.examples)?;
-    let change_folder =
-        Some(shown(&folder)).filter(|path| path != ".").map(|path| format!("cd {} && ", shell_word(&path)));
-    report(
-        &written,
-        &(change_folder.unwrap_or_default() + if args.examples { "judge run q58" } else { "judge new ID" }),
-    )
-}
-
-pub fn main(args: &Args) -> Result<u8> {
+pub fn main(args: Args) -> Result<ExitStatus> {
     let tools = [
         ("generator", args.generator),
         ("validator", args.validator),
@@ -74,7 +50,5 @@ pub fn main(args: &Args) -> Result<u8> {
         ("interactor", args.interactor),
     ];
     let tools: Vec<_> = tools.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)).collect();
-    let written =
-        scaffold::new_problem(&super::flags::settings(&[])?, &args.id, args.lang.as_deref(), &tools)?;
-    report(&written, &format!("judge run {}", shell_word(&args.id)))
+    present::plain(|_| start::problem(&args.id, args.lang.as_deref(), &tools))
 }

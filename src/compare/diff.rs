@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffTag};
 
 use super::{Comparison, Mismatch, Spacing, is_blank, tokens};
-use crate::text::{clip, visible};
+use crate::text::visible;
 
 const CONTEXT_LINES: u64 = 2;
 const SHOWN_ROWS: usize = 8;
@@ -30,6 +30,17 @@ pub struct Line {
     pub number: u64,
     /// Pieces of printable text, each with whether it is marked as differing.
     pub spans: Vec<(String, bool)>,
+}
+
+/// What stands in each text where they first differ.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Difference {
+    pub line: u64,
+    pub token: u64,
+    /// The start of the token or gap; empty at the end of the text.
+    pub expected: Vec<u8>,
+    pub actual: Vec<u8>,
+    pub in_gap: bool,
 }
 
 /// One text around the mismatch.
@@ -92,30 +103,25 @@ impl Side {
         }
         Ok(Self { line, token_number, found, lines })
     }
-
-    fn quoted(&self, end: &str) -> String {
-        if self.found.is_empty() { end.into() } else { format!("`{}`", clip(&visible(&self.found), 48)) }
-    }
 }
 
-/// The mismatch in words, and as rows of a diff.
+/// What stands at the mismatch, and the rows of a diff.
 pub fn describe(
     comparison: &Comparison,
     mismatch: Mismatch,
     expected: impl Read + Seek,
     actual: impl Read + Seek,
-) -> io::Result<(String, Vec<Row>)> {
+) -> io::Result<(Difference, Vec<Row>)> {
     let expected = Side::read(expected, mismatch.expected_at, mismatch.in_gap)?;
     let actual = Side::read(actual, mismatch.actual_at, mismatch.in_gap)?;
+    let rows = rows(comparison, &expected.lines, &actual.lines);
+
     let place = if actual.found.is_empty() { &expected } else { &actual };
-    let (wanted, got) = (expected.quoted("the end of the output"), actual.quoted("the end of the output"));
-    let cause = match (mismatch.in_gap, wanted == got) {
-        (true, true) => format!("the spacing before {got} differs"),
-        (false, true) => format!("the long token {got} differs further on"),
-        (_, false) => format!("expected {wanted}, got {got}"),
-    };
-    let message = format!("line {}, token {}: {cause}", place.line, place.token_number);
-    Ok((message, rows(comparison, &expected.lines, &actual.lines)))
+    let (line, token) = (place.line, place.token_number);
+    Ok((
+        Difference { line, token, expected: expected.found, actual: actual.found, in_gap: mismatch.in_gap },
+        rows,
+    ))
 }
 
 fn align<T: Ord + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<similar::DiffOp> {
@@ -130,18 +136,21 @@ fn align<T: Ord + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<similar:
 fn rows(comparison: &Comparison, expected: &[Excerpt], actual: &[Excerpt]) -> Vec<Row> {
     let texts =
         |lines: &[Excerpt]| lines.iter().map(|line| line.bytes.trim_ascii_end().to_vec()).collect::<Vec<_>>();
-    let mut pairs = Vec::new();
     let changes = align(&texts(expected), &texts(actual));
     let aligned: usize =
         changes.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| op.old_range().len()).sum();
     let in_place = texts(expected).into_iter().zip(texts(actual)).filter(|(e, a)| e == a).count();
+
     // Short answers repeat, so lines are shifted against each other only where that explains much more.
     let shifted =
         aligned > in_place && (expected.len() != actual.len() || aligned > in_place + ALIGNED_LINES / 3);
-    let ranges = match shifted {
-        true => changes.iter().map(|op| (op.old_range(), op.new_range())).collect(),
-        false => vec![(0..expected.len(), 0..actual.len())],
+    let ranges = if shifted {
+        changes.iter().map(|op| (op.old_range(), op.new_range())).collect()
+    } else {
+        vec![(0..expected.len(), 0..actual.len())]
     };
+
+    let mut pairs = Vec::new();
     for (old, new) in ranges {
         let (old, new) = (&expected[old], &actual[new]);
         pairs.extend((0..old.len().max(new.len())).map(|index| (old.get(index), new.get(index))));
@@ -165,12 +174,16 @@ fn row(comparison: &Comparison, expected: Option<&Excerpt>, actual: Option<&Exce
             new_marks[op.new_range()].fill(false);
         }
     }
+
     // The last token of a cut line is only part of one.
     for (line, marks) in [(expected, &mut old_marks), (actual, &mut new_marks)] {
-        if line.is_some_and(|line| line.cut_after) && marks.len() > 1 {
-            marks.last_mut().into_iter().for_each(|mark| *mark = false);
+        if line.is_some_and(|line| line.cut_after)
+            && let [_, .., last] = &mut marks[..]
+        {
+            *last = false;
         }
     }
+
     let same_tokens = !old_marks.contains(&true) && !new_marks.contains(&true);
     let mark_gaps = same_tokens
         && comparison.spacing != Spacing::Tokens
@@ -189,14 +202,21 @@ fn marked(line: &Excerpt, token_marks: &[bool], mark_gaps: bool) -> Line {
         _ => spans.push((text.into(), mark)),
     };
     let mut token_marks = token_marks.iter().copied();
-    line.cut_before.then(|| push("…", false));
+
+    if line.cut_before {
+        push("…", false);
+    }
     for piece in line.bytes.chunk_by(|&a, &b| is_blank(a) == is_blank(b)) {
-        match is_blank(piece[0]) {
-            true if mark_gaps => push(&visible(piece).replace(' ', "·"), true),
-            true => push(&visible(piece), false),
-            false => push(&visible(piece), token_marks.next().unwrap_or_default()),
+        if !is_blank(piece[0]) {
+            push(&visible(piece), token_marks.next().unwrap_or_default());
+        } else if mark_gaps {
+            push(&visible(piece).replace(' ', "·"), true);
+        } else {
+            push(&visible(piece), false);
         }
     }
-    line.cut_after.then(|| push("…", false));
+    if line.cut_after {
+        push("…", false);
+    }
     Line { number: line.number, spans }
 }

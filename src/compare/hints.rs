@@ -1,13 +1,41 @@
 //! Likely causes of a wrong answer. A hint is given only when it is true of the whole output.
 
 use super::{Comparison, Spacing, Tolerance, tokens};
-use crate::text::{clip, counted, visible};
 
 /// Longer texts get no hint: finding one needs both in memory.
 pub const SIZE_LIMIT: u64 = 8 << 20;
+/// Of a debug print, this much is kept as an example.
+const EXAMPLE_BYTES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hint {
+    LetterCase,
+    Spacing,
+    JoinedOrSplit,
+    /// With the first number that is wrong, as it should be.
+    Wrapped {
+        expected: Vec<u8>,
+        bits: u32,
+    },
+    /// It would pass at a tolerance of 10 to the minus this.
+    Tolerance(i32),
+    DebugPrints {
+        example: Vec<u8>,
+    },
+    /// Counted in tokens.
+    StopsEarly {
+        printed: usize,
+        expected: usize,
+    },
+    GoesOn {
+        extra: usize,
+    },
+    LinesReordered,
+    TokensReordered,
+}
 
 /// Explains why `comparison` rejects `actual`, if a known kind of slip accounts for all of it.
-pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<String> {
+pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let texts = Texts { comparison, expected, actual };
     let finders = [
         Texts::letter_case,
@@ -49,26 +77,25 @@ impl Texts<'_> {
         relaxed != *self.comparison && relaxed.accepts(self.expected, self.actual)
     }
 
-    fn letter_case(&self) -> Option<String> {
-        self.passes(Comparison { ignore_case: true, ..*self.comparison })
-            .then(|| "the output differs only in letter case".into())
+    fn letter_case(&self) -> Option<Hint> {
+        self.passes(Comparison { ignore_case: true, ..*self.comparison }).then_some(Hint::LetterCase)
     }
 
-    fn spacing(&self) -> Option<String> {
+    fn spacing(&self) -> Option<Hint> {
         if self.passes(Comparison { spacing: Spacing::Tokens, ..*self.comparison }) {
-            return Some("the output differs only in spacing".into());
+            return Some(Hint::Spacing);
         }
         // `1 23` and `12 3` are different answers; `123` and `1 2 3` are one answer spaced two ways.
         let (expected, actual) = (tokens(self.expected), tokens(self.actual));
         let per_line =
             |text| filled_lines(text).map(|line| tokens(line).flatten().copied().collect::<Vec<_>>());
-        (expected.clone().flatten().eq(actual.clone().flatten())
+        let is_respaced = expected.clone().flatten().eq(actual.clone().flatten())
             && expected.count() != actual.count()
-            && per_line(self.expected).eq(per_line(self.actual)))
-        .then(|| "the output differs only in spacing: tokens are joined or split".into())
+            && per_line(self.expected).eq(per_line(self.actual));
+        is_respaced.then_some(Hint::JoinedOrSplit)
     }
 
-    fn wrapped_integers(&self) -> Option<String> {
+    fn wrapped_integers(&self) -> Option<Hint> {
         let (expected, actual) = (tokens(self.expected), tokens(self.actual));
         let pairs = expected.clone().zip(actual.clone());
         let wrong = pairs.filter(|(expected, actual)| !self.comparison.same_token(expected, actual));
@@ -85,15 +112,10 @@ impl Texts<'_> {
         };
         let (first, _) = wrong.clone().next()?;
         let bits = [64, 32].into_iter().find(|&bits| wrong.clone().all(|pair| wraps(bits, pair)))?;
-        (expected.count() == actual.count()).then(|| {
-            format!(
-                "the output is the expected {} wrapped to {bits} bits: an integer overflowed",
-                visible(first)
-            )
-        })
+        (expected.count() == actual.count()).then(|| Hint::Wrapped { expected: first.into(), bits })
     }
 
-    fn tolerance(&self) -> Option<String> {
+    fn tolerance(&self) -> Option<Hint> {
         let within = |exponent: i32| {
             self.passes(Comparison {
                 tolerance: Some(Tolerance::new(10f64.powi(-exponent))),
@@ -102,27 +124,32 @@ impl Texts<'_> {
         };
         // Some token must be a fraction: no tolerance is the cure for `007` in place of `7`.
         let has_fraction = || self.expected.contains(&b'.') || self.actual.contains(&b'.');
-        let exponent = (2..=12).take_while(|&exponent| within(exponent)).last().filter(|_| has_fraction())?;
-        Some(format!("the output would pass at tolerance 1e-{exponent}"))
+        let exponent = (2..=12).take_while(|&exponent| within(exponent)).last()?;
+        has_fraction().then_some(Hint::Tolerance(exponent))
     }
 
-    fn debug_prints(&self) -> Option<String> {
+    fn debug_prints(&self) -> Option<Hint> {
         let mut expected = filled_lines(self.expected).peekable();
         let mut first_extra = None;
         for line in filled_lines(self.actual) {
-            if expected.next_if(|&next| next == line || self.comparison.accepts(next, line)).is_none() {
-                looks_like_debug_print(line).then(|| first_extra.get_or_insert(line))?;
+            if expected.next_if(|&next| next == line || self.comparison.accepts(next, line)).is_some() {
+                continue;
             }
+            if !looks_like_debug_print(line) {
+                return None;
+            }
+            first_extra.get_or_insert(line);
         }
+
         let extra = first_extra?;
         // Where the answer itself has such labels, one more line is just one more line.
-        (expected.next().is_none() && !filled_lines(self.expected).any(looks_like_debug_print)).then(|| {
-            let example = clip(&visible(&extra[..extra.len().min(200)]), 40);
-            format!("the output is right but for extra lines that look like debug prints (`{example}`); print those to stderr")
-        })
+        if expected.next().is_some() || filled_lines(self.expected).any(looks_like_debug_print) {
+            return None;
+        }
+        Some(Hint::DebugPrints { example: extra[..extra.len().min(EXAMPLE_BYTES)].into() })
     }
 
-    fn length(&self) -> Option<String> {
+    fn length(&self) -> Option<Hint> {
         let (expected, actual) = (tokens(self.expected), tokens(self.actual));
         if !expected.clone().zip(actual.clone()).all(|(e, a)| self.comparison.same_token(e, a)) {
             return None;
@@ -130,18 +157,12 @@ impl Texts<'_> {
         let (wanted, printed) = (expected.count(), actual.count());
         match printed.cmp(&wanted) {
             std::cmp::Ordering::Equal => None,
-            _ if printed == 0 => Some("the output stops early: nothing was printed".into()),
-            std::cmp::Ordering::Less => {
-                Some(format!("the output stops early, after {printed} of {wanted} tokens"))
-            }
-            std::cmp::Ordering::Greater => Some(format!(
-                "the output goes on for {} after the expected end",
-                counted(printed - wanted, "token")
-            )),
+            std::cmp::Ordering::Less => Some(Hint::StopsEarly { printed, expected: wanted }),
+            std::cmp::Ordering::Greater => Some(Hint::GoesOn { extra: printed - wanted }),
         }
     }
 
-    fn order(&self) -> Option<String> {
+    fn order(&self) -> Option<Hint> {
         fn reordered<'a>(
             left: impl Iterator<Item = &'a [u8]>,
             right: impl Iterator<Item = &'a [u8]>,
@@ -154,16 +175,15 @@ impl Texts<'_> {
         }
         // Most wrong outputs fail this cheap test, and are spared the sorting.
         let weight = |text| tokens(text).flatten().map(|&byte| u64::from(byte).pow(2)).sum::<u64>();
-        let unit = if weight(self.expected) != weight(self.actual) {
-            return None;
+        if weight(self.expected) != weight(self.actual) {
+            None
         } else if reordered(filled_lines(self.expected), filled_lines(self.actual)) {
-            "lines"
+            Some(Hint::LinesReordered)
+        } else if reordered(tokens(self.expected), tokens(self.actual)) {
+            Some(Hint::TokensReordered)
         } else {
-            reordered(tokens(self.expected), tokens(self.actual)).then_some("tokens")?
-        };
-        Some(format!(
-            "the output has the right {unit} in another order; if any order is right, the problem needs a checker"
-        ))
+            None
+        }
     }
 }
 
@@ -177,7 +197,8 @@ mod tests {
         for (pairs, wanted) in [(given, true), (withheld, false)] {
             for (expected, actual) in pairs {
                 assert!(!comparison.accepts(expected.as_bytes(), actual.as_bytes()));
-                let hint = explain(&comparison, expected.as_bytes(), actual.as_bytes()).unwrap_or_default();
+                let hint = explain(&comparison, expected.as_bytes(), actual.as_bytes());
+                let hint = hint.map(|hint| hint.to_string()).unwrap_or_default();
                 assert_eq!(hint.contains(phrase), wanted, "{expected:?} and {actual:?} gave {hint:?}");
             }
         }

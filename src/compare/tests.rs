@@ -164,7 +164,7 @@ fn a_mismatch_is_named_by_line_and_token() {
     let message = |spacing, expected: &str, actual: &str| {
         let comparison = Comparison { spacing, ..Comparison::default() };
         let at = comparison.first_mismatch(expected.as_bytes(), actual.as_bytes()).unwrap().unwrap();
-        diff::describe(&comparison, at, Cursor::new(expected), Cursor::new(actual)).unwrap().0
+        diff::describe(&comparison, at, Cursor::new(expected), Cursor::new(actual)).unwrap().0.to_string()
     };
     assert_eq!(message(Spacing::Tokens, "1\n2 3\n", "1\n2 4\n"), "line 2, token 2: expected `3`, got `4`");
     assert_eq!(

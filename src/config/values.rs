@@ -1,5 +1,6 @@
 //! Checked values, read alike from settings files and from flags.
 
+use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -25,6 +26,28 @@ pub struct Points(pub f64);
 /// A name with no folder in it.
 #[derive(Clone, Debug)]
 pub struct FileName(pub String);
+
+/// Exactly, and so that it is read back as the same time.
+impl fmt::Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.subsec_millis() == 0 {
+            write!(f, "{}s", self.0.as_secs())
+        } else {
+            write!(f, "{}ms", self.0.as_millis())
+        }
+    }
+}
+
+/// Exactly, and so that it is read back as the same size.
+impl fmt::Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.is_multiple_of(units::MIB) {
+            write!(f, "{}MiB", self.0 / units::MIB)
+        } else {
+            write!(f, "{}B", self.0)
+        }
+    }
+}
 
 fn number_in(text: &str, valid: impl Fn(f64) -> bool, rule: &str) -> Result<f64, String> {
     match text.trim().parse() {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::{self, OnPath, shown};
-use crate::model::test_names::{Role, file_role, folder_role, without_txt};
+use crate::model::test_names::{FileRole, file_role, folder_role, without_txt};
 use crate::{encoding, walk};
 
 #[derive(Default)]
@@ -15,8 +15,24 @@ pub struct Pair {
     pub answer: Option<PathBuf>,
 }
 
+/// Refuses a name unless `NAME.in` and `NAME.out` would be read back as that test.
+pub fn check_name(name: &str) -> Result<()> {
+    if !files::stays_below(name) || name.split('/').any(|part| part.is_empty() || files::is_litter(part)) {
+        bail!("`{name}` cannot name a test: use a path below tests/, such as edge/empty");
+    }
+    for (ending, role) in [("in", FileRole::Input), ("out", FileRole::Answer)] {
+        if classify(&format!("{name}.{ending}")) != (Some(role), name.into()) {
+            bail!(
+                "`{name}` cannot name a test: {name}.{ending} would be read as something else; \
+                 use a plain path, with no folder called in, out, input or output"
+            );
+        }
+    }
+    Ok(())
+}
+
 /// A file's role, if its name or its folder tells, and its test's name.
-fn classify(relative: &str) -> (Option<Role>, String) {
+fn classify(relative: &str) -> (Option<FileRole>, String) {
     let (folders, file) = relative.rsplit_once('/').unwrap_or(("", relative));
     let by_folder = folders.split('/').find_map(folder_role);
     let (role, name) = match file_role(file) {
@@ -27,17 +43,11 @@ fn classify(relative: &str) -> (Option<Role>, String) {
         }
         _ => (by_folder, without_txt(file).into()),
     };
-    let groups = folders.split('/').filter(|folder| !folder.is_empty() && folder_role(folder).is_none());
-    (role, groups.chain([name.as_str()]).collect::<Vec<_>>().join("/"))
-}
 
-fn same_when_clean(first: &Path, second: &Path) -> Result<bool> {
-    let digest = |path: &Path| -> Result<_> {
-        let mut hasher = blake3::Hasher::new();
-        encoding::copy_clean(files::open(path)?, &mut hasher).on("read", path)?;
-        Ok(hasher.finalize())
-    };
-    Ok(digest(first)? == digest(second)?)
+    let mut parts: Vec<_> =
+        folders.split('/').filter(|folder| !folder.is_empty() && folder_role(folder).is_none()).collect();
+    parts.push(&name);
+    (role, parts.join("/"))
 }
 
 /// The tests in `folder` by name. `is_wanted` sees each file's path below the folder, and
@@ -47,45 +57,78 @@ pub fn pair(
     is_wanted: impl Fn(&str) -> bool,
     is_generated: impl Fn(&str) -> bool,
 ) -> Result<BTreeMap<String, Pair>> {
-    let (mut pairs, mut unmarked) = (BTreeMap::<String, Pair>::new(), BTreeMap::new());
+    let mut pairs = BTreeMap::<String, Pair>::new();
+    let mut unmarked = BTreeMap::new();
     for path in walk::files_below(folder)? {
         let Some(relative) = files::relative(&path, folder).filter(|relative| is_wanted(relative)) else {
             continue;
         };
-        let (place, what) = match classify(&relative) {
-            (Some(Role::Input), name) => (&mut pairs.entry(name).or_default().input, "inputs"),
-            (Some(Role::Answer), name) => (&mut pairs.entry(name).or_default().answer, "expected outputs"),
+        match classify(&relative) {
+            (Some(FileRole::Input), name) => fill(&mut pairs.entry(name).or_default().input, path, "inputs")?,
+            (Some(FileRole::Answer), name) => {
+                fill(&mut pairs.entry(name).or_default().answer, path, "expected outputs")?
+            }
             (None, name) => {
                 unmarked.insert(name, path);
-                continue;
-            }
-        };
-        match place {
-            None => *place = Some(path),
-            Some(first) if same_when_clean(first, &path)? => {}
-            Some(first) => {
-                bail!("{} and {} are {what} of one test, but differ; remove one", shown(first), shown(&path))
             }
         }
     }
-    let lacks_input = |(name, pair): &(&String, &Pair)| pair.input.is_none() && !is_generated(name);
-    for name in pairs.iter().filter(lacks_input).map(|(name, _)| name.clone()).collect::<Vec<_>>() {
-        let answer = pairs.remove(&name).and_then(|pair| pair.answer).unwrap_or_default();
-        // `01` with `01.a`; `in1.txt` with `in1.out`; `input1.in` with `output1.out`.
-        let twins = [classify(&name).1, name.replace("output", "input"), name.replace("out", "in")];
-        let twin = twins.iter().find(|twin| pairs.get(*twin).is_some_and(|pair| pair.answer.is_none()));
-        match (unmarked.remove(&name), twin) {
-            (Some(input), _) => _ = pairs.insert(name, Pair { input: Some(input), answer: Some(answer) }),
-            (None, Some(twin)) => pairs.entry(twin.clone()).or_default().answer = Some(answer),
-            (None, None) => {
-                let input = answer.with_file_name(format!("{}.in", files::name(Path::new(&name))));
-                bail!(
-                    "{} is an expected output with no input; add {} or remove it",
-                    shown(&answer),
-                    shown(&input)
-                )
-            }
+
+    let lone_answers: Vec<_> =
+        pairs.extract_if(.., |name, pair| pair.input.is_none() && !is_generated(name)).collect();
+    for (name, Pair { answer, .. }) in lone_answers {
+        // `01` with `01.a`.
+        if let Some(input) = unmarked.remove(&name) {
+            pairs.insert(name, Pair { input: Some(input), answer });
+            continue;
         }
+        // `in1.txt` with `in1.out`; `input1.in` with `output1.out`.
+        let twins = [classify(&name).1, name.replace("output", "input"), name.replace("out", "in")];
+        let Some(twin) =
+            twins.into_iter().find(|twin| pairs.get(twin).is_some_and(|pair| pair.answer.is_none()))
+        else {
+            let answer = answer.unwrap_or_default();
+            let input = answer.with_file_name(format!("{}.in", files::name(Path::new(&name))));
+            bail!(
+                "{} is an expected output with no input; add {} or remove it",
+                shown(&answer),
+                shown(&input)
+            );
+        };
+        pairs.entry(twin).or_default().answer = answer;
     }
     Ok(pairs)
+}
+
+/// A second file for the same place must be a copy of the first.
+fn fill(place: &mut Option<PathBuf>, path: PathBuf, what: &str) -> Result<()> {
+    let Some(first) = place else {
+        *place = Some(path);
+        return Ok(());
+    };
+    if clean_digest(first)? != clean_digest(&path)? {
+        bail!("{} and {} are {what} of one test, but differ; remove one", shown(first), shown(&path));
+    }
+    Ok(())
+}
+
+fn clean_digest(path: &Path) -> Result<blake3::Hash> {
+    let mut hasher = blake3::Hasher::new();
+    encoding::copy_clean(files::open(path)?, &mut hasher).on("read", path)?;
+    Ok(hasher.finalize())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::check_name;
+
+    #[test]
+    fn only_names_that_read_back_may_be_written() {
+        for name in ["1", "edge/empty", "out.of.range", "input1", "木/1"] {
+            assert!(check_name(name).is_ok(), "{name}");
+        }
+        for name in ["output/big", "in/3", "a/OUT/b", "a//b", "a/", "../a", ".a", ""] {
+            assert!(check_name(name).is_err(), "{name}");
+        }
+    }
 }

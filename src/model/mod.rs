@@ -1,5 +1,8 @@
 //! Problems, solutions and results as plain values. Nothing here reads a file or starts a program.
 
+pub mod cause;
+pub mod decision;
+pub mod events;
 pub mod expectation;
 pub mod groups;
 pub mod limits;
@@ -9,9 +12,14 @@ pub mod results;
 pub mod scoring;
 pub mod skips;
 mod source;
+pub mod summary;
 pub mod task;
 mod test_case;
 pub mod test_names;
+#[cfg(test)]
+pub mod testing;
+#[cfg(test)]
+mod tests;
 pub mod verdict;
 
 pub use limits::Limits;

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::cause::{Explanation, RunCause};
+use super::verdict::Verdict;
 use crate::compare::diff::Row;
 use crate::exec::relay::DialogueLine;
-use crate::model::verdict::Verdict;
 
 pub const SCHEMA: u32 = 1;
 
@@ -32,10 +33,6 @@ impl Report {
     pub fn new(runs: Vec<Run>, errors: Vec<ProblemError>, problems: Vec<ProblemInfo>) -> Self {
         let ok = errors.is_empty() && runs.iter().all(|run| run.ok);
         Self { schema: SCHEMA, ok, errors, runs, problems, shard: None }
-    }
-
-    pub fn exit_status(&self) -> u8 {
-        if self.errors.is_empty() { u8::from(!self.ok) } else { 2 }
     }
 }
 
@@ -86,16 +83,26 @@ pub struct Shard {
 pub struct Run {
     pub problem: String,
     pub solution: String,
+    /// `solution` without the folders that its problem implies.
+    #[serde(default)]
+    pub short_name: String,
     pub language: String,
     pub verdict: Verdict,
     pub expected: String,
+    /// Passing is all that is expected of it.
+    #[serde(default)]
+    pub must_pass: bool,
+    /// The group of its first failure, if its expectation names that group.
+    #[serde(default)]
+    pub expected_in: Option<String>,
     pub ok: bool,
     pub complete: bool,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
     pub time_limit_ms: u64,
     pub memory_limit_kib: u64,
-    pub message: String,
+    #[serde(rename = "message")]
+    pub cause: RunCause,
     /// How many tests the problem has, whatever a filter left out.
     #[serde(default)]
     pub total_tests: usize,
@@ -117,16 +124,27 @@ impl Run {
     }
 
     pub fn slowest(&self) -> Option<(&TestResult, f64)> {
-        self.tests.iter().filter_map(|test| Some((test, test.time_ms()?))).max_by(|a, b| a.1.total_cmp(&b.1))
+        slowest(&self.tests)
     }
 
     pub fn peak_memory_kib(&self) -> Option<u64> {
         self.tests.iter().filter_map(|test| test.memory_kib).max()
     }
 
+    /// Whether the judge or the problem failed on any of it.
+    pub fn has_judge_error(&self) -> bool {
+        self.verdict == Verdict::Je || self.count(Verdict::Je) > 0
+    }
+
     pub fn count(&self, verdict: Verdict) -> usize {
         self.tests.iter().filter(|test| test.verdict == verdict).count()
     }
+}
+
+/// The test that took longest, with its time.
+pub fn slowest<'a>(tests: impl IntoIterator<Item = &'a TestResult>) -> Option<(&'a TestResult, f64)> {
+    let timed = tests.into_iter().filter_map(|test| Some((test, test.time_ms()?)));
+    timed.max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -147,7 +165,8 @@ pub struct TestResult {
     pub memory_kib: Option<u64>,
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,
-    pub message: String,
+    #[serde(rename = "message")]
+    pub explanation: Explanation,
     /// Accepted, but above 80% of the time limit.
     #[serde(default, skip_serializing_if = "is_false")]
     pub near_limit: bool,
@@ -163,7 +182,7 @@ pub struct TestResult {
 
 impl TestResult {
     /// A result with nothing measured.
-    pub fn bare(name: &str, verdict: Verdict, message: String) -> Self {
+    pub fn bare(name: &str, verdict: Verdict, explanation: Explanation) -> Self {
         Self {
             name: name.into(),
             verdict,
@@ -173,7 +192,7 @@ impl TestResult {
             memory_kib: None,
             exit_code: None,
             signal: None,
-            message,
+            explanation,
             near_limit: false,
             rerun_alone: false,
             evidence: None,
@@ -184,11 +203,6 @@ impl TestResult {
     /// The time that was held against the limit.
     pub fn time_ms(&self) -> Option<f64> {
         self.cpu_ms.or(self.wall_ms)
-    }
-
-    pub fn add_to_message(&mut self, line: &str) {
-        self.message += if self.message.is_empty() { "" } else { "\n" };
-        self.message += line;
     }
 }
 
@@ -206,30 +220,20 @@ pub struct Evidence {
     /// Its end.
     pub stderr: String,
     /// Paths of the full files, by what they hold.
-    pub files: Vec<(String, String)>,
+    pub files: Vec<(FileKind, String)>,
 }
 
-/// The reporters' only input while work goes on.
-pub enum Event<'a> {
-    Progress {
-        doing: &'a str,
-        done: usize,
-        total: usize,
-    },
-    /// Of a search with no known end.
-    Rate {
-        cases: u64,
-        elapsed: std::time::Duration,
-        size: u64,
-    },
-    Warning(&'a str),
-    Error(&'a ProblemError),
-    /// In watch mode: the test that failed last time has been tried again.
-    Retried(&'a str, &'a TestResult),
-    /// Runs arrive in their final order.
-    Judged(&'a ProblemInfo, &'a Run),
-    /// What a checked build found.
-    Diagnosed(&'a Run, &'a str),
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FileKind {
+    Input,
+    Expected,
+    Output,
+    Stderr,
 }
 
-pub type Sink<'a> = &'a (dyn Fn(Event) + Sync);
+impl Evidence {
+    pub fn file(&self, wanted: FileKind) -> Option<&str> {
+        self.files.iter().find(|(kind, _)| *kind == wanted).map(|(_, path)| path.as_str())
+    }
+}

@@ -1,5 +1,12 @@
 //! Whether a problem has points, and what one test earns.
 
+use super::cause::{Cause, CheckerFault, Explanation};
+use super::decision::{Award, Decision};
+use super::groups::Group;
+use super::task::Role;
+use super::test_case::Test;
+use super::verdict::Verdict;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scoring {
     /// No points. Where `partial` is set, a checker may still give a share, and so PC.
@@ -21,6 +28,25 @@ pub enum CheckerScore {
     Points,
     /// The test's score, whatever its worth.
     Replacement,
+}
+
+/// A test's final verdict, and what it earns.
+#[derive(Debug)]
+pub struct Score {
+    pub verdict: Verdict,
+    pub explanation: Explanation,
+    /// From 0 to 1.
+    pub share: f64,
+    /// What the test adds to its group.
+    pub points: f64,
+}
+
+/// What an accepted output earns.
+enum Earned {
+    /// Of the test's worth.
+    Share(f64),
+    /// Whatever the test's worth, and with no bearing on its verdict.
+    Points(f64),
 }
 
 impl Default for Scoring {
@@ -47,5 +73,74 @@ impl Scoring {
             Self::PassFail { partial } => partial.then_some(CheckerScore::Share),
             Self::Points { checker_gives, .. } => Some(checker_gives),
         }
+    }
+
+    /// `group` is the test's own.
+    pub fn score(self, test: &Test, group: &Group, decision: Decision) -> Score {
+        let Decision { verdict, explanation, award } = decision;
+        let meaning = self.checker_gives();
+        if verdict == Verdict::Wa && award.is_some() && meaning == Some(CheckerScore::Points) {
+            return Score::fault(CheckerFault::ScoredARejection);
+        }
+        if verdict != Verdict::Ac {
+            return Score { verdict, explanation, share: 0.0, points: test.reject_score };
+        }
+
+        let share = match self.earned(award, test.worth) {
+            Ok(Earned::Share(share)) => share,
+            Ok(Earned::Points(points)) => {
+                let most =
+                    group.max_points.filter(|&most| most > 0.0 && meaning == Some(CheckerScore::Replacement));
+                let share = most.map_or(1.0, |most| (points / most).clamp(0.0, 1.0));
+                return Score { verdict, explanation, share, points };
+            }
+            Err(fault) => return Score::fault(fault),
+        };
+        let points = share * test.worth.unwrap_or(0.0);
+        if share == 1.0 {
+            return Score { verdict, explanation, share, points };
+        }
+
+        // Where a checker gives points, what it accepts stays accepted, even for none.
+        let verdict =
+            if share == 0.0 && meaning == Some(CheckerScore::Share) { Verdict::Wa } else { Verdict::Pc };
+        let cause = Cause::Partial { share, message: explanation.checker_message().into() };
+        Score { verdict, explanation: cause.into(), share, points }
+    }
+
+    fn earned(self, award: Option<Award>, worth: Option<f64>) -> Result<Earned, CheckerFault> {
+        let Some(award) = award else {
+            if worth.is_none() && self.has_points() {
+                return Err(CheckerFault::ScoreMissing);
+            }
+            return Ok(Earned::Share(1.0));
+        };
+        let meaning = self.checker_gives().ok_or(CheckerFault::ScoreInPassFail)?;
+
+        match (award, meaning, worth) {
+            (Award::Share(share), ..) | (Award::Number(share), CheckerScore::Share, _) => {
+                if !(0.0..=1.0).contains(&share) {
+                    return Err(CheckerFault::ShareOutOfRange(share));
+                }
+                Ok(Earned::Share(share))
+            }
+            (Award::Number(points), CheckerScore::Replacement, _)
+            | (Award::Number(points), CheckerScore::Points, None) => Ok(Earned::Points(points)),
+            // Samples are worth nothing, whatever is said of them.
+            (Award::Number(_), CheckerScore::Points, Some(0.0)) => Ok(Earned::Share(1.0)),
+            (Award::Number(points), CheckerScore::Points, Some(worth)) => {
+                if !(0.0..=worth + 1e-9).contains(&points) {
+                    return Err(CheckerFault::OverWorth { points, worth });
+                }
+                Ok(Earned::Share((points / worth).min(1.0)))
+            }
+        }
+    }
+}
+
+impl Score {
+    fn fault(fault: CheckerFault) -> Self {
+        let Decision { verdict, explanation, .. } = Decision::fault(Role::Checker, fault);
+        Self { verdict, explanation, share: 0.0, points: 0.0 }
     }
 }

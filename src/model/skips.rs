@@ -1,20 +1,9 @@
 //! Which of a solution's later tests need not run, given its results so far.
 
+use super::cause::SkipReason;
 use super::groups::Aggregate;
 use super::problem::Problem;
 use super::verdict::Verdict;
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum SkipReason {
-    /// An earlier test of its group failed.
-    After {
-        verdict: Verdict,
-        test: String,
-    },
-    /// This group, which it requires, did not pass.
-    Requires(String),
-    FailFast,
-}
 
 pub struct Skips {
     /// For each group, why the rest of its own tests are skipped.

@@ -6,8 +6,6 @@ pub enum FileRole {
     Answer,
 }
 
-pub use FileRole as Role;
-
 pub const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 
 const WORDS: [(&str, FileRole); 10] = [

@@ -2,59 +2,53 @@
 
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Arc, Mutex};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use anyhow::{Context, Result, bail};
+
 use super::doc::{BAD, DIM, Doc, Screen, WARY};
-use super::runs::RunPrinter;
-use crate::model::results::{Event, ProblemError};
-use crate::sync::lock;
+use super::export::json;
+use super::terminal::runs::RunPrinter;
+use super::terminal::status;
+use crate::model::events::{Event, Events, Status, Subscription};
+use crate::model::results::ProblemError;
 use crate::text::{clip, visible};
 
 const FRAME: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const CLEAR_LINE: &str = "\r\x1b[2K";
 
-#[derive(Default)]
-struct State {
+/// What goes to stdout while work goes on.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Live {
+    Nothing,
+    Runs,
+    /// As lines of JSON.
+    Events,
+}
+
+pub struct Console {
+    is_for_people: bool,
+    live: Live,
+    started: Instant,
     /// What the progress line says; empty hides it.
-    status: String,
-    status_is_drawn: bool,
+    progress: String,
+    progress_is_drawn: bool,
+    /// Warnings and errors, each of which is said once.
     said: HashSet<String>,
+    streamed_errors: HashSet<ProblemError>,
     write_error: Option<io::Error>,
     runs: RunPrinter,
 }
 
-impl State {
-    fn erase_status(&mut self) {
-        if std::mem::take(&mut self.status_is_drawn) {
-            _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
-        }
-    }
-
-    fn write(&mut self, mut stream: impl Write, bytes: &[u8]) {
-        self.erase_status();
-        // A reader that has left, such as `head`, wants no more and no error.
-        let result = stream.write_all(bytes).and_then(|()| stream.flush());
-        self.write_error = self
-            .write_error
-            .take()
-            .or(result.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe));
-    }
-}
-
-pub struct Console {
-    state: Arc<Mutex<State>>,
-    shows_status: bool,
-    /// Print runs as they are judged.
-    live: bool,
-    pub started: Instant,
-}
-
 fn columns(stream: impl IsTerminal) -> Option<usize> {
-    let stated = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
-    let measured = || terminal_size::terminal_size().map(|(width, _)| usize::from(width.0));
-    stream.is_terminal().then(measured).flatten().or(stated).map(|columns| columns.max(20))
+    let measured = if stream.is_terminal() { terminal_size::terminal_size() } else { None };
+    let columns = match measured {
+        Some((width, _)) => width.0.into(),
+        None => std::env::var("COLUMNS").ok()?.parse().ok()?,
+    };
+    Some(usize::max(columns, 20))
 }
 
 pub fn screen() -> Screen {
@@ -65,116 +59,189 @@ pub fn screen() -> Screen {
 }
 
 impl Console {
-    pub fn new(live: bool) -> Self {
-        let state = Arc::<Mutex<State>>::default();
-        let shows_status = io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb");
-        if shows_status {
-            let state = Arc::downgrade(&state);
-            std::thread::spawn(move || {
-                for spinner in SPINNER.iter().cycle() {
-                    std::thread::sleep(FRAME);
-                    let Some(state) = state.upgrade() else { return };
-                    let mut state = lock(&state);
-                    if !state.status.is_empty() {
-                        let line = clip(
-                            &format!("{spinner} {}", visible(&state.status)),
-                            columns(io::stderr()).unwrap_or(80) - 1,
-                        );
-                        state.status_is_drawn =
-                            io::stderr().write_all(format!("{CLEAR_LINE}{line}").as_bytes()).is_ok();
-                    }
-                }
-            });
+    pub fn for_people(live: Live) -> Self {
+        Self {
+            is_for_people: true,
+            live,
+            started: Instant::now(),
+            progress: String::new(),
+            progress_is_drawn: false,
+            said: HashSet::new(),
+            streamed_errors: HashSet::new(),
+            write_error: None,
+            runs: RunPrinter::new(screen()),
         }
-        Self { state, shows_status, live, started: Instant::now() }
     }
 
-    pub fn print(&self, doc: &Doc) {
-        lock(&self.state).write(anstream::stdout(), doc.as_str().as_bytes());
+    /// Its stdout takes only bytes and events.
+    pub fn for_programs(live: Live) -> Self {
+        Self { is_for_people: false, ..Self::for_people(live) }
     }
 
-    pub fn print_bytes(&self, bytes: &[u8]) {
-        lock(&self.state).write(io::stdout(), bytes);
+    pub fn is_for_people(&self) -> bool {
+        self.is_for_people
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// Runs `work` on this thread, and shows its events on another.
+    pub fn follow<R>(&mut self, work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
+        let (events, receiver) = Events::channel(Subscription {
+            progress: io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb"),
+            runs: self.live != Live::Nothing,
+            tests: self.live == Live::Events,
+        });
+        std::thread::scope(|scope| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, || self.listen(receiver))
+                .context("cannot start a thread")?;
+            // The listener ends when this is dropped.
+            let events = events;
+            work(&events)
+        })
+    }
+
+    fn listen(&mut self, receiver: Receiver<Event>) {
+        let mut next_frame = Instant::now() + FRAME;
+        let mut spinner = SPINNER.iter().cycle();
+        loop {
+            match receiver.recv_timeout(next_frame.saturating_duration_since(Instant::now())) {
+                Ok(event) => self.handle(event),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if Instant::now() >= next_frame {
+                next_frame = Instant::now() + FRAME;
+                if let Some(&sign) = spinner.next() {
+                    self.draw_progress(sign);
+                }
+            }
+        }
+        self.progress.clear();
+        self.erase_progress();
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Status(status) => self.show_status(status),
+            Event::Error(error) => self.error(&error),
+            event if self.live == Live::Events => self.stream(&event),
+            event => {
+                let doc = self.runs.take(event);
+                self.print(&doc);
+            }
+        }
+    }
+
+    fn show_status(&mut self, status: Status) {
+        match status {
+            Status::Progress { activity, done, total } => {
+                self.progress = status::progress(&activity, done, total)
+            }
+            Status::Warning { message } => self.warn(&message),
+            Status::Retried { .. } if self.live != Live::Runs => {}
+            Status::Retried { solution, result } => self.print(&status::retried(&solution, &result)),
+            Status::AwaitingInput => self.note("Type the input, then Ctrl-D."),
+            Status::Listening { address } => self.note(&format!(
+                "listening on {address}; click Competitive Companion's button on a problem or a contest"
+            )),
+            Status::RequestRefused { message } => {
+                self.remark(Doc::default().labelled(0, WARY.bold(), "warning:", &message))
+            }
+            Status::Received { id, title, samples, remarks } => {
+                self.print(&status::received(&id, &title, samples, &remarks))
+            }
+        }
+    }
+
+    fn draw_progress(&mut self, sign: char) {
+        if self.progress.is_empty() {
+            return;
+        }
+        let room = columns(io::stderr()).unwrap_or(80) - 1;
+        let line = clip(&format!("{sign} {}", visible(&self.progress)), room);
+        self.progress_is_drawn = io::stderr().write_all(format!("{CLEAR_LINE}{line}").as_bytes()).is_ok();
+    }
+
+    fn erase_progress(&mut self) {
+        if std::mem::take(&mut self.progress_is_drawn) {
+            _ = io::stderr().write_all(CLEAR_LINE.as_bytes());
+        }
+    }
+
+    fn write(&mut self, mut stream: impl Write, bytes: &[u8]) {
+        self.erase_progress();
+        // A reader that has left, such as `head`, wants no more and no error.
+        if let Err(error) = stream.write_all(bytes).and_then(|()| stream.flush())
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            self.write_error.get_or_insert(error);
+        }
+    }
+
+    pub fn print(&mut self, doc: &Doc) {
+        if self.is_for_people && !doc.as_str().is_empty() {
+            self.write(anstream::stdout(), doc.as_str().as_bytes());
+        }
+    }
+
+    pub fn print_bytes(&mut self, bytes: &[u8]) {
+        self.write(io::stdout(), bytes);
+    }
+
+    fn stream(&mut self, event: &Event) {
+        match json::line(event) {
+            Ok(line) => self.print_bytes(&line),
+            Err(error) => self.write_error = Some(io::Error::other(error)),
+        }
+    }
+
+    /// Writes an error's event, unless that has been done.
+    pub fn stream_error(&mut self, error: &ProblemError) {
+        if self.live == Live::Events && self.streamed_errors.insert(error.clone()) {
+            self.stream(&Event::Error(error.clone()));
+        }
     }
 
     /// For stderr.
-    pub fn remark(&self, doc: &Doc) {
-        lock(&self.state).erase_status();
+    pub fn remark(&mut self, doc: &Doc) {
+        self.erase_progress();
         _ = anstream::stderr().write_all(doc.as_str().as_bytes());
     }
 
-    fn is_news(&self, message: &str) -> bool {
-        lock(&self.state).said.insert(message.into())
+    pub fn note(&mut self, message: &str) {
+        self.remark(Doc::default().lines("", DIM, message));
     }
 
-    pub fn warn(&self, message: &str) {
-        if self.is_news(message) {
+    pub fn warn(&mut self, message: &str) {
+        if self.said.insert(message.into()) {
             self.remark(Doc::default().labelled(0, WARY.bold(), "warning:", message));
         }
     }
 
-    pub fn error(&self, error: &ProblemError) {
-        let is_named = error.problem.is_empty() || error.message.contains(&format!("`{}`", error.problem));
-        let message =
-            if is_named { error.message.clone() } else { format!("{}: {}", error.problem, error.message) };
-        if self.is_news(&message) {
+    pub fn error(&mut self, error: &ProblemError) {
+        self.stream_error(error);
+        let ProblemError { problem, message } = error;
+        let names_it = problem.is_empty() || message.contains(&format!("`{problem}`"));
+        let message = if names_it { message.clone() } else { format!("{problem}: {message}") };
+        if self.said.insert(message.clone()) {
             self.remark(Doc::default().labelled(0, BAD.bold(), "error:", &message));
         }
     }
 
-    pub fn note(&self, message: &str) {
-        self.remark(Doc::default().lines("", DIM, message));
-    }
-
-    pub fn hide_status(&self) {
-        let mut state = lock(&self.state);
-        state.status.clear();
-        state.erase_status();
-    }
-
-    /// Tells the names that are coming, so that their columns line up.
-    pub fn expect_runs<'a>(&self, names: impl Iterator<Item = (&'a str, &'a str)>) {
-        lock(&self.state).runs = RunPrinter::new(screen(), names);
-    }
-
-    pub fn handle(&self, event: Event) {
-        let mut doc = Doc::default();
-        match event {
-            Event::Progress { .. } | Event::Rate { .. } if !self.shows_status => {}
-            Event::Progress { doing, total: 0, .. } => lock(&self.state).status = doing.into(),
-            Event::Progress { doing, done, total } => {
-                lock(&self.state).status = format!("[{done}/{total}] {doing}")
-            }
-            Event::Rate { cases, elapsed, size } => {
-                lock(&self.state).status = format!(
-                    "{cases} cases, {:.0} a second, size {size}",
-                    cases as f64 / elapsed.as_secs_f64()
-                );
-            }
-            Event::Warning(message) => self.warn(message),
-            Event::Error(error) => self.error(error),
-            _ if !self.live => {}
-            Event::Judged(problem, run) => lock(&self.state).runs.run(&mut doc, problem, run),
-            Event::Retried(solution, test) => RunPrinter::retried(&mut doc, solution, test),
-            Event::Diagnosed(run, finding) => RunPrinter::diagnosis(&mut doc, run, finding),
-        }
-        if !doc.as_str().is_empty() {
-            self.print(&doc);
+    pub fn errors(&mut self, errors: &[ProblemError]) {
+        for error in errors {
+            self.error(error);
         }
     }
 
     /// Fails if the report could not be written, as on a full disk.
-    pub fn finish(&self) -> anyhow::Result<()> {
-        self.hide_status();
-        lock(&self.state)
-            .write_error
-            .take()
-            .map_or(Ok(()), |error| Err(anyhow::anyhow!("cannot write the report: {error}")))
-    }
-}
-
-impl Drop for Console {
-    fn drop(&mut self) {
-        self.hide_status();
+    pub fn finish(&mut self) -> Result<()> {
+        if let Some(error) = self.write_error.take() {
+            bail!("cannot write the report: {error}");
+        }
+        Ok(())
     }
 }

@@ -83,14 +83,15 @@ impl Doc {
     /// A label such as `error:`, and a message that may have more lines.
     pub fn labelled(&mut self, indent: usize, style: Style, label: &str, message: &str) -> &mut Self {
         let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
-        self.spaces(indent).add(style, label).spaces(1).text(first).end().lines(
-            &" ".repeat(indent + 2),
-            PLAIN,
-            rest,
-        )
+        self.spaces(indent).add(style, label).spaces(1).text(first).end();
+        self.lines(&" ".repeat(indent + 2), PLAIN, rest)
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    pub fn without_styles(&self) -> String {
+        anstream::adapter::strip_str(&self.0).to_string()
     }
 }

@@ -1,12 +1,23 @@
-//! What the commands do, with nothing printed: each workflow reports through events and its result.
+//! What the commands do. Each takes a request, sends events and returns a typed result; none prints.
 
-pub mod companion;
+pub mod add;
+pub mod browse;
+pub mod clean;
+mod companion;
+mod diagnose;
+pub mod doctor;
 pub mod generate;
-pub mod judging;
-pub mod prepare;
+pub mod input;
+mod judging;
+pub mod listen;
+pub mod merge;
+pub mod run;
 pub mod scaffold;
+pub mod scope;
 pub mod shard;
 mod shrink;
+pub mod start;
 pub mod stress;
-pub mod timing;
+pub mod time;
 pub mod verify;
+pub mod watch;

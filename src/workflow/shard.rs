@@ -1,19 +1,18 @@
-//! Splitting a run over machines, and joining the results again.
+//! Splitting a run over machines.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::Result;
 
-use super::prepare::{Ready, Selection};
 use crate::cache::Key;
-use crate::files::{self, shown};
-use crate::model::results::{Report, SCHEMA, Shard};
-use crate::session::Session;
-use crate::walk;
+use crate::engine::prepare::select::{Choice, Selection};
+use crate::engine::session::Session;
+use crate::model::groups::{Aggregate, Group};
+use crate::model::results::Shard;
+use crate::{files, walk};
 
-const SHARD_LIMIT: usize = 100_000;
+pub(super) const SHARD_LIMIT: usize = 100_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
@@ -37,146 +36,102 @@ impl FromStr for Share {
     }
 }
 
-fn add_source(key: &mut Key, path: &Path) -> Result<()> {
-    let is_written_by_cargo =
-        |file: &PathBuf| files::name(file) == "Cargo.lock" || file.starts_with(path.join("target"));
-    let paths = if path.is_dir() { walk::files_below(path)? } else { vec![path.into()] };
-    // An unreadable source is reported by the shard that has to judge it.
-    paths.iter().filter(|file| !is_written_by_cargo(file)).for_each(|file| _ = key.add_content(file));
-    Ok(())
+/// Deals the (problem, solution) pairs out in turn, and keeps this shard's.
+pub(super) fn keep_share(
+    session: &Session,
+    choices: &mut Vec<Choice>,
+    share: Share,
+    selection: &Selection,
+) -> Result<Shard> {
+    let fingerprint = fingerprint(session, choices, selection)?;
+    let mut positions = Vec::new();
+    let mut position = 0;
+    for choice in choices.iter_mut() {
+        for solution in std::mem::take(&mut choice.solutions) {
+            if position % share.count + 1 == share.index {
+                choice.solutions.push(solution);
+                positions.push(position);
+            }
+            position += 1;
+        }
+    }
+    choices.retain(|choice| !choice.solutions.is_empty());
+    Ok(Shard { index: share.index, count: share.count, fingerprint, positions })
 }
 
 /// Covers what decides verdicts and is the same on every machine: no path, date or time factor.
-fn fingerprint(session: &Session, problems: &[Ready], selection: &Selection) -> Result<String> {
+///
+/// Shards merge only if it is equal, so a change here parts them from those of earlier releases.
+fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> Result<String> {
     let mut key = Key::default();
     key.add([u8::from(selection.checked), u8::from(session.builder.untrusted)]).add_all(&selection.language);
-    session
-        .settings()
-        .languages
-        .all()
-        .for_each(|language| _ = key.add_all(language.compile.iter().skip(1).chain(&language.flags)));
-    for Ready { problem, tests, solutions, .. } in problems {
-        key.add(&problem.id)
-            .add(format!("{:?} {:?} {:?}", problem.limits, problem.derived_limit, problem.groups));
-        for test in tests.iter().map(|&test| &problem.tests[test]) {
-            key.add(&test.name)
-                .add(format!("{:?}", test.options.comparison))
-                .add_all(test.recipe.iter().flat_map(|recipe| &recipe.args));
-            test.input.iter().chain(&test.answer).try_for_each(|path| add_source(&mut key, path))?;
+    for language in session.settings().languages.all() {
+        key.add_all(language.compile.iter().skip(1).chain(&language.flags));
+    }
+
+    for Choice { problem, tests, solutions, .. } in choices {
+        let groups: Vec<_> = problem.groups.iter().map(group_text).collect();
+        key.add(&problem.id).add(format!(
+            "{:?} {:?} [{}]",
+            problem.limits,
+            problem.derived_limit,
+            groups.join(", ")
+        ));
+        for &index in tests {
+            let test = &problem.tests[index];
+            key.add(&test.name).add(format!("{:?}", test.options.comparison));
+            key.add_all(test.recipe.iter().flat_map(|recipe| &recipe.args));
+            for path in test.input.iter().chain(&test.answer) {
+                add_files(&mut key, path)?;
+            }
         }
-        problem
-            .judging_tools()
-            .into_iter()
-            .map(|(_, source)| source)
-            .chain(&problem.authoring.generator)
-            .try_for_each(|source| add_source(&mut key, &source.path))?;
-        for solution in solutions.iter().map(|&solution| &problem.solutions[solution]) {
-            add_source(key.add(&solution.label), &solution.source.path)?;
+        for (_, source) in problem.judging_tools() {
+            add_files(&mut key, &source.path)?;
+        }
+        if let Some(generator) = &problem.authoring.generator {
+            add_files(&mut key, &generator.path)?;
+        }
+        for &index in solutions {
+            let solution = &problem.solutions[index];
+            add_files(key.add(&solution.label), &solution.source.path)?;
         }
     }
     Ok(key.name())
 }
 
-/// Deals the (problem, solution) pairs out in turn, and keeps this shard's.
-pub fn keep_share(
-    session: &Session,
-    problems: &mut Vec<Ready>,
-    share: Share,
-    selection: &Selection,
-) -> Result<Shard> {
-    let fingerprint = fingerprint(session, problems, selection)?;
-    let (mut places, mut positions) = (0.., Vec::new());
-    for ready in problems.iter_mut() {
-        ready.solutions.retain(|_| {
-            let place = places.next().filter(|place| place % share.count + 1 == share.index);
-            positions.extend(place);
-            place.is_some()
-        });
-    }
-    problems.retain(|ready| !ready.solutions.is_empty());
-    Ok(Shard { index: share.index, count: share.count, fingerprint, positions })
+/// A group without the path of its scorer, spelt as every release has spelt it.
+fn group_text(group: &Group) -> String {
+    let Group {
+        name,
+        parent,
+        members,
+        aggregate,
+        verdict_rule,
+        accept_if_any,
+        stop_at_failure,
+        ignored,
+        requires,
+        max_points,
+    } = group;
+    let (aggregate, args) = match aggregate {
+        Aggregate::Custom(scorer) => ("Custom".into(), &scorer.args[..]),
+        built_in => (format!("{built_in:?}"), &[][..]),
+    };
+    format!(
+        "Group {{ name: {name:?}, parent: {parent:?}, members: {members:?}, aggregate: {aggregate}, \
+         verdict_rule: {verdict_rule:?}, accept_if_any: {accept_if_any}, stop_at_failure: {stop_at_failure}, \
+         ignored: {ignored}, requires: {requires:?}, max_points: {max_points:?}, grader_args: {args:?} }}"
+    )
 }
 
-fn read(path: &Path) -> Result<Report> {
-    let name = shown(path);
-    let report: Report =
-        serde_json::from_reader(std::io::BufReader::new(files::open(path)?)).map_err(|error| match error
-            .is_eof()
-        {
-            true => anyhow!("{name} is cut short; run that shard again"),
-            false => anyhow!("{name} is not a result of `judge run --format json`: {error}"),
-        })?;
-    if report.schema > SCHEMA {
-        bail!("{name} has schema {}, which is newer than this judge reads", report.schema);
-    }
-    Ok(report)
-}
-
-/// Joins a full set of shards. One plain result passes through, so that it can change format.
-pub fn merge(paths: &[PathBuf]) -> Result<Report> {
-    let mut shards = BTreeMap::<usize, (&Path, Shard, Report)>::new();
-    for path in paths {
-        let mut report = read(path)?;
-        let Some(shard) = report.shard.take() else {
-            return (paths.len() == 1)
-                .then_some(report)
-                .with_context(|| format!("{} is not a shard: it was run without --shard", shown(path)));
-        };
-        let name = format!("{} (shard {}/{})", shown(path), shard.index, shard.count);
-        if !(1..=shard.count).contains(&shard.index)
-            || shard.count > SHARD_LIMIT
-            || report.errors.is_empty() && shard.positions.len() != report.runs.len()
-        {
-            bail!("{name} is damaged or cut short; run that shard again");
-        }
-        if let Some((other_path, other, _)) = shards
-            .values()
-            .next()
-            .filter(|(_, other, _)| (other.count, &other.fingerprint) != (shard.count, &shard.fingerprint))
-        {
-            let what = if other.count == shard.count {
-                "other problems, tests, solutions or settings"
-            } else {
-                "another number of shards"
-            };
-            bail!(
-                "{name} does not match {} (shard {}/{}): it was run with {what}",
-                shown(other_path),
-                other.index,
-                other.count
-            );
-        }
-        if let Some((other_path, ..)) = shards.insert(shard.index, (path, shard, report)) {
-            bail!("{name} is repeated: {} is the same shard", shown(other_path));
+fn add_files(key: &mut Key, path: &Path) -> Result<()> {
+    let paths = if path.is_dir() { walk::files_below(path)? } else { vec![path.into()] };
+    for file in paths {
+        let is_written_by_cargo = files::name(&file) == "Cargo.lock" || file.starts_with(path.join("target"));
+        if !is_written_by_cargo {
+            // An unreadable file is reported by the shard that needs it.
+            _ = key.add_content(&file);
         }
     }
-    let count = shards.values().next().map_or(0, |(_, shard, _)| shard.count);
-    let missing: Vec<_> = (1..=count)
-        .filter(|index| !shards.contains_key(index))
-        .map(|index| format!("{index}/{count}"))
-        .collect();
-    if !missing.is_empty() {
-        let more = if missing.len() > 20 { ", and more" } else { "" };
-        bail!(
-            "missing shard {}{more}; run `judge run --shard {}` with the same arguments",
-            missing[..missing.len().min(20)].join(", "),
-            missing[0]
-        );
-    }
-    let (mut runs, mut errors, mut problems) = (Vec::new(), Vec::new(), Vec::new());
-    for (_, shard, report) in shards.into_values() {
-        // A problem that could not be judged leaves gaps; the order of its neighbours then matters little.
-        runs.extend(shard.positions.into_iter().zip(report.runs));
-        errors.extend(report.errors);
-        problems.extend(report.problems);
-    }
-    runs.sort_by_key(|(position, _)| *position);
-    let mut first_run = BTreeMap::new();
-    runs.iter().for_each(|(position, run)| _ = first_run.entry(run.problem.clone()).or_insert(*position));
-    runs.sort_by_key(|(_, run)| first_run[&run.problem]);
-    let (mut seen_errors, mut seen_problems) = (HashSet::new(), HashSet::new());
-    errors.retain(|error| seen_errors.insert(error.clone()));
-    problems.retain(|problem| seen_problems.insert(problem.id.clone()));
-    problems.sort_by_key(|problem| first_run.get(&problem.id).copied());
-    Ok(Report::new(runs.into_iter().map(|(_, run)| run).collect(), errors, problems))
+    Ok(())
 }

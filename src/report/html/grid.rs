@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::model::cause::Explanation;
 use crate::model::results::{Evidence, Report, Run, TestResult};
 use crate::model::verdict::Verdict;
-use crate::report::runs::{score, short_name};
+use crate::report::terminal::runs::score;
 use crate::text::{printable, visible};
 
 #[derive(Serialize)]
@@ -31,7 +32,7 @@ struct GridRow<'a> {
 }
 
 /// Verdict, milliseconds, KiB, message and evidence. A list, because there may be 100,000 of them.
-type GridCell<'a> = (Verdict, Option<f64>, Option<u64>, &'a str, Option<&'a Evidence>);
+type GridCell<'a> = (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>);
 
 /// A grid for each of the report's problems, in order. It holds no `<`, so it cannot end its element.
 pub fn json(report: &Report) -> Result<String> {
@@ -58,13 +59,13 @@ fn grid<'a>(runs: &[&'a Run]) -> Grid<'a> {
 
 fn row(run: &Run) -> GridRow<'_> {
     GridRow {
-        name: visible(short_name(&run.problem, &run.solution)),
+        name: visible(&run.short_name),
         verdict: run.verdict,
         ok: run.ok,
         expected: visible(&run.expected),
         score: score(run),
         limit: run.time_limit_ms,
-        message: printable(&run.message),
+        message: printable(run.cause.to_string()),
         surprise: run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref()),
         scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
         cells: run.tests.iter().map(cell).collect(),
@@ -72,5 +73,5 @@ fn row(run: &Run) -> GridRow<'_> {
 }
 
 fn cell(test: &TestResult) -> GridCell<'_> {
-    (test.verdict, test.time_ms(), test.memory_kib, &test.message, test.evidence.as_deref())
+    (test.verdict, test.time_ms(), test.memory_kib, &test.explanation, test.evidence.as_deref())
 }

@@ -11,8 +11,7 @@ use askama::Template;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use super::doc::Doc;
-use super::runs;
+use super::terminal::runs;
 use crate::model::results::{ProblemError, ProblemInfo, Report};
 use crate::text::{counted, printable};
 use crate::units::{KIB, show_millis, show_size};
@@ -58,21 +57,13 @@ struct NoteItem {
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
     let page = Page {
         ok: report.ok,
-        summary: summary(report),
+        summary: printable(runs::summary(report, None).without_styles().trim()),
         errors: report.errors.iter().map(error_item).collect(),
         sections: report.problems.iter().map(|problem| section(problem, notes)).collect::<Result<_>>()?,
         grids_json: grid::json(report)?,
         script_hash: script_hash(),
     };
     Ok(page.render()?)
-}
-
-/// The terminal's summary, without its colours.
-fn summary(report: &Report) -> String {
-    let mut doc = Doc::default();
-    runs::summary(&mut doc, report, None);
-    let plain = anstream::adapter::strip_str(doc.as_str()).to_string();
-    printable(plain.trim())
 }
 
 fn error_item(error: &ProblemError) -> NoteItem {

@@ -1,4 +1,29 @@
-//! The words for causes.
+//! The words for causes: `Display` for the model's facts, and nothing else makes a sentence of them.
+//!
+//! Where such a fact is a `message` in JSON, it is written as these words.
 
+mod comparison;
+mod program;
 mod run;
-pub mod signal;
+mod setting;
+mod signal;
+pub mod test;
+
+use serde::{Serialize, Serializer};
+
+use crate::model::cause::{Explanation, Remark, RunCause};
+use crate::workflow::time::measure::Caveat;
+use crate::workflow::time::propose::Bounds;
+use crate::workflow::verify::findings::Defect;
+
+macro_rules! serialize_as_words {
+    ($($fact:ty),*) => {$(
+        impl Serialize for $fact {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )*};
+}
+
+serialize_as_words!(Explanation, Remark, RunCause, Caveat, Bounds, Defect);

@@ -2,9 +2,21 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::model::cause::{RunCause, SkipReason};
 use crate::model::expectation::Shortfall;
-use crate::model::skips::SkipReason;
 use crate::units::show_score;
+
+impl Display for RunCause {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::Test { name, verdict, explanation } => write!(f, "{verdict} on {name}: {explanation}"),
+            Self::Shortfall(shortfall) => shortfall.fmt(f),
+            Self::FailFast => SkipReason::FailFast.fmt(f),
+            Self::Quoted(text) => f.write_str(text),
+        }
+    }
+}
 
 impl Display for Shortfall {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {

@@ -1,0 +1,71 @@
+//! One solution on one test: what goes in, and what comes out.
+
+use anyhow::Result;
+
+use super::data::Case;
+use super::prepared::{Prepared, Runnable};
+use crate::cancel::Cancel;
+use crate::exec::pool::Slot;
+use crate::exec::relay::DialogueLine;
+use crate::exec::{RunOutcome, RunSpec, Spool};
+use crate::model::decision::Decision;
+use crate::model::results::TestResult;
+use crate::{files, walk};
+
+#[derive(Clone, Copy)]
+pub struct Attempt<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub runnable: &'a Runnable,
+    pub case: &'a Case<'a>,
+    pub cancel: &'a Cancel,
+    /// Wait out a busy machine; for runs that are not going to be repeated.
+    pub patient: bool,
+    /// Compare or check the output.
+    pub check: bool,
+    /// Gather what shows a failure, beside its verdict and its cause.
+    pub explain: bool,
+}
+
+/// One run of a solution, before anyone has looked at its output.
+pub struct Execution {
+    pub outcome: RunOutcome,
+    /// What the checker reads: the solution's output, or what an interactor wrote.
+    pub output: Spool,
+    pub dialogue: Vec<DialogueLine>,
+    /// What the run's own failure, or an interactor, has already decided.
+    pub decision: Option<Decision>,
+}
+
+pub struct Judged {
+    pub result: TestResult,
+    pub outcome: RunOutcome,
+    pub output: Spool,
+}
+
+impl<'a> Attempt<'a> {
+    pub fn new(prepared: &'a Prepared, runnable: &'a Runnable, case: &'a Case) -> Self {
+        let cancel = prepared.session().cancel();
+        Self { prepared, runnable, case, cancel, patient: true, check: true, explain: true }
+    }
+
+    /// For a run of which only the figures or the stderr matter.
+    pub fn unchecked(self) -> Self {
+        Self { check: false, explain: false, ..self }
+    }
+
+    /// Puts the test's files into the solution's working folder, and says how to run it there.
+    pub(super) fn set_up(&self, slot: &mut Slot) -> Result<RunSpec> {
+        let options = &self.case.test.options;
+        if let Some(folder) = &options.files {
+            for path in walk::files_below(folder)? {
+                slot.provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
+            }
+        }
+        Ok(self.runnable.program.spec(&options.solution_args, self.runnable.limits.enforced(self.patient)))
+    }
+
+    /// The verdict of a run that broke a limit or crashed.
+    pub(super) fn failure(&self, outcome: &RunOutcome) -> Option<Decision> {
+        Decision::of_run(outcome, &self.runnable.limits, &self.runnable.program.language.out_of_memory)
+    }
+}

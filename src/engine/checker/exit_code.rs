@@ -1,0 +1,12 @@
+//! Called as testlib is, but 0 accepts and every other exit code rejects.
+
+use super::protocol::{Convention, Reply, Response, input_output_answer};
+use crate::model::cause::CheckerFault;
+
+pub const CONVENTION: Convention =
+    Convention { arguments: input_output_answer, output_on_stdin: false, read };
+
+fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+    let accepted = reply.exit_code_unless_crashed()? == 0;
+    Ok(Response { accepted, message: reply.last_words(), award: None })
+}

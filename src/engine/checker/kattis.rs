@@ -1,0 +1,51 @@
+//! Kattis: `checker INPUT ANSWER FOLDER < OUTPUT`. It exits with 42 or 43, and writes the rest into files.
+
+use std::path::Path;
+
+use super::protocol::{Convention, FEEDBACK_BYTES, MESSAGE_LINES, Paths, Reply, Response, finite_number};
+use crate::files;
+use crate::model::cause::CheckerFault;
+use crate::model::decision::Award;
+use crate::text::{first_lines, last_lines};
+
+pub const CONVENTION: Convention = Convention { arguments, output_on_stdin: true, read };
+
+fn arguments<'a>(paths: &Paths<'a>) -> [&'a Path; 3] {
+    [paths.input, paths.answer, paths.folder]
+}
+
+fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+    let accepted = match reply.exit_code()? {
+        42 => true,
+        43 => false,
+        0 => return Err(CheckerFault::ZeroUnderKattis),
+        _ => return Err(reply.failure()),
+    };
+
+    let mut messages = Vec::new();
+    for name in ["judgemessage.txt", "teammessage.txt"] {
+        if let Some(text) = feedback(reply, name) {
+            messages.push(last_lines(&text, MESSAGE_LINES));
+        }
+    }
+    let message = if messages.is_empty() { reply.last_words() } else { messages.join("\n") };
+
+    let award = match (feedback(reply, "score.txt"), feedback(reply, "score_multiplier.txt")) {
+        (None, None) => None,
+        (Some(score), None) => Some(Award::Number(number(&score)?)),
+        (None, Some(multiplier)) => Some(Award::Share(number(&multiplier)?)),
+        (Some(_), Some(_)) => return Err(CheckerFault::TwoScoreFiles),
+    };
+    Ok(Response { accepted, message, award })
+}
+
+/// An empty file counts as none.
+fn feedback(reply: &Reply, name: &str) -> Option<Vec<u8>> {
+    let text = files::read_head(&reply.slot.written_file(name)?, FEEDBACK_BYTES).ok()?;
+    (!text.is_empty()).then_some(text)
+}
+
+fn number(text: &[u8]) -> Result<f64, CheckerFault> {
+    finite_number(&String::from_utf8_lossy(text))
+        .ok_or_else(|| CheckerFault::ScoreIsNoNumber(first_lines(text, 1)))
+}

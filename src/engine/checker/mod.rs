@@ -1,0 +1,160 @@
+//! Checking an output: by the problem's checkers, with one file for each protocol, or by comparison.
+
+mod exit_code;
+mod kattis;
+mod protocol;
+mod testlib;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::attempt::{Attempt, Execution};
+use super::data::{Case, Data, OnDisk};
+use super::prepared::Prepared;
+use super::tools;
+use crate::build::Program;
+use crate::cancel::Cancel;
+use crate::exec::pool::{Slot, Worker};
+use crate::exec::{Attachments, RunOutcome, RunSpec, Spool};
+use crate::model::Test;
+use crate::model::cause::Cause;
+use crate::model::decision::Decision;
+use crate::model::task::{Checker, Protocol, Role};
+use crate::model::verdict::Verdict;
+use protocol::{Convention, FEEDBACK_BYTES, Paths, Reply, Response};
+
+fn convention(protocol: Protocol) -> &'static Convention {
+    match protocol {
+        Protocol::Testlib => &testlib::CONVENTION,
+        Protocol::Kattis => &kattis::CONVENTION,
+        Protocol::ExitCode => &exit_code::CONVENTION,
+    }
+}
+
+/// The verdict on an execution. A failure of the run itself comes before its output.
+pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Result<Decision> {
+    let has_checkers = !attempt.prepared.problem().checkers.is_empty();
+    match &execution.decision {
+        Some(decision) if decision.verdict != Verdict::Ac || !has_checkers || !attempt.check => {
+            Ok(decision.clone())
+        }
+        _ if !attempt.check => Ok(Decision::plain(Verdict::Ran)),
+        _ => check_output(attempt.prepared, slot, attempt.case, &execution.output, attempt.cancel),
+    }
+}
+
+/// The verdict on an output that did not come from a solution.
+pub fn check_given(prepared: &Prepared, worker: &mut Worker, case: &Case, output: &Data) -> Result<Decision> {
+    let file = output.on_disk(&mut worker.solution)?;
+    let output = Spool::open(&file.path)?;
+    let decision = check_output(prepared, &mut worker.tools, case, &output, prepared.session().cancel());
+    worker.tools.tidy();
+    decision
+}
+
+fn check_output(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    case: &Case,
+    output: &Spool,
+    cancel: &Cancel,
+) -> Result<Decision> {
+    let mut accepted = None;
+    for checker in &prepared.problem().checkers {
+        let decision = Call::new(prepared, slot, Role::Checker, checker, case)?.ask(slot, output, cancel)?;
+        if decision.verdict != Verdict::Ac {
+            return Ok(decision);
+        }
+        accepted = Some(decision);
+    }
+    match accepted {
+        Some(decision) => Ok(decision),
+        None => compare(prepared, case, output),
+    }
+}
+
+fn compare(prepared: &Prepared, case: &Case, output: &Spool) -> Result<Decision> {
+    let Some(answer) = &case.answer else { return Ok(Decision::new(Verdict::Ran, Cause::NoAnswer)) };
+    let answer = prepared.for_comparison(answer)?;
+    Ok(match case.test.options.comparison.first_mismatch(answer.reader()?, output.rewound()?)? {
+        Some(at) => Decision::new(Verdict::Wa, Cause::WrongOutput { at, difference: None }),
+        None => Decision::plain(Verdict::Ac),
+    })
+}
+
+/// One call of a checker or an interactor on one test.
+pub(super) struct Call<'a> {
+    program: &'a Program,
+    convention: &'static Convention,
+    role: Role,
+    test: &'a Test,
+    input: OnDisk,
+    answer: OnDisk,
+    time: Duration,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(
+        prepared: &'a Prepared,
+        slot: &mut Slot,
+        role: Role,
+        checker: &Checker,
+        case: &Case<'a>,
+    ) -> Result<Self> {
+        // A missing answer is an empty one.
+        let answer = prepared.for_programs(case.answer.clone().unwrap_or(Data::from(Vec::new())))?;
+        Ok(Self {
+            program: prepared.tool(&checker.source)?,
+            convention: convention(checker.protocol),
+            role,
+            test: case.test,
+            input: case.input.on_disk(slot)?,
+            answer: answer.on_disk(slot)?,
+            time: prepared.problem().tool_time(),
+        })
+    }
+
+    /// `output` is the file that a checker reads, or that an interactor may write.
+    pub fn spec(&self, slot: &mut Slot, output: &Spool, time: Duration) -> Result<RunSpec> {
+        let output = output.path().context("the output is not in a file")?;
+        let folder = slot.scratch_file("")?;
+        let paths = Paths { input: &self.input.path, answer: &self.answer.path, output, folder: &folder };
+        let mut args: Vec<_> =
+            (self.convention.arguments)(&paths).map(|path| path.display().to_string()).into();
+        args.extend_from_slice(&self.test.options.checker_args);
+
+        let mut readable = vec![paths.input.into(), paths.answer.into()];
+        if !self.convention.output_on_stdin {
+            readable.push(output.into());
+        }
+        Ok(tools::spec(self.program, &args, time, readable))
+    }
+
+    fn ask(&self, slot: &mut Slot, output: &Spool, cancel: &Cancel) -> Result<Decision> {
+        let spec = self.spec(slot, output, self.time)?;
+        let stdin = match output.path() {
+            // Opened anew, since the solution may have changed the flags of its own descriptor.
+            Some(path) if self.convention.output_on_stdin => Spool::open(path)?,
+            _ => Spool::empty()?,
+        };
+        let stdout = Spool::empty()?;
+        let outcome =
+            slot.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
+        Ok(self.decision(slot, &outcome, &stdout.head(FEEDBACK_BYTES)?))
+    }
+
+    /// What the program said, in the `slot` where it has just run.
+    pub fn decision(&self, slot: &Slot, outcome: &RunOutcome, stdout: &[u8]) -> Decision {
+        let reply = Reply { program: self.program, slot, outcome, stdout, time: self.time };
+        match (self.convention.read)(&reply) {
+            Ok(Response { accepted: true, message, award }) => {
+                Decision { award, ..Decision::new(Verdict::Ac, Cause::Accepted { message }) }
+            }
+            Ok(Response { message, award, .. }) => {
+                Decision { award, ..Decision::new(Verdict::Wa, Cause::Rejected { by: self.role, message }) }
+            }
+            Err(fault) => Decision::fault(self.role, fault),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Reading a crash from stderr: what went wrong, and on which line of the user's source.
+
+use std::path::Path;
+
+use crate::build::Program;
+use crate::exec::RunOutcome;
+use crate::files;
+use crate::model::cause::{Crash, CrashKind, Refusal, SourceLine};
+
+const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
+
+/// A panic, exception or sanitizer report, with its line of source.
+pub fn find(program: &Program, stderr: &[u8]) -> Option<Crash> {
+    let stderr = String::from_utf8_lossy(stderr);
+    let (kind, start) = headline(&stderr)?;
+    let place = place(program, &stderr[start..]).map(|(path, number)| {
+        let source = files::read_text(path).unwrap_or_default();
+        let text = source.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+        SourceLine { path: path.into(), number, text: text.trim().into() }
+    });
+    Some(Crash { kind, place })
+}
+
+/// What the sandbox refused a failed program, as far as that can be known.
+pub fn refusal(outcome: &RunOutcome) -> Option<Refusal> {
+    const SIGNS: [&str; 5] =
+        ["Permission denied", "permission denied", "PermissionDenied", "AccessDenied", "EACCES"];
+    if let Some(denial) = outcome.denied {
+        return Some(Refusal::Call(denial));
+    }
+    let is_on_stderr = |sign: &&str| memchr::memmem::find(&outcome.stderr, sign.as_bytes()).is_some();
+    SIGNS.iter().any(is_on_stderr).then_some(Refusal::File)
+}
+
+/// The first line of stderr that holds some sign.
+struct Marked<'a> {
+    start: usize,
+    /// What follows the sign on that line.
+    rest: &'a str,
+    next_line: &'a str,
+}
+
+fn marked<'a>(stderr: &'a str, sign: &str) -> Option<Marked<'a>> {
+    let at = stderr.find(sign)?;
+    let mut lines = stderr[at + sign.len()..].lines().map(str::trim);
+    Some(Marked {
+        start: stderr[..at].rfind('\n').map_or(0, |end| end + 1),
+        rest: lines.next().unwrap_or_default(),
+        next_line: lines.next().unwrap_or_default(),
+    })
+}
+
+/// What went wrong, and the offset from which the report names places.
+fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
+    if let Some(line) = marked(stderr, " panicked at ") {
+        return Some((CrashKind::Panic(line.next_line.into()), line.start));
+    }
+    if let Some(start) = stderr.rfind(PYTHON_TRACEBACK) {
+        let exception = stderr[start..].lines().skip(1).find(|line| !line.starts_with(' '))?;
+        return Some((CrashKind::Reported(exception.into()), start));
+    }
+    if let Some(line) = marked(stderr, "terminate called after throwing an instance of ") {
+        let what = line.next_line.trim_start_matches("what():").trim();
+        return Some((CrashKind::Uncaught { exception: line.rest.into(), what: what.into() }, line.start));
+    }
+    if let Some(line) = marked(stderr, ": Assertion ") {
+        // The checked containers word it as `__n < this->size()`.
+        let is_index = line.rest.contains("__n < this->size()") || line.rest.contains("__pos <= ");
+        let kind = if is_index { CrashKind::IndexOutOfRange } else { CrashKind::Assertion(line.rest.into()) };
+        return Some((kind, line.start));
+    }
+    if let Some(line) = marked(stderr, "ERROR: AddressSanitizer: ") {
+        let name = line.rest.split_whitespace().next().unwrap_or_default();
+        return Some((CrashKind::BadMemoryUse(name.into()), line.start));
+    }
+    if let Some(line) = marked(stderr, "runtime error: ") {
+        return Some((CrashKind::Reported(line.rest.into()), line.start));
+    }
+    if let Some(line) = marked(stderr, "Exception in thread \"")
+        && let Some((_thread, exception)) = line.rest.split_once("\" ")
+    {
+        return Some((CrashKind::Reported(exception.into()), line.start));
+    }
+    if let Some(line) = marked(stderr, "has overflowed its stack") {
+        return Some((CrashKind::StackOverflow, line.start));
+    }
+    // Go.
+    if let Some(line) = marked(stderr, "panic: ").or_else(|| marked(stderr, "fatal error: ")) {
+        return Some((CrashKind::Reported(line.rest.into()), line.start));
+    }
+    javascript_error(stderr)
+}
+
+fn javascript_error(stderr: &str) -> Option<(CrashKind, usize)> {
+    if !stderr.contains("\n    at ") {
+        return None;
+    }
+    let names_error = |line: &&str| {
+        line.split(':').next().is_some_and(|name| name.ends_with("Error") && !name.contains(' '))
+    };
+    let error = stderr.lines().find(names_error)?;
+    Some((CrashKind::Reported(error.into()), marked(stderr, error)?.start))
+}
+
+/// The innermost place in the user's own files that a report names.
+fn place<'a>(program: &'a Program, report: &str) -> Option<(&'a Path, usize)> {
+    let mut places = Vec::new();
+    for (known_as, real) in &program.sources {
+        // The JVM gives only the file's name, in parentheses.
+        for name in [known_as.to_string_lossy().into_owned(), format!("({}", files::name(known_as))] {
+            for (at, _) in report.match_indices(&name) {
+                // Rust's own library has files with common names.
+                let is_std = known_as.is_relative()
+                    && !name.starts_with('(')
+                    && report[..at].rsplit(' ').next().is_some_and(|before| before.contains("/library/"));
+                if !is_std && let Some(line) = line_number(&report[at + name.len()..]) {
+                    places.push((at, real.as_path(), line));
+                }
+            }
+        }
+    }
+    places.sort();
+    let innermost = if report.starts_with(PYTHON_TRACEBACK) { places.last() } else { places.first() };
+    innermost.map(|&(_, path, line)| (path, line))
+}
+
+/// The number that follows a file's name, as `:12` or in Python's way.
+fn line_number(after_name: &str) -> Option<usize> {
+    let rest = after_name.strip_prefix(':').or(after_name.strip_prefix("\", line "))?;
+    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}

@@ -1,0 +1,120 @@
+//! A scored test's result, with what shows its cause. Nothing here changes a verdict.
+
+use anyhow::Result;
+
+use super::attempt::{Attempt, Execution, Judged};
+use super::crash;
+use crate::compare::{diff, hints};
+use crate::exec::{Exit, RunOutcome, Spool};
+use crate::model::cause::{Cause, Explanation, Remark};
+use crate::model::limits::NEAR_LIMIT;
+use crate::model::results::{Evidence, TestResult};
+use crate::model::scoring::Score;
+use crate::model::verdict::Verdict;
+use crate::text::{first_lines, last_lines};
+use crate::units::{KIB, millis};
+
+const INPUT_LINES: usize = 10;
+const INPUT_BYTES: u64 = 600;
+const OUTPUT_LINES: usize = 20;
+const OUTPUT_BYTES: u64 = 4096;
+const STDERR_LINES: usize = 10;
+
+pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<Judged> {
+    let Execution { outcome, output, dialogue, .. } = execution;
+    let mut result = measured(attempt, &outcome, score);
+
+    if result.verdict == Verdict::Ac {
+        let used = outcome.time().div_duration_f64(attempt.runnable.limits.time);
+        if used > NEAR_LIMIT {
+            result.near_limit = true;
+            result.explanation.remarks.push(Remark::NearLimit(used));
+        }
+    } else if attempt.explain {
+        let diff = explain_mismatch(attempt, &output, &mut result.explanation)?;
+        explain_crash(attempt, &outcome, &mut result);
+        let mut evidence = Evidence { diff, dialogue, ..Evidence::default() };
+        add_excerpts(attempt, &outcome, &output, &mut evidence)?;
+        result.evidence = Some(Box::new(evidence));
+    }
+    Ok(Judged { result, outcome, output })
+}
+
+fn measured(attempt: &Attempt, outcome: &RunOutcome, score: Score) -> TestResult {
+    let (exit_code, signal) = match outcome.exit {
+        Exit::Code(code) => (Some(code), None),
+        Exit::Signal(signal) => (None, Some(signal)),
+    };
+    TestResult {
+        score: attempt.prepared.problem().scoring.has_points().then_some(score.share),
+        points: score.points,
+        cpu_ms: outcome.cpu.map(millis),
+        wall_ms: Some(millis(outcome.wall)),
+        memory_kib: outcome.memory.map(|bytes| bytes / KIB),
+        exit_code,
+        signal,
+        ..TestResult::bare(&attempt.case.test.name, score.verdict, score.explanation)
+    }
+}
+
+/// If the comparison rejected the output, adds where and perhaps why, and returns the diff.
+fn explain_mismatch(
+    attempt: &Attempt,
+    output: &Spool,
+    explanation: &mut Explanation,
+) -> Result<Vec<diff::Row>> {
+    let (Some(Cause::WrongOutput { at, difference }), Some(answer)) =
+        (&mut explanation.cause, &attempt.case.answer)
+    else {
+        return Ok(Vec::new());
+    };
+    let answer = attempt.prepared.for_comparison(answer)?;
+    let comparison = &attempt.case.test.options.comparison;
+    let (found, rows) = diff::describe(comparison, *at, answer.reader()?, output.file())?;
+    *difference = Some(found);
+
+    if output.size() <= hints::SIZE_LIMIT {
+        let expected = answer.head(hints::SIZE_LIMIT + 1)?;
+        if expected.len() as u64 <= hints::SIZE_LIMIT
+            && let Some(hint) = hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?)
+        {
+            explanation.remarks.push(Remark::Hint(hint));
+        }
+    }
+    Ok(rows)
+}
+
+fn explain_crash(attempt: &Attempt, outcome: &RunOutcome, result: &mut TestResult) {
+    let explanation = &mut result.explanation;
+    if matches!(explanation.cause, Some(Cause::Exited(_) | Cause::AllocationFailed { .. }))
+        && let Some(crash) = crash::find(&attempt.runnable.program, &outcome.stderr)
+    {
+        explanation.remarks.push(Remark::Crash(crash));
+    }
+
+    let is_solutions_failure = result.verdict.is_failure() && result.verdict != Verdict::Je;
+    if is_solutions_failure
+        && attempt.prepared.session().pool.confined
+        && let Some(refusal) = crash::refusal(outcome)
+    {
+        explanation.remarks.push(Remark::Refused(refusal));
+    }
+}
+
+fn add_excerpts(
+    attempt: &Attempt,
+    outcome: &RunOutcome,
+    output: &Spool,
+    evidence: &mut Evidence,
+) -> Result<()> {
+    let input = attempt.case.input.head(INPUT_BYTES + 1)?;
+    let input_lines = input.trim_ascii_end().split(|&byte| byte == b'\n').count();
+    evidence.input = first_lines(&input, INPUT_LINES);
+    evidence.input_is_whole = input.len() as u64 <= INPUT_BYTES && input_lines <= INPUT_LINES;
+
+    if evidence.diff.is_empty() && attempt.prepared.problem().task.yields_answer() {
+        evidence.output = first_lines(&output.head(OUTPUT_BYTES)?, OUTPUT_LINES);
+    }
+    evidence.stderr = attempt.runnable.program.with_real_paths(&last_lines(&outcome.stderr, STDERR_LINES));
+    Ok(())
+}

@@ -1,0 +1,140 @@
+//! Making the inputs and answers that tests lack, in the cache.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Context, Result, bail};
+use sha2::{Digest as _, Sha256};
+
+use super::prepared::Prepared;
+use super::reference;
+use super::tools::{self, generator};
+use crate::cache::{Cache, Key, Shelf};
+use crate::exec::Spool;
+use crate::exec::pool::{Slot, Worker};
+use crate::files;
+use crate::model::events::{Activity, Events};
+use crate::model::task::Role;
+use crate::model::{Digest, Recipe, Test};
+
+/// The tests with whatever they lacked.
+pub fn complete_all(prepared: &Prepared, tests: &[Test], events: &Events) -> Result<Vec<Test>> {
+    let session = prepared.session();
+    let started = AtomicUsize::new(0);
+    let completed = session.pool.map(tests, |worker, test| {
+        session.cancel().check()?;
+        events.progress(started.fetch_add(1, Relaxed), tests.len(), || Activity::Generating {
+            test: test.name.clone(),
+        });
+        complete(prepared, worker, test.clone())
+            .with_context(|| format!("the test {} cannot be made", test.name))
+    });
+    completed.into_iter().collect()
+}
+
+/// Each wanted test that has a recipe, as that recipe gives it now, whatever is on disk.
+pub fn afresh(prepared: &Prepared, is_wanted: impl Fn(&Test) -> bool, events: &Events) -> Result<Vec<Test>> {
+    let mut blank = Vec::new();
+    for test in &prepared.problem().tests {
+        if test.recipe.is_some() && is_wanted(test) {
+            blank.push(Test { input: None, answer: None, ..test.clone() });
+        }
+    }
+    complete_all(prepared, &blank, events)
+}
+
+fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<Test> {
+    if let Some(input) = &test.input {
+        if let Some(digest) = &test.input_digest {
+            check_digest(files::open(input)?, digest, INPUT)?;
+        }
+    } else if let Some(recipe) = &test.recipe {
+        test.input = Some(make_input(prepared, &mut worker.tools, recipe, test.input_digest.as_ref())?);
+    }
+
+    // A checker may need no answer.
+    let problem = prepared.problem();
+    let is_answer_of_use = problem.authoring.reference.is_some() || problem.compares_outputs();
+    if test.lacks_answer() && is_answer_of_use && prepared.can_check() {
+        let input = test.input.as_deref().context("it has no input")?;
+        test.answer = Some(make_answer(prepared, worker, &test, input)?);
+    }
+    Ok(test)
+}
+
+fn make_input(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    recipe: &Recipe,
+    digest: Option<&Digest>,
+) -> Result<PathBuf> {
+    let program = tools::build(prepared, slot, Role::Generator, &recipe.generator)?;
+    let mut key = Key::default();
+    key.add(&program.key).add_all(&recipe.args).add_all(&recipe.file);
+    cached(prepared.session().cache(), key, digest, INPUT, || {
+        let into = Spool::create(slot.new_path("in"))?;
+        generator::run(prepared, slot, recipe, into)
+    })
+}
+
+fn make_answer(prepared: &Prepared, worker: &mut Worker, test: &Test, input: &Path) -> Result<PathBuf> {
+    let (cache, task) = (prepared.session().cache(), &prepared.problem().task);
+    let solution = reference::build(prepared, &mut worker.tools)?;
+    let mut key = Key::default();
+    // A file in the cache is named by its content already.
+    if input.starts_with(cache.root()) {
+        key.add_path(input);
+    } else {
+        key.add_content(input)?;
+    }
+    key.add(&solution.program.key).add(format!("{task:?}"));
+    for (_, source) in task.tools() {
+        key.add(&prepared.tool(source)?.key);
+    }
+    cached(cache, key, test.answer_digest.as_ref(), ANSWER, || {
+        reference::answer(prepared, worker, &solution, &prepared.case(test)?)
+    })
+}
+
+/// One of a test's two files.
+#[derive(Clone, Copy)]
+struct Part {
+    name: &'static str,
+    ending: &'static str,
+}
+
+const INPUT: Part = Part { name: "input", ending: "in" };
+const ANSWER: Part = Part { name: "answer", ending: "out" };
+
+fn cached(
+    cache: &Cache,
+    mut key: Key,
+    digest: Option<&Digest>,
+    part: Part,
+    make: impl FnOnce() -> Result<Spool>,
+) -> Result<PathBuf> {
+    key.add_all(digest.map(|digest| &digest.sha256));
+    let name = format!("{}.{}", key.name(), part.ending);
+    if let Some(path) = cache.find(Shelf::Data, &name) {
+        return Ok(path);
+    }
+    let made = make()?;
+    if let Some(digest) = digest {
+        check_digest(made.rewound()?, digest, part)?;
+    }
+    cache.write(Shelf::Data, &name, made.rewound()?)
+}
+
+fn check_digest(mut content: impl Read, wanted: &Digest, part: Part) -> Result<()> {
+    let mut hasher = Sha256::new();
+    let mut buffer = vec![0; 64 * 1024];
+    while let count @ 1.. = content.read(&mut buffer)? {
+        hasher.update(&buffer[..count]);
+    }
+    let digest: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    if !digest.eq_ignore_ascii_case(&wanted.sha256) {
+        bail!("its {} does not have the SHA-256 that {} gives", part.name, wanted.listed_in);
+    }
+    Ok(())
+}

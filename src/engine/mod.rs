@@ -1,0 +1,22 @@
+//! Judging: preparing a problem, scheduling its tests, and taking one test to its verdict.
+
+pub mod attempt;
+pub mod checker;
+pub mod crash;
+pub mod data;
+mod explain;
+pub mod fairness;
+mod gate;
+pub mod generate;
+pub mod kept;
+mod passes;
+pub mod prepare;
+mod prepared;
+pub mod reference;
+pub mod run_test;
+pub mod schedule;
+pub mod session;
+mod task;
+pub mod tools;
+
+pub use prepared::{Prepared, Runnable, Submission};

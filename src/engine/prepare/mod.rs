@@ -1,0 +1,181 @@
+//! The one way from a problem as it was read to one that can be judged: build its programs, make its
+//! tests, settle its time limit, and build its solutions.
+
+pub mod select;
+mod submissions;
+mod time_limit;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::Result;
+
+use super::generate;
+use super::prepared::Prepared;
+use super::session::Session;
+use crate::build::{BuildError, Profile, Program};
+use crate::exec::{reservation_ceiling, stack_ceiling};
+use crate::files;
+use crate::model::events::{Activity, Events};
+use crate::model::results::ProblemError;
+use crate::model::{Problem, Source};
+use crate::units::show_size;
+use select::Choice;
+
+/// A problem that cannot be prepared is an error of its own, and does not stop the others.
+pub fn all<'a>(
+    session: &'a Session,
+    choices: Vec<Choice>,
+    errors: &mut Vec<ProblemError>,
+    events: &Events,
+) -> Result<Vec<Prepared<'a>>> {
+    build_ahead(session, &choices, events);
+    let mut problems = Vec::new();
+    for choice in choices {
+        let id = choice.problem.id.clone();
+        let prepared = prepare(session, choice, events);
+        session.cancel().check()?;
+        match prepared {
+            Ok(prepared) => problems.push(prepared),
+            Err(error) => events.error(errors, ProblemError::new(&id, error)),
+        }
+    }
+    Ok(problems)
+}
+
+pub fn one<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<Prepared<'a>> {
+    build_ahead(session, std::slice::from_ref(&choice), events);
+    prepare(session, choice, events)
+}
+
+fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<Prepared<'a>> {
+    session.cancel().check()?;
+    warn_of_inherited_limits(&choice.problem, events);
+    let needed_tests = needed_tests(&choice);
+    let Choice { problem, tests, solutions, profile, .. } = choice;
+    let tools = build_tools(session, &problem)?;
+    let mut prepared = Prepared { session, problem, tests: needed_tests, tools, submissions: Vec::new() };
+
+    make_tests(&mut prepared, events)?;
+    let mut measured = time_limit::derive(&mut prepared, events)?;
+    prepared.tests = tests;
+
+    for index in solutions {
+        let mut submission = submissions::build(&prepared, index, profile);
+        if profile == Profile::Fast {
+            submission.measured = measured.remove(&index).unwrap_or_default();
+        }
+        prepared.submissions.push(submission);
+    }
+    Ok(prepared)
+}
+
+/// A time limit is derived from all tests, whichever are chosen.
+fn needed_tests(choice: &Choice) -> Vec<usize> {
+    match choice.problem.derived_limit {
+        Some(_) => (0..choice.problem.tests.len()).collect(),
+        None => choice.tests.clone(),
+    }
+}
+
+/// Builds all that preparing will ask for, on every worker. The session remembers each result.
+fn build_ahead(session: &Session, choices: &[Choice], events: &Events) {
+    let sources: Vec<_> = choices.iter().flat_map(sources_of).collect();
+    let built = AtomicUsize::new(0);
+    session.pool.map(&sources, |worker, (source, profile)| {
+        events.progress(built.load(Relaxed), sources.len(), || Activity::Building {
+            file: files::name(&source.path).into(),
+        });
+        _ = session.builder.build(&mut worker.tools, source, *profile);
+        built.fetch_add(1, Relaxed);
+    });
+}
+
+fn sources_of(choice: &Choice) -> Vec<(&Source, Profile)> {
+    let problem = &choice.problem;
+    let mut tools: Vec<_> = problem.judging_tools().into_iter().map(|(_, source)| source).collect();
+    tools.extend(&choice.also_build);
+    for index in needed_tests(choice) {
+        let test = &problem.tests[index];
+        if let (None, Some(recipe)) = (&test.input, &test.recipe)
+            && !tools.contains(&&recipe.generator)
+        {
+            tools.push(&recipe.generator);
+        }
+        if let Some(reference) = &problem.authoring.reference
+            && test.lacks_answer()
+            && !tools.contains(&reference)
+        {
+            tools.push(reference);
+        }
+    }
+
+    let mut sources: Vec<_> = tools.into_iter().map(|source| (source, Profile::Fast)).collect();
+    for (solutions, profile) in
+        [(&choice.solutions, choice.profile), (&time_limit::setters(problem), Profile::Fast)]
+    {
+        for &index in solutions {
+            let solution = &problem.solutions[index];
+            if solution.skip.is_none() && solution.fault.is_none() {
+                sources.push((&solution.source, profile));
+            }
+        }
+    }
+    sources
+}
+
+type BuiltTools = Vec<(Source, Arc<Program>)>;
+
+/// The inner error says which tool's language is missing, where that is no fault of the problem.
+fn build_tools(session: &Session, problem: &Problem) -> Result<Result<BuiltTools, String>> {
+    let mut tools = Vec::new();
+    for (role, source) in problem.judging_tools() {
+        match session
+            .pool
+            .with_worker(|worker| session.builder.build(&mut worker.tools, source, Profile::Fast))
+        {
+            Ok(program) => tools.push((source.clone(), program)),
+            Err(error @ BuildError::Unavailable { .. }) if problem.may_skip(source) => {
+                return Ok(Err(format!(
+                    "the {role} {} cannot run: {}",
+                    files::name(&source.path),
+                    error.message()
+                )));
+            }
+            Err(error) => {
+                session.cancel().check()?;
+                return Err(error.of_tool(&role.to_string(), source));
+            }
+        }
+    }
+    Ok(Ok(tools))
+}
+
+fn make_tests(prepared: &mut Prepared, events: &Events) -> Result<()> {
+    let all = &prepared.problem.tests;
+    let mut lacking = prepared.tests.clone();
+    lacking.retain(|&index| all[index].input.is_none() || all[index].lacks_answer());
+    let tests: Vec<_> = lacking.iter().map(|&index| all[index].clone()).collect();
+
+    for (index, test) in lacking.into_iter().zip(generate::complete_all(prepared, &tests, events)?) {
+        prepared.problem.tests[index] = test;
+    }
+    Ok(())
+}
+
+fn warn_of_inherited_limits(problem: &Problem, events: &Events) {
+    if let Some(ceiling) = stack_ceiling()
+        && problem.limits.memory > ceiling
+    {
+        events.warn(format!(
+            "the hard stack limit is {}, below the memory limit, so deep recursion may crash; raise it with `ulimit -Hs`",
+            show_size(ceiling)
+        ));
+    }
+    if let Some(ceiling) = reservation_ceiling() {
+        events.warn(format!(
+            "programs may reserve only {} (`ulimit -v` or `-d`); Java, Go, JavaScript and checked builds reserve far more than they use, and may crash or hang",
+            show_size(ceiling)
+        ));
+    }
+}

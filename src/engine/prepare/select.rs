@@ -1,0 +1,204 @@
+//! Choosing tests and solutions, and laying the command line's settings over a problem's.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use fast_glob::glob_match;
+
+use crate::build::Profile;
+use crate::config::problem_file::Rules;
+use crate::discover::Targets;
+use crate::engine::session::Session;
+use crate::files::{self, shown};
+use crate::model::events::Events;
+use crate::model::expectation::Expectation;
+use crate::model::policies::StatedBy;
+use crate::model::results::ProblemError;
+use crate::model::{Problem, Solution, Source};
+use crate::text::did_you_mean;
+
+#[derive(Clone, Default)]
+pub struct Selection {
+    /// Patterns; none means all.
+    pub solutions: Vec<String>,
+    pub tests: Vec<String>,
+    pub rules: Rules,
+    pub language: Option<String>,
+    /// Judge in the checked build.
+    pub checked: bool,
+    /// A problem with no solutions is still of interest.
+    pub keep_unsolved: bool,
+}
+
+/// A problem, and what a command wants of it.
+pub struct Choice {
+    pub problem: Problem,
+    /// Indices into the problem's tests and solutions.
+    pub tests: Vec<usize>,
+    pub solutions: Vec<usize>,
+    pub profile: Profile,
+    /// More programs that the command will need, to be built along with the others.
+    pub also_build: Vec<Source>,
+}
+
+impl Choice {
+    /// For a command that only needs the problem's own programs.
+    pub fn nothing_of(problem: Problem) -> Self {
+        Self {
+            problem,
+            tests: Vec::new(),
+            solutions: Vec::new(),
+            profile: Profile::Fast,
+            also_build: Vec::new(),
+        }
+    }
+}
+
+/// A glob matches a whole name, its last part or a folder above it; so does a bare word, or a stem.
+pub fn matches(patterns: &[String], name: &str) -> bool {
+    if patterns.is_empty() {
+        return true;
+    }
+    let mut parts = vec![name, files::stem(Path::new(name))];
+    parts.extend(name.split('/'));
+    for (slash, _) in name.match_indices('/') {
+        parts.extend([&name[..slash], &name[slash + 1..]]);
+    }
+    patterns.iter().any(|pattern| {
+        let pattern = pattern.trim_start_matches("./").trim_end_matches('/');
+        parts.iter().any(|part| pattern == *part || glob_match(pattern, part))
+    })
+}
+
+/// The problem's own folder names are no part of what a solution is called, unless a pattern is a path.
+pub fn solution_matches(patterns: &[String], problem: &Problem, solution: &Solution) -> bool {
+    let label = solution.label.as_str();
+    let own_name = label.rsplit_once(&format!("{}/", problem.id)).map_or(label, |(_, name)| name);
+    let matches_as_path =
+        |pattern: &String| pattern.contains('/') && matches(std::slice::from_ref(pattern), label);
+    matches(patterns, own_name) || patterns.iter().any(matches_as_path)
+}
+
+pub fn indices_where<T>(items: &[T], keep: impl Fn(&T) -> bool) -> Vec<usize> {
+    (0..items.len()).filter(|&index| keep(&items[index])).collect()
+}
+
+impl Selection {
+    /// Refuses settings that fit no problem.
+    pub fn check(&self, session: &Session) -> Result<()> {
+        if let Some(name) = &self.language
+            && let Err(cause) = session.settings().languages.named(name)
+        {
+            bail!(cause);
+        }
+        Ok(())
+    }
+
+    pub fn apply_to(&self, session: &Session, mut problem: Problem) -> Choice {
+        self.rules.impose_on(&mut problem);
+        let mut solutions = std::mem::take(&mut problem.solutions);
+        for solution in solutions.iter_mut().filter(|solution| !solution.only_for_timing) {
+            if self.language.is_some() {
+                solution.source.language.clone_from(&self.language);
+            }
+            let is_vouched_for =
+                problem.policies.expectations == StatedBy::Problem && problem.holds(&solution.source);
+            if session.builder.untrusted && !is_vouched_for {
+                solution.expectation = Expectation::default();
+                solution.fault = None;
+            }
+        }
+        problem.solutions = solutions;
+
+        Choice {
+            tests: indices_where(&problem.tests, |test| matches(&self.tests, &test.name)),
+            solutions: indices_where(&problem.solutions, |solution| {
+                !solution.only_for_timing && solution_matches(&self.solutions, &problem, solution)
+            }),
+            profile: if self.checked { Profile::Checked } else { Profile::Fast },
+            ..Choice::nothing_of(problem)
+        }
+    }
+
+    /// The problems that have something to judge. Among several, one that the filters leave empty
+    /// is just left out.
+    pub fn choose(
+        &self,
+        session: &Session,
+        targets: Targets,
+        errors: &mut Vec<ProblemError>,
+        events: &Events,
+    ) -> Result<Vec<Choice>> {
+        self.check(session)?;
+        for error in targets.errors {
+            events.error(errors, error);
+        }
+
+        let mut choices = Vec::new();
+        let mut left_out = Vec::new();
+        for problem in targets.problems {
+            let choice = self.apply_to(session, problem);
+            let problem = &choice.problem;
+            for warning in &problem.warnings {
+                events.warn(format!("{}: {warning}", problem.id));
+            }
+
+            if problem.tests.is_empty() {
+                events.error(errors, no_tests(problem));
+            } else if choice.tests.is_empty() {
+                let names = problem.tests.iter().map(|test| test.name.as_str());
+                left_out.push(unmatched(problem, "test", &self.tests, names));
+            } else if choice.solutions.is_empty() && !self.solutions.is_empty() {
+                let names = problem.solutions.iter().map(|solution| files::stem(&solution.source.path));
+                left_out.push(unmatched(problem, "solution", &self.solutions, names));
+            } else if !choice.solutions.is_empty() || self.keep_unsolved {
+                choices.push(choice);
+            } else if targets.named.contains(&problem.id) {
+                events.error(errors, no_solution(session, problem));
+            } else {
+                events.warn(format!("{} has no solution", problem.id));
+                left_out.push(no_solution(session, problem));
+            }
+        }
+
+        match &left_out[..] {
+            _ if !choices.is_empty() => {}
+            [] => {}
+            [only] => events.error(errors, only.clone()),
+            [first, ..] => {
+                let message =
+                    format!("no problem has anything to judge; {}: {}", first.problem, first.message);
+                events.error(errors, ProblemError::new("", message));
+            }
+        }
+        Ok(choices)
+    }
+}
+
+fn no_tests(problem: &Problem) -> ProblemError {
+    let folder = shown(problem.tests_folder().unwrap_or(&problem.folder));
+    ProblemError::new(
+        &problem.id,
+        format!("there are no tests in {folder}; a test is a pair such as 1.in and 1.out"),
+    )
+}
+
+fn unmatched<'a>(
+    problem: &Problem,
+    what: &str,
+    patterns: &[String],
+    names: impl Iterator<Item = &'a str>,
+) -> ProblemError {
+    let advice = did_you_mean(&patterns[0], names);
+    ProblemError::new(&problem.id, format!("no {what} matches `{}`{advice}", patterns.join("`, `")))
+}
+
+fn no_solution(session: &Session, problem: &Problem) -> ProblemError {
+    let advice = match &session.settings().workspace {
+        Some(workspace) if problem.tests_folder().is_some() => {
+            format!("put one in {}/, or name a source file", shown(&workspace.solutions.join(&problem.id)))
+        }
+        _ => "name a source file".into(),
+    };
+    ProblemError::new(&problem.id, format!("it has no solution; {advice}"))
+}

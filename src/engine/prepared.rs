@@ -1,0 +1,140 @@
+//! A problem that is ready to judge. Only `prepare` makes one, and nothing changes it afterwards.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use super::data::{Case, Data};
+use super::session::Session;
+use crate::build::{BuildError, Program};
+use crate::model::policies::TestBytes;
+use crate::model::results::{ProblemInfo, TestResult};
+use crate::model::summary::Entry;
+use crate::model::{Limits, Problem, Solution, Source, Test};
+use crate::units::{KIB, MIB};
+
+pub struct Prepared<'a> {
+    pub(super) session: &'a Session,
+    pub(super) problem: Problem,
+    pub(super) tests: Vec<usize>,
+    /// The programs that judging needs, or why one of them cannot run on this machine.
+    pub(super) tools: Result<Vec<(Source, Arc<Program>)>, String>,
+    pub(super) submissions: Vec<Submission>,
+}
+
+/// A chosen solution, and what came of building it.
+pub struct Submission {
+    pub solution: Solution,
+    pub short_name: String,
+    pub language: String,
+    pub build: Result<Runnable, BuildError>,
+    /// What deriving the time limit has measured already, by test index.
+    pub measured: Vec<Option<TestResult>>,
+}
+
+/// A built solution, and the limits that apply to it.
+#[derive(Clone)]
+pub struct Runnable {
+    pub program: Arc<Program>,
+    pub limits: Limits,
+}
+
+impl Runnable {
+    pub fn with_time_limit(&self, time: Duration) -> Self {
+        Self { program: self.program.clone(), limits: Limits { time, ..self.limits } }
+    }
+}
+
+impl<'a> Prepared<'a> {
+    pub fn session(&self) -> &'a Session {
+        self.session
+    }
+
+    pub fn problem(&self) -> &Problem {
+        &self.problem
+    }
+
+    /// The chosen tests, as indices into the problem's. Their files exist.
+    pub fn tests(&self) -> &[usize] {
+        &self.tests
+    }
+
+    pub fn submissions(&self) -> &[Submission] {
+        &self.submissions
+    }
+
+    /// False if the language of its checker or interactor is missing.
+    pub fn can_check(&self) -> bool {
+        self.tools.is_ok()
+    }
+
+    /// One of the problem's judging tools.
+    pub(super) fn tool(&self, wanted: &Source) -> Result<&Arc<Program>> {
+        let tools = match &self.tools {
+            Ok(tools) => tools,
+            Err(reason) => bail!("{reason}"),
+        };
+        let found = tools.iter().find(|(source, _)| source == wanted);
+        Ok(&found.context("a program of the problem was not built")?.1)
+    }
+
+    pub fn runnable(&self, program: Arc<Program>) -> Runnable {
+        let mut limits = self.problem.limits;
+        let factor = self.session.settings().time_factor * program.language.time_factor;
+        let milliseconds = (limits.time.as_millis() as f64 * factor).round() as u64;
+        limits.time = Duration::from_millis(milliseconds.max(1));
+        // Checks cost time and memory, which are not the solution's fault.
+        if program.checked {
+            limits.time *= 5;
+            limits.memory = limits.memory * 4 + 512 * MIB;
+        }
+        Runnable { program, limits }
+    }
+
+    pub fn entry<'s>(&'s self, submission: &'s Submission) -> Entry<'s> {
+        Entry {
+            problem: &self.problem,
+            solution: &submission.solution,
+            tests: &self.tests,
+            short_name: &submission.short_name,
+            language: &submission.language,
+            limits: submission.build.as_ref().map_or(self.problem.limits, |runnable| runnable.limits),
+        }
+    }
+
+    pub fn case<'t>(&self, test: &'t Test) -> Result<Case<'t>> {
+        let input = self.for_programs(Data::input_of(test)?)?;
+        let answer = test.answer.as_deref().map(Data::raw).transpose()?;
+        Ok(Case { test, input, answer })
+    }
+
+    /// A test's file as solutions and checkers get it.
+    pub fn for_programs(&self, data: Data) -> Result<Data> {
+        match self.problem.policies.test_bytes {
+            TestBytes::Cleaned => self.session.cleaner.clean(data),
+            TestBytes::Raw => Ok(data),
+        }
+    }
+
+    /// An expected output as the comparison gets it.
+    pub(super) fn for_comparison(&self, answer: &Data) -> Result<Data> {
+        match self.problem.policies.test_bytes {
+            TestBytes::Cleaned => self.session.cleaner.decoded(answer),
+            TestBytes::Raw => Ok(answer.clone()),
+        }
+    }
+
+    pub fn info(&self) -> ProblemInfo {
+        let problem = &self.problem;
+        ProblemInfo {
+            id: problem.id.clone(),
+            title: problem.description.title.clone(),
+            tests: problem.tests.len(),
+            time_limit_ms: problem.limits.time.as_millis() as u64,
+            time_limit_derived: problem.derived_limit.is_some(),
+            memory_limit_kib: problem.limits.memory / KIB,
+            ..ProblemInfo::default()
+        }
+    }
+}

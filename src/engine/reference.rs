@@ -1,0 +1,39 @@
+//! The reference solution, which writes the answers that tests lack.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use super::attempt::Attempt;
+use super::data::Case;
+use super::prepared::{Prepared, Runnable};
+use super::run_test::run_test;
+use super::tools;
+use crate::exec::Spool;
+use crate::exec::pool::{Slot, Worker};
+use crate::model::cause::ToolError;
+use crate::model::task::Role;
+use crate::units::GIB;
+
+/// A reference may be a brute force, so it gets far more than the problem's limits.
+pub fn build(prepared: &Prepared, slot: &mut Slot) -> Result<Runnable> {
+    let source = prepared.problem().authoring.reference.as_ref().context(
+        "there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT",
+    )?;
+    let mut reference = prepared.runnable(tools::build(prepared, slot, Role::Reference, source)?);
+    let limits = &mut reference.limits;
+    limits.time = (limits.time * 10).max(Duration::from_secs(20));
+    limits.memory = limits.memory.max(2 * GIB);
+    limits.output = limits.output.max(GIB);
+    Ok(reference)
+}
+
+/// The right output for a case.
+pub fn answer(prepared: &Prepared, worker: &mut Worker, reference: &Runnable, case: &Case) -> Result<Spool> {
+    let judged = run_test(worker, Attempt { check: false, ..Attempt::new(prepared, reference, case) })?;
+    let verdict = judged.result.verdict;
+    if verdict.is_failure() {
+        bail!(ToolError::Reference { verdict, explanation: judged.result.explanation });
+    }
+    Ok(judged.output)
+}

@@ -1,0 +1,118 @@
+//! Keeping the full files of a solution's first surprise, and bounding what is kept of the rest.
+
+use std::io::Read;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::Result;
+
+use crate::cache::Cache;
+use crate::engine::attempt::Judged;
+use crate::engine::kept;
+use crate::exec::Spool;
+use crate::files::shown;
+use crate::model::expectation::Expectation;
+use crate::model::results::{FileKind, TestResult};
+use crate::model::summary::Entry;
+use crate::model::verdict::Verdict;
+use crate::units::MIB;
+
+/// A runaway output is of no more use whole than in part.
+const RUNAWAY_BYTES: u64 = MIB;
+/// For the excerpts of one solution's failures; beyond it, a failure has only its message.
+const EXCERPT_BYTES: usize = 48 * 1024;
+
+/// Of each of these, a solution's first test has its files kept.
+#[derive(Clone, Copy)]
+enum Sight {
+    Surprise,
+    Unchecked,
+}
+
+impl Sight {
+    fn of(expectation: &Expectation, test: usize, verdict: Verdict) -> Option<Self> {
+        if verdict == Verdict::Ran {
+            Some(Self::Unchecked)
+        } else if expectation.is_surprised_by(test, verdict) {
+            Some(Self::Surprise)
+        } else {
+            None
+        }
+    }
+}
+
+/// Copies one solution's outputs into the cache while its tests finish, in any order.
+pub struct Keeper {
+    /// For each sight, the earliest test whose files are kept.
+    earliest: [AtomicUsize; 2],
+}
+
+impl Keeper {
+    pub fn new() -> Self {
+        Self { earliest: [usize::MAX; 2].map(AtomicUsize::new) }
+    }
+
+    pub fn keep(&self, cache: &Cache, entry: &Entry, index: usize, judged: &mut Judged) {
+        let verdict = judged.result.verdict;
+        let Some(evidence) = &mut judged.result.evidence else { return };
+        let test = &entry.problem.tests[index];
+        for (kind, path) in [(FileKind::Input, &test.input), (FileKind::Expected, &test.answer)] {
+            if let Some(path) = path {
+                evidence.files.push((kind, shown(path)));
+            }
+        }
+
+        let Some(sight) = Sight::of(&entry.solution.expectation, index, verdict) else { return };
+        if self.earliest[sight as usize].fetch_min(index, Relaxed) < index {
+            return;
+        }
+        // A file that cannot be kept is left out of the report; the verdict stands.
+        if entry.problem.task.yields_answer()
+            && let Ok(path) = keep_output(cache, &judged.output, verdict)
+        {
+            evidence.files.push((FileKind::Output, path));
+        }
+        let stderr = &judged.outcome.stderr;
+        if !stderr.is_empty()
+            && let Ok(path) = kept::bytes(cache, "err", stderr)
+        {
+            evidence.files.push((FileKind::Stderr, shown(&path)));
+        }
+    }
+}
+
+fn keep_output(cache: &Cache, output: &Spool, verdict: Verdict) -> Result<String> {
+    let most = if matches!(verdict, Verdict::Ole | Verdict::Tle) { RUNAWAY_BYTES } else { u64::MAX };
+    let path = kept::stream(cache, "out", || Ok(output.rewound()?.take(most)))?;
+    Ok(shown(&path))
+}
+
+/// Trims the evidence of one solution's results as they are counted, in their order.
+#[derive(Default)]
+pub struct EvidenceBudget {
+    spent: usize,
+    /// For each sight, whether a test has been one.
+    seen: [bool; 2],
+    has_judge_error: bool,
+}
+
+impl EvidenceBudget {
+    pub fn admit(&mut self, expectation: &Expectation, test: usize, result: &mut TestResult) {
+        let Some(evidence) = &mut result.evidence else { return };
+        let sight = Sight::of(expectation, test, result.verdict);
+        let is_first_sight =
+            sight.is_some_and(|sight| !std::mem::replace(&mut self.seen[sight as usize], true));
+        let is_first_judge_error =
+            result.verdict == Verdict::Je && !std::mem::replace(&mut self.has_judge_error, true);
+        // Whether a later test's files were kept depends on which finished first.
+        if !is_first_sight {
+            evidence.files.retain(|(kind, _)| matches!(kind, FileKind::Input | FileKind::Expected));
+        }
+
+        let is_shown = is_first_sight || is_first_judge_error || result.verdict == Verdict::Ran;
+        if self.spent <= EXCERPT_BYTES {
+            self.spent += serde_json::to_vec(evidence).map_or(0, |bytes| bytes.len());
+        } else if !is_shown {
+            result.evidence = None;
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Running many tests in parallel, with the results that running them in order would give.
+
+mod evidence;
+mod order;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, OnceLock};
+
+use anyhow::{Context, Result};
+
+use super::attempt::Attempt;
+use super::fairness::run_fairly;
+use super::prepared::{Prepared, Runnable, Submission};
+use super::session::Session;
+use super::tools::scorer;
+use crate::build::BuildError;
+use crate::cancel::Cancel;
+use crate::exec::pool::{Slot, Worker};
+use crate::model::cause::{Cause, RunCause};
+use crate::model::events::{Activity, Events, Status};
+use crate::model::results::{Run, TestResult};
+use crate::model::summary::Entry;
+use crate::model::verdict::Verdict;
+use crate::sync::lock;
+use evidence::Keeper;
+pub use order::Skipping;
+use order::{Queue, Scheduler, Step};
+
+/// One submission, to be judged on the chosen tests of its problem.
+pub struct Job<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub submission: &'a Submission,
+    /// What runs, and under which limits; none if the submission was not built.
+    pub runnable: Option<Runnable>,
+    /// The name of a test to run before the others.
+    pub try_first: Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct ScheduleOptions {
+    pub skipping: Skipping,
+    /// Only times matter: keep no files, and run no slow test twice.
+    pub timing_only: bool,
+    /// The user only wants to see the output, so a clean RAN is a success.
+    pub unchecked_is_fine: bool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(prepared: &'a Prepared, submission: &'a Submission) -> Self {
+        Self { prepared, submission, runnable: submission.build.as_ref().ok().cloned(), try_first: None }
+    }
+
+    pub fn all_of(prepared: &'a Prepared) -> Vec<Self> {
+        prepared.submissions().iter().map(|submission| Self::new(prepared, submission)).collect()
+    }
+
+    fn entry(&self) -> Entry<'a> {
+        let entry = self.prepared.entry(self.submission);
+        match &self.runnable {
+            Some(runnable) => Entry { limits: runnable.limits, ..entry },
+            None => entry,
+        }
+    }
+
+    fn queue(&self) -> Queue<'a> {
+        let entry = self.entry();
+        let is_first = |&test: &usize| Some(entry.problem.tests[test].name.as_str()) == self.try_first;
+        Queue {
+            entry,
+            is_built: self.runnable.is_some(),
+            first: entry.tests.iter().position(is_first),
+            measured: &self.submission.measured,
+        }
+    }
+
+    /// The run that these results make, one for each chosen test.
+    pub fn summarise(&self, slot: &mut Slot, results: Vec<TestResult>) -> Run {
+        let entry = self.entry();
+        let Err(error) = &self.submission.build else {
+            return entry
+                .summarise(results, &mut |program, marks| scorer::ask(self.prepared, slot, program, marks));
+        };
+        let (verdict, ok) = match error {
+            BuildError::Rejected(_) => (Verdict::Ce, entry.solution.expectation.permits_compile_error()),
+            BuildError::Unavailable { .. } if entry.problem.may_skip(&entry.solution.source) => {
+                (Verdict::Skip, true)
+            }
+            _ => (Verdict::Je, false),
+        };
+        entry.not_run(verdict, RunCause::Quoted(error.message()), ok)
+    }
+}
+
+/// The runs come in the order of the jobs.
+pub fn run(session: &Session, jobs: &[Job], options: ScheduleOptions, events: &Events) -> Result<Vec<Run>> {
+    let work = SharedWork {
+        session,
+        jobs,
+        options,
+        events,
+        scheduler: Mutex::new(Scheduler::new(jobs.iter().map(Job::queue), options.skipping)),
+        keepers: jobs.iter().map(|_| Keeper::new()).collect(),
+        runs: jobs.iter().map(|_| OnceLock::new()).collect(),
+        counted: AtomicUsize::new(0),
+        total: jobs.iter().map(|job| job.prepared.tests().len()).sum(),
+    };
+    session.pool.together(session.pool.jobs.min(work.total), |worker| work.take_steps(worker));
+    session.cancel().check()?;
+    work.runs.into_iter().map(|run| run.into_inner().context("a solution was left unjudged")).collect()
+}
+
+struct SharedWork<'a> {
+    session: &'a Session,
+    jobs: &'a [Job<'a>],
+    options: ScheduleOptions,
+    events: &'a Events,
+    scheduler: Mutex<Scheduler<'a>>,
+    keepers: Vec<Keeper>,
+    runs: Vec<OnceLock<Run>>,
+    counted: AtomicUsize,
+    total: usize,
+}
+
+impl SharedWork<'_> {
+    fn take_steps(&self, worker: &mut Worker) {
+        while let Some(step) = self.next_step() {
+            match step {
+                Step::Test { run, position, cancel } => {
+                    let result = self.test(worker, run, position, &cancel);
+                    lock(&self.scheduler).finish_test(run, position, result);
+                }
+                Step::Summarise { run, results } => {
+                    let mut summary = self.jobs[run].summarise(&mut worker.tools, results);
+                    summary.ok |= self.options.unchecked_is_fine && summary.verdict == Verdict::Ran;
+                    let is_as_expected = summary.ok;
+                    self.publish(run, summary);
+                    lock(&self.scheduler).finish_summary(run, is_as_expected);
+                }
+                Step::Abandon { run } => {
+                    self.publish(
+                        run,
+                        self.jobs[run].entry().not_run(Verdict::Skip, RunCause::FailFast, false),
+                    );
+                }
+            }
+        }
+    }
+
+    fn next_step(&self) -> Option<Step> {
+        let cancel = self.session.cancel();
+        let mut scheduler = lock(&self.scheduler);
+        // A test that was interrupted has no verdict to announce.
+        if cancel.is_raised() {
+            return None;
+        }
+        // Queued while the lock is held, which keeps a solution's tests in order. Nothing is printed here.
+        scheduler.next(cancel, |run, result| {
+            let job = &self.jobs[run];
+            self.events.test(&job.prepared.problem().id, &job.submission.solution.label, result);
+            self.counted.fetch_add(1, Relaxed);
+        })
+    }
+
+    fn publish(&self, place: usize, run: Run) {
+        if !self.session.cancel().is_raised() {
+            self.events.run(self.runs[place].get_or_init(|| run), place);
+        }
+    }
+
+    fn test(&self, worker: &mut Worker, run: usize, position: usize, cancel: &Cancel) -> TestResult {
+        let job = &self.jobs[run];
+        let solution = &job.submission.solution.label;
+        self.events.progress(self.counted.load(Relaxed), self.total, || Activity::Judging {
+            solution: solution.clone(),
+        });
+
+        let index = job.prepared.tests()[position];
+        let result = self.try_test(worker, run, index, cancel).unwrap_or_else(|error| {
+            let name = &job.prepared.problem().tests[index].name;
+            TestResult::bare(name, Verdict::Je, Cause::Error(format!("{error:#}")).into())
+        });
+        if job.try_first == Some(&result.name) && !cancel.is_raised() {
+            self.events.status(Status::Retried { solution: solution.clone(), result: result.clone() });
+        }
+        result
+    }
+
+    fn try_test(&self, worker: &mut Worker, run: usize, index: usize, cancel: &Cancel) -> Result<TestResult> {
+        let job = &self.jobs[run];
+        let entry = job.entry();
+        let runnable = job.runnable.as_ref().context("the solution was not built")?;
+        let case = job.prepared.case(&entry.problem.tests[index])?;
+        let attempt = Attempt { cancel, ..Attempt::new(job.prepared, runnable, &case) };
+
+        let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);
+        let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;
+        if !self.options.timing_only {
+            self.keepers[run].keep(self.session.cache(), &entry, index, &mut judged);
+        }
+        Ok(judged.result)
+    }
+}

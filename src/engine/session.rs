@@ -1,0 +1,105 @@
+//! What one command shares between its parts: settings, cache, builds and workers.
+
+use anyhow::{Result, bail};
+
+use super::data::Cleaner;
+use super::gate::Gate;
+use crate::build::Builder;
+use crate::cache::Cache;
+use crate::cancel::{self, Cancel};
+use crate::config::Settings;
+use crate::discover::{self, Targets, Tests};
+use crate::exec::RunnerKind;
+use crate::exec::pool::Pool;
+use crate::formats::Surroundings;
+use crate::model::events::Events;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+pub enum SandboxMode {
+    /// Isolate programs, or warn once where the kernel cannot
+    #[default]
+    Auto,
+    /// Refuse to run programs without isolation
+    Require,
+    /// Run programs with all of your rights
+    Off,
+}
+
+#[derive(Clone, Default)]
+pub struct SessionOptions {
+    pub jobs: Option<usize>,
+    pub sandbox: SandboxMode,
+    pub runner: RunnerKind,
+    pub untrusted: bool,
+    pub cancel: Cancel,
+}
+
+pub struct Session {
+    // Before the builder, so that its folder goes before the cache is let go.
+    pub pool: Pool,
+    pub builder: Builder,
+    pub(super) gate: Gate,
+    pub(super) cleaner: Cleaner,
+}
+
+/// Two threads of one core slow each other down, which would falsify times.
+pub fn default_jobs() -> usize {
+    match std::thread::available_parallelism().map_or(1, usize::from) {
+        1 => 1,
+        usable => num_cpus::get_physical().clamp(1, usable),
+    }
+}
+
+impl SessionOptions {
+    /// Whether programs are to be isolated.
+    fn confines(&self, events: &Events) -> Result<bool> {
+        if self.sandbox == SandboxMode::Off {
+            if self.untrusted {
+                bail!("--untrusted needs the sandbox, so it cannot go with --sandbox off");
+            }
+            return Ok(false);
+        }
+        let Err(reason) = self.runner.isolation() else { return Ok(true) };
+        if self.untrusted || self.sandbox == SandboxMode::Require {
+            bail!("the sandbox is required, but {reason}");
+        }
+        events.warn(format!("programs run with all of your rights: {reason}; --sandbox off silences this"));
+        Ok(false)
+    }
+
+    /// The settings for a command with these targets.
+    pub fn settings(&self, targets: &[String]) -> Result<Settings> {
+        // Whoever sent the code may have sent a judge.toml with it.
+        discover::settings(if self.untrusted { &[] } else { targets })
+    }
+}
+
+impl Session {
+    pub fn open(targets: &[String], options: &SessionOptions, events: &Events) -> Result<Self> {
+        let settings = options.settings(targets)?;
+        let confined = options.confines(events)?;
+        cancel::catch_interrupts();
+        let cache = Cache::open(settings.cache_limit)?;
+        let jobs = options.jobs.or(settings.jobs).unwrap_or_else(default_jobs);
+        let pool = Pool::new(options.runner, confined, jobs, cache.temp_folder()?);
+        let cleaner = Cleaner::new(pool.folder());
+        let builder = Builder::new(settings, cache, options.cancel.clone(), options.untrusted);
+        Ok(Self { pool, builder, gate: Gate::default(), cleaner })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.builder.settings
+    }
+
+    pub fn cache(&self) -> &Cache {
+        &self.builder.cache
+    }
+
+    pub fn cancel(&self) -> &Cancel {
+        &self.builder.cancel
+    }
+
+    pub fn targets(&self, words: &[String], tests: Tests) -> Result<Targets> {
+        discover::targets(Surroundings { settings: self.settings(), cache: self.cache() }, words, tests)
+    }
+}

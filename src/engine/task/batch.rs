@@ -1,0 +1,48 @@
+//! A solution that reads an input and writes an output.
+
+use anyhow::Result;
+
+use crate::engine::attempt::{Attempt, Execution};
+use crate::exec::pool::Slot;
+use crate::exec::{Attachments, Spool, Stop};
+use crate::model::cause::Cause;
+use crate::model::decision::Decision;
+use crate::model::task::Streams;
+use crate::model::verdict::Verdict;
+use crate::walk;
+
+pub fn execute(slot: &mut Slot, attempt: &Attempt, streams: &Streams) -> Result<Execution> {
+    let case = attempt.case;
+    let mut spec = attempt.set_up(slot)?;
+    let stdin = match &streams.input_file {
+        None => case.input.as_stdin()?,
+        Some(name) => {
+            slot.provide(name, case.input.reader()?)?;
+            spec.limits.scratch += walk::size(&slot.scratch_file(name)?);
+            Spool::empty()?
+        }
+    };
+    // A checker needs a path, and a large output is better off on disk.
+    let is_small = case.answer.as_ref().unwrap_or(&case.input).is_small();
+    let mut output = if is_small && attempt.prepared.problem().checkers.is_empty() {
+        Spool::empty()?
+    } else {
+        Spool::create(slot.new_path("out"))?
+    };
+
+    let attached = Attachments { stdin: &stdin, stdout: &output, cancel: attempt.cancel, pid: None };
+    let mut outcome = slot.run_to_end(spec, &attached)?;
+
+    let mut unwritten = None;
+    if let Some(name) = &streams.output_file {
+        match slot.written_file(name) {
+            Some(written) => output = Spool::adopt(&written, slot.new_path("out"))?,
+            None => unwritten = Some(Decision::new(Verdict::Wa, Cause::NoOutputFile(name.clone()))),
+        }
+        if outcome.stopped.is_none() && output.size() > attempt.runnable.limits.output {
+            outcome.stopped = Some(Stop::Output);
+        }
+    }
+    let decision = attempt.failure(&outcome).or(unwritten);
+    Ok(Execution { outcome, output, dialogue: Vec::new(), decision })
+}

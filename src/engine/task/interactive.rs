@@ -1,0 +1,219 @@
+//! A solution in dialogue with an interactor.
+//!
+//! Who ended first can decide the verdict. So neither side sees the end of its input until the
+//! other's exit is on record: what a side does on seeing it then always comes second.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::cancel::Cancel;
+use crate::engine::attempt::{Attempt, Execution};
+use crate::engine::checker::Call;
+use crate::exec::pool::{Slot, Worker};
+use crate::exec::relay::{Relay, Speaker, Stall, Watcher};
+use crate::exec::{Attachments, RunOutcome, RunSpec, Spool, Stop};
+use crate::model::cause::{Cause, Remark};
+use crate::model::decision::Decision;
+use crate::model::task::{Checker, Role};
+use crate::model::verdict::Verdict;
+
+const TICK: Duration = Duration::from_millis(10);
+/// A solution that crashes on an interactor's last message can be gone before the interactor is. A
+/// rejection that comes this soon, with no end of input to prompt it, counts as first.
+const GRACE: Duration = Duration::from_millis(100);
+
+pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> Result<Execution> {
+    let solution_spec = attempt.set_up(&mut worker.solution)?;
+    let call = Call::new(attempt.prepared, &mut worker.tools, Role::Interactor, interactor, attempt.case)?;
+    let log = Spool::create(worker.tools.new_path("log"))?;
+    let patience = attempt.prepared.problem().tool_time();
+    let mut interactor_spec =
+        call.spec(&mut worker.tools, &log, patience + solution_spec.limits.wall * 10)?;
+    if let Some(access) = &mut interactor_spec.access {
+        access.write_now.extend(log.path().map(Into::into));
+    }
+
+    let dialogue = Dialogue {
+        relay: Relay::default(),
+        stop_solution: attempt.cancel.child(),
+        stop_interactor: attempt.cancel.child(),
+        output_limit: attempt.runnable.limits.output,
+        patience,
+    };
+    let record = dialogue.hold(worker, solution_spec, interactor_spec, &call)?;
+    attempt.cancel.check()?;
+
+    let (outcome, decision) = record.decide(attempt)?;
+    Ok(Execution { outcome, output: log, dialogue: dialogue.relay.last_lines(), decision: Some(decision) })
+}
+
+struct Dialogue {
+    relay: Relay,
+    stop_solution: Cancel,
+    stop_interactor: Cancel,
+    output_limit: u64,
+    /// How long the interactor may go on after the solution.
+    patience: Duration,
+}
+
+/// Each comes with the judge's own end of that program's stdout. Until that is dropped, the other
+/// program does not see the end of its input.
+enum Ending {
+    Solution(Result<RunOutcome>, Spool),
+    Interactor(Result<(RunOutcome, Decision)>, Spool),
+}
+
+#[derive(Default)]
+struct Record {
+    solution: Option<Result<RunOutcome>>,
+    interactor: Option<Result<(RunOutcome, Decision)>>,
+    interactor_was_first: bool,
+    stall: Option<Stall>,
+    too_much_output: bool,
+}
+
+impl Dialogue {
+    /// Runs both programs to their ends.
+    fn hold(
+        &self,
+        worker: &mut Worker,
+        solution: RunSpec,
+        interactor: RunSpec,
+        call: &Call,
+    ) -> Result<Record> {
+        let Worker { solution: solution_slot, tools: interactor_slot } = worker;
+        let (solution_in, to_solution) = Spool::pipe()?;
+        let (from_solution, solution_out) = Spool::pipe()?;
+        let (interactor_in, to_interactor) = Spool::pipe()?;
+        let (from_interactor, interactor_out) = Spool::pipe()?;
+        let (solution_ends, endings) = mpsc::channel();
+        let interactor_ends = solution_ends.clone();
+
+        Ok(std::thread::scope(|scope| {
+            scope.spawn(|| self.relay.carry(Speaker::Solution, from_solution, to_interactor));
+            scope.spawn(|| self.relay.carry(Speaker::Interactor, from_interactor, to_solution));
+            scope.spawn(move || {
+                let outcome =
+                    self.run(Speaker::Solution, solution_slot, solution, solution_in, &solution_out);
+                _ = solution_ends.send(Ending::Solution(outcome, solution_out));
+            });
+            scope.spawn(move || {
+                let outcome = self.run(
+                    Speaker::Interactor,
+                    interactor_slot,
+                    interactor,
+                    interactor_in,
+                    &interactor_out,
+                );
+                let decided = outcome.map(|outcome| {
+                    let decision = call.decision(interactor_slot, &outcome, &[]);
+                    (outcome, decision)
+                });
+                _ = interactor_ends.send(Ending::Interactor(decided, interactor_out));
+            });
+            self.follow(endings)
+        }))
+    }
+
+    /// Closes `stdin` as soon as the program has ended.
+    fn run(
+        &self,
+        speaker: Speaker,
+        slot: &mut Slot,
+        spec: RunSpec,
+        stdin: Spool,
+        stdout: &Spool,
+    ) -> Result<RunOutcome> {
+        let cancel = match speaker {
+            Speaker::Solution => &self.stop_solution,
+            Speaker::Interactor => &self.stop_interactor,
+        };
+        let pid = Some(&self.relay.party(speaker).pid);
+        slot.run(spec, &Attachments { stdin: &stdin, stdout, cancel, pid })
+    }
+
+    fn follow(&self, endings: Receiver<Ending>) -> Record {
+        let mut record = Record::default();
+        let mut watcher = Watcher::default();
+        let mut solution_ended = None::<Instant>;
+        // The stdout of a solution that crashed, while the interactor may still come first.
+        let mut held_open = None;
+        loop {
+            match endings.recv_timeout(TICK) {
+                Err(RecvTimeoutError::Disconnected) => return record,
+                Err(RecvTimeoutError::Timeout) => {}
+                Ok(Ending::Solution(outcome, stdout)) => {
+                    if outcome.as_ref().is_ok_and(|outcome| outcome.stopped.is_none() && !outcome.succeeded())
+                    {
+                        held_open = Some(stdout);
+                    }
+                    record.solution = Some(outcome);
+                    solution_ended = Some(Instant::now());
+                }
+                Ok(Ending::Interactor(result, _stdout)) => {
+                    let is_stopped = record.stall.is_some() || record.too_much_output;
+                    record.interactor_was_first =
+                        !is_stopped && (record.solution.is_none() || held_open.is_some());
+                    if !result.as_ref().is_ok_and(|(_, decision)| decision.verdict == Verdict::Ac) {
+                        self.stop_solution.raise();
+                    }
+                    record.interactor = Some(result);
+                }
+            }
+
+            if self.relay.party(Speaker::Solution).bytes.load(Relaxed) > self.output_limit {
+                record.too_much_output = true;
+                self.stop_solution.raise();
+            }
+            if let Some(ended) = solution_ended {
+                if ended.elapsed() > self.patience {
+                    self.stop_interactor.raise();
+                } else if ended.elapsed() > GRACE {
+                    held_open = None;
+                }
+            } else if record.interactor.is_none() && record.stall.is_none() {
+                match watcher.look(&self.relay) {
+                    Some(Stall::Closed(speaker)) => self.relay.party(speaker).hang_up(),
+                    Some(stall) => {
+                        record.stall = Some(stall);
+                        self.stop_solution.raise();
+                    }
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+impl Record {
+    /// The solution's outcome, and the verdict of the whole dialogue.
+    fn decide(self, attempt: &Attempt) -> Result<(RunOutcome, Decision)> {
+        let mut outcome = self.solution.context("the solution's thread failed")??;
+        let (interactor, by_interactor) = self.interactor.context("the interactor's thread failed")??;
+        let rejected_first = by_interactor.verdict == Verdict::Wa && self.interactor_was_first;
+        if self.too_much_output && !rejected_first {
+            outcome.stopped = Some(Stop::Output);
+        }
+
+        let decision = if rejected_first || by_interactor.verdict == Verdict::Je {
+            by_interactor
+        } else if matches!(self.stall, Some(Stall::BothReading)) {
+            let mut deadlock = Decision::new(Verdict::Tle, Cause::BothReading);
+            deadlock.explanation.remarks.push(Remark::FlushHint);
+            deadlock
+        } else if self.stall.is_some() {
+            Decision::new(Verdict::Tle, Cause::BothWriting)
+        } else if let Some(mut failure) = attempt.failure(&outcome) {
+            if matches!(outcome.stopped, Some(Stop::Idle | Stop::Wall)) {
+                failure.explanation.remarks.push(Remark::InteractorUsed(interactor.time()));
+            }
+            failure
+        } else {
+            by_interactor
+        };
+        Ok((outcome, decision))
+    }
+}

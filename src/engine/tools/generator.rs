@@ -1,0 +1,40 @@
+//! Making an input.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::engine::prepared::Prepared;
+use crate::exec::Spool;
+use crate::exec::pool::Slot;
+use crate::model::Recipe;
+use crate::model::cause::ToolError;
+use crate::model::task::Role;
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+/// Follows a recipe. The input is written to `into`, unless the generator makes a file of it.
+pub fn run(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) -> Result<Spool> {
+    let input = follow(prepared, slot, recipe, into);
+    slot.tidy();
+    input
+}
+
+fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) -> Result<Spool> {
+    let program = super::build(prepared, slot, Role::Generator, &recipe.generator)?;
+    let spec = super::spec(&program, &recipe.args, TIME_LIMIT, Vec::new());
+    let outcome = super::run(prepared, slot, spec, &Spool::empty()?, &into)?;
+    if !outcome.succeeded() {
+        let failure = super::failure(&program, &outcome, TIME_LIMIT);
+        bail!(ToolError::Generator {
+            path: recipe.generator.path.clone(),
+            args: recipe.args.clone(),
+            failure
+        });
+    }
+
+    let Some(name) = &recipe.file else { return Ok(into) };
+    let written =
+        slot.written_file(name).with_context(|| format!("the generator did not write the file {name}"))?;
+    Spool::adopt(&written, slot.new_path("in"))
+}

@@ -1,0 +1,83 @@
+//! Asking whether an input is valid.
+
+use anyhow::{Result, bail};
+
+use crate::build::{BuildError, Profile};
+use crate::engine::data::Data;
+use crate::engine::prepared::Prepared;
+use crate::exec::pool::Slot;
+use crate::exec::{Exit, Spool};
+use crate::files;
+use crate::model::cause::{Objection, ToolError};
+use crate::model::task::Role;
+use crate::model::{Test, Validator};
+
+/// How much of its stdout is read for its reason.
+const STDOUT_BYTES: u64 = 4096;
+
+/// The first validator's objection to an input, if any has one.
+pub fn objection(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    test: &Test,
+    input: &Data,
+) -> Result<Option<Objection>> {
+    for validator in &prepared.problem().authoring.validators {
+        if reason_to_skip(prepared, slot, validator).is_none()
+            && let Some(objection) = ask(prepared, slot, validator, test, input)?
+        {
+            return Ok(Some(objection));
+        }
+    }
+    Ok(None)
+}
+
+/// Why a validator is passed over, if its language is missing and the problem allows that.
+pub fn reason_to_skip(prepared: &Prepared, slot: &mut Slot, validator: &Validator) -> Option<String> {
+    match prepared.session().builder.build(slot, &validator.source, Profile::Fast) {
+        Err(error @ BuildError::Unavailable { .. }) if prepared.problem().may_skip(&validator.source) => {
+            Some(error.message())
+        }
+        _ => None,
+    }
+}
+
+fn ask(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    validator: &Validator,
+    test: &Test,
+    input: &Data,
+) -> Result<Option<Objection>> {
+    let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
+    let path = &validator.source.path;
+    let names = ["", files::name(path), files::stem(path)];
+    let args = match test.options.validator_args.iter().find(|(name, _)| names.contains(&name.as_str())) {
+        Some((_, args)) => &args[..],
+        None => &[],
+    };
+
+    let time = prepared.problem().tool_time();
+    let stdout = Spool::empty()?;
+    let outcome = super::run(
+        prepared,
+        slot,
+        super::spec(&program, args, time, Vec::new()),
+        &input.as_stdin()?,
+        &stdout,
+    );
+    slot.tidy();
+    let mut outcome = outcome?;
+
+    if outcome.stopped.is_some() {
+        bail!(ToolError::Validator { path: path.clone(), failure: super::failure(&program, &outcome, time) });
+    }
+    if matches!(outcome.exit, Exit::Code(code) if validator.valid.contains(&code)) {
+        return Ok(None);
+    }
+    outcome.stderr.extend(stdout.head(STDOUT_BYTES)?);
+    Ok(Some(Objection {
+        validator: files::name(path).into(),
+        failure: super::failure(&program, &outcome, time),
+    }))
+}

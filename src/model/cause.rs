@@ -1,0 +1,270 @@
+//! Why a test or a solution got its verdict. These are facts; `report/words` gives them their `Display`.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde::Deserialize;
+
+use super::expectation::Shortfall;
+use super::task::Role;
+use super::verdict::Verdict;
+use crate::compare::Mismatch;
+use crate::compare::diff::Difference;
+use crate::compare::hints::Hint;
+use crate::exec::{Denial, Exit};
+
+/// All that is said of one test. In JSON it is the test's `message`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub struct Explanation {
+    /// In a problem with several passes, the one that failed.
+    pub pass: Option<u32>,
+    pub cause: Option<Cause>,
+    pub remarks: Vec<Remark>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Cause {
+    StoppedAtCpuLimit {
+        used: Duration,
+        limit: Duration,
+    },
+    /// It ended, but too late. Where CPU time is not known, wall time counts.
+    TooSlow {
+        used: Duration,
+        limit: Duration,
+        is_cpu_time: bool,
+    },
+    Idle {
+        used: Duration,
+        wall_limit: Duration,
+    },
+    StoppedAtWallLimit {
+        limit: Duration,
+        wall_limit: Duration,
+    },
+    StoppedAtMemoryLimit {
+        used: u64,
+        limit: u64,
+    },
+    TooMuchMemory {
+        used: u64,
+        limit: u64,
+    },
+    StackTooDeep {
+        limit: u64,
+    },
+    AllocationFailed {
+        limit: u64,
+    },
+    TooMuchOutput {
+        limit: u64,
+    },
+    TooManyFiles {
+        limit: u64,
+    },
+    TooManyThreads,
+    TooManyProcesses,
+    Exited(Exit),
+    /// The solution and the interactor wait for each other.
+    BothReading,
+    BothWriting,
+    NoOutputFile(String),
+    /// The comparison stopped at `at`. Explaining the test reads what stands there.
+    WrongOutput {
+        at: Mismatch,
+        difference: Option<Difference>,
+    },
+    NoAnswer,
+    Accepted {
+        message: String,
+    },
+    Partial {
+        share: f64,
+        message: String,
+    },
+    Rejected {
+        by: Role,
+        message: String,
+    },
+    CheckerFault {
+        role: Role,
+        fault: CheckerFault,
+    },
+    Skipped(SkipReason),
+    /// The judge's own failure, such as a test that cannot be read.
+    Error(String),
+}
+
+/// What is known beside the cause.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Remark {
+    Hint(Hint),
+    /// A query may be stuck in the solution's buffer.
+    FlushHint,
+    InteractorUsed(Duration),
+    Crash(Crash),
+    Refused(Refusal),
+    /// The share of the time limit that an accepted run took.
+    NearLimit(f64),
+    /// With the time of the first run, unless that reached the wall limit.
+    RerunAlone(Option<Duration>),
+    CheckedBuild(Crash),
+    PassedOnRerun,
+    /// A line of a stored result, whose facts are no longer at hand.
+    Stored {
+        text: String,
+        is_hint: bool,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SkipReason {
+    /// An earlier test of its group failed.
+    After {
+        verdict: Verdict,
+        test: String,
+    },
+    /// This group, which it requires, did not pass.
+    Requires(String),
+    FailFast,
+}
+
+/// A panic, exception or sanitizer report.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Crash {
+    pub kind: CrashKind,
+    pub place: Option<SourceLine>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum CrashKind {
+    Panic(String),
+    Uncaught {
+        exception: String,
+        what: String,
+    },
+    Assertion(String),
+    IndexOutOfRange,
+    StackOverflow,
+    /// With the address sanitizer's name for it.
+    BadMemoryUse(String),
+    /// In the runtime's own words.
+    Reported(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceLine {
+    pub path: PathBuf,
+    pub number: usize,
+    pub text: String,
+}
+
+/// What the sandbox kept a program from doing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    Call(Denial),
+    File,
+}
+
+/// A checker or an interactor gave no verdict that can be used.
+#[derive(Clone, Debug, PartialEq)]
+pub enum CheckerFault {
+    Failed(Box<ToolFailure>),
+    ZeroUnderKattis,
+    KattisCodeUnderTestlib(i32),
+    PointsNotPrinted,
+    TwoScoreFiles,
+    ScoreIsNoNumber(String),
+    ScoredARejection,
+    ScoreMissing,
+    ScoreInPassFail,
+    OverWorth { points: f64, worth: f64 },
+    ShareOutOfRange(f64),
+    RejectedYetAskedForPass,
+    TooManyPasses(u32),
+}
+
+/// How one of a problem's own programs failed to end as it should.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolFailure {
+    pub ending: ToolEnding,
+    pub crash: Option<Crash>,
+    /// The end of its stderr.
+    pub last_words: String,
+    pub refusal: Option<Refusal>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ToolEnding {
+    OutOfTime(Duration),
+    OutOfMemory(u64),
+    OverOtherLimit,
+    Exited(Exit),
+}
+
+/// A validator's reason to call an input invalid.
+#[derive(Clone, Debug)]
+pub struct Objection {
+    pub validator: String,
+    pub failure: ToolFailure,
+}
+
+/// The error of work that one of a problem's own programs brought to a halt.
+#[derive(Debug)]
+pub enum ToolError {
+    Generator { path: PathBuf, args: Vec<String>, failure: ToolFailure },
+    Validator { path: PathBuf, failure: ToolFailure },
+    Scorer(ToolFailure),
+    Reference { verdict: Verdict, explanation: Explanation },
+}
+
+/// What is said of a solution as a whole. In JSON it is the run's `message`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "String")]
+pub enum RunCause {
+    #[default]
+    Nothing,
+    Test {
+        name: String,
+        verdict: Verdict,
+        explanation: Explanation,
+    },
+    Shortfall(Shortfall),
+    FailFast,
+    /// A compiler's message, an error's, or that of a stored result.
+    Quoted(String),
+}
+
+impl From<String> for RunCause {
+    fn from(stored: String) -> Self {
+        Self::Quoted(stored)
+    }
+}
+
+impl From<Cause> for Explanation {
+    fn from(cause: Cause) -> Self {
+        Self { cause: Some(cause), ..Self::default() }
+    }
+}
+
+impl Explanation {
+    /// What a checker or an interactor said, in its own words.
+    pub fn checker_message(&self) -> &str {
+        match &self.cause {
+            Some(
+                Cause::Accepted { message }
+                | Cause::Partial { message, .. }
+                | Cause::Rejected { message, .. },
+            ) => message,
+            _ => "",
+        }
+    }
+
+    pub fn crash(&self) -> Option<&Crash> {
+        self.remarks.iter().find_map(|remark| match remark {
+            Remark::Crash(crash) => Some(crash),
+            _ => None,
+        })
+    }
+}

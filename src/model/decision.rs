@@ -1,0 +1,79 @@
+//! A test's verdict before scoring, and the one that a run earns by how it ended.
+
+use super::cause::{Cause, CheckerFault, Explanation};
+use super::limits::Limits;
+use super::task::Role;
+use super::verdict::Verdict;
+use crate::exec::{Exit, RunOutcome, Stop};
+
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub verdict: Verdict,
+    pub explanation: Explanation,
+    pub award: Option<Award>,
+}
+
+/// A number that a checker gave with its verdict.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Award {
+    /// From 0 to 1, whatever the format.
+    Share(f64),
+    /// Its meaning depends on the problem's scoring.
+    Number(f64),
+}
+
+impl Decision {
+    pub fn new(verdict: Verdict, cause: Cause) -> Self {
+        Self { verdict, explanation: cause.into(), award: None }
+    }
+
+    /// A verdict of which there is nothing more to say.
+    pub fn plain(verdict: Verdict) -> Self {
+        Self { verdict, explanation: Explanation::default(), award: None }
+    }
+
+    pub fn fault(role: Role, fault: CheckerFault) -> Self {
+        Self::new(Verdict::Je, Cause::CheckerFault { role, fault })
+    }
+
+    /// Accepted, and not merely for a score of zero.
+    pub fn earns_something(&self) -> bool {
+        self.verdict == Verdict::Ac && !matches!(self.award, Some(Award::Share(0.0) | Award::Number(0.0)))
+    }
+
+    /// The failure of a run that broke a limit or crashed. On stderr, one of `out_of_memory` turns a
+    /// crash into MLE.
+    pub fn of_run(outcome: &RunOutcome, limits: &Limits, out_of_memory: &[String]) -> Option<Self> {
+        use Verdict::{Mle, Ole, Re, Tle};
+        let time = outcome.time();
+        let memory = outcome.memory.unwrap_or(0);
+        let is_cpu_in_limit = outcome.cpu.is_none_or(|cpu| cpu <= limits.time);
+        let is_on_stderr = |sign: &String| memchr::memmem::find(&outcome.stderr, sign.as_bytes()).is_some();
+
+        let (verdict, cause) = match outcome.stopped {
+            Some(Stop::Cpu) => (Tle, Cause::StoppedAtCpuLimit { used: time, limit: limits.time }),
+            Some(Stop::Memory) => (Mle, Cause::StoppedAtMemoryLimit { used: memory, limit: limits.memory }),
+            Some(Stop::Stack) => (Mle, Cause::StackTooDeep { limit: limits.memory }),
+            Some(Stop::Output) => (Ole, Cause::TooMuchOutput { limit: limits.output }),
+            Some(Stop::Scratch) => (Ole, Cause::TooManyFiles { limit: limits.scratch() }),
+            Some(Stop::Idle) if is_cpu_in_limit => {
+                (Tle, Cause::Idle { used: time, wall_limit: limits.wall() })
+            }
+            Some(Stop::Wall) if is_cpu_in_limit => {
+                (Tle, Cause::StoppedAtWallLimit { limit: limits.time, wall_limit: limits.wall() })
+            }
+            _ if time > limits.time => {
+                (Tle, Cause::TooSlow { used: time, limit: limits.time, is_cpu_time: outcome.cpu.is_some() })
+            }
+            _ if memory > limits.memory => (Mle, Cause::TooMuchMemory { used: memory, limit: limits.memory }),
+            Some(Stop::Threads) => (Re, Cause::TooManyThreads),
+            Some(Stop::Processes) => (Re, Cause::TooManyProcesses),
+            _ if outcome.exit == Exit::Code(0) => return None,
+            _ if out_of_memory.iter().any(is_on_stderr) => {
+                (Mle, Cause::AllocationFailed { limit: limits.memory })
+            }
+            _ => (Re, Cause::Exited(outcome.exit)),
+        };
+        Some(Self::new(verdict, cause))
+    }
+}

@@ -1,0 +1,206 @@
+//! What a command tells of its work while that goes on. `--format jsonl` writes these as they are.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use serde::ser::Error;
+use serde::{Serialize, Serializer};
+
+use super::cause::Remark;
+use super::results::{ProblemError, ProblemInfo, Run, TestResult};
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
+pub enum Event {
+    /// Comes before any of its tests and runs.
+    Problem {
+        #[serde(flatten)]
+        info: ProblemInfo,
+        /// The short names of the solutions that will be judged.
+        #[serde(skip)]
+        solutions: Vec<String>,
+    },
+    /// A solution's tests come in their order, each once its verdict is final.
+    Test {
+        problem: String,
+        solution: String,
+        #[serde(flatten)]
+        result: TestResult,
+    },
+    Run {
+        #[serde(flatten, serialize_with = "without_tests")]
+        run: Run,
+        /// Runs end in any order. This is its place in the report, from 0.
+        #[serde(skip)]
+        place: usize,
+    },
+    /// What a checked build found, after the verdict.
+    Diagnosis {
+        problem: String,
+        solution: String,
+        short_name: String,
+        test: String,
+        message: Remark,
+    },
+    Error(ProblemError),
+    Done {
+        schema: u32,
+        ok: bool,
+    },
+    /// The rest are for people alone.
+    Status(Status),
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Status {
+    /// `total` is 0 where the work has no known end.
+    Progress {
+        activity: Activity,
+        done: usize,
+        total: usize,
+    },
+    Warning {
+        message: String,
+    },
+    /// Watch mode has tried the test that failed last time.
+    Retried {
+        solution: String,
+        result: TestResult,
+    },
+    AwaitingInput,
+    Listening {
+        address: String,
+    },
+    RequestRefused {
+        message: String,
+    },
+    /// From the browser. `samples` is none if the problem was there already.
+    Received {
+        id: String,
+        title: String,
+        samples: Option<usize>,
+        remarks: Vec<String>,
+    },
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Activity {
+    Building { file: String },
+    Generating { test: String },
+    Judging { solution: String },
+    Diagnosing,
+    Inspecting { problem: String },
+    Timing { solution: String, test: String },
+    Searching { cases: u64, elapsed: Duration, size: u64 },
+    Shrinking { bytes: usize },
+}
+
+fn without_tests<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut fields = serde_json::to_value(run).map_err(S::Error::custom)?;
+    if let Some(fields) = fields.as_object_mut() {
+        fields.remove("tests");
+    }
+    fields.serialize(serializer)
+}
+
+/// The frequent events that a listener cares for. The others are not even made, since waking a
+/// thread for each would slow down short tests.
+#[derive(Clone, Copy, Default)]
+pub struct Subscription {
+    pub progress: bool,
+    /// With their problems and diagnoses.
+    pub runs: bool,
+    pub tests: bool,
+}
+
+/// The sending end of a command's events. Sending never waits for the listener.
+#[derive(Clone)]
+pub struct Events {
+    sender: Sender<Event>,
+    wanted: Subscription,
+}
+
+impl Events {
+    pub fn channel(wanted: Subscription) -> (Self, Receiver<Event>) {
+        let (sender, receiver) = mpsc::channel();
+        (Self { sender, wanted }, receiver)
+    }
+
+    /// For judging that only serves another end.
+    pub fn without_results(&self) -> Self {
+        let wanted = Subscription { runs: false, tests: false, ..self.wanted };
+        Self { sender: self.sender.clone(), wanted }
+    }
+
+    pub fn send(&self, event: Event) {
+        // Work goes on if nobody listens any more.
+        _ = self.sender.send(event);
+    }
+
+    pub fn status(&self, status: Status) {
+        self.send(Event::Status(status));
+    }
+
+    pub fn warn(&self, message: impl Into<String>) {
+        self.status(Status::Warning { message: message.into() });
+    }
+
+    pub fn progress(&self, done: usize, total: usize, activity: impl FnOnce() -> Activity) {
+        if self.wanted.progress {
+            self.status(Status::Progress { activity: activity(), done, total });
+        }
+    }
+
+    pub fn problem<'a>(&self, info: &ProblemInfo, solutions: impl Iterator<Item = &'a str>) {
+        if self.wanted.runs {
+            self.send(Event::Problem {
+                info: info.clone(),
+                solutions: solutions.map(String::from).collect(),
+            });
+        }
+    }
+
+    pub fn test(&self, problem: &str, solution: &str, result: &TestResult) {
+        if self.wanted.tests {
+            self.send(Event::Test {
+                problem: problem.into(),
+                solution: solution.into(),
+                result: result.clone(),
+            });
+        }
+    }
+
+    pub fn run(&self, run: &Run, place: usize) {
+        if self.wanted.runs {
+            self.send(Event::Run { run: run.clone(), place });
+        }
+    }
+
+    /// Tells of a run that is whole already, as if it had just been judged.
+    pub fn replay(&self, run: &Run, place: usize) {
+        for result in &run.tests {
+            self.test(&run.problem, &run.solution, result);
+        }
+        self.run(run, place);
+    }
+
+    pub fn diagnosis(&self, run: &Run, test: &str, message: Remark) {
+        if self.wanted.runs {
+            self.send(Event::Diagnosis {
+                problem: run.problem.clone(),
+                solution: run.solution.clone(),
+                short_name: run.short_name.clone(),
+                test: test.into(),
+                message,
+            });
+        }
+    }
+
+    /// Tells of an error at once, and notes it for the report.
+    pub fn error(&self, errors: &mut Vec<ProblemError>, error: ProblemError) {
+        self.send(Event::Error(error.clone()));
+        errors.push(error);
+    }
+}

@@ -1,0 +1,149 @@
+//! From the results of a solution's tests to its verdict, its score, and whether it is as expected.
+
+use super::cause::{Explanation, RunCause};
+use super::expectation::{Seen, Shortfall};
+use super::groups::{AskScorer, Mark, ROOT, mark_groups};
+use super::limits::Limits;
+use super::problem::{Problem, Solution};
+use super::results::{GroupResult, Run, TestResult};
+use super::verdict::Verdict;
+use crate::units::KIB;
+
+/// One solution, entered for the chosen tests of one problem.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub problem: &'a Problem,
+    pub solution: &'a Solution,
+    /// Indices into the problem's tests, in rising order.
+    pub tests: &'a [usize],
+    pub short_name: &'a str,
+    pub language: &'a str,
+    /// With the factors of its language.
+    pub limits: Limits,
+}
+
+impl Entry<'_> {
+    /// The run of a solution that met no test.
+    pub fn not_run(&self, verdict: Verdict, cause: RunCause, ok: bool) -> Run {
+        let skipped = |&test: &usize| {
+            TestResult::bare(&self.problem.tests[test].name, Verdict::Skip, Explanation::default())
+        };
+        let score = (self.problem.scoring.has_points() && verdict == Verdict::Ce).then_some(0.0);
+        Run { cause, ok, score, ..self.run_with(verdict, self.tests.iter().map(skipped).collect()) }
+    }
+
+    /// `results` has one result for each chosen test.
+    pub fn summarise(&self, results: Vec<TestResult>, ask_scorer: &mut AskScorer) -> Run {
+        let (problem, expectation) = (self.problem, &self.solution.expectation);
+        let mut marks = vec![None; problem.tests.len()];
+        let mut seen = vec![None; problem.tests.len()];
+        for (&test, result) in self.tests.iter().zip(&results) {
+            let verdict = result.verdict;
+            marks[test] = Some(Mark { verdict, points: result.points });
+            seen[test] = Some(Seen {
+                name: &result.name,
+                verdict,
+                checker_message: result.explanation.checker_message(),
+            });
+        }
+        let groups = match mark_groups(&problem.groups, &marks, ask_scorer) {
+            Ok(groups) => groups,
+            Err(error) => {
+                return Run {
+                    cause: RunCause::Quoted(format!("{error:#}")),
+                    ..self.run_with(Verdict::Je, results)
+                };
+            }
+        };
+
+        // No expectation excuses a judge's error.
+        let judge_error = results.iter().find(|result| result.verdict == Verdict::Je);
+        let shortfall = expectation.shortfall(&seen, &groups);
+        let is_as_expected = judge_error.is_none() && shortfall.is_none();
+        let surprise = if is_as_expected { None } else { judge_error.or(self.first_surprise(&results)) };
+
+        let verdict = overall_verdict(&results);
+        let first_failure = results.iter().position(|result| result.verdict.is_failure());
+        let expected_in = first_failure.and_then(|position| expectation.named_group(self.tests[position]));
+        Run {
+            ok: is_as_expected && verdict != Verdict::Ran,
+            score: problem.scoring.has_points().then_some(groups[ROOT].points),
+            cause: cause_of(surprise, shortfall, first_failure.map(|position| &results[position])),
+            surprise: surprise.map(|result| result.name.clone()),
+            expected_in: expected_in.map(String::from),
+            groups: self.named_groups(&groups),
+            ..self.run_with(verdict, results)
+        }
+    }
+
+    fn first_surprise<'r>(&self, results: &'r [TestResult]) -> Option<&'r TestResult> {
+        for (&test, result) in self.tests.iter().zip(results) {
+            if self.solution.expectation.is_surprised_by(test, result.verdict) {
+                return Some(result);
+            }
+        }
+        None
+    }
+
+    fn named_groups(&self, marks: &[Mark]) -> Vec<GroupResult> {
+        let mut named = Vec::new();
+        for (group, mark) in self.problem.groups.iter().zip(marks) {
+            if !group.name.is_empty() {
+                named.push(GroupResult {
+                    name: group.name.clone(),
+                    verdict: mark.verdict,
+                    score: self.problem.scoring.has_points().then_some(mark.points),
+                    max_score: group.max_points,
+                });
+            }
+        }
+        named
+    }
+
+    fn run_with(&self, verdict: Verdict, tests: Vec<TestResult>) -> Run {
+        Run {
+            problem: self.problem.id.clone(),
+            solution: self.solution.label.clone(),
+            short_name: self.short_name.into(),
+            language: self.language.into(),
+            verdict,
+            expected: self.solution.expectation.label.clone(),
+            must_pass: self.solution.expectation.is_plain_pass(),
+            expected_in: None,
+            ok: false,
+            complete: self.tests.len() == self.problem.tests.len(),
+            score: None,
+            max_score: self.problem.scoring.max(),
+            time_limit_ms: self.limits.time.as_millis() as u64,
+            memory_limit_kib: self.limits.memory / KIB,
+            cause: RunCause::Nothing,
+            total_tests: self.problem.tests.len(),
+            surprise: None,
+            groups: Vec::new(),
+            tests,
+        }
+    }
+}
+
+/// That of the first failure; else AC if any test was checked, RAN if any ran, and SKIP if none did.
+fn overall_verdict(results: &[TestResult]) -> Verdict {
+    let verdicts = || results.iter().map(|result| result.verdict);
+    if let Some(failure) = verdicts().find(|verdict| verdict.is_failure()) {
+        return failure;
+    }
+    let occurs = |wanted: &Verdict| verdicts().any(|verdict| verdict == *wanted);
+    [Verdict::Ac, Verdict::Ran].into_iter().find(occurs).unwrap_or(Verdict::Skip)
+}
+
+fn cause_of(
+    surprise: Option<&TestResult>,
+    shortfall: Option<Shortfall>,
+    first_failure: Option<&TestResult>,
+) -> RunCause {
+    let test = match (surprise, shortfall, first_failure) {
+        (Some(test), ..) | (None, None, Some(test)) => test,
+        (None, Some(shortfall), _) => return RunCause::Shortfall(shortfall),
+        (None, None, None) => return RunCause::Nothing,
+    };
+    RunCause::Test { name: test.name.clone(), verdict: test.verdict, explanation: test.explanation.clone() }
+}

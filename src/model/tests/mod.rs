@@ -1,0 +1,5 @@
+//! The rules that decide verdicts and scores.
+
+mod limits;
+mod scoring;
+mod summary;

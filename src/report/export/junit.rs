@@ -1,0 +1,146 @@
+//! JUnit XML: a suite for each solution and a case for each test. What was expected passes.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+
+use crate::model::results::{ProblemError, Report, Run, TestResult};
+use crate::model::verdict::Verdict;
+use crate::report::doc::{Doc, Screen};
+use crate::report::terminal::failure;
+use crate::text::printable;
+
+struct Suite {
+    name: String,
+    cases: Vec<TestCase>,
+}
+
+struct TestCase {
+    name: String,
+    seconds: f64,
+    /// None if it passed.
+    trouble: Option<Trouble>,
+}
+
+struct Trouble {
+    element: Element,
+    /// Only its first line is shown.
+    message: String,
+    text: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Element {
+    Failure,
+    Error,
+    Skipped,
+}
+
+/// `faults` are listed as errors too.
+pub fn render(report: &Report, faults: &[ProblemError]) -> Result<Vec<u8>> {
+    let mut suites: Vec<_> = report.runs.iter().map(suite_of).collect();
+    let errors = report.errors.iter().chain(faults);
+    let cases: Vec<_> =
+        errors.map(|error| case_for(&error.problem, Element::Error, error.message.clone())).collect();
+    if !cases.is_empty() {
+        suites.push(Suite { name: "judge".into(), cases });
+    }
+
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    writeln!(xml, r#"<testsuites name="judge" {}>"#, counts(suites.iter().flat_map(|suite| &suite.cases)))?;
+    for suite in &suites {
+        write_suite(&mut xml, suite)?;
+    }
+    writeln!(xml, "</testsuites>")?;
+    Ok(xml.into())
+}
+
+fn suite_of(run: &Run) -> Suite {
+    let mut cases: Vec<_> = run.tests.iter().map(|test| case_of(run, test)).collect();
+    let no_test_is_to_blame = !run.ok && run.surprise.is_none();
+    if no_test_is_to_blame && run.verdict.is_checked() && run.verdict != Verdict::Je {
+        let name = if run.verdict == Verdict::Ce { "compile" } else { "expectation" };
+        cases.push(case_for(name, Element::Failure, run.cause.to_string()));
+    }
+    Suite { name: format!("{}: {}", run.problem, run.solution), cases }
+}
+
+fn case_of(run: &Run, test: &TestResult) -> TestCase {
+    let is_surprise = run.surprise.as_ref().is_some_and(|surprise| run.must_pass || *surprise == test.name);
+    let element = match test.verdict {
+        Verdict::Je => Some(Element::Error),
+        Verdict::Skip | Verdict::Ran => Some(Element::Skipped),
+        verdict if verdict.is_failure() && is_surprise => Some(Element::Failure),
+        _ => None,
+    };
+    let trouble = element.map(|element| {
+        let mut doc = Doc::default();
+        if element != Element::Skipped {
+            failure::show(&mut doc, test, "", Screen::default());
+        }
+        Trouble {
+            element,
+            message: format!("{}: {}", test.verdict, test.explanation),
+            text: doc.without_styles(),
+        }
+    });
+    TestCase { name: test.name.clone(), seconds: test.time_ms().unwrap_or(0.0) / 1e3, trouble }
+}
+
+/// A case for something that is no test.
+fn case_for(name: &str, element: Element, message: String) -> TestCase {
+    TestCase {
+        name: name.into(),
+        seconds: 0.0,
+        trouble: Some(Trouble { element, text: message.clone(), message }),
+    }
+}
+
+fn counts<'a>(cases: impl IntoIterator<Item = &'a TestCase>) -> String {
+    let (mut tests, mut failures, mut errors, mut skipped, mut seconds) = (0, 0, 0, 0, 0.0);
+    for case in cases {
+        tests += 1;
+        seconds += case.seconds;
+        match case.trouble.as_ref().map(|trouble| trouble.element) {
+            Some(Element::Failure) => failures += 1,
+            Some(Element::Error) => errors += 1,
+            Some(Element::Skipped) => skipped += 1,
+            None => {}
+        }
+    }
+    format!(
+        r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
+    )
+}
+
+fn write_suite(xml: &mut String, suite: &Suite) -> Result<()> {
+    let suite_name = escaped(&suite.name);
+    writeln!(xml, r#"  <testsuite name="{suite_name}" {}>"#, counts(&suite.cases))?;
+    for case in &suite.cases {
+        let name = escaped(&case.name);
+        write!(xml, r#"    <testcase name="{name}" classname="{suite_name}" time="{:.3}""#, case.seconds)?;
+        let Some(trouble) = &case.trouble else {
+            writeln!(xml, "/>")?;
+            continue;
+        };
+        let element = match trouble.element {
+            Element::Failure => "failure",
+            Element::Error => "error",
+            Element::Skipped => "skipped",
+        };
+        let message = escaped(trouble.message.lines().next().unwrap_or_default());
+        writeln!(
+            xml,
+            r#"><{element} message="{message}">{}</{element}></testcase>"#,
+            escaped(&trouble.text)
+        )?;
+    }
+    writeln!(xml, "  </testsuite>")?;
+    Ok(())
+}
+
+/// For content, or for a quoted attribute.
+fn escaped(text: &str) -> String {
+    let text = printable(text).replace('&', "&amp;");
+    text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")
+}

@@ -1,0 +1,12 @@
+//! Reports for people, with a file for each command that has much to show.
+
+mod browse;
+mod doctor;
+pub mod failure;
+mod run;
+pub mod runs;
+pub mod status;
+mod stress;
+mod time;
+mod verify;
+mod written;

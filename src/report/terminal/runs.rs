@@ -1,0 +1,225 @@
+//! Judged solutions: a line for each, and more only for a surprise.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use super::failure;
+use crate::model::events::Event;
+use crate::model::results::{ProblemInfo, Report, Run, slowest};
+use crate::model::verdict::Verdict;
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN, Screen, WARY, verdict_style};
+use crate::text::{counted, visible, width};
+use crate::units::{KIB, show_duration, show_millis, show_score, show_size};
+
+const NAME_COLUMNS: usize = 44;
+const SHOWN_UNCHECKED: usize = 5;
+
+/// Prints runs in the report's order, each as soon as all before it have come.
+#[derive(Default)]
+pub struct RunPrinter {
+    screen: Screen,
+    /// Each with the width of its solutions' names.
+    problems: HashMap<String, (ProblemInfo, usize)>,
+    /// By their places, the runs that came early.
+    early: BTreeMap<usize, Run>,
+    printed: usize,
+    current_problem: Option<String>,
+    /// The last solution took several lines, so the next is set off from it.
+    needs_gap: bool,
+}
+
+impl RunPrinter {
+    pub fn new(screen: Screen) -> Self {
+        Self { screen, ..Self::default() }
+    }
+
+    /// What is to be printed on this event.
+    pub fn take(&mut self, event: Event) -> Doc {
+        let mut doc = Doc::default();
+        match event {
+            Event::Problem { info, solutions } => {
+                let name_width = name_width(solutions.iter().map(String::as_str));
+                self.problems.insert(info.id.clone(), (info, name_width));
+            }
+            Event::Run { run, place } => {
+                self.early.insert(place, run);
+                while let Some(run) = self.early.remove(&self.printed) {
+                    self.print(&mut doc, &run);
+                    self.printed += 1;
+                }
+            }
+            Event::Diagnosis { short_name, message, .. } => {
+                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &message.to_string());
+            }
+            _ => {}
+        }
+        doc
+    }
+
+    fn print(&mut self, doc: &mut Doc, run: &Run) {
+        let Some((problem, name_width)) = self.problems.get(&run.problem) else { return };
+        let is_new_problem = self.current_problem.as_ref() != Some(&run.problem);
+        if self.printed > 0 && (is_new_problem || self.needs_gap) {
+            doc.end();
+        }
+        if is_new_problem {
+            heading(doc, problem);
+            self.current_problem = Some(run.problem.clone());
+        }
+
+        headline(doc, run, *name_width);
+        let before = doc.as_str().len();
+        details(doc, run, self.screen);
+        self.needs_gap = doc.as_str()[before..].lines().count() > 2;
+    }
+}
+
+/// The width of a column of these names.
+pub fn name_width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
+    names.map(|name| width(&visible(name))).max().unwrap_or(0).min(NAME_COLUMNS)
+}
+
+pub fn heading(doc: &mut Doc, problem: &ProblemInfo) {
+    doc.add(BOLD, &problem.id).spaces(2);
+    if let Some(title) = &problem.title
+        && *title != problem.id
+    {
+        doc.text(title).spaces(2);
+    }
+
+    let derived = if problem.time_limit_derived { " (derived)" } else { "" };
+    let facts = [
+        counted(problem.tests, "test"),
+        show_millis(problem.time_limit_ms as f64) + derived,
+        show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+    ];
+    doc.add(DIM, facts.join(" · ")).end();
+}
+
+pub fn score(run: &Run) -> Option<String> {
+    let earned = show_score(run.score?);
+    Some(match run.max_score {
+        Some(most) => format!("{earned}/{}", show_score(most)),
+        None => earned,
+    })
+}
+
+pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
+    let (mark, style) = match run.verdict {
+        Verdict::Skip => ("-", DIM),
+        Verdict::Ran if !run.ok => ("?", WARY),
+        _ if run.ok => ("✓", GOOD),
+        _ => ("✗", BAD.bold()),
+    };
+    doc.spaces(2).add(style, mark).spaces(1).padded(PLAIN, &run.short_name, name_width).spaces(2);
+
+    let style = verdict_style(run.verdict, run.ok);
+    if run.complete || run.count(Verdict::Skip) == run.tests.len() {
+        doc.padded(style, run.verdict.code(), 3);
+    } else {
+        doc.add(style, run.verdict).text(format!(" on {} of {}", run.tests.len(), run.total_tests));
+    }
+
+    if let Some(score) = score(run) {
+        doc.text(format!(" {score:>7}"));
+    }
+    if let Some((slowest, time)) = run.slowest() {
+        doc.add(if slowest.near_limit { WARY } else { PLAIN }, format!(" {:>7}", show_millis(time)));
+        doc.add(DIM, format!(" / {}", show_millis(run.time_limit_ms as f64)));
+    }
+    if let Some(kib) = run.peak_memory_kib() {
+        doc.text(format!(" {:>8}", show_size(kib.saturating_mul(KIB))));
+    }
+    against_expectation(doc, run);
+    doc.end();
+}
+
+fn against_expectation(doc: &mut Doc, run: &Run) {
+    if run.verdict == Verdict::Skip {
+        doc.spaces(1).add(DIM, run.cause.to_string().lines().next().unwrap_or_default());
+    } else if !run.ok {
+        if !run.must_pass {
+            doc.spaces(2).add(BAD, format!("expected {}", run.expected));
+        }
+    } else if let Some(failure) = run.first_failure() {
+        doc.spaces(2)
+            .add(DIM, format!("on {}, as expected", run.expected_in.as_ref().unwrap_or(&failure.name)));
+    } else if run.verdict == Verdict::Ce {
+        doc.spaces(2).add(DIM, "as expected");
+    }
+}
+
+pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
+    if let Some(test) = run.surprising_test() {
+        failure::show(doc, test, &tally(run), screen);
+    } else if !run.ok && run.verdict.is_checked() {
+        doc.lines("    ", PLAIN, &run.cause.to_string());
+    }
+
+    let unchecked: Vec<_> = run.tests.iter().filter(|test| test.verdict == Verdict::Ran).collect();
+    for test in unchecked.iter().take(SHOWN_UNCHECKED) {
+        failure::show(doc, test, "", screen);
+    }
+    if unchecked.len() > SHOWN_UNCHECKED {
+        let more = counted(unchecked.len() - SHOWN_UNCHECKED, "more test");
+        doc.spaces(4).add(DIM, format!("and {more} with no expected output")).end();
+    }
+
+    if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
+        let percent = 100.0 * time / run.time_limit_ms as f64;
+        doc.spaces(4).add(WARY, format!("near the limit: {} takes {percent:.0}% of it", test.name)).end();
+    }
+    // A surprise says so itself.
+    let rerun =
+        run.tests.iter().filter(|test| test.rerun_alone && Some(&test.name) != run.surprise.as_ref()).count();
+    if rerun > 0 {
+        doc.spaces(4).add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test"))).end();
+    }
+}
+
+fn tally(run: &Run) -> String {
+    let failed = run.tests.iter().filter(|test| test.verdict.is_failure()).count();
+    let tally = format!("{failed} of {} failed", counted(run.tests.len(), "test"));
+    match run.count(Verdict::Skip) {
+        0 => tally,
+        skipped => format!("{tally}, {skipped} skipped"),
+    }
+}
+
+pub fn summary(report: &Report, elapsed: Option<Duration>) -> Doc {
+    let (mut fine, mut surprises, mut unchecked, mut skipped) = (0, 0, 0, 0);
+    for run in &report.runs {
+        match run.verdict {
+            Verdict::Skip => skipped += 1,
+            Verdict::Ran => unchecked += 1,
+            _ if run.ok => fine += 1,
+            _ => surprises += 1,
+        }
+    }
+    let surprising = if fine == 0 { counted(surprises, "solution") } else { surprises.to_string() };
+    let parts = [
+        (fine, GOOD, format!("{} as expected", counted(fine, "solution"))),
+        (surprises, BAD.bold(), format!("{surprising} not as expected")),
+        (unchecked, WARY, format!("{unchecked} not checked (no expected output)")),
+        (skipped, WARY, format!("{skipped} skipped")),
+        (report.errors.len(), BAD.bold(), counted(report.errors.len(), "error")),
+    ];
+
+    let mut doc = Doc::default();
+    doc.end();
+    let mut separator = "";
+    for (count, style, text) in parts {
+        if count > 0 {
+            doc.text(separator).add(style, text);
+            separator = ", ";
+        }
+    }
+    if let Some(shard) = &report.shard {
+        doc.add(DIM, format!(" in shard {}/{}", shard.index, shard.count));
+    }
+    if let Some(elapsed) = elapsed {
+        doc.add(DIM, format!(" ({})", show_duration(elapsed)));
+    }
+    doc.end();
+    doc
+}

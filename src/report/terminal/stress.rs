@@ -1,0 +1,59 @@
+//! What `stress` shows.
+
+use anyhow::Result;
+
+use super::failure;
+use crate::report::console::{self, Console};
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD};
+use crate::report::result::{ExitStatus, Show};
+use crate::text::counted;
+use crate::units::{show_duration, show_millis, show_size};
+use crate::workflow::stress::{SavedCase, StressResult};
+
+impl Show for StressResult {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        let mut doc = Doc::default();
+        let Some(found) = &self.found else {
+            console.print(doc.add(GOOD, "✓ no failure").text(format!(" in {}", effort(self))).end());
+            return Ok(());
+        };
+
+        if self.ok {
+            let time = show_millis(found.test.time_ms().unwrap_or(0.0));
+            doc.add(BOLD, &found.solution).text(" takes longest, ").add(BOLD, time);
+            doc.text(format!(", on `{}`", found.origin)).end();
+            doc.add(DIM, effort(self)).end();
+        } else {
+            doc.add(BAD.bold(), "✗ ").add(BOLD, &found.solution).text(" fails");
+            if self.cases > 1 {
+                doc.text(format!(" on case {} (--seed {})", self.cases, self.seed));
+            }
+            failure::show(doc.end(), &found.test, &provenance(found), console::screen());
+        }
+
+        doc.end();
+        for path in &found.files {
+            doc.add(DIM, "saved ").text(path).end();
+        }
+        console.print(doc.add(DIM, "reproduce with ").add(BOLD, &found.command).end());
+        Ok(())
+    }
+
+    fn exit(&self) -> ExitStatus {
+        ExitStatus::of(self.ok, &[])
+    }
+}
+
+fn effort(result: &StressResult) -> String {
+    let cases = counted(result.cases as usize, "case");
+    let rate = result.cases as f64 / result.elapsed.as_secs_f64();
+    format!("{cases} in {} ({rate:.0} a second, --seed {})", show_duration(result.elapsed), result.seed)
+}
+
+fn provenance(found: &SavedCase) -> String {
+    if found.bytes >= found.original_bytes {
+        return format!("from {}", found.origin);
+    }
+    let (before, after) = (show_size(found.original_bytes as u64), show_size(found.bytes as u64));
+    format!("from {}, shrunk from {before} to {after}", found.origin)
+}

@@ -1,0 +1,113 @@
+//! What the commands that write or delete files show: `init`, `new`, `add`, `gen` and `clean`.
+
+use anyhow::Result;
+
+use crate::files::{self, shown};
+use crate::report::console::Console;
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
+use crate::report::result::{ExitStatus, Show};
+use crate::text::{counted, first_lines, shell_word};
+use crate::units::show_size;
+use crate::workflow::add::Added;
+use crate::workflow::clean::Cleaned;
+use crate::workflow::generate::GenResult;
+use crate::workflow::scaffold::Written;
+use crate::workflow::start::{NewProblem, NewWorkspace};
+
+/// More files are counted, not listed.
+const LISTED_FILES: usize = 12;
+const ANSWER_LINES: usize = 10;
+
+fn files_and_next_step(written: &Written, next: &str) -> Doc {
+    let mut doc = Doc::default();
+    for (paths, style, word) in [(&written.created, GOOD, "created"), (&written.kept, DIM, "kept existing")] {
+        if paths.len() > LISTED_FILES {
+            doc.add(style, word).text(format!(" {} files", paths.len())).end();
+            continue;
+        }
+        for path in paths {
+            doc.add(style, word).spaces(1).text(shown(path)).end();
+        }
+    }
+    doc.add(DIM, "next: ").add(BOLD, next).end();
+    doc
+}
+
+impl Show for NewWorkspace {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        let command = if self.has_examples { "judge run q58" } else { "judge new ID" };
+        let next = match shown(&self.folder).as_str() {
+            "." => command.into(),
+            folder => format!("cd {} && {command}", shell_word(folder)),
+        };
+        console.print(&files_and_next_step(&self.written, &next));
+        Ok(())
+    }
+}
+
+impl Show for NewProblem {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        console.print(&files_and_next_step(&self.written, &format!("judge run {}", shell_word(&self.id))));
+        Ok(())
+    }
+}
+
+impl Show for Added {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        if self.is_unchecked {
+            console.warn(
+                "there is no answer and no reference solution, so this test will be run but not checked; \
+                 --answer gives one",
+            );
+        }
+        let mut doc = Doc::default();
+        for path in &self.created {
+            doc.add(GOOD, "created ").text(shown(path)).end();
+        }
+        if let Some((reference, answer)) = &self.by_reference {
+            doc.add(DIM, format!("the answer, by {}:", files::name(reference))).end();
+            doc.lines("│ ", PLAIN, &first_lines(answer, ANSWER_LINES));
+        }
+        console.print(&doc);
+        Ok(())
+    }
+}
+
+impl Show for GenResult {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        for generated in &self.problems {
+            let mut doc = Doc::default();
+            doc.add(BOLD, &generated.problem).spaces(2);
+            doc.add(GOOD, format!("{} written", counted(generated.written, "test")));
+            doc.add(DIM, format!(", {} unchanged", generated.unchanged)).end();
+            for (test, reason) in &generated.refused {
+                doc.labelled(2, BAD.bold(), &format!("{test} is not written:"), &reason.to_string());
+            }
+            console.print(&doc);
+
+            for path in &generated.orphans {
+                let path = shown(path);
+                console.warn(&format!(
+                    "{path} is no longer under [generate]; delete it, or keep it as your own"
+                ));
+            }
+        }
+        console.errors(&self.errors);
+        Ok(())
+    }
+
+    fn exit(&self) -> ExitStatus {
+        ExitStatus::of(self.problems.iter().all(|generated| generated.refused.is_empty()), &self.errors)
+    }
+}
+
+impl Show for Cleaned {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        console.print(
+            Doc::default()
+                .text(format!("removed {} from {}", show_size(self.bytes), shown(&self.cache)))
+                .end(),
+        );
+        Ok(())
+    }
+}

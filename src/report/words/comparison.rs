@@ -1,0 +1,59 @@
+//! How an output differs from the expected one.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::compare::diff::Difference;
+use crate::compare::hints::Hint;
+use crate::text::{clip, counted, visible};
+
+fn quoted(token: &[u8]) -> String {
+    if token.is_empty() { "the end of the output".into() } else { format!("`{}`", clip(&visible(token), 48)) }
+}
+
+impl Display for Difference {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let (expected, actual) = (quoted(&self.expected), quoted(&self.actual));
+        write!(f, "line {}, token {}: ", self.line, self.token)?;
+        if expected != actual {
+            write!(f, "expected {expected}, got {actual}")
+        } else if self.in_gap {
+            write!(f, "the spacing before {actual} differs")
+        } else {
+            write!(f, "the long token {actual} differs further on")
+        }
+    }
+}
+
+impl Display for Hint {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        const ANY_ORDER: &str = "in another order; if any order is right, the problem needs a checker";
+        f.write_str("the output ")?;
+        match self {
+            Self::LetterCase => f.write_str("differs only in letter case"),
+            Self::Spacing => f.write_str("differs only in spacing"),
+            Self::JoinedOrSplit => f.write_str("differs only in spacing: tokens are joined or split"),
+            Self::Wrapped { expected, bits } => {
+                write!(
+                    f,
+                    "is the expected {} wrapped to {bits} bits: an integer overflowed",
+                    visible(expected)
+                )
+            }
+            Self::Tolerance(exponent) => write!(f, "would pass at tolerance 1e-{exponent}"),
+            Self::DebugPrints { example } => write!(
+                f,
+                "is right but for extra lines that look like debug prints (`{}`); print those to stderr",
+                clip(&visible(example), 40)
+            ),
+            Self::StopsEarly { printed: 0, .. } => f.write_str("stops early: nothing was printed"),
+            Self::StopsEarly { printed, expected } => {
+                write!(f, "stops early, after {printed} of {expected} tokens")
+            }
+            Self::GoesOn { extra } => {
+                write!(f, "goes on for {} after the expected end", counted(*extra, "token"))
+            }
+            Self::LinesReordered => write!(f, "has the right lines {ANY_ORDER}"),
+            Self::TokensReordered => write!(f, "has the right tokens {ANY_ORDER}"),
+        }
+    }
+}

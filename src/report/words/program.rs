@@ -1,0 +1,131 @@
+//! How a program ended, be it a solution or one of a problem's own.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::signal::describe_signal;
+use crate::exec::{Denial, Exit};
+use crate::files::shown;
+use crate::model::cause::{Crash, CrashKind, Objection, Refusal, ToolEnding, ToolError, ToolFailure};
+use crate::model::task::Role;
+use crate::text::{clip, printable};
+use crate::units::{show_duration, show_size};
+
+impl Display for Exit {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Signal(signal) => f.write_str(&describe_signal(signal)),
+        }
+    }
+}
+
+impl Display for Crash {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let kind = clip(&printable(self.kind.to_string().trim()), 300);
+        let Some(line) = &self.place else { return f.write_str(&kind) };
+        let (path, number) = (printable(shown(&line.path)), line.number);
+        write!(f, "{path}:{number}: {kind}\n  {number} | {}", clip(&printable(&line.text), 160))
+    }
+}
+
+impl Display for CrashKind {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Panic(message) => write!(f, "panic: {message}"),
+            Self::Uncaught { exception, what } => write!(f, "uncaught exception {exception} {what}"),
+            Self::Assertion(text) => write!(f, "assertion {text}"),
+            Self::IndexOutOfRange => f.write_str("an index is out of range"),
+            Self::StackOverflow => f.write_str("stack overflow"),
+            Self::BadMemoryUse(name) => write!(f, "{} ({name})", meaning_of_sanitizer_name(name)),
+            Self::Reported(text) => f.write_str(text),
+        }
+    }
+}
+
+fn meaning_of_sanitizer_name(name: &str) -> &'static str {
+    match name {
+        "SEGV" => "a bad pointer, or an index far out of range",
+        "ABRT" => "aborted",
+        "stack-overflow" => "recursion too deep",
+        _ if name.ends_with("flow") => "an index is out of range",
+        _ if name.contains("after") => "memory is used after its life has ended",
+        _ => "a bad use of memory",
+    }
+}
+
+impl Display for Refusal {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let action = match self {
+            Self::Call(Denial::NewProcess) => "start a process",
+            Self::Call(Denial::Network) => "open a network connection",
+            Self::Call(Denial::OtherProcess) => "signal, trace or change another process",
+            Self::Call(Denial::FileAttributes) => "change a file outside its scratch folder",
+            Self::Call(Denial::System) => "change the system",
+            Self::File => "use a file outside its scratch folder",
+        };
+        write!(f, "the sandbox does not let a program {action}; --sandbox off allows it")
+    }
+}
+
+impl Display for ToolEnding {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Self::OutOfTime(time) => write!(f, "did not finish within {}", show_duration(time)),
+            Self::OutOfMemory(bytes) => write!(f, "needed more than {}", show_size(bytes)),
+            Self::OverOtherLimit => f.write_str("wrote too much, or started too many processes"),
+            Self::Exited(exit) => write!(f, "ended with {exit}"),
+        }
+    }
+}
+
+/// What is known beside how it ended.
+fn details(failure: &ToolFailure) -> Vec<String> {
+    let mut details = Vec::new();
+    if let Some(crash) = &failure.crash {
+        details.push(crash.to_string());
+    } else if !failure.last_words.is_empty() {
+        details.push(failure.last_words.clone());
+    }
+    if let Some(refusal) = failure.refusal {
+        details.push(refusal.to_string());
+    }
+    details
+}
+
+/// Follows the program's name.
+impl Display for ToolFailure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.ending.fmt(f)?;
+        for detail in details(self) {
+            write!(f, "\n{detail}")?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Objection {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let details = details(&self.failure);
+        if details.is_empty() {
+            write!(f, "{}: {}", self.validator, self.failure.ending)
+        } else {
+            write!(f, "{}: {}", self.validator, details.join("\n"))
+        }
+    }
+}
+
+impl Display for ToolError {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Generator { path, args, failure } => {
+                let call = format!("{} {}", shown(path), args.join(" "));
+                write!(f, "the generator `{}` {failure}", call.trim_end())
+            }
+            Self::Validator { path, failure } => write!(f, "the validator {} {failure}", shown(path)),
+            Self::Scorer(failure) => write!(f, "the {} {failure}", Role::Scorer),
+            Self::Reference { verdict, explanation } => {
+                write!(f, "the reference solution gets {verdict}: {explanation}")
+            }
+        }
+    }
+}

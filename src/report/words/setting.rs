@@ -1,0 +1,145 @@
+//! What `verify`, `time` and `gen` find.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::files::shown;
+use crate::model::ProbeKind;
+use crate::units::show_millis;
+use crate::workflow::generate::NotWritten;
+use crate::workflow::time::STRETCH;
+use crate::workflow::time::measure::Caveat;
+use crate::workflow::time::propose::{Bounds, FAIL_MARGIN, PASS_MARGIN};
+use crate::workflow::verify::findings::{Defect, Junk};
+
+impl Display for Defect {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::NoStatement => f.write_str("there is no statement"),
+            Self::ValidatorSkipped { validator, reason } => write!(f, "the validator {validator}: {reason}"),
+            Self::NoValidator => f.write_str("no validator has checked the inputs"),
+            Self::InvalidInput { test, objection } => {
+                write!(f, "the input of {test} is invalid: {objection}")
+            }
+            Self::LaxValidator(accepted) => {
+                let kinds: Vec<_> = accepted.iter().map(Junk::to_string).collect();
+                write!(f, "the validator accepts junk: {}", kinds.join("; "))
+            }
+            Self::NoAnswer { test } => write!(f, "{test} has no expected output, so it checks nothing"),
+            Self::RejectedAnswer { test, explanation, .. } => {
+                write!(f, "the checker rejects the answer of {test}: {explanation}")
+            }
+            Self::FragileChecker { junk, test, explanation } => {
+                write!(f, "the checker crashes on {junk} for {test}\n{explanation}")
+            }
+            Self::LaxChecker { junk, test, explanation } => {
+                f.write_str(format!("the checker accepts {junk} for {test}\n{explanation}").trim_end())
+            }
+            Self::MisjudgedProbe { test, kind } => match kind {
+                ProbeKind::InvalidInput => write!(f, "{test} is accepted, but is meant to be invalid"),
+                ProbeKind::InvalidOutput(_) => {
+                    write!(f, "{test} is not rejected, but is meant to be invalid")
+                }
+                ProbeKind::ValidOutput(_) => write!(f, "{test} is not accepted, but is meant to be valid"),
+            },
+            Self::DuplicateTest { test, first } => {
+                write!(f, "{test} is a duplicate of {first}: they have the same input")
+            }
+            Self::StaleTest { test } => {
+                write!(
+                    f,
+                    "{test} is stale: the generator or the reference now gives other bytes; run `judge gen`"
+                )
+            }
+            Self::Orphan(path) => {
+                write!(f, "{} is stale: it was generated, but is no longer under [generate]", shown(path))
+            }
+            Self::SolutionSkipped { solution, cause } => write!(f, "{solution}: {cause}"),
+            Self::MissedExpectation { solution, expected, cause } => {
+                write!(f, "{solution} should get {expected}, but: {cause}")
+            }
+            Self::NoAcceptedSolution => f.write_str("no solution passes every test"),
+            Self::NearAnAc { limit_ms, solution, time_ms, test } => {
+                let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));
+                write!(f, "the limit of {limit} is near an AC: {solution} takes {time} on {test}")
+            }
+            Self::NearAnIntendedTle { limit_ms, solution, time_ms } => {
+                let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));
+                write!(f, "the limit of {limit} is near an intended TLE: {solution} takes at most {time}")
+            }
+        }
+    }
+}
+
+impl Display for Junk {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::EmptyInput => "an empty input",
+            Self::InputThenGarbage => "a valid input with garbage after it",
+            Self::EmptyOutput => "empty output",
+            Self::CutOutput => "cut output",
+            Self::GarbageText => "garbage text",
+            Self::GarbageBytes => "garbage bytes",
+            Self::HugeNumbers => "huge numbers",
+        })
+    }
+}
+
+impl Display for Caveat {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Nothing => Ok(()),
+            Self::NotRun { verdict, cause } => {
+                write!(f, "{verdict}: {}", cause.to_string().lines().next().unwrap_or_default())
+            }
+            Self::Unexpected { verdict, test } => write!(f, "{verdict} on {test}, which is not expected"),
+            Self::NoBearingOnLimit => f.write_str("its times have no bearing on the limit"),
+        }
+    }
+}
+
+impl Display for Bounds {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        const REMEDY: &str = "try a larger --time-limit";
+        let at_least = |ms| format!("at least {} ({PASS_MARGIN}x the slowest AC)", show_millis(ms));
+        let at_most = |ms| format!("at most {} (the fastest intended TLE / {FAIL_MARGIN})", show_millis(ms));
+        match *self {
+            Self::NothingPasses => {
+                f.write_str("no limit can be proposed: no solution that should pass was timed")
+            }
+            Self::PassTooSlow => write!(
+                f,
+                "no limit can be proposed: a solution that should pass needs over {STRETCH}x the limit; {REMEDY}"
+            ),
+            Self::AtLeast(least) => f.write_str(&at_least(least)),
+            Self::Between(least, most) => write!(f, "{}, {}", at_least(least), at_most(most)),
+            Self::StoppedTooEarly(least) => write!(
+                f,
+                "no limit is known to separate them: it must be {}, \
+                 and the intended TLEs were stopped too early to tell; {REMEDY}",
+                at_least(least)
+            ),
+            Self::Overlap { least, most } => {
+                write!(
+                    f,
+                    "no limit separates them: it would have to be {}, but {}",
+                    at_least(least),
+                    at_most(most)
+                )
+            }
+        }
+    }
+}
+
+impl Display for NotWritten {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Invalid(objection) => write!(f, "the input is invalid: {objection}"),
+            Self::WouldReplace(path) => write!(
+                f,
+                "{} was not made by `judge gen`, or has been edited; delete it to have it made",
+                shown(path)
+            ),
+            Self::BadName(error) => write!(f, "{error:#}"),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Why a test got its verdict.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
+use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
+use crate::units::{show_duration, show_score, show_size};
+
+const HINT: &str = "hint: ";
+
+/// One part of an explanation, of one line or more.
+pub struct Paragraph {
+    pub text: String,
+    pub is_hint: bool,
+}
+
+pub fn paragraphs(explanation: &Explanation) -> Vec<Paragraph> {
+    let mut cause = explanation.cause.as_ref().map(Cause::to_string).unwrap_or_default();
+    if let Some(pass) = explanation.pass {
+        cause = format!("pass {pass}: {cause}");
+    }
+    let mut paragraphs = Vec::new();
+    if !cause.is_empty() {
+        paragraphs.push(Paragraph { text: cause, is_hint: false });
+    }
+    for remark in &explanation.remarks {
+        let is_hint =
+            matches!(remark, Remark::Hint(_) | Remark::FlushHint | Remark::Stored { is_hint: true, .. });
+        paragraphs.push(Paragraph { text: remark.to_string(), is_hint });
+    }
+    paragraphs
+}
+
+impl Display for Explanation {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        for (index, paragraph) in paragraphs(self).iter().enumerate() {
+            if index > 0 {
+                f.write_str("\n")?;
+            }
+            f.write_str(&paragraph.text)?;
+        }
+        Ok(())
+    }
+}
+
+/// A stored result has only the words, which must read and look as they did.
+impl From<String> for Explanation {
+    fn from(stored: String) -> Self {
+        if stored.is_empty() {
+            return Self::default();
+        }
+        let remark = |line: &str| Remark::Stored { text: line.into(), is_hint: line.starts_with(HINT) };
+        Self { remarks: stored.split('\n').map(remark).collect(), ..Self::default() }
+    }
+}
+
+impl Display for Cause {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let time = |duration: &_| show_duration(*duration);
+        let size = |bytes: &u64| show_size(*bytes);
+        match self {
+            Self::StoppedAtCpuLimit { used, limit } => {
+                write!(f, "stopped after {} of CPU time; the limit is {}", time(used), time(limit))
+            }
+            Self::TooSlow { used, limit, is_cpu_time } => {
+                let clock = if *is_cpu_time { "CPU" } else { "wall" };
+                write!(f, "{clock} time {} is over the limit of {}", time(used), time(limit))
+            }
+            Self::Idle { used, wall_limit } => write!(
+                f,
+                "idle until the wall limit of {}: it slept or waited, and used {} of CPU time",
+                time(wall_limit),
+                time(used)
+            ),
+            Self::StoppedAtWallLimit { limit, wall_limit } => {
+                write!(
+                    f,
+                    "still running at the wall limit of {}; the time limit is {}",
+                    time(wall_limit),
+                    time(limit)
+                )
+            }
+            Self::StoppedAtMemoryLimit { used, limit } => {
+                write!(f, "stopped at {} of memory; the limit is {}", size(used), size(limit))
+            }
+            Self::TooMuchMemory { used, limit } => {
+                write!(f, "peak memory {} is over the limit of {}", size(used), size(limit))
+            }
+            Self::StackTooDeep { limit } => {
+                write!(
+                    f,
+                    "its stack outgrew the memory limit of {}: recursion too deep, or endless",
+                    size(limit)
+                )
+            }
+            Self::AllocationFailed { limit } => {
+                write!(f, "it asked for more memory than it could get; the limit is {}", size(limit))
+            }
+            Self::TooMuchOutput { limit } => write!(f, "its output is over the limit of {}", size(limit)),
+            Self::TooManyFiles { limit } => write!(
+                f,
+                "its files are over the scratch folder's limit of {} and {},000 files, or cannot be listed",
+                size(limit),
+                SCRATCH_ENTRY_LIMIT / 1000
+            ),
+            Self::TooManyThreads => write!(f, "it started more than {THREAD_LIMIT} threads"),
+            Self::TooManyProcesses => write!(f, "it started more than {PROCESS_LIMIT} processes"),
+            Self::Exited(exit) => exit.fmt(f),
+            Self::BothReading => f.write_str("both sides wait to read, so the dialogue cannot go on"),
+            Self::BothWriting => {
+                f.write_str("both sides wait to write: the solution does not read the replies")
+            }
+            Self::NoOutputFile(name) => write!(f, "it did not write the output file {name}"),
+            Self::WrongOutput { difference: Some(difference), .. } => difference.fmt(f),
+            Self::WrongOutput { difference: None, .. } => f.write_str("the output is not the expected one"),
+            Self::NoAnswer => f.write_str("there is no expected output to compare with"),
+            Self::Accepted { message } | Self::Error(message) => f.write_str(message),
+            Self::Partial { share, message } => {
+                f.write_str(format!("checker: {} of 1\n{message}", show_score(*share)).trim_end())
+            }
+            Self::Rejected { by, message } if message.is_empty() => write!(f, "{by} gave no reason"),
+            Self::Rejected { by, message } => write!(f, "{by}: {message}"),
+            Self::CheckerFault { role, fault } => write!(f, "the {role} {fault}"),
+            Self::Skipped(reason) => reason.fmt(f),
+        }
+    }
+}
+
+impl Display for Remark {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Hint(hint) => write!(f, "{HINT}{hint}"),
+            Self::FlushHint => write!(f, "{HINT}flush the output after each query, and end the query's line"),
+            Self::InteractorUsed(time) => {
+                write!(f, "the interactor used {}; was the output flushed?", show_duration(*time))
+            }
+            Self::Crash(crash) => crash.fmt(f),
+            Self::Refused(refusal) => refusal.fmt(f),
+            Self::NearLimit(share) => {
+                write!(f, "near the limit: it took {:.0}% of the time allowed", share * 100.0)
+            }
+            Self::RerunAlone(Some(time)) => {
+                write!(f, "run again alone, after it took {} while sharing the machine", show_duration(*time))
+            }
+            Self::RerunAlone(None) => {
+                f.write_str("run again alone, after it reached the wall limit while sharing the machine")
+            }
+            Self::CheckedBuild(crash) => write!(f, "a checked build found {crash}"),
+            Self::PassedOnRerun => {
+                f.write_str("it passed when run again: the solution does not always do the same")
+            }
+            Self::Stored { text, .. } => f.write_str(text),
+        }
+    }
+}
+
+/// Follows "the checker" or "the interactor".
+impl Display for CheckerFault {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Failed(failure) => failure.fmt(f),
+            Self::ZeroUnderKattis => {
+                f.write_str("ended with exit code 0, but the kattis protocol has 42 and 43")
+            }
+            Self::KattisCodeUnderTestlib(code) => {
+                write!(
+                    f,
+                    "ended with exit code {code}; is `protocol = \"kattis\"` missing from problem.toml?"
+                )
+            }
+            Self::PointsNotPrinted => {
+                f.write_str("ended with exit code 7, but did not print `points NUMBER`")
+            }
+            Self::TwoScoreFiles => f.write_str("wrote both score.txt and score_multiplier.txt"),
+            Self::ScoreIsNoNumber(text) => write!(f, "gave the score \"{text}\", which is no number"),
+            Self::ScoredARejection => f.write_str("gave a score to an output that it rejected"),
+            Self::ScoreMissing => f.write_str("gave no score, which a test with no maximum needs"),
+            Self::ScoreInPassFail => f.write_str("gave a score, but the problem is pass-fail"),
+            Self::OverWorth { points, worth } => {
+                write!(f, "gave {points} points to a test that is worth {}", show_score(*worth))
+            }
+            Self::ShareOutOfRange(share) => {
+                write!(f, "gave the score {share}, but a test's score is from 0 to 1")
+            }
+            Self::RejectedYetAskedForPass => f.write_str("rejected the output, yet asked for another pass"),
+            Self::TooManyPasses(most) => write!(f, "asked for more than {most} passes"),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! `judge add`: one more test, from a file, a pipe or an editor.
+
+use std::collections::HashSet;
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::browse::Catalogue;
+use super::input;
+use crate::discover::Tests;
+use crate::encoding;
+use crate::engine::data::Case;
+use crate::engine::prepare::select::Choice;
+use crate::engine::session::{Session, SessionOptions};
+use crate::engine::tools::validator;
+use crate::engine::{Prepared, kept, prepare, reference};
+use crate::files::{self, OnPath, shown};
+use crate::formats::pairing;
+use crate::model::events::Events;
+use crate::model::{Problem, Source};
+use crate::units::{GIB, show_size};
+
+const SIZE_LIMIT: u64 = GIB;
+
+pub struct AddRequest {
+    pub target: String,
+    pub name: Option<String>,
+    pub input: Option<PathBuf>,
+    pub answer: Option<PathBuf>,
+    pub edit: bool,
+    pub session: SessionOptions,
+}
+
+pub struct Added {
+    pub created: Vec<PathBuf>,
+    /// The reference solution's path and what it printed, if that is the answer.
+    pub by_reference: Option<(PathBuf, Vec<u8>)>,
+    /// There is no answer, and nothing else to check an output by.
+    pub is_unchecked: bool,
+}
+
+/// A test that is yet to be written.
+struct NewTest {
+    name: String,
+    input_path: PathBuf,
+    answer_path: PathBuf,
+    input: Vec<u8>,
+    answer: Option<Vec<u8>>,
+}
+
+pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
+    // No session yet: it would take over Ctrl-C while the user is typing.
+    let catalogue = Catalogue::open(request.session.settings(request.words())?)?;
+    let problem = request.read_problem(&catalogue)?;
+    let Some(folder) = problem.tests_folder() else {
+        bail!("{} is a package in another format, and is never written to", problem.id);
+    };
+    let name = free_name(&problem, request.name.as_deref())?;
+    let [input_path, answer_path] = ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
+    for path in [&input_path, &answer_path] {
+        if path.exists() {
+            bail!("{} exists already; choose another name", shown(path));
+        }
+    }
+
+    let (input, answer) = request.read_data(&problem, events)?;
+    let mut test = NewTest { name, input_path, answer_path, input, answer };
+    request.add(&catalogue, problem, &mut test, events).map_err(|error| {
+        // What was typed is not to be lost.
+        match kept::bytes(&catalogue.cache, "in", &test.input) {
+            Ok(path) => anyhow!("{error:#}\nno test was added; the input is kept in {}", shown(&path)),
+            Err(_) => error,
+        }
+    })
+}
+
+fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
+    let taken: HashSet<_> = problem.tests.iter().map(|test| test.name.as_str()).collect();
+    let Some(wanted) = wanted else {
+        let mut numbers = (1u64..).map(|number| number.to_string());
+        return Ok(numbers.find(|name| !taken.contains(name.as_str())).unwrap_or_default());
+    };
+    let name = wanted.trim_end_matches(".in");
+    if taken.contains(name) {
+        bail!("the test {name} exists already; choose another name");
+    }
+    pairing::check_name(name)?;
+    Ok(name.into())
+}
+
+/// The solution that writes an answer if none is given.
+fn answering_reference(problem: &Problem) -> Option<&Source> {
+    problem.authoring.reference.as_ref().filter(|_| problem.task.yields_answer())
+}
+
+impl AddRequest {
+    fn words(&self) -> &[String] {
+        std::slice::from_ref(&self.target)
+    }
+
+    fn read_problem(&self, catalogue: &Catalogue) -> Result<Problem> {
+        catalogue.targets(self.words(), Tests::Optional)?.only_problem()
+    }
+
+    /// The input, and the answer if the user gives one.
+    fn read_data(&self, problem: &Problem, events: &Events) -> Result<(Vec<u8>, Option<Vec<u8>>)> {
+        let is_edited =
+            self.edit || (self.input.is_none() && io::stdin().is_terminal() && editor().is_some());
+        let input = if is_edited {
+            edit("input")?
+        } else {
+            read(self.input.as_deref().unwrap_or(Path::new("-")), events)?
+        };
+        if input.is_empty() && self.input.is_none() {
+            bail!("the input is empty, so no test was added");
+        }
+
+        let answer = if let Some(path) = &self.answer {
+            Some(read(path, events)?)
+        } else if is_edited && problem.authoring.reference.is_none() && problem.task.yields_answer() {
+            Some(edit("expected-output")?).filter(|answer| !answer.is_empty())
+        } else {
+            None
+        };
+        Ok((input, answer))
+    }
+
+    fn add(
+        &self,
+        catalogue: &Catalogue,
+        problem: Problem,
+        test: &mut NewTest,
+        events: &Events,
+    ) -> Result<Added> {
+        let session = Session::open(self.words(), &self.session, events)?;
+        let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
+        let problem = prepared.problem();
+        let reference = answering_reference(problem).filter(|_| test.answer.is_none());
+        validate_and_answer(&prepared, test, reference.is_some())?;
+
+        let mut new_files = NewFiles::default();
+        new_files.create(&test.input_path, &test.input)?;
+        if let Some(answer) = &test.answer {
+            new_files.create(&test.answer_path, answer)?;
+        }
+        // Its files could also be taken for those of a neighbour, which only reading them can tell.
+        let reread = self
+            .read_problem(catalogue)
+            .with_context(|| format!("`{}` cannot name a test here", test.name))?;
+        if !has_gained_only(problem, &reread, test) {
+            bail!(
+                "`{}` cannot name a test here: it would not be read back as that test; choose another name",
+                test.name
+            );
+        }
+
+        Ok(Added {
+            created: new_files.keep(),
+            is_unchecked: test.answer.is_none() && problem.compares_outputs(),
+            by_reference: reference.map(|source| source.path.clone()).zip(test.answer.take()),
+        })
+    }
+}
+
+fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<()> {
+    let blank = prepared.problem().blank_test();
+    let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
+    prepared.session().pool.with_worker(|worker| {
+        if let Some(objection) = validator::objection(prepared, &mut worker.tools, &blank, &case.input)? {
+            bail!("the input is invalid: {objection}");
+        }
+        if by_reference {
+            let solution = reference::build(prepared, &mut worker.tools)?;
+            test.answer = Some(reference::answer(prepared, worker, &solution, &case)?.head(SIZE_LIMIT)?);
+        }
+        Ok(())
+    })
+}
+
+/// Whether `after` has the tests of `before`, with the same files, and the new one.
+fn has_gained_only(before: &Problem, after: &Problem, new: &NewTest) -> bool {
+    let files_of = |problem: &Problem| -> HashSet<_> {
+        problem
+            .tests
+            .iter()
+            .map(|test| (test.name.clone(), test.input.clone(), test.answer.clone()))
+            .collect()
+    };
+    let mut wanted = files_of(before);
+    let answer_path = new.answer.is_some().then(|| new.answer_path.clone());
+    wanted.insert((new.name.clone(), Some(new.input_path.clone()), answer_path));
+    files_of(after) == wanted
+}
+
+/// Files that are taken away again, with the folders that were made for them, unless they are kept.
+#[derive(Default)]
+struct NewFiles {
+    files: Vec<PathBuf>,
+    /// The innermost comes first.
+    folders: Vec<PathBuf>,
+}
+
+impl NewFiles {
+    fn create(&mut self, path: &Path, content: &[u8]) -> Result<()> {
+        self.folders
+            .extend(path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(PathBuf::from));
+        if !files::create(path, content)? {
+            bail!("{} exists already", shown(path));
+        }
+        self.files.push(path.into());
+        Ok(())
+    }
+
+    fn keep(mut self) -> Vec<PathBuf> {
+        self.folders.clear();
+        std::mem::take(&mut self.files)
+    }
+}
+
+impl Drop for NewFiles {
+    fn drop(&mut self) {
+        for file in &self.files {
+            _ = std::fs::remove_file(file);
+        }
+        for folder in &self.folders {
+            _ = std::fs::remove_dir(folder);
+        }
+    }
+}
+
+/// Clean text from a file or from stdin.
+fn read(path: &Path, events: &Events) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input::open(path, events)?.take(SIZE_LIMIT + 1).read_to_end(&mut bytes).on("read", path)?;
+    if bytes.len() as u64 > SIZE_LIMIT {
+        let name = if path.as_os_str() == "-" { "stdin".into() } else { shown(path) };
+        bail!("{name} holds more than {}; copy so large a test into tests/", show_size(SIZE_LIMIT));
+    }
+    Ok(encoding::clean(bytes))
+}
+
+fn editor() -> Option<Vec<String>> {
+    let commands = ["VISUAL", "EDITOR"].map(|name| shlex::split(&std::env::var(name).ok()?));
+    commands.into_iter().flatten().find(|words| !words.is_empty())
+}
+
+/// Clean text that the user writes in an editor.
+fn edit(what: &str) -> Result<Vec<u8>> {
+    let editor = editor().context("$EDITOR is not set; pipe the input in, or use --input")?;
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(format!("{what}.txt"));
+    std::fs::write(&path, "").on("write", &path)?;
+
+    let status = Command::new(&editor[0]).args(&editor[1..]).arg(&path).status();
+    if !status.with_context(|| format!("cannot start the editor {}", editor[0]))?.success() {
+        bail!("the editor failed, so no test was added");
+    }
+    Ok(encoding::clean(files::read_bounded(&path, SIZE_LIMIT)?))
+}

@@ -1,0 +1,134 @@
+//! `judge list` and `judge show`, which read problems and run nothing.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::cache::Cache;
+use crate::config::Settings;
+use crate::discover::{self, Targets, Tests};
+use crate::formats::{Surroundings, statement};
+use crate::model::Problem;
+use crate::model::results::{ProblemError, SCHEMA};
+use crate::units::KIB;
+use crate::{encoding, files, walk};
+
+const SHOWN_SAMPLES: usize = 10;
+const SAMPLE_BYTES: u64 = 16 * 1024;
+
+/// Finds problems without a session. What it unpacked stays in the cache for as long as it lives.
+pub(super) struct Catalogue {
+    settings: Settings,
+    pub cache: Cache,
+}
+
+impl Catalogue {
+    pub fn open(settings: Settings) -> Result<Self> {
+        Ok(Self { cache: Cache::open(settings.cache_limit)?, settings })
+    }
+
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { settings: &self.settings, cache: &self.cache }
+    }
+
+    pub fn targets(&self, words: &[String], tests: Tests) -> Result<Targets> {
+        discover::targets(self.surroundings(), words, tests)
+    }
+}
+
+/// For completion in a shell.
+pub fn problem_ids() -> Result<Vec<String>> {
+    let catalogue = Catalogue::open(discover::settings(&[])?)?;
+    Ok(discover::workspace_ids(catalogue.surroundings()))
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    schema: u32,
+    pub errors: Vec<ProblemError>,
+    pub problems: Vec<ListedProblem>,
+}
+
+#[derive(Serialize)]
+pub struct ListedProblem {
+    pub id: String,
+    pub title: Option<String>,
+    format: &'static str,
+    pub tests: usize,
+    /// None if it is derived.
+    pub time_limit_ms: Option<u64>,
+    pub memory_limit_kib: u64,
+    max_score: Option<f64>,
+    pub solutions: Vec<String>,
+}
+
+/// With no target it lists the whole workspace, wherever in it one is.
+pub fn list(words: &[String]) -> Result<Listing> {
+    let catalogue = Catalogue::open(discover::settings(words)?)?;
+    let targets = match &catalogue.settings.workspace {
+        Some(workspace) if words.is_empty() && walk::children(&workspace.problems)?.is_empty() => {
+            Targets::default()
+        }
+        Some(workspace) if words.is_empty() => {
+            catalogue.targets(&[workspace.root.display().to_string()], Tests::Required)?
+        }
+        _ => catalogue.targets(words, Tests::Required)?,
+    };
+    Ok(Listing {
+        schema: SCHEMA,
+        errors: targets.errors,
+        problems: targets.problems.into_iter().map(listed).collect(),
+    })
+}
+
+fn listed(problem: Problem) -> ListedProblem {
+    ListedProblem {
+        id: problem.id,
+        title: problem.description.title,
+        format: problem.description.format,
+        tests: problem.tests.len(),
+        time_limit_ms: problem.derived_limit.is_none().then_some(problem.limits.time.as_millis() as u64),
+        memory_limit_kib: problem.limits.memory / KIB,
+        max_score: problem.scoring.max(),
+        solutions: problem.solutions.into_iter().map(|solution| solution.label).collect(),
+    }
+}
+
+pub struct ShownProblem {
+    pub problem: Problem,
+    /// Markdown.
+    pub statement: Option<String>,
+    pub samples: Vec<ShownSample>,
+}
+
+/// The start of each file that the test has.
+pub struct ShownSample {
+    pub name: String,
+    pub input: Option<Vec<u8>>,
+    pub answer: Option<Vec<u8>>,
+}
+
+pub fn show(words: &[String]) -> Result<ShownProblem> {
+    let catalogue = Catalogue::open(discover::settings(words)?)?;
+    let problem = catalogue.targets(words, Tests::Required)?.only_problem()?;
+    let statement = statement::markdown(&problem)?;
+
+    let mut tests: Vec<_> = problem.tests.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
+    if tests.is_empty() && problem.policies.first_test_is_public {
+        tests.extend(problem.tests.first());
+    }
+    let mut samples = Vec::new();
+    for test in tests {
+        samples.push(ShownSample {
+            name: test.name.clone(),
+            input: test.input.as_deref().map(start_of).transpose()?,
+            answer: test.answer.as_deref().map(start_of).transpose()?,
+        });
+    }
+    Ok(ShownProblem { problem, statement, samples })
+}
+
+fn start_of(path: &Path) -> Result<Vec<u8>> {
+    Ok(encoding::clean(files::read_head(path, SAMPLE_BYTES)?))
+}

@@ -1,0 +1,39 @@
+//! An input that the user gives in a file, through a pipe or by typing it.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::NamedTempFile;
+
+use crate::files::{self, OnPath};
+use crate::model::events::{Events, Status};
+
+/// `-` is stdin.
+pub(super) fn open(path: &Path, events: &Events) -> Result<Box<dyn Read>> {
+    if path.as_os_str() != "-" {
+        return Ok(Box::new(files::open(path)?));
+    }
+    if io::stdin().is_terminal() {
+        events.status(Status::AwaitingInput);
+    }
+    Ok(Box::new(io::stdin()))
+}
+
+/// A regular file that can be read again and again, for as long as this lives.
+pub struct GivenFile {
+    pub(super) path: PathBuf,
+    _copy: Option<NamedTempFile>,
+}
+
+impl GivenFile {
+    pub fn new(path: &Path, events: &Events) -> Result<Self> {
+        if path.is_file() && path.as_os_str() != "-" {
+            return Ok(Self { path: files::real(path)?, _copy: None });
+        }
+        let mut source = open(path, events)?;
+        let mut copy = NamedTempFile::new()?;
+        io::copy(&mut source, &mut copy).on("read", path)?;
+        Ok(Self { path: files::real(copy.path())?, _copy: Some(copy) })
+    }
+}

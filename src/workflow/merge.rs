@@ -1,0 +1,159 @@
+//! `judge merge`: joining the results of shards.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::shard::SHARD_LIMIT;
+use crate::files::{self, shown};
+use crate::formats;
+use crate::model::events::Events;
+use crate::model::results::{ProblemInfo, Report, Run, SCHEMA, Shard};
+
+/// Of the missing shards, this many are named.
+const NAMED_SHARDS: usize = 20;
+
+struct ShardFile<'a> {
+    path: &'a Path,
+    shard: Shard,
+    report: Report,
+}
+
+/// Joins a full set of shards. One plain result passes through, so that it can change format.
+pub fn run(paths: &[PathBuf], events: &Events) -> Result<Report> {
+    let mut shards = BTreeMap::new();
+    for path in paths {
+        let mut report = read(path)?;
+        match report.shard.take() {
+            Some(shard) => add(&mut shards, ShardFile { path, shard, report })?,
+            None if paths.len() == 1 => return Ok(replay(report, events)),
+            None => bail!("{} is not a shard: it was run without --shard", shown(path)),
+        }
+    }
+    refuse_gaps(&shards)?;
+    Ok(replay(join(shards), events))
+}
+
+fn read(path: &Path) -> Result<Report> {
+    let name = shown(path);
+    let mut report: Report = match serde_json::from_reader(BufReader::new(files::open(path)?)) {
+        Ok(report) => report,
+        Err(error) if error.is_eof() => bail!("{name} is cut short; run that shard again"),
+        Err(error) => bail!("{name} is not a result of `judge run --format json`: {error}"),
+    };
+    if report.schema > SCHEMA {
+        bail!("{name} has schema {}, which is newer than this judge reads", report.schema);
+    }
+    for run in &mut report.runs {
+        if run.short_name.is_empty() {
+            upgrade(run);
+        }
+    }
+    Ok(report)
+}
+
+/// Fills in the fields that the first release did not write, from the text that it did.
+fn upgrade(run: &mut Run) {
+    run.short_name = formats::short_name(&run.problem, &run.solution).into();
+    run.must_pass = run.expected == "AC";
+    if let Some(failure) = run.first_failure() {
+        let is_named = |group: &&String| {
+            run.expected.contains(&format!("{group}=")) && failure.name.starts_with(&format!("{group}/"))
+        };
+        run.expected_in = run.groups.iter().map(|group| &group.name).find(is_named).cloned();
+    }
+}
+
+impl ShardFile<'_> {
+    fn name(&self) -> String {
+        format!("{} (shard {}/{})", shown(self.path), self.shard.index, self.shard.count)
+    }
+}
+
+fn add<'a>(shards: &mut BTreeMap<usize, ShardFile<'a>>, file: ShardFile<'a>) -> Result<()> {
+    let (name, shard) = (file.name(), &file.shard);
+    let lacks_runs = file.report.errors.is_empty() && shard.positions.len() != file.report.runs.len();
+    if !(1..=shard.count).contains(&shard.index) || shard.count > SHARD_LIMIT || lacks_runs {
+        bail!("{name} is damaged or cut short; run that shard again");
+    }
+    if let Some(other) = shards.values().next() {
+        if other.shard.count != shard.count {
+            bail!("{name} does not match {}: it was run with another number of shards", other.name());
+        }
+        if other.shard.fingerprint != shard.fingerprint {
+            bail!(
+                "{name} does not match {}: it was run with other problems, tests, solutions or settings",
+                other.name()
+            );
+        }
+    }
+    if let Some(other) = shards.insert(shard.index, file) {
+        bail!("{name} is repeated: {} is the same shard", shown(other.path));
+    }
+    Ok(())
+}
+
+fn refuse_gaps(shards: &BTreeMap<usize, ShardFile>) -> Result<()> {
+    let count = shards.values().next().map_or(0, |file| file.shard.count);
+    let missing: Vec<_> = (1..=count)
+        .filter(|index| !shards.contains_key(index))
+        .map(|index| format!("{index}/{count}"))
+        .collect();
+    let Some(first) = missing.first() else { return Ok(()) };
+    let named = missing[..missing.len().min(NAMED_SHARDS)].join(", ");
+    let more = if missing.len() > NAMED_SHARDS { ", and more" } else { "" };
+    bail!("missing shard {named}{more}; run `judge run --shard {first}` with the same arguments")
+}
+
+fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
+    let (mut runs, mut errors, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    for ShardFile { shard, report, .. } in shards.into_values() {
+        // A problem that could not be judged leaves gaps; the order of its neighbours then matters little.
+        runs.extend(shard.positions.into_iter().zip(report.runs));
+        errors.extend(report.errors);
+        problems.extend(report.problems);
+    }
+
+    runs.sort_by_key(|(position, _)| *position);
+    let mut first_run = HashMap::new();
+    for (position, run) in &runs {
+        first_run.entry(run.problem.clone()).or_insert(*position);
+    }
+    runs.sort_by_key(|(_, run)| first_run[&run.problem]);
+
+    let mut seen = HashSet::new();
+    errors.retain(|error| seen.insert(error.clone()));
+    let mut seen = HashSet::new();
+    problems.retain(|problem: &ProblemInfo| seen.insert(problem.id.clone()));
+    problems.sort_by_key(|problem| first_run.get(&problem.id).copied());
+    Report::new(runs.into_iter().map(|(_, run)| run).collect(), errors, problems)
+}
+
+/// Sends the events that judging all this would have sent.
+fn replay(mut report: Report, events: &Events) -> Report {
+    let mut described: HashSet<_> = report.problems.iter().map(|problem| problem.id.clone()).collect();
+    let mut solutions = HashMap::<_, Vec<_>>::new();
+    for run in &report.runs {
+        solutions.entry(&run.problem).or_default().push(run.short_name.as_str());
+        // `problems` is optional in a result.
+        if described.insert(run.problem.clone()) {
+            report.problems.push(ProblemInfo {
+                id: run.problem.clone(),
+                tests: run.tests.len(),
+                time_limit_ms: run.time_limit_ms,
+                memory_limit_kib: run.memory_limit_kib,
+                ..ProblemInfo::default()
+            });
+        }
+    }
+
+    for problem in &report.problems {
+        events.problem(problem, solutions.remove(&problem.id).unwrap_or_default().into_iter());
+    }
+    for (place, run) in report.runs.iter().enumerate() {
+        events.replay(run, place);
+    }
+    report
+}

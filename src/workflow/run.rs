@@ -1,0 +1,147 @@
+//! `judge run`: every chosen solution on every chosen test, and then a closer look at surprises.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::input::GivenFile;
+use super::scope::Scope;
+use super::shard::{self, Share};
+use super::{diagnose, judging};
+use crate::discover::{Targets, Tests};
+use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
+use crate::engine::session::Session;
+use crate::engine::{Prepared, prepare};
+use crate::files;
+use crate::model::events::Events;
+use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
+
+pub struct RunRequest {
+    pub scope: Scope,
+    /// In place of the problems' tests.
+    pub input: Option<GivenFile>,
+    /// The expected output for `input`.
+    pub answer: Option<GivenFile>,
+    pub skipping: Skipping,
+    pub diagnose: bool,
+    pub with_statements: bool,
+    pub share: Option<Share>,
+}
+
+pub struct RunResult {
+    pub report: Report,
+    /// Where the user asked to see them, one for each run.
+    pub outputs: Option<Vec<Printed>>,
+}
+
+/// All that a solution printed.
+#[derive(Default)]
+pub struct Printed {
+    pub stdout: Option<File>,
+    pub stderr: String,
+}
+
+/// By problem and solution, the name of the test to run first.
+pub(super) type FirstTests = HashMap<(String, String), String>;
+
+pub(super) struct ReadyProblems<'a> {
+    pub problems: Vec<Prepared<'a>>,
+    errors: Vec<ProblemError>,
+    shard: Option<Shard>,
+}
+
+pub fn run(request: &RunRequest, events: &Events) -> Result<RunResult> {
+    let session = request.scope.open(events)?;
+    let targets = request.targets(&session)?;
+    let ready = request.prepare(&session, targets, events)?;
+    request.judge(&session, ready, &FirstTests::new(), events)
+}
+
+impl RunRequest {
+    /// Whether the solutions' output is wanted, and not a verdict on it.
+    pub fn shows_output(&self) -> bool {
+        self.input.is_some() && self.answer.is_none()
+    }
+
+    pub(super) fn targets(&self, session: &Session) -> Result<Targets> {
+        let tests = if self.input.is_some() { Tests::Optional } else { Tests::Required };
+        session.targets(&self.scope.targets, tests)
+    }
+
+    pub(super) fn prepare<'a>(
+        &self,
+        session: &'a Session,
+        mut targets: Targets,
+        events: &Events,
+    ) -> Result<ReadyProblems<'a>> {
+        if let Some(input) = &self.input {
+            for problem in &mut targets.problems {
+                problem.try_on(input.path.clone(), self.answer.as_ref().map(|answer| answer.path.clone()));
+            }
+        }
+
+        let selection = &self.scope.selection;
+        let mut errors = Vec::new();
+        let mut choices = selection.choose(session, targets, &mut errors, events)?;
+        let shard = match self.share {
+            Some(share) => Some(shard::keep_share(session, &mut choices, share, selection)?),
+            None => None,
+        };
+        let problems = prepare::all(session, choices, &mut errors, events)?;
+        Ok(ReadyProblems { problems, errors, shard })
+    }
+
+    pub(super) fn judge(
+        &self,
+        session: &Session,
+        ready: ReadyProblems,
+        first_tests: &FirstTests,
+        events: &Events,
+    ) -> Result<RunResult> {
+        let ReadyProblems { problems, mut errors, shard } = ready;
+        let infos = judging::announce(&problems, self.with_statements, events);
+        let mut jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
+        for job in &mut jobs {
+            let key = (job.prepared.problem().id.clone(), job.submission.solution.label.clone());
+            job.try_first = first_tests.get(&key).map(String::as_str);
+        }
+
+        let options = ScheduleOptions {
+            skipping: self.skipping,
+            timing_only: false,
+            unchecked_is_fine: self.shows_output(),
+        };
+        let mut runs = schedule::run(session, &jobs, options, events)?;
+        if self.diagnose {
+            diagnose::surprises(session, &jobs, &mut runs, events)?;
+        }
+
+        errors.extend(runs.iter().filter_map(judging::unjudged));
+        if shard.is_none() {
+            judging::refuse_all_skipped(&runs, &mut errors, events);
+        }
+        // Opened while the session still keeps the cache from being trimmed.
+        let outputs = if self.shows_output() {
+            Some(runs.iter().map(printed_by).collect::<Result<_>>()?)
+        } else {
+            None
+        };
+        Ok(RunResult { report: Report { shard, ..Report::new(runs, errors, infos) }, outputs })
+    }
+}
+
+fn printed_by(run: &Run) -> Result<Printed> {
+    let mut printed = Printed::default();
+    let Some(evidence) = run.tests.first().and_then(|test| test.evidence.as_ref()) else {
+        return Ok(printed);
+    };
+    if let Some(path) = evidence.file(FileKind::Output) {
+        printed.stdout = Some(files::open(Path::new(path))?);
+    }
+    if let Some(path) = evidence.file(FileKind::Stderr) {
+        printed.stderr = files::read_text(Path::new(path))?;
+    }
+    Ok(printed)
+}

@@ -1,0 +1,119 @@
+//! `judge stress`: searching for an input on which a solution fails, and making it small.
+
+mod minimise;
+mod request;
+mod save;
+mod search;
+mod tester;
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow, bail};
+use serde::Serialize;
+
+use crate::engine::prepare;
+use crate::engine::session::Session;
+use crate::exec::pool::Worker;
+use crate::files::{self, shown};
+use crate::model::cause::Remark;
+use crate::model::events::Events;
+use crate::model::results::{SCHEMA, TestResult};
+use crate::model::verdict::Verdict;
+pub use request::StressRequest;
+use tester::{Counterexample, Tester};
+
+#[derive(Serialize)]
+pub struct StressResult {
+    schema: u32,
+    /// No solution failed.
+    pub ok: bool,
+    problem: String,
+    pub seed: u64,
+    pub cases: u64,
+    #[serde(skip)]
+    pub elapsed: Duration,
+    pub found: Option<SavedCase>,
+}
+
+/// A failing input, or the slowest, as it was saved.
+#[derive(Serialize)]
+pub struct SavedCase {
+    pub solution: String,
+    /// The generator's arguments, or the test, that it was first found with.
+    pub origin: String,
+    pub test: TestResult,
+    pub files: Vec<String>,
+    /// Judges it again.
+    pub command: String,
+    #[serde(skip)]
+    pub original_bytes: usize,
+    #[serde(skip)]
+    pub bytes: usize,
+}
+
+pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
+    let session = Session::open(&request.words(), &request.scope.session, events)?;
+    let prepared = prepare::one(&session, request.choose(&session)?, events)?;
+    let tester = Tester::new(&prepared, request, events)?;
+
+    let started = Instant::now();
+    let (cases, found) = match tester.from {
+        Some(test) => (1, Some(session.pool.with_worker(|worker| tester.failure_on(worker, test))?)),
+        None => search::search(&tester)?,
+    };
+    let elapsed = started.elapsed();
+
+    let found = match found {
+        Some(found) => Some(session.pool.with_worker(|worker| minimise_and_save(&tester, worker, found))?),
+        None => None,
+    };
+    let ok = found.as_ref().is_none_or(|found| !found.test.verdict.is_failure());
+    Ok(StressResult {
+        schema: SCHEMA,
+        ok,
+        problem: prepared.problem().id.clone(),
+        seed: request.seed,
+        cases,
+        elapsed,
+        found,
+    })
+}
+
+fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexample) -> Result<SavedCase> {
+    let (prepared, request) = (tester.prepared, tester.request);
+    if let Some(objection) = tester.objection(worker, &found.input)? {
+        if let Some(test) = tester.from {
+            bail!("the test {} is invalid: {objection}", test.name);
+        }
+        return Err(tester.error_with_input(worker, anyhow!(objection), &found.input, &found.origin));
+    }
+
+    let original_bytes = found.input.len();
+    // An input that only just misses the time limit would make a flaky test.
+    if !request.slowest && found.result.verdict != Verdict::Tle {
+        found = minimise::minimise(tester, worker, found);
+    }
+    prepared.session().cancel().check()?;
+
+    let case = tester.case(worker, &found.input);
+    let case = case.map_err(|error| tester.error_with_input(worker, error, &found.input, &found.origin))?;
+    let mut test = tester.judge(worker, found.solution, &case, true)?;
+    if found.result.verdict.is_failure() && !test.verdict.is_failure() {
+        test = found.result;
+        test.explanation.remarks.push(Remark::PassedOnRerun);
+    }
+
+    let solution = &prepared.submissions()[found.solution].solution;
+    let stem = if request.slowest { "slowest" } else { files::stem(&solution.source.path) };
+    let saved = save::save(prepared, stem, &found.input, case.answer)?;
+    test.name = saved.test_name.clone().unwrap_or_else(|| "the input".into());
+    Ok(SavedCase {
+        solution: solution.label.clone(),
+        origin: found.origin,
+        test,
+        files: [&saved.input].into_iter().chain(&saved.answer).map(|path| shown(path)).collect(),
+        command: save::reproduction(request, prepared, solution, &saved),
+        original_bytes,
+        bytes: found.input.len(),
+    })
+}

@@ -1,0 +1,95 @@
+//! Saving a counterexample, and the command that judges it again.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::request::StressRequest;
+use crate::cache::Shelf;
+use crate::config::values::Time;
+use crate::engine::data::Data;
+use crate::engine::{Prepared, kept};
+use crate::files::{self, shown};
+use crate::model::Solution;
+use crate::text::shell_word;
+
+const GROUP: &str = "stress";
+
+pub struct Saved {
+    /// None if the problem is never written to, so that the files are in the cache.
+    pub test_name: Option<String>,
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+}
+
+pub fn save(prepared: &Prepared, stem: &str, input: &[u8], answer: Option<Data>) -> Result<Saved> {
+    let problem = prepared.problem();
+    let (folder, answer) = match problem.tests_folder() {
+        Some(tests) => (tests.join(GROUP), answer),
+        None => {
+            // `run --input` calls a checker only if it has an answer to give it. An empty one serves.
+            let answer = answer.or_else(|| (!problem.compares_outputs()).then(|| Vec::new().into()));
+            let answer_name =
+                answer.as_ref().map(|answer| anyhow::Ok(kept::name_for(answer.reader()?)?)).transpose()?;
+            let name = kept::name_for(input)? + &answer_name.unwrap_or_default();
+            (prepared.session().cache().path(Shelf::Kept, &name), answer)
+        }
+    };
+
+    let stem: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
+    let mut number = 1;
+    loop {
+        let name = format!("{stem}-{number}");
+        let [input_path, answer_path] = ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
+        let is_saved =
+            files::read_head(&input_path, input.len() as u64 + 1).is_ok_and(|saved| saved == input);
+        if is_saved || (!answer_path.exists() && files::create(&input_path, input)?) {
+            if let Some(answer) = &answer {
+                files::create(&answer_path, answer.reader()?)?;
+            }
+            return Ok(Saved {
+                test_name: problem.tests_folder().map(|_| format!("{GROUP}/{name}")),
+                input: input_path,
+                answer: answer_path.exists().then_some(answer_path),
+            });
+        }
+        number += 1;
+    }
+}
+
+/// The shell command that judges `solution` on what was saved, under the same rules.
+pub fn reproduction(
+    request: &StressRequest,
+    prepared: &Prepared,
+    solution: &Solution,
+    saved: &Saved,
+) -> String {
+    let problem = prepared.problem();
+    let mut words = vec!["judge".to_owned(), "run".to_owned()];
+    words.extend_from_slice(&request.scope.targets);
+    if request.words().is_empty() {
+        let workspace = prepared.session().settings().workspace.as_ref();
+        let has_id = workspace.is_some_and(|workspace| problem.folder.starts_with(&workspace.problems));
+        words.push(if has_id { problem.id.clone() } else { shown(&problem.folder) });
+    }
+    let is_solution =
+        |word: &String| files::absolute(Path::new(word)).is_ok_and(|path| path == solution.source.path);
+    if !request.scope.targets.iter().any(is_solution) {
+        words.push(shown(&solution.source.path));
+    }
+
+    if let Some(name) = &saved.test_name {
+        words.extend(["-t".into(), name.clone()]);
+    } else {
+        words.extend(["--input".into(), shown(&saved.input)]);
+        if let Some(answer) = &saved.answer {
+            words.extend(["--answer".into(), shown(answer)]);
+        }
+        // No limit is derived for one input.
+        if problem.derived_limit.is_some() {
+            words.extend(["--time-limit".into(), Time(problem.limits.time).to_string()]);
+        }
+    }
+    words.extend_from_slice(&request.run_flags);
+    words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
+}

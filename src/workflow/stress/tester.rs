@@ -1,0 +1,230 @@
+//! Trying solutions on inputs that are none of the problem's tests.
+
+use std::ops::Range;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::request::StressRequest;
+use crate::cancel::Cancelled;
+use crate::engine::attempt::Attempt;
+use crate::engine::data::Case;
+use crate::engine::fairness::run_fairly;
+use crate::engine::tools::{generator, validator};
+use crate::engine::{Prepared, Runnable, kept, reference};
+use crate::exec::Spool;
+use crate::exec::pool::Worker;
+use crate::files::shown;
+use crate::model::cause::Objection;
+use crate::model::events::Events;
+use crate::model::results::TestResult;
+use crate::model::task::Role;
+use crate::model::verdict::Verdict;
+use crate::model::{Recipe, Test};
+use crate::units::{MIB, show_size};
+
+const INPUT_LIMIT: u64 = 256 * MIB;
+
+/// An input on which a solution fails; in a search for the slowest, any input.
+pub struct Counterexample {
+    /// An index into the problem's submissions.
+    pub solution: usize,
+    pub input: Vec<u8>,
+    pub result: TestResult,
+    /// The generator's arguments, or the test, that it was first found with.
+    pub origin: String,
+    /// The generator's SIZE; 0 for a test.
+    pub size: u64,
+}
+
+impl Counterexample {
+    pub fn time_ms(&self) -> f64 {
+        self.result.time_ms().unwrap_or(0.0)
+    }
+}
+
+pub struct Tester<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub request: &'a StressRequest,
+    pub events: &'a Events,
+    /// The test to shrink.
+    pub from: Option<&'a Test>,
+    solutions: Vec<&'a Runnable>,
+    reference: Option<Runnable>,
+    /// What new cases take their options from.
+    template: Test,
+}
+
+impl<'a> Tester<'a> {
+    pub fn new(prepared: &'a Prepared, request: &'a StressRequest, events: &'a Events) -> Result<Self> {
+        let problem = prepared.problem();
+        let mut solutions = Vec::new();
+        for submission in prepared.submissions() {
+            let built = submission.build.as_ref();
+            solutions.push(
+                built.map_err(|error| {
+                    error.of_tool(&Role::Solution.to_string(), &submission.solution.source)
+                })?,
+            );
+        }
+
+        let needs_answers = !request.slowest && problem.compares_outputs();
+        let has_answers = problem.authoring.reference.is_some() && problem.task.yields_answer();
+        let reference = if needs_answers || has_answers {
+            Some(
+                prepared
+                    .session()
+                    .pool
+                    .with_worker(|worker| reference::build(prepared, &mut worker.tools))?,
+            )
+        } else {
+            None
+        };
+
+        let from = prepared.tests().first().map(|&test| &problem.tests[test]);
+        let template = from.cloned().unwrap_or_else(|| problem.blank_test());
+        Ok(Self { prepared, request, events, from, solutions, reference, template })
+    }
+
+    pub fn all_solutions(&self) -> Range<usize> {
+        0..self.solutions.len()
+    }
+
+    pub fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
+        let source = self.prepared.problem().authoring.generator.clone();
+        let source =
+            source.context("there is no generator; add generator.EXT to the problem, or use --generator")?;
+        let recipe = Recipe { generator: source, args: vec![seed.to_string(), size.to_string()], file: None };
+        let input = generator::run(self.prepared, &mut worker.tools, &recipe, Spool::empty()?)?;
+        if input.size() > INPUT_LIMIT {
+            bail!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT));
+        }
+        Ok(input.head(INPUT_LIMIT)?)
+    }
+
+    fn case_without_answer(&self, input: &[u8]) -> Case<'_> {
+        Case { test: &self.template, input: input.to_vec().into(), answer: None }
+    }
+
+    /// The input, with the reference's answer if there is a reference.
+    pub fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
+        let mut case = self.case_without_answer(input);
+        if let Some(solution) = &self.reference {
+            case.answer =
+                Some(reference::answer(self.prepared, worker, solution, &case)?.head(u64::MAX)?.into());
+        }
+        Ok(case)
+    }
+
+    /// A JE is an error here, since it says nothing of the solution.
+    pub fn judge(
+        &self,
+        worker: &mut Worker,
+        solution: usize,
+        case: &Case,
+        explain: bool,
+    ) -> Result<TestResult> {
+        let check = !self.request.slowest || case.answer.is_some();
+        let attempt =
+            Attempt { check, explain, ..Attempt::new(self.prepared, self.solutions[solution], case) };
+        let result = run_fairly(worker, attempt, false)?.result;
+        if result.verdict == Verdict::Je {
+            bail!(result.explanation);
+        }
+        Ok(result)
+    }
+
+    pub fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Objection>> {
+        validator::objection(self.prepared, &mut worker.tools, &self.template, &input.to_vec().into())
+    }
+
+    /// Keeps the input on which something other than a solution went wrong.
+    pub fn error_with_input(
+        &self,
+        worker: &mut Worker,
+        error: anyhow::Error,
+        input: &[u8],
+        origin: &str,
+    ) -> anyhow::Error {
+        if error.is::<Cancelled>() {
+            return error;
+        }
+        let error = match self.objection(worker, input) {
+            Ok(Some(objection)) => anyhow!("the generator made an invalid input: {objection}"),
+            _ => error,
+        };
+        // Not among the tests, where it would spoil every later run.
+        match kept::bytes(self.prepared.session().cache(), "in", input) {
+            Ok(path) => anyhow!("{error:#}\nthe input, from {origin}, is kept in {}", shown(&path)),
+            Err(_) => error,
+        }
+    }
+
+    /// The first of `solutions` that fails on a generated input; in a search for the slowest, the slowest.
+    pub fn try_input(
+        &self,
+        worker: &mut Worker,
+        seed: u64,
+        size: u64,
+        input: Vec<u8>,
+        solutions: Range<usize>,
+    ) -> Result<Option<Counterexample>> {
+        let origin = format!("generator {seed} {size}");
+        match self.worst_result(worker, &input, solutions) {
+            Ok(worst) => {
+                Ok(worst.map(|(solution, result)| Counterexample { solution, input, result, origin, size }))
+            }
+            Err(error) => Err(self.error_with_input(worker, error, &input, &origin)),
+        }
+    }
+
+    fn worst_result(
+        &self,
+        worker: &mut Worker,
+        input: &[u8],
+        solutions: Range<usize>,
+    ) -> Result<Option<(usize, TestResult)>> {
+        let case =
+            if self.request.slowest { self.case_without_answer(input) } else { self.case(worker, input)? };
+        let mut worst = None::<(usize, TestResult)>;
+        for solution in solutions {
+            let result = self.judge(worker, solution, &case, false)?;
+            if !self.request.slowest && result.verdict.is_failure() {
+                return Ok(Some((solution, result)));
+            }
+            let badness = |result: &TestResult| (result.verdict.is_failure(), result.time_ms());
+            if self.request.slowest
+                && worst.as_ref().is_none_or(|(_, worst)| badness(&result) > badness(worst))
+            {
+                worst = Some((solution, result));
+            }
+        }
+        Ok(worst)
+    }
+
+    /// The first solution's failure on one of the problem's tests.
+    pub fn failure_on(&self, worker: &mut Worker, test: &Test) -> Result<Counterexample> {
+        let problem = self.prepared.problem();
+        if problem.authoring.validators.is_empty() {
+            bail!(
+                "shrinking a test needs a validator, to tell which smaller inputs are legal; `judge new {} --validator` starts one",
+                problem.id
+            );
+        }
+        let input = self.prepared.case(test)?.input.head(INPUT_LIMIT)?;
+        let case = self.case(worker, &input)?;
+        for solution in self.all_solutions() {
+            let result = self.judge(worker, solution, &case, false)?;
+            if result.verdict.is_failure() {
+                return Ok(Counterexample {
+                    solution,
+                    input,
+                    result,
+                    origin: format!("the test {}", test.name),
+                    size: 0,
+                });
+            }
+        }
+        let solution = &self.prepared.submissions()[0].solution.label;
+        bail!("{solution} does not fail on the test {}, so there is nothing to shrink", test.name)
+    }
+}

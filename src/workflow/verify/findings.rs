@@ -1,0 +1,150 @@
+//! What `verify` can find.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::model::ProbeKind;
+use crate::model::cause::{Explanation, Objection, RunCause};
+
+#[derive(Serialize)]
+pub struct Finding {
+    pub problem: String,
+    pub severity: Severity,
+    /// A fixed name for the kind of finding.
+    pub check: &'static str,
+    #[serde(rename = "message")]
+    pub defect: Defect,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Fault,
+    Warning,
+    /// A check that could not be made.
+    Skipped,
+}
+
+pub enum Defect {
+    NoStatement,
+    ValidatorSkipped {
+        validator: String,
+        reason: String,
+    },
+    NoValidator,
+    InvalidInput {
+        test: String,
+        objection: Objection,
+    },
+    LaxValidator(Vec<Junk>),
+    NoAnswer {
+        test: String,
+    },
+    /// Where answers may be mere hints to the checker, this is only a warning.
+    RejectedAnswer {
+        test: String,
+        explanation: Explanation,
+        may_be_a_hint: bool,
+    },
+    FragileChecker {
+        junk: Junk,
+        test: String,
+        explanation: Explanation,
+    },
+    LaxChecker {
+        junk: Junk,
+        test: String,
+        explanation: Explanation,
+    },
+    MisjudgedProbe {
+        test: String,
+        kind: ProbeKind,
+    },
+    DuplicateTest {
+        test: String,
+        first: String,
+    },
+    StaleTest {
+        test: String,
+    },
+    Orphan(PathBuf),
+    SolutionSkipped {
+        solution: String,
+        cause: RunCause,
+    },
+    MissedExpectation {
+        solution: String,
+        expected: String,
+        cause: RunCause,
+    },
+    NoAcceptedSolution,
+    NearAnAc {
+        limit_ms: f64,
+        solution: String,
+        time_ms: f64,
+        test: String,
+    },
+    NearAnIntendedTle {
+        limit_ms: f64,
+        solution: String,
+        time_ms: f64,
+    },
+}
+
+/// Bad data for a validator or a checker.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Junk {
+    EmptyInput,
+    InputThenGarbage,
+    EmptyOutput,
+    CutOutput,
+    GarbageText,
+    GarbageBytes,
+    HugeNumbers,
+}
+
+impl Finding {
+    pub fn new(problem: &str, defect: Defect) -> Self {
+        use Severity::{Fault, Skipped, Warning};
+        let (severity, check) = match defect {
+            Defect::NoStatement => (Warning, "no-statement"),
+            Defect::ValidatorSkipped { .. } => (Skipped, "validator"),
+            Defect::NoValidator => (Warning, "no-validator"),
+            Defect::InvalidInput { .. } => (Fault, "invalid-input"),
+            Defect::LaxValidator(_) => (Warning, "lax-validator"),
+            Defect::NoAnswer { .. } => (Fault, "no-answer"),
+            Defect::RejectedAnswer { may_be_a_hint, .. } => {
+                (if may_be_a_hint { Warning } else { Fault }, "rejected-answer")
+            }
+            Defect::FragileChecker { .. } => (Fault, "fragile-checker"),
+            Defect::LaxChecker { .. } => (Fault, "lax-checker"),
+            Defect::MisjudgedProbe { .. } => (Fault, "misjudged-probe"),
+            Defect::DuplicateTest { .. } => (Warning, "duplicate-test"),
+            Defect::StaleTest { .. } | Defect::Orphan(_) => (Warning, "stale-test"),
+            Defect::SolutionSkipped { .. } => (Skipped, "solution"),
+            Defect::MissedExpectation { .. } => (Fault, "missed-expectation"),
+            Defect::NoAcceptedSolution => (Warning, "no-accepted-solution"),
+            Defect::NearAnAc { .. } | Defect::NearAnIntendedTle { .. } => (Warning, "tight-limit"),
+        };
+        Self { problem: problem.into(), severity, check, defect }
+    }
+}
+
+impl Junk {
+    /// `valid` is a right input or output, which some kinds are made from.
+    pub fn bytes(self, valid: &[u8]) -> Vec<u8> {
+        const TEXT: &[u8] = b"%$#@! not an answer ~~~ 1x7\n";
+        const BYTES: &[u8] = b"\xff\xfe\x00\x01\x80\x1b[2J\n\xc3\x28";
+        match self {
+            Self::EmptyInput | Self::EmptyOutput => Vec::new(),
+            Self::InputThenGarbage => [valid, TEXT, BYTES].concat(),
+            Self::CutOutput => valid[..valid.len() / 2].into(),
+            Self::GarbageText => TEXT.into(),
+            Self::GarbageBytes => BYTES.into(),
+            Self::HugeNumbers => {
+                b"99999999999999999999999999999999 -99999999999999999999999999999999\n".into()
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! `judge run --watch`: judging again whenever a file is saved.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use notify::{RecursiveMode, Watcher};
+
+use super::run::{FirstTests, RunRequest, RunResult};
+use crate::cancel::{self, Cancel};
+use crate::config::{WORKSPACE_FILE, find_workspace};
+use crate::discover::Targets;
+use crate::engine::Prepared;
+use crate::engine::session::{Session, SessionOptions};
+use crate::files;
+use crate::model::Form;
+use crate::model::events::Events;
+use crate::model::results::Run;
+use crate::model::verdict::Verdict;
+use crate::sync::lock;
+
+/// An editor's save is several events in a burst.
+const QUIET: Duration = Duration::from_millis(40);
+
+/// What counts as a change, and the round that a change makes stale.
+#[derive(Default)]
+struct Interest {
+    /// Anything in these matters.
+    trees: HashSet<PathBuf>,
+    /// Elsewhere, only sources and settings do.
+    extensions: HashSet<String>,
+    ignored: HashSet<PathBuf>,
+    round: Cancel,
+}
+
+impl Interest {
+    fn is_in_a_tree(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.trees.contains(above))
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        let name = files::name(path);
+        // Vim tests a folder with the file 4913.
+        let is_noise = files::is_litter(name)
+            || ["Cargo.lock", "4913"].contains(&name)
+            || self.ignored.iter().any(|ignored| path.starts_with(ignored));
+        !is_noise && (self.extensions.contains(files::extension(path)) || self.is_in_a_tree(path))
+    }
+}
+
+pub struct Watch<'a> {
+    request: &'a RunRequest,
+    watcher: notify::RecommendedWatcher,
+    interest: Arc<Mutex<Interest>>,
+    changes: mpsc::Receiver<()>,
+    /// The tests that failed last.
+    first_tests: FirstTests,
+}
+
+impl<'a> Watch<'a> {
+    /// `page` is a file that each round writes, and so no change.
+    pub fn start(request: &'a RunRequest, page: Option<&Path>) -> Result<Self> {
+        cancel::catch_interrupts();
+        let mut interest = Interest {
+            extensions: ["toml", "h", "hpp", "hh"].map(String::from).into(),
+            ..Interest::default()
+        };
+        if let Some(page) = page {
+            interest.ignored.insert(files::absolute(page)?);
+        }
+        let interest = Arc::new(Mutex::new(interest));
+
+        let (changed, changes) = mpsc::channel();
+        let shared = interest.clone();
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let interest = lock(&shared);
+            // The judge reading a file is an event too.
+            if let Ok(event) = event
+                && !event.kind.is_access()
+                && event.paths.iter().any(|path| interest.covers(path))
+            {
+                interest.round.raise();
+                _ = changed.send(());
+            }
+        });
+        let watcher = watcher.context("cannot watch files")?;
+
+        let mut watch = Self { request, watcher, interest, changes, first_tests: FirstTests::new() };
+        let here = files::absolute(Path::new("."))?;
+        watch.follow_beside(&find_workspace(&here).unwrap_or(&here).join(WORKSPACE_FILE));
+        for given in request.input.iter().chain(&request.answer) {
+            watch.follow(&given.path);
+        }
+        Ok(watch)
+    }
+
+    /// Judges once. A save meanwhile cancels that.
+    pub fn round(&mut self, events: &Events) -> Result<RunResult> {
+        let request = self.request;
+        let cancel = Cancel::default();
+        lock(&self.interest).round = cancel.clone();
+        let options = SessionOptions { cancel, ..request.scope.session.clone() };
+        let session = Session::open(&request.scope.targets, &options, events)?;
+
+        let targets = request.targets(&session)?;
+        self.follow_settings(&session);
+        self.follow_targets(&session, &targets);
+        let ready = request.prepare(&session, targets, events)?;
+        self.follow_included_files(&ready.problems);
+
+        let result = request.judge(&session, ready, &self.first_tests, events)?;
+        for run in &result.report.runs {
+            self.remember_failure(run);
+        }
+        Ok(result)
+    }
+
+    /// Fails on Ctrl-C.
+    pub fn wait_for_change(&self) -> Result<()> {
+        while self.changes.recv_timeout(QUIET).is_err() {
+            Cancel::default().check()?;
+        }
+        while self.changes.recv_timeout(QUIET).is_ok() {
+            Cancel::default().check()?;
+        }
+        Ok(())
+    }
+
+    fn remember_failure(&mut self, run: &Run) {
+        let key = (run.problem.clone(), run.solution.clone());
+        if let Some(test) = &run.surprise {
+            self.first_tests.insert(key, test.clone());
+        } else if run.verdict != Verdict::Ce {
+            // A slip that does not compile leaves the failing test as it was.
+            self.first_tests.remove(&key);
+        }
+    }
+
+    /// Folders are watched, not files, because many editors save by renaming a new file over the old.
+    fn follow_beside(&mut self, file: &Path) {
+        let folder = files::parent(file);
+        let is_covered = lock(&self.interest).is_in_a_tree(folder);
+        if !is_covered {
+            _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+        }
+    }
+
+    fn follow(&mut self, path: &Path) {
+        if path.is_dir() {
+            _ = self.watcher.watch(path, RecursiveMode::Recursive);
+        } else {
+            self.follow_beside(path);
+        }
+        lock(&self.interest).trees.insert(path.into());
+    }
+
+    fn follow_settings(&mut self, session: &Session) {
+        let settings = session.settings();
+        lock(&self.interest).extensions.extend(settings.languages.extensions().cloned());
+        lock(&self.interest).ignored.insert(session.cache().root().into());
+        for path in settings.files.iter().chain(&settings.include_paths) {
+            self.follow(path);
+        }
+    }
+
+    fn follow_targets(&mut self, session: &Session, targets: &Targets) {
+        if let Some(workspace) = &session.settings().workspace {
+            let broken = targets.errors.iter().map(|error| &error.problem);
+            for id in targets.problems.iter().map(|problem| &problem.id).chain(broken) {
+                if files::stays_below(id) {
+                    self.follow(&workspace.problems.join(id));
+                    self.follow(&workspace.solutions.join(id));
+                }
+            }
+        }
+
+        for problem in &targets.problems {
+            if let Some(tests) = problem.tests_folder() {
+                self.follow(tests);
+                self.follow_beside(tests);
+            } else {
+                self.follow(&problem.folder);
+            }
+            for solution in &problem.solutions {
+                if let Form::Cargo { package } = &solution.source.form {
+                    self.follow(&package.join("src"));
+                    self.follow(&package.join("Cargo.toml"));
+                } else {
+                    self.follow(&solution.source.path);
+                }
+            }
+        }
+    }
+
+    fn follow_included_files(&mut self, problems: &[Prepared]) {
+        for submission in problems.iter().flat_map(Prepared::submissions) {
+            if let Ok(runnable) = &submission.build {
+                for (_, path) in &runnable.program.sources {
+                    self.follow(path);
+                }
+            }
+        }
+    }
+}
