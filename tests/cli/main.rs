@@ -1,13 +1,16 @@
 //! Tests through the real binary, each in a workspace and with a cache of its own.
 #![cfg(target_os = "linux")]
 
+mod architecture;
 mod builds;
 mod bundled;
 mod checkers;
 mod commands;
 mod comparison;
 mod discovery;
+mod events;
 mod explanations;
+mod identity;
 mod interaction;
 mod languages;
 mod limits;
