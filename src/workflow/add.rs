@@ -18,8 +18,8 @@ use crate::engine::tools::validator;
 use crate::engine::{Prepared, kept, prepare, reference};
 use crate::files::{self, OnPath, shown};
 use crate::formats::pairing;
+use crate::model::Problem;
 use crate::model::events::Events;
-use crate::model::{Problem, Source};
 use crate::units::{GIB, show_size};
 
 const SIZE_LIMIT: u64 = GIB;
@@ -90,11 +90,6 @@ fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
     Ok(name.into())
 }
 
-/// The solution that writes an answer if none is given.
-fn answering_reference(problem: &Problem) -> Option<&Source> {
-    problem.authoring.reference.as_ref().filter(|_| problem.task.yields_answer())
-}
-
 impl AddRequest {
     fn words(&self) -> &[String] {
         std::slice::from_ref(&self.target)
@@ -137,7 +132,8 @@ impl AddRequest {
         let session = Session::open(self.words(), &self.session, events)?;
         let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
         let problem = prepared.problem();
-        let reference = answering_reference(problem).filter(|_| test.answer.is_none());
+        let wants_answer = test.answer.is_none() && problem.task.yields_answer();
+        let reference = if wants_answer { problem.authoring.reference.as_ref() } else { None };
         validate_and_answer(&prepared, test, reference.is_some())?;
 
         let mut new_files = NewFiles::default();

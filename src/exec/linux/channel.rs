@@ -19,14 +19,14 @@ pub enum Request {
     /// Comes with two descriptors: stdin and stdout.
     Run {
         spec: Box<RunSpec>,
-        /// Asks for [`Reply::Started`].
+        /// Asks for [`LauncherReply::Started`].
         announce: bool,
     },
     Cancel,
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Reply {
+pub enum LauncherReply {
     Started(u32),
     Finished(Result<RunOutcome, String>),
 }

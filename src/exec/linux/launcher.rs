@@ -10,7 +10,7 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::pipe::PipeFlags;
 use rustix::process::{Resource, Rlimit};
 
-use super::channel::{Channel, Reply, Request};
+use super::channel::{Channel, LauncherReply, Request};
 use super::confinement::Confinement;
 use super::landlock::Rulesets;
 use super::monitor::Monitor;
@@ -112,7 +112,7 @@ impl Launcher {
                     .run(&spec, announce)
                     .map_err(|error| format!("cannot run {}: {error}", spec.command[0]));
                 if !self.told_to_end {
-                    self.channel.send(&Reply::Finished(outcome), &[])?;
+                    self.channel.send(&LauncherReply::Finished(outcome), &[])?;
                 }
             }
         }
@@ -136,7 +136,7 @@ impl Launcher {
         let mut monitor = Monitor::new(spec, started, File::from(stdout));
         let mut stderr = StderrPipe { pipe: stderr_reader, kept: HeadAndTail::default() };
         if announce {
-            _ = self.channel.send(&Reply::Started(pid as u32), &[]);
+            _ = self.channel.send(&LauncherReply::Started(pid as u32), &[]);
         }
         let stopped = self.watch(spec, &mut tree, &mut monitor, &mut stderr);
         let wall = started.elapsed();

@@ -29,7 +29,7 @@ use rustix::process::Pid;
 
 use super::{Attachments, RunOutcome, RunSpec};
 use affinity::LauncherAffinity;
-use channel::{Channel, Reply, Request};
+use channel::{Channel, LauncherReply, Request};
 use confinement::Confinement;
 
 const LAUNCHER_NAME: &str = "judge-launcher";
@@ -107,13 +107,13 @@ impl LauncherHandle {
         let mut cancel_sent = false;
         loop {
             match self.channel.receive() {
-                Ok(Reply::Finished(outcome)) => {
+                Ok(LauncherReply::Finished(outcome)) => {
                     if let Ok(run) = &outcome {
                         self.affinity.record(run.wall);
                     }
                     return Ok(outcome);
                 }
-                Ok(Reply::Started(pid)) => {
+                Ok(LauncherReply::Started(pid)) => {
                     if let Some(slot) = attached.pid {
                         slot.store(pid, Ordering::Relaxed);
                     }

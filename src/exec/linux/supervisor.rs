@@ -19,7 +19,7 @@ pub struct Supervisor {
     first_denial: Option<Denial>,
 }
 
-enum Decision {
+enum CallHandling {
     Allow,
     /// The kernel skips the call, and the program gets this result.
     Done(io::Result<()>),
@@ -45,10 +45,10 @@ impl Supervisor {
 
         let mut reply = libc::seccomp_notif_resp { id: call.id, val: 0, error: 0, flags: 0 };
         match self.decide(&call, spec, group) {
-            Decision::Allow => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
-            Decision::Done(Ok(())) => {}
-            Decision::Done(Err(error)) => reply.error = -error.raw_os_error().unwrap_or(libc::EINVAL),
-            Decision::Refuse(denial) => {
+            CallHandling::Allow => reply.flags = libc::SECCOMP_USER_NOTIF_FLAG_CONTINUE as u32,
+            CallHandling::Done(Ok(())) => {}
+            CallHandling::Done(Err(error)) => reply.error = -error.raw_os_error().unwrap_or(libc::EINVAL),
+            CallHandling::Refuse(denial) => {
                 self.first_denial.get_or_insert(denial);
                 reply.error = -libc::EPERM;
             }
@@ -76,10 +76,10 @@ impl Supervisor {
         unsafe { self.key.call(libc::SYS_ioctl, [listener, request, &raw const *reply as usize]) }
     }
 
-    fn decide(&self, call: &libc::seccomp_notif, spec: &RunSpec, group: i32) -> Decision {
+    fn decide(&self, call: &libc::seccomp_notif, spec: &RunSpec, group: i32) -> CallHandling {
         let args = call.data.args;
         match self.referral_for(call.data.nr.into()) {
-            Referral::Refuse(denial) => Decision::Refuse(denial),
+            Referral::Refuse(denial) => CallHandling::Refuse(denial),
             // Allowing it is safe: the argument is in a register, where no thread can change it.
             Referral::OwnProcess => allow_within_group(args[0] as i32, group),
             Referral::ChangeMode(target) => {
@@ -108,7 +108,7 @@ impl Supervisor {
 }
 
 /// Allows a call that is aimed at `group` or at one of its members. A negative `pid` names a group.
-fn allow_within_group(pid: i32, group: i32) -> Decision {
+fn allow_within_group(pid: i32, group: i32) -> CallHandling {
     let target_group = if pid < 0 {
         pid.saturating_neg()
     } else {
@@ -117,11 +117,11 @@ fn allow_within_group(pid: i32, group: i32) -> Decision {
     };
 
     if target_group == -1 {
-        Decision::Done(Err(io::Error::last_os_error()))
+        CallHandling::Done(Err(io::Error::last_os_error()))
     } else if target_group == group {
-        Decision::Allow
+        CallHandling::Allow
     } else {
-        Decision::Refuse(Denial::OtherProcess)
+        CallHandling::Refuse(Denial::OtherProcess)
     }
 }
 
@@ -131,19 +131,19 @@ fn with_own_file(
     target: FileArgument,
     spec: &RunSpec,
     change: impl FnOnce(String) -> io::Result<()>,
-) -> Decision {
+) -> CallHandling {
     // A path is in memory that the program can change, so the file is opened once, here, and both
     // the check and the change go through that descriptor.
     let file = match open_target(call.pid, target, call.data.args) {
         Ok(file) => file,
-        Err(error) => return Decision::Done(Err(error)),
+        Err(error) => return CallHandling::Done(Err(error)),
     };
 
     let link = format!("/proc/self/fd/{}", file.as_raw_fd());
     if !fs::read_link(&link).is_ok_and(|path| is_in_own_folder(&path, spec)) {
-        return Decision::Refuse(Denial::FileAttributes);
+        return CallHandling::Refuse(Denial::FileAttributes);
     }
-    Decision::Done(change(link))
+    CallHandling::Done(change(link))
 }
 
 fn is_in_own_folder(path: &Path, spec: &RunSpec) -> bool {
