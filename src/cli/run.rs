@@ -82,8 +82,8 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         return present::runs(&destination, |events| run::run(&request, events));
     }
     let mut watch = Watch::start(&request, destination.page.as_deref())?;
-    loop {
-        present::round(&destination, |events| watch.round(events));
+    while present::round(&destination, |events| watch.round(events)).is_continue() {
         watch.wait_for_change()?;
     }
+    Ok(ExitStatus::AsExpected)
 }

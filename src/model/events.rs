@@ -47,6 +47,8 @@ pub enum Event {
         schema: u32,
         ok: bool,
     },
+    /// In watch mode, in place of `Done`: a save has made this round stale.
+    Cancelled,
     /// The rest are for people alone.
     Status(Status),
 }

@@ -39,6 +39,7 @@ pub struct Console {
     said: HashSet<String>,
     streamed_errors: HashSet<ProblemError>,
     write_error: Option<io::Error>,
+    reader_has_left: bool,
     runs: RunPrinter,
 }
 
@@ -69,6 +70,7 @@ impl Console {
             said: HashSet::new(),
             streamed_errors: HashSet::new(),
             write_error: None,
+            reader_has_left: false,
             runs: RunPrinter::new(screen()),
         }
     }
@@ -80,6 +82,10 @@ impl Console {
 
     pub fn is_for_people(&self) -> bool {
         self.is_for_people
+    }
+
+    pub fn reader_has_left(&self) -> bool {
+        self.reader_has_left
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -173,11 +179,11 @@ impl Console {
 
     fn write(&mut self, mut stream: impl Write, bytes: &[u8]) {
         self.erase_progress();
-        // A reader that has left, such as `head`, wants no more and no error.
-        if let Err(error) = stream.write_all(bytes).and_then(|()| stream.flush())
-            && error.kind() != io::ErrorKind::BrokenPipe
-        {
-            self.write_error.get_or_insert(error);
+        match stream.write_all(bytes).and_then(|()| stream.flush()) {
+            // A reader such as `head` wants no more, and no error.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => self.reader_has_left = true,
+            Err(error) if self.write_error.is_none() => self.write_error = Some(error),
+            _ => {}
         }
     }
 
@@ -191,7 +197,11 @@ impl Console {
         self.write(io::stdout(), bytes);
     }
 
-    fn stream(&mut self, event: &Event) {
+    /// Writes an event, if events are what stdout takes.
+    pub fn stream(&mut self, event: &Event) {
+        if self.live != Live::Events {
+            return;
+        }
         match json::line(event) {
             Ok(line) => self.print_bytes(&line),
             Err(error) => self.write_error = Some(io::Error::other(error)),
@@ -200,7 +210,7 @@ impl Console {
 
     /// Writes an error's event, unless that has been done.
     pub fn stream_error(&mut self, error: &ProblemError) {
-        if self.live == Live::Events && self.streamed_errors.insert(error.clone()) {
+        if self.streamed_errors.insert(error.clone()) {
             self.stream(&Event::Error(error.clone()));
         }
     }

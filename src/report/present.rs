@@ -1,6 +1,7 @@
 //! Running a command's work while its events are shown, and then showing its result.
 
 use std::io::IsTerminal;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -12,7 +13,7 @@ use super::html;
 use super::result::{ExitStatus, HasRuns, Show};
 use crate::cancel::{self, Cancelled};
 use crate::files;
-use crate::model::events::Events;
+use crate::model::events::{Event, Events};
 use crate::model::results::{ProblemError, Report};
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
@@ -50,28 +51,40 @@ pub fn plain_or_json<R: Show + Serialize>(
     Ok(result.exit())
 }
 
+impl Destination {
+    fn console(&self) -> Console {
+        match self.format {
+            OutputFormat::Human if self.prints_runs => Console::for_people(Live::Runs),
+            OutputFormat::Human => Console::for_people(Live::Nothing),
+            OutputFormat::Jsonl => Console::for_programs(Live::Events),
+            _ => Console::for_programs(Live::Nothing),
+        }
+    }
+}
+
 /// For a command that judges solutions. Should it fail, a program still gets a report that says why.
 pub fn runs<R: HasRuns>(
+    destination: &Destination,
+    work: impl FnOnce(&Events) -> Result<R>,
+) -> Result<ExitStatus> {
+    runs_on(&mut destination.console(), destination, work)
+}
+
+fn runs_on<R: HasRuns>(
+    console: &mut Console,
     destination: &Destination,
     work: impl FnOnce(&Events) -> Result<R>,
 ) -> Result<ExitStatus> {
     if let Some(page) = &destination.page {
         refuse_to_replace_other_files(page)?;
     }
-    let mut console = match destination.format {
-        OutputFormat::Human if destination.prints_runs => Console::for_people(Live::Runs),
-        OutputFormat::Human => Console::for_people(Live::Nothing),
-        OutputFormat::Jsonl => Console::for_programs(Live::Events),
-        _ => Console::for_programs(Live::Nothing),
-    };
-
-    let delivered = console.follow(work).and_then(|result| deliver(&result, destination, &mut console));
+    let delivered = console.follow(work).and_then(|result| deliver(&result, destination, console));
     if let Err(error) = &delivered
         && !error.is::<Cancelled>()
         && !cancel::interrupted()
     {
         let report = Report::new(Vec::new(), vec![ProblemError::new("", error)], Vec::new());
-        export::write(destination.format, &report, &mut console)?;
+        export::write(destination.format, &report, console)?;
     }
     delivered
 }
@@ -87,18 +100,31 @@ fn deliver(result: &impl HasRuns, destination: &Destination, console: &mut Conso
     Ok(result.exit())
 }
 
-/// One round of watch mode, which goes on whatever comes of it.
-pub fn round<R: HasRuns>(destination: &Destination, work: impl FnOnce(&Events) -> Result<R>) {
-    let mut console = Console::for_people(Live::Nothing);
+/// One round of watch mode, which goes on whatever comes of it, for as long as someone reads.
+pub fn round<R: HasRuns>(
+    destination: &Destination,
+    work: impl FnOnce(&Events) -> Result<R>,
+) -> ControlFlow<()> {
+    let mut console = destination.console();
     if std::io::stdout().is_terminal() {
         console.print_bytes(CLEAR_SCREEN);
     }
-    match runs(destination, work) {
-        Err(error) if error.is::<Cancelled>() => return,
-        Err(error) => console.error(&ProblemError::new("", error)),
-        Ok(_) => {}
+    let ended = runs_on(&mut console, destination, work);
+    if console.reader_has_left() {
+        return ControlFlow::Break(());
     }
-    console.note("watching for changes; Ctrl-C ends");
+
+    match ended {
+        _ if cancel::interrupted() => {}
+        Err(error) if error.is::<Cancelled>() => console.stream(&Event::Cancelled),
+        ended => {
+            if let Err(error) = ended {
+                console.error(&ProblemError::new("", error));
+            }
+            console.note("watching for changes; Ctrl-C ends");
+        }
+    }
+    ControlFlow::Continue(())
 }
 
 /// For work that only comes before a command's own.

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::{Value, json};
 
-use crate::space::{Done, Running, Space, printing, sum};
+use crate::space::{Done, Running, Space, eventually, printing, sum};
 
 fn events(done: &Done) -> Vec<Value> {
     done.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
@@ -88,6 +88,23 @@ fn an_event_comes_while_later_tests_still_run() {
     // The test that is interrupted has no verdict, and the stream has no end.
     assert_eq!(judge.signal("INT"), Some(130));
     assert_eq!(events.next(), None);
+}
+
+#[test]
+fn watch_marks_a_stale_round_and_ends_when_its_reader_has_left() {
+    let space = Space::acting("time_limit = \"90s\"", &["sleep 150000"]);
+    let mut judge = Running(space.command("run --watch --format jsonl").spawn().unwrap());
+    let lines = BufReader::new(judge.0.stdout.take().unwrap()).lines();
+    let mut kinds = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()["event"].take());
+
+    assert_eq!(kinds.next().unwrap(), "problem");
+    space.file("problems/p/tests/1.in", "print ok\n");
+    assert_eq!(kinds.next().unwrap(), "cancelled");
+    assert!(kinds.any(|kind| kind == "done"));
+
+    drop(kinds);
+    space.file("problems/p/tests/1.in", "print no\n");
+    eventually("the judge ends", || judge.0.try_wait().unwrap().is_some());
 }
 
 #[test]
