@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::completions::targets_completer;
-use super::flags::Running;
+use super::flags::{Running, refuse_stdin_twice};
 use crate::report::{ExitStatus, present};
 use crate::workflow::add::{self, AddRequest};
 
@@ -31,6 +31,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<ExitStatus> {
     let Args { id, name, input, answer, edit, running } = args;
+    refuse_stdin_twice(input.as_deref(), answer.as_deref())?;
     let request = AddRequest { target: id, name, input, answer, edit, session: running.options() };
     present::plain(|events| add::run(&request, events))
 }

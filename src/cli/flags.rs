@@ -1,7 +1,8 @@
 //! The flags that commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 use clap::builder::RangedU64ValueParser;
 
@@ -87,6 +88,14 @@ pub enum PlainFormat {
     Human,
     /// For programs
     Json,
+}
+
+/// The first would take all of it, and leave the second empty.
+pub fn refuse_stdin_twice(input: Option<&Path>, answer: Option<&Path>) -> Result<()> {
+    if input == Some(Path::new("-")) && answer == input {
+        bail!("--input and --answer cannot both be stdin; put one of them in a file");
+    }
+    Ok(())
 }
 
 fn spelling(value: impl ValueEnum) -> String {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::completions::targets_completer;
-use super::flags::{Filters, Judging, Output, Running};
+use super::flags::{Filters, Judging, Output, Running, refuse_stdin_twice};
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
 use crate::report::{ExitStatus, present};
@@ -55,6 +55,7 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
+    refuse_stdin_twice(args.input.as_deref(), args.answer.as_deref())?;
     // Read before Ctrl-C is taken over, and once for all the rounds of --watch.
     let given = |path: Option<PathBuf>| {
         path.map(|path| present::events_of(|events| GivenFile::new(&path, events))).transpose()

@@ -17,6 +17,7 @@ use crate::engine::{Prepared, prepare};
 use crate::files;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
+use crate::units::show_duration;
 
 pub struct RunRequest {
     pub scope: Scope,
@@ -76,13 +77,20 @@ impl RunRequest {
         mut targets: Targets,
         events: &Events,
     ) -> Result<ReadyProblems<'a>> {
+        let selection = &self.scope.selection;
         if let Some(input) = &self.input {
             for problem in &mut targets.problems {
+                let lacks_limit = problem.derived_limit.is_some() && selection.rules.time_limit.is_none();
                 problem.try_on(input.path.clone(), self.answer.as_ref().map(|answer| answer.path.clone()));
+                if lacks_limit && self.answer.is_some() {
+                    let (id, limit) = (&problem.id, show_duration(problem.limits.time));
+                    events.warn(format!(
+                        "{id}: no time limit is derived for one input, so it is {limit}; --time-limit sets it"
+                    ));
+                }
             }
         }
 
-        let selection = &self.scope.selection;
         let mut errors = Vec::new();
         let mut choices = selection.choose(session, targets, &mut errors, events)?;
         let shard = match self.share {

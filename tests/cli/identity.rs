@@ -219,6 +219,57 @@ fn the_command_to_reproduce_checks_the_answer_in_a_package_too() {
     reproduced(&space, &format!("{STRESS_PACKAGE} --time-limit 300ms"), "TLE");
 }
 
+#[test]
+fn a_saved_input_is_not_taken_for_a_test_of_a_neighbour() {
+    let space = Space::bare();
+    space.file("tests/1.in", "1 2\n").file("tests/1.out", "3\n").file("stress.rs", "fn main() {}");
+    space.file("a.rs", printing("3")).file("brute.rs", sum()).file("gen.rs", printing("7 1"));
+    reproduced(&space, "stress a.rs --against brute.rs --generator gen.rs --iterations 1 -j 1", "WA");
+    space.json("run a.rs --no-diagnose").tests("AC WA");
+}
+
+#[test]
+fn what_a_package_lacks_for_one_input_is_said() {
+    let space = package(&sum());
+    space.file("mine.rs", sum()).file("in", "1 2\n").file("out", "3\n");
+    space.run("run p mine.rs --input in --answer out").exits(0).says("no time limit is derived");
+    space.run("run p mine.rs --input in --answer out --time-limit 5s").exits(0).omits("derived");
+    space.run("run p mine.rs --input - --answer -").exits(2).says("cannot both be stdin");
+
+    let stress = "stress p mine.rs --generator generator.rs --iterations 1";
+    space.run(stress).exits(2).says("--against");
+    space.file("p/problem.yaml", "validation: custom");
+    space.file("p/output_validators/v.rs", "fn main() { std::process::exit(42) }");
+    space.run(stress).exits(0).says("the checker gets an empty answer");
+    space.run(&format!("{stress} --against brute.rs")).exits(0).omits("empty answer");
+}
+
+#[test]
+fn time_writes_no_limit_that_two_problems_would_share() {
+    let space = Space::bare();
+    for name in ["a", "b"] {
+        space.file(&format!("tests/{name}/1.in"), "1 2\n").file(&format!("tests/{name}/1.out"), "3\n");
+        space.file(&format!("{name}.rs"), sum());
+    }
+    space.run("time a.rs b.rs --repeat 1 --write").exits(2).says("would set that of b too");
+    assert!(!space.path("problem.toml").exists());
+}
+
+#[test]
+fn the_solutions_folder_means_every_problem_whatever_lies_in_it() {
+    let space = Space::adding();
+    space.file("solutions/p.rs", sum()).file("problems/q/tests/1.in", "").file("solutions/q/main.rs", sum());
+    space.json("list solutions").exits(0).has("/problems", "id", "p q");
+}
+
+#[test]
+fn gen_writes_no_test_that_would_be_read_back_as_something_else() {
+    let space = stressed("8");
+    space.file("problems/p/problem.toml", "[generate]\n\"output/big\" = \"1\"\nfine = \"2\"\n");
+    space.run("gen p").exits(1).says("1 test written").says("output/big is not written");
+    space.json("run p").exits(1).has("/runs/0/tests", "name", "1 fine output/big");
+}
+
 /// The problem `p` with its test `1`, and the files of another test to add.
 fn adding_to() -> Space {
     let space = Space::adding();

@@ -105,7 +105,7 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
 
     let solution = &prepared.submissions()[found.solution].solution;
     let stem = if request.slowest { "slowest" } else { files::stem(&solution.source.path) };
-    let saved = save::save(prepared, stem, &found.input, case.answer)?;
+    let saved = save::save(prepared, &solution.source, stem, &found.input, case.answer)?;
     test.name = saved.test_name.clone().unwrap_or_else(|| "the input".into());
     Ok(SavedCase {
         solution: solution.label.clone(),

@@ -10,10 +10,9 @@ use crate::config::values::Time;
 use crate::engine::data::Data;
 use crate::engine::{Prepared, kept};
 use crate::files::{self, shown};
-use crate::model::Solution;
+use crate::model::{Problem, Solution, Source};
 use crate::text::shell_word;
-
-const GROUP: &str = "stress";
+use crate::walk;
 
 pub struct Saved {
     /// None if the problem is never written to, so that the files are in the cache.
@@ -22,10 +21,26 @@ pub struct Saved {
     pub answer: Option<PathBuf>,
 }
 
-pub fn save(prepared: &Prepared, stem: &str, input: &[u8], answer: Option<Data>) -> Result<Saved> {
+/// Where sources share a tests folder, `tests/stress/` would belong to a `stress.py` among them.
+fn group_for(problem: &Problem, source: &Source) -> Result<&'static str> {
+    let is_namesake = |path: &PathBuf| path.is_file() && files::stem(path) == "stress";
+    let is_taken =
+        problem.holds(source) && walk::children(files::parent(&source.path))?.iter().any(is_namesake);
+    Ok(if is_taken { "stress-found" } else { "stress" })
+}
+
+/// `source` is the solution that it was found for.
+pub fn save(
+    prepared: &Prepared,
+    source: &Source,
+    stem: &str,
+    input: &[u8],
+    answer: Option<Data>,
+) -> Result<Saved> {
     let problem = prepared.problem();
+    let group = group_for(problem, source)?;
     let (folder, answer) = match problem.tests_folder() {
-        Some(tests) => (tests.join(GROUP), answer),
+        Some(tests) => (tests.join(group), answer),
         None => {
             // `run --input` calls a checker only if it has an answer to give it. An empty one serves.
             let answer = answer.or_else(|| (!problem.compares_outputs()).then(|| Vec::new().into()));
@@ -48,7 +63,7 @@ pub fn save(prepared: &Prepared, stem: &str, input: &[u8], answer: Option<Data>)
                 files::create(&answer_path, answer.reader()?)?;
             }
             return Ok(Saved {
-                test_name: problem.tests_folder().map(|_| format!("{GROUP}/{name}")),
+                test_name: problem.tests_folder().map(|_| format!("{group}/{name}")),
                 input: input_path,
                 answer: answer_path.exists().then_some(answer_path),
             });

@@ -69,6 +69,12 @@ impl<'a> Tester<'a> {
 
         let needs_answers = !request.slowest && problem.compares_outputs();
         let has_answers = problem.authoring.reference.is_some() && problem.task.yields_answer();
+        if needs_answers && !has_answers && problem.tests_folder().is_none() {
+            bail!("there is no reference solution to write answers; name a trusted solution with --against");
+        }
+        if !has_answers && !request.slowest && !problem.checkers.is_empty() && problem.task.yields_answer() {
+            events.warn("there is no reference solution, so the checker gets an empty answer; if it reads the answer, name a trusted solution with --against");
+        }
         let reference = if needs_answers || has_answers {
             Some(
                 prepared

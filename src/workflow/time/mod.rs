@@ -130,7 +130,7 @@ fn write_limit(problem: &Problem, milliseconds: u64, all: &[Prepared]) -> Result
     let mut others = all.iter().map(Prepared::problem).filter(|other| other.id != problem.id);
     if let Some(other) = others.find(|other| other.folder == problem.folder) {
         bail!(
-            "its limit is not written: {} would set that of {} too; time one of them alone",
+            "its limit is not written: {} would set that of {} too; give each a folder of its own",
             shown(&path),
             other.id
         );
