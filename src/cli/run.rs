@@ -26,6 +26,9 @@ pub struct Args {
     /// The expected output for --input, which is then judged as a test
     #[arg(long, value_name = "FILE", requires = "input")]
     answer: Option<PathBuf>,
+    /// Run and check --input by this test's rules [default: the last test's]
+    #[arg(long, value_name = "TEST", requires = "input")]
+    like: Option<String>,
     /// Judge again whenever a file is saved
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
@@ -72,6 +75,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         scope: Scope { targets: args.targets, selection, session: args.running.options() },
         input: given(args.input)?,
         answer: given(args.answer)?,
+        like: args.like,
         skipping,
         diagnose: !args.no_diagnose,
         with_statements: args.output.html.is_some() || args.shard.is_some(),

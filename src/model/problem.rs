@@ -8,7 +8,7 @@ use super::expectation::Expectation;
 use super::groups::{Aggregate, Group, Member};
 use super::limits::{DerivedLimit, Limits};
 use super::policies::{MissingLanguage, Policies, Storage};
-use super::scoring::Scoring;
+use super::scoring::{CheckerScore, Scoring};
 use super::source::{Provided, Source};
 use super::task::{Checker, Role, Task};
 use super::test_case::{Probe, Test, TestOptions};
@@ -137,26 +137,40 @@ impl Problem {
         std::iter::successors(Some(self.tests[test].group), |&group| self.groups[group].parent)
     }
 
-    /// A test with no data, to be judged as the problem's last one is.
-    pub fn blank_test(&self) -> Test {
-        match self.tests.last() {
-            Some(last) => Test { worth: last.worth, options: last.options.clone(), ..Test::default() },
+    /// A test with no data, to be judged as the test with this index is, or else as the last.
+    pub fn blank_test(&self, like: Option<usize>) -> Test {
+        match like.map(|index| &self.tests[index]).or(self.tests.last()) {
+            Some(model) => Test { worth: model.worth, options: model.options.clone(), ..Test::default() },
             None => Test { worth: Some(0.0), options: self.test_options.clone(), ..Test::default() },
         }
     }
 
-    /// Replaces the tests with one. Without an answer, nobody checks its output.
-    pub fn try_on(&mut self, input: PathBuf, answer: Option<PathBuf>) {
+    /// Whether all tests run a solution and check its output in the same way.
+    pub fn judges_tests_alike(&self) -> bool {
+        self.tests.windows(2).all(|pair| pair[0].options.judges_like(&pair[1].options))
+    }
+
+    /// Replaces the tests with one, made by `blank_test`. Without an answer, nobody checks its output.
+    pub fn try_on(&mut self, input: PathBuf, answer: Option<PathBuf>, like: Option<usize>) {
         if answer.is_none() {
             self.checkers.clear();
             self.most_passes = None;
-            self.scoring = Scoring::default();
         }
+        // One test's points are no part of the problem's. They matter only where a checker names them.
+        self.scoring = match self.scoring {
+            Scoring::Points { checker_gives, .. }
+                if answer.is_some() && checker_gives != CheckerScore::Share =>
+            {
+                Scoring::Points { max: None, checker_gives }
+            }
+            pass_fail @ Scoring::PassFail { .. } if answer.is_some() => pass_fail,
+            _ => Scoring::default(),
+        };
         if self.derived_limit.take().is_some() {
             self.limits.time = UNDERIVED_LIMIT;
         }
 
-        let test = Test { name: "input".into(), input: Some(input), answer, ..self.blank_test() };
+        let test = Test { name: "input".into(), input: Some(input), answer, ..self.blank_test(like) };
         self.tests.clear();
         self.groups.clear();
         let root = self.add_group(None, Group::default());

@@ -62,6 +62,17 @@ pub struct TestOptions {
     pub files: Option<PathBuf>,
 }
 
+impl TestOptions {
+    /// Whether they differ at most in how inputs are validated.
+    pub fn judges_like(&self, other: &Self) -> bool {
+        let Self { comparison, solution_args, checker_args, validator_args: _, files } = self;
+        *comparison == other.comparison
+            && *solution_args == other.solution_args
+            && *checker_args == other.checker_args
+            && *files == other.files
+    }
+}
+
 /// Data that shows whether validators and checkers are strict enough.
 #[derive(Clone, Debug)]
 pub struct Probe {

@@ -161,7 +161,7 @@ impl AddRequest {
 }
 
 fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<()> {
-    let blank = prepared.problem().blank_test();
+    let blank = prepared.problem().blank_test(None);
     let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
     prepared.session().pool.with_worker(|worker| {
         if let Some(objection) = validator::objection(prepared, &mut worker.tools, &blank, &case.input)? {

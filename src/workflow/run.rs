@@ -11,10 +11,12 @@ use super::scope::Scope;
 use super::shard::{self, Share};
 use super::{diagnose, judging};
 use crate::discover::{Targets, Tests};
+use crate::engine::prepare::select::find_test;
 use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
 use crate::engine::session::Session;
 use crate::engine::{Prepared, prepare};
 use crate::files;
+use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
 use crate::units::show_duration;
@@ -25,6 +27,8 @@ pub struct RunRequest {
     pub input: Option<GivenFile>,
     /// The expected output for `input`.
     pub answer: Option<GivenFile>,
+    /// The test by whose rules `input` is judged.
+    pub like: Option<String>,
     pub skipping: Skipping,
     pub diagnose: bool,
     pub with_statements: bool,
@@ -80,14 +84,7 @@ impl RunRequest {
         let selection = &self.scope.selection;
         if let Some(input) = &self.input {
             for problem in &mut targets.problems {
-                let lacks_limit = problem.derived_limit.is_some() && selection.rules.time_limit.is_none();
-                problem.try_on(input.path.clone(), self.answer.as_ref().map(|answer| answer.path.clone()));
-                if lacks_limit && self.answer.is_some() {
-                    let (id, limit) = (&problem.id, show_duration(problem.limits.time));
-                    events.warn(format!(
-                        "{id}: no time limit is derived for one input, so it is {limit}; --time-limit sets it"
-                    ));
-                }
+                self.replace_tests(problem, input, events)?;
             }
         }
 
@@ -99,6 +96,33 @@ impl RunRequest {
         };
         let problems = prepare::all(session, choices, &mut errors, events)?;
         Ok(ReadyProblems { problems, errors, shard })
+    }
+
+    /// Makes `input` the only test, and warns of what has to be assumed for a verdict on it.
+    fn replace_tests(&self, problem: &mut Problem, input: &GivenFile, events: &Events) -> Result<()> {
+        let id = problem.id.clone();
+        let answer = self.answer.as_ref().map(|answer| answer.path.clone());
+        let like = self.like.as_ref().map(|name| find_test(name, problem)).transpose()?;
+        if answer.is_some()
+            && like.is_none()
+            && !problem.judges_tests_alike()
+            && let Some(last) = problem.tests.last()
+        {
+            let last = &last.name;
+            events.warn(format!(
+                "{id}: its tests have different rules, and this uses those of {last}; --like names another"
+            ));
+        }
+
+        let lacks_limit = problem.derived_limit.is_some() && self.scope.selection.rules.time_limit.is_none();
+        problem.try_on(input.path.clone(), answer, like);
+        if lacks_limit && self.answer.is_some() {
+            let limit = show_duration(problem.limits.time);
+            events.warn(format!(
+                "{id}: no time limit is derived for one input, so it is {limit}; --time-limit sets it"
+            ));
+        }
+        Ok(())
     }
 
     pub(super) fn judge(

@@ -245,6 +245,29 @@ fn what_a_package_lacks_for_one_input_is_said() {
 }
 
 #[test]
+fn one_input_is_judged_by_the_rules_of_the_test_that_it_came_from() {
+    let space = package(&sum());
+    space.file("p/data/secret/loose/testdata.yaml", "output_validator_flags: float_tolerance 0.1");
+    space.file("p/data/secret/loose/1.in", "1 2\n").file("p/data/secret/loose/1.ans", "3\n");
+    space.file("p/input_validators/v.rs", "fn main() { std::process::exit(42) }");
+    space.file("mine.rs", printing("3.01")).file("three.rs", printing("3"));
+    reproduced(&space, "stress p mine.rs --from secret/1 --against three.rs --time-limit 9s -j 1", "WA");
+
+    let run = "run p mine.rs --input p/data/secret/1.in --answer p/data/secret/1.ans --no-diagnose";
+    space.run(run).exits(0).says("uses those of secret/loose/1");
+    space.run(&format!("{run} --like secret/1")).exits(1).omits("different rules");
+    space.run(&format!("{run} --like secret/9")).exits(2).says("there is no test `secret/9`");
+}
+
+#[test]
+fn one_input_earns_none_of_the_points_of_a_problem() {
+    let space = adding_to();
+    space.test("big/1", "2 2\n", "4\n").file("problems/p/problem.toml", "[groups.big]\npoints = 70\n");
+    let done = space.json("run p --input input.txt --answer answer.txt").exits(0).runs("AC");
+    done.has("/runs", "score", "null").has("/runs", "max_score", "null");
+}
+
+#[test]
 fn time_writes_no_limit_that_two_problems_would_share() {
     let space = Space::bare();
     for name in ["a", "b"] {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use fast_glob::glob_match;
 
 use crate::build::Profile;
@@ -77,6 +77,16 @@ pub fn solution_matches(patterns: &[String], problem: &Problem, solution: &Solut
     let matches_as_path =
         |pattern: &String| pattern.contains('/') && matches(std::slice::from_ref(pattern), label);
     matches(patterns, own_name) || patterns.iter().any(matches_as_path)
+}
+
+/// The index of the test with this name, or with this file as its input.
+pub fn find_test(name: &str, problem: &Problem) -> Result<usize> {
+    let path = files::absolute(Path::new(name))?;
+    let found = problem.tests.iter().position(|test| test.name == name || test.input.as_ref() == Some(&path));
+    found.with_context(|| {
+        let advice = did_you_mean(name, problem.tests.iter().map(|test| test.name.as_str()));
+        format!("there is no test `{name}`{advice}")
+    })
 }
 
 pub fn indices_where<T>(items: &[T], keep: impl Fn(&T) -> bool) -> Vec<usize> {

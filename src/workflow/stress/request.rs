@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use crate::discover::Tests;
-use crate::engine::prepare::select::{Choice, solution_matches};
+use crate::engine::prepare::select::{Choice, find_test, solution_matches};
 use crate::engine::session::Session;
 use crate::files;
 use crate::formats::programs;
@@ -108,13 +108,4 @@ fn reference_at(file: &Path, problem: &Problem) -> Result<Source> {
 fn existing(file: &Path) -> Result<PathBuf> {
     files::real(file)?;
     files::absolute(file)
-}
-
-fn find_test(name: &str, problem: &Problem) -> Result<usize> {
-    let path = files::absolute(Path::new(name))?;
-    let found = problem.tests.iter().position(|test| test.name == name || test.input.as_ref() == Some(&path));
-    found.with_context(|| {
-        let advice = did_you_mean(name, problem.tests.iter().map(|test| test.name.as_str()));
-        format!("there is no test `{name}`{advice}")
-    })
 }

@@ -100,6 +100,12 @@ pub fn reproduction(
         if let Some(answer) = &saved.answer {
             words.extend(["--answer".into(), shown(answer)]);
         }
+        let from = prepared.tests().first().map(|&test| &problem.tests[test]);
+        if let Some(model) = from.or(problem.tests.last())
+            && !problem.judges_tests_alike()
+        {
+            words.extend(["--like".into(), model.name.clone()]);
+        }
         // No limit is derived for one input.
         if problem.derived_limit.is_some() {
             words.extend(["--time-limit".into(), Time(problem.limits.time).to_string()]);

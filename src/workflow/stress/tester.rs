@@ -87,7 +87,7 @@ impl<'a> Tester<'a> {
         };
 
         let from = prepared.tests().first().map(|&test| &problem.tests[test]);
-        let template = from.cloned().unwrap_or_else(|| problem.blank_test());
+        let template = from.cloned().unwrap_or_else(|| problem.blank_test(None));
         Ok(Self { prepared, request, events, from, solutions, reference, template })
     }
 
