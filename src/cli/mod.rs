@@ -1,8 +1,10 @@
 //! The command line: arguments, and the request that each command makes of them.
 
 mod add;
+mod bundle;
 mod clean;
 mod completions;
+mod debug;
 mod doctor;
 mod flags;
 mod generate;
@@ -68,6 +70,14 @@ enum Command {
         after_help = "Examples:\n  echo 3 4 | judge add q58\n  judge add sum big --input big.txt --answer big.ans"
     )]
     Add(add::Args),
+    /// Open a debugger on a solution, with a test on its stdin
+    #[command(after_help = "Examples:\n  judge debug a.rs\n  judge debug a.cpp -t 2")]
+    Debug(debug::Args),
+    /// Make one file to submit, and judge it first
+    #[command(
+        after_help = "Examples:\n  judge bundle a.rs -o submit.rs\n  judge bundle a.cpp --site codeforces > submit.cpp"
+    )]
+    Bundle(bundle::Args),
     /// Measure solutions and propose a time limit
     #[command(after_help = "Example:\n  judge time q58 --write")]
     Time(time::Args),
@@ -108,6 +118,8 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Init(args) => new::init(args),
         Command::New(args) => new::main(args),
         Command::Add(args) => add::main(args),
+        Command::Debug(args) => debug::main(args),
+        Command::Bundle(args) => bundle::main(args),
         Command::Time(args) => time::main(args),
         Command::Stress(args) => stress::main(args),
         Command::Gen(args) => generate::main(args),

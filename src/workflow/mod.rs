@@ -2,8 +2,10 @@
 
 pub mod add;
 pub mod browse;
+pub mod bundle;
 pub mod clean;
 mod companion;
+pub mod debug;
 mod diagnose;
 pub mod doctor;
 pub mod generate;

@@ -1,6 +1,8 @@
 //! Reports for people, with a file for each command that has much to show.
 
 mod browse;
+pub mod bundle;
+mod debug;
 mod doctor;
 pub mod failure;
 mod run;
