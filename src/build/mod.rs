@@ -7,6 +7,7 @@ mod compile;
 mod compiler;
 mod consulted;
 mod direct;
+mod edition;
 mod error;
 mod family;
 mod flags;

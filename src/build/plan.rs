@@ -10,7 +10,7 @@ use super::inputs::Inputs;
 use super::program::Layout;
 use super::stage::Stage;
 use super::toolchain::Toolchain;
-use super::{BuildError, Builder, Profile, standard};
+use super::{BuildError, Builder, Profile, edition, standard};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
@@ -79,6 +79,11 @@ impl<'a> BuildPlan<'a> {
         {
             // First, so that a standard in the user's flags wins.
             flags.insert(0, standard);
+        }
+        if family == CompilerFamily::Rustc
+            && let Some(edition) = edition::chosen(source, &language)
+        {
+            flags.insert(0, format!("--edition={edition}"));
         }
         let mut crates = None;
         if family == CompilerFamily::Rustc

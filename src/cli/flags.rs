@@ -13,6 +13,7 @@ use crate::config::values::{ErrorBound, Size, Time};
 use crate::engine::prepare::select::Selection;
 use crate::engine::session::{SandboxMode, SessionOptions};
 use crate::exec::RunnerKind;
+use crate::model::site::Site;
 use crate::report::export::OutputFormat;
 use crate::report::present::Destination;
 
@@ -51,6 +52,9 @@ pub struct Judging {
     /// The solutions' language, if their extension does not tell
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
+    /// Build solutions as this site does
+    #[arg(long, value_name = "NAME", ignore_case = true)]
+    site: Option<Site>,
 }
 
 #[derive(Clone, clap::Args)]
@@ -112,6 +116,7 @@ impl Judging {
             tolerance: self.tolerance,
             ignore_case: self.ignore_case.then_some(true),
             protocol: None,
+            site: self.site,
         };
         let Filters { solution: solutions, test: tests } = filters;
         Selection { solutions, tests, rules, language: self.lang.clone(), ..Selection::default() }
@@ -119,7 +124,8 @@ impl Judging {
 
     /// These flags as they are typed.
     pub fn words(&self) -> Vec<String> {
-        let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, lang } = self;
+        let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, lang, site } =
+            self;
         let values = [
             ("--time-limit", time_limit.map(|time| time.to_string())),
             ("--memory-limit", memory_limit.map(|size| size.to_string())),
@@ -127,6 +133,7 @@ impl Judging {
             ("--compare", compare.map(spelling)),
             ("--tolerance", tolerance.map(|bound| format!("{:e}", bound.0))),
             ("--lang", lang.clone()),
+            ("--site", site.map(spelling)),
         ];
         let mut words = Vec::new();
         for (flag, value) in values {

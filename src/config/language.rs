@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::toml_file::resolve_path;
-use super::values::{Factor, FileName};
+use super::values::{Edition, Factor, FileName, Standard};
 use crate::files;
 use crate::text::did_you_mean;
 
@@ -48,6 +48,8 @@ pub struct LanguageFile {
     imports: Option<Vec<String>>,
     template: Option<PathBuf>,
     dependencies: Option<toml::Table>,
+    edition: Option<Edition>,
+    standard: Option<Standard>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,6 +85,9 @@ pub struct Language {
     pub imports: Option<Vec<String>>,
     pub template: Option<PathBuf>,
     pub dependencies: toml::Table,
+    /// The user's choice, which beats a site's.
+    pub edition: Option<Edition>,
+    pub standard: Option<Standard>,
 }
 
 /// Replaces each `{name}` for which `value` has something, in one pass, so that values stay as they are.
@@ -149,6 +154,8 @@ impl Language {
         set_if_given(&mut self.source_name, file.source_name.map(|name| Some(name.0)));
         set_if_given(&mut self.whole_program, file.whole_program);
         set_if_given(&mut self.imports, file.imports.map(Some));
+        set_if_given(&mut self.edition, file.edition.map(Some));
+        set_if_given(&mut self.standard, file.standard.map(Some));
 
         // These add to what the language has, and do not replace it.
         self.env.extend(file.env.unwrap_or_default());
@@ -169,6 +176,15 @@ impl Language {
         }
         if !self.dependencies.is_empty() && self.name != "rust" {
             return Err("only [languages.rust] takes `dependencies`".into());
+        }
+        if self.edition.is_some() && self.name != "rust" {
+            return Err("only [languages.rust] takes `edition`".into());
+        }
+        if let Some(Standard(standard)) = &self.standard {
+            let owner = if standard.contains("++") { "cpp" } else { "c" };
+            if self.name != owner {
+                return Err(format!("`standard = \"{standard}\"` belongs under [languages.{owner}]"));
+            }
         }
         if self.words().any(|word| word.contains(FLAGS_PLACE) && !word.contains("${")) {
             return Err(format!("{FLAGS_PLACE} can only be one whole argument of `compile`"));

@@ -2,6 +2,7 @@
 
 pub mod language;
 pub mod problem_file;
+pub mod site;
 pub mod toml_file;
 pub mod values;
 
@@ -15,6 +16,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::files;
+use crate::model::site::Site;
 use crate::units::GIB;
 use language::{LanguageFile, Languages};
 use problem_file::Rules;
@@ -30,6 +32,7 @@ struct SettingsFile {
     solutions: Option<PathBuf>,
     jobs: Option<NonZeroUsize>,
     language: Option<Spanned<String>>,
+    site: Option<Site>,
     time_factor: Option<Factor>,
     #[serde(default)]
     include_paths: Vec<Spanned<PathBuf>>,
@@ -104,6 +107,17 @@ impl Settings {
         Ok(settings)
     }
 
+    /// Whether the user has chosen how this language is built, by a site or by the language's own keys.
+    pub fn says_how_to_build(&self, language_name: &str) -> bool {
+        let is_chosen = self.languages.named(language_name).is_ok_and(|language| {
+            !language.stock_compile
+                || !language.flags.is_empty()
+                || language.edition.is_some()
+                || language.standard.is_some()
+        });
+        is_chosen || self.defaults.site.is_some()
+    }
+
     fn apply(&mut self, file: &TomlFile) -> Result<()> {
         let layer: SettingsFile = file.parse()?;
 
@@ -136,6 +150,7 @@ impl Settings {
             self.compile_timeout = timeout;
         }
         self.defaults = layer.defaults.over(&self.defaults);
+        self.defaults.site = layer.site.or(self.defaults.site);
 
         for (name, changes) in layer.languages {
             self.languages

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::values::{ErrorBound, FileName, Points, Size, Time};
 use crate::compare::{Comparison, Spacing, Tolerance};
+use crate::model::site::Site;
 use crate::model::task::Protocol;
 use crate::model::{Limits, Problem};
 
@@ -24,6 +25,7 @@ pub struct Rules {
     pub ignore_case: Option<bool>,
     pub tolerance: Option<ErrorBound>,
     pub protocol: Option<Protocol>,
+    pub site: Option<Site>,
 }
 
 impl Rules {
@@ -36,6 +38,7 @@ impl Rules {
             ignore_case: self.ignore_case.or(lower.ignore_case),
             tolerance: self.tolerance.or(lower.tolerance),
             protocol: self.protocol.or(lower.protocol),
+            site: self.site.or(lower.site),
         }
     }
 
@@ -44,6 +47,13 @@ impl Rules {
         problem.limits = self.limits_over(problem.limits);
         if self.time_limit.is_some() {
             problem.derived_limit = None;
+        }
+        if self.site.is_some() {
+            problem.provided.rules.site = self.site;
+            let solutions = problem.solutions.iter_mut().map(|solution| &mut solution.source);
+            for source in solutions.chain(&mut problem.authoring.reference) {
+                source.rules.site = self.site;
+            }
         }
         let of_tests = problem.tests.iter_mut().map(|test| &mut test.options);
         for options in of_tests.chain([&mut problem.test_options]) {
@@ -84,6 +94,7 @@ pub struct ProblemFile {
     ignore_case: Option<bool>,
     tolerance: Option<ErrorBound>,
     protocol: Option<Protocol>,
+    site: Option<Site>,
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
     pub reference: Option<Spanned<String>>,
@@ -98,9 +109,17 @@ pub struct ProblemFile {
 impl ProblemFile {
     pub fn rules(&self) -> Rules {
         let Self {
-            time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, ..
+            time_limit,
+            memory_limit,
+            output_limit,
+            compare,
+            ignore_case,
+            tolerance,
+            protocol,
+            site,
+            ..
         } = *self;
-        Rules { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol }
+        Rules { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, site }
     }
 }
 

@@ -27,6 +27,17 @@ pub struct Points(pub f64);
 #[derive(Clone, Debug)]
 pub struct FileName(pub String);
 
+/// An edition of Rust, such as `2024`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edition(pub String);
+
+/// A standard of C or C++ as `-std=` takes it, such as `gnu++23`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Standard(pub String);
+
+/// Oldest first.
+pub const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
+
 /// Exactly, and so that it is read back as the same time.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -108,7 +119,24 @@ fn file_name(text: &str) -> Result<String, String> {
     Ok(text.to_owned())
 }
 
+fn edition(text: &str) -> Result<String, String> {
+    if !EDITIONS.contains(&text) {
+        return Err(format!("an edition is one of {}, not {text}", EDITIONS.join(", ")));
+    }
+    Ok(text.to_owned())
+}
+
+fn standard(text: &str) -> Result<String, String> {
+    let version = ["gnu++", "c++", "gnu", "c"].iter().find_map(|dialect| text.strip_prefix(dialect));
+    match version.map(str::as_bytes) {
+        Some([b'0'..=b'9', b'0'..=b'9' | b'a'..=b'z']) => Ok(text.to_owned()),
+        _ => Err(format!("write a standard such as \"gnu++23\", \"c++17\" or, for C, \"gnu17\", not {text}")),
+    }
+}
+
 read_with! {
+    Edition: edition;
+    Standard: standard;
     Time: units::parse_duration;
     Size: units::parse_size;
     Factor: factor;

@@ -10,6 +10,7 @@ pub mod policies;
 mod problem;
 pub mod results;
 pub mod scoring;
+pub mod site;
 pub mod skips;
 mod source;
 pub mod summary;

@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::site::Site;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Form {
     #[default]
@@ -38,9 +40,11 @@ pub struct Source {
     pub is_tool: bool,
 }
 
-/// How a package's own system builds and runs programs, where that is not our way.
+/// How a site, or a package's own system, builds and runs programs, where that is not our way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BuildRules {
+    /// Its facts beat `pypy` and `newest_cpp`.
+    pub site: Option<Site>,
     /// Python means PyPy, if that is installed.
     pub pypy: bool,
     pub newest_cpp: bool,
