@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::{COMPILER_MEMORY, compiler_spec};
+use super::defines;
 use super::family::CompilerFamily;
 use super::flags::without_overridden;
 use super::library::Library;
@@ -35,12 +36,17 @@ pub fn confined_spec(
     let command = command(plan, layout, inputs, more_flags);
     let mut spec = compiler_spec(command, &layout.folder, builder.settings.compile_timeout);
     spec.env = layout.env(&plan.language, path_variable.as_deref(), COMPILER_MEMORY);
+    // C cannot read them while it is compiled, and a macro may be called as one of gcc's own variables.
+    if plan.family != CompilerFamily::Gcc {
+        spec.env.extend(defines::variables(plan.source));
+    }
     spec.access = Some(access);
     spec
 }
 
 fn command(plan: &BuildPlan, layout: &Layout, inputs: &[String], more_flags: &[String]) -> Vec<String> {
     let mut flags: Vec<_> = plan.flags.iter().map(|flag| layout.fill(flag, COMPILER_MEMORY)).collect();
+    flags.extend_from_slice(&plan.defines);
     // The user's must win: rustc heeds the last of two options, and gcc the first of two folders.
     let at = if plan.family == CompilerFamily::Rustc { 0 } else { flags.len() };
     flags.splice(at..at, more_flags.iter().cloned());

@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::command::{confined_spec, may_use_library};
-use super::compiler::compiler_message;
+use super::compiler::{compiler_message, refused_setting};
 use super::family::CompilerFamily;
 use super::inputs::{CachedBuild, Inputs};
 use super::plan::BuildPlan;
 use super::precompiled::precompiled_header;
-use super::program::{Layout, with_real_paths};
+use super::program::{Layout, WARNINGS_FILE, with_real_paths};
 use super::{BuildError, Profile, neighbours, static_link};
 use crate::cache::WorkFolder;
 use crate::exec::pool::Slot;
@@ -29,28 +29,65 @@ pub fn compile(
     slot: &mut Slot,
     finished: &Path,
 ) -> Result<Option<CachedBuild>, BuildError> {
-    let Some(stage) = &plan.stage else {
-        return compile_files(plan, slot, finished, std::slice::from_ref(&plan.source.path));
-    };
-    for names in stage.compiler_runs(plan.source, &plan.language) {
-        let paths: Vec<_> = names.iter().map(|name| finished.join("src").join(name)).collect();
-        compile_files(plan, slot, finished, &paths)?;
+    let mut header = None;
+    let mut warnings = String::new();
+    for inputs in compiler_runs(plan, finished) {
+        header = compile_files(plan, slot, finished, inputs, &mut warnings)?;
     }
-    Ok(None)
+    if !warnings.is_empty() {
+        files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())?;
+    }
+    Ok(header)
+}
+
+/// Whether the source builds when `flag` beats all others. Nothing of that build is kept.
+pub fn compiles_plainly(plan: &BuildPlan, slot: &mut Slot, flag: &str) -> bool {
+    let mut trial = plan.clone();
+    trial.flags.push(flag.into());
+    let Ok(folder) = plan.builder.cache.temp_folder() else { return false };
+    if plan.stage.as_ref().is_some_and(|stage| stage.write(&folder.path().join("src")).is_err()) {
+        return false;
+    }
+    compiler_runs(plan, folder.path()).into_iter().all(|inputs| {
+        let compilation = Compilation {
+            plan: &trial,
+            finished: folder.path(),
+            inputs,
+            header: None,
+            incremental: false,
+            statically: false,
+            with_library: may_use_library(plan),
+        };
+        compilation.run(slot).is_ok_and(|output| output.outcome.succeeded())
+    })
+}
+
+/// The files for each run of the compiler.
+fn compiler_runs(plan: &BuildPlan, finished: &Path) -> Vec<Vec<String>> {
+    let with_companions = |paths: Vec<PathBuf>| {
+        paths.iter().chain(&plan.source.companions).map(|path| path.display().to_string()).collect()
+    };
+    let Some(stage) = &plan.stage else { return vec![with_companions(vec![plan.source.path.clone()])] };
+    let mut runs = Vec::new();
+    for names in stage.compiler_runs(plan.source, &plan.language) {
+        runs.push(with_companions(names.iter().map(|name| finished.join("src").join(name)).collect()));
+    }
+    runs
 }
 
 fn compile_files(
     plan: &BuildPlan,
     slot: &mut Slot,
     finished: &Path,
-    paths: &[PathBuf],
+    inputs: Vec<String>,
+    warnings: &mut String,
 ) -> Result<Option<CachedBuild>, BuildError> {
     let cache = &plan.builder.cache;
     let no_static_note = plan.command_key().add("no static libraries").name();
     let mut compilation = Compilation {
         plan,
         finished,
-        inputs: paths.iter().chain(&plan.source.companions).map(|path| path.display().to_string()).collect(),
+        inputs,
         header: precompiled_header(plan, slot),
         incremental: is_incremental(plan),
         statically: may_link_statically(plan) && cache.note::<bool>(&no_static_note).is_none(),
@@ -61,6 +98,7 @@ fn compile_files(
     loop {
         let output = compilation.run(slot)?;
         if output.outcome.succeeded() && output.is_faithful {
+            *warnings += &output.printed;
             break;
         }
         lacks_static_libraries |= compilation.statically && static_link::is_unavailable(&output.printed);
@@ -209,6 +247,17 @@ impl Compilation<'_> {
         if let Some(header) = &self.header {
             flags.push(format!("-I{}", header.folder.display()));
         }
+        if self.plan.profile == Profile::Debug
+            && let Some(stage) = &self.plan.stage
+        {
+            // A debugger is to show the user's files, and not their copies.
+            let is_rust = self.plan.family == CompilerFamily::Rustc;
+            let option = if is_rust { "--remap-path-prefix" } else { "-fdebug-prefix-map" };
+            for (name, file) in &stage.files {
+                let copy = self.finished.join("src").join(name);
+                flags.push(format!("{option}={}={}", copy.display(), file.origin.display()));
+            }
+        }
         if self.statically {
             flags.extend(static_link::flags(self.plan.family).iter().map(|flag| flag.to_string()));
         }
@@ -230,6 +279,9 @@ fn failure(plan: &BuildPlan, output: &CompilerOutput, folder: &Path) -> BuildErr
     // These are the machine's faults, and must not be blamed on the source.
     if printed.lines().any(|line| line.starts_with("error: linker `")) {
         return BuildError::unavailable(format!("{message}\ninstall a C compiler: rustc links with it"));
+    }
+    if let Some(cause) = refused_setting(&printed) {
+        return BuildError::Failed(format!("{message}\n{cause}"));
     }
     let was_killed = output.outcome.exit == SIGKILL || printed.lines().any(tells_of_killed_helper);
     if output.outcome.stopped.is_none() && was_killed {

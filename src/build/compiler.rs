@@ -70,3 +70,17 @@ pub fn compiler_message(outcome: &RunOutcome, printed: &str, deadline: Duration)
     };
     format!("{cause}\n{}", first_lines(printed.as_bytes(), MESSAGE_LINES)).trim().to_owned()
 }
+
+/// The remedy, if rustc refused what it was asked for and so never judged the source.
+pub fn refused_setting(printed: &str) -> Option<&'static str> {
+    let error = printed.lines().find_map(|line| line.strip_prefix("error: "))?;
+    if error.starts_with("invalid `--cfg` argument") || error.starts_with("unexpected `--cfg ") {
+        Some("Rust keeps that name for itself; give -D another")
+    } else if error.starts_with("argument for `--edition`") || error.starts_with("edition 2024 is unstable") {
+        Some(
+            "this rustc lacks that edition; run `rustup update`, or set an older `edition` under [languages.rust]",
+        )
+    } else {
+        None
+    }
+}

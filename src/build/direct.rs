@@ -10,7 +10,7 @@ use super::plan::BuildPlan;
 use super::program::{Layout, Program, search_path};
 use super::reported::reported_inputs;
 use super::stage::Stage;
-use super::{BuildError, Builder, Profile, main_class, source_text};
+use super::{BuildError, Builder, Profile, defines, main_class, remedy, source_text};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
@@ -60,6 +60,9 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Key) -> Result<C
     let header = compiled.as_ref().ok().and_then(Option::as_ref);
     let (inputs, mut all_inputs_known) = reported_inputs(plan, folder, &main, header);
     plan.builder.consulted.add_inputs(&inputs);
+    if let Err(BuildError::Rejected(message)) = compiled {
+        return Err(remedy::explain(plan, slot, message));
+    }
     compiled?;
 
     if plan.needs_main_class() {
@@ -110,12 +113,17 @@ fn program(plan: BuildPlan, cached: CachedBuild) -> Program {
     // A grader may start the solution as a process, or several times.
     let has_grader = plan.stage.as_ref().is_some_and(|stage| stage.has_grader);
 
+    let is_jvm = plan.interpreter.as_ref().is_some_and(|it| files::stem(&it.program) == "java");
+
     Program {
         working_files: working_files(&plan, &cached.folder),
         sources: plan.sources(&cached.folder, &cached.inputs),
         key: Key::default().add(&cached.name).add_all(&plan.language.run).name(),
-        checked: plan.profile == Profile::Checked,
+        checked: plan.profile != Profile::Fast,
         lacks_pypy: plan.source.rules.pypy && plan.language.name == "python" && !plan.builder.has_pypy(),
+        variables: defines::variables(plan.source),
+        interpreter_flags: if is_jvm { defines::system_properties(plan.source) } else { Vec::new() },
+        caveats: plan.caveats,
         layout,
         interpreter: plan.interpreter,
         readable: Arc::new(grants),

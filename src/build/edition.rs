@@ -19,6 +19,10 @@ pub fn chosen<'a>(source: &Source, language: &'a Language) -> Option<&'a str> {
     language.edition.as_ref().or(of_site).map(|edition| edition.0.as_str())
 }
 
+pub fn named_in_flags<'a>(source: &'a Source, language: &'a Language) -> Option<&'a str> {
+    last_named(&Vec::from_iter(language.flags.iter().chain(&source.flags)))
+}
+
 impl Builder {
     /// Such as `2021`. A Cargo package's manifest decides for its binaries.
     pub fn rust_edition(&self, source: &Source) -> Result<String, BuildError> {
@@ -26,9 +30,9 @@ impl Builder {
             return Ok(of_package(package, &source.path)?);
         }
         let language = self.language_of(source)?;
-        let flags: Vec<_> = language.flags.iter().chain(&source.flags).collect();
         let command: Vec<_> = language.compile.iter().collect();
-        let edition = last_named(&flags).or(chosen(source, &language)).or(last_named(&command));
+        let edition =
+            named_in_flags(source, &language).or(chosen(source, &language)).or(last_named(&command));
         Ok(edition.unwrap_or(UNSTATED).into())
     }
 }

@@ -23,6 +23,15 @@ impl CompilerFamily {
         }
     }
 
+    /// These follow those of the checked build, and beat them.
+    pub fn debugger_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Rustc => &["-Copt-level=0", "-Cdebuginfo=2", "-Cstrip=none"],
+            Self::Gcc => &["-O0", "-g3"],
+            Self::Other => &[],
+        }
+    }
+
     pub fn reports_inputs(self) -> bool {
         self != Self::Other
     }

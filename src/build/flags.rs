@@ -38,8 +38,11 @@ pub fn added_flags(
 ) -> Vec<String> {
     let mut flags = language.flags.clone();
     flags.extend_from_slice(&source.flags);
-    if profile == Profile::Checked {
+    if profile != Profile::Fast {
         flags.extend_from_slice(&language.debug_flags);
+    }
+    if profile == Profile::Debug {
+        flags.extend(family.debugger_flags().iter().map(|flag| flag.to_string()));
     }
 
     match family {

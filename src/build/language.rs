@@ -42,6 +42,17 @@ pub fn detect(source: &Source, languages: &Languages) -> Result<Arc<Language>, B
     Ok(language.clone())
 }
 
+/// Whether the site would run with PyPy what is Python by its extension. The user's own choices beat that.
+pub fn site_has_only_pypy(source: &Source, language: &Language) -> bool {
+    let is_as_built_in = language.stock_compile
+        && language.flags.is_empty()
+        && language.run.first() == language.compile.first();
+    language.name == "python"
+        && source.language.is_none()
+        && is_as_built_in
+        && source.rules.site.is_some_and(|site| site.facts().pypy)
+}
+
 /// PyPy claims no extension, so that it is not the default, but its files are Python's.
 pub fn with_python_extensions(mut language: Arc<Language>, languages: &Languages) -> Arc<Language> {
     if language.name == "pypy"

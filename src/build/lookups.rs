@@ -100,6 +100,14 @@ impl Lookups {
     }
 }
 
+/// Whether any folder that is searched for headers has something of this name.
+pub fn is_header_installed(plan: &BuildPlan, name: &str) -> bool {
+    search_folders(plan)
+        .into_iter()
+        .chain(SYSTEM_FOLDERS.map(PathBuf::from))
+        .any(|folder| folder.join(name).exists())
+}
+
 /// The folders that the user has put on the search path.
 fn search_folders(plan: &BuildPlan) -> Vec<PathBuf> {
     let mut folders = Vec::new();

@@ -6,6 +6,7 @@ mod command;
 mod compile;
 mod compiler;
 mod consulted;
+mod defines;
 mod direct;
 mod edition;
 mod error;
@@ -24,7 +25,10 @@ mod plan;
 mod precompiled;
 mod probe;
 mod program;
+mod remedy;
 mod reported;
+mod rust_files;
+mod rust_text;
 mod sandbox;
 mod source_text;
 mod stage;
@@ -55,6 +59,8 @@ pub enum Profile {
     Fast,
     /// With overflow checks and sanitizers, where the language has them.
     Checked,
+    /// For a debugger: checked, not optimised, and with full debug information.
+    Debug,
 }
 
 pub type Built = Result<Arc<Program>, BuildError>;
@@ -100,7 +106,8 @@ impl Builder {
     fn build_once(&self, slot: &mut Slot, source: &Source, profile: Profile) -> Result<Program, BuildError> {
         self.cancel.check().map_err(anyhow::Error::from)?;
         let language = self.language_of(source)?;
-        let profile = if language.debug_flags.is_empty() { Profile::Fast } else { profile };
+        let has_no_checks = profile == Profile::Checked && language.debug_flags.is_empty();
+        let profile = if has_no_checks { Profile::Fast } else { profile };
 
         match &source.form {
             Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
@@ -121,7 +128,8 @@ impl Builder {
     pub fn language_of(&self, source: &Source) -> Result<Arc<Language>, BuildError> {
         let languages = &self.settings.languages;
         let mut language = language::detect(source, languages)?;
-        if source.rules.pypy && language.name == "python" && language.stock_compile && self.has_pypy() {
+        let package_has_pypy = source.rules.pypy && language.name == "python" && language.stock_compile;
+        if (package_has_pypy || language::site_has_only_pypy(source, &language)) && self.has_pypy() {
             language = languages.named("pypy").cloned().map_err(BuildError::unavailable)?;
         }
         Ok(language::with_python_extensions(language, languages))

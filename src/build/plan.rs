@@ -1,16 +1,19 @@
 //! Planning the build of a file or a folder: its toolchain, its flags, and its place in the cache.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::cargo::Crates;
+use super::cargo::{Crates, WantedCrates};
 use super::family::CompilerFamily;
 use super::flags::{add_surroundings, added_flags};
 use super::inputs::Inputs;
+use super::language::site_has_only_pypy;
 use super::program::Layout;
+use super::rust_files::RustFiles;
 use super::stage::Stage;
 use super::toolchain::Toolchain;
-use super::{BuildError, Builder, Profile, edition, standard};
+use super::{BuildError, Builder, Profile, defines, edition, rust_text, standard};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
@@ -18,6 +21,7 @@ use crate::model::{Form, Source};
 use crate::{encoding, files};
 
 /// Everything that is known of a build before the compiler runs.
+#[derive(Clone)]
 pub struct BuildPlan<'a> {
     pub builder: &'a Builder,
     pub source: &'a Source,
@@ -34,7 +38,11 @@ pub struct BuildPlan<'a> {
     pub text: Vec<u8>,
     /// These follow the language's command.
     pub flags: Vec<String>,
+    /// These follow the flags, and have no placeholders.
+    pub defines: Vec<String>,
     pub crates: Option<Arc<Crates>>,
+    /// What the site has and this machine has not.
+    pub caveats: Vec<String>,
     pub confined: bool,
 }
 
@@ -57,7 +65,18 @@ impl<'a> BuildPlan<'a> {
                 .extend(["python3", "g++"].iter().filter_map(|name| builder.toolchain(name, &folder).ok()));
         }
 
-        let is_altered = source.overlays.is_some() || !source.constants.is_empty();
+        let site_has_crates = source.rules.site.is_some_and(|site| !site.facts().rust.crates.is_empty());
+        let mut rust_files = RustFiles::default();
+        if family == CompilerFamily::Rustc
+            && source.form == Form::File
+            && (site_has_crates || !builder.settings.include_paths.is_empty())
+        {
+            rust_files = RustFiles::of(builder, source);
+            builder.consulted.add(&rust_files.looked_for);
+        }
+        let modules = &rust_files.from_include_paths;
+
+        let is_altered = source.overlays.is_some() || !source.constants.is_empty() || !modules.is_empty();
         let mut in_place = None;
         if family.reports_inputs() && source.form == Form::File && !is_altered {
             // These compilers pass over a BOM, but read no UTF-16.
@@ -66,35 +85,39 @@ impl<'a> BuildPlan<'a> {
         }
         let stage = match in_place {
             Some(_) => None,
-            None => Some(Stage::of(builder, source, &language, family)?),
+            None => Some(Stage::of(builder, source, &language, family, modules)?),
         };
         let text = in_place.unwrap_or_default();
 
-        let mut flags = added_flags(builder, source, &language, profile, family);
-        if source.rules.newest_cpp
-            && language.name == "cpp"
-            && language.stock_compile
-            && let Some(compiler) = &compiler
-            && let Some(standard) = standard::newest_flag(compiler, &builder.cache)
-        {
-            // First, so that a standard in the user's flags wins.
-            flags.insert(0, standard);
+        let mut caveats = Vec::from_iter(lack_of_pypy(source, &language));
+        // The edition or the standard comes first, so that one in the user's flags wins.
+        let mut flags = Vec::new();
+        match (family, &compiler) {
+            (CompilerFamily::Rustc, _) => {
+                flags
+                    .extend(edition::chosen(source, &language).map(|edition| format!("--edition={edition}")));
+            }
+            (CompilerFamily::Gcc, Some(compiler)) => {
+                flags.extend(standard::flag(builder, source, &language, compiler, &mut caveats)?);
+            }
+            _ => {}
         }
-        if family == CompilerFamily::Rustc
-            && let Some(edition) = edition::chosen(source, &language)
-        {
-            flags.insert(0, format!("--edition={edition}"));
-        }
+        flags.extend(added_flags(builder, source, &language, profile, family));
+
         let mut crates = None;
         if family == CompilerFamily::Rustc
-            && !language.dependencies.is_empty()
             && let Some(rustc) = &compiler
         {
-            let built = builder.crates(slot, rustc, &language.dependencies, profile)?;
-            flags.extend_from_slice(&built.flags);
-            crates = Some(built);
+            let mut names = rust_files.path_roots;
+            if site_has_crates && (source.form != Form::File || source.overlays.is_some()) {
+                names.extend(stage.iter().flat_map(path_roots));
+            }
+            let wanted = WantedCrates::new(&language.dependencies, source.rules.site, &names);
+            crates = builder.crates(slot, rustc, &wanted, profile)?;
+            flags.extend(crates.iter().flat_map(|built| built.flags.clone()));
         }
 
+        let defines = defines::compiler_flags(source, &language, family);
         let confined = slot.is_confined();
         Ok(Self {
             builder,
@@ -108,14 +131,16 @@ impl<'a> BuildPlan<'a> {
             stage,
             text,
             flags,
+            defines,
             crates,
+            caveats,
             confined,
         })
     }
 
     /// The language's command and the flags, with their placeholders.
     pub fn words(&self) -> Vec<&String> {
-        self.language.compile.iter().chain(&self.flags).collect()
+        self.language.compile.iter().chain(&self.flags).chain(&self.defines).collect()
     }
 
     /// Names the toolchain and the command, but not the source's content.
@@ -123,6 +148,7 @@ impl<'a> BuildPlan<'a> {
         let mut key = Key::default();
         key.add_all(&self.language.compile);
         key.add_all(&self.flags).add(self.language.flags_at.unwrap_or(0).to_le_bytes());
+        key.add_all(&self.defines).add_all(self.source.defines.iter().map(|define| define.to_string()));
         add_surroundings(&self.words(), &mut key);
         key.add_all(self.language.env.iter().flat_map(|(name, value)| [name, value]));
         for toolchain in &self.toolchains {
@@ -185,6 +211,25 @@ impl<'a> BuildPlan<'a> {
         }
         sources
     }
+}
+
+fn lack_of_pypy(source: &Source, language: &Language) -> Option<String> {
+    let site = source.rules.site.filter(|_| site_has_only_pypy(source, language))?;
+    Some(format!(
+        "{} runs Python with PyPy, which is not installed, so CPython is used and is often much slower; \
+         install pypy3, or choose CPython with `--lang python`",
+        site.facts().title
+    ))
+}
+
+/// The names that may be those of crates, in all the Rust files of a copy.
+fn path_roots(stage: &Stage) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    for file in stage.files.values().filter(|file| files::extension(&file.origin) == "rs") {
+        let text = String::from_utf8_lossy(&file.content);
+        names.extend(rust_text::outline(&text).path_roots.into_iter().map(String::from));
+    }
+    names
 }
 
 /// None if the command is empty, or starts with a placeholder such as `{binary}`.

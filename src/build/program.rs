@@ -15,6 +15,9 @@ use crate::units::{GIB, KIB, MIB};
 const RUNTIME_OVERHEAD: u64 = 40 * MIB;
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
+/// In a build's folder, if the compiler printed anything.
+pub const WARNINGS_FILE: &str = "warnings";
+
 const CHECKED_ENV: [(&str, &str); 3] = [
     ("RUST_BACKTRACE", "1"),
     // Leaks are normal here, and an assertion's abort should show where it came from.
@@ -101,11 +104,16 @@ pub struct Program {
     pub checked: bool,
     /// Its package's own system would run it with PyPy, which is not installed.
     pub lacks_pypy: bool,
+    /// What its site has and this machine has not, each with its remedy.
+    pub caveats: Vec<String>,
     /// The user's files in it: the path that the program knows each by, and the real one.
     pub sources: Vec<(PathBuf, PathBuf)>,
     /// What it expects in its working folder: each file's name there, and where it is kept.
     pub working_files: Vec<(String, PathBuf)>,
     pub(super) layout: Layout,
+    /// From `-D`, as are the flags.
+    pub(super) variables: Vec<(String, String)>,
+    pub(super) interpreter_flags: Vec<String>,
     /// None if the command starts with the program's own binary.
     pub(super) interpreter: Option<Arc<Toolchain>>,
     pub(super) readable: Arc<Vec<PathBuf>>,
@@ -117,28 +125,54 @@ pub struct Program {
 impl Program {
     /// A run in a scratch folder.
     pub fn spec(&self, args: &[String], limits: RunLimits) -> RunSpec {
-        let mut command: Vec<_> =
-            self.language.run.iter().map(|word| self.layout.fill(word, limits.memory)).collect();
-        if let Some(interpreter) = &self.interpreter {
-            command[0] = interpreter.program.display().to_string();
-        }
-        command.extend_from_slice(args);
-
-        let mut env = self.layout.env(&self.language, self.search_path.as_deref(), limits.memory);
-        if self.checked {
-            env.extend(CHECKED_ENV.map(|(name, value)| (name.into(), value.into())));
-        }
-
         let access = Access { read: self.readable.clone(), processes: self.processes, ..Access::default() };
         RunSpec {
-            command,
-            env,
+            command: self.command(args, limits.memory),
+            env: self.env(self.search_path.as_deref(), limits.memory),
             folder: PathBuf::new(),
             folder_is_scratch: true,
             limits,
             access: Some(access),
             fixed_addresses: self.checked,
         }
+    }
+
+    pub fn command(&self, args: &[String], memory: u64) -> Vec<String> {
+        let mut command: Vec<_> =
+            self.language.run.iter().map(|word| self.layout.fill(word, memory)).collect();
+        if let Some(interpreter) = &self.interpreter {
+            command[0] = interpreter.program.display().to_string();
+            command.splice(1..1, self.interpreter_flags.iter().cloned());
+        }
+        command.extend_from_slice(args);
+        command
+    }
+
+    /// Of two variables with one name, the later holds.
+    pub fn env(&self, search_path: Option<&[(String, String)]>, memory: u64) -> Vec<(String, String)> {
+        let mut env = self.layout.env(&self.language, search_path, memory);
+        if self.checked {
+            env.extend(CHECKED_ENV.map(|(name, value)| (name.into(), value.into())));
+        }
+        env.extend_from_slice(&self.variables);
+        env
+    }
+
+    /// The source that was compiled or is interpreted, which may be a copy.
+    pub fn main_file(&self) -> &Path {
+        &self.layout.source
+    }
+
+    /// What the compiler printed when it made this build, however long ago; empty if nothing.
+    pub fn warnings(&self) -> String {
+        let printed = files::read_text(&self.layout.folder.join(WARNINGS_FILE)).unwrap_or_default();
+        let mut text = printed.trim().to_owned();
+        for (known_as, real) in &self.sources {
+            // Those that cargo knows by a relative path are kept with their real one.
+            let path = if known_as.is_absolute() { known_as } else { real };
+            text = text.replace(&*path.to_string_lossy(), &files::shown(real));
+        }
+        text
     }
 
     /// Whether a Python module lies on the user's search path, in a folder that the sandbox hides.

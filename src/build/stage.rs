@@ -1,7 +1,8 @@
 //! Choosing the files that are copied into a build folder.
 //!
 //! Rust, C and C++ compilers report what they read, and compile a single file where it is, unless its
-//! text has to be changed. Every other program is a copy of its source and of the library files it needs.
+//! text has to be changed or it has a Rust module from an include path. Every other program is a copy of
+//! its source and of the library files it needs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -22,12 +23,13 @@ const SIZE_LIMIT: usize = 256 * MIB as usize;
 /// With more files, searching each for the names of all the others would be too slow.
 const IMPORT_SEARCH_LIMIT: usize = 200;
 
+#[derive(Clone)]
 pub struct StagedFile {
     pub origin: PathBuf,
     pub content: Vec<u8>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Stage {
     /// By their paths below the build's `src` folder.
     pub files: BTreeMap<String, StagedFile>,
@@ -40,11 +42,13 @@ pub struct Stage {
 }
 
 impl Stage {
+    /// `modules` are the files that a Rust source takes from include paths.
     pub fn of(
         builder: &Builder,
         source: &Source,
         language: &Language,
         family: CompilerFamily,
+        modules: &[ImportedFile],
     ) -> Result<Self> {
         let mut stage = Self::default();
         let overlay = overlay_folder(source, language);
@@ -52,7 +56,7 @@ impl Stage {
         if source.form == Form::File {
             let content = read_without_bom(&source.path)?;
             let text = String::from_utf8_lossy(&content);
-            let imported = imports::find(builder, source, language, family, &content);
+            let imported = [&imports::find(builder, source, language, family, &content), modules].concat();
             let folder = stage.add_imported(files::parent(&source.path), &imported, language)?;
             stage.main = folder + &staged_name(source, language, &text, overlay.is_some());
             stage.add(stage.main.clone(), &source.path, content)?;

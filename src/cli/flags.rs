@@ -13,6 +13,7 @@ use crate::config::values::{ErrorBound, Size, Time};
 use crate::engine::prepare::select::Selection;
 use crate::engine::session::{SandboxMode, SessionOptions};
 use crate::exec::RunnerKind;
+use crate::model::Define;
 use crate::model::site::Site;
 use crate::report::export::OutputFormat;
 use crate::report::present::Destination;
@@ -55,6 +56,9 @@ pub struct Judging {
     /// Build solutions as this site does
     #[arg(long, value_name = "NAME", ignore_case = true)]
     site: Option<Site>,
+    /// Define this for the solutions: a macro, a cfg or an environment variable, as the language has it
+    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    defines: Vec<Define>,
 }
 
 #[derive(Clone, clap::Args)]
@@ -119,13 +123,27 @@ impl Judging {
             site: self.site,
         };
         let Filters { solution: solutions, test: tests } = filters;
-        Selection { solutions, tests, rules, language: self.lang.clone(), ..Selection::default() }
+        let mut defines: Vec<Define> = Vec::new();
+        for define in &self.defines {
+            defines.retain(|earlier| earlier.name != define.name);
+            defines.push(define.clone());
+        }
+        Selection { solutions, tests, rules, language: self.lang.clone(), defines, ..Selection::default() }
     }
 
     /// These flags as they are typed.
     pub fn words(&self) -> Vec<String> {
-        let Self { time_limit, memory_limit, output_limit, compare, tolerance, ignore_case, lang, site } =
-            self;
+        let Self {
+            time_limit,
+            memory_limit,
+            output_limit,
+            compare,
+            tolerance,
+            ignore_case,
+            lang,
+            site,
+            defines,
+        } = self;
         let values = [
             ("--time-limit", time_limit.map(|time| time.to_string())),
             ("--memory-limit", memory_limit.map(|size| size.to_string())),
@@ -140,6 +158,9 @@ impl Judging {
             if let Some(value) = value {
                 words.extend([flag.into(), value]);
             }
+        }
+        for define in defines {
+            words.extend(["-D".into(), define.to_string()]);
         }
         if *ignore_case {
             words.push("--ignore-case".into());

@@ -118,6 +118,13 @@ impl Settings {
         is_chosen || self.defaults.site.is_some()
     }
 
+    /// The settings file that advice should name. Outside a workspace it is the user's own, since a new
+    /// judge.toml would make the folder one.
+    pub fn file_to_edit(&self) -> String {
+        let of_workspace = self.workspace.as_ref().map(|workspace| workspace.root.join(WORKSPACE_FILE));
+        of_workspace.or_else(user_file).map_or(WORKSPACE_FILE.into(), |path| files::shown(&path))
+    }
+
     fn apply(&mut self, file: &TomlFile) -> Result<()> {
         let layer: SettingsFile = file.parse()?;
 

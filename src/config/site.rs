@@ -27,6 +27,9 @@ pub struct SiteFacts {
 #[serde(deny_unknown_fields)]
 pub struct RustFacts {
     pub edition: Edition,
+    /// Set beside `ONLINE_JUDGE`.
+    #[serde(default)]
+    pub cfgs: Vec<String>,
     /// By the name of the package.
     #[serde(default)]
     pub crates: BTreeMap<String, SiteCrate>,
@@ -50,6 +53,9 @@ pub struct CFacts {
     /// Defined beside `ONLINE_JUDGE`.
     #[serde(default)]
     pub macros: Vec<String>,
+    /// The name of each library that it has, by the folder of its headers.
+    #[serde(default)]
+    pub libraries: BTreeMap<String, String>,
 }
 
 static FACTS: LazyLock<BTreeMap<Site, SiteFacts>> =
@@ -58,6 +64,16 @@ static FACTS: LazyLock<BTreeMap<Site, SiteFacts>> =
 impl Site {
     pub fn facts(self) -> &'static SiteFacts {
         &FACTS[&self]
+    }
+}
+
+impl SiteFacts {
+    pub fn of_c_language(&self, language_name: &str) -> Option<&CFacts> {
+        match language_name {
+            "c" => Some(&self.c),
+            "cpp" => Some(&self.cpp),
+            _ => None,
+        }
     }
 }
 

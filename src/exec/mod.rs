@@ -1,6 +1,7 @@
 //! Running one program under limits. This module reports facts and never gives a verdict.
 #![allow(unsafe_code)]
 
+pub mod foreground;
 mod head_and_tail;
 mod inherited;
 mod interference;

@@ -25,5 +25,5 @@ pub mod verdict;
 
 pub use limits::Limits;
 pub use problem::{Problem, Solution, Validator};
-pub use source::{BuildRules, Form, Provided, Source};
+pub use source::{BuildRules, Define, Form, Provided, Source};
 pub use test_case::{Digest, Probe, ProbeKind, Recipe, ScoreUse, Test, TestOptions};

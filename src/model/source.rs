@@ -1,6 +1,8 @@
 //! A program that has yet to be built.
 
+use std::fmt;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use super::site::Site;
@@ -29,6 +31,8 @@ pub struct Source {
     pub companions: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
     pub flags: Vec<String>,
+    /// From `-D`; no name is here twice.
+    pub defines: Vec<Define>,
     /// Holds a folder for each language, whose files are laid over the program's own.
     pub overlays: Option<PathBuf>,
     /// Values for `{{name}}` in its files.
@@ -40,10 +44,46 @@ pub struct Source {
     pub is_tool: bool,
 }
 
+/// A macro, a `cfg` or an environment variable, as the language has it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Define {
+    pub name: String,
+    pub value: Option<String>,
+}
+
+impl FromStr for Define {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').map_or((text, None), |(name, value)| (name, Some(value)));
+        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_name {
+            return Err(
+                "write NAME or NAME=VALUE; a name has letters, digits and `_`, and starts with no digit"
+                    .into(),
+            );
+        }
+        if text.contains(['\n', '\r']) {
+            return Err("a value is one line".into());
+        }
+        Ok(Self { name: name.into(), value: value.map(String::from) })
+    }
+}
+
+impl fmt::Display for Define {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.value {
+            Some(value) => write!(f, "{}={value}", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}
+
 /// How a site, or a package's own system, builds and runs programs, where that is not our way.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct BuildRules {
-    /// Its facts beat `pypy` and `newest_cpp`.
+    /// Its standard beats `newest_cpp`.
     pub site: Option<Site>,
     /// Python means PyPy, if that is installed.
     pub pypy: bool,

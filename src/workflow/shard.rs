@@ -67,6 +67,16 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
     key.add([u8::from(selection.checked), u8::from(session.builder.untrusted)]).add_all(&selection.language);
     for language in session.settings().languages.all() {
         key.add_all(language.compile.iter().skip(1).chain(&language.flags));
+        // What is not set adds nothing, here and below.
+        if let Some(edition) = &language.edition {
+            key.add(&edition.0);
+        }
+        if let Some(standard) = &language.standard {
+            key.add(&standard.0);
+        }
+    }
+    for define in &selection.defines {
+        key.add(define.to_string());
     }
 
     for Choice { problem, tests, solutions, .. } in choices {
@@ -77,6 +87,9 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
             problem.derived_limit,
             groups.join(", ")
         ));
+        if let Some(site) = problem.provided.rules.site {
+            key.add(site.name());
+        }
         for &index in tests {
             let test = &problem.tests[index];
             key.add(&test.name).add(format!("{:?}", test.options.comparison));

@@ -1,23 +1,78 @@
 //! The crates that single Rust files may use. They are built as the dependencies of an empty package.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::invocation::{CargoInvocation, LOG_FILE, environment_key};
+use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key, tells_of_network_failure};
 use crate::build::inputs::{CachedBuild, Inputs};
 use crate::build::{BuildError, Builder, Profile, Toolchain};
 use crate::cache::Key;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
+use crate::model::site::Site;
 
 const PACKAGE_NAME: &str = "judge_crates";
 /// Holds a line `name=file` for each crate.
 const EXTERNS_FILE: &str = "externs";
 
-/// The compiled `[languages.rust.dependencies]`.
+/// Cargo is to choose, for what a site's crates depend on, versions that this rustc can build.
+const FITTING_VERSIONS: &str = "--config=resolver.incompatible-rust-versions='fallback'";
+
+/// All of `[languages.rust.dependencies]`, and those of the site's crates that a source uses.
+pub struct WantedCrates<'a> {
+    configured: &'a toml::Table,
+    site: Option<Site>,
+    of_site: toml::Table,
+}
+
+impl<'a> WantedCrates<'a> {
+    /// `names` are those in the source that may be a crate's.
+    pub fn new(configured: &'a toml::Table, site: Option<Site>, names: &BTreeSet<String>) -> Self {
+        let mut of_site = toml::Table::new();
+        for (package, known) in site.iter().flat_map(|site| &site.facts().rust.crates) {
+            let name = known.name_in_source(package);
+            let is_configured = configured.iter().any(|(key, dependency)| {
+                let renamed = dependency.get("package").and_then(toml::Value::as_str);
+                key == package || key.replace('-', "_") == name || renamed == Some(package)
+            });
+            if names.contains(&name) && !is_configured {
+                let (version, features) = (format!("={}", known.version), known.features.clone());
+                of_site.insert(package.clone(), toml::toml! { version = version features = features }.into());
+            }
+        }
+        Self { configured, site, of_site }
+    }
+
+    /// A crate that cannot be fetched or compiled is not the solution's fault.
+    fn blame(&self, error: BuildError) -> BuildError {
+        let message = error.message();
+        let Some(site) = self.site.filter(|_| !self.of_site.is_empty()) else {
+            return BuildError::Failed(format!("[languages.rust.dependencies] cannot be built:\n{message}"));
+        };
+        let mut crates = format!(
+            "{}'s {}",
+            site.facts().title,
+            Vec::from_iter(self.of_site.keys().cloned()).join(" and ")
+        );
+        if !self.configured.is_empty() {
+            crates += ", with [languages.rust.dependencies],";
+        }
+        if !tells_of_network_failure(&message) {
+            return BuildError::Failed(format!("{crates} cannot be built:\n{message}"));
+        }
+        let cause = message.lines().map(str::trim).rfind(|line| !line.is_empty()).unwrap_or_default();
+        BuildError::Failed(format!(
+            "{crates} cannot be downloaded; run this once with a network, and it needs none after that\n\
+             cargo: {cause}"
+        ))
+    }
+}
+
+/// The compiled [`WantedCrates`].
 pub struct Crates {
     pub name: String,
     pub folder: PathBuf,
@@ -28,75 +83,90 @@ pub struct Crates {
 }
 
 impl Builder {
+    /// None if none are wanted.
     pub(in crate::build) fn crates(
         &self,
         slot: &mut Slot,
         rustc: &Toolchain,
-        dependencies: &toml::Table,
+        wanted: &WantedCrates,
         profile: Profile,
-    ) -> Result<Arc<Crates>, BuildError> {
-        let manifest = manifest(dependencies);
+    ) -> Result<Option<Arc<Crates>>, BuildError> {
+        if wanted.configured.is_empty() && wanted.of_site.is_empty() {
+            return Ok(None);
+        }
+        // A debugger gets those of the checked build, which have debug information too.
+        let profile = if profile == Profile::Debug { Profile::Checked } else { profile };
         let mut recipe = environment_key(rustc, profile);
-        recipe.add(&manifest);
+        recipe.add(manifest(wanted));
 
-        self.crates.get(recipe.name(), || {
+        let built = self.crates.get(recipe.name(), || {
             let cached = match Inputs::find(&self.cache, &recipe) {
                 Some(cached) => cached,
-                None => {
-                    self.build_crates(slot, rustc, &manifest, &recipe, profile).map_err(blame_settings)?
-                }
+                None => self
+                    .build_crates(slot, rustc, wanted, &recipe, profile)
+                    .map_err(|error| wanted.blame(error))?,
             };
             let flags = rustc_flags(&cached.folder)?;
             self.consulted.add_inputs(&cached.inputs);
             let mut sources = cached.inputs.own;
             sources.retain(|path| files::extension(path) == "rs" && path.is_file());
             Ok(Arc::new(Crates { name: cached.name, folder: cached.folder, flags, sources }))
-        })
+        });
+        built.map(Some)
     }
 
     fn build_crates(
         &self,
         slot: &mut Slot,
         rustc: &Toolchain,
-        manifest: &str,
+        wanted: &WantedCrates,
         recipe: &Key,
         profile: Profile,
     ) -> Result<CachedBuild, BuildError> {
-        let work = self.cache.work_folder(&recipe.name())?;
+        // Every choice of a site's crates shares this folder, so that one more costs only itself.
+        let work = self
+            .cache
+            .work_folder(&environment_key(rustc, profile).add(wanted.configured.to_string()).name())?;
         let package = work.path.join("package");
         let target = work.path.join("target");
-        files::create(&package.join("Cargo.toml"), manifest.as_bytes())?;
+        files::replace(&package.join("Cargo.toml"), manifest(wanted).as_bytes())?;
         // Written anew, so that cargo compiles it and shows the command, which names each crate's file.
         files::replace(&package.join("src/lib.rs"), &b"\n"[..])?;
 
-        let cargo = CargoInvocation {
-            builder: self,
-            package: &package,
-            target: &target,
-            rustc,
-            subcommand: "build",
-            args: &["--verbose"],
-            profile,
+        let mut build = |args: &[&str]| {
+            let cargo = CargoInvocation {
+                builder: self,
+                package: &package,
+                target: &target,
+                rustc,
+                subcommand: "build",
+                args,
+                variables: &[],
+                profile,
+            };
+            cargo.build(slot, recipe, |messages, finished| collect_libraries(&target, messages, finished))
         };
-        cargo.build(slot, recipe, |_, finished| collect_libraries(&target, finished))
+        if wanted.of_site.is_empty() {
+            return build(&["--verbose"]);
+        }
+        // Their versions are fixed, so what cargo has downloaded before will do.
+        build(&["--verbose", FITTING_VERSIONS, "--offline"])
+            .or_else(|_| build(&["--verbose", FITTING_VERSIONS]))
     }
 }
 
-fn manifest(dependencies: &toml::Table) -> String {
+fn manifest(wanted: &WantedCrates) -> String {
+    let mut dependencies = wanted.configured.clone();
+    dependencies.extend(wanted.of_site.clone());
     let mut manifest = toml::toml! {
         package = { name = PACKAGE_NAME, version = "0.0.0", edition = "2021" }
         workspace = {}
     };
-    manifest.insert("dependencies".into(), dependencies.clone().into());
+    manifest.insert("dependencies".into(), dependencies.into());
     manifest.to_string()
 }
 
-/// A crate that does not compile is not the solution's fault.
-fn blame_settings(error: BuildError) -> BuildError {
-    BuildError::Failed(format!("[languages.rust.dependencies] cannot be built:\n{}", error.message()))
-}
-
-fn collect_libraries(target: &Path, finished: &Path) -> Result<PathBuf> {
+fn collect_libraries(target: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {
     let mut externs = String::new();
     let mut folders = Vec::new();
     for pair in logged_rustc_command(target)?.windows(2) {
@@ -110,12 +180,9 @@ fn collect_libraries(target: &Path, finished: &Path) -> Result<PathBuf> {
         }
     }
 
-    for folder in folders {
-        let Ok(entries) = fs::read_dir(folder) else { continue };
-        for path in entries.flatten().map(|entry| entry.path()) {
-            if files::extension(&path) != "d" {
-                fs::copy(&path, finished.join(files::name(&path))).on("copy", &path)?;
-            }
+    for path in messages.iter().flat_map(|message| &message.filenames) {
+        if folders.iter().any(|folder| files::parent(path) == folder) {
+            fs::copy(path, finished.join(files::name(path))).on("copy", path)?;
         }
     }
 

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::unlisted::{config_files, read_by_build_scripts, variables_read};
-use crate::build::compiler::{compiler_message, compiler_spec};
+use crate::build::compiler::{compiler_message, compiler_spec, refused_setting};
 use crate::build::inputs::{CachedBuild, Inputs, file_clock, prerequisites};
 use crate::build::{BuildError, Builder, Profile, Toolchain};
 use crate::cache::{Key, content_hash};
@@ -25,14 +25,29 @@ const MEMORY_FACTOR: u64 = 16;
 /// How the names of the variables that configure cargo start.
 const CONFIG_VARIABLES: [&str; 4] =
     ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "CARGO_BUILD_", "CARGO_PROFILE_"];
-const PROGRESS_WORDS: [&str; 7] =
-    ["Compiling ", "Download", "Updating ", "Locking ", "Adding ", "Running ", "Fresh "];
+const PROGRESS_WORDS: [&str; 9] = [
+    "Blocking ",
+    "Finished ",
+    "Compiling ",
+    "Download",
+    "Updating ",
+    "Locking ",
+    "Adding ",
+    "Running ",
+    "Fresh ",
+];
 const NETWORK_FAILURE_SIGNS: [&str; 3] = ["failed to download", "failed to get `", "failed to query"];
 
 const CHECKED_ENV: [(&str, &str); 3] = [
     ("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", "true"),
     ("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS", "true"),
     ("CARGO_PROFILE_RELEASE_DEBUG", "true"),
+];
+
+const DEBUGGER_ENV: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0"),
+    ("CARGO_PROFILE_RELEASE_LTO", "off"),
+    ("CARGO_PROFILE_RELEASE_STRIP", "none"),
 ];
 
 /// In the target folder: cargo's stderr from its last success.
@@ -48,6 +63,7 @@ pub struct CargoInvocation<'a> {
     pub rustc: &'a Toolchain,
     pub subcommand: &'a str,
     pub args: &'a [&'a str],
+    pub variables: &'a [(String, String)],
     pub profile: Profile,
 }
 
@@ -55,6 +71,9 @@ pub struct CargoInvocation<'a> {
 #[derive(Deserialize)]
 pub struct CargoMessage {
     pub executable: Option<PathBuf>,
+    /// What it made of one crate.
+    #[serde(default)]
+    pub filenames: Vec<PathBuf>,
 }
 
 /// The hash of each input when cargo last saw it.
@@ -72,6 +91,16 @@ pub fn environment_key(rustc: &Toolchain, profile: Profile) -> Key {
     key.add([profile as u8]);
     key.add_all(variables.iter().flat_map(|(name, value)| [name, value]).map(|text| text.as_encoded_bytes()));
     key
+}
+
+/// What is left of cargo's stderr is errors and warnings.
+pub fn without_progress(log: &str) -> String {
+    let is_progress = |line: &str| PROGRESS_WORDS.iter().any(|word| line.trim_start().starts_with(word));
+    Vec::from_iter(log.lines().filter(|line| !is_progress(line))).join("\n")
+}
+
+pub fn tells_of_network_failure(log: &str) -> bool {
+    NETWORK_FAILURE_SIGNS.iter().any(|sign| log.contains(sign))
 }
 
 impl CargoInvocation<'_> {
@@ -152,13 +181,17 @@ impl CargoInvocation<'_> {
         let mut spec = compiler_spec(command, self.package, self.deadline());
         spec.limits.memory *= MEMORY_FACTOR;
 
+        spec.env.extend_from_slice(self.variables);
         let paths = [
             ("CARGO_TARGET_DIR", self.target),
             ("CARGO_BUILD_BUILD_DIR", self.target),
             ("RUSTC", &self.rustc.program),
         ];
         spec.env.extend(paths.map(|(name, path)| (name.into(), path.display().to_string())));
-        if self.profile == Profile::Checked {
+        if self.profile == Profile::Debug {
+            spec.env.extend(DEBUGGER_ENV.map(|(name, value)| (name.into(), value.into())));
+        }
+        if self.profile != Profile::Fast {
             spec.env.extend(CHECKED_ENV.map(|(name, value)| (name.into(), value.into())));
         }
         spec.env.push(("TMPDIR".into(), self.target.display().to_string()));
@@ -178,13 +211,15 @@ impl CargoInvocation<'_> {
     }
 
     fn failure(&self, outcome: &RunOutcome, log: &str) -> BuildError {
-        let is_progress = |line: &str| PROGRESS_WORDS.iter().any(|word| line.trim_start().starts_with(word));
-        let lines: Vec<_> = log.lines().filter(|line| !is_progress(line)).collect();
-        let diagnostics = lines.join("\n").replace("--> src", &format!("--> {}/src", shown(self.package)));
+        let diagnostics =
+            without_progress(log).replace("--> src", &format!("--> {}/src", shown(self.package)));
         let message = compiler_message(outcome, &diagnostics, self.deadline());
+        if let Some(cause) = refused_setting(log) {
+            return BuildError::Failed(format!("{message}\n{cause}"));
+        }
 
         // A registry that cannot be reached is not the solution's fault.
-        if NETWORK_FAILURE_SIGNS.iter().any(|sign| log.contains(sign)) {
+        if tells_of_network_failure(log) {
             BuildError::Failed(message)
         } else {
             BuildError::Rejected(message)

@@ -6,4 +6,4 @@ mod invocation;
 mod package;
 mod unlisted;
 
-pub use crates::Crates;
+pub use crates::{Crates, WantedCrates};

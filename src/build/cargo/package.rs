@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::invocation::{CargoInvocation, CargoMessage, environment_key};
+use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key, without_progress};
 use crate::build::inputs::Inputs;
-use crate::build::program::{Layout, search_path};
-use crate::build::{BuildError, Builder, Profile, Program};
+use crate::build::program::{Layout, WARNINGS_FILE, search_path};
+use crate::build::{BuildError, Builder, Profile, Program, defines};
 use crate::config::language::Language;
 use crate::config::toml_file::TomlFile;
 use crate::exec::pool::Slot;
@@ -27,30 +27,37 @@ impl Builder {
         profile: Profile,
     ) -> Result<Program, BuildError> {
         let rustc = self.toolchain("rustc", package)?;
-        let checked = profile == Profile::Checked;
+        let checked = profile != Profile::Fast;
+        let cfg_flags = defines::cfg_flags(source, true);
+        let variables = defines::variables(source);
 
         // All the binaries of a package share one target folder.
         let mut target_key = environment_key(&rustc, profile);
         target_key.add_path(package);
         let mut recipe = target_key.clone();
-        recipe.add_path(&source.path);
+        recipe.add_path(&source.path).add_all(&cfg_flags);
 
         let cached = match Inputs::find(&self.cache, &recipe) {
             Some(cached) => cached,
             None => {
                 let target = self.cache.work_folder(&target_key.name())?;
                 let binary_flag = binary_flag(source, package)?;
+                let mut args = vec![&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"];
+                args.extend(cfg_flags.iter().map(String::as_str));
                 let cargo = CargoInvocation {
                     builder: self,
                     package,
                     target: &target.path,
                     rustc: &rustc,
                     subcommand: "rustc",
-                    args: &[&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"],
+                    args: &args,
+                    variables: &variables,
                     profile,
                 };
-                cargo
-                    .build(slot, &recipe, |messages, finished| collect_binary(package, messages, finished))?
+                cargo.build(slot, &recipe, |messages, finished| {
+                    keep_warnings(package, &target.path, finished)?;
+                    collect_binary(package, messages, finished)
+                })?
             }
         };
 
@@ -64,6 +71,9 @@ impl Builder {
             key: cached.name,
             checked,
             lacks_pypy: false,
+            caveats: Vec::new(),
+            variables,
+            interpreter_flags: Vec::new(),
             sources: rust_sources(&cached.inputs, package),
             layout: Layout::new(&cached.folder, source.path.clone()),
             interpreter: None,
@@ -124,6 +134,13 @@ fn declared_name<'a>(manifest: &'a toml::Table, package: &Path, file: &Path) -> 
     };
     let bin = manifest.get("bin")?.as_array()?.iter().find(has_file)?;
     bin.get("name")?.as_str()
+}
+
+fn keep_warnings(package: &Path, target: &Path, finished: &Path) -> Result<()> {
+    let warnings = without_progress(&files::read_text(&target.join(LOG_FILE))?);
+    // Cargo names a file as seen from the package, and a later run may start anywhere.
+    let warnings = warnings.replace("--> src", &format!("--> {}/src", package.display()));
+    files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())
 }
 
 fn collect_binary(package: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {

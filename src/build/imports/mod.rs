@@ -29,6 +29,7 @@ const MENTIONED_LIMIT: u64 = MIB;
 /// The size of all that is taken because a name is computed or a folder is named.
 const TREES_LIMIT: u64 = 16 * MIB;
 
+#[derive(Clone)]
 pub struct ImportedFile {
     pub path: PathBuf,
     /// The source's folder, or the include folder that led to this file.

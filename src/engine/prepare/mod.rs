@@ -62,6 +62,7 @@ fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
 
     for index in solutions {
         let mut submission = submissions::build(&prepared, index, profile);
+        submissions::warn_of_site(&submission, events);
         if profile == Profile::Fast {
             submission.measured = measured.remove(&index).unwrap_or_default();
         }

@@ -14,7 +14,7 @@ use crate::model::events::Events;
 use crate::model::expectation::Expectation;
 use crate::model::policies::StatedBy;
 use crate::model::results::ProblemError;
-use crate::model::{Problem, Solution, Source};
+use crate::model::{Define, Problem, Solution, Source};
 use crate::text::did_you_mean;
 
 #[derive(Clone, Default)]
@@ -24,6 +24,7 @@ pub struct Selection {
     pub tests: Vec<String>,
     pub rules: Rules,
     pub language: Option<String>,
+    pub defines: Vec<Define>,
     /// Judge in the checked build.
     pub checked: bool,
     /// A problem with no solutions is still of interest.
@@ -108,6 +109,7 @@ impl Selection {
         self.rules.impose_on(&mut problem);
         let mut solutions = std::mem::take(&mut problem.solutions);
         for solution in solutions.iter_mut().filter(|solution| !solution.only_for_timing) {
+            solution.source.defines.clone_from(&self.defines);
             if self.language.is_some() {
                 solution.source.language.clone_from(&self.language);
                 solution.source.rules.pypy = false;
