@@ -1,6 +1,8 @@
 //! What would mend a compile error that is not a mistake in the source: a crate, an edition, a standard.
 //! Nothing is claimed but what a site's facts say, or another build has shown.
 
+use std::process::Command;
+
 use super::compile::compiles_plainly;
 use super::family::CompilerFamily;
 use super::flags::values_of;
@@ -8,6 +10,7 @@ use super::lookups::is_header_installed;
 use super::plan::BuildPlan;
 use super::rust_files::RustFiles;
 use super::{BuildError, edition, standard};
+use crate::exec::capture;
 use crate::exec::pool::Slot;
 use crate::model::Form;
 use crate::model::site::Site;
@@ -44,8 +47,28 @@ const SIGNS_OF_OLDER_CPP: [&str; 8] = [
     "operator>>",
 ];
 
+/// Parts of C++20, C++23 and C23 that came to GCC after version 12.
+const LATE_FEATURES: [&str; 16] = [
+    "format",
+    "print",
+    "println",
+    "generator",
+    "flat_map",
+    "flat_set",
+    "mdspan",
+    "views",
+    "ranges",
+    "bool",
+    "true",
+    "false",
+    "nullptr",
+    "constexpr",
+    "stdbit",
+    "stdckdint",
+];
+
 /// The error for the compiler's `message`.
-pub fn explain(plan: &BuildPlan, slot: &mut Slot, message: String) -> BuildError {
+pub fn explain(plan: &BuildPlan, slot: &mut Slot, mut message: String) -> BuildError {
     if let Some(lack) = missing_library(plan, &message) {
         return BuildError::unavailable(lack);
     }
@@ -55,13 +78,15 @@ pub fn explain(plan: &BuildPlan, slot: &mut Slot, message: String) -> BuildError
     }
     let hint = match plan.family {
         CompilerFamily::Rustc => missing_crates(plan, &message).or_else(|| other_edition(plan, slot)),
-        CompilerFamily::Gcc => other_standard(plan, slot, &message),
+        CompilerFamily::Gcc => {
+            other_standard(plan, slot, &message).or_else(|| older_compiler(plan, &message))
+        }
         CompilerFamily::Other => None,
     };
-    match hint {
-        Some(hint) => BuildError::Rejected(format!("{message}\nhint: {hint}")),
-        None => BuildError::Rejected(message),
+    for hint in hint.iter().chain(&plan.caveats) {
+        message += &format!("\nhint: {hint}");
     }
+    BuildError::Rejected(message)
 }
 
 /// A library that the site has, and this machine has not.
@@ -117,7 +142,7 @@ fn missing_crates(plan: &BuildPlan, message: &str) -> Option<String> {
         let has = format!("{} has {}", site.facts().title, listed.join(" and "));
         return Some(match plan.source.rules.site {
             Some(own) => format!(
-                "{has}, but {} has not; to judge for that site, use `--site {}`",
+                "{has}, but the site here is {}; if that is wrong, use `--site {}`",
                 own.facts().title,
                 site.name()
             ),
@@ -170,6 +195,27 @@ fn other_standard(plan: &BuildPlan, slot: &mut Slot, message: &str) -> Option<St
     };
     let remedy = remedy(plan, "standard", found, is_in_flags, Site::ALL.into_iter().find(has_it));
     Some(format!("it builds with {found}, but {used} was used; {remedy}"))
+}
+
+/// An older GCC takes the flag of a standard, yet lacks parts of it.
+fn older_compiler(plan: &BuildPlan, message: &str) -> Option<String> {
+    let facts = standard::site_facts(plan.source, &plan.language)?;
+    let (_, error) = message.lines().find_map(|line| line.split_once("error: "))?;
+    let words: Vec<_> = error.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+    if !LATE_FEATURES.iter().any(|name| words.contains(name)) {
+        return None;
+    }
+    let compiler = plan.compiler.as_ref().filter(|compiler| !compiler.name().contains("clang"))?;
+    let version = capture(Command::new(&compiler.program).arg("-dumpversion")).ok()?;
+    let (here, there) = (version.trim().split('.').next()?.parse::<u32>().ok()?, facts.gcc?);
+    let (title, name) = (&plan.source.rules.site?.facts().title, compiler.name());
+    (here < there).then(|| {
+        format!(
+            "{title} has GCC {there}, and this {name} is version {here}, which lacks parts of {}; if this is one, \
+             put a newer {name} first on the PATH",
+            facts.standard.0
+        )
+    })
 }
 
 /// Of a standard such as `gnu++17` or `c2x`.

@@ -16,7 +16,7 @@ use crate::{encoding, files};
 pub struct RustFiles {
     /// Those that are reached through an include path. rustc has no search path, so they need a copy.
     pub from_include_paths: Vec<ImportedFile>,
-    /// Where a file would change which are.
+    /// Where a new file would change the program.
     pub looked_for: Vec<PathBuf>,
     /// The names that may be those of crates.
     pub path_roots: BTreeSet<String>,
@@ -73,7 +73,9 @@ impl RustFiles {
                     queue.extend(all.search_include_paths(builder, &folder, module));
                 }
             }
-            named.retain(|found| found.path.is_file());
+            let (named, missing): (Vec<_>, Vec<_>) =
+                named.into_iter().partition(|found| found.path.is_file());
+            all.looked_for.extend(missing.into_iter().map(|found| found.path));
             queue.extend(named.into_iter().map(|it| Found { include_path: file.include_path.clone(), ..it }));
         }
         all

@@ -48,10 +48,11 @@ impl Rules {
         if self.time_limit.is_some() {
             problem.derived_limit = None;
         }
-        problem.provided.rules.site = self.site.or(problem.provided.rules.site);
+        let stated = problem.provided.rules.site;
+        problem.provided.rules.site = self.site.or(stated);
         let solutions = problem.solutions.iter_mut().map(|solution| &mut solution.source);
         for source in solutions.chain(&mut problem.authoring.reference) {
-            source.rules.site = problem.provided.rules.site;
+            source.rules.site = self.site.or(source.rules.site).or(stated);
         }
         let of_tests = problem.tests.iter_mut().map(|test| &mut test.options);
         for options in of_tests.chain([&mut problem.test_options]) {

@@ -50,6 +50,8 @@ pub struct SiteCrate {
 #[serde(deny_unknown_fields)]
 pub struct CFacts {
     pub standard: Standard,
+    /// The major version of its GCC, if that is known.
+    pub gcc: Option<u32>,
     /// Defined beside `ONLINE_JUDGE`.
     #[serde(default)]
     pub macros: Vec<String>,

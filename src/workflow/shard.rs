@@ -87,9 +87,6 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
             problem.derived_limit,
             groups.join(", ")
         ));
-        if let Some(site) = problem.provided.rules.site {
-            key.add(site.name());
-        }
         for &index in tests {
             let test = &problem.tests[index];
             key.add(&test.name).add(format!("{:?}", test.options.comparison));
@@ -107,6 +104,9 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
         for &index in solutions {
             let solution = &problem.solutions[index];
             add_files(key.add(&solution.label), &solution.source.path)?;
+            if let Some(site) = solution.source.rules.site {
+                key.add(site.name());
+            }
         }
     }
     Ok(key.name())

@@ -159,6 +159,51 @@ fn watch_follows_a_header_that_is_missing_and_one_that_the_checker_includes() {
 }
 
 #[test]
+fn a_rust_module_comes_from_the_first_folder_that_has_it() {
+    let space = Space::adding();
+    let value = |value: u8| format!("pub fn value() -> u8 {{ {value} }}");
+    space
+        .file("judge.toml", "include_paths = ['first', '../second']")
+        .file("first/other.rs", "not Rust")
+        .file("../second/kit.rs", "\u{feff}pub mod deep;\r\n// mod other;\r\npub use deep::end::value;")
+        .file("../second/kit/deep/mod.rs", "macro_rules! all { ($m:ident) => { pub mod $m; } } all!(end);")
+        .file("../second/kit/deep/end.rs", "pub fn value() -> u8 { include!(\"value.txt\") }")
+        .file("../second/kit/deep/value.txt", "3")
+        .file("solutions/_near.rs", "pub use crate::kit::value;")
+        .file("solutions/p.rs", "mod _near;\nmod kit;\nfn main() { println!(\"{}\", _near::value()); }");
+    space.json("run p").runs("AC");
+    if crate::space::has_sandbox() {
+        space.json("run p --untrusted").runs("AC");
+    }
+    for (file, content, verdict) in [
+        ("../second/kit/deep/value.txt", "4".into(), "WA"),
+        ("first/kit/mod.rs", value(3), "AC"),
+        ("solutions/kit.rs", value(4), "WA"),
+    ] {
+        space.file(file, content);
+        space.json("run p --no-diagnose").runs(verdict);
+    }
+
+    space.remove("solutions/kit.rs").file("first/kit/mod.rs", "pub fn value() -> u8 {\n    todo!()\n}");
+    space.run("run p").says("first/kit/mod.rs:2: panic: not yet implemented").says("2 | todo!()");
+    space.file("first/kit/mod.rs", "\noops");
+    space.json("run p").runs("CE").says("--> first/kit/mod.rs:2");
+}
+
+#[test]
+fn watch_follows_a_rust_module_in_an_include_path_even_before_it_is_there() {
+    let space = Space::adding();
+    space.file("judge.toml", "include_paths = ['../lib']").file("../lib/kit/other.txt", "");
+    space.file("solutions/p.rs", "mod kit;\nfn main() { println!(\"{}\", kit::inner::VALUE); }");
+    let changes = [
+        ("../lib/kit.rs", "pub mod inner;", "file not found for module `inner`"),
+        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 3;", "1 solution as expected"),
+        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 4;", "WA on 1"),
+    ];
+    watch(&space, "file not found for module `kit`", &changes);
+}
+
+#[test]
 fn the_page_of_watch_mode_never_replaces_a_source() {
     let space = Space::adding();
     space.file("solutions/p.rs", printing("3"));

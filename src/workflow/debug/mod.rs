@@ -45,6 +45,8 @@ pub struct Launch {
     /// None if the test was named, and so not judged.
     pub verdict: Option<Verdict>,
     pub debugger: String,
+    /// The compiler's.
+    warnings: String,
     command: Vec<String>,
     /// For one who starts a debugger of their own: the program's command, and the file for its stdin.
     program: Vec<String>,
@@ -102,6 +104,7 @@ pub fn prepare(request: &DebugRequest, events: &Events) -> Result<Ready> {
         test: test.name.clone(),
         verdict,
         debugger: debugger.name().into(),
+        warnings: program.warnings(),
         command: debugger.set_up(folder.path(), program, &program_command)?,
         program: program_command,
         stdin: folder.path().join(STDIN_FILE),
