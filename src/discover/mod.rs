@@ -1,5 +1,6 @@
 //! From the words of a command line to problems and their solutions. docs/solving.md states the rules.
 
+mod beside;
 mod hand_ins;
 mod ids;
 mod problems;
@@ -15,14 +16,20 @@ use anyhow::{Result, bail};
 
 use crate::config::{Settings, find_workspace};
 use crate::files::{self, shown};
-use crate::formats::{self, Surroundings};
+use crate::formats::{self, Location, Surroundings};
 use crate::model::results::ProblemError;
 use crate::model::{Problem, Solution};
+use crate::text::shell_word;
+use beside::TestsBeside;
 use ids::Claim;
 use problems::Lookup;
+use round::Rounds;
 use search::{Found, Matches};
-use sources::{Home, TestsBeside};
+use sources::Home;
 use words::{Meaning, WordReader};
+
+/// How many things a message names before it only counts them.
+const LISTED: usize = 3;
 
 #[derive(Default)]
 pub struct Targets {
@@ -42,7 +49,11 @@ impl Targets {
             bail!(error.message);
         }
         if self.problems.len() != 1 {
-            bail!("this works on one problem, but there are {}; name one", self.problems.len());
+            let ids: Vec<_> =
+                self.problems.iter().take(LISTED).map(|problem| format!("`{}`", problem.id)).collect();
+            let examples =
+                if ids.is_empty() { String::new() } else { format!(", such as {}", ids.join(" or ")) };
+            bail!("this works on one problem, but there are {}; name one{examples}", self.problems.len());
         }
         Ok(self.problems.remove(0))
     }
@@ -74,28 +85,55 @@ pub fn settings(words: &[String]) -> Result<Settings> {
 
 /// The ids of the workspace's problems, none of which is read.
 pub fn workspace_ids(surroundings: Surroundings) -> Vec<String> {
-    Lookup(surroundings).all().into_iter().flatten().map(|found| found.location.id).collect()
+    Lookup(surroundings, &Rounds::default())
+        .all()
+        .into_iter()
+        .flatten()
+        .map(|found| found.location.id)
+        .collect()
 }
 
 pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Result<Targets> {
-    let lookup = Lookup(surroundings);
+    let rounds = Rounds::default();
+    let lookup = Lookup(surroundings, &rounds);
     let mut resolver = Resolver { lookup, wanted: Vec::new(), errors: Vec::new() };
     let mut reader = WordReader { lookup, warnings: Vec::new() };
     let is_hand_in =
         if surroundings.untrusted { hand_ins::among(&lookup, words)? } else { vec![false; words.len()] };
 
-    let mut sources = Vec::new();
-    let mut names_problems = false;
+    let mut meanings = Vec::new();
     for (word, &is_hand_in) in words.iter().zip(&is_hand_in) {
         let meaning = if is_hand_in { reader.hand_in(word)? } else { reader.meaning(word)? };
+        meanings.push((word.as_str(), is_hand_in, meaning));
+    }
+    if words.is_empty() {
+        let here = files::absolute(Path::new("."))?;
+        match reader.around(&here)? {
+            Some(meaning) => meanings.push((".", false, meaning)),
+            None => meanings.push((".", false, Meaning::Problems(lookup.around(&here)?))),
+        }
+    }
+
+    let mut sources = Vec::new();
+    let mut untested = Vec::new();
+    let mut names_problems = false;
+    for (word, is_hand_in, meaning) in meanings {
         match meaning {
             Meaning::Problems(matches) => {
                 names_problems = true;
                 resolver.want(matches);
             }
-            Meaning::OfRound(tests, own) => {
+            Meaning::OfRound(tests) => {
                 names_problems = true;
-                resolver.wanted.push(Wanted { origin: Origin::Beside(tests), is_named: true, sources: own });
+                resolver.wanted.push(Wanted {
+                    origin: Origin::Beside(tests),
+                    is_named: true,
+                    sources: Vec::new(),
+                });
+            }
+            Meaning::Round(round) => {
+                sources.extend(round.tested);
+                untested.extend(round.untested);
             }
             Meaning::Sources(paths) => sources.extend(paths),
             Meaning::Nothing(cause) => {
@@ -107,16 +145,14 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
             }
         }
     }
+    if names_problems {
+        sources.extend(untested);
+    } else {
+        reader.warnings.extend(warnings_for_untested(&untested));
+    }
     let has_hand_ins = is_hand_in.contains(&true) || (surroundings.untrusted && !sources.is_empty());
     if surroundings.untrusted {
         resolver.errors.extend(hand_ins::drop_links_out(&mut sources));
-    }
-    if words.is_empty() {
-        let here = files::absolute(Path::new("."))?;
-        match reader.flat_round(&here)? {
-            Some(paths) => sources = paths,
-            None => resolver.want(lookup.around(&here)?),
-        }
     }
 
     if names_problems {
@@ -132,12 +168,31 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
     Ok(Targets { warnings: reader.warnings, ..resolver.read() })
 }
 
+/// A few are named one by one, and many in one line.
+fn warnings_for_untested(sources: &[PathBuf]) -> Vec<String> {
+    let words: Vec<_> = sources.iter().take(LISTED).map(|path| shell_word(&shown(path))).collect();
+    if sources.len() <= LISTED {
+        return words
+            .iter()
+            .map(|word| format!("{word} has no tests; `judge add {word}` adds one"))
+            .collect();
+    }
+    let more = sources.len() - LISTED;
+    vec![format!("{} and {more} more have no tests; `judge add FILE` adds one", words[..LISTED].join(", "))]
+}
+
 /// A problem to read.
 struct Wanted {
     origin: Origin,
     is_named: bool,
     /// Unless empty, these are judged in place of its own solutions.
     sources: Vec<PathBuf>,
+}
+
+impl Wanted {
+    fn first_source(&self) -> Option<&Path> {
+        self.sources.first().map(PathBuf::as_path)
+    }
 }
 
 enum Origin {
@@ -167,30 +222,18 @@ impl Resolver<'_> {
 
     /// Sources that were named along with problems are judged on each of them.
     fn give_to_all(&mut self, sources: &[PathBuf]) {
-        for mut wanted in std::mem::take(&mut self.wanted) {
-            if !sources.is_empty() {
-                wanted.sources = sources.into();
-            }
-            match &wanted.origin {
-                Origin::Beside(tests) if wanted.sources.is_empty() => {
-                    let id = files::name(&tests.place(Path::new(""))).to_owned();
-                    let advice =
-                        format!("it has no solution; write one such as {id}.cpp, or name a source file");
-                    self.errors.push(ProblemError::new(&id, advice));
-                }
-                _ => self.wanted.push(wanted),
-            }
+        for wanted in &mut self.wanted {
+            wanted.sources = sources.into();
         }
     }
 
     /// Sources that were named without a problem each go to the tests that belong to them.
     fn want_homes_of(&mut self, sources: Vec<PathBuf>, tests: Tests) {
         let mut places = HashMap::<Home, usize>::new();
-        let mut rounds = HashMap::new();
         for file in sources {
-            let home = match sources::home_of(&self.lookup, &file, &mut rounds) {
+            let home = match sources::home_of(&self.lookup, &file) {
                 Some(home) => home,
-                None if tests == Tests::Optional => Home::Beside(TestsBeside::to_come(&file)),
+                None if tests == Tests::Optional => Home::Beside(TestsBeside::of_source(&self.lookup, &file)),
                 None => {
                     let advice = sources::advice_for_homeless(&self.lookup, &file);
                     self.errors.push(ProblemError::new(files::stem(&file), advice));
@@ -227,12 +270,11 @@ impl Resolver<'_> {
     fn drop_repeats(&mut self) {
         let mut places = HashMap::new();
         for wanted in std::mem::take(&mut self.wanted) {
-            let place = match &wanted.origin {
-                Origin::Found(found) => {
-                    *places.entry(found.location.label.clone()).or_insert(self.wanted.len())
-                }
-                Origin::Beside(_) => self.wanted.len(),
+            let key = match &wanted.origin {
+                Origin::Found(found) => Home::Problem(found.location.label.clone().into()),
+                Origin::Beside(tests) => Home::Beside(tests.clone()),
             };
+            let place = *places.entry(key).or_insert(self.wanted.len());
             if let Some(first) = self.wanted.get_mut(place) {
                 first.is_named |= wanted.is_named;
                 first.sources.extend(wanted.sources);
@@ -246,7 +288,7 @@ impl Resolver<'_> {
         let location = match &wanted.origin {
             Origin::Found(found) => &found.location,
             Origin::Beside(tests) => {
-                let place = tests.place(&wanted.sources[0]);
+                let place = tests.place(wanted.first_source());
                 return Claim { id: files::name(&place).into(), place: Some(place) };
             }
         };
@@ -264,12 +306,11 @@ impl Resolver<'_> {
         let claims: Vec<_> = self.wanted.iter().map(|wanted| self.claim(wanted)).collect();
         let mut targets = Targets { errors: self.errors, ..Targets::default() };
         for (wanted, id) in self.wanted.into_iter().zip(ids::unique(&claims)) {
-            let read = match wanted.origin {
-                Origin::Found(Found { mut location, format }) => {
-                    location.id.clone_from(&id);
-                    formats::read(format, surroundings, &location)
+            let read = match &wanted.origin {
+                Origin::Found(Found { location, format }) => {
+                    formats::read(format, surroundings, &Location { id: id.clone(), ..location.clone() })
                 }
-                Origin::Beside(tests) => tests.read(surroundings, &id, &wanted.sources[0]),
+                Origin::Beside(tests) => tests.read(&self.lookup, &id, wanted.first_source()),
             };
             match read {
                 Ok(mut problem) => {

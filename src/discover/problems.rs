@@ -1,9 +1,11 @@
 //! The problems that an id, a path or the current folder names.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
+use super::round::{Round, Rounds};
 use super::search::{Matches, kind_of, search};
 use crate::config::Workspace;
 use crate::files::{self, shown};
@@ -13,11 +15,15 @@ use crate::text::nearest;
 use crate::walk;
 
 #[derive(Clone, Copy)]
-pub struct Lookup<'a>(pub Surroundings<'a>);
+pub struct Lookup<'a>(pub Surroundings<'a>, pub &'a Rounds);
 
 impl Lookup<'_> {
     pub fn workspace(&self) -> Option<&Workspace> {
         self.0.settings.workspace.as_ref()
+    }
+
+    pub fn round(&self, folder: &Path) -> Rc<Round> {
+        self.1.at(&self.0, folder)
     }
 
     pub fn all(&self) -> Matches {

@@ -1,35 +1,58 @@
-//! A flat round: `a.cpp` and `b.cpp` in one folder, with their tests in `tests/a/` and `tests/b/`.
+//! A flat round: `a.cpp` and `b.cpp` in one folder, with their tests in `tests/a/` and `tests/b/`, or
+//! wherever another tool keeps them.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
+use crate::config::problem_file::PROBLEM_FILE;
 use crate::files;
-use crate::formats::{Surroundings, native, programs, solutions};
+use crate::formats::programs::own_name;
+use crate::formats::suites::{SuiteFiles, SuiteIndex};
+use crate::formats::{Surroundings, native, solutions};
 use crate::model::test_names::STRESS_GROUPS;
 use crate::walk;
 
-/// What a folder's `tests/` holds.
+/// The folders that have been looked at. Each is listed once, however many sources it has.
+#[derive(Default)]
+pub struct Rounds(RefCell<HashMap<PathBuf, Rc<Round>>>);
+
+impl Rounds {
+    pub fn at(&self, surroundings: &Surroundings, folder: &Path) -> Rc<Round> {
+        let mut known = self.0.borrow_mut();
+        known.entry(folder.into()).or_insert_with(|| Rc::new(Round::at(surroundings, folder))).clone()
+    }
+}
+
+/// The sources of a folder, and the tests that lie around them.
 #[derive(Default)]
 pub struct Round {
-    /// The subfolders that are named for a source file, or for one that is yet to be written.
+    pub sources: Vec<PathBuf>,
+    /// The subfolders of `tests/` that are named for a source file, or for one that is yet to be written.
     pub claimed: Vec<PathBuf>,
     /// The subfolders that are not.
     pub groups: Vec<PathBuf>,
     has_loose_tests: bool,
+    /// The folder's own problem.toml says that it is one problem.
+    is_declared: bool,
+    pub suites: SuiteIndex,
 }
 
 impl Round {
-    pub fn at(surroundings: &Surroundings, folder: &Path) -> Self {
+    fn at(surroundings: &Surroundings, folder: &Path) -> Self {
         let sources = solutions::in_folder(surroundings, folder, &mut Vec::new()).unwrap_or_default();
         let stems: HashSet<_> = sources.iter().map(|path| own_name(path)).collect();
         let declared = native::declared_groups(folder);
 
-        let mut round = Self::default();
+        let mut round = Self { is_declared: folder.join(PROBLEM_FILE).exists(), ..Self::default() };
         for path in walk::children(&native::tests_folder(folder)).unwrap_or_default() {
             let name = files::name(&path);
-            if !path.is_dir() || STRESS_GROUPS.contains(&name) {
+            if STRESS_GROUPS.contains(&name) || !path.is_dir() {
                 round.has_loose_tests = true;
-            } else if stems.contains(name) && !declared.iter().any(|group| group == name) {
+            } else if (stems.contains(name) || path.join(PROBLEM_FILE).exists())
+                && !declared.iter().any(|group| group == name)
+            {
                 round.claimed.push(path);
             } else {
                 round.groups.push(path);
@@ -42,12 +65,15 @@ impl Round {
                 is_problem_letter(path) && !declared.iter().any(|group| group == files::name(path))
             }));
         }
+        round.suites = SuiteIndex::of(folder, &sources);
+        round.sources = sources;
         round
     }
 
     /// Whether the folder holds a problem for each source, and is not one problem with groups.
     pub fn is_flat(&self) -> bool {
-        !self.claimed.is_empty() && self.groups.is_empty()
+        let has_suites = !self.suites.named.is_empty() || self.takes_unnamed_suite();
+        self.groups.is_empty() && (!self.claimed.is_empty() || (has_suites && !self.is_declared))
     }
 
     /// Whether a source with no tests of its own has none at all.
@@ -55,9 +81,45 @@ impl Round {
         self.is_flat() && !self.has_loose_tests
     }
 
-    /// Whether the folder's own programs could be meant for another problem than that of `tests`.
-    pub fn has_problem_besides(&self, tests: &Path) -> bool {
-        self.claimed.iter().any(|claimed| claimed != tests)
+    /// Whether the folder's own programs could be meant for another problem than the one with this name.
+    pub fn has_problem_besides(&self, name: &str) -> bool {
+        self.claimed.iter().any(|claimed| files::name(claimed) != name)
+            || self.suites.named.keys().any(|other| other != name)
+    }
+
+    pub fn is_claimed(&self, name: &str) -> bool {
+        self.claimed.iter().any(|tests| files::name(tests) == name)
+    }
+
+    /// Beside a problem's own tests, `in1.txt` is for trying things by hand.
+    fn takes_unnamed_suite(&self) -> bool {
+        self.suites.unnamed.is_some() && !self.has_loose_tests && self.groups.is_empty()
+    }
+
+    /// What other tools keep for the source with this name. `file` tells a.cpp from a.py, if both have some.
+    pub fn suites_for(&self, name: &str, file: Option<&Path>) -> Vec<SuiteFiles> {
+        let mut suites = self.suites.named.get(name).cloned().unwrap_or_default();
+        if let Some(file) = file
+            && suites.iter().any(|suite| suite.is_for_other_file(file) == Some(false))
+        {
+            suites.retain(|suite| suite.is_for_other_file(file) != Some(true));
+        }
+        if self.takes_unnamed_suite() && !self.has_problem_besides(name) {
+            suites.extend(self.suites.unnamed.clone());
+        }
+        suites
+    }
+
+    /// Whether there are tests that name no source, in a folder with several problems.
+    pub fn has_ownerless_suite(&self, name: &str) -> bool {
+        self.takes_unnamed_suite() && self.has_problem_besides(name)
+    }
+
+    pub fn has_own_tests(&self, source: &Path) -> bool {
+        let name = own_name(source);
+        self.is_claimed(name)
+            || self.suites.named.contains_key(name)
+            || (!solutions::is_helper(source) && !self.suites_for(name, None).is_empty())
     }
 }
 
@@ -67,12 +129,4 @@ fn is_problem_letter(path: &Path) -> bool {
         [letter] | [letter, b'1'..=b'9'] => letter.is_ascii_alphabetic(),
         _ => false,
     }
-}
-
-/// What a source is called among the others of its folder or package.
-pub fn own_name(file: &Path) -> &str {
-    let folder = files::parent(file);
-    let is_binarys_folder =
-        files::name(files::parent(folder)) == "bin" && programs::package_of(file).is_some();
-    if is_binarys_folder { files::name(folder) } else { files::stem(file) }
 }

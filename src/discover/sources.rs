@@ -3,30 +3,20 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-
+use super::beside::{TestsBeside, folder_of};
 use super::problems::Lookup;
-use super::round::{Round, own_name};
 use super::search::{kind_of, search};
 use crate::files::{self, shown};
+use crate::formats::programs::own_name;
 use crate::formats::{Kind, Surroundings, native, programs, solutions};
-use crate::model::test_names::{STRESS_GROUPS, TEST_FOLDERS};
 use crate::model::{Problem, Solution};
 use crate::text::shell_word;
-use crate::walk;
 
 /// Where the tests are of a source file that was named without a problem.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Home {
     Problem(PathBuf),
     Beside(TestsBeside),
-}
-
-/// A folder that need not be a problem of its own, and the tests folder in it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct TestsBeside {
-    pub folder: PathBuf,
-    tests: PathBuf,
 }
 
 /// Whether a folder on the command line stands for the source files in it.
@@ -38,15 +28,12 @@ pub fn is_folder_of_sources(lookup: &Lookup, folder: &Path) -> bool {
     if is_workspace_own || stands_for_its_problem || kind_of(folder).is_some() {
         return false;
     }
-    let sources = solutions::in_folder(&lookup.0, folder, &mut Vec::new()).unwrap_or_default();
-    !sources.is_empty() && search(&lookup.0, folder, "any").is_empty()
+    !lookup.round(folder).sources.is_empty() && search(&lookup.0, folder, "any").is_empty()
 }
 
 /// The first rule that fits decides. docs/solving.md lists them in this order.
-/// `rounds` remembers the folders that have been looked at.
-pub fn home_of(lookup: &Lookup, file: &Path, rounds: &mut HashMap<PathBuf, Round>) -> Option<Home> {
-    let folder = programs::package_of(file).unwrap_or(files::parent(file));
-    let beside = |tests: PathBuf| Some(Home::Beside(TestsBeside { folder: folder.into(), tests }));
+pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
+    let folder = folder_of(file);
     let problems = lookup.workspace().map(|workspace| &workspace.problems);
 
     // Its path under solutions/ names a problem, or it lies under problems/.
@@ -80,11 +67,14 @@ pub fn home_of(lookup: &Lookup, file: &Path, rounds: &mut HashMap<PathBuf, Round
     }
 
     // It has tests of its own beside it: tests/a/ for a.cpp.
-    let own_tests = TEST_FOLDERS.map(|name| folder.join(name).join(own_name(file)));
-    if let Some(tests) = own_tests.into_iter().find(|tests| tests.is_dir())
-        && !native::declared_groups(folder).iter().any(|group| group == own_name(file))
-    {
-        return beside(tests);
+    let own = TestsBeside::of_source(lookup, file);
+    if own.tests.is_dir() && !native::declared_groups(folder).iter().any(|group| group == own_name(file)) {
+        return Some(Home::Beside(own));
+    }
+
+    // It lies among the tests of a round's problem, as a brute force does.
+    if let Some(tests) = TestsBeside::around(lookup, folder) {
+        return Some(Home::Beside(tests));
     }
 
     // It lies in a package, or further down in a problem's folder.
@@ -100,13 +90,12 @@ pub fn home_of(lookup: &Lookup, file: &Path, rounds: &mut HashMap<PathBuf, Round
         return namesake;
     }
 
-    // It shares its folder's tests.
+    // It shares its folder's tests, and has those that other tools keep for it.
     let tests = native::tests_folder(folder);
-    if !tests.is_dir() && kind.is_none() {
-        return None;
+    if (tests.is_dir() || kind.is_some()) && !lookup.round(folder).shares_no_tests() {
+        return Some(Home::Beside(TestsBeside { tests, ..own }));
     }
-    let round = rounds.entry(folder.into()).or_insert_with(|| Round::at(&lookup.0, folder));
-    if round.shares_no_tests() { None } else { beside(tests) }
+    (!own.suites.is_empty()).then_some(Home::Beside(own))
 }
 
 /// The error for a file that `home_of` finds nothing for.
@@ -117,71 +106,20 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
             "{word} has no problem, since --untrusted takes no tests from around a hand-in; name it first: `judge run PROBLEM {word} --untrusted`"
         );
     }
-    let tests = shown(&TestsBeside::to_come(file).tests);
-    format!(
+    let tests = shown(&TestsBeside::of_source(lookup, file).tests);
+    let mut advice = format!(
         "{word} has no tests: put 1.in and 1.out in {tests}/, name its problem (`judge run ID {word}`), or use --input"
-    )
-}
+    );
 
-impl TestsBeside {
-    /// Where the first test of a file that has none would go.
-    pub fn to_come(file: &Path) -> Self {
-        let folder = programs::package_of(file).unwrap_or(files::parent(file));
-        Self { folder: folder.into(), tests: native::tests_folder(folder).join(own_name(file)) }
+    let round = lookup.round(folder_of(file));
+    let near_misses = &round.suites.near_misses;
+    if let Some(cause) = near_misses.get(own_name(file)).or(near_misses.get("")) {
+        advice += &format!("\n{cause}");
+    } else if round.has_ownerless_suite(own_name(file)) {
+        let name = own_name(file);
+        advice += &format!("\nthe tests beside it could be another problem's; name its own like {name}1.in");
     }
-
-    /// The tests of the problem `name` of a flat round, if it has any.
-    pub fn of_round(folder: &Path, name: &str) -> Option<Self> {
-        let tests = native::tests_folder(folder).join(name);
-        tests.is_dir().then(|| Self { folder: folder.into(), tests })
-    }
-
-    fn is_shared(&self) -> bool {
-        files::parent(&self.tests) == self.folder
-    }
-
-    /// The path whose last part is the problem's id.
-    pub fn place(&self, file: &Path) -> PathBuf {
-        if self.is_shared() && kind_of(&self.folder) == Some(Kind::Declared) {
-            self.folder.clone()
-        } else if self.is_shared() {
-            self.folder.join(own_name(file))
-        } else {
-            self.folder.join(files::name(&self.tests))
-        }
-    }
-
-    pub fn read(&self, surroundings: &Surroundings, id: &str, file: &Path) -> Result<Problem> {
-        // tests/b/ holds the tests of b.cpp, and is no group of a.cpp's.
-        let round = Round::at(surroundings, &self.folder);
-        let mut taken = HashSet::new();
-        if self.is_shared() {
-            taken.extend(round.claimed.iter().map(|path| files::name(path)));
-        }
-        let neighbours = walk::children(files::parent(file))?;
-        let is_script = |path: &PathBuf| {
-            files::stem(path) == STRESS_GROUPS[0] && surroundings.settings.languages.of_file(path).is_some()
-        };
-        if self.is_shared() && neighbours.iter().any(is_script) {
-            taken.insert(STRESS_GROUPS[0]);
-        }
-
-        let is_wanted = |relative: &str| relative.split_once('/').is_none_or(|(top, _)| !taken.contains(top));
-        let among_others = round.has_problem_besides(&self.tests);
-        let place = native::Place { folder: &self.folder, tests: &self.tests, among_others };
-        let mut problem = native::read_at(surroundings, id, &place, is_wanted)?;
-
-        if let (Some(claimed), Some(group)) = (round.claimed.first(), round.groups.first())
-            && self.is_shared()
-        {
-            problem.warnings.push(format!(
-                "it is judged on {}, which is named for no source, but not on {}, which is; if both are its groups, list them in problem.toml",
-                shown(group),
-                shown(claimed)
-            ));
-        }
-        Ok(problem)
-    }
+    advice
 }
 
 /// Puts these files in place of a problem's own solutions. One that the problem knows keeps what the

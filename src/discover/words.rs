@@ -4,14 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::beside::TestsBeside;
 use super::hand_ins;
 use super::problems::Lookup;
-use super::round::{Round, own_name};
 use super::search::{Matches, kind_of};
-use super::sources::{self, TestsBeside};
+use super::sources;
 use crate::files::{self, shown};
+use crate::formats::programs::MANIFEST;
 use crate::formats::{Kind, archive, solutions};
-use crate::text::shell_word;
 use crate::walk;
 
 /// A file with one of these is no source, whatever `--lang` says.
@@ -20,13 +20,26 @@ const DATA_EXTENSIONS: [&str; 16] = [
     "xml", "yaml",
 ];
 
+/// How far below a named folder rounds are looked for: a site, a contest, a problem.
+const ROUND_DEPTH: usize = 3;
+const NEVER_ROUNDS: [&str; 4] = ["target", "node_modules", "tests", "test"];
+
 pub enum Meaning {
     Problems(Matches),
     Sources(Vec<PathBuf>),
-    /// A problem of the flat round that one is in, with the sources that are named for it.
-    OfRound(TestsBeside, Vec<PathBuf>),
+    /// All of a flat round, or of several.
+    Round(RoundSources),
+    /// One problem of a flat round.
+    OfRound(TestsBeside),
     /// With the reason.
     Nothing(String),
+}
+
+#[derive(Default)]
+pub struct RoundSources {
+    pub tested: Vec<PathBuf>,
+    /// Those that have no tests of their own.
+    pub untested: Vec<PathBuf>,
 }
 
 impl Meaning {
@@ -62,31 +75,69 @@ impl WordReader<'_> {
         if path.is_file() && !archive::is_archive(&path) {
             return Ok(Meaning::Sources(vec![path]));
         }
-        if path.is_dir() && sources::is_folder_of_sources(&lookup, &path) {
-            return Ok(Meaning::Sources(solutions::in_folder(&lookup.0, &path, &mut self.warnings)?));
-        }
-        if let Some(paths) = self.flat_round(&path)? {
-            return Ok(Meaning::Sources(paths));
+        if path.is_dir() {
+            return self.of_folder(word, &path);
         }
         if path.exists() {
             return Ok(Meaning::of_matches(word, lookup.by_path(&path)));
         }
-        Ok(self.by_name(word)?.unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
+        Ok(self.by_name(&path).unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
     }
 
-    /// `a` for a.cpp, or for tests/a/, in the current folder.
-    fn by_name(&self, word: &str) -> Result<Option<Meaning>> {
-        let here = files::absolute(Path::new("."))?;
-        let mut own = solutions::in_folder(&self.lookup.0, &here, &mut Vec::new()).unwrap_or_default();
-        own.retain(|path| own_name(path) == word);
+    fn of_folder(&mut self, word: &str, folder: &Path) -> Result<Meaning> {
+        let lookup = self.lookup;
+        if let Some(tests) = TestsBeside::around(&lookup, folder) {
+            return Ok(Meaning::OfRound(tests));
+        }
+        if let Some(round) = self.flat_round(folder)? {
+            return Ok(Meaning::Round(round));
+        }
+        // The root of a Cargo workspace is no program.
+        let is_only_manifest = folder.join(MANIFEST).is_file() && !folder.join("src").exists();
+        if is_only_manifest && let Some(rounds) = self.rounds_below(folder, ROUND_DEPTH)? {
+            return Ok(Meaning::Round(rounds));
+        }
+        if sources::is_folder_of_sources(&lookup, folder) {
+            return Ok(Meaning::Sources(solutions::in_folder(&lookup.0, folder, &mut self.warnings)?));
+        }
 
-        let is_claimed =
-            || Round::at(&self.lookup.0, &here).claimed.iter().any(|path| files::name(path) == word);
-        Ok(match TestsBeside::of_round(&here, word) {
-            Some(tests) if is_claimed() => Some(Meaning::OfRound(tests, own)),
-            _ if !own.is_empty() => Some(Meaning::Sources(own)),
-            _ => None,
-        })
+        let matches = lookup.by_path(folder);
+        if matches.is_empty()
+            && let Some(rounds) = self.rounds_below(folder, ROUND_DEPTH)?
+        {
+            return Ok(Meaning::Round(rounds));
+        }
+        Ok(Meaning::of_matches(word, matches))
+    }
+
+    /// What a command with no word stands for, if that is a round or one of its problems.
+    pub fn around(&mut self, here: &Path) -> Result<Option<Meaning>> {
+        if let Some(tests) = TestsBeside::around(&self.lookup, here) {
+            return Ok(Some(Meaning::OfRound(tests)));
+        }
+        if let Some(round) = self.flat_round(round_folder(here))? {
+            return Ok(Some(Meaning::Round(round)));
+        }
+        if self.lookup.around(here).is_ok() {
+            return Ok(None);
+        }
+        // Only one level, as for packages.
+        Ok(self.rounds_below(here, 1)?.map(Meaning::Round))
+    }
+
+    /// `a` for a.cpp, or for tests/a/, in the current folder; `abc300/a` in that folder.
+    fn by_name(&self, path: &Path) -> Option<Meaning> {
+        let folder = round_folder(files::parent(path));
+        let round = self.lookup.round(folder);
+        let word = files::name(path);
+        let name = round.suites.aliases.get(word).map_or(word, String::as_str);
+
+        let tests = TestsBeside::of_round(&self.lookup, folder, name, None);
+        if round.is_claimed(name) || (round.shares_no_tests() && round.suites.named.contains_key(name)) {
+            return Some(Meaning::OfRound(tests));
+        }
+        let own = tests.own_sources(&self.lookup);
+        (!own.is_empty()).then_some(Meaning::Sources(own))
     }
 
     pub fn hand_in(&mut self, word: &str) -> Result<Meaning> {
@@ -94,8 +145,7 @@ impl WordReader<'_> {
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))
     }
 
-    /// If the folder is a flat round, those of its sources that have tests.
-    pub fn flat_round(&mut self, folder: &Path) -> Result<Option<Vec<PathBuf>>> {
+    fn flat_round(&mut self, folder: &Path) -> Result<Option<RoundSources>> {
         let surroundings = &self.lookup.0;
         let stands_for_problems = self.lookup.workspace().is_some_and(|workspace| {
             let has_problems = || walk::children(&workspace.problems).is_ok_and(|found| !found.is_empty());
@@ -106,7 +156,7 @@ impl WordReader<'_> {
         if stands_for_problems || kind_of(folder) == Some(Kind::Package) {
             return Ok(None);
         }
-        let round = Round::at(surroundings, folder);
+        let round = self.lookup.round(folder);
         if !round.is_flat() {
             if let (Some(claimed), Some(group)) = (round.claimed.first(), round.groups.first()) {
                 self.warnings.push(format!(
@@ -118,16 +168,43 @@ impl WordReader<'_> {
             return Ok(None);
         }
 
-        let mut paths = Vec::new();
+        let mut sources = RoundSources::default();
         for path in solutions::in_folder(surroundings, folder, &mut self.warnings)? {
-            let has_own_tests = round.claimed.iter().any(|tests| files::name(tests) == own_name(&path));
-            if has_own_tests || !(round.shares_no_tests() || solutions::is_helper(&path)) {
-                paths.push(path);
+            if round.has_own_tests(&path) || !(round.shares_no_tests() || solutions::is_helper(&path)) {
+                sources.tested.push(path);
             } else if !solutions::is_helper(&path) {
-                let word = shell_word(&shown(&path));
-                self.warnings.push(format!("{word} has no tests; `judge add {word}` adds one"));
+                sources.untested.push(path);
             }
         }
-        Ok(Some(paths))
+        Ok(Some(sources))
     }
+
+    /// The rounds at most `depth` levels down, as in a repository with a folder for each contest.
+    fn rounds_below(&mut self, folder: &Path, depth: usize) -> Result<Option<RoundSources>> {
+        let mut all = RoundSources::default();
+        for child in walk::children(folder)? {
+            let name = files::name(&child);
+            if !child.is_dir() || name.starts_with('_') || NEVER_ROUNDS.contains(&name) {
+                continue;
+            }
+            let mut found = self.flat_round(&child)?;
+            if found.is_none() && depth > 1 {
+                found = self.rounds_below(&child, depth - 1)?;
+            }
+            if let Some(found) = found {
+                all.tested.extend(found.tested);
+                all.untested.extend(found.untested);
+            }
+        }
+        Ok((!all.tested.is_empty()).then_some(all))
+    }
+}
+
+/// In a Cargo package's `src/` or `src/bin/`, one is in the package.
+fn round_folder(folder: &Path) -> &Path {
+    let is_package = |package: &&Path| {
+        let way_in = files::relative(folder, package).unwrap_or_default();
+        ["src", "src/bin"].contains(&way_in.as_str()) && package.join(MANIFEST).is_file()
+    };
+    folder.ancestors().take(3).find(is_package).unwrap_or(folder)
 }

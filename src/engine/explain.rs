@@ -1,9 +1,11 @@
 //! A scored test's result, with what shows its cause. Nothing here changes a verdict.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::attempt::{Attempt, Execution, Judged};
-use super::data::Case;
+use super::data::{Case, Data};
 use super::{crash, odd_characters};
 use crate::build::neighbours;
 use crate::compare::diff;
@@ -122,14 +124,21 @@ fn odd_character(attempt: &Attempt, verdict: Verdict) -> Option<Remark> {
     if attempt.prepared.problem().policies.test_bytes == TestBytes::Raw || !verdict.is_failure() {
         return None;
     }
+    // The place to mend is in the file that the user has, and not in its copy.
+    let find = |data: &Data, path: &Path| match &test.written_in {
+        Some(file) => {
+            odd_characters::find(data, path).and(odd_characters::find(&Data::raw(file).ok()?, file))
+        }
+        None => odd_characters::find(data, path),
+    };
     let in_answer = || {
         if !matches!(verdict, Verdict::Wa | Verdict::Je) {
             return None;
         }
         let answer = attempt.prepared.for_comparison(answer.as_ref()?).ok()?;
-        odd_characters::find(&answer, test.answer.as_ref()?)
+        find(&answer, test.answer.as_ref()?)
     };
-    test.input.as_ref().and_then(|path| odd_characters::find(input, path)).or_else(in_answer)
+    test.input.as_ref().and_then(|path| find(input, path)).or_else(in_answer)
 }
 
 fn explain_crash(attempt: &Attempt, outcome: &RunOutcome, result: &mut TestResult) {

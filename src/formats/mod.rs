@@ -12,6 +12,7 @@ pub mod programs;
 mod reader;
 pub mod solutions;
 pub mod statement;
+pub mod suites;
 
 use std::path::Path;
 

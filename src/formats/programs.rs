@@ -47,3 +47,10 @@ pub fn package_of(file: &Path) -> Option<&Path> {
         matches!(parts[..], ["src", "main.rs"] | ["src", "bin", _] | ["src", "bin", _, "main.rs"]);
     (is_binary && files::extension(file) == "rs").then_some(package)
 }
+
+/// What a source is called among the others of its folder or package.
+pub fn own_name(file: &Path) -> &str {
+    let folder = files::parent(file);
+    let is_binarys_folder = files::name(files::parent(folder)) == "bin" && package_of(file).is_some();
+    if is_binarys_folder { files::name(folder) } else { files::stem(file) }
+}

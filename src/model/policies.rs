@@ -23,9 +23,11 @@ pub struct Policies {
 
 #[derive(Clone, Debug)]
 pub enum Storage {
-    /// New tests go into this folder.
     Writable {
+        /// Where new tests go.
         tests: PathBuf,
+        /// Where its settings and programs go. In a flat round, that is the tests folder too.
+        own_folder: PathBuf,
     },
     ReadOnly,
 }
@@ -63,9 +65,9 @@ pub enum Answers {
 
 impl Policies {
     /// For a problem that the user edits by hand.
-    pub fn editable(tests: PathBuf) -> Self {
+    pub fn editable(tests: PathBuf, own_folder: PathBuf) -> Self {
         Self {
-            storage: Storage::Writable { tests },
+            storage: Storage::Writable { tests, own_folder },
             test_bytes: TestBytes::Cleaned,
             validates_cleaned_input: false,
             missing_language: MissingLanguage::Error,

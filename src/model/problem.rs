@@ -29,6 +29,8 @@ pub struct Problem {
     pub derived_limit: Option<DerivedLimit>,
     /// All must accept. With none, the task's own verdict or a comparison decides.
     pub checkers: Vec<Checker>,
+    /// What checkers may read beside a test's files.
+    pub checker_reads: Vec<PathBuf>,
     /// How often a checker may have the solution run for one test; none for just once.
     pub most_passes: Option<u32>,
     pub scoring: Scoring,
@@ -41,6 +43,8 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     /// What every solution is built with, whoever wrote it.
     pub provided: Provided,
+    /// Other tools' files and folders that it was read from.
+    pub read_from: Vec<PathBuf>,
     /// What the reader found and cannot honour.
     pub warnings: Vec<String>,
 }
@@ -107,6 +111,7 @@ impl Problem {
             limits: Limits::default(),
             derived_limit: None,
             checkers: Vec::new(),
+            checker_reads: Vec::new(),
             most_passes: None,
             scoring: Scoring::default(),
             tests: Vec::new(),
@@ -115,6 +120,7 @@ impl Problem {
             authoring: Authoring::default(),
             solutions: Vec::new(),
             provided: Provided::default(),
+            read_from: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -190,7 +196,15 @@ impl Problem {
     /// Where new tests go; none if the problem is never written to.
     pub fn tests_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
-            Storage::Writable { tests } => Some(tests),
+            Storage::Writable { tests, .. } => Some(tests),
+            Storage::ReadOnly => None,
+        }
+    }
+
+    /// Where its settings and programs go; none if the problem is never written to.
+    pub fn own_folder(&self) -> Option<&Path> {
+        match &self.policies.storage {
+            Storage::Writable { own_folder, .. } => Some(own_folder),
             Storage::ReadOnly => None,
         }
     }

@@ -62,6 +62,12 @@ pub enum Protocol {
     /// Called as testlib is, but every exit code above zero rejects.
     #[serde(skip)]
     ExitCode,
+    /// Likewise, but it is given no answer.
+    #[serde(skip)]
+    InputOutput,
+    /// Likewise, but it is a shell's line, whose own failures must not count as rejections.
+    #[serde(skip)]
+    Shell,
 }
 
 /// What a program is to its problem.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::source::Source;
 use crate::compare::Comparison;
@@ -14,12 +15,16 @@ pub struct Test {
     /// None until the recipe has been followed.
     pub input: Option<PathBuf>,
     pub answer: Option<PathBuf>,
+    /// The file that holds its text, if the paths above are only copies.
+    pub written_in: Option<PathBuf>,
     pub recipe: Option<Recipe>,
     /// A missing answer is written by the reference solution.
     pub answer_by_reference: bool,
     pub input_digest: Option<Digest>,
     pub answer_digest: Option<Digest>,
     pub is_sample: bool,
+    /// In place of the problem's.
+    pub time_limit: Option<Duration>,
     /// Points for passing; none if the checker must name them.
     pub worth: Option<f64>,
     /// Points for failing.

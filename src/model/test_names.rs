@@ -23,7 +23,7 @@ const WORDS: [(&str, FileRole); 10] = [
     ("ok", FileRole::Answer),
 ];
 const FOLDER_WORDS: [&str; 4] = ["in", "out", "input", "output"];
-const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
+pub const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
 
 fn role_of(word: &str) -> Option<FileRole> {
     WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, role)| *role)

@@ -3,8 +3,10 @@
 mod exit_code;
 mod kattis;
 mod protocol;
+mod shell;
 mod testlib;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -29,6 +31,8 @@ fn convention(protocol: Protocol) -> &'static Convention {
         Protocol::Testlib => &testlib::CONVENTION,
         Protocol::Kattis => &kattis::CONVENTION,
         Protocol::ExitCode => &exit_code::CONVENTION,
+        Protocol::InputOutput => &exit_code::WITHOUT_ANSWER,
+        Protocol::Shell => &shell::CONVENTION,
     }
 }
 
@@ -96,6 +100,7 @@ pub(super) struct Call<'a> {
     test: &'a Test,
     input: OnDisk,
     answer: OnDisk,
+    also_reads: &'a [PathBuf],
     time: Duration,
     awaited: Vec<&'a str>,
 }
@@ -117,6 +122,7 @@ impl<'a> Call<'a> {
             test: case.test,
             input: case.input.on_disk(slot)?,
             answer: answer.on_disk(slot)?,
+            also_reads: &prepared.problem().checker_reads,
             time: prepared.problem().tool_time(),
             awaited: awaited_messages(prepared.problem()),
         })
@@ -131,6 +137,7 @@ impl<'a> Call<'a> {
         args.extend_from_slice(&self.test.options.checker_args);
 
         let mut readable = vec![paths.input.into(), paths.answer.into()];
+        readable.extend_from_slice(self.also_reads);
         if !self.convention.output_on_stdin {
             readable.push(output.into());
         }

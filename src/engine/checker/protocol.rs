@@ -75,7 +75,7 @@ impl Reply<'_> {
     }
 
     /// A solution that prints its own stack trace may find it quoted by the checker.
-    fn solution_printed(&self, text: &str) -> bool {
+    pub fn solution_printed(&self, text: &str) -> bool {
         memchr::memmem::find(&(self.solution_output)(), text.as_bytes()).is_some()
     }
 

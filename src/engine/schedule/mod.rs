@@ -191,7 +191,14 @@ impl SharedWork<'_> {
         let job = &self.jobs[run];
         let entry = job.entry();
         let runnable = job.runnable.as_ref().context("the solution was not built")?;
-        let case = job.prepared.case(&entry.problem.tests[index])?;
+        let test = &entry.problem.tests[index];
+        let own_limit = test.time_limit.map(|limit| {
+            runnable.with_time_limit(
+                limit.mul_f64(runnable.limits.time.div_duration_f64(entry.problem.limits.time)),
+            )
+        });
+        let runnable = own_limit.as_ref().unwrap_or(runnable);
+        let case = job.prepared.case(test)?;
         let attempt = Attempt { cancel, ..Attempt::new(job.prepared, runnable, &case) };
 
         let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);

@@ -1,6 +1,8 @@
 //! This judge's own format: a folder with `tests/`, and perhaps `problem.toml` and some programs.
 
+mod layers;
 mod misnamed;
+mod precedence;
 mod test_cases;
 mod tools;
 
@@ -10,16 +12,18 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::reader::{Format, Kind, Location, Surroundings};
-use super::solutions;
-use crate::compare::Comparison;
-use crate::config::problem_file::{PROBLEM_FILE, ProblemFile};
+use super::suites::{self, SuiteFiles};
+use super::{programs, solutions};
+use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::toml_file::TomlFile;
 use crate::config::{Settings, WORKSPACE_FILE};
+use crate::files;
 use crate::model::policies::Policies;
 use crate::model::test_names::TEST_FOLDERS;
-use crate::model::{Limits, Problem, TestOptions};
+use crate::model::{Problem, TestOptions};
 use crate::text::shell_word;
-use crate::{files, walk};
+use layers::Layers;
+use precedence::Precedence;
 
 pub const DECLARED: Format =
     Format { kind: Kind::Declared, is_at: is_declared_at, read, solutions_folder: "solutions" };
@@ -53,18 +57,18 @@ pub fn declared_groups(folder: &Path) -> Vec<String> {
 
 /// Where a problem's settings are, or are to go; none for a package.
 pub fn settings_file(problem: &Problem) -> Option<PathBuf> {
-    problem.tests_folder().map(|_| problem.folder.join(PROBLEM_FILE))
+    problem.own_folder().map(|folder| folder.join(PROBLEM_FILE))
 }
 
 /// How to give a problem one of its own programs, such as a `validator`.
 pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> String {
-    if problem.tests_folder().is_none() {
-        return "this package has none".into();
-    }
-    let has_id =
-        settings.workspace.as_ref().is_some_and(|workspace| problem.folder.starts_with(&workspace.problems));
+    let Some(own_folder) = problem.own_folder() else { return "this package has none".into() };
+    let has_id = match &settings.workspace {
+        Some(workspace) => problem.folder.starts_with(&workspace.problems),
+        None => own_folder != problem.folder && files::shown(&problem.folder) == ".",
+    };
     // With `./`, a folder is never taken for the id of a new problem.
-    let target = match files::shown(&problem.folder) {
+    let target = match files::shown(own_folder) {
         _ if has_id => problem.id.clone(),
         folder if folder == "." || Path::new(&folder).is_absolute() => folder,
         folder => format!("./{folder}"),
@@ -74,16 +78,33 @@ pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> St
 
 /// Where a problem's files are.
 pub struct Place<'a> {
-    /// Has its settings and its programs.
+    /// Has its settings and its programs, or in a flat round those that its problems share.
     pub folder: &'a Path,
     pub tests: &'a Path,
     /// The folder holds other problems too.
     pub among_others: bool,
+    pub suites: &'a [SuiteFiles],
+    /// In a flat round, the sources that are named for it; the others solve other problems.
+    pub own_sources: Option<&'a [PathBuf]>,
+}
+
+impl Place<'_> {
+    /// Those that may hold its settings and programs; its own comes first.
+    fn folders(&self) -> Vec<&Path> {
+        let has_own_tests = files::parent(self.tests) != self.folder;
+        if has_own_tests { vec![self.tests, self.folder] } else { vec![self.folder] }
+    }
 }
 
 fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let tests = tests_folder(&location.folder);
-    let place = Place { folder: &location.folder, tests: &tests, among_others: false };
+    let place = Place {
+        folder: &location.folder,
+        tests: &tests,
+        among_others: false,
+        suites: &[],
+        own_sources: None,
+    };
     read_at(surroundings, &location.id, &place, |_| true)
 }
 
@@ -94,44 +115,48 @@ pub fn read_at(
     place: &Place,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Problem> {
-    let Place { folder, tests, among_others } = *place;
-    let path = folder.join(PROBLEM_FILE);
-    let file = if path.exists() { TomlFile::read(&path)? } else { TomlFile { path, text: String::new() } };
-    let settings: ProblemFile = file.parse()?;
-    let entries = walk::children(folder)?;
+    let layers = Layers::read(&place.folders())?;
+    let mut suite = suites::read(surroundings, place.suites, place.folder)?;
 
-    let mut problem = Problem::new(id, folder, "native", Policies::editable(tests.into()));
-    problem.warnings = misnamed::warnings(&entries, &surroundings.settings.languages);
-    problem.description.title = settings.title.clone();
-    problem.description.origin = settings.source.clone();
-    problem.description.statement.extend(best_statement(&entries));
-
-    let rules = settings.rules().over(&surroundings.settings.defaults);
-    let comparison = rules.comparison_over(Comparison::default());
-    problem.limits = rules.limits_over(Limits::default());
-    problem.test_options = Arc::new(TestOptions { comparison, ..TestOptions::default() });
-
-    tools::read(&settings, rules.protocol.unwrap_or_default(), &entries, &mut problem)?;
-    if let Some(interactive) = &settings.interactive
-        && *interactive.get_ref()
-        && problem.task.yields_answer()
-    {
-        let advice = advice_to_start("interactor", &problem, surroundings.settings);
-        let cause = format!("the problem is interactive, but has no interactor; {advice}");
-        return Err(file.error(interactive.span(), cause));
+    let policies = Policies::editable(place.tests.into(), layers.own().folder.clone());
+    let mut problem = Problem::new(id, place.folder, "native", policies);
+    for layer in layers.all() {
+        problem.warnings.extend(misnamed::warnings(&layer.entries, &surroundings.settings.languages));
     }
-    test_cases::read(&file, &settings, tests, is_wanted, &mut problem)?;
+    problem.warnings.append(&mut suite.warnings);
+    problem.read_from = std::mem::take(&mut suite.read_from);
+    problem.description.title = layers.value(|keys| &keys.title).or(suite.title.take());
+    problem.description.origin = layers.value(|keys| &keys.source).or(suite.url.clone());
+    problem.description.statement.extend(layers.all().find_map(|layer| best_statement(&layer.entries)));
 
-    let sources = solutions::of_problem(surroundings, &mut problem)?;
-    // Among several problems, nothing says which of them a brute.py solves.
-    if !among_others || settings.reference.is_some() {
-        problem.authoring.reference = tools::reference(&file, &settings, &sources, &entries, folder)?;
-    }
-    if among_others {
+    let rules = Precedence::of(&layers, &suite, surroundings.settings);
+    problem.limits = rules.limits();
+    problem.test_options =
+        Arc::new(TestOptions { comparison: rules.comparison(None), ..TestOptions::default() });
+    problem.provided.rules.site = rules.site();
+
+    tools::read(&layers, rules.protocol(), &mut problem)?;
+    if place.among_others {
         tools::warn_of_sharing(&mut problem);
     }
-    problem.solutions =
-        sources.into_iter().map(|source| solutions::describe(surroundings, &problem, source)).collect();
+    if let Some(checker) = &suite.checker
+        && problem.checkers.is_empty()
+    {
+        problem.checkers.push(checker.clone());
+        problem.checker_reads.clone_from(&suite.checker_reads);
+    }
+    test_cases::read(&layers, place.tests, is_wanted, rules.tests_of_suite(), &mut problem)?;
+
+    let sources = match place.own_sources {
+        Some(paths) => paths.iter().map(|path| programs::solution(path, place.folder)).collect(),
+        None => solutions::of_problem(surroundings, &mut problem)?,
+    };
+    let reference = tools::reference(&layers, &sources, place)?;
+    problem.authoring.reference = reference.map(|source| problem.provided.added_to(source));
+    for source in sources {
+        let solution = solutions::describe(surroundings, &problem, problem.provided.added_to(source));
+        problem.solutions.push(solution);
+    }
     Ok(problem)
 }
 

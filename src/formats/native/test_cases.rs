@@ -1,11 +1,12 @@
 //! A native problem's tests, on disk or generated, and the groups that their folders form.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 use toml::Spanned;
 
+use super::layers::{Layer, Layers};
 use crate::config::problem_file::{GroupFile, GroupScoring, ProblemFile};
 use crate::config::toml_file::TomlFile;
 use crate::files;
@@ -26,24 +27,28 @@ struct UnplacedTest {
 
 /// `is_wanted` sees the path of each file below `folder`.
 pub fn read(
-    file: &TomlFile,
-    settings: &ProblemFile,
+    layers: &Layers,
     folder: &Path,
     is_wanted: impl Fn(&str) -> bool,
+    of_other_tools: Vec<(&str, Test)>,
     problem: &mut Problem,
 ) -> Result<()> {
-    let recipes = recipes(file, settings, problem.authoring.generator.as_ref())?;
+    let Layer { file, keys, .. } = layers.with(|keys| !keys.generate.is_empty());
+    let recipes = recipes(file, keys, problem.authoring.generator.as_ref())?;
     let mut pairs = pairing::pair(folder, is_wanted, |name| recipes.contains_key(name))?;
     for name in recipes.keys() {
         pairs.entry(name.clone()).or_default();
     }
 
     // The groups of `problem.toml`, in the order in which it lists them.
-    let mut declared: Vec<_> = settings.groups.iter().collect();
+    let Layer { file, keys, .. } = layers.with(|keys| !keys.groups.is_empty());
+    let mut declared: Vec<_> = keys.groups.iter().collect();
     declared.sort_by_key(|(name, _)| name.span().start);
     let positions = declared.iter().map(|(name, _)| name.get_ref().as_str()).zip(0..).collect();
 
-    let indices = add_tests(in_order(pairs, &positions), recipes, problem);
+    let root = problem.add_group(None, Group::default());
+    add_foreign_tests(of_other_tools, &pairs, root, problem);
+    let indices = add_tests(in_order(pairs, &positions), recipes, root, problem);
     for (name, group_settings) in declared {
         let index = find_group(name, &indices, file)?;
         problem.groups[index].requires = required_groups(index, group_settings, &indices, file)?;
@@ -108,13 +113,35 @@ fn is_sample(name: &str) -> bool {
     name.get(..SAMPLE.len()).is_some_and(|start| start.eq_ignore_ascii_case(SAMPLE))
 }
 
+/// They come first, as samples do. One whose name is taken gets its tool's name in front.
+fn add_foreign_tests(
+    tests: Vec<(&str, Test)>,
+    own: &BTreeMap<String, Pair>,
+    root: usize,
+    problem: &mut Problem,
+) {
+    if tests.is_empty() {
+        return;
+    }
+    let group =
+        problem.add_group(Some(root), Group { aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() });
+    let mut taken: HashSet<_> = own.keys().cloned().collect();
+    for (tool, mut test) in tests {
+        let numbered = (2..).map(|number| format!("{tool}/{}-{number}", test.name));
+        let mut names = [test.name.clone(), format!("{tool}/{}", test.name)].into_iter().chain(numbered);
+        test.name = names.find(|name| !taken.contains(name)).unwrap_or_default();
+        taken.insert(test.name.clone());
+        problem.add_test(group, test);
+    }
+}
+
 /// Returns the index of each group by its name.
 fn add_tests(
     tests: Vec<UnplacedTest>,
     mut recipes: HashMap<String, Recipe>,
+    root: usize,
     problem: &mut Problem,
 ) -> HashMap<String, usize> {
-    let root = problem.add_group(None, Group::default());
     let mut indices = HashMap::new();
     for UnplacedTest { name, group, pair } in tests {
         let group = *indices.entry(group).or_insert_with_key(|name| {

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::config::problem_file::ProblemFile;
-use crate::config::toml_file::TomlFile;
+use super::Place;
+use super::layers::{Layer, Layers};
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::formats::solutions::REFERENCE_NAMES;
-use crate::model::task::{Checker, Protocol, Role, Streams, Task};
+use crate::model::task::{Checker, Protocol, Streams, Task};
 use crate::model::{Problem, Source, Validator};
 use crate::text::did_you_mean;
 
@@ -18,23 +18,20 @@ const NOT_TOOLS: [&str; 13] =
     ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
 const NOT_REFERENCES: [&str; 6] = ["", "h", "hpp", "exe", "md", "txt"];
 
-/// Finds the tools among `entries`, which are those of the problem's folder, and sets the task.
-pub fn read(
-    settings: &ProblemFile,
-    protocol: Protocol,
-    entries: &[PathBuf],
-    problem: &mut Problem,
-) -> Result<()> {
-    let checker = find_tool("checker", entries, &problem.folder)?;
-    let interactor = find_tool("interactor", entries, &problem.folder)?;
-    let validator = find_tool("validator", entries, &problem.folder)?;
-    problem.authoring.generator = find_tool("generator", entries, &problem.folder)?;
+/// Finds the tools, and sets the task.
+pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<()> {
+    let find = |name| {
+        let mut found = layers.all().map(|layer| find_tool(name, &layer.entries, &problem.folder));
+        found.find_map(Result::transpose).transpose()
+    };
+    let (checker, interactor, validator) = (find("checker")?, find("interactor")?, find("validator")?);
+    problem.authoring.generator = find("generator")?;
 
     problem.task = match interactor {
         Some(source) => Task::Interactive(Checker { source, protocol }),
         None => Task::Batch(Streams {
-            input_file: settings.input_file.clone().map(|name| name.0),
-            output_file: settings.output_file.clone().map(|name| name.0),
+            input_file: layers.value(|keys| &keys.input_file).map(|name| name.0),
+            output_file: layers.value(|keys| &keys.output_file).map(|name| name.0),
         }),
     };
     if let Some(source) = checker {
@@ -49,13 +46,17 @@ pub fn read(
 
 /// A checker that was written for one problem of a folder would misjudge the others.
 pub fn warn_of_sharing(problem: &mut Problem) {
-    let warning = |(role, source): (Role, &Source)| {
-        format!(
-            "{} is the {role} of every problem in its folder; if it is meant for one, give that a folder of its own",
-            shown(&source.path)
-        )
-    };
-    let warnings: Vec<_> = problem.judging_tools().into_iter().map(warning).collect();
+    let Some(own_folder) = problem.own_folder().map(Path::to_owned) else { return };
+    let mut warnings = Vec::new();
+    for (role, source) in problem.judging_tools() {
+        if files::parent(&source.path) == problem.folder {
+            let remedy = if own_folder == problem.folder { "tests/NAME".into() } else { shown(&own_folder) };
+            warnings.push(format!(
+                "{} is the {role} of every problem in its folder; if it is meant for one, move it to that one's tests, such as {remedy}/",
+                shown(&source.path)
+            ));
+        }
+    }
     problem.warnings.extend(warnings);
 }
 
@@ -63,7 +64,8 @@ pub fn warn_of_sharing(problem: &mut Problem) {
 /// built: going on without a checker would give wrong verdicts.
 fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Source>> {
     let is_program = |path: &Path| {
-        !NOT_TOOLS.contains(&files::extension(path)) || (path.is_dir() && path.extension().is_none())
+        !(NOT_TOOLS.contains(&files::extension(path)) || is_data(path))
+            || (path.is_dir() && path.extension().is_none())
     };
     let mut found =
         entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));
@@ -77,22 +79,31 @@ fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Sour
     Ok(Some(Source { is_tool: true, ..source }))
 }
 
-/// The reference solution, which is one of `solutions` or a file among the problem's `entries`.
-pub fn reference(
-    file: &TomlFile,
-    settings: &ProblemFile,
-    solutions: &[Source],
-    entries: &[PathBuf],
-    home: &Path,
-) -> Result<Option<Source>> {
-    let mut candidates = solutions.to_vec();
-    for path in entries {
-        if path.is_file() && !NOT_REFERENCES.contains(&files::extension(path)) {
-            candidates.push(programs::plain(path, home));
+/// A test may be called `checker` or `brute` too.
+fn is_data(path: &Path) -> bool {
+    ["in", "out", "ans"].contains(&files::extension(path))
+}
+
+/// The reference solution, which is one of `solutions` or a file in one of the problem's folders.
+pub fn reference(layers: &Layers, solutions: &[Source], place: &Place) -> Result<Option<Source>> {
+    let Layer { file, keys, .. } = layers.with(|keys| keys.reference.is_some());
+    let mut candidates = Vec::new();
+    for layer in layers.all() {
+        if layer.folder == place.folder {
+            // Among several problems, nothing says which of them a brute.py solves.
+            if place.among_others && keys.reference.is_none() {
+                continue;
+            }
+            candidates.extend_from_slice(solutions);
+        }
+        for path in &layer.entries {
+            if !NOT_REFERENCES.contains(&files::extension(path)) && !is_data(path) && path.is_file() {
+                candidates.push(programs::plain(path, place.folder));
+            }
         }
     }
 
-    let Some(stated) = &settings.reference else {
+    let Some(stated) = &keys.reference else {
         let called = |name: &str| {
             candidates.iter().find(|source| files::stem(&source.path).eq_ignore_ascii_case(name))
         };

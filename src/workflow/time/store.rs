@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::values::Time;
 use crate::encoding;
 use crate::engine::Prepared;
 use crate::files::{self, shown};
+use crate::formats::native;
 use crate::formats::solutions::is_helper;
 use crate::model::Solution;
 use crate::model::verdict::Verdict;
@@ -22,27 +22,19 @@ pub fn limit(
     all: &[Prepared],
 ) -> Result<PathBuf> {
     let problem = prepared.problem();
-    if problem.tests_folder().is_none() {
+    let Some(path) = native::settings_file(problem) else {
         bail!("--write never changes a package in another format");
-    }
-    let path = problem.folder.join(PROBLEM_FILE);
-    let shared_with = |other: &str| {
-        anyhow!(
-            "its limit is not written: {} would set that of {other} too; give each a folder of its own",
-            shown(&path)
-        )
     };
     let mut others = all.iter().map(Prepared::problem).filter(|other| other.id != problem.id);
-    if let Some(other) = others.find(|other| other.folder == problem.folder) {
-        return Err(shared_with(&other.id));
+    if let Some(other) = others.find(|other| other.own_folder() == problem.own_folder()) {
+        bail!(
+            "its limit is not written: {} would set that of {} too; give each a folder of its own",
+            shown(&path),
+            other.id
+        );
     }
 
     if let Some(solution) = unmeasured(prepared, replaced) {
-        let has_own_tests =
-            problem.tests_folder().is_some_and(|tests| files::parent(tests) != problem.folder);
-        if has_own_tests && problem.holds(&solution.source) {
-            return Err(shared_with(&solution.label));
-        }
         bail!(
             "its limit is not written, since it would apply to {}, which was not timed; time that too, or set `time_limit` in {} yourself",
             solution.label,

@@ -1,0 +1,195 @@
+//! The tests that other tools keep for a source file. They are read where they lie, and never changed.
+
+mod atcoder_tools;
+mod compete;
+mod competitest;
+mod cph;
+mod index;
+mod pairs;
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
+
+use super::reader::Surroundings;
+use crate::cache::{Cache, Key, Shelf};
+use crate::compare::Comparison;
+use crate::files::{self, shown};
+use crate::model::task::Checker;
+use crate::units::GIB;
+pub use index::SuiteIndex;
+
+/// Each test that stands inside a file costs two files in the cache.
+const TEST_LIMIT: usize = 10_000;
+/// Its tools store no memory limit, and this is the one that its problems have.
+const ATCODER_MEMORY: u64 = GIB;
+
+/// Where one tool keeps the tests of one source. Nothing of it has been read yet.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum SuiteFiles {
+    AtcoderTools(PathBuf),
+    Compete(compete::Binary),
+    CompetiTest(PathBuf),
+    /// cph names its file for the source's absolute path, so a folder that has moved may have several.
+    Cph {
+        source: PathBuf,
+        files: Vec<PathBuf>,
+    },
+    Pairs(Vec<pairs::NumberedPair>),
+    /// What should say where the tests are cannot be read, for this reason.
+    Unknown(String),
+}
+
+/// What other tools say of a problem. What they leave open is decided as for any problem.
+#[derive(Default)]
+pub struct Suite {
+    pub title: Option<String>,
+    pub url: Option<String>,
+    pub time_limit: Option<Duration>,
+    pub memory_limit: Option<u64>,
+    /// Holds unless the user's settings have one.
+    pub usual_memory_limit: Option<u64>,
+    pub comparison: Option<Comparison>,
+    pub checker: Option<Checker>,
+    /// What the checker reads beside a test's files.
+    pub checker_reads: Vec<PathBuf>,
+    pub is_interactive: bool,
+    pub tests: Vec<SuiteTest>,
+    /// The files and folders whose change changes it.
+    pub read_from: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+pub struct SuiteTest {
+    pub name: String,
+    /// Stands before the name, should another test have that.
+    pub tool: &'static str,
+    pub input: PathBuf,
+    pub answer: Option<PathBuf>,
+    /// The file that holds its text, if the paths above are only copies.
+    pub written_in: Option<PathBuf>,
+    pub time_limit: Option<Duration>,
+    pub comparison: Option<Comparison>,
+}
+
+impl SuiteTest {
+    fn of_files(tool: &'static str, name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
+        Self { name, tool, input, answer, written_in: None, time_limit: None, comparison: None }
+    }
+}
+
+impl SuiteFiles {
+    fn read(&self, surroundings: &Surroundings, home: &Path) -> Result<Suite> {
+        match self {
+            Self::AtcoderTools(metadata) => atcoder_tools::read(metadata),
+            Self::Compete(binary) => compete::read(surroundings.cache, binary),
+            Self::CompetiTest(file) => competitest::read(surroundings.cache, file),
+            Self::Cph { source, files } => cph::read(surroundings.cache, source, files, home),
+            Self::Pairs(pairs) => Ok(pairs::read(pairs)),
+            Self::Unknown(cause) => Err(anyhow!(cause.clone())),
+        }
+    }
+
+    /// Whether cph keeps it for another file than `source`, such as a.py beside a.cpp.
+    pub fn is_for_other_file(&self, source: &Path) -> Option<bool> {
+        match self {
+            Self::Cph { source: own, .. } => Some(own != source),
+            _ => None,
+        }
+    }
+}
+
+/// Joins what several tools keep for one source. Where they differ, the first decides.
+pub fn read(surroundings: &Surroundings, all: &[SuiteFiles], home: &Path) -> Result<Suite> {
+    let mut joined = Suite::default();
+    for files in all {
+        let mut suite = files.read(surroundings, home)?;
+        if !joined.tests.is_empty() {
+            drop_known_tests(&mut suite.tests, &joined.tests)?;
+        }
+        joined.title = joined.title.or(suite.title);
+        joined.url = joined.url.or(suite.url);
+        joined.time_limit = joined.time_limit.or(suite.time_limit);
+        joined.memory_limit = joined.memory_limit.or(suite.memory_limit);
+        joined.usual_memory_limit = joined.usual_memory_limit.or(suite.usual_memory_limit);
+        joined.comparison = joined.comparison.or(suite.comparison);
+        joined.checker = joined.checker.or(suite.checker);
+        joined.is_interactive |= suite.is_interactive;
+        joined.checker_reads.extend(suite.checker_reads);
+        joined.tests.extend(suite.tests);
+        joined.read_from.extend(suite.read_from);
+        joined.warnings.extend(suite.warnings);
+    }
+    Ok(joined)
+}
+
+/// Two tools that fetched one problem have the same samples.
+fn drop_known_tests(tests: &mut Vec<SuiteTest>, known: &[SuiteTest]) -> Result<()> {
+    let content = |test: &SuiteTest| -> Result<String> {
+        let mut key = Key::default();
+        for path in [&test.input].into_iter().chain(&test.answer) {
+            key.add_content(path)?;
+        }
+        Ok(key.name())
+    };
+    let known: HashSet<_> = known.iter().map(content).collect::<Result<_>>()?;
+    tests.retain(|test| !content(test).is_ok_and(|content| known.contains(&content)));
+    Ok(())
+}
+
+impl Suite {
+    fn of_file(file: &Path) -> Self {
+        Self { read_from: vec![file.into()], ..Self::default() }
+    }
+
+    /// Adds a test that stands as text in `file`. Programs need files, so it is copied into the cache.
+    fn add_text(
+        &mut self,
+        cache: &Cache,
+        (tool, file): (&'static str, &Path),
+        name: String,
+        input: &str,
+        answer: Option<&str>,
+    ) -> Result<&mut SuiteTest> {
+        if self.tests.len() == TEST_LIMIT {
+            bail!("{} holds more than {TEST_LIMIT} tests; put so many into files of their own", shown(file));
+        }
+        let input = cached_text(cache, input, "in")?;
+        let answer = answer.map(|answer| cached_text(cache, answer, "out")).transpose()?;
+        let last = self.tests.len();
+        self.tests.push(SuiteTest {
+            written_in: Some(file.into()),
+            ..SuiteTest::of_files(tool, name, input, answer)
+        });
+        Ok(&mut self.tests[last])
+    }
+}
+
+fn cached_text(cache: &Cache, text: &str, ending: &str) -> Result<PathBuf> {
+    let name = format!("{}.{ending}", Key::default().add(text).name());
+    let path = cache.path(Shelf::Data, &name);
+    if files::read_head(&path, text.len() as u64 + 1).is_ok_and(|cached| cached == text.as_bytes()) {
+        return Ok(path);
+    }
+    cache.write(Shelf::Data, &name, text.as_bytes())
+}
+
+/// An error names the file and the line.
+fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&files::read_text(path)?).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        anyhow!("{}:{}:{}: {cause}", shown(path), error.line(), error.column())
+    })
+}
+
+/// A limit that a tool stores as a number. Zero stands for none.
+fn time_limit(milliseconds: Option<f64>, file: &Path) -> Result<Option<Duration>> {
+    match milliseconds {
+        None | Some(0.0) => Ok(None),
+        Some(limit) if (1.0..=86e6).contains(&limit) => Ok(Some(Duration::from_millis(limit.round() as u64))),
+        Some(limit) => bail!("{}: the time limit {limit} is not between 1 ms and a day", shown(file)),
+    }
+}
