@@ -11,9 +11,9 @@ use crate::workflow::add::{self, AddRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A problem's id or folder, or a source file with its tests beside it
+    /// A problem's id or folder, or a source file [default: the problem you are in]
     #[arg(add = targets_completer())]
-    id: String,
+    id: Option<String>,
     /// The test's name, such as edge/empty [default: the next free number]
     name: Option<String>,
     /// The input [default: stdin, or $EDITOR on a terminal]

@@ -1,5 +1,6 @@
 //! The command line: arguments, and the request that each command makes of them.
 
+mod accept;
 mod add;
 mod bundle;
 mod clean;
@@ -25,6 +26,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cancel;
+use crate::engine::task::replay;
 use crate::report::{ExitStatus, present};
 
 /// A local judge for competitive programming
@@ -70,6 +72,9 @@ enum Command {
         after_help = "Examples:\n  echo 3 4 | judge add q58\n  judge add sum big --input big.txt --answer big.ans"
     )]
     Add(add::Args),
+    /// Keep a solution's output as one more right answer to a test
+    #[command(after_help = "Example:\n  judge accept a.cpp -t 2")]
+    Accept(accept::Args),
     /// Open a debugger on a solution, with a test on its stdin
     #[command(after_help = "Examples:\n  judge debug a.rs\n  judge debug a.cpp -t 2")]
     Debug(debug::Args),
@@ -118,6 +123,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Init(args) => new::init(args),
         Command::New(args) => new::main(args),
         Command::Add(args) => add::main(args),
+        Command::Accept(args) => accept::main(args),
         Command::Debug(args) => debug::main(args),
         Command::Bundle(args) => bundle::main(args),
         Command::Time(args) => time::main(args),
@@ -151,6 +157,7 @@ fn parse() -> Result<Command> {
 }
 
 pub fn main() -> ExitStatus {
+    replay::serve_if_replaying();
     completions::answer_shell(Cli::command);
     match parse().and_then(dispatch) {
         _ if cancel::interrupted() => ExitStatus::Interrupted,

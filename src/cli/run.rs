@@ -9,6 +9,7 @@ use super::flags::{Filters, Judging, Output, Running, refuse_stdin_twice};
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
 use crate::report::{ExitStatus, present};
+use crate::workflow::by_hand;
 use crate::workflow::input::GivenFile;
 use crate::workflow::run::{self, RunRequest};
 use crate::workflow::scope::Scope;
@@ -29,6 +30,12 @@ pub struct Args {
     /// Run and check --input by this test's rules [default: the last test's]
     #[arg(long, value_name = "TEST", requires = "input")]
     like: Option<String>,
+    /// Play the other side of the solution's dialogue yourself
+    #[arg(long, conflicts_with_all = ["input", "test", "shard", "watch", "format", "html"])]
+    by_hand: bool,
+    /// Show every test, with what the solution printed, and the compiler's warnings
+    #[arg(short, long)]
+    verbose: bool,
     /// Judge again whenever a file is saved
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
@@ -41,7 +48,7 @@ pub struct Args {
     /// Judge in the checked build: overflow checks and sanitizers, with wider limits
     #[arg(long)]
     debug: bool,
-    /// Do not rerun a surprising WA or RE in a checked build
+    /// Do not rerun a surprising WA or RE to find its case or its cause
     #[arg(long)]
     no_diagnose: bool,
     /// Judge only the Kth of N shares, for `judge merge`
@@ -71,13 +78,18 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         Skipping::Usual
     };
     let selection = Selection { checked: args.debug, ..args.judging.selection(args.filters) };
+    let scope = Scope { targets: args.targets, selection, session: args.running.options() };
+    if args.by_hand {
+        return present::plain(|events| by_hand::run(&scope, events));
+    }
     let request = RunRequest {
-        scope: Scope { targets: args.targets, selection, session: args.running.options() },
+        scope,
         input: given(args.input)?,
         answer: given(args.answer)?,
         like: args.like,
         skipping,
         diagnose: !args.no_diagnose,
+        verbose: args.verbose,
         with_statements: args.output.html.is_some() || args.shard.is_some(),
         share: args.shard,
     };

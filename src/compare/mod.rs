@@ -13,13 +13,13 @@ mod tests;
 
 use std::io::{self, Read};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub use number::Tolerance;
 use stream::Stream;
 
 /// How much the whitespace between tokens matters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Spacing {
     /// Any whitespace separates tokens
@@ -35,7 +35,7 @@ pub enum Spacing {
     Bytes,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Comparison {
     pub spacing: Spacing,
     pub ignore_case: bool,

@@ -1,6 +1,8 @@
 //! Comparing numbers within a tolerance.
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tolerance {
     absolute: f64,
     relative: f64,

@@ -28,6 +28,9 @@ pub struct Attempt<'a> {
     pub check: bool,
     /// Gather what shows a failure, beside its verdict and its cause.
     pub explain: bool,
+    /// Keep what it printed, whatever the verdict.
+    pub verbose: bool,
+    pub measures_reading: bool,
 }
 
 /// One run of a solution, before anyone has looked at its output.
@@ -38,18 +41,32 @@ pub struct Execution {
     pub dialogue: Vec<DialogueLine>,
     /// What the run's own failure, or an interactor, has already decided.
     pub decision: Option<Decision>,
+    /// How many bytes of stdin it took, into a buffer or not, if that was to be measured.
+    pub input_read: Option<u64>,
 }
 
 pub struct Judged {
     pub result: TestResult,
     pub outcome: RunOutcome,
     pub output: Spool,
+    pub input_read: Option<u64>,
 }
 
 impl<'a> Attempt<'a> {
     pub fn new(prepared: &'a Prepared, runnable: &'a Runnable, case: &'a Case) -> Self {
         let cancel = prepared.session().cancel();
-        Self { prepared, runnable, case, cancel, streams: None, patient: true, check: true, explain: true }
+        Self {
+            prepared,
+            runnable,
+            case,
+            cancel,
+            streams: None,
+            patient: true,
+            check: true,
+            explain: true,
+            verbose: false,
+            measures_reading: false,
+        }
     }
 
     /// For a run of which only the figures or the stderr matter.

@@ -84,6 +84,10 @@ impl Data {
         })
     }
 
+    pub fn hash(&self) -> Result<String> {
+        Ok(blake3::Hasher::new().update_reader(self.reader()?)?.finalize().to_hex().to_string())
+    }
+
     /// At most the first `limit` bytes.
     pub fn head(&self, limit: u64) -> Result<Vec<u8>> {
         match self {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Execution, Judged};
 use super::data::{Case, Data};
-use super::{crash, odd_characters};
+use super::{checker, crash, odd_characters};
 use crate::build::neighbours;
 use crate::compare::diff;
 use crate::compare::hints::{self, Hint};
@@ -15,7 +15,7 @@ use crate::formats::native;
 use crate::model::cause::{Cause, Explanation, Mend, Remark};
 use crate::model::limits::NEAR_LIMIT;
 use crate::model::policies::TestBytes;
-use crate::model::results::{Evidence, TestResult};
+use crate::model::results::{Evidence, Excerpts, TestResult};
 use crate::model::scoring::Score;
 use crate::model::task::Role;
 use crate::model::verdict::Verdict;
@@ -27,9 +27,11 @@ const INPUT_BYTES: u64 = 600;
 const OUTPUT_LINES: usize = 20;
 const OUTPUT_BYTES: u64 = 4096;
 const STDERR_LINES: usize = 10;
+const VERBOSE_LINES: usize = 100;
+const VERBOSE_BYTES: u64 = 64 * KIB;
 
 pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<Judged> {
-    let Execution { outcome, output, dialogue, .. } = execution;
+    let Execution { outcome, output, dialogue, input_read, .. } = execution;
     let mut result = measured(attempt, &outcome, score);
 
     if result.verdict == Verdict::Ac {
@@ -52,7 +54,17 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
         add_excerpts(attempt, &outcome, &output, &mut evidence)?;
         result.evidence = Some(Box::new(evidence));
     }
-    Ok(Judged { result, outcome, output })
+    if attempt.verbose {
+        result.printed = Some(Box::new(printed(attempt, &outcome, &output)?));
+    }
+    Ok(Judged { result, outcome, output, input_read })
+}
+
+fn printed(attempt: &Attempt, outcome: &RunOutcome, output: &Spool) -> Result<Excerpts> {
+    let has_own_output = attempt.prepared.problem().task.yields_answer();
+    let output = if has_own_output { output.head(VERBOSE_BYTES)? } else { Vec::new() };
+    let stderr = attempt.runnable.program.with_real_paths(&last_lines(&outcome.stderr, VERBOSE_LINES));
+    Ok(Excerpts { output: first_lines(&output, VERBOSE_LINES), stderr })
 }
 
 fn measured(attempt: &Attempt, outcome: &RunOutcome, score: Score) -> TestResult {
@@ -78,12 +90,14 @@ fn explain_mismatch(
     output: &Spool,
     explanation: &mut Explanation,
 ) -> Result<Vec<diff::Row>> {
-    let (Some(Cause::WrongOutput { at, difference }), Some(answer)) =
-        (&mut explanation.cause, &attempt.case.answer)
-    else {
-        return Ok(Vec::new());
+    let Some(Cause::WrongOutput { at, difference }) = &mut explanation.cause else { return Ok(Vec::new()) };
+    let answer = match &attempt.case.answer {
+        Some(answer) => attempt.prepared.for_comparison(answer)?,
+        None => {
+            let accepted = checker::other_answers(attempt.prepared.problem(), attempt.case)?;
+            accepted.first().copied().unwrap_or_default().as_bytes().to_vec().into()
+        }
     };
-    let answer = attempt.prepared.for_comparison(answer)?;
     let comparison = &attempt.case.test.options.comparison;
     let (found, rows) = diff::describe(comparison, *at, answer.reader()?, output.file())?;
     *difference = Some(found);

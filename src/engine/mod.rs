@@ -17,7 +17,7 @@ pub mod reference;
 pub mod run_test;
 pub mod schedule;
 pub mod session;
-mod task;
+pub mod task;
 pub mod tools;
 
 pub use prepared::{Prepared, Runnable, Submission};

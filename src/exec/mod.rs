@@ -7,6 +7,7 @@ mod interference;
 pub mod isolation;
 #[cfg(target_os = "linux")]
 mod linux;
+mod own_streams;
 pub mod pool;
 mod portable;
 pub mod readable;
@@ -27,6 +28,7 @@ use crate::cancel::Cancel;
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
 use interference::FinishedRun;
 use isolation::Isolation;
+pub use own_streams::own_streams;
 pub use portable::capture;
 pub use spool::Spool;
 pub use stopwatch::{Stopwatch, pauses};

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::encoding;
 use crate::files::{self, OnPath, shown};
 use crate::model::test_names::{FileRole, file_role, folder_role, without_txt};
-use crate::{encoding, walk};
 
 #[derive(Default)]
 pub struct Pair {
@@ -50,17 +50,16 @@ fn classify(relative: &str) -> (Option<FileRole>, String) {
     (role, parts.join("/"))
 }
 
-/// The tests in `folder` by name. `is_wanted` sees each file's path below the folder, and
-/// `is_generated` says which tests may lack an input.
+/// The tests by name that `paths`, which lie below `folder`, make. `is_generated` says which may lack an input.
 pub fn pair(
     folder: &Path,
-    is_wanted: impl Fn(&str) -> bool,
+    paths: Vec<PathBuf>,
     is_generated: impl Fn(&str) -> bool,
 ) -> Result<BTreeMap<String, Pair>> {
     let mut pairs = BTreeMap::<String, Pair>::new();
     let mut unmarked = BTreeMap::new();
-    for path in walk::files_below(folder)? {
-        let Some(relative) = files::relative(&path, folder).filter(|relative| is_wanted(relative)) else {
+    for path in paths {
+        let Some(relative) = files::relative(&path, folder) else {
             continue;
         };
         match classify(&relative) {

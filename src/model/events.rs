@@ -71,6 +71,11 @@ pub enum Status {
         result: TestResult,
     },
     AwaitingInput,
+    AwaitingDialogue,
+    /// By a solution whose other side is the user.
+    Said {
+        bytes: Vec<u8>,
+    },
     Listening {
         address: String,
     },

@@ -2,6 +2,7 @@
 
 pub mod cause;
 pub mod decision;
+pub mod dialogue;
 pub mod events;
 pub mod expectation;
 pub mod groups;
@@ -26,4 +27,4 @@ pub mod verdict;
 pub use limits::Limits;
 pub use problem::{Problem, Solution, Validator};
 pub use source::{BuildRules, Form, Provided, Source};
-pub use test_case::{Digest, Probe, ProbeKind, Recipe, ScoreUse, Test, TestOptions};
+pub use test_case::{Digest, OtherAnswer, Probe, ProbeKind, Recipe, ScoreUse, Test, TestOptions};

@@ -11,7 +11,7 @@ use super::policies::{MissingLanguage, Policies, Storage};
 use super::scoring::{CheckerScore, Scoring};
 use super::source::{Provided, Source};
 use super::task::{Checker, Role, Task};
-use super::test_case::{Probe, Test, TestOptions};
+use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 
 /// For one input of the user's, from which no limit can be derived.
 const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
@@ -35,6 +35,8 @@ pub struct Problem {
     pub most_passes: Option<u32>,
     pub scoring: Scoring,
     pub tests: Vec<Test>,
+    /// They count wherever outputs are compared.
+    pub other_answers: Vec<OtherAnswer>,
     /// A tree; the root is first.
     pub groups: Vec<Group>,
     /// For tests that are yet to be made, while there is none to go by.
@@ -57,6 +59,10 @@ pub struct Description {
     pub origin: Option<String>,
     /// The parts of the statement, in order.
     pub statement: Vec<PathBuf>,
+    /// Samples that are no tests, since only an interactor could use them.
+    pub samples: Vec<Test>,
+    /// Sample dialogues, each as a test's input.
+    pub dialogues: Vec<Test>,
     /// Values for the names that the statement refers to.
     pub constants: Arc<Vec<(String, String)>>,
 }
@@ -115,6 +121,7 @@ impl Problem {
             most_passes: None,
             scoring: Scoring::default(),
             tests: Vec::new(),
+            other_answers: Vec::new(),
             groups: Vec::new(),
             test_options: Arc::default(),
             authoring: Authoring::default(),
@@ -168,6 +175,7 @@ impl Problem {
         if answer.is_none() {
             self.checkers.clear();
             self.most_passes = None;
+            self.other_answers.clear();
         }
         // One test's points are no part of the problem's. They matter only where a checker names them.
         self.scoring = match self.scoring {

@@ -175,6 +175,12 @@ pub struct TestResult {
     pub rerun_alone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
+    /// With `-v`, for every test.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub printed: Option<Box<Excerpts>>,
+    /// Which of the input's cases it fails on, where reruns have shown that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub case: Option<Box<FailingCase>>,
     /// What the test adds to its group.
     #[serde(skip)]
     pub points: f64,
@@ -196,6 +202,8 @@ impl TestResult {
             near_limit: false,
             rerun_alone: false,
             evidence: None,
+            printed: None,
+            case: None,
             points: 0.0,
         }
     }
@@ -204,6 +212,33 @@ impl TestResult {
     pub fn time_ms(&self) -> Option<f64> {
         self.cpu_ms.or(self.wall_ms)
     }
+}
+
+/// The start of a solution's output, and the end of its stderr.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Excerpts {
+    pub output: String,
+    pub stderr: String,
+}
+
+/// One of the cases of an input that starts with their count.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct FailingCase {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+    /// The case as an input of its own, with a count of 1; or the start of that.
+    pub input: String,
+    pub input_is_whole: bool,
+    pub fails_alone: bool,
+    /// For one that passes alone, an earlier case that is enough to make it fail.
+    pub fails_after: Option<usize>,
+    /// The start of its answer, where that can be told from the other cases'.
+    pub expected: Option<String>,
+    /// The start of what the solution prints for it when it fails.
+    pub output: String,
+    /// The smallest input that was found to fail: the case alone, or with those that it needs.
+    pub file: Option<String>,
 }
 
 /// Bounded, printable excerpts that show a failure.

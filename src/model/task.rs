@@ -12,6 +12,8 @@ pub enum Task {
     Batch(Streams),
     /// The solution talks to an interactor, which reads the input and gives the verdict.
     Interactive(Checker),
+    /// It is interactive, but has no interactor. Each input is a written dialogue that the solution must follow.
+    Replayed,
 }
 
 impl Default for Task {
@@ -24,7 +26,7 @@ impl Task {
     /// The programs that run beside a solution.
     pub fn tools(&self) -> Vec<(Role, &Source)> {
         match self {
-            Self::Batch(_) => Vec::new(),
+            Self::Batch(_) | Self::Replayed => Vec::new(),
             Self::Interactive(interactor) => vec![(Role::Interactor, &interactor.source)],
         }
     }
@@ -33,7 +35,7 @@ impl Task {
     pub fn yields_answer(&self) -> bool {
         match self {
             Self::Batch(_) => true,
-            Self::Interactive(_) => false,
+            Self::Interactive(_) | Self::Replayed => false,
         }
     }
 }

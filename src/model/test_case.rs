@@ -39,6 +39,13 @@ impl Test {
     }
 }
 
+/// An output that the user has called right, for the input with this hash.
+#[derive(Clone, Debug)]
+pub struct OtherAnswer {
+    pub input_hash: String,
+    pub output: String,
+}
+
 /// What becomes of a score that a checker gives to a test.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum ScoreUse {

@@ -7,13 +7,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use super::doc::{BAD, DIM, Doc, Screen, WARY};
+use super::doc::{BAD, DIM, Doc, HINT, Screen, WARY};
 use super::export::json;
 use super::terminal::runs::RunPrinter;
 use super::terminal::status;
 use crate::model::events::{Event, Events, Status, Subscription};
 use crate::model::results::ProblemError;
-use crate::text::{clip, visible};
+use crate::text::{clip, printable, visible};
 
 const FRAME: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
@@ -150,6 +150,16 @@ impl Console {
             Status::Retried { .. } if self.live != Live::Runs => {}
             Status::Retried { solution, result } => self.print(&status::retried(&solution, &result)),
             Status::AwaitingInput => self.note("Type the input, then Ctrl-D."),
+            Status::AwaitingDialogue => {
+                self.progress.clear();
+                if io::stdin().is_terminal() {
+                    self.note("You are the other side: type its lines. Ctrl-D ends the input.");
+                }
+            }
+            Status::Said { bytes } if io::stdout().is_terminal() => {
+                self.write(anstream::stdout(), format!("{HINT}{}{HINT:#}", printable(bytes)).as_bytes())
+            }
+            Status::Said { bytes } => self.print_bytes(&bytes),
             Status::Listening { address } => self.note(&format!(
                 "listening on {address}; click Competitive Companion's button on a problem or a contest"
             )),

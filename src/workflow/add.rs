@@ -19,14 +19,15 @@ use crate::engine::tools::validator;
 use crate::engine::{Prepared, kept, prepare, reference};
 use crate::files::{self, OnPath, shown};
 use crate::formats::pairing;
-use crate::model::Problem;
 use crate::model::events::Events;
+use crate::model::task::Task;
+use crate::model::{Problem, Test, dialogue};
 use crate::units::{GIB, show_size};
 
 const SIZE_LIMIT: u64 = GIB;
 
 pub struct AddRequest {
-    pub target: String,
+    pub target: Option<String>,
     pub name: Option<String>,
     pub input: Option<PathBuf>,
     pub answer: Option<PathBuf>,
@@ -66,7 +67,10 @@ pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
         bail!("{} is a package in another format, and is never written to", problem.id);
     };
     let name = free_name(&problem, request.name.as_deref())?;
-    let [input_path, answer_path] = ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
+    let is_dialogue = matches!(problem.task, Task::Replayed);
+    let input_ending = if is_dialogue { dialogue::EXTENSION } else { "in" };
+    let [input_path, answer_path] =
+        [input_ending, "out"].map(|ending| folder.join(format!("{name}.{ending}")));
     for path in [&input_path, &answer_path] {
         if path.exists() {
             bail!("{} exists already; choose another name", shown(path));
@@ -100,7 +104,7 @@ fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
 
 impl AddRequest {
     fn words(&self) -> &[String] {
-        std::slice::from_ref(&self.target)
+        self.target.as_slice()
     }
 
     fn read_problem(&self, catalogue: &Catalogue) -> Result<Problem> {
@@ -137,6 +141,17 @@ impl AddRequest {
         test: &mut NewTest,
         events: &Events,
     ) -> Result<Added> {
+        if matches!(problem.task, Task::Replayed) {
+            if let Err(line) = dialogue::turns(&String::from_utf8_lossy(&test.input)) {
+                bail!(
+                    "the problem has no interactor, so a test is a dialogue; but see line {line}: {}",
+                    dialogue::RULE
+                );
+            }
+            if test.answer.is_some() {
+                bail!("a dialogue takes no --answer");
+            }
+        }
         let session = Session::open(self.words(), &self.session, events)?;
         let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
         let problem = prepared.problem();
@@ -189,10 +204,15 @@ fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bo
 
 /// Whether `after` has the tests of `before`, with the same files, and the new one.
 fn has_gained_only(before: &Problem, after: &Problem, new: &NewTest) -> bool {
+    let is_own = |problem: &Problem, test: &Test| match (&test.input, problem.tests_folder()) {
+        (Some(input), Some(folder)) => input.starts_with(folder),
+        _ => true,
+    };
     let files_of = |problem: &Problem| -> HashSet<_> {
         problem
             .tests
             .iter()
+            .filter(|test| is_own(problem, test))
             .map(|test| (test.name.clone(), test.input.clone(), test.answer.clone()))
             .collect()
     };

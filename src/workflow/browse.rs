@@ -11,6 +11,7 @@ use crate::discover::{self, Targets, Tests};
 use crate::formats::{Surroundings, statement};
 use crate::model::Problem;
 use crate::model::results::{ProblemError, SCHEMA};
+use crate::model::task::Task;
 use crate::units::KIB;
 use crate::{encoding, files, walk};
 
@@ -107,6 +108,7 @@ pub struct ShownSample {
     pub name: String,
     pub input: Option<Vec<u8>>,
     pub answer: Option<Vec<u8>>,
+    pub dialogue: Option<Vec<u8>>,
 }
 
 pub fn show(words: &[String]) -> Result<ShownProblem> {
@@ -114,9 +116,11 @@ pub fn show(words: &[String]) -> Result<ShownProblem> {
     let problem = catalogue.targets(words, Tests::Required)?.only_problem()?;
     let statement = statement::markdown(&problem)?;
 
-    let mut tests: Vec<_> = problem.tests.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
+    let description = &problem.description;
+    let all = if matches!(problem.task, Task::Replayed) { &description.samples } else { &problem.tests };
+    let mut tests: Vec<_> = all.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
     if tests.is_empty() && problem.policies.first_test_is_public {
-        tests.extend(problem.tests.first());
+        tests.extend(all.first());
     }
     let mut samples = Vec::new();
     for test in tests {
@@ -124,7 +128,12 @@ pub fn show(words: &[String]) -> Result<ShownProblem> {
             name: test.name.clone(),
             input: test.input.as_deref().map(start_of).transpose()?,
             answer: test.answer.as_deref().map(start_of).transpose()?,
+            dialogue: None,
         });
+    }
+    for test in description.dialogues.iter().take(SHOWN_SAMPLES) {
+        let dialogue = test.input.as_deref().map(start_of).transpose()?;
+        samples.push(ShownSample { name: test.name.clone(), input: None, answer: None, dialogue });
     }
     Ok(ShownProblem { problem, statement, samples })
 }

@@ -1,8 +1,10 @@
 //! What the commands do. Each takes a request, sends events and returns a typed result; none prints.
 
+pub mod accept;
 pub mod add;
 pub mod browse;
 pub mod bundle;
+pub mod by_hand;
 pub mod clean;
 mod companion;
 pub mod debug;

@@ -31,6 +31,7 @@ pub struct RunRequest {
     pub like: Option<String>,
     pub skipping: Skipping,
     pub diagnose: bool,
+    pub verbose: bool,
     pub with_statements: bool,
     pub share: Option<Share>,
 }
@@ -150,6 +151,7 @@ impl RunRequest {
         let options = ScheduleOptions {
             skipping: self.skipping,
             timing_only: false,
+            verbose: self.verbose && !self.shows_output(),
             unchecked_is_fine: self.shows_output(),
         };
         let mut runs = schedule::run(session, &jobs, options, events)?;

@@ -79,12 +79,35 @@ fn check_output(
 }
 
 fn compare(prepared: &Prepared, case: &Case, output: &Spool) -> Result<Decision> {
-    let Some(answer) = &case.answer else { return Ok(Decision::new(Verdict::Ran, Cause::NoAnswer)) };
-    let answer = prepared.for_comparison(answer)?;
-    Ok(match case.test.options.comparison.first_mismatch(answer.reader()?, output.rewound()?)? {
+    let comparison = &case.test.options.comparison;
+    let mut mismatch = None;
+    if let Some(answer) = &case.answer {
+        mismatch =
+            comparison.first_mismatch(prepared.for_comparison(answer)?.reader()?, output.rewound()?)?;
+        if mismatch.is_none() {
+            return Ok(Decision::plain(Verdict::Ac));
+        }
+    }
+    for other in other_answers(prepared.problem(), case)? {
+        match comparison.first_mismatch(other.as_bytes(), output.rewound()?)? {
+            Some(at) => mismatch = mismatch.or(Some(at)),
+            None => return Ok(Decision::plain(Verdict::Ac)),
+        }
+    }
+    Ok(match mismatch {
         Some(at) => Decision::new(Verdict::Wa, Cause::WrongOutput { at, difference: None }),
-        None => Decision::plain(Verdict::Ac),
+        None => Decision::new(Verdict::Ran, Cause::NoAnswer),
     })
+}
+
+/// The outputs that the user has accepted for this input.
+pub(super) fn other_answers<'a>(problem: &'a Problem, case: &Case) -> Result<Vec<&'a str>> {
+    if problem.other_answers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let hash = case.input.hash()?;
+    let fitting = problem.other_answers.iter().filter(|answer| answer.input_hash == hash);
+    Ok(fitting.map(|answer| answer.output.as_str()).collect())
 }
 
 fn awaited_messages(problem: &Problem) -> Vec<&str> {

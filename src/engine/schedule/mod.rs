@@ -45,6 +45,8 @@ pub struct ScheduleOptions {
     pub timing_only: bool,
     /// The user only wants to see the output, so a clean RAN is a success.
     pub unchecked_is_fine: bool,
+    /// Keep what the solutions print on every test.
+    pub verbose: bool,
 }
 
 impl<'a> Job<'a> {
@@ -199,7 +201,8 @@ impl SharedWork<'_> {
         });
         let runnable = own_limit.as_ref().unwrap_or(runnable);
         let case = job.prepared.case(test)?;
-        let attempt = Attempt { cancel, ..Attempt::new(job.prepared, runnable, &case) };
+        let attempt =
+            Attempt { cancel, verbose: self.options.verbose, ..Attempt::new(job.prepared, runnable, &case) };
 
         let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);
         let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;

@@ -1,5 +1,7 @@
 //! A solution that reads an input and writes an output.
 
+use std::io::Seek;
+
 use anyhow::Result;
 
 use crate::engine::attempt::{Attempt, Execution};
@@ -43,6 +45,8 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, streams: &Streams) -> Result<
             outcome.stopped = Some(Stop::Output);
         }
     }
+    // The program's stdin shares its position with this one.
+    let input_read = if attempt.measures_reading { stdin.file().stream_position().ok() } else { None };
     let decision = attempt.failure(&outcome).or(unwritten);
-    Ok(Execution { outcome, output, dialogue: Vec::new(), decision })
+    Ok(Execution { outcome, output, dialogue: Vec::new(), decision, input_read })
 }

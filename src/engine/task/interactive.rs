@@ -39,19 +39,42 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> 
         access.write_now.extend(log.path().map(Into::into));
     }
 
+    let decide = |slot: &Slot, outcome: &RunOutcome, last_lines: &dyn Fn() -> Vec<u8>| {
+        call.decision(slot, outcome, &[], last_lines)
+    };
+    converse(worker, attempt, solution_spec, OtherSide { spec: interactor_spec, decide: &decide }, log)
+}
+
+/// The program that a solution talks to.
+pub(super) struct OtherSide<'a> {
+    pub spec: RunSpec,
+    pub decide: &'a Decide<'a>,
+}
+
+/// Its verdict, from the slot where it ran, its outcome, and the solution's last lines.
+type Decide<'a> = dyn Fn(&Slot, &RunOutcome, &dyn Fn() -> Vec<u8>) -> Decision + Sync + 'a;
+
+/// `log` is what the other side writes for a checker.
+pub(super) fn converse(
+    worker: &mut Worker,
+    attempt: &Attempt,
+    solution: RunSpec,
+    other_side: OtherSide,
+    log: Spool,
+) -> Result<Execution> {
     let dialogue = Dialogue {
         relay: Relay::default(),
         stop_solution: attempt.cancel.child(),
         stop_interactor: attempt.cancel.child(),
         output_limit: attempt.runnable.limits.output,
-        patience,
+        patience: attempt.prepared.problem().tool_time(),
     };
-    let record = dialogue.hold(worker, solution_spec, interactor_spec, &call)?;
+    let record = dialogue.hold(worker, solution, other_side)?;
     attempt.cancel.check()?;
 
     let lines = record.lines_at_stall.clone().unwrap_or_else(|| dialogue.relay.last_lines());
     let (outcome, decision) = record.decide(attempt)?;
-    Ok(Execution { outcome, output: log, dialogue: lines, decision: Some(decision) })
+    Ok(Execution { outcome, output: log, dialogue: lines, decision: Some(decision), input_read: None })
 }
 
 struct Dialogue {
@@ -83,13 +106,8 @@ struct Record {
 
 impl Dialogue {
     /// Runs both programs to their ends.
-    fn hold(
-        &self,
-        worker: &mut Worker,
-        solution: RunSpec,
-        interactor: RunSpec,
-        call: &Call,
-    ) -> Result<Record> {
+    fn hold(&self, worker: &mut Worker, solution: RunSpec, other_side: OtherSide) -> Result<Record> {
+        let OtherSide { spec: interactor, decide } = other_side;
         let Worker { solution: solution_slot, tools: interactor_slot } = worker;
         let (solution_in, to_solution) = Spool::pipe()?;
         let (from_solution, solution_out) = Spool::pipe()?;
@@ -117,8 +135,7 @@ impl Dialogue {
                         &interactor_out,
                     );
                     let decided = outcome.map(|outcome| {
-                        let decision =
-                            call.decision(interactor_slot, &outcome, &[], &|| self.solutions_last_lines());
+                        let decision = decide(interactor_slot, &outcome, &|| self.solutions_last_lines());
                         (outcome, decision)
                     });
                     _ = interactor_ends.send(Ending::Interactor(decided, interactor_out));

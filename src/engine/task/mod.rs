@@ -1,7 +1,9 @@
 //! Executing a solution on one test, with one file for each kind of task.
 
 mod batch;
+pub mod by_hand;
 mod interactive;
+pub mod replay;
 
 use anyhow::Result;
 
@@ -9,12 +11,13 @@ use super::attempt::{Attempt, Execution};
 use crate::exec::pool::Worker;
 use crate::model::task::Task;
 
-pub fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
+pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let execution = match &attempt.prepared.problem().task {
         Task::Batch(streams) => {
             batch::execute(&mut worker.solution, attempt, attempt.streams.unwrap_or(streams))
         }
         Task::Interactive(interactor) => interactive::execute(worker, attempt, interactor),
+        Task::Replayed => replay::execute(worker, attempt),
     };
     // A later pass must find nothing of this one.
     worker.solution.tidy();
@@ -22,6 +25,6 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
 }
 
 /// Whether programs run beside the solution, for which it may have to wait.
-pub fn waits_for_tools(task: &Task) -> bool {
-    !task.tools().is_empty()
+pub(super) fn waits_for_tools(task: &Task) -> bool {
+    !matches!(task, Task::Batch(_))
 }

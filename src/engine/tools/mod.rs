@@ -35,9 +35,8 @@ pub(super) fn build(
     prepared.session().builder.build_tool(slot, &role.to_string(), source)
 }
 
-/// `readable` are the files that it may open.
-pub(super) fn spec(program: &Program, args: &[String], time: Duration, readable: Vec<PathBuf>) -> RunSpec {
-    let limits = RunLimits {
+pub(super) fn limits(time: Duration) -> RunLimits {
+    RunLimits {
         cpu: time,
         wall: time,
         patient: true,
@@ -45,8 +44,12 @@ pub(super) fn spec(program: &Program, args: &[String], time: Duration, readable:
         stack: GIB,
         output: OUTPUT_LIMIT,
         scratch: OUTPUT_LIMIT,
-    };
-    let mut spec = program.spec(args, limits);
+    }
+}
+
+/// `readable` are the files that it may open.
+pub(super) fn spec(program: &Program, args: &[String], time: Duration, readable: Vec<PathBuf>) -> RunSpec {
+    let mut spec = program.spec(args, limits(time));
     if let Some(access) = &mut spec.access {
         access.read_now = readable;
     }

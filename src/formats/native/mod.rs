@@ -1,5 +1,7 @@
 //! This judge's own format: a folder with `tests/`, and perhaps `problem.toml` and some programs.
 
+pub mod accepted;
+mod dialogues;
 mod layers;
 mod misnamed;
 mod precedence;
@@ -17,11 +19,11 @@ use super::{programs, solutions};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::toml_file::TomlFile;
 use crate::config::{Settings, WORKSPACE_FILE};
-use crate::files;
 use crate::model::policies::Policies;
 use crate::model::test_names::TEST_FOLDERS;
-use crate::model::{Problem, TestOptions};
+use crate::model::{Problem, TestOptions, dialogue};
 use crate::text::shell_word;
+use crate::{files, walk};
 use layers::Layers;
 use precedence::Precedence;
 
@@ -145,7 +147,16 @@ pub fn read_at(
         problem.checkers.push(checker.clone());
         problem.checker_reads.clone_from(&suite.checker_reads);
     }
-    test_cases::read(&layers, place.tests, is_wanted, rules.tests_of_suite(), &mut problem)?;
+
+    let mut paths = walk::files_below(place.tests)?;
+    paths.retain(|path| files::relative(path, place.tests).is_some_and(|relative| is_wanted(&relative)));
+    let written_dialogues =
+        paths.extract_if(.., |path| files::extension(path) == dialogue::EXTENSION).collect();
+    test_cases::read(&layers, place.tests, paths, rules.tests_of_suite(), &mut problem)?;
+    let is_interactive =
+        layers.value(|keys| &keys.interactive).map_or(suite.is_interactive, |key| key.into_inner());
+    dialogues::read(written_dialogues, place.tests, is_interactive, &mut problem)?;
+    problem.other_answers = accepted::read(place.tests)?;
 
     let sources = match place.own_sources {
         Some(paths) => paths.iter().map(|path| programs::solution(path, place.folder)).collect(),

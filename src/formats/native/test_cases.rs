@@ -1,7 +1,7 @@
 //! A native problem's tests, on disk or generated, and the groups that their folders form.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use toml::Spanned;
@@ -25,17 +25,17 @@ struct UnplacedTest {
     pair: Pair,
 }
 
-/// `is_wanted` sees the path of each file below `folder`.
+/// `paths` are the files below `folder`.
 pub fn read(
     layers: &Layers,
     folder: &Path,
-    is_wanted: impl Fn(&str) -> bool,
+    paths: Vec<PathBuf>,
     of_other_tools: Vec<(&str, Test)>,
     problem: &mut Problem,
 ) -> Result<()> {
     let Layer { file, keys, .. } = layers.with(|keys| !keys.generate.is_empty());
     let recipes = recipes(file, keys, problem.authoring.generator.as_ref())?;
-    let mut pairs = pairing::pair(folder, is_wanted, |name| recipes.contains_key(name))?;
+    let mut pairs = pairing::pair(folder, paths, |name| recipes.contains_key(name))?;
     for name in recipes.keys() {
         pairs.entry(name.clone()).or_default();
     }

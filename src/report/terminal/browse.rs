@@ -87,7 +87,9 @@ impl Show for ShownProblem {
 
         for sample in &self.samples {
             doc.add(BOLD, &sample.name).end();
-            for (title, text) in [("input", &sample.input), ("output", &sample.answer)] {
+            for (title, text) in
+                [("input", &sample.input), ("output", &sample.answer), ("dialogue", &sample.dialogue)]
+            {
                 if let Some(text) = text {
                     doc.spaces(2).add(DIM, title).end().lines(
                         "  │ ",
@@ -119,6 +121,7 @@ fn facts(problem: &Problem) -> Vec<String> {
             facts.push("interactive".into());
             facts.extend(checker);
         }
+        Task::Replayed => facts.push("interactive, with no interactor".into()),
     }
 
     for group in &problem.groups {

@@ -2,6 +2,7 @@
 
 mod browse;
 pub mod bundle;
+mod by_hand;
 mod debug;
 mod doctor;
 pub mod failure;

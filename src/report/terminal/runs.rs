@@ -149,7 +149,33 @@ fn against_expectation(doc: &mut Doc, run: &Run) {
     }
 }
 
+/// For `-v`. The cause of a surprise follows in full.
+fn every_test(doc: &mut Doc, run: &Run) {
+    let name_width = name_width(run.tests.iter().map(|test| test.name.as_str()));
+    for test in &run.tests {
+        doc.spaces(4).padded(verdict_style(test.verdict, run.ok), test.verdict.code(), 5);
+        doc.padded(PLAIN, &test.name, name_width);
+        if let Some(time) = test.time_ms() {
+            doc.add(DIM, format!(" {:>7}", show_millis(time)));
+        }
+        if let Some(kib) = test.memory_kib {
+            doc.add(DIM, format!(" {:>8}", show_size(kib.saturating_mul(KIB))));
+        }
+        if Some(&test.name) != run.surprise.as_ref() {
+            doc.spaces(2).add(DIM, test.explanation.to_string().lines().next().unwrap_or_default());
+        }
+        doc.end();
+        if let Some(printed) = &test.printed {
+            doc.lines("    output │ ", PLAIN, &printed.output).lines("    stderr │ ", PLAIN, &printed.stderr);
+        }
+    }
+}
+
 pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
+    let is_verbose = run.tests.iter().any(|test| test.printed.is_some());
+    if is_verbose {
+        every_test(doc, run);
+    }
     if let Some(test) = run.surprising_test() {
         failure::show(doc, test, &tally(run), screen);
         if run.score.is_some() && run.score == run.max_score {
@@ -159,7 +185,8 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         doc.lines("    ", PLAIN, &run.cause.to_string());
     }
 
-    let unchecked: Vec<_> = run.tests.iter().filter(|test| test.verdict == Verdict::Ran).collect();
+    let unchecked: Vec<_> =
+        run.tests.iter().filter(|test| test.verdict == Verdict::Ran && !is_verbose).collect();
     for test in unchecked.iter().take(SHOWN_UNCHECKED) {
         failure::show(doc, test, "", screen);
     }

@@ -9,6 +9,7 @@ use crate::report::result::{ExitStatus, Show};
 use crate::report::words::run::NO_POINTS;
 use crate::text::{counted, first_lines, shell_word};
 use crate::units::show_size;
+use crate::workflow::accept::Accepted;
 use crate::workflow::add::Added;
 use crate::workflow::clean::Cleaned;
 use crate::workflow::generate::GenResult;
@@ -72,6 +73,22 @@ impl Show for Added {
         if let Some((reference, answer)) = &self.by_reference {
             doc.add(DIM, format!("the answer, by {}:", files::name(reference))).end();
             doc.lines("│ ", PLAIN, &first_lines(answer, ANSWER_LINES));
+        }
+        console.print(&doc);
+        Ok(())
+    }
+}
+
+impl Show for Accepted {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        let Self { solution, test, output, .. } = self;
+        let mut doc = Doc::default();
+        if let Some(file) = &self.file {
+            doc.add(GOOD, "accepted").text(format!(" what {solution} prints on {test}")).end();
+            doc.lines("│ ", PLAIN, &first_lines(output.as_bytes(), ANSWER_LINES));
+            doc.add(DIM, format!("kept in {file}")).end();
+        } else {
+            doc.text(format!("{solution} passes {test} already, so nothing was written")).end();
         }
         console.print(&doc);
         Ok(())

@@ -20,7 +20,7 @@ use crate::model::cause::Objection;
 use crate::model::events::Events;
 use crate::model::policies::Answers;
 use crate::model::results::TestResult;
-use crate::model::task::Role;
+use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::model::{Recipe, Test};
 use crate::units::{MIB, show_size};
@@ -77,6 +77,10 @@ fn checker_needs_answer(prepared: &Prepared) -> Result<bool> {
 impl<'a> Tester<'a> {
     pub fn new(prepared: &'a Prepared, request: &'a StressRequest, events: &'a Events) -> Result<Self> {
         let problem = prepared.problem();
+        if matches!(problem.task, Task::Replayed) {
+            let advice = native::advice_to_start("interactor", problem, prepared.session().settings());
+            bail!("the problem is interactive, and has no interactor to answer on new inputs; {advice}");
+        }
         let mut solutions = Vec::new();
         for submission in prepared.submissions() {
             let built = submission.build.as_ref();

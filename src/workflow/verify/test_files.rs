@@ -16,7 +16,7 @@ pub fn are_distinct(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<Defe
     let compares_within_groups = problem.policies.groups_repeat_tests && problem.scoring.has_points();
     let mut first_with = HashMap::new();
     for test in tests {
-        let digest = blake3::Hasher::new().update_reader(prepared.case(test)?.input.reader()?)?.finalize();
+        let digest = prepared.case(test)?.input.hash()?;
         // Arguments and files are input too.
         let options = &test.options;
         let key =

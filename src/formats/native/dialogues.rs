@@ -1,0 +1,65 @@
+//! An interactive problem that has no interactor, whose tests are written dialogues.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::files::{self, shown};
+use crate::model::groups::{Aggregate, Group};
+use crate::model::scoring::Scoring;
+use crate::model::task::Task;
+use crate::model::{Problem, Test, dialogue};
+
+/// `paths` are the `.interaction` files below `folder`. Its other tests can then only be shown.
+pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &mut Problem) -> Result<()> {
+    let mut dialogues = Vec::new();
+    for path in paths {
+        let name = files::relative(&path.with_extension(""), folder).unwrap_or_default();
+        let options = problem.test_options.clone();
+        dialogues.push(Test {
+            name,
+            input: Some(path),
+            is_sample: true,
+            worth: Some(0.0),
+            options,
+            ..Test::default()
+        });
+    }
+
+    let has_interactor = !problem.task.yields_answer();
+    if has_interactor {
+        problem.description.dialogues = dialogues;
+        return Ok(());
+    }
+    if !is_interactive && (dialogues.is_empty() || !problem.tests.is_empty()) {
+        if let Some(path) = dialogues.first().and_then(|test| test.input.as_ref()) {
+            problem.warnings.push(format!(
+                "{} is not replayed beside ordinary tests; if the problem is interactive, put `interactive = true` in its problem.toml",
+                shown(path)
+            ));
+        }
+        return Ok(());
+    }
+
+    problem.task = Task::Replayed;
+    problem.description.samples = std::mem::take(&mut problem.tests);
+    problem.description.dialogues.clone_from(&dialogues);
+    // These need an interactor's input and output.
+    problem.checkers.clear();
+    problem.authoring.validators.clear();
+    problem.scoring = Scoring::default();
+
+    problem.groups.clear();
+    let root = problem.add_group(None, Group::default());
+    let group =
+        problem.add_group(Some(root), Group { aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() });
+    for test in dialogues {
+        if let Some(path) = &test.input
+            && let Err(line) = dialogue::turns(&files::read_text(path)?)
+        {
+            bail!("{}:{line}: {}", shown(path), dialogue::RULE);
+        }
+        problem.add_test(group, test);
+    }
+    Ok(())
+}
