@@ -3,8 +3,10 @@
 mod exit_code;
 mod kattis;
 mod protocol;
+mod shell;
 mod testlib;
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -29,6 +31,8 @@ fn convention(protocol: Protocol) -> &'static Convention {
         Protocol::Testlib => &testlib::CONVENTION,
         Protocol::Kattis => &kattis::CONVENTION,
         Protocol::ExitCode => &exit_code::CONVENTION,
+        Protocol::InputOutput => &exit_code::WITHOUT_ANSWER,
+        Protocol::Shell => &shell::CONVENTION,
     }
 }
 
@@ -75,12 +79,35 @@ fn check_output(
 }
 
 fn compare(prepared: &Prepared, case: &Case, output: &Spool) -> Result<Decision> {
-    let Some(answer) = &case.answer else { return Ok(Decision::new(Verdict::Ran, Cause::NoAnswer)) };
-    let answer = prepared.for_comparison(answer)?;
-    Ok(match case.test.options.comparison.first_mismatch(answer.reader()?, output.rewound()?)? {
+    let comparison = &case.test.options.comparison;
+    let mut mismatch = None;
+    if let Some(answer) = &case.answer {
+        mismatch =
+            comparison.first_mismatch(prepared.for_comparison(answer)?.reader()?, output.rewound()?)?;
+        if mismatch.is_none() {
+            return Ok(Decision::plain(Verdict::Ac));
+        }
+    }
+    for other in other_answers(prepared.problem(), case)? {
+        match comparison.first_mismatch(other.as_bytes(), output.rewound()?)? {
+            Some(at) => mismatch = mismatch.or(Some(at)),
+            None => return Ok(Decision::plain(Verdict::Ac)),
+        }
+    }
+    Ok(match mismatch {
         Some(at) => Decision::new(Verdict::Wa, Cause::WrongOutput { at, difference: None }),
-        None => Decision::plain(Verdict::Ac),
+        None => Decision::new(Verdict::Ran, Cause::NoAnswer),
     })
+}
+
+/// The outputs that the user has accepted for this input.
+pub(super) fn other_answers<'a>(problem: &'a Problem, case: &Case) -> Result<Vec<&'a str>> {
+    if problem.other_answers.is_empty() {
+        return Ok(Vec::new());
+    }
+    let hash = case.input.hash()?;
+    let fitting = problem.other_answers.iter().filter(|answer| answer.input_hash == hash);
+    Ok(fitting.map(|answer| answer.output.as_str()).collect())
 }
 
 fn awaited_messages(problem: &Problem) -> Vec<&str> {
@@ -96,6 +123,7 @@ pub(super) struct Call<'a> {
     test: &'a Test,
     input: OnDisk,
     answer: OnDisk,
+    also_reads: &'a [PathBuf],
     time: Duration,
     awaited: Vec<&'a str>,
 }
@@ -117,6 +145,7 @@ impl<'a> Call<'a> {
             test: case.test,
             input: case.input.on_disk(slot)?,
             answer: answer.on_disk(slot)?,
+            also_reads: &prepared.problem().checker_reads,
             time: prepared.problem().tool_time(),
             awaited: awaited_messages(prepared.problem()),
         })
@@ -131,6 +160,7 @@ impl<'a> Call<'a> {
         args.extend_from_slice(&self.test.options.checker_args);
 
         let mut readable = vec![paths.input.into(), paths.answer.into()];
+        readable.extend_from_slice(self.also_reads);
         if !self.convention.output_on_stdin {
             readable.push(output.into());
         }
