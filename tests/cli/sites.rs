@@ -60,7 +60,10 @@ fn the_edition_is_the_sites_unless_the_user_names_one() {
     space.json("run p --site atcoder").runs("AC CE");
     space.file("judge.toml", "site = 'codeforces'");
     space.json("run p").runs("AC CE");
-    space.json("run p --site kattis").runs("CE AC");
+    space.file("problems/p/problem.toml", "site = 'kattis'");
+    space.json("run p").runs("CE AC");
+    space.json("run p --site atcoder").runs("AC CE");
+    space.remove("problems/p/problem.toml");
 
     for own in [
         "edition = 2021",
