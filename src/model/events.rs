@@ -7,7 +7,7 @@ use serde::ser::Error;
 use serde::{Serialize, Serializer};
 
 use super::cause::Remark;
-use super::results::{ProblemError, ProblemInfo, Run, TestResult};
+use super::results::{FailingCase, ProblemError, ProblemInfo, Run, TestResult};
 
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
@@ -41,6 +41,14 @@ pub enum Event {
         short_name: String,
         test: String,
         message: Remark,
+    },
+    /// Which case of a test's input fails, also after the verdict.
+    Case {
+        problem: String,
+        solution: String,
+        short_name: String,
+        test: String,
+        case: FailingCase,
     },
     Error(ProblemError),
     Done {
@@ -201,6 +209,18 @@ impl Events {
                 short_name: run.short_name.clone(),
                 test: test.into(),
                 message,
+            });
+        }
+    }
+
+    pub fn case(&self, run: &Run, test: &str, case: &FailingCase) {
+        if self.wanted.runs {
+            self.send(Event::Case {
+                problem: run.problem.clone(),
+                solution: run.solution.clone(),
+                short_name: run.short_name.clone(),
+                test: test.into(),
+                case: case.clone(),
             });
         }
     }

@@ -5,6 +5,7 @@ pub mod add;
 pub mod browse;
 pub mod bundle;
 pub mod by_hand;
+mod cases;
 pub mod clean;
 mod companion;
 pub mod debug;

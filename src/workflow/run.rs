@@ -9,7 +9,7 @@ use anyhow::Result;
 use super::input::GivenFile;
 use super::scope::Scope;
 use super::shard::{self, Share};
-use super::{diagnose, judging};
+use super::{cases, diagnose, judging};
 use crate::discover::{Targets, Tests};
 use crate::engine::prepare::select::find_test;
 use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
@@ -156,6 +156,7 @@ impl RunRequest {
         };
         let mut runs = schedule::run(session, &jobs, options, events)?;
         if self.diagnose {
+            cases::of_surprises(session, &jobs, &mut runs, events)?;
             diagnose::surprises(session, &jobs, &mut runs, events)?;
         }
 

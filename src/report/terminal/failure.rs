@@ -25,7 +25,7 @@ pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
     }
 }
 
-fn quote(doc: &mut Doc, title: &str, text: &str) {
+pub fn quote(doc: &mut Doc, title: &str, text: &str) {
     if !text.is_empty() {
         doc.spaces(INDENT).add(DIM, title).end().lines(QUOTE, PLAIN, text);
     }

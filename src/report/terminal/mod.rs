@@ -3,6 +3,7 @@
 mod browse;
 pub mod bundle;
 mod by_hand;
+mod case;
 mod debug;
 mod doctor;
 pub mod failure;

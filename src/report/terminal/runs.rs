@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::failure;
+use super::{case, failure};
 use crate::model::events::Event;
 use crate::model::results::{ProblemInfo, Report, Run, slowest};
 use crate::model::verdict::Verdict;
@@ -50,6 +50,10 @@ impl RunPrinter {
             }
             Event::Diagnosis { short_name, message, .. } => {
                 doc.end().labelled(2, BOLD, &format!("{short_name}:"), &message.to_string());
+            }
+            Event::Case { short_name, test, case, .. } => {
+                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &format!("in {test}, {case}"));
+                case::show(&mut doc, &case);
             }
             _ => {}
         }
@@ -178,6 +182,10 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     }
     if let Some(test) = run.surprising_test() {
         failure::show(doc, test, &tally(run), screen);
+        // Only a stored result has it by now.
+        if let Some(case) = &test.case {
+            case::show(doc.prose(4, PLAIN, &case.to_string()), case);
+        }
         if run.score.is_some() && run.score == run.max_score {
             doc.prose(4, HINT, "the score is full all the same, since this test counts for no points");
         }

@@ -30,6 +30,9 @@ impl Show for StressResult {
                 doc.text(format!(" on case {} (--seed {})", self.cases, self.seed));
             }
             failure::show(doc.end(), &found.test, &provenance(found), console::screen());
+            if let Some(case) = &found.test.case {
+                doc.prose(4, HINT, &case.to_string());
+            }
         }
 
         doc.end();

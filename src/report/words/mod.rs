@@ -2,6 +2,7 @@
 //!
 //! Where such a fact is a `message` in JSON, it is written as these words.
 
+mod case;
 mod comparison;
 mod mend;
 mod program;

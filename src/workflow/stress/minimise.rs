@@ -1,4 +1,4 @@
-//! Making a counterexample small: first by the generator's smaller sizes, then by cutting it.
+//! Making a counterexample small: by the generator's smaller sizes, by dropping cases, and by cutting it.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -16,7 +16,13 @@ const SHRINK_TIME: Duration = Duration::from_secs(5);
 
 pub fn minimise(tester: &Tester, worker: &mut Worker, found: Counterexample) -> Counterexample {
     let mut smallest = of_smaller_size(tester, worker, &found).unwrap_or(found);
-    // Only a validator can tell which cuts leave a legal input.
+    if let Some(case) = tester.failing_case(worker, &smallest)
+        && matches!(tester.objection(worker, &case.smallest), Ok(None))
+        && still_fails(tester, worker, &smallest, &case.smallest)
+    {
+        smallest.input = case.smallest;
+    }
+    // Only a validator can tell which other cuts leave a legal input.
     if !tester.prepared.problem().authoring.validators.is_empty()
         && let Ok(text) = std::str::from_utf8(&smallest.input)
     {
@@ -69,14 +75,18 @@ fn cut(tester: &Tester, worker: &mut Worker, found: &Counterexample, text: &str)
             return Trial::Invalid;
         }
 
-        let result =
-            tester.case(worker, input).and_then(|case| tester.judge(worker, found.solution, &case, false));
-        if !result.is_ok_and(|result| fails_alike(&result, &found.result)) {
+        if !still_fails(tester, worker, found, input) {
             return Trial::Passes;
         }
         bytes = input.len();
         Trial::StillFails
     })
+}
+
+fn still_fails(tester: &Tester, worker: &mut Worker, found: &Counterexample, input: &[u8]) -> bool {
+    let result =
+        tester.case(worker, input).and_then(|case| tester.judge(worker, found.solution, &case, false));
+    result.is_ok_and(|result| fails_alike(&result, &found.result))
 }
 
 fn fails_alike(first: &TestResult, second: &TestResult) -> bool {

@@ -11,17 +11,24 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 
+use super::cases;
 use super::points::counts_for_points;
 use crate::engine::prepare;
 use crate::engine::session::Session;
 use crate::exec::pool::Worker;
 use crate::files::{self, shown};
+use crate::formats::native;
 use crate::model::cause::Remark;
 use crate::model::events::Events;
 use crate::model::results::{SCHEMA, TestResult};
 use crate::model::verdict::Verdict;
+use crate::text::first_lines;
 pub use request::StressRequest;
 use tester::{Counterexample, Tester};
+
+/// An input up to these sizes is printed, since it is what the user came for.
+const SHORT_BYTES: usize = 2000;
+const SHORT_LINES: usize = 40;
 
 #[derive(Serialize)]
 pub struct StressResult {
@@ -104,13 +111,32 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
         found = minimise::minimise(tester, worker, found);
     }
     prepared.session().cancel().check()?;
+    let problem = prepared.problem();
+    if tester.from.is_some() && problem.authoring.validators.is_empty() && found.input.len() == original_bytes
+    {
+        bail!(
+            "shrinking a test needs a validator, to tell which smaller inputs are legal; {}",
+            native::advice_to_start("validator", problem, prepared.session().settings())
+        );
+    }
 
     let case = tester.case(worker, &found.input);
     let case = case.map_err(|error| tester.error_with_input(worker, error, &found.input, &found.origin))?;
     let mut test = tester.judge(worker, found.solution, &case, true)?;
     if found.result.verdict.is_failure() && !test.verdict.is_failure() {
-        test = found.result;
+        test = found.result.clone();
         test.explanation.remarks.push(Remark::PassedOnRerun);
+    }
+
+    // Cases are left only if the failure needs them, which is worth saying.
+    test.case =
+        tester.failing_case(worker, &found).map(|case| cases::describe(prepared.session(), &case).into());
+    if let Some(evidence) = &mut test.evidence
+        && found.input.len() <= SHORT_BYTES
+        && found.input.trim_ascii_end().split(|&byte| byte == b'\n').count() <= SHORT_LINES
+    {
+        evidence.input = first_lines(&found.input, SHORT_LINES);
+        evidence.input_is_whole = true;
     }
 
     let solution = &prepared.submissions()[found.solution].solution;

@@ -24,6 +24,7 @@ use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::model::{Recipe, Test};
 use crate::units::{MIB, show_size};
+use crate::workflow::cases;
 
 const INPUT_LIMIT: u64 = 256 * MIB;
 
@@ -175,6 +176,19 @@ impl<'a> Tester<'a> {
         Ok(result)
     }
 
+    /// The case that a solution fails on, if the input is a count of cases.
+    pub fn failing_case(&self, worker: &mut Worker, found: &Counterexample) -> Option<cases::Found> {
+        let case = self.case(worker, &found.input).ok()?;
+        cases::find(
+            worker,
+            self.prepared,
+            self.solutions[found.solution],
+            &case,
+            &found.result,
+            cases::deadline(),
+        )
+    }
+
     pub fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Objection>> {
         validator::objection(self.prepared, &mut worker.tools, &self.template, &input.to_vec().into())
     }
@@ -245,13 +259,6 @@ impl<'a> Tester<'a> {
 
     /// The first solution's failure on one of the problem's tests.
     pub fn failure_on(&self, worker: &mut Worker, test: &Test) -> Result<Counterexample> {
-        let problem = self.prepared.problem();
-        if problem.authoring.validators.is_empty() {
-            bail!(
-                "shrinking a test needs a validator, to tell which smaller inputs are legal; {}",
-                native::advice_to_start("validator", problem, self.prepared.session().settings())
-            );
-        }
         let input = self.prepared.case(test)?.input.head(INPUT_LIMIT)?;
         let case = self.case(worker, &input)?;
         for solution in self.all_solutions() {

@@ -1,0 +1,361 @@
+//! The search itself: the first case that fails, whether cases stand alone, and whether that one does.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::counted::Counted;
+use super::cuts::{Cuts, Test};
+use super::pieces::{
+    beyond, has_same_tokens, length_of_lines, length_of_tokens, line_count, start_of_tail, token_count,
+};
+use super::reruns::{Rerun, Reruns};
+use super::shapes;
+
+pub struct Found {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+    /// The case as an input of its own.
+    pub alone: Vec<u8>,
+    pub fails_alone: bool,
+    pub fails_after: Option<usize>,
+    pub expected: Option<Vec<u8>>,
+    /// What is printed for it when it fails.
+    pub output: Vec<u8>,
+    /// The shortest input that was seen to fail.
+    pub smallest: Vec<u8>,
+}
+
+/// `crashes` says whether the failure is a crash, or a wrong answer.
+pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool) -> Option<Found> {
+    if !answer.is_empty() && token_count(answer) < input.count {
+        return None;
+    }
+    let whole = reruns.on(input.with_count(input.count))?;
+    let ends_as_before = if crashes { whole.has_crashed } else { whole.has_ended_well };
+    if !ends_as_before {
+        return None;
+    }
+
+    let test = Test { input, answer, whole: &whole };
+    for blocks in [1, 2] {
+        let mut findings = Vec::new();
+        for ends in shapes::guesses(input, blocks, reruns.deadline) {
+            let mut search = Search { reruns, test, cuts: Cuts::Guessed(ends) };
+            if let Some(found) = search.find() {
+                findings.push((search.are_cuts_tight(found.number), found));
+            }
+        }
+        // A small input fits several shapes, of which the solution's reading may favour one.
+        if findings.iter().any(|(is_tight, _)| *is_tight) {
+            findings.retain(|(is_tight, _)| *is_tight);
+        }
+        if let Some((_, found)) = findings.pop() {
+            return findings.iter().all(|(_, other)| other.alone == found.alone).then_some(found);
+        }
+    }
+    Search { reruns, test, cuts: Cuts::Measured(HashMap::new()) }.find()
+}
+
+/// Cases are counted from 0 here. Each method gives none where a claim could not be confirmed.
+struct Search<'r, 'a> {
+    reruns: &'r mut Reruns<'a>,
+    test: Test<'r>,
+    cuts: Cuts,
+}
+
+impl Search<'_, '_> {
+    fn find(&mut self) -> Option<Found> {
+        let case = self.first_failing()?;
+        let before = self.output_of_first(case)?;
+        let with_it = self.first(case + 1)?;
+        let in_sequence = beyond(&before, &with_it.output);
+        // More cases must only add to the output; a crash may lose what was still in a buffer.
+        if !self.crashes() {
+            in_sequence.and(beyond(&with_it.output, &self.test.whole.output))?;
+        }
+        let in_sequence = in_sequence.unwrap_or_default();
+        let alone = self.input_of(case..case + 1)?;
+        self.confirm_cuts(case)?;
+
+        let start = self.answer_end(case);
+        let end = self.failing_answer_end(case, start)?;
+        let rerun = self.reruns.on(alone.clone())?;
+        let fails_alone = match start {
+            _ if rerun.has_crashed => true,
+            _ if !rerun.has_ended_well => return None,
+            Some(start) => !self.is_right(alone.clone(), &rerun.output, start, end)?,
+            None => false,
+        };
+
+        let fails_alike = rerun.has_crashed == self.crashes()
+            && (self.crashes() || has_same_tokens(&rerun.output, in_sequence));
+        let is_independent = match case {
+            0 => fails_alike && self.has_later_witness(case)?,
+            1 => !fails_alone || fails_alike || self.has_later_witness(case)?,
+            _ => self.has_earlier_witnesses(case)?,
+        };
+        if !is_independent || (case == 0 && !fails_alone) {
+            return None;
+        }
+
+        let mut found = Found {
+            number: case + 1,
+            of: self.test.input.count,
+            smallest: alone.clone(),
+            alone,
+            fails_alone,
+            fails_after: None,
+            expected: start.zip(end).map(|(start, end)| self.test.answer[start..end].to_vec()),
+            output: if fails_alone { rerun.output.clone() } else { in_sequence.to_vec() },
+        };
+        if !fails_alone {
+            found.smallest = self.input_of(0..case + 1)?;
+            self.find_earlier_cases(case, &rerun.output, &mut found);
+        }
+        Some(found)
+    }
+
+    fn crashes(&self) -> bool {
+        self.test.whole.has_crashed
+    }
+
+    fn has_line_for_each_case(&self) -> bool {
+        line_count(self.test.answer) == self.test.input.count
+    }
+
+    fn first(&mut self, count: usize) -> Option<Rc<Rerun>> {
+        self.reruns.on(self.cuts.first_cases(self.test.input, count))
+    }
+
+    fn output_of_first(&mut self, count: usize) -> Option<Vec<u8>> {
+        if count == 0 {
+            return Some(Vec::new());
+        }
+        let rerun = self.first(count)?;
+        rerun.has_ended_well.then(|| rerun.output.clone())
+    }
+
+    fn input_of(&mut self, cases: Range<usize>) -> Option<Vec<u8>> {
+        self.joined(&[cases])
+    }
+
+    fn joined(&mut self, cases: &[Range<usize>]) -> Option<Vec<u8>> {
+        let mut parts = Vec::new();
+        for range in cases {
+            let start = self.cuts.end_of(self.reruns, self.test, range.start)?;
+            let end = self.cuts.end_of(self.reruns, self.test, range.end)?;
+            parts.push((start < end).then_some(start..end)?);
+        }
+        Some(self.test.input.text(cases.iter().map(Range::len).sum(), &parts))
+    }
+
+    fn first_failing(&mut self) -> Option<usize> {
+        let (mut passing, mut failing) = (0, self.test.input.count);
+        if !self.crashes() && self.is_whole_right()? {
+            return None;
+        }
+        while passing + 1 < failing {
+            let count = passing.midpoint(failing);
+            if self.do_first_pass(count)? {
+                passing = count;
+            } else {
+                failing = count;
+            }
+        }
+        Some(passing)
+    }
+
+    /// It may be, for a solution that does not always do the same.
+    fn is_whole_right(&mut self) -> Option<bool> {
+        let Test { input, answer, whole } = self.test;
+        self.reruns.is_right(input.with_count(input.count), &whole.output, answer)
+    }
+
+    fn do_first_pass(&mut self, count: usize) -> Option<bool> {
+        let rerun = self.first(count)?;
+        if self.crashes() && rerun.has_crashed {
+            return Some(false);
+        }
+        if !rerun.has_ended_well {
+            return None;
+        }
+        if self.crashes() {
+            return Some(true);
+        }
+        self.are_first_right(count)
+    }
+
+    fn are_first_right(&mut self, count: usize) -> Option<bool> {
+        let output = self.output_of_first(count)?;
+        let end = self.has_line_for_each_case().then(|| length_of_lines(self.test.answer, count)).flatten();
+        self.is_right(self.cuts.first_cases(self.test.input, count), &output, 0, end)
+    }
+
+    /// Without an `end`, the output must be right as far as it goes.
+    fn is_right(&mut self, input: Vec<u8>, output: &[u8], start: usize, end: Option<usize>) -> Option<bool> {
+        let rest = &self.test.answer[start..];
+        let length = match end {
+            Some(end) => Some(end - start),
+            None if !self.reruns.has_checker() => {
+                length_of_tokens(rest, token_count(output)).filter(|&length| length > 0)
+            }
+            None if self.has_answers_lines() => length_of_lines(rest, line_count(output)),
+            // A checker reads as much of the answer as it needs.
+            None => Some(rest.len()),
+        };
+        match length {
+            Some(length) => self.reruns.is_right(input, output, &rest[..length]),
+            None => Some(false),
+        }
+    }
+
+    fn has_answers_lines(&self) -> bool {
+        line_count(&self.test.whole.output) == line_count(self.test.answer)
+    }
+
+    /// Where the answers to the first `count` cases end, which all pass. Before a crash they may not.
+    fn answer_end(&mut self, count: usize) -> Option<usize> {
+        let answer = self.test.answer;
+        if count == 0 || answer.is_empty() {
+            return (!answer.is_empty() || self.reruns.has_checker()).then_some(0);
+        }
+        if self.has_line_for_each_case() {
+            return length_of_lines(answer, count);
+        }
+        if !self.are_first_right(count)? {
+            return None;
+        }
+        let output = self.output_of_first(count)?;
+        if self.reruns.has_checker() {
+            length_of_lines(answer, line_count(&output))
+        } else {
+            length_of_tokens(answer, token_count(&output))
+        }
+    }
+
+    /// Where the answer to the failing case ends. The inner none says that this is not known, and need not be.
+    fn failing_answer_end(&mut self, case: usize, start: Option<usize>) -> Option<Option<usize>> {
+        let Test { answer, whole, input } = self.test;
+        if self.has_line_for_each_case() {
+            return Some(length_of_lines(answer, case + 1));
+        }
+        if self.crashes() || answer.is_empty() {
+            return Some(None);
+        }
+
+        // If all from here on is right, it is the case before that has printed too little.
+        let from_here = beyond(&self.output_of_first(case)?, &whole.output)?;
+        if token_count(from_here) > 0 && start_of_tail(answer, from_here).is_some() {
+            return None;
+        }
+        let with_it = self.output_of_first(case + 1)?;
+        let end = if case + 1 == input.count {
+            Some(answer.len())
+        } else if self.has_answers_lines() {
+            length_of_lines(answer, line_count(&with_it))
+        } else if self.reruns.has_checker() {
+            return Some(None);
+        } else if token_count(&whole.output) == token_count(answer) {
+            length_of_tokens(answer, token_count(&with_it))
+        } else {
+            start_of_tail(answer, beyond(&with_it, &whole.output)?)
+        };
+        end.filter(|&end| Some(end) > start).map(Some)
+    }
+
+    /// The solution must not want more lines than the cuts before and after a case leave it.
+    fn confirm_cuts(&mut self, case: usize) -> Option<()> {
+        let last = if self.crashes() { case } else { case + 1 };
+        for count in case.max(1)..=last {
+            let end = self.cuts.end_of(self.reruns, self.test, count)?;
+            self.test.suffices(self.reruns, count, end)?.then_some(())?;
+        }
+        Some(())
+    }
+
+    /// Whether it reads right up to them. `number` is the case's, from 1.
+    fn are_cuts_tight(&mut self, number: usize) -> bool {
+        let last = if self.crashes() { number - 1 } else { number };
+        (number.max(2) - 1..=last).all(|count| {
+            let end = self.cuts.end_of(self.reruns, self.test, count);
+            end.and_then(|end| self.test.needs_last_line(self.reruns, count, end)) == Some(true)
+        })
+    }
+
+    /// What the solution prints for these cases within the test.
+    fn printed_for(&mut self, cases: Range<usize>) -> Option<Vec<u8>> {
+        let (before, after) = (self.output_of_first(cases.start)?, self.output_of_first(cases.end)?);
+        beyond(&before, &after).filter(|piece| token_count(piece) >= cases.len()).map(Vec::from)
+    }
+
+    /// Whether these cases give by themselves what they give within the test, or their answers.
+    fn stand_alone(&mut self, cases: Range<usize>) -> Option<bool> {
+        let input = self.input_of(cases.clone())?;
+        let rerun = self.reruns.on(input.clone())?;
+        if !rerun.has_ended_well || token_count(&rerun.output) == 0 {
+            return Some(false);
+        }
+        if self.printed_for(cases.clone()).is_some_and(|printed| has_same_tokens(&printed, &rerun.output)) {
+            return Some(true);
+        }
+        if cases.end == self.test.input.count && start_of_tail(self.test.answer, &rerun.output).is_some() {
+            return Some(token_count(self.test.answer) > token_count(&rerun.output));
+        }
+        match (self.answer_end(cases.start), self.answer_end(cases.end)) {
+            (Some(start), Some(end)) if start < end => self.is_right(input, &rerun.output, start, Some(end)),
+            _ => Some(false),
+        }
+    }
+
+    /// The queries of one case can also be cut and counted, but their answers depend on those before.
+    fn has_earlier_witnesses(&mut self, case: usize) -> Option<bool> {
+        Some(self.stand_alone(case - 1..case)? && self.stand_alone(case / 2..case)?)
+    }
+
+    fn has_later_witness(&mut self, case: usize) -> Option<bool> {
+        let count = self.test.input.count;
+        for later in [case + 1, case + 2, count - 1] {
+            if later > case && later < count && self.stand_alone(later..later + 1) == Some(true) {
+                return Some(true);
+            }
+        }
+        (!self.reruns.is_out_of_time()).then_some(false)
+    }
+
+    /// Whether a case that passes alone, printing `right`, fails when only `earlier` come before it.
+    fn fails_after(&mut self, earlier: Range<usize>, case: usize, right: &[u8]) -> Option<bool> {
+        let before = self.input_of(earlier.clone())?;
+        let before = self.reruns.on(before).filter(|rerun| rerun.has_ended_well)?;
+        let input = self.joined(&[earlier, case..case + 1])?;
+        let rerun = self.reruns.on(input.clone())?;
+        if self.crashes() || !rerun.has_ended_well {
+            return Some(self.crashes() && rerun.has_crashed);
+        }
+        beyond(&before.output, &rerun.output)?;
+        let answer = [before.output.trim_ascii_end(), b"\n", right].concat();
+        Some(!self.reruns.is_right(input, &rerun.output, &answer)?)
+    }
+
+    /// Narrows down what must come first for a case to fail, as far as the time allows.
+    fn find_earlier_cases(&mut self, case: usize, right: &[u8], found: &mut Found) -> Option<()> {
+        // It fails after the cases from `failing` on, and not after those from `passing` on.
+        let (mut failing, mut passing) = (0, case);
+        let mut from = case - 1;
+        while failing + 1 < passing {
+            if self.fails_after(from..case, case, right)? {
+                failing = from;
+                found.smallest = self.input_of(from..case + 1)?;
+            } else {
+                passing = from;
+            }
+            from = failing.midpoint(passing);
+        }
+        if self.fails_after(failing..failing + 1, case, right)? {
+            found.smallest = self.joined(&[failing..failing + 1, case..case + 1])?;
+            found.fails_after = Some(failing + 1);
+        }
+        Some(())
+    }
+}
