@@ -19,7 +19,7 @@ pub struct InitArgs {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The problem's id, such as sum or abc300/a; or the folder of one that is to gain a program
+    /// The problem's id, such as sum or abc300/a; or the folder of one that is to gain a program. Outside a workspace, a name such as a or a.cpp
     id: String,
     /// The language of what is written [default: `language` in judge.toml, else rust]
     #[arg(long, value_name = "NAME")]

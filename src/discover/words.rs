@@ -128,6 +128,10 @@ impl WordReader<'_> {
     /// `a` for a.cpp, or for tests/a/, in the current folder; `abc300/a` in that folder.
     fn by_name(&self, path: &Path) -> Option<Meaning> {
         let folder = round_folder(files::parent(path));
+        // A hand-in brings no tests.
+        if self.lookup.0.untrusted && shown(files::parent(path)) != "." {
+            return None;
+        }
         let round = self.lookup.round(folder);
         let word = files::name(path);
         let name = round.suites.aliases.get(word).map_or(word, String::as_str);

@@ -70,7 +70,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// One of the problem's judging tools.
-    pub(super) fn tool(&self, wanted: &Source) -> Result<&Arc<Program>> {
+    pub fn tool(&self, wanted: &Source) -> Result<&Arc<Program>> {
         let tools = match &self.tools {
             Ok(tools) => tools,
             Err(reason) => bail!("{reason}"),

@@ -95,6 +95,8 @@ pub enum Status {
         id: String,
         title: String,
         samples: Option<usize>,
+        /// The file to write the solution in.
+        solution: Option<String>,
         remarks: Vec<String>,
     },
 }

@@ -166,8 +166,8 @@ impl Console {
             Status::RequestRefused { message } => {
                 self.remark(Doc::within(columns(io::stderr())).labelled(0, WARY.bold(), "warning:", &message))
             }
-            Status::Received { id, title, samples, remarks } => {
-                self.print(&status::received(&id, &title, samples, &remarks))
+            Status::Received { id, title, samples, solution, remarks } => {
+                self.print(&status::received(&id, &title, samples, solution.as_deref(), &remarks))
             }
         }
     }

@@ -18,7 +18,6 @@ const POLL: Duration = Duration::from_millis(100);
 pub fn run(port: u16, language: Option<&str>, events: &Events) -> Result<Infallible> {
     // What would make every request fail is refused at once.
     let settings = discover::settings(&[])?;
-    scaffold::workspace(&settings)?;
     scaffold::starter(&settings, language, false)?;
 
     let listeners = companion::bind(port)?;
@@ -40,7 +39,9 @@ pub fn run(port: u16, language: Option<&str>, events: &Events) -> Result<Infalli
         Cancel::default().check()?;
         let Ok(stream) = connections.recv_timeout(POLL) else { continue };
         events.status(match companion::serve(stream, &settings, language) {
-            Ok(Received { id, title, samples, remarks }) => Status::Received { id, title, samples, remarks },
+            Ok(Received { id, title, samples, solution, remarks }) => {
+                Status::Received { id, title, samples, solution, remarks }
+            }
             Err(error) => Status::RequestRefused { message: format!("{error:#}") },
         });
     }

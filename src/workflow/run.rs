@@ -1,6 +1,6 @@
 //! `judge run`: every chosen solution on every chosen test, and then a closer look at surprises.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::path::Path;
 
@@ -40,6 +40,8 @@ pub struct RunResult {
     pub report: Report,
     /// Where the user asked to see them, one for each run.
     pub outputs: Option<Vec<Printed>>,
+    /// In watch mode, the earlier results that this round's save does not affect.
+    pub unaffected: Vec<Run>,
 }
 
 /// All that a solution printed.
@@ -49,8 +51,21 @@ pub struct Printed {
     pub stderr: String,
 }
 
-/// By problem and solution, the name of the test to run first.
-pub(super) type FirstTests = HashMap<(String, String), String>;
+/// A problem's id and a solution's label.
+pub(super) type Entrant = (String, String);
+
+pub(super) fn entrant(run: &Run) -> Entrant {
+    (run.problem.clone(), run.solution.clone())
+}
+
+/// What watch mode knows from its earlier rounds.
+#[derive(Default)]
+pub(super) struct Foreknowledge {
+    /// The name of the test to run first.
+    pub first_tests: HashMap<Entrant, String>,
+    /// Those that need not be judged again.
+    pub settled: HashSet<Entrant>,
+}
 
 pub(super) struct ReadyProblems<'a> {
     pub problems: Vec<Prepared<'a>>,
@@ -62,7 +77,7 @@ pub fn run(request: &RunRequest, events: &Events) -> Result<RunResult> {
     let session = request.scope.open(events)?;
     let targets = request.targets(&session)?;
     let ready = request.prepare(&session, targets, events)?;
-    request.judge(&session, ready, &FirstTests::new(), events)
+    request.judge(&session, ready, &Foreknowledge::default(), events)
 }
 
 impl RunRequest {
@@ -137,15 +152,17 @@ impl RunRequest {
         &self,
         session: &Session,
         ready: ReadyProblems,
-        first_tests: &FirstTests,
+        known: &Foreknowledge,
         events: &Events,
     ) -> Result<RunResult> {
         let ReadyProblems { problems, mut errors, shard } = ready;
         let infos = judging::announce(&problems, self.with_statements, events);
-        let mut jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
-        for job in &mut jobs {
-            let key = (job.prepared.problem().id.clone(), job.submission.solution.label.clone());
-            job.try_first = first_tests.get(&key).map(String::as_str);
+        let mut jobs = Vec::new();
+        for job in problems.iter().flat_map(Job::all_of) {
+            let entrant = (job.prepared.problem().id.clone(), job.submission.solution.label.clone());
+            if !known.settled.contains(&entrant) {
+                jobs.push(Job { try_first: known.first_tests.get(&entrant).map(String::as_str), ..job });
+            }
         }
 
         let options = ScheduleOptions {
@@ -170,7 +187,11 @@ impl RunRequest {
         } else {
             None
         };
-        Ok(RunResult { report: Report { shard, ..Report::new(runs, errors, infos) }, outputs })
+        Ok(RunResult {
+            report: Report { shard, ..Report::new(runs, errors, infos) },
+            outputs,
+            unaffected: Vec::new(),
+        })
     }
 }
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
+use super::flat_round::RoundPlace;
 use super::tool_templates::{self, Template};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
 use crate::files::{self, shown};
-use crate::formats::{Kind, format_of};
+use crate::formats::{Kind, format_of, programs};
 use crate::model::events::Events;
 use crate::model::test_names::TEST_FOLDERS;
 use crate::walk;
@@ -38,7 +39,7 @@ impl Written {
     }
 }
 
-pub fn workspace(settings: &Settings) -> Result<&Workspace> {
+fn workspace(settings: &Settings) -> Result<&Workspace> {
     settings
         .workspace
         .as_ref()
@@ -73,7 +74,7 @@ struct StarterTemplate {
     sum: String,
 }
 
-/// The file name and the text of a new solution: the user's template, or else ours.
+/// The extension and the text of a new solution: the user's template, or else ours.
 pub fn starter(
     settings: &Settings,
     language: Option<&str>,
@@ -87,7 +88,7 @@ pub fn starter(
         Some(template) => files::read_bounded(template, files::TEXT_LIMIT)?,
         None => built_in_starter(&language.name, adds_two_numbers)?.into_bytes(),
     };
-    Ok((format!("main.{extension}"), text))
+    Ok((extension.into(), text))
 }
 
 fn built_in_starter(language: &str, adds_two_numbers: bool) -> Result<String> {
@@ -122,7 +123,9 @@ pub fn new_problem(
         return Ok(written);
     }
 
-    let workspace = workspace(settings)?;
+    let Some(workspace) = &settings.workspace else {
+        return new_in_round(settings, id, language, tools, events);
+    };
     let id = id.trim_end_matches('/');
     check_id(id)?;
     let folder = workspace.problems.join(id);
@@ -140,9 +143,56 @@ pub fn new_problem(
         write_sum_problem(&folder, &mut written)?;
     }
     add_tools(&folder, &tool_templates::chosen(settings, language, tools, events)?, &mut written)?;
-    if let Some((name, text)) = solution {
-        written.create(workspace.solutions.join(id).join(name), text)?;
+    if let Some((extension, text)) = solution {
+        written.create(workspace.solutions.join(id).join(format!("main.{extension}")), text)?;
     }
+    Ok(written)
+}
+
+/// `word` is a name such as `a`, perhaps with a folder before it and an extension after it.
+fn new_in_round(
+    settings: &Settings,
+    word: &str,
+    language: Option<&str>,
+    tools: &[&str],
+    events: &Events,
+) -> Result<Written> {
+    let path = files::absolute(Path::new(word))?;
+    let of_extension = settings.languages.of_file(&path).map(|language| language.name.as_str());
+    let name = if of_extension.is_some() { files::stem(&path) } else { files::name(&path) };
+    check_id(name)?;
+    let folder = programs::package_of(&path).unwrap_or(files::parent(&path));
+    let place = RoundPlace { folder: folder.into(), name: name.into() };
+    if place.is_reserved() || path.is_dir() {
+        bail!(
+            "`{word}` cannot name a problem here, since a folder, a tool or a group of tests is called so; choose another name"
+        );
+    }
+
+    // A problem that has been begun gets no sample that is not its own.
+    let (tests, existing) = (place.tests(), place.existing_source(settings));
+    let is_new = existing.is_none() && !tests.exists();
+    let language = language.or(of_extension);
+    let (extension, text) = starter(settings, language, is_new)?;
+    let language_of_existing = existing.as_ref().and_then(|path| settings.languages.of_file(path));
+    let tool_language = language.or(language_of_existing.map(|language| language.name.as_str()));
+    let templates = tool_templates::chosen(settings, tool_language, tools, events)?;
+
+    let mut written = Written::default();
+    match existing {
+        Some(path) if language.is_none() || !tools.is_empty() => written.kept.push(path),
+        _ => written.create(
+            place.source(if of_extension.is_some() { files::extension(&path) } else { &extension }),
+            text,
+        )?,
+    }
+    if !tests.exists() {
+        written.create(tests.join(PROBLEM_FILE), COMMENTED_SETTINGS)?;
+    }
+    if is_new {
+        write_sum_sample(&tests, &mut written)?;
+    }
+    add_tools(&tests, &templates, &mut written)?;
     Ok(written)
 }
 
@@ -194,6 +244,10 @@ fn write_sum_problem(folder: &Path, written: &mut Written) -> Result<()> {
     let title = toml::Value::from(files::name(folder));
     written.create(folder.join(PROBLEM_FILE), format!("title = {title}\n{COMMENTED_SETTINGS}"))?;
     written.create(folder.join("statement.md"), STATEMENT)?;
-    written.create(folder.join("tests/sample/1.in"), "2 3\n")?;
-    written.create(folder.join("tests/sample/1.out"), "5\n")
+    write_sum_sample(&folder.join("tests"), written)
+}
+
+fn write_sum_sample(tests: &Path, written: &mut Written) -> Result<()> {
+    written.create(tests.join("sample/1.in"), "2 3\n")?;
+    written.create(tests.join("sample/1.out"), "5\n")
 }

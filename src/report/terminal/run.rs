@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::runs;
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
-use crate::report::doc::{Doc, PLAIN};
+use crate::report::doc::{DIM, Doc, PLAIN};
 use crate::report::result::{ExitStatus, HasRuns, Show};
-use crate::text::printable;
+use crate::text::{counted, printable};
 use crate::workflow::run::{Printed, RunResult};
 
 /// A report by itself is the result of `merge`, and of a command that failed.
@@ -50,6 +50,14 @@ impl Show for RunResult {
             }
         } else if !report.runs.is_empty() || report.errors.is_empty() {
             console.print(&runs::summary(report, Some(console.elapsed())));
+        }
+        if !self.unaffected.is_empty() {
+            let mut line = format!("not affected: {}", counted(self.unaffected.len(), "solution"));
+            let surprises = self.unaffected.iter().filter(|run| !run.ok).count();
+            if surprises > 0 {
+                line += &format!(", {surprises} not as expected");
+            }
+            console.print(Doc::default().add(DIM, line).end());
         }
         Ok(())
     }

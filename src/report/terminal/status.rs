@@ -31,13 +31,20 @@ pub fn retried(solution: &str, test: &TestResult) -> Doc {
     doc
 }
 
-pub fn received(id: &str, title: &str, samples: Option<usize>, remarks: &[String]) -> Doc {
+pub fn received(
+    id: &str,
+    title: &str,
+    samples: Option<usize>,
+    solution: Option<&str>,
+    remarks: &[String],
+) -> Doc {
     let mut doc = Doc::default();
     doc.add(BOLD, id).spaces(2).text(title).spaces(2);
     match samples {
-        Some(count) => doc.add(GOOD, format!("created with {}", counted(count, "sample"))).end(),
-        None => doc.add(DIM, "is there already").end(),
+        Some(count) => doc.add(GOOD, format!("created with {}", counted(count, "sample"))),
+        None => doc.add(DIM, "is there already"),
     };
+    doc.spaces(2).text(solution.unwrap_or_default()).end();
     for remark in remarks {
         doc.spaces(2).add(WARY, remark).end();
     }

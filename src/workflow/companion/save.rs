@@ -1,15 +1,17 @@
-//! Saving a problem that was sent into the workspace, with a solution to start from.
+//! Saving a problem that was sent, in the workspace or else in a flat round, with a solution to start from.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
 use super::sent_problem::SentProblem;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, Workspace};
-use crate::files::{self, OnPath};
+use crate::files::{self, OnPath, shown};
 use crate::formats::format_of;
+use crate::model::site::Site;
 use crate::text::LOOKALIKES;
+use crate::workflow::flat_round::RoundPlace;
 use crate::workflow::scaffold;
 
 const SAMPLE_LIMIT: usize = 1000;
@@ -19,38 +21,58 @@ pub struct Received {
     pub title: String,
     /// None if the problem was there already.
     pub samples: Option<usize>,
+    pub solution: Option<String>,
     pub remarks: Vec<String>,
 }
 
-/// The id that a problem gets in a workspace.
-enum ChosenId {
-    Free(String),
-    /// The same problem was saved under it before.
-    AlreadySaved(String),
+/// Where a problem goes.
+struct Place {
+    id: String,
+    /// Gets its settings.
+    folder: PathBuf,
+    /// Below `folder`.
+    samples: &'static str,
+    solution: PathBuf,
 }
 
 pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) -> Result<Received> {
     if problem.tests.len() > SAMPLE_LIMIT {
         bail!("it has more than {SAMPLE_LIMIT} samples");
     }
-    let workspace = scaffold::workspace(settings)?;
     let mut remarks = Vec::new();
-    let settings_text = problem.settings_text(&mut remarks)?;
-    let (starter_name, starter_text) = scaffold::starter(settings, language, false)?;
+    let is_build_chosen = settings.says_how_to_build(language.unwrap_or(&settings.language));
+    let site = Site::of_url(&problem.url).filter(|_| !is_build_chosen);
+    let settings_text = problem.settings_text(site, &mut remarks)?;
+    let (extension, starter_text) = scaffold::starter(settings, language, false)?;
 
-    let title = problem.name.clone();
-    match choose_id(problem, workspace) {
-        ChosenId::AlreadySaved(id) => Ok(Received { id, title, samples: None, remarks }),
-        ChosenId::Free(id) => {
-            write_problem(problem, &settings_text, &workspace.problems.join(&id))?;
-            files::create(&workspace.solutions.join(&id).join(starter_name), starter_text.as_slice())?;
-            Ok(Received { id, title, samples: Some(problem.tests.len()), remarks })
+    let is_free = |folder: &Path| !folder.exists() || is_saved_in(problem, folder);
+    let Place { id, folder, samples, solution } = match &settings.workspace {
+        Some(workspace) => place_in_workspace(problem, workspace, &extension, is_free),
+        None => place_in_round(problem, settings, &extension, is_free)?,
+    };
+    let mut received = Received { id, title: problem.name.clone(), samples: None, solution: None, remarks };
+    if !folder.exists() {
+        write_problem(problem, &settings_text, &folder, samples)?;
+        if !files::create(&solution, starter_text.as_slice())? {
+            received.remarks.push(format!("{} was there, and is kept as it is", shown(&solution)));
         }
+        received.samples = Some(problem.tests.len());
+        received.solution = Some(shown(&solution));
     }
+    Ok(received)
 }
 
-/// The problem's own id, with a number after it if another problem has that.
-fn choose_id(problem: &SentProblem, workspace: &Workspace) -> ChosenId {
+/// `wanted`, and then that with a number after it.
+fn numbered(wanted: String) -> impl Iterator<Item = String> {
+    (1..).map(move |number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") })
+}
+
+fn place_in_workspace(
+    problem: &SentProblem,
+    workspace: &Workspace,
+    extension: &str,
+    is_free: impl Fn(&Path) -> bool,
+) -> Place {
     let mut wanted = problem.id();
     // A problem cannot hold another, so one that has the contest's name is no folder for this one.
     if let Some((contest, _)) = wanted.split_once('/')
@@ -58,20 +80,29 @@ fn choose_id(problem: &SentProblem, workspace: &Workspace) -> ChosenId {
     {
         wanted = wanted.replace('/', "-");
     }
+    let id = numbered(wanted).find(|id| is_free(&workspace.problems.join(id))).unwrap_or_default();
+    let solution = workspace.solutions.join(&id).join(format!("main.{extension}"));
+    Place { folder: workspace.problems.join(&id), samples: "tests/sample", solution, id }
+}
 
-    let mut id = wanted.clone();
-    let mut number = 1;
-    loop {
-        let folder = workspace.problems.join(&id);
-        if !folder.exists() {
-            return ChosenId::Free(id);
+/// It is called `a`, or `abc300-a` if another contest's problem has that name.
+fn place_in_round(
+    problem: &SentProblem,
+    settings: &Settings,
+    extension: &str,
+    is_free: impl Fn(&Path) -> bool,
+) -> Result<Place> {
+    let id = problem.id();
+    let short = id.rsplit('/').next().unwrap_or_default().to_owned();
+    let mut place = RoundPlace { folder: files::absolute(Path::new("."))?, name: String::new() };
+    for name in [short].into_iter().chain(numbered(id.replace('/', "-"))) {
+        place.name = name;
+        if !place.is_reserved() && is_free(&place.tests()) {
+            break;
         }
-        if is_saved_in(problem, &folder) {
-            return ChosenId::AlreadySaved(id);
-        }
-        number += 1;
-        id = format!("{wanted}-{number}");
     }
+    let solution = place.existing_source(settings).unwrap_or_else(|| place.source(extension));
+    Ok(Place { folder: place.tests(), samples: "sample", solution, id: place.name })
 }
 
 fn is_saved_in(problem: &SentProblem, folder: &Path) -> bool {
@@ -94,7 +125,7 @@ fn with_plain_spaces(sample: &str) -> String {
 }
 
 /// It is made aside and then moved, so that a problem is never half there.
-fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path) -> Result<()> {
+fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path, samples: &str) -> Result<()> {
     let parent = files::parent(folder);
     files::make_folder(parent)?;
     let aside = tempfile::Builder::new().prefix(".judge-").tempdir_in(parent).on("create", folder)?;
@@ -103,11 +134,11 @@ fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path) -> R
     files::create(&draft.join(PROBLEM_FILE), settings_text.as_bytes())?;
     for (number, sample) in (1..).zip(&problem.tests) {
         files::create(
-            &draft.join(format!("tests/sample/{number}.in")),
+            &draft.join(format!("{samples}/{number}.in")),
             with_plain_spaces(&sample.input).as_bytes(),
         )?;
         files::create(
-            &draft.join(format!("tests/sample/{number}.out")),
+            &draft.join(format!("{samples}/{number}.out")),
             with_plain_spaces(&sample.output).as_bytes(),
         )?;
     }

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use crate::config::values::FileName;
+use crate::model::site::Site;
 use crate::model::test_names::TEST_FOLDERS;
 
 const SLUG_LENGTH_LIMIT: usize = 50;
@@ -103,10 +104,13 @@ impl SentProblem {
     }
 
     /// The text of its `problem.toml`. What the user should know of it is added to `remarks`.
-    pub fn settings_text(&self, remarks: &mut Vec<String>) -> Result<String> {
+    pub fn settings_text(&self, site: Option<Site>, remarks: &mut Vec<String>) -> Result<String> {
         let mut table = toml_edit::DocumentMut::new();
         table["title"] = self.name.as_str().into();
         table["source"] = self.url.as_str().into();
+        if let Some(site) = site {
+            table["site"] = site.name().into();
+        }
 
         if let Some(limit) = self.time_limit
             && (1.0..=86e6).contains(&limit)
@@ -136,7 +140,9 @@ impl SentProblem {
 
         if self.interactive == Some(true) {
             table["interactive"] = true.into();
-            remarks.push("it is interactive, and can be judged once it has an interactor".into());
+            remarks.push(
+                "it is interactive: try it with `judge run --by-hand`, or give it an interactor".into(),
+            );
         }
         Ok(table.to_string())
     }

@@ -1,6 +1,8 @@
-//! `judge run --watch`: judging again whenever a file is saved.
+//! `judge run --watch`: judging again what a save affects.
 
-use std::collections::{BTreeSet, HashSet};
+mod history;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, SystemTime};
@@ -8,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use notify::{RecursiveMode, Watcher};
 
-use super::run::{FirstTests, RunRequest, RunResult};
+use super::run::{Foreknowledge, RunRequest, RunResult, entrant};
 use crate::cancel::{self, Cancel};
 use crate::config::{WORKSPACE_FILE, find_workspace};
 use crate::discover::Targets;
@@ -17,8 +19,10 @@ use crate::files;
 use crate::model::Form;
 use crate::model::events::Events;
 use crate::model::results::Run;
+use crate::model::test_names::file_role;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
+use history::History;
 
 /// An editor's save is several events in a burst.
 const QUIET: Duration = Duration::from_millis(40);
@@ -28,7 +32,7 @@ const QUIET: Duration = Duration::from_millis(40);
 struct Interest {
     /// Anything in these matters.
     trees: HashSet<PathBuf>,
-    /// In these, only sources and settings do.
+    /// In these, only sources, settings and tests do.
     folders: HashSet<PathBuf>,
     extensions: HashSet<String>,
     /// Single files, which need not exist.
@@ -45,12 +49,12 @@ impl Interest {
     fn covers(&self, path: &Path) -> bool {
         let name = files::name(path);
         // Vim tests a folder with the file 4913.
-        let is_noise = files::is_litter(name)
+        let is_noise = (files::is_litter(name) && files::extension(path) != "prob")
             || ["Cargo.lock", "4913"].contains(&name)
             || self.ignored.iter().any(|ignored| path.starts_with(ignored));
-        let is_source =
-            self.extensions.contains(files::extension(path)) && self.folders.contains(files::parent(path));
-        !is_noise && (is_source || self.files.contains(path) || self.is_in_a_tree(path))
+        let could_matter = self.extensions.contains(files::extension(path)) || file_role(name).is_some();
+        let is_beside = could_matter && self.folders.contains(files::parent(path));
+        !is_noise && (is_beside || self.files.contains(path) || self.is_in_a_tree(path))
     }
 }
 
@@ -60,8 +64,8 @@ pub struct Watch<'a> {
     interest: Arc<Mutex<Interest>>,
     changed: mpsc::Sender<()>,
     changes: mpsc::Receiver<()>,
-    /// The tests that failed last.
-    first_tests: FirstTests,
+    known: Foreknowledge,
+    history: History,
 }
 
 impl<'a> Watch<'a> {
@@ -92,7 +96,15 @@ impl<'a> Watch<'a> {
         });
         let watcher = watcher.context("cannot watch files")?;
 
-        let mut watch = Self { request, watcher, interest, changed, changes, first_tests: FirstTests::new() };
+        let mut watch = Self {
+            request,
+            watcher,
+            interest,
+            changed,
+            changes,
+            known: Foreknowledge::default(),
+            history: History::default(),
+        };
         let here = files::absolute(Path::new("."))?;
         watch.follow_beside(&find_workspace(&here).unwrap_or(&here).join(WORKSPACE_FILE));
         for given in request.input.iter().chain(&request.answer) {
@@ -117,11 +129,33 @@ impl<'a> Watch<'a> {
         self.follow_consulted_files(&session, started);
         let ready = ready?;
 
-        let result = request.judge(&session, ready, &self.first_tests, events)?;
-        for run in &result.report.runs {
+        let fingerprints = history::fingerprints(&ready.problems);
+        let mut unaffected =
+            if request.shows_output() { Vec::new() } else { self.history.still_holding(&fingerprints) };
+        self.known.settled = unaffected.iter().map(entrant).collect();
+        let mut result = request.judge(&session, ready, &self.known, events)?;
+
+        let report = &mut result.report;
+        if report.runs.is_empty() {
+            // The screen has been cleared for nothing, so what it held comes back.
+            report.runs.extend(unaffected.extract_if(.., |run| self.history.latest.contains(&entrant(run))));
+            for (place, run) in report.runs.iter().enumerate() {
+                events.replay(run, place);
+            }
+        }
+        for run in &report.runs {
             self.remember_failure(run);
         }
-        Ok(result)
+        self.history.record(&fingerprints, &report.runs);
+
+        // A page is written anew each time, and is to show them all.
+        if request.with_statements {
+            report.runs.append(&mut unaffected);
+            let places: HashMap<_, _> = fingerprints.iter().map(|(entrant, _)| entrant).zip(0..).collect();
+            report.runs.sort_by_cached_key(|run| places.get(&entrant(run)).copied());
+        }
+        report.ok &= report.runs.iter().all(|run| run.ok);
+        Ok(RunResult { unaffected, ..result })
     }
 
     /// Fails on Ctrl-C.
@@ -136,12 +170,12 @@ impl<'a> Watch<'a> {
     }
 
     fn remember_failure(&mut self, run: &Run) {
-        let key = (run.problem.clone(), run.solution.clone());
+        let key = entrant(run);
         if let Some(test) = &run.surprise {
-            self.first_tests.insert(key, test.clone());
+            self.known.first_tests.insert(key, test.clone());
         } else if run.verdict != Verdict::Ce {
             // A slip that does not compile leaves the failing test as it was.
-            self.first_tests.remove(&key);
+            self.known.first_tests.remove(&key);
         }
     }
 
@@ -164,6 +198,11 @@ impl<'a> Watch<'a> {
             _ = self.watcher.watch(path, RecursiveMode::Recursive);
         } else {
             self.follow_beside(path);
+            // Of a folder that is yet to be made, only the making of its topmost missing part is seen.
+            if let Some(missing) = path.ancestors().take_while(|part| !part.exists()).last() {
+                self.watch_folder(files::parent(missing));
+                lock(&self.interest).files.insert(missing.into());
+            }
         }
         lock(&self.interest).trees.insert(path.into());
     }
@@ -192,8 +231,14 @@ impl<'a> Watch<'a> {
             if let Some(tests) = problem.tests_folder() {
                 self.follow(tests);
                 self.follow_beside(tests);
+                self.follow_beside(&problem.folder.join(WORKSPACE_FILE));
             } else {
                 self.follow(&problem.folder);
+            }
+            for path in
+                problem.read_from.iter().chain(problem.checker_reads.iter().filter(|path| path.is_file()))
+            {
+                self.follow(path);
             }
             for solution in &problem.solutions {
                 if let Form::Cargo { package } = &solution.source.form {
