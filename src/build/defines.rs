@@ -28,7 +28,7 @@ pub fn cfg_flags(source: &Source, with_the_sites: bool) -> Vec<String> {
     if let Some(site) = source.rules.site.filter(|_| with_the_sites) {
         flags.extend(site.facts().rust.cfgs.iter().map(|name| format!("--cfg={name}")));
     }
-    for Define { name, value } in &source.defines {
+    for Define { name, value } in source.defines.iter() {
         // As in C, a name with a value is defined too.
         flags.push(format!("--cfg={name}"));
         flags.extend(value.iter().map(|value| format!("--cfg={name}={value:?}")));

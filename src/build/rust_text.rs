@@ -60,10 +60,10 @@ pub fn outline(text: &str) -> Outline<'_> {
     // Of the attributes since the last item.
     let (mut paths, mut is_conditional) = (Vec::new(), false);
 
-    for at in 0..tokens.len() {
+    for (at, &current) in tokens.iter().enumerate() {
         let [earlier, before] = [2, 1].map(|back| token(at.checked_sub(back)));
         let [next, after_next] = [1, 2].map(|ahead| token(Some(at + ahead)));
-        match (tokens[at], next, after_next) {
+        match (current, next, after_next) {
             (Word("path"), Sign('='), Text(path)) if matches!(before, Sign('[' | ',')) => paths.push(path),
             (Word("cfg"), Sign('('), _) => is_conditional = true,
             (Word(name @ ("include" | "include_str" | "include_bytes")), Sign('!'), _) => {
@@ -98,7 +98,7 @@ pub fn outline(text: &str) -> Outline<'_> {
             (Sign('}'), ..) => _ = blocks.pop(),
             _ => {}
         }
-        if matches!(tokens[at], Sign(';' | '{' | '}')) {
+        if matches!(current, Sign(';' | '{' | '}')) {
             paths.clear();
             is_conditional = false;
         }

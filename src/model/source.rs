@@ -32,7 +32,7 @@ pub struct Source {
     pub include_dirs: Vec<PathBuf>,
     pub flags: Vec<String>,
     /// From `-D`; no name is here twice.
-    pub defines: Vec<Define>,
+    pub defines: Arc<Vec<Define>>,
     /// Holds a folder for each language, whose files are laid over the program's own.
     pub overlays: Option<PathBuf>,
     /// Values for `{{name}}` in its files.

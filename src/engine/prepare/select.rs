@@ -109,7 +109,7 @@ impl Selection {
         self.rules.impose_on(&mut problem);
         let mut solutions = std::mem::take(&mut problem.solutions);
         for solution in solutions.iter_mut().filter(|solution| !solution.only_for_timing) {
-            solution.source.defines.clone_from(&self.defines);
+            solution.source.defines = self.defines.clone().into();
             // A package does not take judge.toml's defaults, but the user's own solutions of it do.
             if solution.source.rules.site.is_none() && !problem.holds(&solution.source) {
                 solution.source.rules.site = session.settings().defaults.site;
