@@ -152,7 +152,7 @@ fn lldb_arguments(command: &[String], is_rust: bool) -> Vec<String> {
         steps.push("breakpoint set --name rust_panic".into());
         // Plain `main` is the runtime's, and has no source.
         steps.push(
-            r"breakpoint set --one-shot true --func-regex '^[A-Za-z0-9_]+::main(::h[0-9a-f]+)?$'".into(),
+            "breakpoint set --one-shot true --func-regex '^[A-Za-z0-9_]+::main(::h[0-9a-f]+)?$'".into(),
         );
     } else {
         steps.push("breakpoint set --one-shot true --name main".into());
