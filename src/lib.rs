@@ -3,6 +3,7 @@
 //! The interface is the `judge` command and its JSON; this library holds only its entry point.
 
 mod build;
+mod bundle;
 mod cache;
 mod cancel;
 mod cli;

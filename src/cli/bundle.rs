@@ -1,21 +1,44 @@
 //! `judge bundle`.
 
-use anyhow::{Result, bail};
+use std::path::{Path, PathBuf};
 
-use crate::report::ExitStatus;
+use anyhow::Result;
+
+use super::completions::targets_completer;
+use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::report::{ExitStatus, present};
+use crate::workflow::bundle::{self, BundleRequest};
+use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The solution
-    file: String,
-    /// Write it here [default: stdout]
+    /// A source file, a problem, or a problem and then a file [default: the problem you are in]
+    #[arg(value_name = "TARGET", add = targets_completer())]
+    targets: Vec<String>,
+    /// Write it here; only an earlier bundle is replaced [default: stdout]
     #[arg(short, long, value_name = "FILE")]
-    output: Option<std::path::PathBuf>,
-    /// The site
-    #[arg(long)]
-    site: Option<String>,
+    output: Option<PathBuf>,
+    /// Build the bundle, but do not judge it
+    #[arg(long, conflicts_with = "test")]
+    no_tests: bool,
+    /// What goes to stdout; with json, the bundle is its `text`
+    #[arg(long, default_value = "human")]
+    format: PlainFormat,
+    #[command(flatten)]
+    filters: Filters,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    running: Running,
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    bail!("cannot bundle {} yet", args.file)
+    let selection = args.judging.selection(args.filters);
+    let request = BundleRequest {
+        scope: Scope { targets: args.targets, selection, session: args.running.options() },
+        output: args.output.filter(|path| path != Path::new("-") && path != Path::new("/dev/stdout")),
+        stdout: present::file_behind_stdout(),
+        no_tests: args.no_tests,
+    };
+    present::plain_or_json(args.format == PlainFormat::Json, |events| bundle::run(&request, events))
 }

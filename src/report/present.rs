@@ -154,3 +154,8 @@ fn refuse_to_replace_other_files(page: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+/// The file that the shell has sent stdout to, where the system tells.
+pub fn file_behind_stdout() -> Option<PathBuf> {
+    files::real(Path::new("/dev/stdout")).ok().filter(|path| path.is_file())
+}

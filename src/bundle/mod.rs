@@ -1,0 +1,111 @@
+//! Making one source file of many. Nothing here builds or runs the result; `workflow/bundle/` does.
+
+pub mod c;
+pub mod mark;
+pub mod rust;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use crate::files::{self, shown};
+use crate::units::show_size;
+
+/// How deep files may pull in other files.
+const FILE_NESTING_LIMIT: usize = 64;
+/// How often one bundle may pull in a file, counting each repeat.
+const FILE_COUNT_LIMIT: usize = 20_000;
+
+/// How much of the library is left out. Each is tried if the one before it gives a bundle that fails.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pruning {
+    /// Every function, type or header that the solution does not lead to.
+    Items,
+    /// Only modules of which nothing is used.
+    Modules,
+    Nothing,
+}
+
+impl Pruning {
+    pub const ALL: [Self; 3] = [Self::Items, Self::Modules, Self::Nothing];
+}
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub pruning: Pruning,
+    /// The library loses its comments and indentation. The solution's own file never does.
+    pub compact: bool,
+}
+
+#[derive(Default)]
+pub struct Bundle {
+    pub text: Vec<u8>,
+    /// False if the solution was one file already, and is as it was.
+    pub is_changed: bool,
+    /// Every file that was read for it, but for the solution's own.
+    pub files: BTreeSet<PathBuf>,
+    /// The crates that are in it.
+    pub crates: Vec<String>,
+    /// The site's crates that it may use, each with the version that cargo builds with here.
+    pub provided: BTreeMap<String, String>,
+    /// What the user should know of how it was made.
+    pub notes: Vec<String>,
+    /// Why the bundle might fail where the solution does not.
+    pub suspicions: Vec<String>,
+}
+
+/// The files that are being read, each pulled in by the one before it.
+#[derive(Default)]
+struct Nesting {
+    open: Vec<PathBuf>,
+    files: usize,
+    bytes: u64,
+}
+
+impl Nesting {
+    fn holds(&self, real: &Path) -> bool {
+        self.open.iter().any(|open| open == real)
+    }
+
+    /// Refuses what would go on for ever, or nearly so.
+    fn enter(&mut self, real: &Path, bytes: usize) -> Result<()> {
+        if let Some(first) = self.open.iter().position(|open| open == real) {
+            let circle: Vec<_> = self.open[first..].iter().map(|path| shown(path)).collect();
+            bail!("these files pull each other in without end: {} -> {}", circle.join(" -> "), shown(real));
+        }
+        if self.open.len() >= FILE_NESTING_LIMIT {
+            bail!("{} is nested more than {FILE_NESTING_LIMIT} files deep", shown(real));
+        }
+        self.files += 1;
+        self.count(real, bytes)?;
+        self.open.push(real.into());
+        Ok(())
+    }
+
+    fn count(&mut self, path: &Path, bytes: usize) -> Result<()> {
+        self.bytes += bytes as u64;
+        if self.bytes > files::TEXT_LIMIT || self.files > FILE_COUNT_LIMIT {
+            bail!(
+                "with {}, the bundle passes the limit of {} or {FILE_COUNT_LIMIT} files",
+                shown(path),
+                show_size(files::TEXT_LIMIT)
+            );
+        }
+        Ok(())
+    }
+
+    fn leave(&mut self) {
+        self.open.pop();
+    }
+}
+
+/// A source as the compilers read it, however an editor saved it.
+pub fn read_source(path: &Path) -> Result<Vec<u8>> {
+    Ok(crate::encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?))
+}
+
+/// Such as `lib/a.rs:3`.
+fn place(path: &Path, text: &[u8], offset: usize) -> String {
+    format!("{}:{}", shown(path), 1 + memchr::memchr_iter(b'\n', &text[..offset]).count())
+}

@@ -1,0 +1,377 @@
+//! One crate as one text: `mod` files and `include!` are put in place, and what a `cfg` rules out is dropped.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use proc_macro2::Literal;
+
+use super::cfg::Features;
+use super::crates::Crate;
+use super::edits::{Edits, compacted};
+use super::items::{Attribute, Item, ItemKind, attributes_at, item_at};
+use super::tokens::{
+    self, Kind, Token, comes_after, comma_separated, follows, macro_arguments, macro_definition,
+};
+use crate::bundle::{Nesting, place, read_source};
+use crate::files::{self, shown};
+
+pub struct Expanded {
+    pub text: String,
+    /// Where the modules lie that were files of their own.
+    pub modules: Vec<Range<usize>>,
+    /// All that were read, but for the root.
+    pub files: BTreeSet<PathBuf>,
+}
+
+/// `include_paths` are searched for a module that is not where rustc looks.
+pub fn expand(of_crate: &Crate, include_paths: &[PathBuf], compact: bool) -> Result<Expanded> {
+    let mut expander = Expander {
+        of_crate,
+        features: Features(&of_crate.features),
+        include_paths,
+        compact,
+        nesting: Nesting::default(),
+        files: BTreeSet::new(),
+    };
+    let root = &of_crate.root;
+    let (text, modules) = expander.file(root, files::parent(root), Role::Module)?.unwrap_or_default();
+    Ok(Expanded { text, modules, files: expander.files })
+}
+
+struct Expander<'a> {
+    of_crate: &'a Crate,
+    features: Features<'a>,
+    include_paths: &'a [PathBuf],
+    compact: bool,
+    nesting: Nesting,
+    files: BTreeSet<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Module,
+    Included,
+}
+
+/// Where a list of tokens stands.
+#[derive(Clone, Copy)]
+struct Position<'a> {
+    file: &'a Path,
+    /// Where `mod name;` looks.
+    modules: &'a Path,
+    /// What `#[path]` starts from.
+    paths: &'a Path,
+    /// Directly in a module, and not in a function or the like.
+    holds_items: bool,
+    /// Among a macro's rules or arguments, where dropping an item might break a pattern.
+    is_in_macro: bool,
+}
+
+type Text = (String, Vec<Range<usize>>);
+
+impl Expander<'_> {
+    /// None if the file's own `#![cfg]` rules it out.
+    fn file(&mut self, path: &Path, modules: &Path, role: Role) -> Result<Option<Text>> {
+        let bytes = read_source(path)?;
+        let real = files::real(path)?;
+        let is_root = self.nesting.open.is_empty();
+        self.nesting.enter(&real, bytes.len())?;
+        if !is_root {
+            self.files.insert(real);
+        }
+
+        let text = std::str::from_utf8(&bytes).map_err(|error| {
+            anyhow!("{}: the file is not UTF-8; save it as UTF-8", place(path, &bytes, error.valid_up_to()))
+        })?;
+        let text = without_shebang(text);
+        let tokens = tokens::read(text)
+            .map_err(|error| anyhow!("{}: {}", place(path, text.as_bytes(), error.offset), error.cause))?;
+
+        let mut expanded = None;
+        if !self.features.rule_out(&attributes_at(&tokens, 0, true)) {
+            let position = Position {
+                file: path,
+                modules,
+                paths: files::parent(path),
+                holds_items: role == Role::Module || item_at(&tokens, 0).is_some(),
+                is_in_macro: false,
+            };
+            let mut edits = Edits::new(text);
+            self.list(&tokens, 0, position, &mut edits)?;
+            expanded = Some(edits.finish_tracked());
+        }
+        if let Some((text, _)) = expanded.as_mut().filter(|_| self.compact && !is_root) {
+            *text = compacted(text, &tokens::read_again(text)?);
+        }
+        self.nesting.leave();
+        Ok(expanded)
+    }
+
+    /// `opening` is where the bracket before the tokens ends.
+    fn list(
+        &mut self,
+        tokens: &[Token],
+        opening: usize,
+        position: Position,
+        edits: &mut Edits,
+    ) -> Result<()> {
+        let mut at = 0;
+        while at < tokens.len() {
+            let inner = attributes_at(tokens, at, true);
+            if let Some(last) = inner.last() {
+                self.attributes(tokens, &inner, position, edits);
+                at = last.range.end;
+                continue;
+            }
+
+            let attributes = attributes_at(tokens, at, false);
+            if !position.is_in_macro
+                && self.features.rule_out(&attributes)
+                && let Some(item) = item_at(tokens, at)
+            {
+                edits.remove_tokens(tokens, item.range.clone(), opening);
+                at = item.range.end;
+                continue;
+            }
+
+            let may_be_module = !attributes.is_empty() || tokens[at].is("pub") || tokens[at].is("mod");
+            let item = may_be_module.then(|| item_at(tokens, at)).flatten();
+            if let Some(module) = item.filter(|item| item.kind == ItemKind::Module) {
+                self.module(tokens, &module, opening, position, edits)?;
+                at = module.range.end;
+            } else if let Some(last) = attributes.last() {
+                self.attributes(tokens, &attributes, position, edits);
+                at = last.range.end;
+            } else {
+                at += self.token(tokens, at, position, edits)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn attributes(&self, tokens: &[Token], attributes: &[Attribute], position: Position, edits: &mut Edits) {
+        for attribute in attributes {
+            let predicate = comma_separated(attribute.arguments()).next().unwrap_or_default();
+            let is_conditional = attribute.is("cfg") || attribute.is("cfg_attr");
+            let is_idle = match self.features.decide(predicate) {
+                Some(holds) if is_conditional => holds == attribute.is("cfg"),
+                _ => false,
+            };
+            let reads_file = attribute.is("doc") && tokens::mentions(attribute.content, "include_str");
+            if (is_idle && !position.is_in_macro) || reads_file {
+                edits.remove_attribute(&tokens[attribute.range.clone()]);
+            } else if is_conditional {
+                self.features.settle(predicate, edits);
+            }
+        }
+    }
+
+    /// Returns how many tokens it has dealt with.
+    fn token(&mut self, tokens: &[Token], at: usize, position: Position, edits: &mut Edits) -> Result<usize> {
+        let within = Position { holds_items: false, ..position };
+        if let Some((_, rules)) = macro_definition(tokens, at) {
+            self.list(&rules.inner, rules.start + 1, Position { is_in_macro: true, ..within }, edits)?;
+            return Ok(4);
+        }
+
+        // As in `std::include_str!`.
+        let has_prefix = follows(tokens, at, &["std", "::"]) || follows(tokens, at, &["core", "::"]);
+        let name_at = if has_prefix { at + 2 } else { at };
+        let Some(arguments) = macro_arguments(tokens, name_at) else {
+            if matches!(tokens[at].kind, Kind::Group(_)) {
+                self.list(&tokens[at].inner, tokens[at].start + 1, within, edits)?;
+            }
+            return Ok(1);
+        };
+
+        let start =
+            if has_prefix && comes_after(tokens, at, "::") { tokens[at - 1].start } else { tokens[at].start };
+        let length = name_at + 3 - at;
+        let text = edits.text;
+        let here = || place(position.file, text.as_bytes(), start);
+        let name = tokens[name_at].text;
+        let value = self.constant(&arguments.inner);
+        match (name, value) {
+            _ if comes_after(tokens, at, "$") || (!has_prefix && comes_after(tokens, at, "::")) => {}
+            ("cfg", _) => {
+                self.features.settle(&arguments.inner, edits);
+                return Ok(length);
+            }
+            ("env", Some(variable)) => {
+                if let Some(value) = self.of_crate.variables.get(&variable) {
+                    edits.replace(start..arguments.end(), format!("{value:?}"));
+                    return Ok(length);
+                }
+            }
+            ("include" | "include_str" | "include_bytes", Some(file)) => {
+                let path = files::parent(position.file).join(file);
+                let is_item = name == "include" && position.holds_items;
+                let has_semicolon = is_item && follows(tokens, at + length, &[";"]);
+                let end = if has_semicolon { tokens[at + length].end() } else { arguments.end() };
+                let content = self.included(name, &path, is_item).with_context(here)?;
+                if is_item {
+                    edits.replace_tracked(start..end, content);
+                } else {
+                    edits.replace(start..end, content);
+                }
+                return Ok(length + usize::from(has_semicolon));
+            }
+            ("include" | "include_str" | "include_bytes", None) if !position.is_in_macro => bail!(
+                "{}: `{name}!{}` cannot be inlined; write the file's name as a plain string",
+                here(),
+                arguments.text
+            ),
+            _ => {}
+        }
+        self.list(&arguments.inner, arguments.start + 1, Position { is_in_macro: true, ..within }, edits)?;
+        Ok(length)
+    }
+
+    /// The value of a string literal, or of `concat!` or `env!` if it is known.
+    fn constant(&self, tokens: &[Token]) -> Option<String> {
+        match tokens {
+            [value @ .., comma] if comma.is(",") => self.constant(value),
+            [literal] => literal.string(),
+            [name, _, parts] if name.is("concat") => {
+                comma_separated(&parts.inner).map(|part| self.constant(part)).collect()
+            }
+            [name, _, variable] if name.is("env") => {
+                self.of_crate.variables.get(&self.constant(&variable.inner)?).cloned()
+            }
+            _ => None,
+        }
+    }
+
+    fn included(&mut self, macro_name: &str, path: &Path, is_item: bool) -> Result<String> {
+        if macro_name == "include" {
+            let (text, _) = self.file(path, files::parent(path), Role::Included)?.unwrap_or_default();
+            return Ok(if is_item { text } else { format!("({text})") });
+        }
+
+        // Data stays as it is, line ends and all.
+        let bytes = files::read_bounded(path, files::TEXT_LIMIT)?;
+        self.nesting.count(path, bytes.len())?;
+        self.files.insert(files::real(path)?);
+        if macro_name == "include_bytes" {
+            return Ok(Literal::byte_string(&bytes).to_string());
+        }
+        let text = String::from_utf8(bytes).map_err(|_| anyhow!("{} is not UTF-8", shown(path)))?;
+        Ok(Literal::string(&text).to_string())
+    }
+
+    fn module(
+        &mut self,
+        tokens: &[Token],
+        module: &Item,
+        opening: usize,
+        position: Position,
+        edits: &mut Edits,
+    ) -> Result<()> {
+        let name = module.name.unwrap_or_default();
+        let here = place(position.file, edits.text.as_bytes(), module.body[0].start);
+        let named_path = self.path_attribute(module).with_context(|| here.clone())?;
+        let named_path = named_path.as_deref();
+
+        if let Some(block) = module.block() {
+            self.attributes(tokens, &module.attributes, position, edits);
+            let folder = named_path.map_or(position.modules.join(name), |path| position.paths.join(path));
+            let inside = Position { modules: &folder, paths: &folder, holds_items: true, ..position };
+            return self.list(&block.inner, block.start + 1, inside, edits);
+        }
+
+        let Some((file, modules)) =
+            self.module_file(name, named_path, position).with_context(|| here.clone())?
+        else {
+            // The site's compiler may never look for it.
+            if position.is_in_macro || module.attribute("cfg").is_some() {
+                self.attributes(tokens, &module.attributes, position, edits);
+                return Ok(());
+            }
+            let wanted = named_path
+                .map_or(position.modules.join(format!("{name}.rs")), |path| position.paths.join(path));
+            bail!(
+                "{here}: the module `{name}` has no file; write {}, or name its folder under `include_paths` in judge.toml",
+                shown(&wanted)
+            );
+        };
+
+        let Some((text, _)) = self.file(&file, &modules, Role::Module)? else {
+            edits.remove_tokens(tokens, module.range.clone(), opening);
+            return Ok(());
+        };
+        for attribute in &module.attributes {
+            if attribute.is("path") {
+                edits.remove_attribute(&tokens[attribute.range.clone()]);
+            } else {
+                self.attributes(tokens, std::slice::from_ref(attribute), position, edits);
+            }
+        }
+        // It is not indented, as that would change a string of several lines.
+        let semicolon = &tokens[module.range.end - 1];
+        edits.replace_tracked(semicolon.span(), format!(" {{\n{}\n}}", text.trim_matches('\n')));
+        Ok(())
+    }
+
+    fn path_attribute(&self, module: &Item) -> Result<Option<String>> {
+        let value =
+            |content: &[Token]| content.get(2).filter(|_| content[0].is("path")).and_then(Token::string);
+        for attribute in &module.attributes {
+            if let Some(path) = value(attribute.content) {
+                return Ok(Some(path));
+            }
+            let mut parts = comma_separated(attribute.arguments());
+            if attribute.is("cfg_attr")
+                && let Some(predicate) = parts.next()
+                && let Some(path) = parts.find_map(value)
+            {
+                match self.features.decide(predicate) {
+                    Some(true) => return Ok(Some(path)),
+                    Some(false) => {}
+                    None => bail!(
+                        "only the site can tell whether this module's file is {path}; declare the module twice, each with its own `#[cfg]` and `#[path]`"
+                    ),
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// A module's file, and the folder of its own modules.
+    fn module_file(
+        &self,
+        name: &str,
+        named: Option<&str>,
+        position: Position,
+    ) -> Result<Option<(PathBuf, PathBuf)>> {
+        let own_folder = if named.is_some() { position.paths } else { position.modules };
+        for folder in std::iter::once(own_folder).chain(self.include_paths.iter().map(PathBuf::as_path)) {
+            if let Some(named) = named {
+                let file = folder.join(named);
+                if file.is_file() {
+                    return Ok(Some((file.clone(), files::parent(&file).into())));
+                }
+                continue;
+            }
+            let (flat, nested) = (folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs"));
+            match (flat.is_file(), nested.is_file()) {
+                (true, true) => {
+                    bail!("both {} and {} are the module `{name}`; remove one", shown(&flat), shown(&nested))
+                }
+                (true, false) => return Ok(Some((flat, folder.join(name)))),
+                (false, true) => return Ok(Some((nested, folder.join(name)))),
+                (false, false) => {}
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The line stays, so that the others keep their numbers.
+fn without_shebang(text: &str) -> &str {
+    match text.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => &text[text.find('\n').unwrap_or(text.len())..],
+        _ => text,
+    }
+}

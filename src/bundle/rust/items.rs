@@ -1,0 +1,255 @@
+//! Telling where an item ends and what it is called. That takes no full parser, and so works for every
+//! edition, and inside macros.
+
+use std::ops::Range;
+
+use super::tokens::{Kind, Token, comma_separated, follows, macro_arguments};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum ItemKind {
+    Module,
+    Use,
+    ExternCrate,
+    /// A struct, an enum or a union.
+    Type,
+    Trait,
+    Alias,
+    /// A function, a constant or a static.
+    Value,
+    Impl,
+    MacroRules,
+    MacroCall,
+    /// Such as an `extern` block.
+    Other,
+}
+
+pub struct Attribute<'a> {
+    /// Its tokens, as indices into their list.
+    pub range: Range<usize>,
+    /// What its brackets hold; nothing for a doc comment.
+    pub content: &'a [Token<'a>],
+}
+
+pub struct Item<'a> {
+    pub kind: ItemKind,
+    pub name: Option<&'a str>,
+    /// All its tokens, as indices into their list.
+    pub range: Range<usize>,
+    pub attributes: Vec<Attribute<'a>>,
+    pub visibility: &'a [Token<'a>],
+    /// From its keyword on.
+    pub body: &'a [Token<'a>],
+}
+
+impl<'a> Attribute<'a> {
+    pub fn is(&self, name: &str) -> bool {
+        follows(self.content, 0, &[name])
+    }
+
+    pub fn arguments(&self) -> &'a [Token<'a>] {
+        self.content.get(1).map_or(&[], |group| &group.inner)
+    }
+}
+
+impl<'a> Item<'a> {
+    pub fn attribute(&self, name: &str) -> Option<&Attribute<'a>> {
+        self.attributes.iter().find(|attribute| attribute.is(name))
+    }
+
+    /// The braces of a module, a trait or the like.
+    pub fn block(&self) -> Option<&'a Token<'a>> {
+        self.body.last().filter(|token| token.is_group('{'))
+    }
+
+    /// For `extern crate a as b;`, `a` and `b`.
+    pub fn extern_crate(&self) -> Option<(&'a str, &'a str)> {
+        let name = self.name.filter(|_| self.kind == ItemKind::ExternCrate)?;
+        Some((name, self.body.get(4).and_then(Token::word).unwrap_or(name)))
+    }
+}
+
+/// The attributes from `at` on: those with a `!` if `are_inner`, else those without.
+pub fn attributes_at<'a>(tokens: &'a [Token<'a>], mut at: usize, are_inner: bool) -> Vec<Attribute<'a>> {
+    let opening: &[&str] = if are_inner { &["#", "!"] } else { &["#"] };
+    let mut attributes = Vec::new();
+    while let Some(token) = tokens.get(at) {
+        let brackets = tokens.get(at + opening.len()).filter(|group| group.is_group('['));
+        let attribute = match brackets {
+            _ if token.kind == Kind::DocComment && token.text[2..].starts_with('!') == are_inner => {
+                Attribute { range: at..at + 1, content: &[] }
+            }
+            Some(group) if follows(tokens, at, opening) => {
+                Attribute { range: at..at + opening.len() + 1, content: &group.inner }
+            }
+            _ => break,
+        };
+        at = attribute.range.end;
+        attributes.push(attribute);
+    }
+    attributes
+}
+
+/// The index of the first token after a module's inner attributes.
+pub fn first_item(tokens: &[Token]) -> usize {
+    attributes_at(tokens, 0, true).last().map_or(0, |last| last.range.end)
+}
+
+/// The items of a module. Tokens that make no item belong to none.
+pub fn items_of<'a>(tokens: &'a [Token<'a>]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    let mut at = first_item(tokens);
+    while at < tokens.len() {
+        match item_at(tokens, at) {
+            Some(item) => {
+                at = item.range.end;
+                items.push(item);
+            }
+            None => at += 1,
+        }
+    }
+    items
+}
+
+pub fn item_at<'a>(tokens: &'a [Token<'a>], start: usize) -> Option<Item<'a>> {
+    let attributes = attributes_at(tokens, start, false);
+    let after_attributes = attributes.last().map_or(start, |last| last.range.end);
+
+    let mut at = after_attributes;
+    if follows(tokens, at, &["pub"]) {
+        at += if tokens.get(at + 1)?.is_group('(') { 2 } else { 1 };
+    }
+    let visibility = &tokens[after_attributes..at];
+    while is_qualifier(tokens, at) {
+        at += 1;
+    }
+
+    let rest = tokens.get(at..)?;
+    let word_at = |index: usize| rest.get(index).and_then(Token::word);
+    let to_semicolon = || Some(rest.iter().position(|token| token.is(";"))? + 1);
+    let (kind, name, length) = match rest.first()?.text {
+        "mod" => (ItemKind::Module, Some(word_at(1)?), length_with_block(rest)?),
+        "use" => (ItemKind::Use, None, to_semicolon()?),
+        "extern" if follows(rest, 1, &["crate"]) => (ItemKind::ExternCrate, word_at(2), to_semicolon()?),
+        "extern" => (ItemKind::Other, None, length_with_block(rest)?),
+        "struct" | "enum" | "union" if word_at(1).is_some() => {
+            (ItemKind::Type, word_at(1), length_with_block(rest)?)
+        }
+        "trait" => (ItemKind::Trait, word_at(1), length_with_block(rest)?),
+        "type" => (ItemKind::Alias, word_at(1), to_semicolon()?),
+        "fn" => (ItemKind::Value, Some(word_at(1)?), length_with_block(rest)?),
+        "static" if follows(rest, 1, &["mut"]) => (ItemKind::Value, word_at(2), to_semicolon()?),
+        "const" | "static" if follows(rest, 2, &[":"]) => (ItemKind::Value, word_at(1), to_semicolon()?),
+        "impl" => (ItemKind::Impl, None, length_with_block(rest)?),
+        "macro_rules" if rest.len() > 3 => {
+            (ItemKind::MacroRules, Some(word_at(2)?), length_of_macro(rest, 3)?)
+        }
+        _ => {
+            let path = rest.iter().take_while(|token| token.kind == Kind::Word || token.is("::")).count();
+            macro_arguments(rest, path.checked_sub(1)?)?;
+            (ItemKind::MacroCall, word_at(path - 1), length_of_macro(rest, path + 1)?)
+        }
+    };
+    Some(Item { kind, name, range: start..at + length, attributes, visibility, body: &rest[..length] })
+}
+
+/// Whether a token is one of those before `fn`, `impl` or `trait`, as in `const unsafe extern "C" fn`.
+fn is_qualifier(tokens: &[Token], at: usize) -> bool {
+    const NEXT: [&str; 7] = ["fn", "impl", "trait", "unsafe", "async", "extern", "const"];
+    let leads_on = |index: usize| tokens.get(index).is_some_and(|next| NEXT.contains(&next.text));
+    match tokens.get(at) {
+        Some(token) if token.is("extern") => leads_on(at + 1) || follows(tokens, at + 2, &["fn"]),
+        Some(token) if token.kind == Kind::Literal => follows(tokens, at + 1, &["fn"]),
+        Some(token) => ["const", "unsafe", "async", "default"].contains(&token.text) && leads_on(at + 1),
+        None => false,
+    }
+}
+
+/// Up to a semicolon, or to braces that are not those of a constant among generic arguments.
+fn length_with_block(tokens: &[Token]) -> Option<usize> {
+    let mut angles = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        angles += angle_change(token);
+        if token.is(";") || (token.is_group('{') && angles <= 0) {
+            return Some(at + 1);
+        }
+    }
+    None
+}
+
+pub fn angle_change(token: &Token) -> isize {
+    isize::from(token.is("<")) - isize::from(token.is(">"))
+}
+
+/// A macro's brackets are at `group`. All but braces need a semicolon after them.
+fn length_of_macro(tokens: &[Token], group: usize) -> Option<usize> {
+    if follows(tokens, group + 1, &[";"]) {
+        return Some(group + 2);
+    }
+    tokens[group].is_group('{').then_some(group + 1)
+}
+
+/// One name, or one `*`, of a `use` declaration.
+pub struct Import<'a> {
+    /// It starts with `::`.
+    pub is_absolute: bool,
+    pub path: Vec<&'a Token<'a>>,
+    pub is_glob: bool,
+    pub alias: Option<&'a Token<'a>>,
+}
+
+impl<'a> Import<'a> {
+    /// The name of what it imports; for a glob, of what it imports from.
+    pub fn target(&self) -> &'a str {
+        self.path.iter().rev().filter_map(|token| token.word()).find(|word| *word != "self").unwrap_or("self")
+    }
+
+    /// The name that it gives.
+    pub fn binding(&self) -> &'a str {
+        self.alias.and_then(Token::word).unwrap_or(self.target())
+    }
+
+    pub fn first(&self) -> &'a str {
+        self.path.first().and_then(|token| token.word()).unwrap_or_default()
+    }
+}
+
+/// `tree` is what stands between `use` and `;`.
+pub fn imports_of<'a>(tree: &'a [Token<'a>]) -> Vec<Import<'a>> {
+    let mut imports = Vec::new();
+    collect_imports(tree, Vec::new(), false, &mut imports);
+    imports
+}
+
+fn collect_imports<'a>(
+    tree: &'a [Token<'a>],
+    mut path: Vec<&'a Token<'a>>,
+    is_absolute: bool,
+    imports: &mut Vec<Import<'a>>,
+) {
+    let is_absolute = is_absolute || (path.is_empty() && follows(tree, 0, &["::"]));
+    let mut alias = None;
+    for (at, token) in tree.iter().enumerate() {
+        if token.is_group('{') {
+            for branch in comma_separated(&token.inner) {
+                collect_imports(branch, path.clone(), is_absolute, imports);
+            }
+            return;
+        } else if token.is("as") {
+            alias = tree.get(at + 1);
+            break;
+        } else if token.kind == Kind::Word {
+            path.push(token);
+        }
+    }
+    imports.push(Import { is_absolute, path, is_glob: tree.iter().any(|token| token.is("*")), alias });
+}
+
+/// What stands between `use` and `;`, if a declaration starts at `at`.
+pub fn use_tree<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a [Token<'a>]> {
+    // `impl Trait + use<T>` is something else.
+    if !tokens[at].is("use") || follows(tokens, at + 1, &["<"]) {
+        return None;
+    }
+    let rest = &tokens[at + 1..];
+    Some(&rest[..rest.iter().position(|token| token.is(";"))?])
+}

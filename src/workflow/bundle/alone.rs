@@ -1,0 +1,217 @@
+//! Building a bundle as a site would: by itself in a folder, with none of the user's library or macros.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use crate::build::{BuildError, Builder, Built, Profile};
+use crate::bundle::Bundle;
+use crate::cache::{Cache, Key, Shelf};
+use crate::config::language::{Language, Languages};
+use crate::engine::session::Session;
+use crate::files::{self, shown};
+use crate::model::{Form, Source};
+
+const BUNDLED_LANGUAGES: [&str; 3] = ["rust", "c", "cpp"];
+/// Options that name a folder of headers.
+pub const SEARCH_OPTIONS: [&str; 4] = ["-iquote", "-I", "-isystem", "-idirafter"];
+/// The others that give a source more than a site would.
+const LOCAL_OPTIONS: [&str; 5] = ["-D", "-include", "-imacros", "--cfg", "--extern"];
+/// It is the site's own.
+const SITES_MACRO: &str = "ONLINE_JUDGE";
+
+pub struct Alone<'a> {
+    session: &'a Session,
+    builder: Builder,
+    /// The user's, as it builds the solution itself.
+    pub language: Arc<Language>,
+    /// But for its path.
+    source: Source,
+    file_name: String,
+    /// The user's flags that are not used.
+    dropped_flags: Vec<String>,
+    /// Those of `[languages.rust.dependencies]` that are taken to be the site's.
+    pub assumed_crates: toml::Table,
+}
+
+pub fn unbuilt(error: BuildError) -> anyhow::Error {
+    anyhow!(error.message())
+}
+
+impl<'a> Alone<'a> {
+    pub fn new(session: &'a Session, original: &Source) -> Result<Self> {
+        let language = session.builder.language_of(original).map_err(unbuilt)?;
+        let mut settings = session.settings().clone();
+        settings.include_paths.clear();
+        let mut dropped_flags = Vec::new();
+        // With no site, the user's list of published crates is all that is known of the site's.
+        let mut assumed_crates = language.dependencies.clone();
+        assumed_crates.retain(|_, wanted| original.rules.site.is_none() && wanted.get("path").is_none());
+        if BUNDLED_LANGUAGES.contains(&language.name.as_str()) {
+            settings.languages = without_library(&language, &assumed_crates, &mut dropped_flags)?;
+        }
+
+        let mut source = Source { form: Form::File, include_dirs: Vec::new(), ..original.clone() };
+        let mut file_name = files::name(&original.path).to_owned();
+        if let Form::Cargo { .. } = original.form {
+            source.language = Some(language.name.clone());
+            if original.path.is_dir() {
+                file_name = "main.rs".into();
+            }
+        }
+
+        let cache = Cache::open(settings.cache_limit)?;
+        let builder = Builder::new(settings, cache, session.cancel().clone(), false);
+
+        let mut alone = Self { session, builder, language, source, file_name, dropped_flags, assumed_crates };
+        if matches!(original.form, Form::Cargo { .. }) {
+            alone.follow_package(original)?;
+        }
+        Ok(alone)
+    }
+
+    /// Where nothing says what the site has, a package that is newer than the default keeps its edition.
+    fn follow_package(&mut self, package: &Source) -> Result<()> {
+        let own = self.session.builder.rust_edition(package).map_err(unbuilt)?;
+        let is_stated = package.rules.site.is_some()
+            || self.language.edition.is_some()
+            || self.language.flags.iter().any(|flag| flag.starts_with("--edition"));
+        if !is_stated && own > self.edition()? {
+            self.source.flags.push(format!("--edition={own}"));
+        }
+        Ok(())
+    }
+
+    pub fn edition(&self) -> Result<String> {
+        self.builder.rust_edition(&self.source).map_err(unbuilt)
+    }
+
+    /// Returns where the text lies too.
+    pub fn build(&self, text: &[u8]) -> Result<(PathBuf, Built)> {
+        let folder = self.folder_with(text)?;
+        let path = folder.join(&self.file_name);
+        let source = Source { path: path.clone(), home: folder.clone(), ..self.source.clone() };
+        let built = self
+            .session
+            .pool
+            .with_worker(|worker| self.builder.build(&mut worker.tools, &source, Profile::Fast));
+        let built = match built {
+            // Its lines are not those of the user's file.
+            Err(BuildError::Rejected(message)) => {
+                let short = format!("(bundle) {}", self.file_name);
+                Err(BuildError::Rejected(
+                    message.replace(&*path.to_string_lossy(), &short).replace(&shown(&path), &short),
+                ))
+            }
+            // As through an absolute path.
+            Ok(program) => match program.sources.iter().find(|(_, real)| self.is_users(real)) {
+                Some((_, real)) => Err(BuildError::Rejected(format!("it still reads {}", shown(real)))),
+                None => Ok(program),
+            },
+            Err(other) => Err(other),
+        };
+        Ok((path, built))
+    }
+
+    fn is_users(&self, file: &Path) -> bool {
+        let mut provided = self.source.overlays.iter().chain(&self.source.companions);
+        file.is_file()
+            && !file.starts_with(self.builder.cache.root())
+            && !provided.any(|path| file.starts_with(path))
+    }
+
+    /// It is named by its content, so that the same bundle is not built twice.
+    fn folder_with(&self, text: &[u8]) -> Result<PathBuf> {
+        let cache = self.session.cache();
+        let name = Key::default().add("bundle").add(&self.file_name).add(text).name();
+        if let Some(folder) = cache.find(Shelf::Data, &name) {
+            return Ok(folder);
+        }
+        let folder = cache.temp_folder()?;
+        files::create(&folder.path().join(&self.file_name), text)?;
+        cache.publish(folder.path(), Shelf::Data, &name)
+    }
+
+    /// How this build differs from the one that `judge run` makes.
+    pub fn differences(&self, bundle: &Bundle) -> Vec<String> {
+        let mut differences = Vec::new();
+        if !self.dropped_flags.is_empty() {
+            differences.push(format!(
+                "the bundle is built without `{}` from [languages.{}] in {}, as a site has no such flags; put what it needs of them in the source",
+                self.dropped_flags.join(" "),
+                self.language.name,
+                self.session.settings().file_to_edit()
+            ));
+        }
+
+        let Some(site) = self.source.rules.site.map(|site| site.facts()) else { return differences };
+        for (name, version) in &bundle.provided {
+            if let Some((package, known)) = site.rust.crate_called(name)
+                && known.version != *version
+            {
+                differences.push(format!(
+                    "{} has {package} {1}, and cargo builds with {version}; write `{package} = \"={1}\"` in Cargo.toml",
+                    site.title, known.version
+                ));
+            }
+        }
+        differences
+    }
+}
+
+/// The built-in languages, with this one as the user has set it but for what only this machine has.
+fn without_library(
+    language: &Language,
+    crates: &toml::Table,
+    dropped: &mut Vec<String>,
+) -> Result<Languages> {
+    let Language { extensions, mut compile, mut flags, run, time_factor, processes, env, .. } =
+        language.clone();
+    if let Some(at) = language.flags_at {
+        compile.insert(at, "{flags}".into());
+    }
+    for words in [&mut compile, &mut flags] {
+        dropped.extend(take_options(words, &[&SEARCH_OPTIONS[..], &LOCAL_OPTIONS].concat()));
+    }
+
+    let (readable, crates) = (toml::Value::try_from(&language.readable)?, crates.clone());
+    let mut keys = toml::toml! {
+        extensions = extensions
+        flags = flags
+        run = run
+        time_factor = time_factor
+        processes = processes
+        env = env
+        readable = readable
+        dependencies = crates
+    };
+    let optional = [
+        ("compile", (!language.stock_compile).then(|| compile.into())),
+        ("source_name", language.source_name.clone().map(toml::Value::from)),
+        ("edition", language.edition.clone().map(|edition| edition.0.into())),
+        ("standard", language.standard.clone().map(|standard| standard.0.into())),
+    ];
+    keys.extend(optional.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
+
+    let mut languages = Languages::built_in()?;
+    languages.change(&language.name, keys.try_into()?, Path::new("")).map_err(|cause| anyhow!(cause))?;
+    Ok(languages)
+}
+
+/// Removes each of these options from a command, with its value, and returns them.
+pub fn take_options(words: &mut Vec<String>, options: &[&str]) -> Vec<String> {
+    let mut taken = Vec::new();
+    let mut rest = std::mem::take(words).into_iter();
+    while let Some(word) = rest.next() {
+        let Some(option) = options.iter().find(|option| word.starts_with(**option)) else {
+            words.push(word);
+            continue;
+        };
+        let value = if word == *option { rest.next() } else { None };
+        let whole: Vec<_> = std::iter::once(word).chain(value).collect();
+        let is_kept = whole.iter().any(|word| word.contains(SITES_MACRO) || word.contains('{'));
+        if is_kept { &mut *words } else { &mut taken }.extend(whole);
+    }
+    taken
+}

@@ -1,0 +1,120 @@
+//! Which solution is to be bundled, and on which problem it is judged.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use super::BundleRequest;
+use crate::bundle::mark;
+use crate::discover::Tests;
+use crate::engine::prepare::select::Choice;
+use crate::engine::session::Session;
+use crate::files::{self, shown};
+use crate::formats::{programs, solutions};
+use crate::model::events::Events;
+use crate::model::expectation::Expectation;
+use crate::model::policies::Policies;
+use crate::model::{Problem, Solution};
+use crate::text::shell_word;
+
+pub const WITHOUT_TESTS: &str = "--no-tests bundles it unjudged";
+
+pub struct Subject {
+    /// With no solutions chosen; and with no tests, if none are to run.
+    pub choice: Choice,
+    pub solution: Solution,
+}
+
+impl Subject {
+    pub fn find(request: &BundleRequest, session: &Session, events: &Events) -> Result<Self> {
+        let selection = &request.scope.selection;
+        selection.check(session)?;
+        let mut choice = selection.apply_to(session, read_problem(request, session, events)?);
+        let problem = &choice.problem;
+        for warning in &problem.warnings {
+            events.warn(format!("{}: {warning}", problem.id));
+        }
+
+        let mut candidates: Vec<_> =
+            choice.solutions.iter().map(|&index| &problem.solutions[index]).collect();
+        if candidates.len() > 1 {
+            candidates.retain(|solution| is_meant(&solution.source.path, request));
+        }
+        let solution = match candidates[..] {
+            [only] => only.clone(),
+            [] => bail!(
+                "{0} has no solution to bundle; name one: `judge bundle {0} FILE`",
+                shell_word(&problem.id)
+            ),
+            [first, ..] => {
+                let names: Vec<_> =
+                    candidates.iter().take(10).map(|solution| solution.label.as_str()).collect();
+                bail!(
+                    "a bundle is one solution, but there are {} ({}); name one, as in `judge bundle {}`",
+                    candidates.len(),
+                    names.join(", "),
+                    shell_word(&shown(&first.source.path))
+                );
+            }
+        };
+        if let Some(fault) = &solution.fault {
+            bail!("{fault}");
+        }
+
+        if choice.tests.is_empty() && !selection.tests.is_empty() {
+            bail!("no test of {} matches `{}`", problem.id, selection.tests.join("`, `"));
+        }
+        choice.solutions.clear();
+        if request.no_tests {
+            choice.tests.clear();
+        }
+        Ok(Self { choice, solution })
+    }
+}
+
+fn read_problem(request: &BundleRequest, session: &Session, events: &Events) -> Result<Problem> {
+    let words = &request.scope.targets;
+    let mut targets = session.targets(words, Tests::Optional)?;
+    for warning in std::mem::take(&mut targets.warnings) {
+        events.warn(warning);
+    }
+    if let (None, [first, _, ..]) = (targets.errors.first(), &targets.problems[..]) {
+        bail!(
+            "a bundle is one solution of one problem, but there are {} problems; name one, as in `judge bundle {}`",
+            targets.problems.len(),
+            shell_word(&first.id)
+        );
+    }
+
+    let is_source = |path: &&Path| path.is_file() && session.settings().languages.of_file(path).is_some();
+    match (targets.only_problem(), words.last().map(Path::new).filter(is_source)) {
+        (Err(error), Some(file)) if request.no_tests => {
+            events.warn(format!("its problem is passed over, and so is any `site` that it names: {error:#}"));
+            stand_in(session, &files::absolute(file)?)
+        }
+        (Err(error), Some(_)) if words.len() == 1 => bail!("{error:#}\n{WITHOUT_TESTS}"),
+        (problem, _) => problem,
+    }
+}
+
+/// For a problem that cannot be read, such as an interactive one with no interactor.
+fn stand_in(session: &Session, file: &Path) -> Result<Problem> {
+    let folder = files::parent(file);
+    let mut problem = Problem::new(files::stem(file), folder, "", Policies::editable(folder.into()));
+    problem.solutions.push(Solution::new(
+        shown(file),
+        programs::solution(file, folder),
+        Expectation::default(),
+    ));
+    session.settings().defaults.impose_on(&mut problem);
+    Ok(problem)
+}
+
+/// Among several solutions, a brute force is not the one to submit, nor is a bundle or its file to be.
+fn is_meant(path: &Path, request: &BundleRequest) -> bool {
+    let real = files::real(path).ok();
+    let mut destinations = request.output.iter().chain(&request.stdout);
+    !solutions::is_helper(path)
+        && !destinations.any(|destination| files::real(destination).ok() == real)
+        && !files::read_head(path, 128).is_ok_and(|head| mark::is_marked(&head))
+}
