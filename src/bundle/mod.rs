@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::encoding;
 use crate::files::{self, shown};
 use crate::units::show_size;
 
@@ -68,11 +69,21 @@ impl Nesting {
         self.open.iter().any(|open| open == real)
     }
 
+    /// What to say if this file is being read already.
+    fn circle_through(&self, real: &Path) -> Option<String> {
+        let first = self.open.iter().position(|open| open == real)?;
+        let circle: Vec<_> = self.open[first..].iter().map(|path| shown(path)).collect();
+        Some(format!(
+            "these files pull each other in without end: {} -> {}",
+            circle.join(" -> "),
+            shown(real)
+        ))
+    }
+
     /// Refuses what would go on for ever, or nearly so.
     fn enter(&mut self, real: &Path, bytes: usize) -> Result<()> {
-        if let Some(first) = self.open.iter().position(|open| open == real) {
-            let circle: Vec<_> = self.open[first..].iter().map(|path| shown(path)).collect();
-            bail!("these files pull each other in without end: {} -> {}", circle.join(" -> "), shown(real));
+        if let Some(cause) = self.circle_through(real) {
+            bail!(cause);
         }
         if self.open.len() >= FILE_NESTING_LIMIT {
             bail!("{} is nested more than {FILE_NESTING_LIMIT} files deep", shown(real));
@@ -102,7 +113,18 @@ impl Nesting {
 
 /// A source as the compilers read it, however an editor saved it.
 pub fn read_source(path: &Path) -> Result<Vec<u8>> {
-    Ok(crate::encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?))
+    Ok(encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?))
+}
+
+/// A solution that needs no bundling. Unlike `read_source`, this adds no line end to its last line.
+pub fn read_unchanged(path: &Path) -> Result<Vec<u8>> {
+    let saved = files::read_bounded(path, files::TEXT_LIMIT)?;
+    let mut decoded = Vec::new();
+    encoding::copy_decoded(&saved[..], &mut decoded)?;
+    let ends_line = decoded.last().is_none_or(|last| b"\r\n".contains(last));
+    let mut text = encoding::clean(decoded);
+    text.truncate(text.len() - usize::from(!ends_line));
+    Ok(text)
 }
 
 /// Such as `lib/a.rs:3`.

@@ -7,9 +7,9 @@ mod lines;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 
-use super::{Bundle, Nesting, Pruning, Style, place, read_source};
+use super::{Bundle, Nesting, Pruning, Style, place, read_source, read_unchanged};
 use crate::files::{self, shown};
 use crate::text::visible;
 use conditions::Conditions;
@@ -29,11 +29,20 @@ pub struct Surroundings {
 pub fn bundle(source: &Path, surroundings: &Surroundings, style: Style) -> Result<Bundle> {
     // Which headers need a guard in place of `#pragma once` is known only at the end.
     let first = Inliner::run(source, surroundings, style, Vec::new())?;
-    let mut repeated: Vec<_> =
-        first.copies.iter().filter(|(_, copies)| copies.len() > 1).map(|(path, _)| path.clone()).collect();
+    let mut repeated: Vec<_> = first.copies.keys().cloned().collect();
+    repeated.retain(|header| first.includes_itself || first.copies[header].len() > 1);
     repeated.sort();
-    let mut last =
-        if repeated.is_empty() { first } else { Inliner::run(source, surroundings, style, repeated)? };
+    let mut last = if first.includes_itself && style.pruning != Pruning::Nothing {
+        // The second time through, it takes other branches.
+        return bundle(source, surroundings, Style { pruning: Pruning::Nothing, ..style });
+    } else if repeated.is_empty() {
+        first
+    } else {
+        Inliner::run(source, surroundings, style, repeated)?
+    };
+    if !last.bundle.is_changed {
+        last.bundle.text = read_unchanged(source)?;
+    }
 
     for header in last.left_out.difference(&last.bundle.files) {
         let note =
@@ -56,6 +65,8 @@ struct Inliner<'a> {
     /// The headers that count only once, each with its guard; none for `#pragma once`.
     once: HashMap<PathBuf, Option<String>>,
     left_out: BTreeSet<PathBuf>,
+    /// A trick that puts `main` above the template.
+    includes_itself: bool,
 }
 
 impl<'a> Inliner<'a> {
@@ -75,6 +86,7 @@ impl<'a> Inliner<'a> {
             copies: HashMap::new(),
             once: HashMap::new(),
             left_out: BTreeSet::new(),
+            includes_itself: false,
         };
         inliner.copy_file(source)?;
         Ok(inliner)
@@ -159,8 +171,9 @@ impl<'a> Inliner<'a> {
                 _ if is_dead => {}
                 Some(_) => self.suspect(file, line, directive, "only `#include` is inlined"),
                 None if directive.rest.starts_with(['"', '<']) => {}
-                // The file includes itself, and so may the bundle.
-                None if directive.rest == "__FILE__" => {}
+                None if directive.rest == "__FILE__" && self.nesting.open.len() == 1 => {
+                    self.includes_itself = true
+                }
                 None => self.suspect(file, line, directive, "write the header's name, and not a macro"),
             },
             "if" | "elif" if !leaves_out => {
@@ -189,6 +202,7 @@ impl<'a> Inliner<'a> {
         self.bundle.is_changed = true;
         self.copy_comments(file, line);
         if self.nesting.open.first() == Some(&real) && self.nesting.open.len() == 1 {
+            self.includes_itself = true;
             self.write("#include __FILE__\n");
             return Ok(());
         }
@@ -205,10 +219,9 @@ impl<'a> Inliner<'a> {
         }
         copies.push(here);
 
-        if self.nesting.holds(&real) {
-            let cause = self.nesting.enter(&real, 0).err().map(|error| error.to_string()).unwrap_or_default();
+        if let Some(cause) = self.nesting.circle_through(&real) {
             let place = place(file.path, file.text, line.span.start);
-            return Err(anyhow!("{place}: {cause}; start {} with `#pragma once`", shown(&real)));
+            bail!("{place}: {cause}; start {} with `#pragma once`", shown(&real));
         }
         self.bundle.files.insert(real);
         let name = visible(files::name(header)).replace('\\', "/");

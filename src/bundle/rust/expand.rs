@@ -12,7 +12,8 @@ use super::crates::Crate;
 use super::edits::{Edits, compacted};
 use super::items::{Attribute, Item, ItemKind, attributes_at, item_at};
 use super::tokens::{
-    self, Kind, Token, comes_after, comma_separated, follows, macro_arguments, macro_definition,
+    self, BRACKET_LIMIT, Kind, Token, comes_after, comma_separated, follows, macro_arguments,
+    macro_definition,
 };
 use crate::bundle::{Nesting, place, read_source};
 use crate::files::{self, shown};
@@ -34,6 +35,7 @@ pub fn expand(of_crate: &Crate, include_paths: &[PathBuf], compact: bool) -> Res
         compact,
         nesting: Nesting::default(),
         files: BTreeSet::new(),
+        depth: 0,
     };
     let root = &of_crate.root;
     let (text, modules) = expander.file(root, files::parent(root), Role::Module)?.unwrap_or_default();
@@ -47,6 +49,8 @@ struct Expander<'a> {
     compact: bool,
     nesting: Nesting,
     files: BTreeSet<PathBuf>,
+    /// Of brackets, through all the files that are being read.
+    depth: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,6 +121,11 @@ impl Expander<'_> {
         position: Position,
         edits: &mut Edits,
     ) -> Result<()> {
+        if self.depth > BRACKET_LIMIT {
+            let here = place(position.file, edits.text.as_bytes(), opening);
+            bail!("{here}: modules and brackets are nested more than {BRACKET_LIMIT} deep");
+        }
+        self.depth += 1;
         let mut at = 0;
         while at < tokens.len() {
             let inner = attributes_at(tokens, at, true);
@@ -148,6 +157,7 @@ impl Expander<'_> {
                 at += self.token(tokens, at, position, edits)?;
             }
         }
+        self.depth -= 1;
         Ok(())
     }
 

@@ -21,7 +21,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
-use super::{Bundle, Style, read_source};
+use super::{Bundle, Style, read_unchanged};
 use crate::files::shown;
 use crate::text::visible;
 use crates::{Crate, Dependency, SOLUTION};
@@ -80,7 +80,7 @@ pub fn bundle(surroundings: &Surroundings, style: Style) -> Result<Bundle> {
 
     let text = join(&parts, &needed)?;
     let own = &surroundings.crates[SOLUTION];
-    let original = read_source(&own.root)?;
+    let original = read_unchanged(&own.root)?;
     // A lone file may have lost its tests by now, but it needs no bundling for that.
     let is_alone = bundle.files.is_empty() && text == parts[SOLUTION].text;
     let reads_cargo = !own.variables.is_empty() && String::from_utf8_lossy(&original).contains("\"CARGO_");

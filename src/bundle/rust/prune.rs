@@ -95,6 +95,14 @@ impl<'a> Search<'a> {
         let outline = self.outline;
         let entry = &outline.entries[index];
         let module = &outline.modules[entry.module];
+        // A call of a method names no trait, but needs the import that leads to one.
+        if let (ItemKind::Trait, Some(name)) = (entry.item.kind, entry.item.name)
+            && !self.used.items.contains(name)
+            && self.uses_member_of(&entry.item)
+        {
+            self.used.items.insert(name);
+            self.has_grown = true;
+        }
         if self.kept[index] || !self.open[module.part] {
             return;
         }
@@ -170,7 +178,7 @@ impl<'a> Search<'a> {
         self.needed[source] || self.outline.parts.get(source).is_some_and(|part| part.obstacle.is_some())
     }
 
-    fn is_wanted(&mut self, index: usize) -> bool {
+    fn is_wanted(&self, index: usize) -> bool {
         let entry = &self.outline.entries[index];
         let item = &entry.item;
         let name = item.name.unwrap_or_default();
@@ -178,11 +186,6 @@ impl<'a> Search<'a> {
             |name: &&str| item.attributes.iter().any(|attribute| mentions(attribute.content, name));
         if LINKER_ATTRIBUTES.iter().any(has_attribute) {
             return true;
-        }
-        // A call of a method names no trait.
-        if item.kind == ItemKind::Trait && !self.used.items.contains(name) && self.uses_member_of(item) {
-            self.used.items.insert(name);
-            self.has_grown = true;
         }
 
         let is_open = self.open[entry.module];

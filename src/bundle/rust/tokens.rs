@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
-/// How deep brackets may be nested in one file. All that walks the tree is recursive.
-const BRACKET_LIMIT: usize = 256;
+/// How deep brackets may be nested. All that walks the tree is recursive.
+pub const BRACKET_LIMIT: usize = 256;
 /// The signs of several characters that matter here, longest first.
 const JOINED_SIGNS: [&str; 6] = ["...", "..=", "..", "::", "->", "=>"];
 

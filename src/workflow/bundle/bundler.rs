@@ -8,7 +8,7 @@ use super::alone::{Alone, SEARCH_OPTIONS, take_options};
 use super::cargo::Cargo;
 use crate::build::Profile;
 use crate::bundle::rust::crates::Crate;
-use crate::bundle::{Bundle, Pruning, Style, c, mark, read_source, rust};
+use crate::bundle::{Bundle, Pruning, Style, c, mark, read_unchanged, rust};
 use crate::config::language::Language;
 use crate::engine::session::Session;
 use crate::files::{self, shown};
@@ -80,7 +80,7 @@ impl<'a> Bundler<'a> {
             Method::C(surroundings) => c::bundle(&self.source.path, surroundings, style)?,
             Method::None { .. } => {
                 self.refuse_imports(false)?;
-                Bundle { text: read_source(&self.source.path)?, ..Bundle::default() }
+                Bundle { text: read_unchanged(&self.source.path)?, ..Bundle::default() }
             }
         };
         if bundle.is_changed {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::BundleRequest;
-use crate::bundle::{Bundle, mark, read_source};
+use crate::bundle::{Bundle, mark, read_unchanged};
 use crate::cache::Key;
 use crate::discover::Tests;
 use crate::engine::session::Session;
@@ -51,7 +51,7 @@ impl Destination<'_> {
             bail!("a file called {name} is taken for one of a problem's own programs; give -o another name");
         }
         if path.exists() && !self.may_replace(path) {
-            let is_edited = read_source(path).is_ok_and(|text| mark::is_marked(&text));
+            let is_edited = read_unchanged(path).is_ok_and(|text| mark::is_marked(&text));
             let cause = if is_edited { "has been edited since it was bundled" } else { "is not a bundle" };
             bail!("-o would replace {name}, which {cause}; name another file, or remove it");
         }
@@ -59,10 +59,10 @@ impl Destination<'_> {
     }
 
     fn may_replace(&self, path: &Path) -> bool {
-        let Ok(text) = read_source(path) else { return false };
+        let Ok(text) = read_unchanged(path) else { return false };
         text.is_empty()
             || mark::is_intact(&text)
-            || read_source(&self.source.path).is_ok_and(|own| own == text)
+            || read_unchanged(&self.source.path).is_ok_and(|own| own == text)
             || self.session.cache().note::<bool>(&note_name(path, &text)).is_some()
     }
 
