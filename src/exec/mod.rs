@@ -8,6 +8,7 @@ mod interference;
 pub mod isolation;
 #[cfg(target_os = "linux")]
 mod linux;
+mod own_streams;
 pub mod pool;
 mod portable;
 pub mod readable;
@@ -28,6 +29,7 @@ use crate::cancel::Cancel;
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
 use interference::FinishedRun;
 use isolation::Isolation;
+pub use own_streams::own_streams;
 pub use portable::capture;
 pub use spool::Spool;
 pub use stopwatch::{Stopwatch, pauses};

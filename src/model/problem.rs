@@ -11,7 +11,7 @@ use super::policies::{MissingLanguage, Policies, Storage};
 use super::scoring::{CheckerScore, Scoring};
 use super::source::{Provided, Source};
 use super::task::{Checker, Role, Task};
-use super::test_case::{Probe, Test, TestOptions};
+use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 
 /// For one input of the user's, from which no limit can be derived.
 const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
@@ -29,10 +29,14 @@ pub struct Problem {
     pub derived_limit: Option<DerivedLimit>,
     /// All must accept. With none, the task's own verdict or a comparison decides.
     pub checkers: Vec<Checker>,
+    /// What checkers may read beside a test's files.
+    pub checker_reads: Vec<PathBuf>,
     /// How often a checker may have the solution run for one test; none for just once.
     pub most_passes: Option<u32>,
     pub scoring: Scoring,
     pub tests: Vec<Test>,
+    /// They count wherever outputs are compared.
+    pub other_answers: Vec<OtherAnswer>,
     /// A tree; the root is first.
     pub groups: Vec<Group>,
     /// For tests that are yet to be made, while there is none to go by.
@@ -41,6 +45,8 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     /// What every solution is built with, whoever wrote it.
     pub provided: Provided,
+    /// Other tools' files and folders that it was read from.
+    pub read_from: Vec<PathBuf>,
     /// What the reader found and cannot honour.
     pub warnings: Vec<String>,
 }
@@ -53,6 +59,10 @@ pub struct Description {
     pub origin: Option<String>,
     /// The parts of the statement, in order.
     pub statement: Vec<PathBuf>,
+    /// Samples that are no tests, since only an interactor could use them.
+    pub samples: Vec<Test>,
+    /// Sample dialogues, each as a test's input.
+    pub dialogues: Vec<Test>,
     /// Values for the names that the statement refers to.
     pub constants: Arc<Vec<(String, String)>>,
 }
@@ -107,14 +117,17 @@ impl Problem {
             limits: Limits::default(),
             derived_limit: None,
             checkers: Vec::new(),
+            checker_reads: Vec::new(),
             most_passes: None,
             scoring: Scoring::default(),
             tests: Vec::new(),
+            other_answers: Vec::new(),
             groups: Vec::new(),
             test_options: Arc::default(),
             authoring: Authoring::default(),
             solutions: Vec::new(),
             provided: Provided::default(),
+            read_from: Vec::new(),
             warnings: Vec::new(),
         }
     }
@@ -162,6 +175,7 @@ impl Problem {
         if answer.is_none() {
             self.checkers.clear();
             self.most_passes = None;
+            self.other_answers.clear();
         }
         // One test's points are no part of the problem's. They matter only where a checker names them.
         self.scoring = match self.scoring {
@@ -190,7 +204,15 @@ impl Problem {
     /// Where new tests go; none if the problem is never written to.
     pub fn tests_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
-            Storage::Writable { tests } => Some(tests),
+            Storage::Writable { tests, .. } => Some(tests),
+            Storage::ReadOnly => None,
+        }
+    }
+
+    /// Where its settings and programs go; none if the problem is never written to.
+    pub fn own_folder(&self) -> Option<&Path> {
+        match &self.policies.storage {
+            Storage::Writable { own_folder, .. } => Some(own_folder),
             Storage::ReadOnly => None,
         }
     }
