@@ -100,7 +100,8 @@ fn read_problem(request: &BundleRequest, session: &Session, events: &Events) -> 
 /// For a problem that cannot be read, such as an interactive one with no interactor.
 fn stand_in(session: &Session, file: &Path) -> Result<Problem> {
     let folder = files::parent(file);
-    let mut problem = Problem::new(files::stem(file), folder, "", Policies::editable(folder.into()));
+    let mut problem =
+        Problem::new(files::stem(file), folder, "", Policies::editable(folder.into(), folder.into()));
     problem.solutions.push(Solution::new(
         shown(file),
         programs::solution(file, folder),
