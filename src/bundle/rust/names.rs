@@ -13,6 +13,8 @@ pub struct Names<'a> {
     pub items: HashSet<&'a str>,
     /// Those that may mean a module.
     pub modules: HashSet<&'a str>,
+    /// Those that may mean a macro.
+    pub macros: HashSet<&'a str>,
     /// Those that may mean a trait's method or constant.
     pub members: HashSet<&'a str>,
 }
@@ -42,8 +44,10 @@ impl<'a> Names<'a> {
             }
 
             self.members.insert(word);
+            if follows(tokens, at + 1, &["!"]) {
+                self.macros.insert(word);
+            }
             is_standard = STANDARD_CRATES.contains(&word) || (is_standard && comes_after(tokens, at, "::"));
-            is_standard &= follows(tokens, at + 1, &["::"]) || comes_after(tokens, at, "::");
             if !is_standard && !comes_after(tokens, at, ".") {
                 self.items.insert(word);
                 if follows(tokens, at + 1, &["::"]) {
@@ -59,6 +63,7 @@ impl<'a> Names<'a> {
             let words = import.path.iter().filter_map(|token| token.word());
             self.items.extend(words.clone());
             self.modules.extend(words);
+            self.macros.insert(import.target());
         }
     }
 

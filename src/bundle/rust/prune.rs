@@ -23,6 +23,7 @@ const LINKER_ATTRIBUTES: [&str; 6] =
     ["global_allocator", "no_mangle", "export_name", "link_section", "used", "panic_handler"];
 /// A macro with one of these may define a name.
 const DEFINING_WORDS: [&str; 8] = ["pub", "struct", "enum", "trait", "static", "mod", "use", "macro_rules"];
+const TYPE_WORDS: [&str; 3] = ["struct", "enum", "trait"];
 const MACROS_WITHOUT_IMPLS: [&str; 2] = ["thread_local", "lazy_static"];
 
 /// The text of each part that is needed.
@@ -193,7 +194,7 @@ impl<'a> Search<'a> {
             ItemKind::Use => false,
             ItemKind::Module => is_open && self.used.modules.contains(name),
             ItemKind::ExternCrate => self.is_in_reach(entry),
-            ItemKind::MacroRules => self.used.items.contains(name),
+            ItemKind::MacroRules => self.used.macros.contains(name),
             ItemKind::Impl => self.may_apply(entry),
             ItemKind::MacroCall => self.may_matter(entry),
             ItemKind::Value if name == "_" => self.may_matter(entry),
@@ -224,12 +225,28 @@ impl<'a> Search<'a> {
         if let Some(is_kept) = self.is_local_kept(module, name) {
             return Some(is_kept);
         }
+        if self.seems_generated(module, name) {
+            return Some(self.used.items.contains(name));
+        }
         self.outline.definitions(name).find(|(_, entry)| entry.is_nominal())?;
         let is_other = |import: &Import| {
             import.binding() == name && (import.alias.is_some() || STANDARD_CRATES.contains(&import.first()))
         };
         let is_alias = self.outline.definitions(name).any(|(_, entry)| entry.item.kind == ItemKind::Alias);
         (!is_alias && !self.outline.imports_in(module).any(is_other)).then(|| self.used.items.contains(name))
+    }
+
+    /// Whether `name` seems to be a type that a macro defines, in a module that no path reaches.
+    fn seems_generated(&self, module: usize, name: &str) -> bool {
+        let mut entries =
+            self.outline.modules[module].entries.iter().map(|&index| &self.outline.entries[index]);
+        let defines_it = |entry: &Entry<'a>| {
+            let defines_type = |rules: &[Token]| TYPE_WORDS.iter().any(|word| mentions(rules, word));
+            entry.item.kind == ItemKind::MacroCall
+                && mentions(entry.item.body, name)
+                && self.outline.with_macros(entry.item.body).into_iter().any(defines_type)
+        };
+        !self.open[module] && name.starts_with(char::is_uppercase) && entries.any(defines_it)
     }
 
     fn may_apply(&self, entry: &Entry<'a>) -> bool {
@@ -258,6 +275,10 @@ impl<'a> Search<'a> {
             return true;
         }
         if MACROS_WITHOUT_IMPLS.contains(&name) || (is_known && !has(&"impl")) {
+            return false;
+        }
+        // Its impls are taken to be for the type that it defines, which no path reaches.
+        if name != "_" && TYPE_WORDS.iter().any(has) && !has(&"Drop") {
             return false;
         }
 

@@ -79,6 +79,11 @@ mod never {
     pub struct UnusedType;
     impl UnusedType { fn unused_method() {} }
 }
+mod made_by_macro {
+    macro_rules! define { ($t:ident) => { pub struct $t; impl From<$t> for super::number::Number { fn from(_: $t) -> Self { Self(0) } } }; }
+    define!(UnusedWrapper);
+    impl UnusedWrapper { fn unused_as_well() {} }
+}
 mod spare { pub fn unused_too() {} }
 #[cfg(test)]
 mod tests;
