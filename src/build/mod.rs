@@ -48,6 +48,7 @@ use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::{Form, Source};
 use crate::sync::Memo;
+pub use cargo::StrayPackage;
 use consulted::Consulted;
 pub use error::BuildError;
 use library::Library;

@@ -57,7 +57,10 @@ impl ToolchainProbe {
 
     /// A proxy's answer depends on the `folder` that it is asked in.
     pub fn run(self, program: &Path, folder: &Path) -> Result<Installation> {
-        let ask = |args: &[&str]| capture(Command::new(program).args(args).current_dir(folder));
+        // rustup's backtrace would push its message out of sight.
+        let ask = |args: &[&str]| {
+            capture(Command::new(program).args(args).current_dir(folder).env("RUST_BACKTRACE", "0"))
+        };
         match self {
             Self::Rustc => {
                 let sysroot = ask(&["--print", "sysroot"])?;

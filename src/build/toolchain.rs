@@ -145,9 +145,10 @@ fn find_installed(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain
         return Ok(known);
     }
 
-    let installation = probe
-        .run(&found, folder)
-        .map_err(|error| BuildError::unavailable(format!("`{name}` does not work: {error:#}")))?;
+    let installation = probe.run(&found, folder).map_err(|error| {
+        let pin = if probe == ToolchainProbe::Rustc { rustup_pin(folder) } else { None };
+        BuildError::unavailable(format!("`{name}` does not work: {error:#}{}", pin.unwrap_or_default()))
+    })?;
     let toolchain = Toolchain::new(installation);
 
     // Nobody can tell what a home-made wrapper script consults, so that is asked every time.
@@ -157,6 +158,14 @@ fn find_installed(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain
         cache.write_note(&note, &toolchain)?;
     }
     Ok(toolchain)
+}
+
+/// What to add to rustup's failure, if a file has chosen the toolchain.
+fn rustup_pin(folder: &Path) -> Option<String> {
+    let names = || SELECTING_FILES.iter().filter(|name| name.starts_with("rust-"));
+    let mut files = folder.ancestors().flat_map(|above| names().map(|name| above.join(name)));
+    let file = files::shown(&files.find(|path| path.is_file())?);
+    Some(format!("\n{file} chooses the toolchain; with RUSTUP_TOOLCHAIN=stable, that one is used instead"))
 }
 
 fn find_on_path(names: &str) -> Option<PathBuf> {

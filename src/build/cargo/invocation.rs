@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::stray::StrayPackage;
 use super::unlisted::{config_files, read_by_build_scripts, variables_read};
 use crate::build::compiler::{compiler_message, compiler_spec, refused_setting};
 use crate::build::inputs::{CachedBuild, Inputs, file_clock, prerequisites};
@@ -116,10 +117,13 @@ impl CargoInvocation<'_> {
         let started = file_clock(finished.path());
 
         let seen = self.prepare_target()?;
-        let messages = self.run(slot)?;
+        let (messages, stray) = self.run(slot)?;
         let dependency_file = collect(&messages, finished.path())?;
 
-        let sources = prerequisites(&fs::read_to_string(dependency_file).unwrap_or_default());
+        let mut sources = prerequisites(&fs::read_to_string(dependency_file).unwrap_or_default());
+        if let Some(stray) = &stray {
+            sources = sources.iter().map(|path| stray.real_path(path)).collect();
+        }
         let all_inputs_known = !sources.is_empty() && sources.iter().all(|path| path.is_file());
         let mut own = config_files(&sources);
         own.extend(sources);
@@ -159,8 +163,13 @@ impl CargoInvocation<'_> {
         files::replace(&self.target.join(SEEN_FILE), &serde_json::to_vec(&seen)?[..])
     }
 
-    fn run(&self, slot: &mut Slot) -> Result<Vec<CargoMessage>, BuildError> {
-        let (outcome, stdout) = self.builder.run_compiler(slot, self.spec()?)?;
+    fn run(&self, slot: &mut Slot) -> Result<(Vec<CargoMessage>, Option<StrayPackage>), BuildError> {
+        let (mut outcome, mut stdout) = self.builder.run_compiler(slot, self.spec(None)?)?;
+        let mut stray = None;
+        if !outcome.succeeded() && StrayPackage::is_refused_in(&String::from_utf8_lossy(&outcome.stderr)) {
+            stray = Some(StrayPackage::link(&self.builder.cache, self.package)?);
+            (outcome, stdout) = self.builder.run_compiler(slot, self.spec(stray.as_ref())?)?;
+        }
         let log = String::from_utf8_lossy(&outcome.stderr);
         if !outcome.succeeded() {
             return Err(self.failure(&outcome, &log));
@@ -168,14 +177,15 @@ impl CargoInvocation<'_> {
         files::replace(&self.target.join(LOG_FILE), log.as_bytes())?;
 
         let lines = stdout.split(|&byte| byte == b'\n');
-        Ok(lines.filter_map(|line| serde_json::from_slice(line).ok()).collect())
+        Ok((lines.filter_map(|line| serde_json::from_slice(line).ok()).collect(), stray))
     }
 
-    fn spec(&self) -> Result<RunSpec, BuildError> {
+    fn spec(&self, stray: Option<&StrayPackage>) -> Result<RunSpec, BuildError> {
         let mut command = vec![self.find_cargo()?.display().to_string(), self.subcommand.into()];
         command.extend(
             ["--release", "--color=never", "--message-format=json-render-diagnostics"].map(String::from),
         );
+        command.extend(stray.map(StrayPackage::flag));
         command.extend(self.args.iter().map(|arg| arg.to_string()));
 
         let mut spec = compiler_spec(command, self.package, self.deadline());

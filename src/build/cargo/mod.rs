@@ -3,7 +3,10 @@
 
 mod crates;
 mod invocation;
+mod manifest;
 mod package;
+mod stray;
 mod unlisted;
 
 pub use crates::{Crates, WantedCrates};
+pub use stray::StrayPackage;

@@ -139,6 +139,15 @@ impl Package {
 }
 
 impl Metadata {
+    pub fn map_paths(&mut self, map: impl Fn(&Path) -> PathBuf) {
+        for package in &mut self.packages {
+            package.manifest_path = map(&package.manifest_path);
+            for target in &mut package.targets {
+                target.src_path = map(&target.src_path);
+            }
+        }
+    }
+
     fn package(&self, id: &str) -> Result<&Package> {
         self.packages
             .iter()

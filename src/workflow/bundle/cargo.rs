@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::alone::unbuilt;
+use crate::build::StrayPackage;
 use crate::bundle::rust::crates::{Crate, Metadata, SOLUTION, TREE_FORMAT};
 use crate::cache::Key;
 use crate::engine::session::Session;
@@ -45,13 +46,21 @@ impl<'a> Cargo<'a> {
         let host =
             version.lines().find_map(|line| line.strip_prefix("host: ")).context("cargo names no host")?;
 
-        let json = self.ask(package, &["metadata", "--format-version=1", "--filter-platform", host])?;
-        let metadata: Metadata = serde_json::from_str(&json).context("cargo's metadata cannot be read")?;
+        let is_stray = self
+            .ask(package, &["locate-project", "--workspace"])
+            .is_err_and(|error| StrayPackage::is_refused_in(&error.to_string()));
+        let stray = is_stray.then(|| StrayPackage::link(self.session.cache(), package)).transpose()?;
+        let flag = stray.as_ref().map(StrayPackage::flag);
+        let ask = |args: &[&str]| self.ask(package, &[args, flag.as_deref().as_slice()].concat());
+
+        let json = ask(&["metadata", "--format-version=1", "--filter-platform", host])?;
+        let mut metadata: Metadata =
+            serde_json::from_str(&json).context("cargo's metadata cannot be read")?;
+        if let Some(stray) = &stray {
+            metadata.map_paths(|path| stray.real_path(path));
+        }
         let root = metadata.root().with_context(|| shown(package))?;
-        let tree = self.ask(
-            package,
-            &["tree", "--edges=normal", "--prefix=none", "--format", TREE_FORMAT, "-p", root],
-        )?;
+        let tree = ask(&["tree", "--edges=normal", "--prefix=none", "--format", TREE_FORMAT, "-p", root])?;
         metadata.crates(binary, &tree, is_provided)
     }
 
