@@ -6,12 +6,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::LISTED;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files;
 use crate::formats::programs::own_name;
 use crate::formats::suites::{SuiteFiles, SuiteIndex};
 use crate::formats::{Surroundings, native, solutions};
 use crate::model::test_names::STRESS_GROUPS;
+use crate::text::shell_word;
 use crate::walk;
 
 /// The folders that have been looked at. Each is listed once, however many sources it has.
@@ -113,6 +115,17 @@ impl Round {
     /// Whether there are tests that name no source, in a folder with several problems.
     pub fn has_ownerless_suite(&self, name: &str) -> bool {
         self.takes_unnamed_suite() && self.has_problem_besides(name)
+    }
+
+    /// What to say of tests whose sources are gone, if there are any. `word` stands for the renamed source.
+    pub fn advice_on_orphans(&self, word: &str) -> Option<String> {
+        let names: Vec<_> = self.suites.orphans.keys().take(LISTED).map(|name| shell_word(name)).collect();
+        let more = if self.suites.orphans.len() > LISTED { " and more" } else { "" };
+        Some(format!(
+            ".cph/ has tests of sources that are gone: {}{more}. If one was renamed, use its old name: `judge run {} {word}`",
+            names.join(", "),
+            names.first()?
+        ))
     }
 
     pub fn has_own_tests(&self, source: &Path) -> bool {

@@ -118,6 +118,8 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
     } else if round.has_ownerless_suite(own_name(file)) {
         let name = own_name(file);
         advice += &format!("\nthe tests beside it could be another problem's; name its own like {name}1.in");
+    } else if let Some(orphans) = round.advice_on_orphans(&word) {
+        advice += &format!("\n{orphans}");
     }
     advice
 }

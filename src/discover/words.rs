@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::beside::TestsBeside;
 use super::hand_ins;
@@ -122,7 +122,13 @@ impl WordReader<'_> {
             return Ok(None);
         }
         // Only one level, as for packages.
-        Ok(self.rounds_below(here, 1)?.map(Meaning::Round))
+        if let Some(rounds) = self.rounds_below(here, 1)? {
+            return Ok(Some(Meaning::Round(rounds)));
+        }
+        if let Some(orphans) = self.lookup.round(here).advice_on_orphans("FILE") {
+            bail!("no source here has tests\n{orphans}");
+        }
+        Ok(None)
     }
 
     /// `a` for a.cpp, or for tests/a/, in the current folder; `abc300/a` in that folder.
@@ -141,7 +147,11 @@ impl WordReader<'_> {
             return Some(Meaning::OfRound(tests));
         }
         let own = tests.own_sources(&self.lookup);
-        (!own.is_empty()).then_some(Meaning::Sources(own))
+        if !own.is_empty() {
+            return Some(Meaning::Sources(own));
+        }
+        let orphan = round.suites.orphans.get(name)?.clone();
+        Some(Meaning::OfRound(TestsBeside { suites: vec![orphan], ..tests }))
     }
 
     pub fn hand_in(&mut self, word: &str) -> Result<Meaning> {

@@ -49,8 +49,6 @@ pub fn files_by_source(folder: &Path) -> BTreeMap<PathBuf, Vec<PathBuf>> {
             found.entry(folder.join(source)).or_default().push(path.clone());
         }
     }
-    // cph leaves its file behind when a source is deleted or renamed.
-    found.retain(|source, _| source.is_file());
     for paths in found.values_mut() {
         paths.sort();
     }

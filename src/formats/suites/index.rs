@@ -1,6 +1,6 @@
 //! Which tests other tools keep in one folder, and for which source. No test is read for this.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::{SuiteFiles, atcoder_tools, compete, competitest, cph, pairs};
@@ -12,6 +12,8 @@ use crate::walk;
 pub struct SuiteIndex {
     /// By the name of the source that they are for.
     pub named: HashMap<String, Vec<SuiteFiles>>,
+    /// What cph has left behind of sources that were deleted or renamed, by their old names.
+    pub orphans: BTreeMap<String, SuiteFiles>,
     /// Those that name no source, such as `in1.txt`.
     pub unnamed: Option<SuiteFiles>,
     /// What cargo-compete also calls a source.
@@ -66,7 +68,11 @@ impl SuiteIndex {
     fn add_folder(&mut self, folder: &Path, entries: &[PathBuf], sources: &[PathBuf]) {
         for (source, files) in cph::files_by_source(folder) {
             let name = own_name(&source).to_owned();
-            self.add(&name, SuiteFiles::Cph { source, files });
+            if source.is_file() {
+                self.add(&name, SuiteFiles::Cph { source, files });
+            } else {
+                self.orphans.insert(name, SuiteFiles::Cph { source, files });
+            }
         }
         for file in entries.iter().filter(|entry| files::extension(entry) == competitest::EXTENSION) {
             self.add(files::stem(file), SuiteFiles::CompetiTest(file.clone()));
