@@ -47,6 +47,9 @@ impl Rules {
         problem.limits = self.limits_over(problem.limits);
         if self.time_limit.is_some() {
             problem.derived_limit = None;
+            for test in &mut problem.tests {
+                test.time_limit = None;
+            }
         }
         let stated = problem.provided.rules.site;
         problem.provided.rules.site = self.site.or(stated);

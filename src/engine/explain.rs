@@ -13,6 +13,7 @@ use crate::compare::hints::{self, Hint};
 use crate::exec::{Exit, RunOutcome, Spool};
 use crate::formats::native;
 use crate::model::cause::{Cause, Explanation, Mend, Remark};
+use crate::model::dialogue::Departure;
 use crate::model::limits::NEAR_LIMIT;
 use crate::model::policies::TestBytes;
 use crate::model::results::{Evidence, Excerpts, TestResult};
@@ -43,6 +44,7 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
     } else if attempt.explain {
         let diff = explain_mismatch(attempt, &output, &mut result.explanation)?;
         explain_crash(attempt, &outcome, &mut result);
+        result.explanation.remarks.extend(advice_on_departure(attempt, &result.explanation));
         result.explanation.remarks.extend(odd_character(attempt, result.verdict));
         if lacks_answer_for_checker(attempt, &result) {
             result.explanation.remarks.push(Remark::NoAnswerFile);
@@ -130,6 +132,14 @@ fn mend_for(hint: &Hint, attempt: &Attempt) -> Option<Mend> {
         }
         _ => None,
     }
+}
+
+/// Another query may be as right as the written one.
+fn advice_on_departure(attempt: &Attempt, explanation: &Explanation) -> Option<Remark> {
+    let Some(Cause::LeftDialogue(Departure { said: Some(_), .. })) = explanation.cause else { return None };
+    let prepared = attempt.prepared;
+    let advice = native::advice_to_start("interactor", prepared.problem(), prepared.session().settings());
+    Some(Remark::Mend { mend: Mend::Interactor(advice), file: None })
 }
 
 /// Only in files that people edit by hand.

@@ -29,7 +29,7 @@ pub fn named(file: &Path, problem: &Problem) -> Result<Source> {
     {
         return Ok(own.source.clone());
     }
-    Ok(programs::solution(&files::existing(file)?, &problem.folder))
+    Ok(problem.provided.added_to(programs::solution(&files::existing(file)?, &problem.folder)))
 }
 
 /// A reference may be a brute force, so it gets far more than the problem's limits.

@@ -1,12 +1,12 @@
 //! The standard streams of a copy of the judge that serves as another program's partner.
 
 use std::fs::File;
-use std::io::{stderr, stdin, stdout};
+use std::io;
 
 /// Stdin, stdout and stderr, unbuffered. Dropping one closes it, which the standard library never does.
 /// For a process that then uses its streams in no other way, and calls this once.
 pub fn own_streams() -> (File, File, File) {
-    (take(stdin()), take(stdout()), take(stderr()))
+    (take(io::stdin()), take(io::stdout()), take(io::stderr()))
 }
 
 #[cfg(unix)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use super::dialogue::Departure;
 use super::expectation::Shortfall;
 use super::task::Role;
 use super::verdict::Verdict;
@@ -69,6 +70,7 @@ pub enum Cause {
     /// The solution and the interactor wait for each other.
     BothReading,
     BothWriting,
+    LeftDialogue(Departure),
     NoOutputFile(String),
     /// The comparison stopped at `at`. Explaining the test reads what stands there.
     WrongOutput {
@@ -146,6 +148,7 @@ pub enum Mend {
     Tolerance(i32),
     /// With the advice on starting one.
     Checker(String),
+    Interactor(String),
     Files {
         input_file: Option<String>,
         output_file: Option<String>,

@@ -111,6 +111,9 @@ pub struct Run {
     pub surprise: Option<String>,
     #[serde(default)]
     pub groups: Vec<GroupResult>,
+    /// With `-v`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub compiler_warnings: String,
     pub tests: Vec<TestResult>,
 }
 

@@ -120,6 +120,7 @@ impl Entry<'_> {
             total_tests: self.problem.tests.len(),
             surprise: None,
             groups: Vec::new(),
+            compiler_warnings: String::new(),
             tests,
         }
     }

@@ -90,10 +90,16 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
         for &index in tests {
             let test = &problem.tests[index];
             key.add(&test.name).add(format!("{:?}", test.options.comparison));
+            if let Some(limit) = test.time_limit {
+                key.add(format!("{limit:?}"));
+            }
             key.add_all(test.recipe.iter().flat_map(|recipe| &recipe.args));
             for path in test.input.iter().chain(&test.answer) {
                 add_files(&mut key, path)?;
             }
+        }
+        for answer in &problem.other_answers {
+            key.add(&answer.input_hash).add(&answer.output);
         }
         for (_, source) in problem.judging_tools() {
             add_files(&mut key, &source.path)?;

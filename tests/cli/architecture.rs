@@ -109,10 +109,10 @@ fn no_files_import_each_other() {
 }
 
 #[track_caller]
-fn assert_absent(is_concerned: impl Fn(&str) -> bool, words: &[&str]) {
+fn assert_absent(is_concerned: impl Fn(&Module) -> bool, words: &[&str]) {
     for (module, text) in sources() {
         for word in words {
-            assert!(!is_concerned(&module[0]) || !text.contains(word), "{} has `{word}`", module.join("::"));
+            assert!(!is_concerned(&module) || !text.contains(word), "{} has `{word}`", module.join("::"));
         }
     }
 }
@@ -130,14 +130,16 @@ fn the_model_touches_no_file_and_no_clock() {
         ".is_file()",
         "Instant",
     ];
-    assert_absent(|top| top == "model", &words);
+    assert_absent(|module| module[0] == "model", &words);
 }
 
 #[test]
 fn only_reports_print_and_only_readers_know_formats() {
-    assert_absent(|top| top != "report", &["println!", "io::stdout()", "io::stderr()"]);
+    // The copy of the judge that replays a dialogue talks to a solution, and to no user.
+    let may_print = |module: &Module| module[0] == "report" || *module == ["exec", "own_streams"];
+    assert_absent(|module| !may_print(module), &["println!", "io::stdout()", "io::stderr()"]);
     assert_absent(
-        |top| top != "formats",
+        |module| module[0] != "formats",
         &["\"icpc\"", "\"polygon\"", "problem.yaml", "hash.json", "submissions/"],
     );
 }

@@ -10,12 +10,14 @@ use crate::config::problem_file::Rules;
 use crate::discover::Targets;
 use crate::engine::session::Session;
 use crate::files::{self, shown};
+use crate::formats::native;
 use crate::model::events::Events;
 use crate::model::expectation::Expectation;
 use crate::model::policies::StatedBy;
 use crate::model::results::ProblemError;
+use crate::model::task::Task;
 use crate::model::{Define, Problem, Solution, Source};
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, shell_word};
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -164,7 +166,7 @@ impl Selection {
             }
 
             if problem.tests.is_empty() {
-                events.error(errors, no_tests(problem));
+                events.error(errors, no_tests(session, problem));
             } else if choice.tests.is_empty() {
                 let names = problem.tests.iter().map(|test| test.name.as_str());
                 left_out.push(unmatched(problem, "test", &self.tests, names));
@@ -195,8 +197,15 @@ impl Selection {
     }
 }
 
-fn no_tests(problem: &Problem) -> ProblemError {
+fn no_tests(session: &Session, problem: &Problem) -> ProblemError {
     let folder = shown(problem.tests_folder().unwrap_or(&problem.folder));
+    if matches!(problem.task, Task::Replayed) {
+        let advice = native::advice_to_start("interactor", problem, session.settings());
+        let message = format!(
+            "it is interactive, but has no interactor; {advice}. Or play its part with --by-hand, or write a dialogue into {folder}/1.interaction"
+        );
+        return ProblemError::new(&problem.id, message);
+    }
     ProblemError::new(
         &problem.id,
         format!("there are no tests in {folder}; a test is a pair such as 1.in and 1.out"),
@@ -215,8 +224,14 @@ fn unmatched<'a>(
 
 fn no_solution(session: &Session, problem: &Problem) -> ProblemError {
     let advice = match &session.settings().workspace {
-        Some(workspace) if problem.tests_folder().is_some() => {
+        Some(workspace) if problem.own_folder() == Some(&problem.folder) => {
             format!("put one in {}/, or name a source file", shown(&workspace.solutions.join(&problem.id)))
+        }
+        _ if problem.own_folder().is_some_and(|own| own != problem.folder) => {
+            format!(
+                "write one that is named for it, or name a source file: `judge run {} FILE`",
+                shell_word(&problem.id)
+            )
         }
         _ => "name a source file".into(),
     };

@@ -45,7 +45,7 @@ pub struct ScheduleOptions {
     pub timing_only: bool,
     /// The user only wants to see the output, so a clean RAN is a success.
     pub unchecked_is_fine: bool,
-    /// Keep what the solutions print on every test.
+    /// Keep what the solutions print on every test, and what their compilers said.
     pub verbose: bool,
 }
 
@@ -136,6 +136,10 @@ impl SharedWork<'_> {
                 Step::Summarise { run, results } => {
                     let mut summary = self.jobs[run].summarise(&mut worker.tools, results);
                     summary.ok |= self.options.unchecked_is_fine && summary.verdict == Verdict::Ran;
+                    if let Some(runnable) = self.jobs[run].runnable.as_ref().filter(|_| self.options.verbose)
+                    {
+                        summary.compiler_warnings = runnable.program.warnings();
+                    }
                     let is_as_expected = summary.ok;
                     self.publish(run, summary);
                     lock(&self.scheduler).finish_summary(run, is_as_expected);

@@ -18,7 +18,6 @@ use crate::files;
 use crate::model::cause::Cause;
 use crate::model::decision::Decision;
 use crate::model::dialogue::{self, Departure, Direction, Turn};
-use crate::model::task::Role;
 use crate::model::verdict::Verdict;
 use crate::text::{clip, visible};
 
@@ -58,10 +57,9 @@ fn decide(_: &Slot, outcome: &RunOutcome, _: &dyn Fn() -> Vec<u8>) -> Decision {
         return Decision::plain(Verdict::Ac);
     }
     match serde_json::from_slice::<Departure>(&outcome.stderr) {
-        Ok(departure) if outcome.exit == Exit::Code(DEPARTED) => Decision::new(
-            Verdict::Wa,
-            Cause::Rejected { by: Role::Interactor, message: format!("{departure:?}") },
-        ),
+        Ok(departure) if outcome.exit == Exit::Code(DEPARTED) => {
+            Decision::new(Verdict::Wa, Cause::LeftDialogue(departure))
+        }
         _ => {
             let cause =
                 format!("the dialogue could not be replayed: {}", String::from_utf8_lossy(&outcome.stderr));

@@ -6,10 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::model::cause::Explanation;
-use crate::model::results::{Evidence, Report, Run, TestResult};
+use crate::model::results::{Evidence, FailingCase, Report, Run, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::terminal::runs::score;
-use crate::text::{printable, visible};
+use crate::text::{first_lines, printable, visible};
+
+const CASE_LINES: usize = 100;
 
 #[derive(Serialize)]
 struct Grid<'a> {
@@ -28,7 +30,17 @@ struct GridRow<'a> {
     message: String,
     surprise: Option<usize>,
     scope: Option<String>,
+    /// Of the surprise.
+    case: Option<GridCase>,
     cells: Vec<GridCell<'a>>,
+}
+
+#[derive(Serialize)]
+struct GridCase {
+    sentence: String,
+    input: String,
+    expected: String,
+    output: String,
 }
 
 /// Verdict, milliseconds, KiB, message and evidence. A list, because there may be 100,000 of them.
@@ -68,7 +80,17 @@ fn row(run: &Run) -> GridRow<'_> {
         message: printable(run.cause.to_string()),
         surprise: run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref()),
         scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
+        case: run.surprising_test().and_then(|test| test.case.as_deref()).map(case),
         cells: run.tests.iter().map(cell).collect(),
+    }
+}
+
+fn case(case: &FailingCase) -> GridCase {
+    GridCase {
+        sentence: case.to_string(),
+        input: first_lines(case.input.as_bytes(), CASE_LINES),
+        expected: printable(case.expected.as_deref().unwrap_or_default()),
+        output: printable(&case.output),
     }
 }
 

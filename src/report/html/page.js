@@ -6,8 +6,9 @@
  * @typedef {{input: string, input_is_whole: boolean, output: string, diff: DiffRow[],
  *   dialogue: {from: string, text: string}[], stderr: string, files: [string, string][]}} Evidence
  * @typedef {[string, number | null, number | null, string, Evidence | null]} Cell
+ * @typedef {{sentence: string, input: string, expected: string, output: string}} Case
  * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, limit: number,
- *   message: string, surprise: number | null, scope: string | null, cells: Cell[]}} Row
+ *   message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[]}} Row
  * @typedef {{tests: string[], rows: Row[]}} Grid
  */
 
@@ -104,7 +105,24 @@ function evidenceBlocks(evidence) {
     ["Stderr", evidence.stderr],
     ["Files", files],
   ];
+  return blocks(parts);
+}
+
+/** @param {[string, Node | string][]} parts */
+function blocks(parts) {
   return parts.filter(([, content]) => content).map(([title, content]) => block(title, content));
+}
+
+/** @param {Case} failing */
+function caseBlocks(failing) {
+  return [
+    make("pre", "message", failing.sentence),
+    ...blocks([
+      ["That case alone", failing.input],
+      ["Its answer", failing.expected],
+      ["Its output", failing.output],
+    ]),
+  ];
 }
 
 /**
@@ -122,6 +140,7 @@ function detail(grid, row, index) {
   const facts = make("span", "facts", ms === null ? "" : ` ${showTime(ms)} · ${showMemory(kib)}`);
   const title = make("h3", "", make("span", `verdict ${verdict}`, verdict), ` ${row.name} on ${grid.tests[index]}`, facts);
   const parts = [title, ...(message ? [make("pre", "message", message)] : []), ...(evidence ? evidenceBlocks(evidence) : [])];
+  if (row.case && index === row.surprise) parts.push(...caseBlocks(row.case));
   if (!evidence && ms !== null && verdict !== "AC") {
     parts.push(make("p", "facts", "Excerpts are kept for a solution's first failures; run this test alone to see them."));
   }

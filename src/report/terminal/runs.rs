@@ -177,6 +177,7 @@ fn every_test(doc: &mut Doc, run: &Run) {
 
 pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     let is_verbose = run.tests.iter().any(|test| test.printed.is_some());
+    failure::quote(doc, "the compiler's warnings", &run.compiler_warnings);
     if is_verbose {
         every_test(doc, run);
     }

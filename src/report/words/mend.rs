@@ -16,7 +16,14 @@ pub fn advice(mend: &Mend, file: Option<&Path>) -> String {
             (format!("--tolerance 1e-{exponent}"), format!("tolerance = 1e-{exponent}"))
         }
         Mend::Checker(advice) => {
-            return format!("if any order is right, the problem needs a checker; {advice}");
+            return format!(
+                "if any order is right, `judge accept` keeps this one, or the problem needs a checker; {advice}"
+            );
+        }
+        Mend::Interactor(advice) => {
+            return format!(
+                "a written dialogue allows only its own queries; for others, use --by-hand or an interactor: {advice}"
+            );
         }
         Mend::Files { input_file, output_file } => return for_files(input_file, output_file, file),
     };

@@ -6,6 +6,7 @@ use super::mend;
 use crate::build::neighbours;
 use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
 use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
+use crate::model::dialogue::Departure;
 use crate::text::printable;
 use crate::units::{show_duration, show_score, show_size};
 
@@ -125,6 +126,7 @@ impl Display for Cause {
             Self::BothWriting => {
                 f.write_str("both sides wait to write: the solution does not read the replies")
             }
+            Self::LeftDialogue(departure) => departure.fmt(f),
             Self::NoOutputFile(name) => write!(f, "it did not write the output file {name}"),
             Self::WrongOutput { difference: Some(difference), .. } => difference.fmt(f),
             Self::WrongOutput { difference: None, .. } => f.write_str("the output is not the expected one"),
@@ -137,6 +139,20 @@ impl Display for Cause {
             Self::Rejected { by, message } => write!(f, "{by}: {message}"),
             Self::CheckerFault { role, fault } => write!(f, "the {role} {fault}"),
             Self::Skipped(reason) => reason.fmt(f),
+        }
+    }
+}
+
+impl Display for Departure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match &self.expected {
+            Some((line, text)) => write!(f, "line {line} of the dialogue: expected `{text}`, ")?,
+            None => f.write_str("the dialogue is over, ")?,
+        }
+        match &self.said {
+            Some(text) if self.expected.is_some() => write!(f, "got `{text}`"),
+            Some(text) => write!(f, "but it went on with `{text}`"),
+            None => f.write_str("but the output ends"),
         }
     }
 }

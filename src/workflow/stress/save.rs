@@ -86,7 +86,8 @@ pub fn reproduction(
     if request.words().is_empty() {
         let workspace = prepared.session().settings().workspace.as_ref();
         let has_id = workspace.is_some_and(|workspace| problem.folder.starts_with(&workspace.problems));
-        words.push(if has_id { problem.id.clone() } else { shown(&problem.folder) });
+        let folder = problem.own_folder().unwrap_or(&problem.folder);
+        words.push(if has_id { problem.id.clone() } else { shown(folder) });
     }
     let is_solution =
         |word: &String| files::absolute(Path::new(word)).is_ok_and(|path| path == solution.source.path);
