@@ -8,7 +8,10 @@ use serde_json::json;
 use crate::space::{Running, Space, eventually};
 
 fn listening() -> (Space, Running, String) {
-    let space = Space::new();
+    listening_in(Space::new())
+}
+
+fn listening_in(space: Space) -> (Space, Running, String) {
     let judge = space.start("listen --port 0 --lang cpp");
     eventually("it listens", || space.read("../log").contains(';'));
     let address = space.read("../log").split([' ', ';']).nth(2).unwrap().to_owned();
@@ -116,4 +119,34 @@ fn samples_get_plain_spaces_and_a_pattern_means_standard_streams() {
     assert!(!space.read("problems/a/problem.toml").contains("_file"));
     assert_eq!(space.read("problems/a/tests/sample/1.in"), "1 2\n");
     assert_eq!(space.read("problems/a/tests/sample/1.out"), "3 4\n");
+}
+
+#[test]
+fn outside_a_workspace_a_contest_becomes_a_flat_round() {
+    let (space, _judge, address) = listening_in(Space::bare());
+    space.file("b.py", "mine");
+    for (name, url) in [
+        ("A. Sum", "https://codeforces.com/contest/7/problem/A"),
+        ("B. Sum", "https://codeforces.com/contest/7/problem/B"),
+        ("A - Sum", "https://atcoder.jp/contests/abc1/tasks/abc1_a"),
+    ] {
+        assert_eq!(post(&address, "", &task(name, "Round", url)), "200");
+    }
+    space.json("list").exits(0).has("/problems", "id", "a abc1-a b");
+    assert!(space.read("a.cpp").contains("int main") && !space.path("b.cpp").exists());
+    assert_eq!(space.read("tests/a/sample/1.out"), "3\n");
+    assert!(space.read("tests/a/problem.toml").contains("site = \"codeforces\""));
+    assert!(space.read("tests/abc1-a/problem.toml").contains("site = \"atcoder\""));
+}
+
+#[test]
+fn no_site_is_set_where_the_user_has_said_how_to_build() {
+    let space = Space::new();
+    space.file("judge.toml", "[languages.cpp]\nstandard = \"c++17\"\n");
+    let (space, _judge, address) = listening_in(space);
+    assert_eq!(
+        post(&address, "", &task("A. Sum", "Round", "https://codeforces.com/contest/7/problem/A")),
+        "200"
+    );
+    assert!(!space.read("problems/cf7/a/problem.toml").contains("site"));
 }

@@ -1,16 +1,19 @@
 //! Tests through the real binary, each in a workspace and with a cache of its own.
 #![cfg(target_os = "linux")]
 
+mod accept;
 mod advice;
 mod architecture;
 mod builds;
 mod bundle;
 mod bundled;
 mod cache_damage;
+mod cases;
 mod checkers;
 mod commands;
 mod comparison;
 mod debugging;
+mod dialogues;
 mod differential;
 mod discovery;
 mod events;
@@ -42,3 +45,4 @@ mod sources;
 mod space;
 mod stale;
 mod stress;
+mod suites;

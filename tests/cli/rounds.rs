@@ -1,6 +1,6 @@
 //! A flat round: several problems in one folder, each a source with a tests folder of its name.
 
-use crate::space::{Space, on_numbers, printing, sum};
+use crate::space::{Space, eventually, on_numbers, printing, sum};
 
 fn round() -> Space {
     let space = Space::bare();
@@ -73,5 +73,64 @@ fn an_unsolved_problems_tests_belong_to_no_other_file() {
     space.json("run b b_fast.rs").exits(0).has("/runs", "problem", "b").has("/runs", "solution", "b_fast.rs");
     space.json("run b a").exits(0).has("/runs", "solution", "b.rs a.rs");
     space.run("run d").exits(2).says("it has no solution");
-    space.run("time a.rs --repeat 1 --write").exits(2).says("give each a folder of its own");
+    space.run("time a.rs --repeat 1 --write").exits(0);
+    assert!(
+        space.read("tests/a/problem.toml").contains("time_limit") && !space.path("problem.toml").exists()
+    );
+}
+
+#[test]
+fn a_problems_own_folder_holds_its_settings_and_programs() {
+    let space = round();
+    space.file("tests/a/problem.toml", "time_limit = \"7s\"\n").file("problem.toml", "time_limit = \"5s\"\n");
+    space.file("tests/b/checker.rs", "fn main() { std::process::exit(1) }");
+    space.json("run --no-diagnose").runs("AC WA").has("/runs", "time_limit_ms", "7000 5000");
+
+    space.file("tests/a/generator.rs", printing("1 2 3")).file("tests/a/brute.rs", sum());
+    space.file("a.rs", on_numbers("println!(\"{}\", n[0] + n[1]);"));
+    space.run_with_stdin("add a", "4 5\n").exits(0);
+    assert_eq!(space.read("tests/a/2.out"), "9\n");
+    space.run("show a").exits(0).says("7 s");
+
+    for place in [".", "tests/a"] {
+        let word = if place == "." { "a" } else { "" };
+        let done = space.shell(&format!("cd {place} && judge stress {word} --format json")).exits(1);
+        let command = done.report()["found"]["command"].as_str().unwrap().to_owned();
+        space.shell(&format!("cd {place} && {command} --no-diagnose")).exits(1).says("WA on stress/a-1");
+    }
+}
+
+#[test]
+fn new_starts_a_flat_round_outside_a_workspace() {
+    let space = Space::bare();
+    space.run("new a").exits(0).says("a.rs");
+    space.run("new b --checker").exits(0).says("tests/b/checker.rs");
+    assert!(!space.path("judge.toml").exists());
+    space.json("run").exits(0).has("/runs", "solution", "a.rs b.rs");
+}
+
+#[test]
+fn watch_judges_only_what_a_save_affects() {
+    let space = round();
+    space.file("b.rs", "mod _word; fn main() { println!(\"{}\", _word::IT) }");
+    space.file("_word.rs", "pub const IT: &str = \"YES\";");
+    let mut judge = space.start("run --watch --no-diagnose");
+    let count = |text: &str| space.read("../log").matches(text).count();
+    eventually("the first round ends", || count("watching") == 1);
+
+    space.file(".new", "pub const IT: &str = \"NO\";");
+    std::fs::rename(space.path(".new"), space.path("_word.rs")).unwrap();
+    eventually("the second round ends", || count("not affected: 1 solution") == 1);
+    assert_eq!((count("✓ a.rs"), count("✗ b.rs")), (1, 1));
+    assert_eq!(judge.signal("INT"), Some(130));
+}
+
+#[test]
+fn verbose_shows_every_test_and_the_compilers_warnings() {
+    let space = round();
+    space.file("a.rs", "fn main() { let spare = 1; eprintln!(\"thinking\"); println!(\"3\") }");
+    space.run("run a").exits(0).omits("thinking").omits("spare");
+    let done = space.run("run a -v").exits(0).says("output │ 3").says("stderr │ thinking");
+    done.says("unused variable: `spare`").says("--> a.rs:1");
+    assert_eq!(space.json("run a -v").test(0)["printed"]["stderr"], "thinking");
 }
