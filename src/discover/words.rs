@@ -186,7 +186,7 @@ impl WordReader<'_> {
         for path in solutions::in_folder(surroundings, folder, &mut self.warnings)? {
             if round.has_own_tests(&path) || !(round.shares_no_tests() || solutions::is_helper(&path)) {
                 sources.tested.push(path);
-            } else if !solutions::is_helper(&path) {
+            } else if !solutions::is_helper(&path) && !is_module(&path) {
                 sources.untested.push(path);
             }
         }
@@ -212,6 +212,11 @@ impl WordReader<'_> {
         }
         Ok((!all.tested.is_empty()).then_some(all))
     }
+}
+
+/// Such a file is for solutions to pull in, and needs no tests.
+fn is_module(path: &Path) -> bool {
+    files::extension(path) == "rs" && files::read_text(path).is_ok_and(|text| !text.contains("main"))
 }
 
 /// In a Cargo package's `src/` or `src/bin/`, one is in the package.

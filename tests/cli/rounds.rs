@@ -13,9 +13,10 @@ fn round() -> Space {
 #[test]
 fn each_file_meets_its_own_tests() {
     let space = round();
+    space.file("dsu.rs", "pub struct Dsu;");
     for args in ["run", "run ."] {
         let done = space.json(args).exits(0).has("/runs", "solution", "a.rs b.rs");
-        done.has("/runs", "total_tests", "1 1").says("c.rs has no tests").omits("brute");
+        done.has("/runs", "total_tests", "1 1").says("c.rs has no tests").omits("brute").omits("dsu");
     }
 }
 
