@@ -53,8 +53,10 @@ pub enum Step {
 pub struct Scheduler<'a> {
     runs: Vec<RunState<'a>>,
     skipping: Skipping,
-    /// The first run that still has tests to hand out.
-    current: usize,
+    /// How many runs have been begun.
+    begun: usize,
+    /// Those of them that may still have tests to hand out, in order.
+    open: Vec<usize>,
     /// Under `--fail-fast`, how many runs from the first on are known to be as expected.
     cleared: usize,
     /// Under `--fail-fast`, the run after those is known not to be.
@@ -117,7 +119,8 @@ impl<'a> Scheduler<'a> {
         Self {
             runs: queues.into_iter().map(RunState::new).collect(),
             skipping,
-            current: 0,
+            begun: 0,
+            open: Vec::new(),
             cleared: 0,
             is_halted: false,
             complete: VecDeque::new(),
@@ -143,14 +146,13 @@ impl<'a> Scheduler<'a> {
 
     /// Gives none while a summary is due, which goes first.
     fn next_test(&mut self, cancel: &Cancel) -> Option<Step> {
-        while self.current < self.runs.len() {
-            let run = self.current;
+        while let Some(run) = self.next_run() {
             self.advance(run);
             if !self.complete.is_empty() {
                 return None;
             }
             let Some(position) = self.runs[run].waiting.pop_front() else {
-                self.current += 1;
+                self.open.retain(|&open| open != run);
                 continue;
             };
             if self.skip(run, position).is_some() {
@@ -168,6 +170,20 @@ impl<'a> Scheduler<'a> {
             return Some(Step::Test { run, position, cancel });
         }
         None
+    }
+
+    /// A test that starts beside an earlier one of its solution is wasted if that turns out too slow. So each
+    /// worker has a solution of its own while there are enough. Under `--fail-fast`, later ones may be wasted too.
+    fn next_run(&mut self) -> Option<usize> {
+        let running = |&run: &usize| self.runs[run].running.len();
+        let least_busy = self.open.iter().copied().min_by_key(running);
+        let is_good = |run: &usize| running(run) == 0 || self.skipping != Skipping::Usual;
+        if least_busy.as_ref().is_some_and(is_good) || self.begun == self.runs.len() {
+            return least_busy;
+        }
+        self.open.push(self.begun);
+        self.begun += 1;
+        self.open.last().copied()
     }
 
     pub fn finish_test(&mut self, run: usize, position: usize, result: TestResult) {

@@ -212,3 +212,16 @@ fn the_test_to_try_first_runs_first_and_one_that_is_skipped_is_cancelled() {
     scheduler.finish_test(0, 0, solutions[0].result(0));
     assert!(cancel.is_raised());
 }
+
+#[test]
+fn workers_take_a_solution_each_before_they_share_one() {
+    let slow = || {
+        Scripted::new(problem(vec![(group("a", Aggregate::Min), 3)]), Expectation::default(), vec![Tle; 3])
+    };
+    let solutions = [slow(), slow()];
+    let mut scheduler = scheduler(&solutions, Skipping::Usual);
+    for wanted in [(0, 0), (1, 0), (0, 1), (1, 1)] {
+        let step = scheduler.next(&Cancel::default(), |_, _| ());
+        assert!(matches!(step, Some(Step::Test { run, position, .. }) if (run, position) == wanted));
+    }
+}
