@@ -17,6 +17,7 @@ mod files;
 mod formats;
 mod model;
 mod report;
+mod sampling;
 mod sync;
 mod text;
 mod units;

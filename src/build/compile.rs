@@ -115,7 +115,7 @@ fn compile_files(
 
 /// Flags for speed are never added to a checked build, or to a command that the user wrote.
 fn may_tune(plan: &BuildPlan) -> bool {
-    plan.language.stock_compile && plan.profile == Profile::Fast
+    plan.language.stock_compile && !plan.profile.has_checks()
 }
 
 fn may_link_statically(plan: &BuildPlan) -> bool {
@@ -260,6 +260,9 @@ impl Compilation<'_> {
         }
         if self.statically {
             flags.extend(static_link::flags(self.plan.family).iter().map(|flag| flag.to_string()));
+            if self.plan.profile == Profile::Fast {
+                flags.push(static_link::strip_flag(self.plan.family).into());
+            }
         }
         flags
     }

@@ -38,15 +38,7 @@ pub fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) ->
         output: GIB,
         scratch: GIB,
     };
-    RunSpec {
-        command,
-        env: Vec::new(),
-        folder: folder.into(),
-        folder_is_scratch: false,
-        limits,
-        access: None,
-        fixed_addresses: false,
-    }
+    RunSpec { command, folder: folder.into(), limits, ..RunSpec::default() }
 }
 
 /// The compiler's own words, and why it was stopped if it was.

@@ -119,7 +119,7 @@ fn program(plan: BuildPlan, cached: CachedBuild) -> Program {
         working_files: working_files(&plan, &cached.folder),
         sources: plan.sources(&cached.folder, &cached.inputs),
         key: Key::default().add(&cached.name).add_all(&plan.language.run).name(),
-        checked: plan.profile != Profile::Fast,
+        checked: plan.profile.has_checks(),
         lacks_pypy: plan.source.rules.pypy && plan.language.name == "python" && !plan.builder.has_pypy(),
         variables: defines::variables(plan.source),
         interpreter_flags: if is_jvm { defines::system_properties(plan.source) } else { Vec::new() },

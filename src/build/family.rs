@@ -32,6 +32,15 @@ impl CompilerFamily {
         }
     }
 
+    /// These change no code. Compressed tables could not be read.
+    pub fn line_table_flags(self) -> &'static [&'static str] {
+        match self {
+            Self::Rustc => &["-Cdebuginfo=1", "-Cstrip=none"],
+            Self::Gcc => &["-g1", "-gz=none"],
+            Self::Other => &[],
+        }
+    }
+
     pub fn reports_inputs(self) -> bool {
         self != Self::Other
     }

@@ -38,7 +38,10 @@ pub fn added_flags(
 ) -> Vec<String> {
     let mut flags = language.flags.clone();
     flags.extend_from_slice(&source.flags);
-    if profile != Profile::Fast {
+    if profile == Profile::Sampled {
+        flags.extend(family.line_table_flags().iter().map(|flag| flag.to_string()));
+    }
+    if profile.has_checks() {
         flags.extend_from_slice(&language.debug_flags);
     }
     if profile == Profile::Debug {

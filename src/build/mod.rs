@@ -58,10 +58,18 @@ pub use toolchain::Toolchain;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Profile {
     Fast,
+    /// The same code, with the tables that tell its lines.
+    Sampled,
     /// With overflow checks and sanitizers, where the language has them.
     Checked,
     /// For a debugger: checked, not optimised, and with full debug information.
     Debug,
+}
+
+impl Profile {
+    fn has_checks(self) -> bool {
+        matches!(self, Self::Checked | Self::Debug)
+    }
 }
 
 pub type Built = Result<Arc<Program>, BuildError>;

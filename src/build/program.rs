@@ -129,11 +129,11 @@ impl Program {
         RunSpec {
             command: self.command(args, limits.memory),
             env: self.env(self.search_path.as_deref(), limits.memory),
-            folder: PathBuf::new(),
             folder_is_scratch: true,
             limits,
             access: Some(access),
             fixed_addresses: self.checked,
+            ..RunSpec::default()
         }
     }
 
@@ -156,6 +156,10 @@ impl Program {
         }
         env.extend_from_slice(&self.variables);
         env
+    }
+
+    pub fn interpreter_name(&self) -> Option<&str> {
+        self.interpreter.as_deref().map(Toolchain::name)
     }
 
     /// The source that was compiled or is interpreted, which may be a copy.

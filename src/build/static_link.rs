@@ -20,12 +20,15 @@ const NEED_SHARED_LIBRARIES: [&str; 9] =
 
 pub fn flags(family: CompilerFamily) -> &'static [&'static str] {
     match family {
-        CompilerFamily::Rustc => {
-            &["-Ctarget-feature=+crt-static", "-Crelocation-model=static", "-Cstrip=symbols"]
-        }
-        CompilerFamily::Gcc => &["-static", "-s", "-Wl,--cref,--no-demangle"],
+        CompilerFamily::Rustc => &["-Ctarget-feature=+crt-static", "-Crelocation-model=static"],
+        CompilerFamily::Gcc => &["-static", "-Wl,--cref,--no-demangle"],
         CompilerFamily::Other => &[],
     }
+}
+
+/// A library's symbols would take longer to write than its code.
+pub fn strip_flag(family: CompilerFamily) -> &'static str {
+    if family == CompilerFamily::Rustc { "-Cstrip=symbols" } else { "-s" }
 }
 
 /// Whether the system cannot link any program statically, as opposed to this one.

@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long, value_name = "TEST", requires = "input")]
     like: Option<String>,
     /// Play the other side of the solution's dialogue yourself
-    #[arg(long, conflicts_with_all = ["input", "test", "shard", "watch", "format", "html"])]
+    #[arg(long, conflicts_with_all = ["input", "test", "shard", "watch", "format", "html", "profile"])]
     by_hand: bool,
     /// Show every test, with what the solution printed, and the compiler's warnings
     #[arg(short, long)]
@@ -48,7 +48,10 @@ pub struct Args {
     /// Judge in the checked build: overflow checks and sanitizers, with wider limits
     #[arg(long)]
     debug: bool,
-    /// Do not rerun a surprising WA or RE to find its case or its cause
+    /// Show the hot lines of each solution's slowest test
+    #[arg(long)]
+    profile: bool,
+    /// Do not rerun a surprise to find its case, its cause or its hot lines
     #[arg(long)]
     no_diagnose: bool,
     /// Judge only the Kth of N shares, for `judge merge`
@@ -89,6 +92,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         like: args.like,
         skipping,
         diagnose: !args.no_diagnose,
+        profile: args.profile,
         verbose: args.verbose,
         with_statements: args.output.html.is_some() || args.shard.is_some(),
         share: args.shard,

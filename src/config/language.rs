@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::toml_file::resolve_path;
-use super::values::{Edition, Factor, FileName, Standard};
+use super::values::{Edition, Factor, FileName, Size, Standard};
 use crate::files;
 use crate::text::did_you_mean;
 
@@ -41,6 +41,7 @@ pub struct LanguageFile {
     processes: Option<bool>,
     env: Option<BTreeMap<String, String>>,
     readable: Option<Vec<PathBuf>>,
+    base_memory: Option<Size>,
     out_of_memory: Option<Vec<String>>,
     crashed: Option<Vec<String>>,
     source_name: Option<FileName>,
@@ -72,6 +73,8 @@ pub struct Language {
     pub processes: bool,
     pub env: BTreeMap<String, String>,
     pub readable: Vec<PathBuf>,
+    /// What a program has in memory before it has any data.
+    pub base_memory: u64,
     /// On stderr, these turn a crash into MLE.
     pub out_of_memory: Vec<String>,
     /// On stderr, these tell a checker's crash from a rejection with the same exit code.
@@ -149,6 +152,7 @@ impl Language {
         set_if_given(&mut self.flags, file.flags);
         set_if_given(&mut self.time_factor, file.time_factor.map(|factor| factor.0));
         set_if_given(&mut self.processes, file.processes);
+        set_if_given(&mut self.base_memory, file.base_memory.map(|size| size.0));
         set_if_given(&mut self.out_of_memory, file.out_of_memory);
         set_if_given(&mut self.crashed, file.crashed);
         set_if_given(&mut self.source_name, file.source_name.map(|name| Some(name.0)));

@@ -7,11 +7,12 @@ use super::prepared::{Prepared, Runnable};
 use crate::cancel::Cancel;
 use crate::exec::pool::Slot;
 use crate::exec::relay::DialogueLine;
-use crate::exec::{RunOutcome, RunSpec, Spool};
+use crate::exec::{Extension, RunOutcome, RunSpec, Spool};
 use crate::files::{self, OnPath};
 use crate::model::decision::Decision;
 use crate::model::results::TestResult;
 use crate::model::task::Streams;
+use crate::sampling::Recording;
 use crate::walk;
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,8 @@ pub struct Attempt<'a> {
     /// Keep what it printed, whatever the verdict.
     pub verbose: bool,
     pub measures_reading: bool,
+    pub extension: Option<&'a Extension>,
+    pub recording: Option<&'a Recording>,
 }
 
 /// One run of a solution, before anyone has looked at its output.
@@ -66,6 +69,8 @@ impl<'a> Attempt<'a> {
             explain: true,
             verbose: false,
             measures_reading: false,
+            extension: None,
+            recording: None,
         }
     }
 
@@ -79,6 +84,10 @@ impl<'a> Attempt<'a> {
         let Runnable { program, limits } = self.runnable;
         let options = &self.case.test.options;
         let mut spec = program.spec(&options.solution_args, limits.enforced(self.patient));
+        spec.extension = self.extension.cloned();
+        if let Some(recording) = self.recording {
+            recording.attach(&mut spec, program.main_file());
+        }
 
         let mut provided = program.working_files.clone();
         if let Some(folder) = &options.files {

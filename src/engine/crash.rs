@@ -13,11 +13,8 @@ const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 pub fn find(program: &Program, stderr: &[u8]) -> Option<Crash> {
     let stderr = String::from_utf8_lossy(stderr);
     let (kind, start) = headline(&stderr)?;
-    let place = place(program, &stderr[start..]).map(|(path, number)| {
-        let source = files::read_text(path).unwrap_or_default();
-        let text = source.lines().nth(number.saturating_sub(1)).unwrap_or_default();
-        SourceLine { path: path.into(), number, text: text.trim().into() }
-    });
+    let place = place(program, &stderr[start..])
+        .map(|(path, number)| SourceLine::in_text(path, number, &files::read_text(path).unwrap_or_default()));
     Some(Crash { kind, place })
 }
 

@@ -1,4 +1,8 @@
 //! Running a test again, alone, if the tests beside it may have decided its verdict.
+//!
+//! That stops all other tests, so it is avoided where it can be. Neighbours can slow a program many times
+//! over if it depends on memory or on the kernel. Otherwise they can at worst share its core, which halves
+//! its speed. So a small program with company runs on to twice its limit, and is then too slow for certain.
 
 use std::time::Duration;
 
@@ -8,20 +12,38 @@ use super::attempt::{Attempt, Judged};
 use super::run_test::run_test;
 use super::task;
 use crate::exec::pool::Worker;
-use crate::exec::{RunOutcome, Stop, pauses};
+use crate::exec::{CACHE_SIZE, Extension, RunOutcome, Stop, pauses};
 use crate::model::cause::Remark;
-use crate::model::limits::NEAR_LIMIT;
+use crate::units::MIB;
+
+const WORST_SLOWDOWN: u32 = 2;
+/// Company for a smaller part of a run's time is not noticed.
+const NOTICEABLE_PART: u32 = 10;
+const MOST_KERNEL_PART: u32 = 4;
+/// A core keeps about the first of these to itself. Beyond the second, its address cache is too small.
+const SMALL_DATA: (u64, u64) = (2 * MIB, 8 * MIB);
 
 /// `meant_to_be_slow` spares the second run to a solution that should miss the limit.
 pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool) -> Result<Judged> {
     let session = attempt.prepared.session();
     let patient = session.pool.jobs == 1;
-    let (first, had_company) = session.gate.shared(|| run_unpaused(worker, Attempt { patient, ..attempt }));
+    let time_limit = attempt.runnable.limits.time;
+    let small_memory = attempt.runnable.program.language.base_memory + small_data(session.pool.jobs);
+
+    let (first, company_time) = session.gate.shared(|company| {
+        let extension = (!patient && !meant_to_be_slow).then(|| Extension {
+            cpu: time_limit * WORST_SLOWDOWN,
+            most_memory: small_memory,
+            company: Some((company.clone(), time_limit / NOTICEABLE_PART)),
+        });
+        run_unpaused(worker, Attempt { patient, extension: extension.as_ref(), ..attempt })
+    });
     let first = first?;
     let circumstances = Circumstances {
-        time_limit: attempt.runnable.limits.time,
+        time_limit,
+        small_memory,
         patient,
-        had_company,
+        had_company: company_time > first.outcome.wall / NOTICEABLE_PART,
         meant_to_be_slow,
         waits_for_tools: task::waits_for_tools(&attempt.prepared.problem().task),
     };
@@ -41,6 +63,12 @@ pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool)
     Ok(second)
 }
 
+/// How much data stays in the processor's cache, with so many programs at once.
+fn small_data(jobs: usize) -> u64 {
+    let (least, most) = SMALL_DATA;
+    (CACHE_SIZE.unwrap_or(0) / 2 / jobs as u64).clamp(least, most)
+}
+
 /// Where only the wall clock times a run, one that Ctrl-Z has made too slow is repeated.
 fn run_unpaused(worker: &mut Worker, attempt: Attempt) -> Result<Judged> {
     const MOST_REPEATS: usize = 3;
@@ -58,6 +86,7 @@ fn run_unpaused(worker: &mut Worker, attempt: Attempt) -> Result<Judged> {
 
 struct Circumstances {
     time_limit: Duration,
+    small_memory: u64,
     /// Time spent waiting for a processor was not counted.
     patient: bool,
     had_company: bool,
@@ -68,20 +97,60 @@ struct Circumstances {
 
 impl Circumstances {
     fn cast_doubt_on(&self, outcome: &RunOutcome) -> bool {
+        let is_late = outcome.time() > self.time_limit;
         match outcome.stopped {
+            Some(Stop::Cancelled) => false,
             Some(Stop::Wall) => {
-                let missed_anyway =
-                    self.meant_to_be_slow && outcome.cpu.is_none_or(|cpu| cpu > self.time_limit);
+                let missed_anyway = self.meant_to_be_slow && (is_late || outcome.cpu.is_none());
                 !self.patient && !missed_anyway
             }
             Some(Stop::Idle) => self.had_company && self.waits_for_tools && !self.meant_to_be_slow,
-            Some(Stop::Cpu) => self.had_company && !self.meant_to_be_slow,
-            Some(_) => false,
-            None => {
-                let has_only_wall_time = outcome.cpu.is_none() && !self.patient;
-                outcome.time() > self.time_limit.mul_f64(NEAR_LIMIT)
-                    && (self.had_company || has_only_wall_time)
+            Some(Stop::Cpu) => {
+                self.had_company && !self.meant_to_be_slow && !self.is_late_regardless(outcome)
             }
+            // Alone, it may have been stopped for its time before it came this far.
+            Some(_) => self.had_company && is_late && outcome.cpu.is_some(),
+            None => is_late && (self.had_company || (outcome.cpu.is_none() && !self.patient)),
+        }
+    }
+
+    fn is_late_regardless(&self, outcome: &RunOutcome) -> bool {
+        let time = outcome.time();
+        time >= self.time_limit * WORST_SLOWDOWN
+            && outcome.memory.is_some_and(|memory| memory <= self.small_memory)
+            && outcome.kernel_cpu.is_some_and(|kernel| kernel <= time / MOST_KERNEL_PART)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::testing::outcome;
+
+    #[test]
+    fn only_a_miss_that_company_could_have_caused_is_in_doubt() {
+        let circumstances = Circumstances {
+            time_limit: Duration::from_secs(1),
+            small_memory: 8 * MIB,
+            patient: false,
+            had_company: true,
+            meant_to_be_slow: false,
+            waits_for_tools: false,
+        };
+        for (cpu_ms, kernel_ms, mib, stopped, is_in_doubt) in [
+            (990, 0, 100, None, false),
+            (1100, 0, 1, None, true),
+            (1205, 0, 1, Some(Stop::Cpu), true),
+            (2000, 0, 8, Some(Stop::Cpu), false),
+            (2000, 0, 9, Some(Stop::Cpu), true),
+            (2000, 600, 1, Some(Stop::Cpu), true),
+            (500, 0, 1, Some(Stop::Output), false),
+            (1900, 0, 1, Some(Stop::Output), true),
+        ] {
+            let kernel_cpu = Some(Duration::from_millis(kernel_ms));
+            let outcome = RunOutcome { kernel_cpu, ..outcome(0, cpu_ms, mib * MIB, stopped) };
+            assert_eq!(circumstances.cast_doubt_on(&outcome), is_in_doubt, "{outcome:?}");
+            assert!(!Circumstances { had_company: false, ..circumstances }.cast_doubt_on(&outcome));
         }
     }
 }

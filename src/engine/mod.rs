@@ -6,7 +6,6 @@ pub mod crash;
 pub mod data;
 mod explain;
 pub mod fairness;
-mod gate;
 pub mod generate;
 pub mod kept;
 mod odd_characters;

@@ -3,7 +3,6 @@
 use anyhow::{Result, bail};
 
 use super::data::Cleaner;
-use super::gate::Gate;
 use crate::build::Builder;
 use crate::cache::Cache;
 use crate::cancel::{self, Cancel};
@@ -11,7 +10,7 @@ use crate::config::Settings;
 use crate::discover::{self, Targets, Tests};
 use crate::exec::isolation::Missing;
 use crate::exec::pool::Pool;
-use crate::exec::{RunnerKind, possible_jobs};
+use crate::exec::{Gate, RunnerKind, possible_jobs};
 use crate::formats::Surroundings;
 use crate::model::events::Events;
 

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 pub mod foreground;
+mod gate;
 mod head_and_tail;
 mod inherited;
 mod interference;
@@ -11,8 +12,10 @@ mod linux;
 mod own_streams;
 pub mod pool;
 mod portable;
+mod processor;
 pub mod readable;
 pub mod relay;
+pub mod samples;
 mod scratch;
 mod spool;
 mod stopwatch;
@@ -26,11 +29,15 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancel;
+use gate::Company;
+pub use gate::Gate;
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
 use interference::FinishedRun;
 use isolation::Isolation;
 pub use own_streams::own_streams;
 pub use portable::capture;
+pub use processor::CACHE_SIZE;
+use samples::Sampling;
 pub use spool::Spool;
 pub use stopwatch::{Stopwatch, pauses};
 
@@ -39,7 +46,7 @@ pub const PROCESS_LIMIT: usize = 256;
 /// How many files and folders the scratch folder may hold.
 pub const SCRATCH_ENTRY_LIMIT: usize = 10_000;
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct RunLimits {
     /// The CPU time at which the program is stopped.
     pub cpu: Duration,
@@ -64,7 +71,7 @@ pub struct Access {
     pub processes: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct RunSpec {
     /// The first word is an absolute path.
     pub command: Vec<String>,
@@ -78,6 +85,20 @@ pub struct RunSpec {
     pub access: Option<Access>,
     /// Turns address randomisation off, which older sanitizers need.
     pub fixed_addresses: bool,
+    /// Only the Linux runner heeds these two.
+    pub extension: Option<Extension>,
+    pub sampling: Option<Sampling>,
+}
+
+/// More CPU time for a program that has company, for as long as it stays small.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Extension {
+    pub cpu: Duration,
+    pub most_memory: u64,
+    /// It is granted once the company has run for so long. The judge watches that, and tells the launcher.
+    #[serde(skip)]
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+    pub company: Option<(Company, Duration)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -122,6 +143,8 @@ pub struct RunOutcome {
     pub stopped: Option<Stop>,
     /// Of all threads and children; none where the platform cannot tell.
     pub cpu: Option<Duration>,
+    /// The part of it that was spent in the kernel.
+    pub kernel_cpu: Option<Duration>,
     pub wall: Duration,
     /// Peak resident bytes.
     pub memory: Option<u64>,
@@ -271,6 +294,10 @@ fn settle_signals() {
 
 #[cfg(unix)]
 fn cpu_time(usage: &libc::rusage) -> Duration {
-    let span = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     span(usage.ru_utime) + span(usage.ru_stime)
+}
+
+#[cfg(unix)]
+fn span(time: libc::timeval) -> Duration {
+    Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000)
 }

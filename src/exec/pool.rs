@@ -138,6 +138,10 @@ impl Pool {
         Self { idle: Mutex::default(), slots_made: AtomicUsize::new(0), kind, confined, jobs, folder }
     }
 
+    pub fn can_sample(&self) -> bool {
+        cfg!(target_os = "linux") && self.kind == RunnerKind::Native
+    }
+
     /// Private to this judge, and deleted with the pool.
     pub fn folder(&self) -> &Path {
         self.folder.path()

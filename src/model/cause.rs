@@ -1,12 +1,13 @@
 //! Why a test or a solution got its verdict. These are facts; `report/words` gives them their `Display`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::dialogue::Departure;
 use super::expectation::Shortfall;
+use super::profile::{Profile, Unprofiled};
 use super::task::Role;
 use super::verdict::Verdict;
 use crate::compare::Mismatch;
@@ -131,6 +132,14 @@ pub enum Remark {
     /// With the time of the first run, unless that reached the wall limit.
     RerunAlone(Option<Duration>),
     CheckedBuild(Crash),
+    HotLines(Profile),
+    Unprofiled(Unprofiled),
+    /// This share of the time is system calls that write.
+    MuchWriting {
+        share: f64,
+        is_stderr: bool,
+        language: String,
+    },
     PassedOnRerun,
     /// A line of a stored result, whose facts are no longer at hand.
     Stored {
@@ -195,6 +204,14 @@ pub struct SourceLine {
     pub path: PathBuf,
     pub number: usize,
     pub text: String,
+}
+
+impl SourceLine {
+    /// `source` is the text of the file.
+    pub fn in_text(path: &Path, number: usize, source: &str) -> Self {
+        let text = source.lines().nth(number.saturating_sub(1)).unwrap_or_default();
+        Self { path: path.into(), number, text: text.trim().into() }
+    }
 }
 
 /// What the sandbox kept a program from doing.

@@ -36,6 +36,11 @@ impl Limits {
         self.output.max(LEAST_SCRATCH)
     }
 
+    /// The time limit under which a program is stopped at about `cpu`.
+    pub fn time_stopped_at(cpu: Duration) -> Duration {
+        cpu.div_f64(OVERRUN)
+    }
+
     /// Where the runner stops a program.
     pub fn enforced(&self, patient: bool) -> RunLimits {
         RunLimits {

@@ -9,6 +9,7 @@ pub mod groups;
 pub mod limits;
 pub mod policies;
 mod problem;
+pub mod profile;
 pub mod results;
 pub mod scoring;
 pub mod site;

@@ -1,6 +1,7 @@
 //! Problems and results for the unit tests of the model and of the scheduler.
 
 use std::path::Path;
+use std::time::Duration;
 
 use fastrand::Rng;
 
@@ -13,6 +14,7 @@ use super::scoring::{CheckerScore, Scoring};
 use super::summary::Entry;
 use super::verdict::{Verdict, Verdicts};
 use super::{Problem, Solution, Source, Test};
+use crate::exec::{Exit, RunOutcome, Stop};
 
 /// Each group comes with the number of its tests. Tests are called `GROUP/1` and so on, and are worth
 /// one point each.
@@ -88,5 +90,19 @@ pub fn random_expectation(random: &mut Rng) -> Expectation {
         2 => Expectation::new("WA", vec![Rule::new(Verdicts::REJECTED.or(Verdicts::AC), Verdicts::WA)]),
         3 => Expectation::overall("WA", Verdicts::WA),
         _ => Expectation::default(),
+    }
+}
+
+pub fn outcome(code: i32, milliseconds: u64, memory: u64, stopped: Option<Stop>) -> RunOutcome {
+    RunOutcome {
+        exit: Exit::Code(code),
+        stopped,
+        cpu: Some(Duration::from_millis(milliseconds)),
+        kernel_cpu: None,
+        wall: Duration::from_secs(2),
+        memory: Some(memory),
+        stderr: b"error: no more heap".into(),
+        denied: None,
+        left_files: false,
     }
 }

@@ -31,6 +31,7 @@ pub struct RunRequest {
     pub like: Option<String>,
     pub skipping: Skipping,
     pub diagnose: bool,
+    pub profile: bool,
     pub verbose: bool,
     pub with_statements: bool,
     pub share: Option<Share>,
@@ -174,8 +175,9 @@ impl RunRequest {
         let mut runs = schedule::run(session, &jobs, options, events)?;
         if self.diagnose {
             cases::of_surprises(session, &jobs, &mut runs, events)?;
-            diagnose::surprises(session, &jobs, &mut runs, events)?;
         }
+        let wanted = diagnose::Wanted { surprises: self.diagnose, profiles: self.profile };
+        diagnose::add(session, &jobs, &mut runs, wanted, events)?;
 
         errors.extend(runs.iter().filter_map(judging::unjudged));
         if shard.is_none() {

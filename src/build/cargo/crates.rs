@@ -95,7 +95,7 @@ impl Builder {
             return Ok(None);
         }
         // A debugger gets those of the checked build, which have debug information too.
-        let profile = if profile == Profile::Debug { Profile::Checked } else { profile };
+        let profile = if profile.has_checks() { Profile::Checked } else { Profile::Fast };
         let mut recipe = environment_key(rustc, profile);
         recipe.add(manifest(wanted));
 

@@ -201,7 +201,7 @@ impl CargoInvocation<'_> {
         if self.profile == Profile::Debug {
             spec.env.extend(DEBUGGER_ENV.map(|(name, value)| (name.into(), value.into())));
         }
-        if self.profile != Profile::Fast {
+        if self.profile.has_checks() {
             spec.env.extend(CHECKED_ENV.map(|(name, value)| (name.into(), value.into())));
         }
         spec.env.push(("TMPDIR".into(), self.target.display().to_string()));

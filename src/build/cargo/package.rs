@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key, without_progress};
 use super::manifest::{binary_flag, sharing_folder};
+use crate::build::family::CompilerFamily;
 use crate::build::inputs::Inputs;
 use crate::build::program::{Layout, WARNINGS_FILE, search_path};
 use crate::build::{BuildError, Builder, Profile, Program, defines};
@@ -23,18 +24,23 @@ impl Builder {
         source: &Source,
         package: &Path,
         language: Arc<Language>,
-        profile: Profile,
+        mut profile: Profile,
     ) -> Result<Program, BuildError> {
         let rustc = self.toolchain("rustc", package)?;
-        let checked = profile != Profile::Fast;
-        let cfg_flags = defines::cfg_flags(source, true);
+        let checked = profile.has_checks();
+        let mut flags = defines::cfg_flags(source, true);
+        // Only the binary gets line tables, so that the crates need not be built again.
+        if profile == Profile::Sampled {
+            flags.extend(CompilerFamily::Rustc.line_table_flags().iter().map(|flag| flag.to_string()));
+            profile = Profile::Fast;
+        }
         let variables = defines::variables(source);
 
         // All the binaries of a package share one target folder.
         let mut target_key = environment_key(&rustc, profile);
         target_key.add_path(sharing_folder(package));
         let mut recipe = target_key.clone();
-        recipe.add_path(&source.path).add_all(&cfg_flags);
+        recipe.add_path(&source.path).add_all(&flags);
 
         let cached = match Inputs::find(&self.cache, &recipe) {
             Some(cached) => cached,
@@ -42,7 +48,7 @@ impl Builder {
                 let target = self.cache.work_folder(&target_key.name())?;
                 let binary_flag = binary_flag(&source.path, package)?;
                 let mut args = vec![&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"];
-                args.extend(cfg_flags.iter().map(String::as_str));
+                args.extend(flags.iter().map(String::as_str));
                 let cargo = CargoInvocation {
                     builder: self,
                     package,

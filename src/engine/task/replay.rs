@@ -39,15 +39,8 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
 
     let solution = attempt.set_up(&mut worker.solution)?;
     let time = attempt.prepared.problem().tool_time() + solution.limits.wall * 10;
-    let spec = RunSpec {
-        command,
-        env: Vec::new(),
-        folder: Default::default(),
-        folder_is_scratch: true,
-        limits: tools::limits(time),
-        access: None,
-        fixed_addresses: false,
-    };
+    let spec =
+        RunSpec { command, folder_is_scratch: true, limits: tools::limits(time), ..RunSpec::default() };
     let other_side = OtherSide { spec, decide: &decide };
     interactive::converse(worker, attempt, solution, other_side, Spool::empty()?)
 }

@@ -23,6 +23,7 @@ pub(super) enum Request {
         in_dialogue: bool,
     },
     Partners(Partners),
+    GrantExtension,
     Cancel,
 }
 

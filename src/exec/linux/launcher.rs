@@ -17,6 +17,7 @@ use super::landlock::{self, Rulesets};
 use super::monitor::Monitor;
 use super::process_tree::ProcessTree;
 use super::procfs;
+use super::sampler::Sampler;
 use super::seccomp::{self, Filter, FilterKey};
 use super::spawn::Spawner;
 use super::supervisor::Supervisor;
@@ -157,9 +158,15 @@ impl Launcher {
         if in_dialogue {
             _ = self.channel.send(&LauncherReply::Started(pid as u32), &[]);
         }
-        let stopped = self.watch(spec, &mut tree, &mut monitor, &mut stderr);
+        let mut sampler =
+            spec.sampling.as_ref().and_then(|request| Sampler::new(request, pid, self.key).ok());
+        let stopped = self.watch(spec, &mut tree, &mut monitor, &mut stderr, sampler.as_mut());
         let wall = started.elapsed();
 
+        tree.kill_group();
+        if let Some(sampler) = sampler {
+            sampler.finish();
+        }
         let (exit, usage) = tree.end();
         while stderr.read_some() {}
         let (overflow, left_files) = monitor.last_check();
@@ -168,6 +175,7 @@ impl Launcher {
             exit,
             stopped: stopped?.or(overflow),
             cpu: Some(usage.cpu),
+            kernel_cpu: Some(usage.kernel_cpu),
             wall,
             memory: Some(usage.memory),
             stderr: stderr.kept.finish(),
@@ -191,10 +199,14 @@ impl Launcher {
         tree: &mut ProcessTree,
         monitor: &mut Monitor,
         stderr: &mut StderrPipe,
+        mut sampler: Option<&mut Sampler>,
     ) -> Result<Option<Stop>> {
         loop {
             let has_unread = self.channel.has_more();
-            let wake_at = if has_unread { Instant::now() } else { monitor.next_check };
+            let mut wake_at = if has_unread { Instant::now() } else { monitor.next_check };
+            if let Some(sampler) = &sampler {
+                wake_at = wake_at.min(sampler.next_sample);
+            }
             let wait = wake_at.saturating_duration_since(Instant::now());
             // With no supervisor, the channel fills its place in the array.
             let listener = self.supervisor.as_ref().map_or(self.channel.as_fd(), Supervisor::as_fd);
@@ -215,8 +227,14 @@ impl Launcher {
                 break;
             }
             if has_request || has_unread {
-                let Ok(Request::Partners(partners)) = self.channel.receive() else { break };
-                monitor.clock.set_partners(partners);
+                match self.channel.receive() {
+                    Ok(Request::Partners(partners)) => monitor.clock.set_partners(partners),
+                    Ok(Request::GrantExtension) => monitor.is_extended = true,
+                    _ => break,
+                }
+            }
+            if let Some(sampler) = &mut sampler {
+                sampler.tick();
             }
             if has_stderr {
                 stderr.read_some();

@@ -13,6 +13,7 @@ mod means;
 mod monitor;
 mod process_tree;
 pub mod procfs;
+mod sampler;
 mod seccomp;
 mod spawn;
 mod stand_ins;
@@ -121,9 +122,14 @@ impl LauncherHandle {
     }
 
     /// The outer error is a broken channel; the inner one is a failure that the launcher reports.
-    fn run(&mut self, spec: RunSpec, attached: &Attachments) -> std::io::Result<Result<RunOutcome, String>> {
+    fn run(
+        &mut self,
+        mut spec: RunSpec,
+        attached: &Attachments,
+    ) -> std::io::Result<Result<RunOutcome, String>> {
         let in_dialogue = attached.pid.is_some();
         let _pinned = self.affinity.pin_for_run(!in_dialogue);
+        let mut company = spec.extension.as_mut().and_then(|extension| extension.company.take());
         let request = Request::Run { spec: Box::new(spec), in_dialogue };
         self.channel.send(&request, &[attached.stdin.file().as_fd(), attached.stdout.file().as_fd()])?;
 
@@ -146,6 +152,9 @@ impl LauncherHandle {
                     if !cancel_sent && attached.cancel.is_raised() {
                         self.channel.send(&Request::Cancel, &[])?;
                         cancel_sent = true;
+                    }
+                    if company.take_if(|(company, enough)| company.time() >= *enough).is_some() {
+                        self.channel.send(&Request::GrantExtension, &[])?;
                     }
                     if let Some(partners) = attached.pid.map(|ids| ids.partners())
                         && partners != partners_sent

@@ -29,6 +29,7 @@ pub struct Monitor<'a> {
     next_scratch_check: Instant,
     pub next_check: Instant,
     pub clock: WallClock,
+    pub is_extended: bool,
 }
 
 impl<'a> Monitor<'a> {
@@ -40,6 +41,7 @@ impl<'a> Monitor<'a> {
             next_scratch_check: started + SCRATCH_TICK,
             next_check: started + FIRST_TICK.min(spec.limits.cpu),
             clock: WallClock::start(in_dialogue),
+            is_extended: false,
         }
     }
 
@@ -47,7 +49,13 @@ impl<'a> Monitor<'a> {
         let limits = &self.spec.limits;
         let sample = tree.sample();
         self.clock.tick(&sample);
-        let cpu_left = limits.cpu.saturating_sub(sample.usage.cpu);
+        let most_cpu = match &self.spec.extension {
+            Some(extension) if self.is_extended && tree.peak_memory() <= extension.most_memory => {
+                extension.cpu.max(limits.cpu)
+            }
+            _ => limits.cpu,
+        };
+        let cpu_left = most_cpu.saturating_sub(sample.usage.cpu);
 
         let now = Instant::now();
         self.next_check = now + time_to_next_check(&sample, now - self.started, cpu_left);

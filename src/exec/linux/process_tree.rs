@@ -6,7 +6,7 @@ use rustix::process::{Pid, WaitId, WaitIdOptions};
 
 use super::procfs::{self, Descendants, State};
 use super::seccomp::FilterKey;
-use crate::exec::{Exit, cpu_time};
+use crate::exec::{Exit, cpu_time, span};
 use crate::units::KIB;
 
 /// Asks whether a child has exited, without waiting for it or reaping it.
@@ -16,6 +16,8 @@ const PEEK_AT_EXIT: WaitIdOptions =
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub cpu: Duration,
+    /// Known only of processes that have been reaped.
+    pub kernel_cpu: Duration,
     pub memory: u64,
 }
 
@@ -63,7 +65,15 @@ impl ProcessTree {
     /// The leader is left a zombie, which keeps its id from being reused before the group is killed.
     pub fn leader_has_exited(&self) -> bool {
         let Some(leader) = Pid::from_raw(self.leader) else { return true };
-        !matches!(rustix::process::waitid(WaitId::Pid(leader), PEEK_AT_EXIT), Ok(None))
+        match rustix::process::waitid(WaitId::Pid(leader), PEEK_AT_EXIT) {
+            // A stop for sampling is reported unasked.
+            Ok(status) => status.is_some_and(|status| !status.trapped()),
+            Err(_) => true,
+        }
+    }
+
+    pub fn peak_memory(&self) -> u64 {
+        self.sampled.memory
     }
 
     fn members(&mut self) -> Vec<i32> {
@@ -132,6 +142,7 @@ impl ProcessTree {
         };
 
         self.reaped.cpu += cpu_time(&usage);
+        self.reaped.kernel_cpu += span(usage.ru_stime);
         self.reaped.memory = self.reaped.memory.max(usage.ru_maxrss as u64 * KIB);
         Some(status)
     }
@@ -141,11 +152,13 @@ impl ProcessTree {
         _ = unsafe { self.key.call(libc::SYS_kill, [pid as usize, libc::SIGKILL as usize, 0]) };
     }
 
-    /// Kills and reaps everyone, and returns how the leader ended.
-    pub fn end(mut self) -> (Exit, Usage) {
+    pub fn kill_group(&self) {
         self.kill(-self.leader);
         self.kill(self.leader);
+    }
 
+    /// Follows `kill_group`. Ends and reaps everyone, and returns how the leader ended.
+    pub fn end(mut self) -> (Exit, Usage) {
         // Freeing a large program's memory takes many milliseconds, which are not charged to it.
         let freeing = self.cpu_since_exit().unwrap_or_default();
         let status = self.reap(self.leader, 0).unwrap_or(libc::SIGKILL);
@@ -160,7 +173,7 @@ impl ProcessTree {
         };
         let cpu = self.reaped.cpu.saturating_sub(freeing).max(self.sampled.cpu);
         let memory = self.reaped.memory.max(self.sampled.memory);
-        (exit, Usage { cpu, memory })
+        (exit, Usage { cpu, kernel_cpu: self.reaped.kernel_cpu, memory })
     }
 
     fn cpu_since_exit(&self) -> Option<Duration> {

@@ -57,7 +57,17 @@ pub fn run(spec: &RunSpec, attached: &Attachments) -> Result<RunOutcome> {
     }
     let exit = exit_of(status);
     let left_files = scratch_used(spec).is_some();
-    Ok(RunOutcome { exit, stopped, cpu, wall, memory, stderr: stderr.finish(), denied: None, left_files })
+    Ok(RunOutcome {
+        exit,
+        stopped,
+        cpu,
+        kernel_cpu: None,
+        wall,
+        memory,
+        stderr: stderr.finish(),
+        denied: None,
+        left_files,
+    })
 }
 
 /// Waits until the program exits, or kills it and says why.

@@ -2,26 +2,14 @@
 
 use std::time::Duration;
 
-use crate::exec::{Exit, RunOutcome, Stop};
+use crate::exec::{RunOutcome, Stop};
 use crate::model::Limits;
 use crate::model::cause::Cause;
 use crate::model::decision::Decision;
+use crate::model::testing::outcome;
 use crate::model::verdict::Verdict::{self, *};
 
 const LIMITS: Limits = Limits { time: Duration::from_secs(1), memory: 100, output: 100 };
-
-fn outcome(code: i32, milliseconds: u64, memory: u64, stopped: Option<Stop>) -> RunOutcome {
-    RunOutcome {
-        exit: Exit::Code(code),
-        stopped,
-        cpu: Some(Duration::from_millis(milliseconds)),
-        wall: Duration::from_secs(2),
-        memory: Some(memory),
-        stderr: b"error: no more heap".into(),
-        denied: None,
-        left_files: false,
-    }
-}
 
 fn verdict(outcome: &RunOutcome) -> Option<Verdict> {
     Decision::of_run(outcome, &LIMITS, &[]).map(|decision| decision.verdict)

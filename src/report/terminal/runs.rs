@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use super::{case, failure};
+use crate::model::cause::Remark;
 use crate::model::events::Event;
 use crate::model::results::{ProblemInfo, Report, Run, slowest};
 use crate::model::verdict::Verdict;
@@ -47,6 +48,12 @@ impl RunPrinter {
                     self.print(&mut doc, &run);
                     self.printed += 1;
                 }
+            }
+            Event::Diagnosis { short_name, test, message: Remark::HotLines(profile), .. } => {
+                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &format!("on {test}, {profile}"));
+            }
+            Event::Diagnosis { message: message @ Remark::MuchWriting { .. }, .. } => {
+                doc.prose(4, HINT, &message.to_string());
             }
             Event::Diagnosis { short_name, message, .. } => {
                 doc.end().labelled(2, BOLD, &format!("{short_name}:"), &message.to_string());

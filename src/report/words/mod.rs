@@ -5,6 +5,7 @@
 mod case;
 mod comparison;
 mod mend;
+mod profile;
 mod program;
 mod refusal;
 pub mod run;

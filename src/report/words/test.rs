@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::mend;
+use super::{mend, profile};
 use crate::build::neighbours;
 use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
 use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
@@ -42,6 +42,7 @@ fn is_hint(remark: &Remark) -> bool {
             | Remark::HiddenNeighbour(_)
             | Remark::NoAnswerFile
             | Remark::FlushHint
+            | Remark::MuchWriting { .. }
             | Remark::PypyMissing
             | Remark::Stored { is_hint: true, .. }
     )
@@ -194,6 +195,11 @@ impl Display for Remark {
                 f.write_str("run again alone, after it reached the wall limit while sharing the machine")
             }
             Self::CheckedBuild(crash) => write!(f, "a checked build found {crash}"),
+            Self::HotLines(profile) => profile.fmt(f),
+            Self::Unprofiled(reason) => reason.fmt(f),
+            Self::MuchWriting { share, is_stderr, language } => {
+                write!(f, "{HINT}{}", profile::on_writing(*share, *is_stderr, language))
+            }
             Self::PassedOnRerun => {
                 f.write_str("it passed when run again: the solution does not always do the same")
             }

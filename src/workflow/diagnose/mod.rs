@@ -1,6 +1,7 @@
-//! Rerunning a surprise to learn its cause. What that finds is added; no verdict changes.
+//! Rerunning a test to learn the cause of a surprise, or where the time goes. No verdict changes.
 
 mod checked_build;
+mod hot_lines;
 mod own_files;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,43 +10,87 @@ use anyhow::Result;
 
 use crate::engine::schedule::Job;
 use crate::engine::session::Session;
-use crate::model::cause::RunCause;
+use crate::exec::pool::Worker;
+use crate::model::cause::{Remark, RunCause};
 use crate::model::events::{Activity, Events};
 use crate::model::results::Run;
 use crate::model::verdict::Verdict;
 
+/// One test of one run, and what to ask of it.
+struct Inquiry {
+    run: usize,
+    position: usize,
+    wants_cause: bool,
+    wants_hot_lines: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    pub surprises: bool,
+    /// The hot lines of every solution's slowest test.
+    pub profiles: bool,
+}
+
 /// `runs` are the results of `jobs`.
-pub fn surprises(session: &Session, jobs: &[Job], runs: &mut [Run], events: &Events) -> Result<()> {
-    let mut suspects = Vec::new();
-    for (index, run) in runs.iter().enumerate() {
-        if let Some(position) = suspect_test(run) {
-            suspects.push((index, position));
-        }
-    }
+pub fn add(session: &Session, jobs: &[Job], runs: &mut [Run], wanted: Wanted, events: &Events) -> Result<()> {
+    let inquiries: Vec<_> =
+        runs.iter().enumerate().flat_map(|(index, run)| inquiries(index, run, wanted)).collect();
     let started = AtomicUsize::new(0);
-    let remarks = session.pool.map(&suspects, |worker, &(index, position)| {
-        events.progress(started.fetch_add(1, Relaxed), suspects.len(), || Activity::Diagnosing);
-        let (job, run) = (&jobs[index], &runs[index]);
-        own_files::find(worker, job, run, position)
-            .or_else(|| checked_build::find(worker, job, run, position))
+    let findings = session.pool.map(&inquiries, |worker, inquiry| {
+        events.progress(started.fetch_add(1, Relaxed), inquiries.len(), || Activity::Diagnosing);
+        inquiry.answer(worker, &jobs[inquiry.run], &runs[inquiry.run])
     });
     session.cancel().check()?;
 
-    for ((index, position), remark) in suspects.into_iter().zip(remarks) {
-        let run = &mut runs[index];
-        let Some(remark) = remark else { continue };
-        run.tests[position].explanation.remarks.push(remark.clone());
-        if let RunCause::Test { explanation, .. } = &mut run.cause {
-            explanation.remarks.push(remark.clone());
+    for (inquiry, remarks) in inquiries.into_iter().zip(findings) {
+        let run = &mut runs[inquiry.run];
+        let test = &mut run.tests[inquiry.position];
+        test.explanation.remarks.extend_from_slice(&remarks);
+        if let RunCause::Test { name, explanation, .. } = &mut run.cause
+            && *name == test.name
+        {
+            explanation.remarks.extend_from_slice(&remarks);
         }
-        events.diagnosis(run, &run.tests[position].name, remark);
+        for remark in remarks {
+            events.diagnosis(run, &run.tests[inquiry.position].name, remark);
+        }
     }
     Ok(())
 }
 
-/// The position of a run's surprise, if a rerun could tell more of it.
-fn suspect_test(run: &Run) -> Option<usize> {
-    let surprise = run.surprise.as_ref()?;
-    let position = run.tests.iter().position(|test| test.name == *surprise)?;
-    matches!(run.tests[position].verdict, Verdict::Wa | Verdict::Re | Verdict::Tle).then_some(position)
+fn inquiries(index: usize, run: &Run, wanted: Wanted) -> Vec<Inquiry> {
+    let position_of = |name: &String| run.tests.iter().position(|test| test.name == *name);
+    let mut inquiries = Vec::new();
+    if wanted.surprises
+        && let Some(position) = run.surprise.as_ref().and_then(position_of)
+        && let test = &run.tests[position]
+        && matches!(test.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)
+    {
+        // One that only waited has no hot line.
+        let was_at_work = test.time_ms().is_some_and(|time| time > run.time_limit_ms as f64);
+        inquiries.push(Inquiry { run: index, position, wants_cause: true, wants_hot_lines: was_at_work });
+    }
+
+    if wanted.profiles
+        && !inquiries.iter().any(|inquiry| inquiry.wants_hot_lines)
+        && let Some(position) = run.slowest().and_then(|(test, _)| position_of(&test.name))
+    {
+        inquiries.push(Inquiry { run: index, position, wants_cause: false, wants_hot_lines: true });
+    }
+    inquiries
+}
+
+impl Inquiry {
+    fn answer(&self, worker: &mut Worker, job: &Job, run: &Run) -> Vec<Remark> {
+        if self.wants_cause
+            && let Some(cause) = own_files::find(worker, job, run, self.position)
+                .or_else(|| checked_build::find(worker, job, run, self.position))
+        {
+            return vec![cause];
+        }
+        if !self.wants_hot_lines {
+            return Vec::new();
+        }
+        hot_lines::find(worker, job, &run.tests[self.position], self.position)
+    }
 }

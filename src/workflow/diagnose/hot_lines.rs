@@ -1,0 +1,96 @@
+//! Rerunning a test under sampling, to see where its time goes.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+
+use crate::build::Profile;
+use crate::engine::Runnable;
+use crate::engine::attempt::Attempt;
+use crate::engine::run_test::run_test;
+use crate::engine::schedule::Job;
+use crate::exec::Spool;
+use crate::exec::pool::Worker;
+use crate::model::Limits;
+use crate::model::cause::Remark;
+use crate::model::profile::{self, Unprofiled};
+use crate::model::results::TestResult;
+use crate::sampling::{Method, Recording};
+
+/// As multiples of the time limit: what the build and the run may take together, and what the run gets anyway.
+const BUDGET: f64 = 1.3;
+const LEAST_RUN: f64 = 0.4;
+/// From this share on, writing is the thing to mend.
+const MUCH_WRITING: f64 = 0.4;
+
+/// `result` is that of the chosen test at `position`.
+pub fn find(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) -> Vec<Remark> {
+    let Some(runnable) = &job.runnable else { return Vec::new() };
+    let profile = match sample(worker, job, runnable, result, position) {
+        Ok(Ok(profile)) => profile,
+        Ok(Err(reason)) => return vec![Remark::Unprofiled(reason)],
+        Err(error) => return vec![Remark::Unprofiled(Unprofiled::Impossible(format!("{error:#}")))],
+    };
+
+    // A dialogue has to flush.
+    let stdout_share = if job.prepared.problem().task.yields_answer() { profile.stdout_share } else { 0.0 };
+    let share = stdout_share.max(profile.stderr_share);
+    let writing = (share >= MUCH_WRITING).then(|| Remark::MuchWriting {
+        share,
+        is_stderr: share > stdout_share,
+        language: runnable.program.language.name.clone(),
+    });
+    [Remark::HotLines(profile)].into_iter().chain(writing).collect()
+}
+
+fn sample(
+    worker: &mut Worker,
+    job: &Job,
+    judged: &Runnable,
+    result: &TestResult,
+    position: usize,
+) -> Result<Result<profile::Profile, Unprofiled>> {
+    let (prepared, started) = (job.prepared, Instant::now());
+    let session = prepared.session();
+    let Some(method) = method_for(judged) else {
+        return Ok(Err(Unprofiled::Language(judged.program.language.name.clone())));
+    };
+    if !session.pool.can_sample() {
+        return Ok(Err(Unprofiled::Impossible("sampling needs Linux, and its native runner".into())));
+    }
+    let program = match method {
+        Method::Native if !judged.program.checked => session
+            .builder
+            .build(&mut worker.tools, &job.submission.solution.source, Profile::Sampled)
+            .ok()
+            .context("it does not build with debug information")?,
+        _ => judged.program.clone(),
+    };
+
+    let limit = judged.limits.time;
+    let time = limit.mul_f64(BUDGET).saturating_sub(started.elapsed()).clamp(limit.mul_f64(LEAST_RUN), limit);
+    let runnable =
+        Runnable { program, limits: Limits { time: Limits::time_stopped_at(time), ..judged.limits } };
+    let recording = Recording {
+        method,
+        length: time.min(Duration::from_secs_f64(result.time_ms().unwrap_or(0.0) / 1e3)),
+        samples: Spool::create(worker.tools.new_path("samples"))?,
+        tracebacks: Spool::create(worker.tools.new_path("tracebacks"))?,
+    };
+
+    let case = prepared.case(&prepared.problem().tests[prepared.tests()[position]])?;
+    let attempt = Attempt::new(prepared, &runnable, &case).unchecked();
+    run_test(worker, Attempt { recording: Some(&recording), ..attempt })?;
+    recording.profile(&runnable.program.sources)
+}
+
+fn method_for(runnable: &Runnable) -> Option<Method> {
+    let program = &runnable.program;
+    match program.language.name.as_str() {
+        "rust" | "c" | "cpp" => Some(Method::Native),
+        "python" if program.interpreter_name().is_some_and(|name| name.starts_with("python")) => {
+            Some(Method::Python)
+        }
+        _ => None,
+    }
+}
