@@ -223,7 +223,8 @@ pub fn stays_below(name: &str) -> bool {
 
 /// Hidden files, and what editors, archivers and file managers leave behind.
 pub fn is_litter(name: &str) -> bool {
-    name.starts_with(['.', '#'])
+    name.starts_with('.')
+        || (name.starts_with('#') && name.ends_with('#'))
         || name.ends_with('~')
         || [".bak", ".swp", ".orig", ".tmp"].iter().any(|ending| name.ends_with(ending))
         || ["__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini"].contains(&name)

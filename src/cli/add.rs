@@ -1,6 +1,6 @@
 //! `judge add`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -34,7 +34,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<ExitStatus> {
     let Args { id, name, input, answer, against, edit, running } = args;
-    refuse_stdin_twice(input.as_deref(), answer.as_deref())?;
+    refuse_stdin_twice(input.as_deref().or((!edit).then_some(Path::new("-"))), answer.as_deref())?;
     let request = AddRequest { target: id, name, input, answer, against, edit, session: running.options() };
     present::plain(|events| add::run(&request, events))
 }

@@ -101,7 +101,7 @@ pub enum PlainFormat {
 /// The first would take all of it, and leave the second empty.
 pub fn refuse_stdin_twice(input: Option<&Path>, answer: Option<&Path>) -> Result<()> {
     if input == Some(Path::new("-")) && answer == input {
-        bail!("--input and --answer cannot both be stdin; put one of them in a file");
+        bail!("the input and the answer cannot both be stdin; put one of them in a file");
     }
     Ok(())
 }

@@ -18,7 +18,8 @@ use crate::engine::session::{Session, SessionOptions};
 use crate::engine::tools::validator;
 use crate::engine::{Prepared, kept, prepare, reference};
 use crate::files::{self, OnPath, shown};
-use crate::formats::pairing;
+use crate::formats::{native, pairing};
+use crate::model::dialogue::Turn;
 use crate::model::events::Events;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
@@ -94,7 +95,7 @@ fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
         let mut numbers = (1u64..).map(|number| number.to_string());
         return Ok(numbers.find(|name| !taken.contains(name.as_str())).unwrap_or_default());
     };
-    let name = wanted.trim_end_matches(".in");
+    let name = wanted.trim_end_matches(".in").trim_end_matches(".interaction");
     if taken.contains(name) {
         bail!("the test {name} exists already; choose another name");
     }
@@ -152,6 +153,12 @@ impl AddRequest {
                 bail!("a dialogue takes no --answer");
             }
         }
+        if problem.task.yields_answer() && test.answer.is_none() && is_dialogue(&test.input) {
+            let file = native::settings_file(&problem).map(|path| shown(&path)).unwrap_or_default();
+            bail!(
+                "this looks like a dialogue; if it is one, put `interactive = true` in {file}, and if not, give its --answer"
+            );
+        }
         let session = Session::open(self.words(), &self.session, events)?;
         let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
         let problem = prepared.problem();
@@ -185,6 +192,11 @@ impl AddRequest {
             by_reference: reference.map(|source| source.path.clone()).zip(test.answer.take()),
         })
     }
+}
+
+fn is_dialogue(input: &[u8]) -> bool {
+    let has_both_sides = |turns: Vec<Turn>| turns.iter().any(|turn| turn.direction != turns[0].direction);
+    dialogue::turns(&String::from_utf8_lossy(input)).is_ok_and(has_both_sides)
 }
 
 fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<()> {

@@ -172,6 +172,11 @@ fn new_in_round(
     // A problem that has been begun gets no sample that is not its own.
     let (tests, existing) = (place.tests(), place.existing_source(settings));
     let is_new = existing.is_none() && !tests.exists();
+    if let (Some(language), Some(other)) = (language, of_extension)
+        && starter(settings, Some(language), false)?.0 != starter(settings, Some(other), false)?.0
+    {
+        bail!("`{word}` is a name for {other}, but --lang says {language}; leave one of them out");
+    }
     let language = language.or(of_extension);
     let (extension, text) = starter(settings, language, is_new)?;
     let language_of_existing = existing.as_ref().and_then(|path| settings.languages.of_file(path));

@@ -119,6 +119,35 @@ fn nothing_is_claimed_of_an_input_that_only_looks_like_cases() {
 }
 
 #[test]
+fn queries_are_no_cases_even_for_a_solution_that_forgets_them() {
+    let space = Space::new();
+    let echo = r#"println!("{}", v[0]);"#;
+    space
+        .test("1", "5\n1\n3\n1\n5\n1\n7\n1\n3\n1\n9\n", "3\n5\n7\n7\n9\n")
+        .file("solutions/p/a.rs", on_lists(echo));
+    assert_eq!(space.json("run p").tests("WA").test(0)["case"], Value::Null);
+
+    space.test("1", "5\n1\n3\n1\n5\n1\n7\n1\n2\n1\n9\n", "3\n5\n7\n7\n9\n");
+    space.file("solutions/p/brute.rs", on_lists(NOT_RESET));
+    assert_eq!(space.json("run p -s a").tests("WA").test(0)["case"], Value::Null);
+}
+
+#[test]
+fn errors_that_cancel_out_in_the_count_of_lines_mislead_nobody() {
+    let space = Space::new();
+    let parities = r#"for x in v { if x < 0 { println!("0") } if x != 0 { println!("{}", x & 1) } }"#;
+    space
+        .test("1", "3\n2\n2 0\n2\n4 3\n2\n-2 5\n", "0\n0\n0\n1\n0\n1\n")
+        .file("solutions/p.rs", on_lists(parities));
+    assert_eq!(space.json("run p").tests("WA").test(0)["case"], Value::Null);
+
+    space.test("1", "5\n1\n2\n1\n8\n1\n3\n1\n4\n1\n6\n", "YES\n1\nYES\n4\nNO\nYES\n2\nYES\n3\n");
+    let halves = r#"if v[0] == 6 { println!("NO") } else { println!("YES\n{}", v[0] / 2) }"#;
+    let case = with_case(&space, &on_lists(halves));
+    assert_eq!([&case["number"], &case["expected"]], [&json!(3), &Value::Null]);
+}
+
+#[test]
 fn stress_cuts_an_input_down_to_its_case_and_prints_it() {
     let space = forty(&[-5, -3]);
     let input = space.read("problems/p/tests/1.in");

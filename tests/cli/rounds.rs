@@ -135,3 +135,21 @@ fn verbose_shows_every_test_and_the_compilers_warnings() {
     done.says("unused variable: `spare`").says("--> a.rs:1");
     assert_eq!(space.json("run a -v").test(0)["printed"]["stderr"], "thinking");
 }
+
+#[test]
+fn slips_with_add_and_new_write_nothing() {
+    let space = round();
+    let before = space.snapshot();
+    space.run_with_stdin("add a --answer -", "1 2\n").exits(2).says("cannot both be stdin");
+    space.run_with_stdin("add a", "< 1\n> 2\n").exits(2).says("`interactive = true` in tests/a/problem.toml");
+    space.run("new d.py --lang cpp").exits(2).says("a name for python");
+    assert_eq!(space.snapshot(), before);
+}
+
+#[test]
+fn a_name_may_start_with_a_number_sign() {
+    let space = round();
+    space.file("#1.rs", printing("1")).file("#a.rs#", "an editor's copy");
+    space.file("tests/#1/1.in", "").file("tests/#1/1.out", "1\n");
+    space.json("run").exits(0).has("/runs", "solution", "#1.rs a.rs b.rs");
+}

@@ -14,10 +14,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
+use crate::engine::attempt::Attempt;
 use crate::engine::data::Case;
+use crate::engine::run_test::run_test;
 use crate::engine::schedule::Job;
 use crate::engine::session::Session;
-use crate::engine::{Prepared, Runnable, kept};
+use crate::engine::{Prepared, Runnable, kept, reference};
 use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::model::events::{Activity, Events};
@@ -99,7 +101,27 @@ pub fn find(
 
     let input = Counted::parse(&input)?;
     let mut reruns = Reruns::new(worker, prepared, runnable, case.test, deadline);
-    search::search(&mut reruns, &input, &answer, result.verdict == Verdict::Re)
+    let found = search::search(&mut reruns, &input, &answer, result.verdict == Verdict::Re)?;
+    (!reference_contradicts(worker, prepared, runnable, case, &found).unwrap_or(false)).then_some(found)
+}
+
+/// Only a reference knows what the answer to the case alone really is. None if it cannot tell in time.
+fn reference_contradicts(
+    worker: &mut Worker,
+    prepared: &Prepared,
+    runnable: &Runnable,
+    case: &Case,
+    found: &Found,
+) -> Option<bool> {
+    let reference = reference::build(prepared, &mut worker.tools).ok()?.with_time_limit(TIME / 4);
+    if reference.program.key == runnable.program.key {
+        return None;
+    }
+    let mut alone = Case { test: case.test, input: found.alone.clone().into(), answer: None };
+    let answer = reference::answer(prepared, worker, &reference, &alone).ok()?;
+    alone.answer = Some(answer.head(SIZE_LIMIT).ok()?.into());
+    let verdict = run_test(worker, Attempt::new(prepared, runnable, &alone)).ok()?.result.verdict;
+    Some(verdict.is_failure() != found.fails_alone)
 }
 
 pub fn describe(session: &Session, found: &Found) -> FailingCase {

@@ -57,3 +57,9 @@ pub fn start_of_tail(text: &[u8], tail: &[u8]) -> Option<usize> {
     let start = length_of_tokens(text, token_count(text).checked_sub(token_count(tail))?)?;
     has_same_tokens(&text[start..], tail).then_some(start)
 }
+
+/// A line without its `Case #3:`.
+pub fn without_number(line: &[u8]) -> &[u8] {
+    let colon = line.iter().position(|&byte| byte == b':').filter(|_| line.starts_with(b"Case"));
+    colon.map_or(line, |at| &line[at + 1..])
+}

@@ -8,9 +8,12 @@ use super::counted::Counted;
 use super::cuts::{Cuts, Test};
 use super::pieces::{
     beyond, has_same_tokens, length_of_lines, length_of_tokens, line_count, start_of_tail, token_count,
+    without_number,
 };
 use super::reruns::{Rerun, Reruns};
 use super::shapes;
+
+const MOST_MISSING_LINES: usize = 3;
 
 pub struct Found {
     /// From 1.
@@ -96,7 +99,7 @@ impl Search<'_, '_> {
             1 => !fails_alone || fails_alike || self.has_later_witness(case)?,
             _ => self.has_earlier_witnesses(case)?,
         };
-        if !is_independent || (case == 0 && !fails_alone) {
+        if !is_independent || (!fails_alone && (case == 0 || fails_alike)) || self.has_unequal_twins() {
             return None;
         }
 
@@ -245,24 +248,70 @@ impl Search<'_, '_> {
             return Some(None);
         }
 
-        // If all from here on is right, it is the case before that has printed too little.
-        let from_here = beyond(&self.output_of_first(case)?, &whole.output)?;
-        if token_count(from_here) > 0 && start_of_tail(answer, from_here).is_some() {
+        let with_it = self.output_of_first(case + 1)?;
+        let before = self.output_of_first(case)?;
+        if self.has_answers_lines()
+            && self.has_even_lines(case, &before)
+            && self.has_even_lines(case + 1, &with_it)
+        {
+            return length_of_lines(answer, line_count(&with_it)).map(Some);
+        }
+
+        // If it is right a little further on, it may be the case before that has printed too little.
+        let from_here = beyond(&before, &whole.output)?;
+        let is_shifted = case > 0 && self.is_right_further_on(beyond(&before, &with_it)?, start?)?;
+        if is_shifted || (token_count(from_here) > 0 && start_of_tail(answer, from_here).is_some()) {
             return None;
         }
-        let with_it = self.output_of_first(case + 1)?;
-        let end = if case + 1 == input.count {
-            Some(answer.len())
-        } else if self.has_answers_lines() {
-            length_of_lines(answer, line_count(&with_it))
-        } else if self.reruns.has_checker() {
-            return Some(None);
-        } else if token_count(&whole.output) == token_count(answer) {
-            length_of_tokens(answer, token_count(&with_it))
-        } else {
-            start_of_tail(answer, beyond(&with_it, &whole.output)?)
-        };
-        end.filter(|&end| Some(end) > start).map(Some)
+        // A wrong case says nothing of how long its answer is. Only right ones after it do.
+        let later = beyond(&with_it, &whole.output)?;
+        if case + 1 < input.count && token_count(later) == 0 {
+            return None;
+        }
+        match start_of_tail(answer, later) {
+            Some(end) => (Some(end) > start).then_some(Some(end)),
+            None => Some(None),
+        }
+    }
+
+    /// Whether the first `count` cases have printed their even share of the answer's lines.
+    fn has_even_lines(&self, count: usize, printed: &[u8]) -> bool {
+        line_count(printed) * self.test.input.count == line_count(self.test.answer) * count
+    }
+
+    /// A checker would have seen that the case before had printed too little.
+    fn is_right_further_on(&mut self, output: &[u8], start: usize) -> Option<bool> {
+        if self.reruns.has_checker() {
+            return Some(false);
+        }
+        for lines in 1..=MOST_MISSING_LINES {
+            let Some(skipped) = length_of_lines(&self.test.answer[start..], lines) else { break };
+            if self.is_right(Vec::new(), output, start + skipped, None)? {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+
+    /// Equal cases with different answers are queries, whatever a solution that forgets them prints.
+    fn has_unequal_twins(&self) -> bool {
+        let Cuts::Guessed(ends) = &self.cuts else { return false };
+        if !self.has_line_for_each_case() || self.reruns.has_checker() {
+            return false;
+        }
+        let answers = self.test.answer.split(|&byte| byte == b'\n').filter(|line| token_count(line) > 0);
+        let mut seen = HashMap::new();
+        for (ends, answer) in ends.windows(2).zip(answers) {
+            // An answer may start with its case's number.
+            let answer = without_number(answer);
+            if !has_same_tokens(
+                seen.entry(&self.test.input.lines[ends[0]..ends[1]]).or_insert(answer),
+                answer,
+            ) {
+                return true;
+            }
+        }
+        false
     }
 
     /// The solution must not want more lines than the cuts before and after a case leave it.

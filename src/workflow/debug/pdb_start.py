@@ -1,6 +1,7 @@
 """Runs a program under pdb, with a test on its stdin while pdb reads the terminal."""
 
 import bdb
+import io
 import json
 import os
 import pdb
@@ -8,6 +9,7 @@ import sys
 import threading
 import traceback
 import types
+from typing import IO, cast
 
 COMMAND = [sys.executable, os.path.abspath(sys.argv[0]), *sys.argv[1:]]
 WORKING_FOLDER = os.getcwd()
@@ -18,7 +20,7 @@ __name__ = "judge_debug"
 
 
 class Debugger(pdb.Pdb):
-    def do_run(self, _argument):
+    def do_run(self, arg: str) -> None:
         """Start the program again, from the start of its input."""
         kept = [(it.file, it.line, it.temporary, it.cond) for it in bdb.Breakpoint.bpbynumber if it]
         os.environ[BREAKPOINTS] = json.dumps(kept)
@@ -26,37 +28,41 @@ class Debugger(pdb.Pdb):
         os.chdir(WORKING_FOLDER)
         os.execv(sys.executable, COMMAND)
 
-    def do_quit(self, _argument):
+    def do_quit(self, arg: str) -> None:
         """End the program and the debugger."""
         os._exit(0)
 
     do_restart = do_run
     do_q = do_exit = do_EOF = do_quit
 
-    def examine(self, error):
+    def examine(self, error: BaseException) -> None:
         """Shows an exception without the calls that started the program, and stops where it was raised."""
         sys.settrace(None)
         calls = error.__traceback__
         starters = (main.__code__.co_filename, threading.__file__)
-        while calls.tb_next and calls.tb_frame.f_code.co_filename in starters:
+        while calls and calls.tb_next and calls.tb_frame.f_code.co_filename in starters:
             calls = calls.tb_next
         traceback.print_exception(type(error), error, calls, file=self.stdout)
         self.reset()
         self.interaction(None, calls)
 
+    def examine_thread(self, ending: threading.ExceptHookArgs) -> None:
+        if ending.exc_value and ending.exc_type is not SystemExit:
+            self.examine(ending.exc_value)
 
-def take_terminal():
+
+def take_terminal() -> Debugger:
     """The descriptor itself is replaced, since programs also read with open(0) and os.read."""
     # Unbuffered, so that a restart loses nothing that was typed ahead.
     terminal = open(os.dup(0), "rb", buffering=0)
     keyboard = types.SimpleNamespace(readline=lambda: terminal.readline().decode(), fileno=terminal.fileno)
     screen = open(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(os.open("../stdin", os.O_RDONLY), 0)
-    sys.stdout.reconfigure(line_buffering=True)
-    return Debugger(stdin=keyboard, stdout=screen, skip=[__name__])
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(line_buffering=True)
+    return Debugger(stdin=cast(IO[str], keyboard), stdout=screen, skip=[__name__])
 
 
-def main():
+def main() -> None:
     copy = sys.argv[1]
     with open("../sources.json", encoding="utf-8") as listing:
         real_path = json.load(listing).get(copy, copy)
@@ -69,7 +75,7 @@ def main():
     sys.breakpointhook = lambda *_, **__: debugger.set_trace(sys._getframe(1))
     # Solutions often run in a thread, for its larger stack.
     threading.settrace(debugger.trace_dispatch)
-    threading.excepthook = lambda it: it.exc_type is SystemExit or debugger.examine(it.exc_value)
+    threading.excepthook = debugger.examine_thread
 
     program = types.ModuleType("__main__")
     program.__file__ = copy
