@@ -96,6 +96,33 @@ pub fn show_millis(ms: f64) -> String {
     }
 }
 
+/// To two or three digits, in the unit that fits, however long it is.
+pub fn show_estimate(ms: f64) -> String {
+    const UNITS: [(&str, f64, f64); 6] = [
+        ("ms", 1.0, 999.5),
+        ("s", 1e3, 119.5),
+        ("min", 60e3, 119.5),
+        ("h", 3600e3, 47.5),
+        ("days", 86_400e3, 729.5),
+        ("years", 31_557_600e3, 999.5),
+    ];
+    for (unit, scale, most) in UNITS {
+        let count = ms / scale;
+        if count < most {
+            return format!("{} {unit}", trimmed(count, usize::from(count < 9.95)));
+        }
+    }
+    "over 1,000 years".into()
+}
+
+/// With a comma between thousands.
+pub fn show_count(count: u64) -> String {
+    match count {
+        ..1000 => count.to_string(),
+        _ => format!("{},{:03}", show_count(count / 1000), count % 1000),
+    }
+}
+
 pub fn show_duration(duration: Duration) -> String {
     show_millis(millis(duration))
 }
@@ -150,5 +177,7 @@ mod tests {
     fn figures_are_short() {
         assert_eq!([0.64, 12.4, 1000.0, 1214.0].map(show_millis), ["0.6 ms", "12 ms", "1 s", "1.21 s"]);
         assert_eq!([1900 * KIB, 256 * MIB].map(show_size), ["1.9 MiB", "256 MiB"]);
+        assert_eq!([41_200.0, 2.4e7, 1e99].map(show_estimate), ["41 s", "6.7 h", "over 1,000 years"]);
+        assert_eq!([999, 1_200_050].map(show_count), ["999", "1,200,050"]);
     }
 }

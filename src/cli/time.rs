@@ -1,10 +1,15 @@
 //! `judge time`.
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
+use crate::config::values::Time;
+use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
+use crate::workflow::growth::{self, GrowthRequest};
 use crate::workflow::scope::Scope;
 use crate::workflow::time::{self, TimeRequest};
 
@@ -19,6 +24,16 @@ pub struct Args {
     /// How often each of the slowest tests is run
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: u16,
+    /// Time `generator SEED SIZE` for growing SIZE, and predict the time at MAX [default: 100]
+    #[arg(long, value_name = "MAX", conflicts_with_all = ["write", "repeat", "test"])]
+    #[arg(num_args = 0..=1, default_missing_value = "100", value_parser = largest_size)]
+    growth: Option<u64>,
+    /// The generator for --growth [default: the problem's]
+    #[arg(long, value_name = "FILE", requires = "growth")]
+    generator: Option<PathBuf>,
+    /// How long --growth runs each solution
+    #[arg(long, value_name = "TIME", requires = "growth", default_value = "10s")]
+    duration: Time,
     #[command(flatten)]
     filters: Filters,
     #[command(flatten)]
@@ -29,13 +44,32 @@ pub struct Args {
     output: Output,
 }
 
+/// People write 200000, 200_000 or 2e5.
+fn largest_size(text: &str) -> Result<u64, String> {
+    let digits = text.replace(['_', ','], "");
+    match digits.parse::<f64>() {
+        Ok(size) if (2.0..=1e18).contains(&size) && size.fract() == 0.0 => {
+            Ok(digits.parse().unwrap_or(size as u64))
+        }
+        Ok(_) => Err("MAX is a whole number from 2 to 1e18".into()),
+        Err(_) => Err("MAX is a number; put a problem or a file before --growth".into()),
+    }
+}
+
 pub fn main(args: Args) -> Result<ExitStatus> {
     let selection = args.judging.selection(args.filters);
-    let request = TimeRequest {
-        scope: Scope { targets: args.targets, selection, session: args.running.options() },
-        repeats: args.repeat.into(),
-        write: args.write,
-        with_statements: args.output.html.is_some(),
+    let scope = Scope { targets: args.targets, selection, session: args.running.options() };
+    let with_statements = args.output.html.is_some();
+    let destination = args.output.destination(false);
+    let Some(largest_size) = args.growth else {
+        let request = TimeRequest { scope, repeats: args.repeat.into(), write: args.write, with_statements };
+        return present::runs(&destination, |events| time::run(&request, events));
     };
-    present::runs(&args.output.destination(false), |events| time::run(&request, events))
+
+    if matches!(destination.format, OutputFormat::Csv | OutputFormat::Junit) {
+        bail!("--growth judges no tests, so it has no such table; use --format json");
+    }
+    let (generator, budget) = (args.generator, args.duration.0);
+    let request = GrowthRequest { scope, largest_size, generator, budget, with_statements };
+    present::runs(&destination, |events| growth::run(&request, events))
 }

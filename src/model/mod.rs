@@ -6,6 +6,7 @@ pub mod dialogue;
 pub mod events;
 pub mod expectation;
 pub mod groups;
+pub mod growth;
 pub mod limits;
 pub mod policies;
 mod problem;

@@ -13,6 +13,7 @@ mod diagnose;
 pub mod doctor;
 mod flat_round;
 pub mod generate;
+pub mod growth;
 pub mod input;
 mod judging;
 pub mod listen;

@@ -2,6 +2,7 @@
 //!
 //! The templates escape markup. Control and invisible characters must be made printable before that.
 
+mod chart;
 mod grid;
 mod mathml;
 mod statement;
@@ -15,6 +16,7 @@ use super::terminal::runs;
 use crate::model::results::{ProblemError, ProblemInfo, Report};
 use crate::text::{counted, printable};
 use crate::units::{KIB, show_millis, show_size};
+pub use chart::Chart;
 
 const SCRIPT: &str = include_str!("page.js");
 const STYLE: &str = include_str!("page.css");
@@ -25,32 +27,34 @@ pub struct Note {
     /// `fault`, `warning` or anything milder.
     pub kind: &'static str,
     pub text: String,
+    pub chart: Option<Chart>,
 }
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Page {
+struct Page<'a> {
     ok: bool,
     summary: String,
-    errors: Vec<NoteItem>,
-    sections: Vec<ProblemSection>,
+    errors: Vec<NoteItem<'a>>,
+    sections: Vec<ProblemSection<'a>>,
     grids_json: String,
     script_hash: String,
 }
 
-struct ProblemSection {
+struct ProblemSection<'a> {
     id: String,
     title: String,
     tests: String,
     time_limit: String,
     memory_limit: String,
-    notes: Vec<NoteItem>,
+    notes: Vec<NoteItem<'a>>,
     statement_html: Option<String>,
 }
 
 /// A note or an error, as an item of a list.
-struct NoteItem {
+struct NoteItem<'a> {
     kind: &'static str,
+    chart: Option<&'a Chart>,
     text: String,
 }
 
@@ -66,15 +70,15 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
     Ok(page.render()?)
 }
 
-fn error_item(error: &ProblemError) -> NoteItem {
-    NoteItem { kind: "error", text: printable(format!("{}: {}", error.problem, error.message)) }
+fn error_item(error: &ProblemError) -> NoteItem<'static> {
+    NoteItem { kind: "error", chart: None, text: printable(format!("{}: {}", error.problem, error.message)) }
 }
 
-fn section(problem: &ProblemInfo, notes: &[Note]) -> Result<ProblemSection> {
+fn section<'a>(problem: &ProblemInfo, notes: &'a [Note]) -> Result<ProblemSection<'a>> {
     let notes = notes
         .iter()
         .filter(|note| note.problem == problem.id)
-        .map(|note| NoteItem { kind: note.kind, text: printable(&note.text) })
+        .map(|note| NoteItem { kind: note.kind, chart: note.chart.as_ref(), text: printable(&note.text) })
         .collect();
     let statement_html = match &problem.statement {
         Some(markdown) => Some(statement::render(markdown, &problem.images)?),

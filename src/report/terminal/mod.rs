@@ -7,6 +7,7 @@ mod case;
 mod debug;
 mod doctor;
 pub mod failure;
+mod growth;
 mod run;
 pub mod runs;
 pub mod status;

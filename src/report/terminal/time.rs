@@ -82,7 +82,7 @@ impl HasRuns for TimeResult {
                 }
                 None => ("warning", times.bounds.to_string()),
             };
-            notes.push(Note { problem: times.problem.clone(), kind, text });
+            notes.push(Note { chart: None, problem: times.problem.clone(), kind, text });
         }
         notes
     }

@@ -4,6 +4,7 @@
 
 mod case;
 mod comparison;
+mod growth;
 mod mend;
 mod profile;
 mod program;

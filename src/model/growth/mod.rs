@@ -1,0 +1,163 @@
+//! How a solution's time grows with its input: the model that fits its timings, and what that predicts.
+//!
+//! Models are fitted to the logarithms of the times, less start-up, so that every point counts by its
+//! relative error. Only the slowest points are used, since lower-order terms and caches bend the others.
+
+mod curve;
+#[cfg(test)]
+mod tests;
+
+use curve::slope;
+pub use curve::{Curve, Model, Point};
+
+/// A point is clear of the noise if it is this far above start-up: in milliseconds, and as a share of that.
+const CLEAR_MS: f64 = 0.5;
+const CLEAR_SHARE: f64 = 0.3;
+/// The points within this factor of the slowest are fitted, or else the last few.
+const WINDOW: f64 = 40.0;
+const LEAST_WINDOW: usize = 4;
+/// These are relative errors: what timing always has, what a model may have, and what a second parameter must save.
+const NOISE: f64 = 0.05;
+const WORST_ERROR: f64 = 0.3;
+const PARAMETER_COST: f64 = 0.05;
+/// Predictions that are further apart than this are given as a range.
+const AGREEMENT: f64 = 2.5;
+const STEEPEST_POWER: f64 = 6.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Timings {
+    /// By rising n.
+    pub points: Vec<Point>,
+    /// Beyond them, an input on which it was stopped.
+    pub stopped: Option<Point>,
+    pub without_input_ms: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Prediction {
+    pub curve: Curve,
+    pub ms: f64,
+    /// Where other models fit too, and predict very different times: the least and the most.
+    pub range_ms: Option<(f64, f64)>,
+    pub is_measured: bool,
+    /// It rests on two points.
+    pub is_rough: bool,
+}
+
+/// Why there is no prediction.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoFit {
+    TooFewPoints,
+    Irregular,
+}
+
+struct Candidate {
+    curve: Curve,
+    /// With the cost of its parameters.
+    error: f64,
+    /// The same model, at the ends of what is known of its second parameter.
+    extremes: Vec<Curve>,
+}
+
+impl Timings {
+    /// Where even the smallest inputs take time, only a run with none shows the start-up.
+    pub fn start_up_ms(&self) -> f64 {
+        let least = self.points.iter().map(|point| point.cpu_ms).fold(f64::INFINITY, f64::min);
+        let starts_flat = self.points.get(2).is_some_and(|third| third.cpu_ms < least * (1.0 + CLEAR_SHARE));
+        if starts_flat { least } else { least.min(self.without_input_ms.unwrap_or(least)) }
+    }
+
+    /// The last points, as far as they are all clear of the noise, without start-up.
+    pub fn clear_points(&self) -> Vec<Point> {
+        let start_up = self.start_up_ms();
+        let net = self.points.iter().map(|point| Point { cpu_ms: point.cpu_ms - start_up, ..*point });
+        let is_clear = |point: &Point| point.cpu_ms >= CLEAR_MS.max(start_up * CLEAR_SHARE);
+        let mut points: Vec<_> = net.rev().take_while(is_clear).collect();
+        points.reverse();
+        points
+    }
+
+    /// A quick guess from the last two points, to choose the next input by.
+    pub fn extrapolated(&self, n: u64) -> Option<f64> {
+        let points = self.clear_points();
+        let last = &points[points.len().checked_sub(2)?..];
+        let model = Model::Power(slope(last, f64::ln).0.max(0.0));
+        Some(Curve::through(model, last, self.start_up_ms()).ms_at(n))
+    }
+
+    pub fn predict(&self, n: u64) -> Result<Prediction, NoFit> {
+        let start_up_ms = self.start_up_ms();
+        let measured = self.points.last().filter(|last| last.n >= n).map(|last| last.cpu_ms);
+        let clear = self.clear_points();
+        if let (Some(ms), []) = (measured, &clear[..]) {
+            let curve = Curve::flat(ms);
+            return Ok(Prediction { curve, ms, range_ms: None, is_measured: true, is_rough: false });
+        }
+        let [.., _, slowest] = clear[..] else { return Err(NoFit::TooFewPoints) };
+        let within = clear.iter().rev().take_while(|point| point.cpu_ms * WINDOW >= slowest.cpu_ms).count();
+        let window = &clear[clear.len().saturating_sub(within.max(LEAST_WINDOW))..];
+
+        let mut candidates = candidates(window, start_up_ms);
+        // It was seen to need more than such a model allows.
+        if let Some(stopped) = self.stopped {
+            candidates.retain(|candidate| candidate.curve.ms_at(stopped.n) * 2.0 >= stopped.cpu_ms);
+        }
+        let best = candidates.first().filter(|best| best.error <= WORST_ERROR).ok_or(NoFit::Irregular)?;
+
+        // The slowest points know best where the curve goes on from.
+        let anchor = &window[window.len() - 2..];
+        let curve = Curve::through(best.curve.model, anchor, start_up_ms);
+        let mut rivals = Vec::new();
+        for candidate in &candidates {
+            if candidate.error <= best.error.max(NOISE) * 1.5 {
+                rivals.push(candidate.curve.model);
+            }
+        }
+        if let Model::Power(_) | Model::NLogN = best.curve.model {
+            // A steeper term may only just be showing.
+            let last = &window[window.len().saturating_sub(3)..];
+            rivals.push(Model::Power(slope(last, f64::ln).0));
+        }
+        let mut times: Vec<_> =
+            rivals.into_iter().map(|model| Curve::through(model, anchor, start_up_ms).ms_at(n)).collect();
+        times.extend(best.extremes.iter().map(|curve| curve.ms_at(n)));
+        let ms = curve.ms_at(n);
+        let (least, most) =
+            times.into_iter().fold((ms, ms), |(least, most), ms| (least.min(ms), most.max(ms)));
+
+        Ok(Prediction {
+            curve,
+            ms: measured.unwrap_or(ms),
+            range_ms: (measured.is_none() && most > least * AGREEMENT).then_some((least, most)),
+            is_measured: measured.is_some(),
+            is_rough: window.len() == 2,
+        })
+    }
+}
+
+/// The best comes first.
+fn candidates(points: &[Point], start_up_ms: f64) -> Vec<Candidate> {
+    let through = |model| Curve::through(model, points, start_up_ms);
+    let mut candidates = Vec::new();
+    for curve in Model::FIXED.map(through) {
+        let error = curve.error(points, 1).unwrap_or(f64::INFINITY);
+        candidates.push(Candidate { curve, error, extremes: Vec::new() });
+    }
+
+    type Family = (fn(f64) -> f64, fn(f64) -> Model);
+    let families: [Family; 2] = [(f64::ln, Model::Power), (|n| n, |slope| Model::Exponential(slope.exp()))];
+    for (x, model_with) in families {
+        let (slope, leverage) = slope(points, x);
+        let curve = through(model_with(slope));
+        if slope <= 0.0 || matches!(curve.model, Model::Power(exponent) if exponent > STEEPEST_POWER) {
+            continue;
+        }
+        // Through two points it fits exactly, which says nothing.
+        let error = curve.error(points, 2).unwrap_or(2.0 * NOISE);
+        let doubt = 2.0 * leverage * error.max(NOISE);
+        let extremes = [slope - doubt, slope + doubt].map(|slope| through(model_with(slope))).into();
+        candidates.push(Candidate { curve, error: error + PARAMETER_COST, extremes });
+    }
+    candidates.sort_by(|a, b| a.error.total_cmp(&b.error));
+    candidates
+}

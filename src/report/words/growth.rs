@@ -1,0 +1,86 @@
+//! How a solution's time grows.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::model::growth::{Model, NoFit, Prediction};
+use crate::units::{show_count, show_estimate};
+use crate::workflow::growth::{Failure, Measure, SolutionGrowth};
+
+impl Display for Measure {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::FirstNumber => "n is the input's first number",
+            Self::Tokens => "n is the input's size in tokens",
+            Self::Bytes => "n is the input's size in bytes",
+            Self::Size => "n is the generator's SIZE",
+        })
+    }
+}
+
+impl Display for SolutionGrowth {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match &self.prediction {
+            Ok(prediction) => predicted(f, self, prediction)?,
+            Err(reason) => unpredicted(f, self, *reason)?,
+        }
+        if let Some(Failure { n, args, result }) = &self.failure {
+            let (verdict, n) = (result.verdict, show_count(*n));
+            write!(f, "\nit is {verdict} at n = {n}, on `generator {args}`: {}", result.explanation)?;
+        }
+        Ok(())
+    }
+}
+
+fn predicted(f: &mut Formatter, growth: &SolutionGrowth, prediction: &Prediction) -> fmt::Result {
+    match prediction.curve.model {
+        Model::Power(0.0) => f.write_str("no growth to be seen; ")?,
+        model @ Model::Exponential(_) => write!(f, "exponential, about {model}; ")?,
+        model => write!(f, "about {model}; ")?,
+    }
+    match prediction.range_ms.map(|(least, most)| (show_estimate(least), show_estimate(most))) {
+        Some((least, most)) if least != most => write!(f, "between {least} and {most}")?,
+        _ => f.write_str(&show_estimate(prediction.ms))?,
+    }
+    write!(
+        f,
+        " at n = {}{}; ",
+        show_count(growth.n),
+        if prediction.is_measured { ", measured" } else { "" }
+    )?;
+
+    let most_ms = prediction.range_ms.map_or(prediction.ms, |(_, most)| most);
+    if most_ms <= growth.limit_ms {
+        f.write_str("within the limit")?;
+    } else if growth.least_ms() <= growth.limit_ms {
+        f.write_str("that may be over the limit, and a longer --duration may tell")?;
+    } else {
+        match prediction.curve.largest_within(growth.limit_ms, growth.n - 1) {
+            0 => f.write_str("the limit allows no input")?,
+            n => write!(f, "the limit allows n up to {}", show_count(rounded_down(n)))?,
+        }
+    }
+    if prediction.is_rough {
+        f.write_str("\nthis is rough: only two sizes took long enough to time")?;
+    }
+    Ok(())
+}
+
+fn unpredicted(f: &mut Formatter, growth: &SolutionGrowth, reason: NoFit) -> fmt::Result {
+    f.write_str(match reason {
+        NoFit::TooFewPoints => "no model: too few sizes could be timed",
+        NoFit::Irregular => "no model fits its times",
+    })?;
+    if let Some(last) = growth.timings.points.last() {
+        write!(f, "; {} at n = {}", show_estimate(last.cpu_ms), show_count(last.n))?;
+    }
+    if let Some(stopped) = growth.timings.stopped {
+        write!(f, "; stopped after {} at n = {}", show_estimate(stopped.cpu_ms), show_count(stopped.n))?;
+    }
+    Ok(())
+}
+
+/// To two digits.
+fn rounded_down(n: u64) -> u64 {
+    let step = 10u64.pow(n.ilog10().saturating_sub(1));
+    n / step * step
+}

@@ -1,0 +1,176 @@
+//! Timing one solution on ever larger inputs, each about twice as slow as the last, until its time is used up.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use super::inputs::Inputs;
+use crate::engine::attempt::Attempt;
+use crate::engine::data::{Case, Data};
+use crate::engine::run_test::run_test;
+use crate::engine::{Prepared, Runnable};
+use crate::exec::pool::Worker;
+use crate::model::Limits;
+use crate::model::events::{Activity, Events};
+use crate::model::growth::{Point, Timings};
+use crate::model::results::TestResult;
+use crate::model::verdict::Verdict;
+
+/// A short run is repeated, and the least time counts: noise only ever adds.
+const MOST_REPEATS: u32 = 5;
+const TIME_FOR_REPEATS_MS: f64 = 100.0;
+/// With so many clear points, a second look at them is worth more than one more size.
+const ENOUGH_POINTS: usize = 5;
+/// While nothing is known of its growth, a run is stopped after this much more than start-up.
+const FIRST_CAP_MS: f64 = 300.0;
+/// Up to here SIZE rises by one, since one more may cost a hundred times as much.
+const SMALL_SIZE: u64 = 12;
+
+/// The first input that a solution did not get through.
+pub struct Failure {
+    pub n: u64,
+    pub args: String,
+    pub result: TestResult,
+}
+
+pub struct Climb<'a, 'p> {
+    pub worker: &'a mut Worker,
+    pub prepared: &'a Prepared<'p>,
+    pub runnable: &'a Runnable,
+    pub label: &'a str,
+    pub inputs: &'a mut Inputs<'p>,
+    pub events: &'a Events,
+    pub left_ms: f64,
+    pub timings: Timings,
+    /// The SIZE of each point.
+    pub sizes: Vec<u64>,
+    pub failure: Option<Failure>,
+}
+
+impl Climb<'_, '_> {
+    pub fn run(&mut self) -> Result<()> {
+        let mut factor = 2.0;
+        let mut is_patient = false;
+        while let Some((size, n)) = self.next_input(factor)? {
+            let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
+            let expected = self.timings.extrapolated(n);
+            let share = if self.timings.clear_points().len() >= ENOUGH_POINTS { 0.5 } else { 0.9 };
+            if self.left_ms <= 0.0 || expected.is_some_and(|expected| expected > self.left_ms * share) {
+                break;
+            }
+
+            let first_cap =
+                self.timings.points.last().map_or(f64::INFINITY, |last| last.cpu_ms * 4.0 + FIRST_CAP_MS);
+            let cap = if is_patient { f64::INFINITY } else { first_cap.max(expected.unwrap_or(0.0) * 4.0) };
+            let cap = cap.min(self.left_ms);
+            let result = self.time_at(size, cap)?;
+            if result.verdict == Verdict::Tle && result.time_ms() >= Some(cap * 0.9) {
+                self.timings.stopped = Some(Point { n, cpu_ms: cap });
+                if is_patient || self.sizes.is_empty() {
+                    break;
+                }
+                is_patient = is_least_step;
+                factor = factor.sqrt();
+            } else if self.take(size, n, result)? {
+                is_patient = false;
+                factor = self.doubling_factor().unwrap_or(factor);
+            } else {
+                break;
+            }
+        }
+        self.look_again()
+    }
+
+    /// The SIZE and n of the first input from `factor` times the last SIZE on that is larger than the last.
+    fn next_input(&mut self, factor: f64) -> Result<Option<(u64, u64)>> {
+        let (measure, largest) = (self.inputs.measure, self.inputs.largest_size);
+        let last_size = self.sizes.last().copied().unwrap_or(0);
+        let last_n = self.timings.points.last().map_or(0, |point| point.n);
+        let factor = if last_size < SMALL_SIZE { 1.0 } else { factor };
+
+        let mut size = (last_size as f64 * factor) as u64;
+        let mut tried = last_size;
+        while tried < largest {
+            tried = size.clamp(tried + 1, largest);
+            let n = self.inputs.at(&mut self.worker.tools, tried)?.n(measure);
+            if n > last_n {
+                return Ok(Some((tried, n)));
+            }
+            size = tried.saturating_add(tried / 8);
+        }
+        Ok(None)
+    }
+
+    /// By the last two points, what SIZE must be multiplied by to double the time.
+    fn doubling_factor(&self) -> Option<f64> {
+        let [.., before, last] = self.timings.clear_points()[..] else { return None };
+        let [.., size_before, size] = self.sizes[..] else { return None };
+        let steps = (last.cpu_ms / before.cpu_ms).log2().max(0.1);
+        Some((size as f64 / size_before as f64).powf(1.0 / steps).min(4.0))
+    }
+
+    /// Adds a point, unless its failure ends the climb.
+    fn take(&mut self, size: u64, n: u64, result: TestResult) -> Result<bool> {
+        let mut cpu_ms = result.time_ms().unwrap_or(0.0);
+        if result.verdict.is_failure() && self.failure.is_none() {
+            // One that crashes from the start may do so after all its work, as a search that finds nothing does.
+            let goes_on = result.verdict == Verdict::Re && self.timings.clear_points().is_empty();
+            let seed = self.inputs.at(&mut self.worker.tools, size)?.seed;
+            self.failure = Some(Failure { n, args: format!("{seed} {size}"), result });
+            if !goes_on {
+                return Ok(false);
+            }
+        }
+
+        let repeats = (TIME_FOR_REPEATS_MS.min(self.left_ms / 20.0) / cpu_ms) as u32;
+        for _ in 1..repeats.min(MOST_REPEATS) {
+            cpu_ms = cpu_ms.min(self.time_at(size, cpu_ms * 2.0)?.time_ms().unwrap_or(cpu_ms));
+        }
+        self.timings.points.push(Point { n, cpu_ms });
+        self.timings.stopped.take_if(|stopped| stopped.n <= n);
+        self.sizes.push(size);
+        if self.sizes.len() == 1 {
+            self.timings.without_input_ms = self.time_on(Vec::new().into(), cpu_ms * 2.0)?.time_ms();
+        }
+        Ok(true)
+    }
+
+    /// A busy moment spoils all the repeats of a point. So the time that is left goes to one more of each.
+    fn look_again(&mut self) -> Result<()> {
+        for index in 0..self.sizes.len() {
+            let before = self.timings.points[index].cpu_ms;
+            if before > self.left_ms {
+                break;
+            }
+            let again = self.time_at(self.sizes[index], before * 1.1)?.time_ms();
+            self.timings.points[index].cpu_ms = before.min(again.unwrap_or(before));
+        }
+        Ok(())
+    }
+
+    fn time_at(&mut self, size: u64, cap_ms: f64) -> Result<TestResult> {
+        self.events.progress(0, 0, || Activity::Timing {
+            solution: self.label.into(),
+            test: format!("SIZE {size}"),
+        });
+        let input = self.inputs.at(&mut self.worker.tools, size)?.data()?;
+        self.time_on(self.prepared.for_programs(input)?, cap_ms)
+    }
+
+    fn time_on(&mut self, input: Data, cap_ms: f64) -> Result<TestResult> {
+        let test = self.prepared.problem().blank_test(None);
+        let case = Case { test: &test, input, answer: None };
+        let cap = Duration::from_secs_f64(cap_ms.max(1.0) / 1e3);
+        let runnable = self.runnable.with_time_limit(Limits::time_stopped_at(cap));
+        let started = Instant::now();
+        let attempt = Attempt { check: false, ..Attempt::new(self.prepared, &runnable, &case) };
+        let mut result = run_test(self.worker, attempt)?.result;
+        self.left_ms -= started.elapsed().as_secs_f64() * 1e3;
+
+        // It has ended between the limit and the stop, and so has a time.
+        if result.verdict == Verdict::Tle && result.exit_code == Some(0) {
+            result.verdict = Verdict::Ran;
+        }
+        Ok(result)
+    }
+}
