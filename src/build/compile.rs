@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::class_archive::{self, class_archive};
 use super::command::{confined_spec, may_use_library};
 use super::compiler::{compiler_message, refused_setting};
 use super::family::CompilerFamily;
@@ -54,6 +55,7 @@ pub fn compiles_plainly(plan: &BuildPlan, slot: &mut Slot, flag: &str) -> bool {
             finished: folder.path(),
             inputs,
             header: None,
+            archive: None,
             incremental: false,
             statically: false,
             with_library: may_use_library(plan),
@@ -89,6 +91,7 @@ fn compile_files(
         finished,
         inputs,
         header: precompiled_header(plan, slot),
+        archive: class_archive(plan, slot),
         incremental: is_incremental(plan),
         statically: may_link_statically(plan) && cache.note::<bool>(&no_static_note).is_none(),
         with_library: may_use_library(plan),
@@ -145,6 +148,7 @@ struct Compilation<'a> {
     finished: &'a Path,
     inputs: Vec<String>,
     header: Option<CachedBuild>,
+    archive: Option<CachedBuild>,
     incremental: bool,
     statically: bool,
     /// False spares the search for the library's files, and leaves them unreadable.
@@ -171,9 +175,14 @@ impl Compilation<'_> {
         }
 
         let lacked_library = !self.with_library && output.printed.contains("Permission denied");
-        let took_any = lacked_library || self.header.is_some() || self.incremental || self.statically;
+        let took_any = lacked_library
+            || self.header.is_some()
+            || self.archive.is_some()
+            || self.incremental
+            || self.statically;
         self.with_library |= lacked_library;
         self.header = None;
+        self.archive = None;
         self.incremental = false;
         self.statically = false;
         took_any
@@ -192,10 +201,8 @@ impl Compilation<'_> {
         }
 
         let mut spec = confined_spec(self.plan, &layout, &self.inputs, &self.flags(), self.with_library);
-        if let Some(access) = &mut spec.access
-            && let Some(header) = &self.header
-        {
-            access.read_now.push(header.folder.clone());
+        if let Some(access) = &mut spec.access {
+            access.read_now.extend(self.header.iter().chain(&self.archive).map(|made| made.folder.clone()));
         }
         let result = self.plan.builder.run_compiler(slot, spec);
 
@@ -246,6 +253,9 @@ impl Compilation<'_> {
         }
         if let Some(header) = &self.header {
             flags.push(format!("-I{}", header.folder.display()));
+        }
+        if let Some(archive) = &self.archive {
+            flags.extend(class_archive::flags(&archive.folder));
         }
         if self.plan.profile == Profile::Debug
             && let Some(stage) = &self.plan.stage

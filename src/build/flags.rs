@@ -38,9 +38,6 @@ pub fn added_flags(
 ) -> Vec<String> {
     let mut flags = language.flags.clone();
     flags.extend_from_slice(&source.flags);
-    if profile == Profile::Sampled {
-        flags.extend(family.line_table_flags().iter().map(|flag| flag.to_string()));
-    }
     if profile.has_checks() {
         flags.extend_from_slice(&language.debug_flags);
     }
@@ -60,6 +57,9 @@ pub fn added_flags(
             }
         }
         CompilerFamily::Other => {}
+    }
+    if profile == Profile::Sampled {
+        flags.extend(family.line_table_flags().iter().map(|flag| flag.to_string()));
     }
     flags
 }

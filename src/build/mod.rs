@@ -1,6 +1,7 @@
 //! From a [`Source`] to a [`Program`], through the cache.
 
 mod cargo;
+mod class_archive;
 mod class_file;
 mod command;
 mod compile;
@@ -12,6 +13,7 @@ mod edition;
 mod error;
 mod family;
 mod flags;
+mod head_start;
 mod imports;
 mod inputs;
 mod java;

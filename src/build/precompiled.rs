@@ -4,15 +4,15 @@ use std::path::Path;
 
 use super::command::confined_spec;
 use super::family::CompilerFamily;
-use super::inputs::{CachedBuild, Inputs, file_clock};
+use super::inputs::{CachedBuild, Inputs};
 use super::plan::BuildPlan;
 use super::program::Layout;
 use super::reported::reported_inputs;
+use super::{Profile, head_start};
 use crate::exec::pool::Slot;
 use crate::files;
 
-/// After this many failures in a row, a command goes without.
-const MAX_ATTEMPTS: u32 = 3;
+const HEADER: &str = include_str!("precompiled.hpp");
 /// g++ uses a precompiled header only for the first `#include`. A later one finds this file in its place.
 const FORWARDER: &str = "#pragma GCC system_header\n#include_next <bits/stdc++.h>\n";
 
@@ -22,36 +22,14 @@ pub fn precompiled_header(plan: &BuildPlan, slot: &mut Slot) -> Option<CachedBui
         return None;
     }
 
-    let cache = &plan.builder.cache;
-    let mut recipe = plan.command_key();
-    recipe.add(FORWARDER).add([u8::from(plan.confined), u8::from(plan.builder.untrusted)]);
-    if let Some(ready) = Inputs::find(cache, &recipe) {
-        return Some(ready);
+    // One with line tables serves builds without them too, so a profile needs none of its own.
+    let mut with_lines = plan.clone();
+    if plan.profile == Profile::Fast {
+        with_lines.flags.extend(plan.family.line_table_flags().iter().map(|flag| flag.to_string()));
     }
-
-    // Another build may make it while this one waits for the lock.
-    let _lock = cache.work_folder(&recipe.name()).ok()?;
-    if let Some(ready) = Inputs::find(cache, &recipe) {
-        return Some(ready);
-    }
-
-    // It costs as much as three builds, so the first build goes without.
-    let failures_note = recipe.clone().add("failures").name();
-    let Some(failures) = cache.note::<u32>(&failures_note) else {
-        _ = cache.write_note(&failures_note, &0);
-        return None;
-    };
-    if failures >= MAX_ATTEMPTS {
-        return None;
-    }
-
-    let folder = cache.temp_folder().ok()?;
-    let started = file_clock(folder.path());
-    let inputs = precompile(plan, slot, folder.path());
-    // A build that a save has cancelled says nothing of the next.
-    plan.builder.cancel.check().ok()?;
-    _ = cache.write_note(&failures_note, &if inputs.is_some() { 0 } else { failures + 1 });
-    inputs?.publish(cache, &recipe, folder.path(), started, true).ok()
+    let mut recipe = with_lines.command_key();
+    recipe.add(HEADER).add(FORWARDER);
+    head_start::find_or_make(plan, recipe, |folder| precompile(&with_lines, slot, folder))
 }
 
 fn may_use_header(plan: &BuildPlan) -> bool {
@@ -69,7 +47,7 @@ fn may_use_header(plan: &BuildPlan) -> bool {
 /// Makes `bits/stdc++.h.gch` in `folder`, and returns what it was made from.
 fn precompile(plan: &BuildPlan, slot: &mut Slot, folder: &Path) -> Option<Inputs> {
     let header = folder.join("all.hpp");
-    files::replace(&header, &b"#include <bits/stdc++.h>\n"[..]).ok()?;
+    files::replace(&header, HEADER.as_bytes()).ok()?;
 
     let layout = Layout::new(folder, header.clone());
     let flags = ["-c", "-MD"].map(String::from);

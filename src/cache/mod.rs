@@ -190,11 +190,7 @@ impl Cache {
     /// A mutable folder, held exclusively until the result is dropped. It is as its last user left it,
     /// or else empty: compilers trust their own state.
     pub fn work_folder(&self, name: &str) -> Result<WorkFolder<'_>> {
-        let entry = self.path(Shelf::Work, name);
-        make_own_folder(files::parent(&entry))?;
-        make_own_folder(&entry)?;
-        mark_as_used(&entry);
-        let lock = open_or_create(&entry.join("lock"))?;
+        let (entry, lock) = self.work_entry(name)?;
         _ = lock.lock();
 
         let path = entry.join("state");
@@ -208,6 +204,22 @@ impl Cache {
 
         let seal = seal.unwrap_or_default();
         Ok(WorkFolder { cache: self, size_before: walk::size(&path), path, seal, _lock: lock })
+    }
+
+    /// Held until the file is dropped. None if someone else holds it.
+    pub fn try_lock(&self, name: &str) -> Option<File> {
+        let (_, lock) = self.work_entry(name).ok()?;
+        (!matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(lock)
+    }
+
+    /// Its folder, and the file to lock it by.
+    fn work_entry(&self, name: &str) -> Result<(PathBuf, File)> {
+        let entry = self.path(Shelf::Work, name);
+        make_own_folder(files::parent(&entry))?;
+        make_own_folder(&entry)?;
+        mark_as_used(&entry);
+        let lock = open_or_create(&entry.join("lock"))?;
+        Ok((entry, lock))
     }
 
     /// Adds to a running total, which spares most runs from measuring the whole cache.
