@@ -59,14 +59,19 @@ pub fn race<'a>(title: &str, rounds: usize, entrants: impl IntoIterator<Item = O
     }
     println!("{title}");
     for (index, (entrant, own)) in entrants.iter().zip(&times).enumerate() {
-        let ratio = median(times[0].iter().zip(own).map(|(first, own)| first / own).collect());
+        let ratios: Vec<_> = times[0].iter().zip(own).map(|(first, own)| first / own).collect();
+        let (worst, ratio) = (ratios.iter().copied().fold(0.0, f64::max), median(ratios));
         let verdict = entrant
             .target
             .map(|most| format!(", target {most}x: {}", if ratio <= most { "met" } else { "MISSED" }));
         let comparison = if index == 0 {
             String::new()
         } else {
-            format!("{} is {ratio:.2}x{}", entrants[0].name, verdict.unwrap_or_default())
+            format!(
+                "{} is {ratio:.2}x (worst round {worst:.2}x){}",
+                entrants[0].name,
+                verdict.unwrap_or_default()
+            )
         };
         println!("  {:<28}{:>10.1} ms  {comparison}", entrant.name, median(own.clone()) * 1e3);
     }

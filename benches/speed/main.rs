@@ -1,10 +1,12 @@
 //! Times `judge` beside the floors and whichever peers are installed, in turn within one run.
 //!
-//! `cargo bench` runs every workload, and `cargo bench -- NAME…` the named ones. `accuracy`, `soak`
-//! and `shards` are trials rather than timings, and run only when named.
+//! `cargo bench` runs every workload, and `cargo bench -- NAME…` the named ones. Trials, which
+//! check more than they time, run only when named.
 
 #[cfg(target_os = "linux")]
 mod bench;
+#[cfg(target_os = "linux")]
+mod crowds;
 #[cfg(target_os = "linux")]
 mod trials;
 #[cfg(target_os = "linux")]
@@ -13,8 +15,10 @@ mod workloads;
 #[cfg(target_os = "linux")]
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let timed =
-        workloads::ALL.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
+    let timed = workloads::ALL
+        .iter()
+        .chain(&crowds::ALL)
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
     let tried = trials::ALL.iter().filter(|(name, _)| wanted.iter().any(|word| word == name));
     for (_, run) in timed.chain(tried) {
         run(&bench::Bench::new());

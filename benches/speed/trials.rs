@@ -1,5 +1,7 @@
 //! Checks that take too long for the test suite.
 
+mod hot_lines;
+mod predictions;
 mod soak;
 
 use serde_json::Value;
@@ -7,7 +9,13 @@ use serde_json::Value;
 use crate::bench::{Bench, JUDGE};
 use crate::workloads::Workload;
 
-pub const ALL: [Workload; 3] = [("accuracy", accuracy), ("soak", soak::run), ("shards", shards)];
+pub const ALL: [Workload; 5] = [
+    ("predictions", predictions::run),
+    ("hot-lines", hot_lines::run),
+    ("accuracy", accuracy),
+    ("soak", soak::run),
+    ("shards", shards),
+];
 
 fn report(bench: &Bench, args: &str) -> Value {
     serde_json::from_slice(&bench.command(&JUDGE, &format!("{args} --format json")).output().unwrap().stdout)

@@ -10,11 +10,12 @@ use crate::bench::{Bench, Entrant, JUDGE, entrant, race, seconds};
 
 pub type Workload = (&'static str, fn(&Bench));
 
-pub const ALL: [Workload; 9] = [
+pub const ALL: [Workload; 10] = [
     ("tiny", tiny),
     ("warm", warm),
     ("edit", edit_rust),
     ("edit-cpp", edit_cpp),
+    ("edit-java", edit_java),
     ("output", large_output),
     ("memory", own_memory),
     ("stress", stress),
@@ -122,7 +123,7 @@ fn tiny(bench: &Bench) {
     for jobs in [1, 2] {
         let ours = [
             entrant("judge", None, || bench.judge(&format!("run tiny -j{jobs}"))),
-            entrant("bare spawn loop", Some(1.2), || spawn_loop(bench, &program, "tiny", 1000, jobs)),
+            entrant("bare spawn loop", Some(1.15), || spawn_loop(bench, &program, "tiny", 1000, jobs)),
         ];
         race(
             &format!("1,000 tiny tests, {jobs} at a time"),
@@ -141,7 +142,7 @@ fn warm(bench: &Bench) {
             bench,
             "warm",
             2,
-            Some(1.5),
+            Some(1.0),
         )),
     );
 }
@@ -161,10 +162,10 @@ fn edit(bench: &Bench, file: &str, source: &str, compiler: &'static str, target:
         save();
         bench.judge("run edit")
     };
-    // The first C++ build goes without a precompiled header, and the warm-up then makes it.
+    // The first build goes without a precompiled header or its like, and the warm-up then makes it.
     judge();
     let (program, flags) = compiler.split_once(' ').unwrap();
-    let plain = || bench.run(program, &format!("{flags} -o plain solutions/{file}"), "").0;
+    let plain = || bench.run(program, &format!("{flags} solutions/{file}"), "").0;
     race(
         &format!("edit to verdict, {file}"),
         9,
@@ -173,7 +174,7 @@ fn edit(bench: &Bench, file: &str, source: &str, compiler: &'static str, target:
 }
 
 fn edit_rust(bench: &Bench) {
-    edit(bench, "edit.rs", PATHS, "rustc -O --edition=2021", 0.7);
+    edit(bench, "edit.rs", PATHS, "rustc -O --edition=2021 -o plain", 0.7);
     bench.write("large", "50000");
     let time = |program: &Path| {
         seconds(|| {
@@ -198,7 +199,17 @@ fn edit_cpp(bench: &Bench) {
     const SOURCE: &str = "#include <bits/stdc++.h>\nusing namespace std;\nint main() {\n  int n; cin >> n; vector<long> v(n); map<long, int> seen;\n  \
         for (int i = 0; i < n; i++) seen[v[i] = i * 7 % n]++;\n  sort(v.begin(), v.end()); cerr << \"EDIT\"; cout << v[0] << endl;\n}\n";
     if which::which("g++").is_ok() {
-        edit(bench, "edit.cpp", SOURCE, "g++ -O2", 0.45);
+        edit(bench, "edit.cpp", SOURCE, "g++ -O2 -o plain", 0.35);
+    }
+}
+
+fn edit_java(bench: &Bench) {
+    const SOURCE: &str = "import java.util.*;\nclass Main { public static void main(String[] words) {\n  \
+        int n = new Scanner(System.in).nextInt(); List<Integer> v = new ArrayList<>();\n  \
+        for (int i = 0; i < n; i++) v.add(i * 7 % n);\n  \
+        Collections.sort(v); System.err.print(\"EDIT\"); System.out.println(v.get(0));\n} }\n";
+    if which::which("javac").is_ok() {
+        edit(bench, "edit.java", SOURCE, "javac -d plain", 0.7);
     }
 }
 

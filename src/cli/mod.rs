@@ -84,7 +84,9 @@ enum Command {
     )]
     Bundle(bundle::Args),
     /// Measure solutions and propose a time limit, or predict how their time grows
-    #[command(after_help = "Examples:\n  judge time q58 --write\n  judge time a.rs --growth 200000 --generator gen.py")]
+    #[command(
+        after_help = "Examples:\n  judge time q58 --write\n  judge time a.rs --growth 200000 --generator gen.py"
+    )]
     Time(time::Args),
     /// Search for an input on which a solution fails, and shrink it
     #[command(after_help = "Example:\n  judge stress semi-magic -s skip_unsorted")]

@@ -304,15 +304,15 @@ fn none_took_over(done: &Done, cpu_ms: f64) -> bool {
 }
 
 #[test]
-fn a_result_near_the_limit_is_measured_again_alone_and_flagged() {
+fn a_result_near_the_limit_is_flagged_but_not_in_doubt() {
     // A burn never ends early, so it aims just above 80% of the limit and leaves the rest for noise.
     let space = Space::acting("time_limit = 1", &["burn 805", "burn 805"]);
     let within_limit = |done: &Done| none_took_over(done, 1000.0);
     undisturbed(|| space.json("run p -j2"), within_limit)
         .exits(0)
-        .has("/runs/0/tests", "rerun_alone", "true true")
+        .has("/runs/0/tests", "rerun_alone", "null null")
         .has("/runs/0/tests", "near_limit", "true true")
-        .says("run again alone");
+        .omits("run again alone");
 
     // `merge` gives the terminal report of the very run whose figures were seen.
     let alone = undisturbed(|| space.json("run p -j1 -t 1"), within_limit).exits(0);
@@ -322,6 +322,21 @@ fn a_result_near_the_limit_is_measured_again_alone_and_flagged() {
         .exits(0)
         .says("near the limit")
         .omits("alone");
+}
+
+#[test]
+fn a_slow_test_is_run_again_alone_only_if_its_company_could_be_to_blame() {
+    let judged = |script: &str| {
+        let space = Space::acting("time_limit = \"300ms\"", &[script, script]);
+        let had_company = |done: &Done| done.test(0)["rerun_alone"] == true || !none_took_over(done, 590.0);
+        undisturbed(|| space.json("run p -j2 --all --no-diagnose"), had_company).tests("TLE TLE").test(0)
+    };
+    assert!(judged("burn 20000")["rerun_alone"].is_null());
+    assert_eq!(judged("heap 32; burn 20000")["rerun_alone"], true);
+
+    // Alone it is stopped before it fails in another way, and so it must be in company.
+    let late_failure = judged("burn 450; heap 300");
+    assert_eq!(late_failure["verdict"], "TLE");
 }
 
 #[test]

@@ -11,7 +11,7 @@ use curve::slope;
 pub use curve::{Curve, Model, Point};
 
 /// A point is clear of the noise if it is this far above start-up: in milliseconds, and as a share of that.
-const CLEAR_MS: f64 = 0.5;
+const CLEAR_MS: f64 = 0.25;
 const CLEAR_SHARE: f64 = 0.3;
 /// The points within this factor of the slowest are fitted, or else the last few.
 const WINDOW: f64 = 40.0;

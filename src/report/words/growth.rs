@@ -66,7 +66,9 @@ fn predicted(f: &mut Formatter, growth: &SolutionGrowth, prediction: &Prediction
 }
 
 fn unpredicted(f: &mut Formatter, growth: &SolutionGrowth, reason: NoFit) -> fmt::Result {
+    let has_reached_end = growth.timings.points.last().is_some_and(|last| last.n >= growth.n);
     f.write_str(match reason {
+        NoFit::TooFewPoints if has_reached_end && growth.failure.is_none() => "too fast to tell its growth",
         NoFit::TooFewPoints => "no model: too few sizes could be timed",
         NoFit::Irregular => "no model fits its times",
     })?;

@@ -78,7 +78,10 @@ impl Climb<'_, '_> {
                 break;
             }
         }
-        self.look_again()
+        for _ in 0..MOST_REPEATS {
+            self.look_again()?;
+        }
+        Ok(())
     }
 
     /// The SIZE and n of the first input from `factor` times the last SIZE on that is larger than the last.
@@ -135,7 +138,7 @@ impl Climb<'_, '_> {
         Ok(true)
     }
 
-    /// A busy moment spoils all the repeats of a point. So the time that is left goes to one more of each.
+    /// A busy moment spoils all the repeats of a point. So the time that is left goes to more of each, in turn.
     fn look_again(&mut self) -> Result<()> {
         for index in 0..self.sizes.len() {
             let before = self.timings.points[index].cpu_ms;
