@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::build::Program;
 use crate::exec::{Denial, RunOutcome};
 use crate::files;
-use crate::model::cause::{Crash, CrashKind, Refusal, SourceLine};
+use crate::model::cause::{Crash, CrashKind, Refusal};
+use crate::model::SourceLine;
 
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 

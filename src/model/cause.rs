@@ -1,6 +1,6 @@
 //! Why a test or a solution got its verdict. These are facts; `report/words` gives them their `Display`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -8,6 +8,7 @@ use serde::Deserialize;
 use super::dialogue::Departure;
 use super::expectation::Shortfall;
 use super::profile::{Profile, Unprofiled};
+use super::source_line::SourceLine;
 use super::task::Role;
 use super::verdict::Verdict;
 use crate::compare::Mismatch;
@@ -197,21 +198,6 @@ pub enum CrashKind {
     BadMemoryUse(String),
     /// In the runtime's own words.
     Reported(String),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SourceLine {
-    pub path: PathBuf,
-    pub number: usize,
-    pub text: String,
-}
-
-impl SourceLine {
-    /// `source` is the text of the file.
-    pub fn in_text(path: &Path, number: usize, source: &str) -> Self {
-        let text = source.lines().nth(number.saturating_sub(1)).unwrap_or_default();
-        Self { path: path.into(), number, text: text.trim().into() }
-    }
 }
 
 /// What the sandbox kept a program from doing.

@@ -1,6 +1,6 @@
 //! Where a run's time went.
 
-use super::cause::SourceLine;
+use super::source_line::SourceLine;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {

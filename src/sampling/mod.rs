@@ -13,7 +13,7 @@ use anyhow::Result;
 use crate::exec::samples::{self, Record, Sampling};
 use crate::exec::{RunSpec, Spool};
 use crate::files;
-use crate::model::cause::SourceLine;
+use crate::model::SourceLine;
 use crate::model::profile::{HotLine, Profile, Unprofiled};
 
 /// A share is then known to within some five points.

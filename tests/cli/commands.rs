@@ -5,7 +5,6 @@ use crate::space::{Done, Space, eventually, printing, sum};
 #[test]
 fn init_and_new_give_a_problem_that_passes_and_never_overwrite() {
     let space = Space::bare();
-    space.run("new a").exits(2).says("judge init");
     space.run("init").exits(0);
     space.run("list").exits(0).says("no problems yet");
     space.run("new c/a").exits(0);

@@ -271,10 +271,8 @@ fn one_input_earns_none_of_the_points_of_a_problem() {
 #[test]
 fn time_writes_no_limit_that_two_problems_would_share() {
     let space = Space::bare();
-    for name in ["a", "b"] {
-        space.file(&format!("tests/{name}/1.in"), "1 2\n").file(&format!("tests/{name}/1.out"), "3\n");
-        space.file(&format!("{name}.rs"), sum());
-    }
+    space.file("tests/1.in", "1 2\n").file("tests/1.out", "3\n").file("a.rs", sum()).file("b.rs", sum());
+    space.file("a1.in", "2 2\n").file("a1.out", "4\n");
     space.run("time a.rs b.rs --repeat 1 --write").exits(2).says("would set that of b too");
     assert!(!space.path("problem.toml").exists());
 }

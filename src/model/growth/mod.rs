@@ -13,6 +13,9 @@ pub use curve::{Curve, Model, Point};
 /// A point is clear of the noise if it is this far above start-up: in milliseconds, and as a share of that.
 const CLEAR_MS: f64 = 0.25;
 const CLEAR_SHARE: f64 = 0.3;
+/// The largest input shows no growth if it takes less than this multiple of the start-up.
+const FLAT: f64 = 1.5;
+const LEAST_SLOWEST_MS: f64 = 5.0;
 /// The points within this factor of the slowest are fitted, or else the last few.
 const WINDOW: f64 = 40.0;
 const LEAST_WINDOW: usize = 4;
@@ -89,11 +92,14 @@ impl Timings {
         let start_up_ms = self.start_up_ms();
         let measured = self.points.last().filter(|last| last.n >= n).map(|last| last.cpu_ms);
         let clear = self.clear_points();
-        if let (Some(ms), []) = (measured, &clear[..]) {
+        if let Some(ms) = measured.filter(|&ms| ms < start_up_ms * FLAT + CLEAR_MS * 4.0) {
             let curve = Curve::flat(ms);
             return Ok(Prediction { curve, ms, range_ms: None, is_measured: true, is_rough: false });
         }
         let [.., _, slowest] = clear[..] else { return Err(NoFit::TooFewPoints) };
+        if slowest.cpu_ms < LEAST_SLOWEST_MS {
+            return Err(NoFit::TooFewPoints);
+        }
         let within = clear.iter().rev().take_while(|point| point.cpu_ms * WINDOW >= slowest.cpu_ms).count();
         let window = &clear[clear.len().saturating_sub(within.max(LEAST_WINDOW))..];
 

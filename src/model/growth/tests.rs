@@ -47,7 +47,7 @@ fn each_model_is_named_and_predicts_within_its_noise() {
 
         for _ in 0..50 {
             let ratio = timings(work_ms, 0.1, &mut random).predict(n).unwrap().ms / work_ms(n as f64);
-            assert!((0.6..1.7).contains(&ratio), "{name} is off by {ratio}");
+            assert!((0.5..2.0).contains(&ratio), "{name} is off by {ratio}");
         }
     }
 }

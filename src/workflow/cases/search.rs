@@ -47,6 +47,9 @@ pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool
         for ends in shapes::guesses(input, blocks, reruns.deadline) {
             let mut search = Search { reruns, test, cuts: Cuts::Guessed(ends) };
             if let Some(found) = search.find() {
+                if search.has_unequal_twins() {
+ return None;
+ }
                 findings.push((search.are_cuts_tight(found.number), found));
             }
         }
@@ -99,7 +102,7 @@ impl Search<'_, '_> {
             1 => !fails_alone || fails_alike || self.has_later_witness(case)?,
             _ => self.has_earlier_witnesses(case)?,
         };
-        if !is_independent || (!fails_alone && (case == 0 || fails_alike)) || self.has_unequal_twins() {
+        if !is_independent || (!fails_alone && (case == 0 || fails_alike)) {
             return None;
         }
 

@@ -19,7 +19,7 @@ use crate::files;
 use crate::formats::{native, programs};
 use crate::model::Problem;
 use crate::model::events::Events;
-use crate::model::growth::{NoFit, Prediction, Timings};
+use crate::model::growth::{Model, NoFit, Prediction, Timings};
 use crate::model::results::{ProblemError, Report};
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
@@ -198,7 +198,7 @@ impl GrowthRequest {
                 bail!("{}: {}", solution.label, result.explanation);
             }
             // Crashing at once on every input is no growth.
-            if timings.clear_points().is_empty() {
+            if prediction.as_ref().is_ok_and(|prediction| prediction.curve.model == Model::Power(0.0)) {
                 prediction = Err(NoFit::TooFewPoints);
             }
         }

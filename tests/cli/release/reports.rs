@@ -75,7 +75,7 @@ fn crashes_limits_and_lone_inputs() {
     transcript.run("judge run p -t panic");
     transcript.run("judge run p -t exit");
     transcript.run("judge run p -t signal");
-    transcript.run("judge run p -t busy --time-limit 300ms -j 1");
+    transcript.run("judge run p -t busy --time-limit 300ms -j 1 --no-diagnose");
     transcript.run("judge run p -t idle --time-limit 300ms -j 1");
     transcript.run("judge run p -t memory --memory-limit 32MiB");
     transcript.run("judge run p -t output --output-limit 1MiB");
