@@ -14,7 +14,7 @@ use super::family::CompilerFamily;
 use super::inputs::{CachedBuild, Inputs};
 use super::plan::BuildPlan;
 use super::precompiled::precompiled_header;
-use super::program::{Layout, WARNINGS_FILE, with_real_paths};
+use super::program::{LINE_TABLES_FILE, Layout, WARNINGS_FILE, with_real_paths};
 use super::{BuildError, Profile, neighbours, static_link};
 use crate::cache::WorkFolder;
 use crate::exec::pool::Slot;
@@ -110,6 +110,9 @@ fn compile_files(
         }
     }
 
+    if compilation.keeps_line_tables() {
+ files::replace(&finished.join(LINE_TABLES_FILE), &b""[..])?;
+ }
     if lacks_static_libraries {
         cache.write_note(&no_static_note, &true)?;
     }
@@ -235,6 +238,11 @@ impl Compilation<'_> {
         Ok(CompilerOutput { outcome, printed, is_faithful })
     }
 
+    /// They cost gcc little, and without a precompiled header a second build for a profile would take seconds.
+    fn keeps_line_tables(&self) -> bool {
+        self.plan.family == CompilerFamily::Gcc && self.statically && self.header.is_none()
+    }
+
     /// Given several files, gcc would write the list of each one's headers over that of the last.
     fn prints_rules(&self) -> bool {
         self.plan.family == CompilerFamily::Gcc && self.inputs.len() > 1
@@ -270,7 +278,9 @@ impl Compilation<'_> {
         }
         if self.statically {
             flags.extend(static_link::flags(self.plan.family).iter().map(|flag| flag.to_string()));
-            if self.plan.profile == Profile::Fast {
+            if self.keeps_line_tables() {
+                flags.extend(self.plan.family.line_table_flags().iter().map(|flag| flag.to_string()));
+            } else if self.plan.profile == Profile::Fast {
                 flags.push(static_link::strip_flag(self.plan.family).into());
             }
         }

@@ -18,6 +18,9 @@ const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 /// In a build's folder, if the compiler printed anything.
 pub const WARNINGS_FILE: &str = "warnings";
 
+/// Likewise, if a build that was not made for sampling can serve for it.
+pub const LINE_TABLES_FILE: &str = "has-line-tables";
+
 const CHECKED_ENV: [(&str, &str); 3] = [
     ("RUST_BACKTRACE", "1"),
     // Leaks are normal here, and an assertion's abort should show where it came from.
@@ -157,6 +160,10 @@ impl Program {
         env.extend_from_slice(&self.variables);
         env
     }
+
+    pub fn has_line_tables(&self) -> bool {
+ self.checked || self.layout.folder.join(LINE_TABLES_FILE).exists()
+ }
 
     pub fn interpreter_name(&self) -> Option<&str> {
         self.interpreter.as_deref().map(Toolchain::name)

@@ -236,6 +236,21 @@ impl Runner {
         }
     }
 
+    #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+    fn warm_up(&mut self, confined: bool) {
+        #[cfg(target_os = "linux")]
+        if let Self::Linux(launchers) = self {
+            launchers.warm_up(confined);
+        }
+    }
+
+    fn hang_up(&self) {
+        #[cfg(target_os = "linux")]
+        if let Self::Linux(launchers) = self {
+            launchers.hang_up();
+        }
+    }
+
     /// An error is the runner's own failure or the machine's, never the program's.
     pub fn run(&mut self, mut spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
         // Programs reopen their streams as /dev/stdin and /dev/stdout.

@@ -13,6 +13,8 @@ use crate::exec::{Attachments, RunOutcome, RunSpec, Runner, RunnerKind, Stop};
 use crate::files::{self, OnPath};
 use crate::sync::lock;
 
+const WARM_WORKERS: usize = 2;
+
 /// A runner and its scratch folder.
 pub struct Slot {
     runner: Runner,
@@ -125,12 +127,22 @@ pub struct Worker {
 }
 
 pub struct Pool {
+    // First, so that it is removed while the launchers end.
+    folder: TempDir,
     idle: Mutex<Vec<Worker>>,
     slots_made: AtomicUsize,
     kind: RunnerKind,
     pub confined: bool,
     pub jobs: usize,
-    folder: TempDir,
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for worker in lock(&self.idle).iter() {
+            worker.solution.runner.hang_up();
+            worker.tools.runner.hang_up();
+        }
+    }
 }
 
 impl Pool {
@@ -159,9 +171,22 @@ impl Pool {
         }
     }
 
+    fn new_worker(&self) -> Worker {
+        Worker { solution: self.new_slot(), tools: self.new_slot() }
+    }
+
+    /// Lets the first workers get ready while the problems are read. That is a quarter of a short command.
+    pub fn warm_up(&self) {
+        for _ in 0..self.jobs.min(WARM_WORKERS) {
+            let mut worker = self.new_worker();
+            worker.solution.runner.warm_up(self.confined);
+            lock(&self.idle).push(worker);
+        }
+    }
+
     pub fn with_worker<R>(&self, work: impl FnOnce(&mut Worker) -> R) -> R {
         let idle = lock(&self.idle).pop();
-        let mut worker = idle.unwrap_or_else(|| Worker { solution: self.new_slot(), tools: self.new_slot() });
+        let mut worker = idle.unwrap_or_else(|| self.new_worker());
 
         let result = work(&mut worker);
 

@@ -76,6 +76,7 @@ pub(super) struct ReadyProblems<'a> {
 
 pub fn run(request: &RunRequest, events: &Events) -> Result<RunResult> {
     let session = request.scope.open(events)?;
+    session.pool.warm_up();
     let targets = request.targets(&session)?;
     let ready = request.prepare(&session, targets, events)?;
     request.judge(&session, ready, &Foreknowledge::default(), events)

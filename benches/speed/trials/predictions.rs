@@ -12,7 +12,7 @@ const BEYOND: f64 = 30.0;
 const PROGRAMS: [(&str, &str, &str); 20] = [
     ("1", "py", "for i in range(300_000): x = (x * 31 + n) % 1009"),
     ("1", "cpp", "for (int i = 0; i < 9000000; i++) x = (x * 31 + n) % 1009;"),
-    ("sqrt n", "rs", "let mut d = 1; while d * d <= n { x += u64::from(n % d == 0); d += 1; }"),
+    ("sqrt n", "rs", "let mut d = 1; while d * d <= n { for k in 0..20 { x += u64::from((n + k) % d == 0); } d += 1; }"),
     ("sqrt n", "py", "for d in range(1, int(n ** 0.5) + 1): x += n % d == 0"),
     ("n", "rs", "for i in 0..n { x = (x * 31 + i) % 1_000_003; }"),
     (
@@ -110,13 +110,14 @@ pub fn run(bench: &Bench) {
         if model != "1" {
             let (_, reached, _) = growth(bench, &file, 10u64.pow(18));
             n = reached as u64;
+            assert!(n < 10u64.pow(16), "{file} is too fast");
             while steps(model, n as f64) < steps(model, reached) * BEYOND {
                 n += 1 + n / 100;
             }
         }
         let (solution, _, slowest_ms) = growth(bench, &file, n.max(2));
         bench.write("input", n.to_string());
-        let real = report(bench, &format!("run {file} --input input --time-limit 300s"));
+        let real = report(bench, &format!("run {file} --input input --time-limit 120s"));
         let real_ms = real["runs"][0]["tests"][0]["cpu_ms"].as_f64().unwrap();
 
         let said = &solution["growth"];

@@ -61,6 +61,22 @@ pub fn serve_if_launcher() {
 pub struct Launchers([Option<LauncherHandle>; Confinement::ALL.len()]);
 
 impl Launchers {
+    /// Starts the launcher that most solutions need. Should that fail, the first run tries again and tells.
+    pub fn warm_up(&mut self, confined: bool) {
+        let confinement = if confined { Confinement::Threads } else { Confinement::Unconfined };
+        let slot = &mut self.0[confinement as usize];
+        if slot.is_none() {
+            *slot = LauncherHandle::start(confinement).ok();
+        }
+    }
+
+    /// They end by themselves from here on, and dropping them waits for that.
+    pub fn hang_up(&self) {
+        for launcher in self.0.iter().flatten() {
+            launcher.channel.hang_up();
+        }
+    }
+
     pub fn run(&mut self, spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
         let confinement = Confinement::of(&spec);
         let slot = &mut self.0[confinement as usize];
@@ -172,9 +188,7 @@ impl LauncherHandle {
 impl Drop for Launchers {
     fn drop(&mut self) {
         // All are told before any is waited for, so that they end in parallel.
-        for launcher in self.0.iter().flatten() {
-            launcher.channel.hang_up();
-        }
+        self.hang_up();
     }
 }
 

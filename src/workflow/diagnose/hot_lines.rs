@@ -59,7 +59,7 @@ fn sample(
         return Ok(Err(Unprofiled::Impossible("sampling needs Linux, and its native runner".into())));
     }
     let program = match method {
-        Method::Native if !judged.program.checked => session
+        Method::Native if !judged.program.has_line_tables() => session
             .builder
             .build(&mut worker.tools, &job.submission.solution.source, Profile::Sampled)
             .ok()

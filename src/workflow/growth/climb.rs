@@ -18,13 +18,17 @@ use crate::model::verdict::Verdict;
 
 /// A short run is repeated, and the least time counts: noise only ever adds.
 const MOST_REPEATS: u32 = 5;
-const TIME_FOR_REPEATS_MS: f64 = 100.0;
+/// One part in so many of the time that is left may go into that at once.
+const REPEAT_SHARE: f64 = 100.0;
 /// With so many clear points, a second look at them is worth more than one more size.
 const ENOUGH_POINTS: usize = 5;
 /// While nothing is known of its growth, a run is stopped after this much more than start-up.
 const FIRST_CAP_MS: f64 = 300.0;
 /// Up to here SIZE rises by one, since one more may cost a hundred times as much.
 const SMALL_SIZE: u64 = 12;
+/// One part in so many of the time may go into finding a size at which growth shows.
+const SEARCH_SHARE: f64 = 3.0;
+const LONGEST_STEP: f64 = 30.0;
 
 /// The first input that a solution did not get through.
 pub struct Failure {
@@ -49,7 +53,7 @@ pub struct Climb<'a, 'p> {
 
 impl Climb<'_, '_> {
     pub fn run(&mut self) -> Result<()> {
-        let mut factor = 2.0;
+        let mut factor = 1.0;
         let mut is_patient = false;
         while let Some((size, n)) = self.next_input(factor)? {
             let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
@@ -73,7 +77,7 @@ impl Climb<'_, '_> {
                 factor = factor.sqrt();
             } else if self.take(size, n, result)? {
                 is_patient = false;
-                factor = self.doubling_factor().unwrap_or(factor);
+                factor = self.doubling_factor().unwrap_or_else(|| self.searching_factor());
             } else {
                 break;
             }
@@ -89,7 +93,6 @@ impl Climb<'_, '_> {
         let (measure, largest) = (self.inputs.measure, self.inputs.largest_size);
         let last_size = self.sizes.last().copied().unwrap_or(0);
         let last_n = self.timings.points.last().map_or(0, |point| point.n);
-        let factor = if last_size < SMALL_SIZE { 1.0 } else { factor };
 
         let mut size = (last_size as f64 * factor) as u64;
         let mut tried = last_size;
@@ -107,9 +110,28 @@ impl Climb<'_, '_> {
     /// By the last two points, what SIZE must be multiplied by to double the time.
     fn doubling_factor(&self) -> Option<f64> {
         let [.., before, last] = self.timings.clear_points()[..] else { return None };
+        // Below that, the two may be noise.
+        if last.cpu_ms < self.timings.start_up_ms() {
+            return None;
+        }
         let [.., size_before, size] = self.sizes[..] else { return None };
         let steps = (last.cpu_ms / before.cpu_ms).log2().max(0.1);
         Some((size as f64 / size_before as f64).powf(1.0 / steps).min(4.0))
+    }
+
+    /// While no growth shows. A slow start-up leaves time for only a few steps, which must then be long.
+    fn searching_factor(&self) -> f64 {
+        let (Some(&size), Some(last)) = (self.sizes.last(), self.timings.points.last()) else { return 1.0 };
+        let affordable = self.left_ms / SEARCH_SHARE / last.cpu_ms;
+        let to_go = self.inputs.largest_size as f64 / size as f64;
+        let usual_steps = SMALL_SIZE.saturating_sub(size) as f64 + to_go.log2();
+        if affordable < usual_steps {
+            to_go.powf(1.0 / affordable.max(1.0)).min(LONGEST_STEP)
+        } else if size < SMALL_SIZE {
+            1.0
+        } else {
+            2.0
+        }
     }
 
     /// Adds a point, unless its failure ends the climb.
@@ -125,7 +147,7 @@ impl Climb<'_, '_> {
             }
         }
 
-        let repeats = (TIME_FOR_REPEATS_MS.min(self.left_ms / 20.0) / cpu_ms) as u32;
+        let repeats = (self.left_ms / REPEAT_SHARE / cpu_ms) as u32;
         for _ in 1..repeats.min(MOST_REPEATS) {
             cpu_ms = cpu_ms.min(self.time_at(size, cpu_ms * 2.0)?.time_ms().unwrap_or(cpu_ms));
         }
