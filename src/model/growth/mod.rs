@@ -14,14 +14,14 @@ pub use curve::{Curve, Model, Point};
 const CLEAR_MS: f64 = 0.25;
 const CLEAR_SHARE: f64 = 0.3;
 /// The largest input shows no growth if it takes less than this multiple of the start-up.
-const FLAT: f64 = 1.5;
+const FLAT: f64 = 2.0;
 const LEAST_SLOWEST_MS: f64 = 5.0;
 /// The points within this factor of the slowest are fitted, or else the last few.
 const WINDOW: f64 = 40.0;
 const LEAST_WINDOW: usize = 4;
 /// These are relative errors: what timing always has, what a model may have, and what a second parameter must save.
 const NOISE: f64 = 0.05;
-const WORST_ERROR: f64 = 0.3;
+const WORST_ERROR: f64 = 0.35;
 const PARAMETER_COST: f64 = 0.05;
 /// Predictions that are further apart than this are given as a range.
 const AGREEMENT: f64 = 2.5;
@@ -101,7 +101,10 @@ impl Timings {
             return Err(NoFit::TooFewPoints);
         }
         let within = clear.iter().rev().take_while(|point| point.cpu_ms * WINDOW >= slowest.cpu_ms).count();
-        let window = &clear[clear.len().saturating_sub(within.max(LEAST_WINDOW))..];
+        // The noise of a slow start-up stays in a point when its length is taken away.
+        let steady = clear.iter().rev().take_while(|point| point.cpu_ms >= start_up_ms).count();
+        let count = within.max(LEAST_WINDOW).min(steady.max(LEAST_WINDOW - 1));
+        let window = &clear[clear.len().saturating_sub(count)..];
 
         let mut candidates = candidates(window, start_up_ms);
         // It was seen to need more than such a model allows.
