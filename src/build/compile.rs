@@ -111,8 +111,8 @@ fn compile_files(
     }
 
     if compilation.keeps_line_tables() {
- files::replace(&finished.join(LINE_TABLES_FILE), &b""[..])?;
- }
+        files::replace(&finished.join(LINE_TABLES_FILE), &b""[..])?;
+    }
     if lacks_static_libraries {
         cache.write_note(&no_static_note, &true)?;
     }

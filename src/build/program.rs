@@ -162,8 +162,8 @@ impl Program {
     }
 
     pub fn has_line_tables(&self) -> bool {
- self.checked || self.layout.folder.join(LINE_TABLES_FILE).exists()
- }
+        self.checked || self.layout.folder.join(LINE_TABLES_FILE).exists()
+    }
 
     pub fn interpreter_name(&self) -> Option<&str> {
         self.interpreter.as_deref().map(Toolchain::name)

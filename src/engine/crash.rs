@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::build::Program;
 use crate::exec::{Denial, RunOutcome};
 use crate::files;
-use crate::model::cause::{Crash, CrashKind, Refusal};
 use crate::model::SourceLine;
+use crate::model::cause::{Crash, CrashKind, Refusal};
 
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 

@@ -48,8 +48,8 @@ pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool
             let mut search = Search { reruns, test, cuts: Cuts::Guessed(ends) };
             if let Some(found) = search.find() {
                 if search.has_unequal_twins() {
- return None;
- }
+                    return None;
+                }
                 findings.push((search.are_cuts_tight(found.number), found));
             }
         }
