@@ -5,14 +5,18 @@ use serde_json::Value;
 use crate::bench::{Bench, JUDGE};
 
 const BUDGET: &str = "2s";
-/// A little more than the 20 that it must be, since the second climb may get further than the first.
-const BEYOND: f64 = 30.0;
+/// The real run must take this many times longer than the slowest point.
+const BEYOND: f64 = 20.0;
 
 /// Each is the body of a program that has read `n`, and leaves a number in `x`.
 const PROGRAMS: [(&str, &str, &str); 20] = [
     ("1", "py", "for i in range(300_000): x = (x * 31 + n) % 1009"),
     ("1", "cpp", "for (int i = 0; i < 9000000; i++) x = (x * 31 + n) % 1009;"),
-    ("sqrt n", "rs", "let mut d = 1; while d * d <= n { for k in 0..20 { x += u64::from((n + k) % d == 0); } d += 1; }"),
+    (
+        "sqrt n",
+        "rs",
+        "let mut d = 1; while d * d <= n { for k in 0..20 { x += u64::from((n + k) % d == 0); } d += 1; }",
+    ),
     ("sqrt n", "py", "for d in range(1, int(n ** 0.5) + 1): x += n % d == 0"),
     ("n", "rs", "for i in 0..n { x = (x * 31 + i) % 1_000_003; }"),
     (
@@ -98,6 +102,27 @@ fn growth(bench: &Bench, file: &str, largest: u64) -> (Value, f64, f64) {
     (solution, n, ms)
 }
 
+/// What is said for an n far beyond the points, that n, and the slowest point's time.
+fn far_prediction(bench: &Bench, file: &str, model: &str) -> (Value, u64, f64) {
+    let mut n = match model {
+        "1" | "n^3" => 1_000_000,
+        "2^n" | "n!" => 60,
+        _ => 10u64.pow(18),
+    };
+    let (mut solution, mut reached, mut slowest_ms) = growth(bench, file, n);
+    // The first climb only shows how far one gets, and a later one may get further still.
+    let mut is_far = model == "1";
+    while !is_far && reached.is_finite() {
+        n = reached as u64;
+        while steps(model, n as f64) < steps(model, reached) * BEYOND * 2.0 {
+            n += 1 + n / 100;
+        }
+        (solution, reached, slowest_ms) = growth(bench, file, n);
+        is_far = steps(model, n as f64) >= steps(model, reached) * BEYOND * 1.3;
+    }
+    (solution, if reached.is_finite() { n } else { 1 }, slowest_ms)
+}
+
 pub fn run(bench: &Bench) {
     bench.write("size.c", "#include <stdio.h>\nint main(int count, char **words) { puts(words[2]); }\n");
     let (mut close, mut far_off) = (0, 0);
@@ -106,16 +131,7 @@ pub fn run(bench: &Bench) {
         let file = format!("p{number}.{extension}");
         bench.write(&file, source(extension, body));
 
-        let mut n = 1_000_000;
-        if model != "1" {
-            let (_, reached, _) = growth(bench, &file, 10u64.pow(18));
-            n = reached as u64;
-            assert!(n < 10u64.pow(16), "{file} is too fast");
-            while steps(model, n as f64) < steps(model, reached) * BEYOND {
-                n += 1 + n / 100;
-            }
-        }
-        let (solution, _, slowest_ms) = growth(bench, &file, n.max(2));
+        let (solution, n, slowest_ms) = far_prediction(bench, &file, model);
         bench.write("input", n.to_string());
         let real = report(bench, &format!("run {file} --input input --time-limit 120s"));
         let real_ms = real["runs"][0]["tests"][0]["cpu_ms"].as_f64().unwrap();
@@ -123,7 +139,8 @@ pub fn run(bench: &Bench) {
         let said = &solution["growth"];
         let ratio = said["predicted_ms"].as_f64().unwrap_or(f64::NAN) / real_ms;
         let has_warned = said.is_null() || !said["range_ms"].is_null() || said["rough"] == true;
-        close += usize::from((0.5..=2.0).contains(&ratio));
+        let is_far = model == "1" || real_ms >= slowest_ms * BEYOND;
+        close += usize::from(is_far && (0.5..=2.0).contains(&ratio));
         far_off += usize::from(!(0.1..=10.0).contains(&ratio) && !has_warned);
         println!(
             "  {model:<8}{extension:<4} named {:<10} {ratio:>5.2}x the real {:>5.1} s, which is {:>4.0}x the slowest point{}",

@@ -26,6 +26,8 @@ const PARAMETER_COST: f64 = 0.05;
 /// Predictions that are further apart than this are given as a range.
 const AGREEMENT: f64 = 2.5;
 const STEEPEST_POWER: f64 = 6.0;
+/// Where b^n makes a program slow it rises like n^(n ln b), and n ln b is the logarithm of its many steps.
+const FLATTEST_EXPONENTIAL: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Timings {
@@ -70,12 +72,17 @@ impl Timings {
         if starts_flat { least } else { least.min(self.without_input_ms.unwrap_or(least)) }
     }
 
+    /// Work that takes less than this does not show beside the start-up.
+    pub fn noise_ms(&self) -> f64 {
+        CLEAR_MS.max(self.start_up_ms() * CLEAR_SHARE)
+    }
+
     /// The last points, as far as they are all clear of the noise, without start-up.
     pub fn clear_points(&self) -> Vec<Point> {
         let start_up = self.start_up_ms();
         let net = self.points.iter().map(|point| Point { cpu_ms: point.cpu_ms - start_up, ..*point });
-        let is_clear = |point: &Point| point.cpu_ms >= CLEAR_MS.max(start_up * CLEAR_SHARE);
-        let mut points: Vec<_> = net.rev().take_while(is_clear).collect();
+        let noise_ms = self.noise_ms();
+        let mut points: Vec<_> = net.rev().take_while(|point| point.cpu_ms >= noise_ms).collect();
         points.reverse();
         points
     }
@@ -153,12 +160,17 @@ fn candidates(points: &[Point], start_up_ms: f64) -> Vec<Candidate> {
         candidates.push(Candidate { curve, error, extremes: Vec::new() });
     }
 
+    let steepness = slope(points, f64::ln).0;
     type Family = (fn(f64) -> f64, fn(f64) -> Model);
     let families: [Family; 2] = [(f64::ln, Model::Power), (|n| n, |slope| Model::Exponential(slope.exp()))];
     for (x, model_with) in families {
         let (slope, leverage) = slope(points, x);
         let curve = through(model_with(slope));
-        if slope <= 0.0 || matches!(curve.model, Model::Power(exponent) if exponent > STEEPEST_POWER) {
+        let is_likely = match curve.model {
+            Model::Exponential(_) => steepness >= FLATTEST_EXPONENTIAL,
+            _ => steepness <= STEEPEST_POWER,
+        };
+        if slope <= 0.0 || !is_likely {
             continue;
         }
         // Through two points it fits exactly, which says nothing.

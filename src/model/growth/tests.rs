@@ -67,6 +67,16 @@ fn a_steeper_term_that_only_just_shows_gives_a_range() {
 }
 
 #[test]
+fn a_power_that_bends_upwards_is_not_called_exponential() {
+    let mut bent = timings(|n| n * n * 1e-6, 0.0, &mut Rng::with_seed(1));
+    for (point, factor) in bent.points.iter_mut().rev().zip([1.7, 1.2, 1.0, 1.0, 1.15, 1.5]) {
+        point.cpu_ms *= factor;
+    }
+    let ratio = bent.predict(200_000).unwrap().ms / 40_000.0;
+    assert!((0.5..2.0).contains(&ratio), "off by {ratio}");
+}
+
+#[test]
 fn times_that_jump_or_hit_a_wall_get_no_prediction() {
     let mut random = Rng::with_seed(1);
     let mut jumping = timings(|n| n * 1e-3, 0.0, &mut random);

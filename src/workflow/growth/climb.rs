@@ -109,13 +109,18 @@ impl Climb<'_, '_> {
 
     /// By the last two points, what SIZE must be multiplied by to double the time.
     fn doubling_factor(&self) -> Option<f64> {
-        let [.., before, last] = self.timings.clear_points()[..] else { return None };
+        let (before_ms, last) = match self.timings.clear_points()[..] {
+            [.., before, last] => (before.cpu_ms, last),
+            // It has risen at least so far, out of the noise.
+            [last] => (self.timings.noise_ms(), last),
+            [] => return None,
+        };
         // Below that, the two may be noise.
         if last.cpu_ms < self.timings.start_up_ms() {
             return None;
         }
         let [.., size_before, size] = self.sizes[..] else { return None };
-        let steps = (last.cpu_ms / before.cpu_ms).log2().max(0.1);
+        let steps = (last.cpu_ms / before_ms).log2().max(0.1);
         Some((size as f64 / size_before as f64).powf(1.0 / steps).min(4.0))
     }
 
