@@ -11,7 +11,7 @@ use curve::slope;
 pub use curve::{Curve, Model, Point};
 
 /// A point is clear of the noise if it is this far above start-up: in milliseconds, and as a share of that.
-const CLEAR_MS: f64 = 0.25;
+const CLEAR_MS: f64 = 0.5;
 const CLEAR_SHARE: f64 = 0.3;
 /// The largest input shows no growth if it takes less than this multiple of the start-up.
 const FLAT: f64 = 2.0;
@@ -99,7 +99,7 @@ impl Timings {
         let start_up_ms = self.start_up_ms();
         let measured = self.points.last().filter(|last| last.n >= n).map(|last| last.cpu_ms);
         let clear = self.clear_points();
-        if let Some(ms) = measured.filter(|&ms| ms < start_up_ms * FLAT + CLEAR_MS * 4.0) {
+        if let Some(ms) = measured.filter(|&ms| ms < start_up_ms * FLAT + CLEAR_MS * 2.0) {
             let curve = Curve::flat(ms);
             return Ok(Prediction { curve, ms, range_ms: None, is_measured: true, is_rough: false });
         }

@@ -22,6 +22,8 @@ const MOST_REPEATS: u32 = 5;
 const REPEAT_SHARE: f64 = 100.0;
 /// With so many clear points, a second look at them is worth more than one more size.
 const ENOUGH_POINTS: usize = 5;
+/// One run may take this much of the time that is left, so that some remains for the cheap points.
+const RUN_SHARE: f64 = 0.9;
 /// While nothing is known of its growth, a run is stopped after this much more than start-up.
 const FIRST_CAP_MS: f64 = 300.0;
 /// Up to here SIZE rises by one, since one more may cost a hundred times as much.
@@ -58,7 +60,7 @@ impl Climb<'_, '_> {
         while let Some((size, n)) = self.next_input(factor)? {
             let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
             let expected = self.timings.extrapolated(n);
-            let share = if self.timings.clear_points().len() >= ENOUGH_POINTS { 0.5 } else { 0.9 };
+            let share = if self.timings.clear_points().len() >= ENOUGH_POINTS { 0.5 } else { RUN_SHARE };
             if self.left_ms <= 0.0 || expected.is_some_and(|expected| expected > self.left_ms * share) {
                 break;
             }
@@ -66,7 +68,7 @@ impl Climb<'_, '_> {
             let first_cap =
                 self.timings.points.last().map_or(f64::INFINITY, |last| last.cpu_ms * 4.0 + FIRST_CAP_MS);
             let cap = if is_patient { f64::INFINITY } else { first_cap.max(expected.unwrap_or(0.0) * 4.0) };
-            let cap = cap.min(self.left_ms);
+            let cap = cap.min(self.left_ms * RUN_SHARE);
             let result = self.time_at(size, cap)?;
             if result.verdict == Verdict::Tle && result.time_ms() >= Some(cap * 0.9) {
                 self.timings.stopped = Some(Point { n, cpu_ms: cap });
@@ -81,6 +83,9 @@ impl Climb<'_, '_> {
             } else {
                 break;
             }
+        }
+        for _ in 0..ENOUGH_POINTS {
+            self.fill_a_gap()?;
         }
         for _ in 0..MOST_REPEATS {
             self.look_again()?;
@@ -163,6 +168,30 @@ impl Climb<'_, '_> {
             self.timings.without_input_ms = self.time_on(Vec::new().into(), cpu_ms * 2.0)?.time_ms();
         }
         Ok(true)
+    }
+
+    /// Steep growth leaves few clear points. A size that the climb leapt over is cheap, and tells as much.
+    fn fill_a_gap(&mut self) -> Result<()> {
+        let clear = self.timings.clear_points().len();
+        if clear >= ENOUGH_POINTS {
+            return Ok(());
+        }
+        let measure = self.inputs.measure;
+        for above in (1..self.sizes.len()).rev().take(clear) {
+            let size = self.sizes[above - 1].midpoint(self.sizes[above]);
+            let n = self.inputs.at(&mut self.worker.tools, size)?.n(measure);
+            let (lower, upper) = (self.timings.points[above - 1], self.timings.points[above]);
+            if n <= lower.n || n >= upper.n || upper.cpu_ms > self.left_ms {
+                continue;
+            }
+            let result = self.time_at(size, upper.cpu_ms * 2.0)?;
+            if let Some(cpu_ms) = result.time_ms().filter(|_| result.verdict != Verdict::Tle) {
+                self.timings.points.insert(above, Point { n, cpu_ms });
+                self.sizes.insert(above, size);
+            }
+            break;
+        }
+        Ok(())
     }
 
     /// A busy moment spoils all the repeats of a point. So the time that is left goes to more of each, in turn.
