@@ -13,7 +13,7 @@ pub use curve::{Curve, Model, Point};
 /// A point is clear of the noise if it is this far above start-up: in milliseconds, and as a share of that.
 const CLEAR_MS: f64 = 0.5;
 const CLEAR_SHARE: f64 = 0.3;
-/// The largest input shows no growth if it takes less than this multiple of the start-up.
+/// The largest input shows no growth if it takes less than this multiple of the fastest.
 const FLAT: f64 = 2.0;
 const LEAST_SLOWEST_MS: f64 = 5.0;
 /// The points within this factor of the slowest are fitted, or else the last few.
@@ -99,7 +99,10 @@ impl Timings {
         let start_up_ms = self.start_up_ms();
         let measured = self.points.last().filter(|last| last.n >= n).map(|last| last.cpu_ms);
         let clear = self.clear_points();
-        if let Some(ms) = measured.filter(|&ms| ms < start_up_ms * FLAT + CLEAR_MS * 2.0) {
+        // What it does for every input alike is no growth either.
+        let smaller = self.points.iter().rev().skip(1).map(|point| point.cpu_ms);
+        let floor_ms = smaller.reduce(f64::min).unwrap_or(start_up_ms);
+        if let Some(ms) = measured.filter(|&ms| ms < floor_ms * FLAT + CLEAR_MS * 2.0) {
             let curve = Curve::flat(ms);
             return Ok(Prediction { curve, ms, range_ms: None, is_measured: true, is_rough: false });
         }

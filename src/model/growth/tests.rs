@@ -77,6 +77,14 @@ fn a_power_that_bends_upwards_is_not_called_exponential() {
 }
 
 #[test]
+fn work_that_is_the_same_for_every_input_is_flat_despite_noise() {
+    let times = [(1, 40.0), (2, 41.0), (3, 60.0), (50, 42.0), (1000, 58.0)];
+    let points = times.map(|(n, cpu_ms)| Point { n, cpu_ms }).into();
+    let timings = Timings { points, stopped: None, without_input_ms: Some(START_UP_MS) };
+    assert_eq!(timings.predict(1000).unwrap().curve.model.to_string(), "1");
+}
+
+#[test]
 fn times_that_jump_or_hit_a_wall_get_no_prediction() {
     let mut random = Rng::with_seed(1);
     let mut jumping = timings(|n| n * 1e-3, 0.0, &mut random);
