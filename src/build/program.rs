@@ -165,6 +165,10 @@ impl Program {
         self.checked || self.layout.folder.join(LINE_TABLES_FILE).exists()
     }
 
+    pub fn is_built_on_testlib(&self) -> bool {
+        self.sources.iter().any(|(_, path)| files::name(path) == "testlib.h")
+    }
+
     pub fn interpreter_name(&self) -> Option<&str> {
         self.interpreter.as_deref().map(Toolchain::name)
     }

@@ -16,6 +16,9 @@ pub struct Args {
     id: Option<String>,
     /// The test's name, such as edge/empty [default: the next free number]
     name: Option<String>,
+    /// The group that it joins, whose constraints it must meet
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// The input [default: stdin, or $EDITOR on a terminal]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
@@ -33,8 +36,9 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    let Args { id, name, input, answer, against, edit, running } = args;
+    let Args { id, name, group, input, answer, against, edit, running } = args;
     refuse_stdin_twice(input.as_deref().or((!edit).then_some(Path::new("-"))), answer.as_deref())?;
-    let request = AddRequest { target: id, name, input, answer, against, edit, session: running.options() };
+    let request =
+        AddRequest { target: id, name, group, input, answer, against, edit, session: running.options() };
     present::plain(|events| add::run(&request, events))
 }

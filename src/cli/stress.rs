@@ -26,9 +26,12 @@ pub struct Args {
     /// The trusted solution [default: the problem's reference]
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
-    /// Called as `generator SEED SIZE` [default: the problem's generator]
+    /// A file, or a name in generators/, to call as `generator SEED SIZE` [default: the problem's generator]
     #[arg(long, value_name = "FILE")]
     generator: Option<PathBuf>,
+    /// Try only inputs that meet this group's constraints, and save what is found into it
+    #[arg(long, value_name = "NAME")]
+    group: Option<String>,
     /// Stop after this many cases
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     iterations: Option<u64>,
@@ -72,6 +75,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         files,
         against: args.against,
         generator: args.generator,
+        group: args.group,
         iterations: args.iterations,
         duration,
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),

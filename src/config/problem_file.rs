@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::values::{ErrorBound, FileName, Points, Size, Time};
@@ -105,7 +105,7 @@ pub struct ProblemFile {
     #[serde(default)]
     pub groups: BTreeMap<Spanned<String>, GroupFile>,
     #[serde(default)]
-    pub generate: BTreeMap<Spanned<String>, Spanned<String>>,
+    pub generate: BTreeMap<Spanned<String>, RecipeFile>,
 }
 
 impl ProblemFile {
@@ -142,4 +142,27 @@ pub struct GroupFile {
     pub scoring: GroupScoring,
     #[serde(default)]
     pub requires: Vec<Spanned<String>>,
+    #[serde(default)]
+    pub include: Vec<Spanned<String>>,
+}
+
+/// An entry of `[generate]`: a table, or only the arguments.
+#[derive(Default, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
+pub struct RecipeFile {
+    pub generator: Option<String>,
+    #[serde(default)]
+    pub args: String,
+}
+
+impl<'de> Deserialize<'de> for RecipeFile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(args) => Ok(Self { generator: None, args }),
+            table @ toml::Value::Table(_) => {
+                Self::deserialize(table).map_err(|error| de::Error::custom(error.message()))
+            }
+            _ => Err(de::Error::custom(r#"write "ARGS", or { generator = "NAME", args = "ARGS" }"#)),
+        }
+    }
 }

@@ -1,9 +1,8 @@
 //! The `judge: expect` comment, with which a solution says what it should get.
 
-use crate::model::Problem;
 use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
-use crate::text::did_you_mean;
+use crate::model::{Problem, Test};
 
 /// How far down a source file its `expect` line may be.
 const SEARCHED_LINES: usize = 20;
@@ -41,13 +40,15 @@ fn without_spaces_around(text: &str, sign: &str) -> String {
 fn parse(words: &str, problem: &Problem) -> Result<Expectation, String> {
     let words = without_spaces_around(&without_spaces_around(words, "|"), "=");
     let mut rules = Vec::new();
+    let mut named = Vec::new();
     let mut label = Vec::new();
     let mut for_the_rest = None;
     for word in words.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
         if let Some((name, codes)) = word.split_once('=') {
-            let tests = tests_of_group(name, problem)?;
+            let group = problem.group_called(name)?;
             let verdicts = parse_verdicts(codes)?;
-            rules.push(Rule { tests: Some(tests), group: Some(name.into()), ..Rule::some(verdicts) });
+            rules.extend(rules_for_group(group, verdicts, problem));
+            named.push(group);
             label.push(format!("{name}={verdicts}"));
         } else if !label.is_empty() && parse_verdicts(word).is_err() {
             // What follows the verdicts is a remark, as in `expect WA (overflows)`.
@@ -64,20 +65,24 @@ fn parse(words: &str, problem: &Problem) -> Result<Expectation, String> {
         return Err("`expect` needs a verdict, as in `judge: expect WA`".into());
     }
 
-    let rest: Vec<_> =
-        (0..problem.tests.len()).map(|test| !rules.iter().any(|rule| rule.covers(test))).collect();
+    let is_named = |test: &Test| problem.groups_around(test.group).any(|group| named.contains(&group));
+    let rest: Vec<_> = problem.tests.iter().map(|test| !is_named(test)).collect();
     let tests = rest.contains(&false).then_some(rest);
     rules.push(Rule { tests, ..Rule::some(for_the_rest.unwrap_or(Verdicts::AC)) });
     Ok(Expectation::new(label.join(" "), rules))
 }
 
-/// For each test, whether the named group holds it.
-fn tests_of_group(name: &str, problem: &Problem) -> Result<Vec<bool>, String> {
-    let names = || problem.groups.iter().map(|group| group.name.as_str());
-    let Some(wanted) = names().position(|known| known == name && !name.is_empty()) else {
-        return Err(format!("there is no group `{name}`{}", did_you_mean(name, names())));
-    };
-    Ok((0..problem.tests.len()).map(|test| problem.groups_of(test).any(|group| group == wanted)).collect())
+/// An included test may be the one that gives a group its verdict, but its own group says what it may get.
+fn rules_for_group(group: usize, verdicts: Verdicts, problem: &Problem) -> Vec<Rule> {
+    let held = problem.tests_in(group);
+    let is_own = |test: &Test| problem.groups_around(test.group).any(|around| around == group);
+    let own: Vec<_> = problem.tests.iter().map(is_own).collect();
+    let rule = Rule { group: Some(problem.groups[group].name.clone()), ..Rule::some(verdicts) };
+    if own == held || verdicts == Verdicts::AC {
+        return vec![Rule { tests: Some(held), ..rule }];
+    }
+    let of_own = Rule { tests: Some(own), required: Verdicts::NONE, ..rule.clone() };
+    vec![of_own, Rule { tests: Some(held), permitted: Verdicts::JUDGED, ..rule }]
 }
 
 fn parse_verdicts(codes: &str) -> Result<Verdicts, String> {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::files;
-use crate::model::{Form, Source};
+use crate::model::{Form, Problem, Source};
+use crate::text::did_you_mean;
 
 pub const MANIFEST: &str = "Cargo.toml";
 
@@ -20,6 +21,32 @@ pub fn tool(path: &Path, home: &Path) -> Source {
         source.form = Form::Scripted;
     }
     source
+}
+
+/// One of a problem's generators, by its file's name or stem.
+pub fn generator_called<'a>(name: &str, problem: &'a Problem) -> Result<&'a Source, String> {
+    let all = || problem.authoring.generators.iter().chain(&problem.authoring.generator);
+    let fits = |source: &&Source| source.path.ends_with(name) || files::stem(&source.path) == name;
+    match all().filter(fits).collect::<Vec<_>>()[..] {
+        [only] => Ok(only),
+        [first, second, ..] => Err(format!(
+            "both {} and {} could be the generator `{name}`; name one in full",
+            files::shown(&first.path),
+            files::shown(&second.path)
+        )),
+        [] => {
+            let advice = did_you_mean(name, all().map(|source| files::name(&source.path)));
+            Err(format!("there is no generator `{name}` in generators/{advice}"))
+        }
+    }
+}
+
+/// What `--generator` names: a file, or else one of the problem's.
+pub fn chosen_generator(word: &Path, problem: &Problem) -> anyhow::Result<Source> {
+    if !word.exists() && !problem.authoring.generators.is_empty() {
+        return generator_called(&word.to_string_lossy(), problem).cloned().map_err(anyhow::Error::msg);
+    }
+    Ok(tool(&files::existing(word)?, &problem.folder))
 }
 
 /// A user's solution, which may be a Cargo package or a binary of one.

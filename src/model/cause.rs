@@ -252,6 +252,8 @@ pub enum ToolEnding {
 #[derive(Clone, Debug)]
 pub struct Objection {
     pub validator: String,
+    /// The group whose constraints it was asked about.
+    pub group: Option<String>,
     pub failure: ToolFailure,
 }
 

@@ -23,12 +23,27 @@ pub struct Group {
     /// Earlier groups that must pass.
     pub requires: Vec<usize>,
     pub max_points: Option<f64>,
+    /// What each included test is worth here, whatever it is worth in its own group.
+    pub included_worth: f64,
+    /// The groups that hold all of its tests too, and so those that are yet to be added.
+    pub included_in: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Member {
     Test(usize),
+    /// A test of another group.
+    Included(usize),
     Group(usize),
+}
+
+impl Member {
+    pub fn test(self) -> Option<usize> {
+        match self {
+            Self::Test(test) | Self::Included(test) => Some(test),
+            Self::Group(_) => None,
+        }
+    }
 }
 
 /// How a group's points follow from its members'.
@@ -83,10 +98,11 @@ const NOT_RUN: Mark = Mark { verdict: Verdict::Skip, points: 0.0 };
 /// Runs a scorer on the marks of a group's members.
 pub type AskScorer<'a> = dyn FnMut(&Scorer, &[Mark]) -> Result<Mark> + 'a;
 
-/// The mark of every group, from the mark of every test. A test that a filter left out has none.
+/// The mark of every group, from each test's mark and its share from 0 to 1. A test that a filter left
+/// out has none.
 pub fn mark_groups(
     groups: &[Group],
-    tests: &[Option<Mark>],
+    tests: &[Option<(Mark, f64)>],
     ask_scorer: &mut AskScorer,
 ) -> Result<Vec<Mark>> {
     let mut marker =
@@ -97,7 +113,7 @@ pub fn mark_groups(
 
 struct Marker<'a> {
     groups: &'a [Group],
-    tests: &'a [Option<Mark>],
+    tests: &'a [Option<(Mark, f64)>],
     marks: Vec<Mark>,
     /// For each group that takes shares, the least in it and in all that it requires.
     least_shares: Vec<f64>,
@@ -110,9 +126,13 @@ impl Marker<'_> {
         let mut is_whole = true;
         for &member in &group.members {
             match member {
-                Member::Test(test) => {
+                Member::Test(test) | Member::Included(test) => {
                     is_whole &= self.tests[test].is_some();
-                    members.push(self.tests[test].unwrap_or(NOT_RUN));
+                    let (mut mark, share) = self.tests[test].unwrap_or((NOT_RUN, 0.0));
+                    if matches!(member, Member::Included(_)) {
+                        mark.points = share * group.included_worth;
+                    }
+                    members.push(mark);
                 }
                 Member::Group(child) => {
                     self.mark_group(child, ask_scorer)?;

@@ -12,6 +12,7 @@ use super::scoring::{CheckerScore, Scoring};
 use super::source::{Provided, Source};
 use super::task::{Checker, Role, Task};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
+use crate::text::did_you_mean;
 
 /// For one input of the user's, from which no limit can be derived.
 const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
@@ -73,6 +74,8 @@ pub struct Authoring {
     pub validators: Vec<Validator>,
     /// Called as `generator SEED SIZE` by `stress`.
     pub generator: Option<Source>,
+    /// More of them, each known by its file's name.
+    pub generators: Vec<Source>,
     /// The solution that writes missing answers.
     pub reference: Option<Source>,
     pub probes: Vec<Probe>,
@@ -83,6 +86,27 @@ pub struct Validator {
     pub source: Source,
     /// The exit codes that mean valid.
     pub valid: &'static [i32],
+    pub runs: ValidatorRuns,
+    /// [`Validator::GROUP`] in one of them stands for the group's name.
+    pub args: Vec<String>,
+}
+
+/// How often a validator sees one test.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ValidatorRuns {
+    Once,
+    /// For each group that holds the test, and is told its name.
+    ForEachGroup,
+    /// Only if this group holds the test.
+    ForGroup(usize),
+}
+
+impl Validator {
+    pub const GROUP: &str = "{subtask}";
+
+    pub fn new(source: Source, valid: &'static [i32]) -> Self {
+        Self { source, valid, runs: ValidatorRuns::Once, args: Vec::new() }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -147,9 +171,39 @@ impl Problem {
         self.tests.push(Test { group, ..test });
     }
 
-    /// A test's group, and the groups around that.
+    /// Makes a test count for one more group, unless it does already.
+    pub fn include_test(&mut self, group: usize, test: usize) {
+        if self.tests[test].holders().all(|holder| holder != group) {
+            self.groups[group].members.push(Member::Included(test));
+            self.tests[test].also_in.push(group);
+        }
+    }
+
+    /// A group, and the groups around it.
+    pub fn groups_around(&self, group: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(group), |&group| self.groups[group].parent)
+    }
+
+    /// All the groups that a test counts for. One around several of them comes more than once.
     pub fn groups_of(&self, test: usize) -> impl Iterator<Item = usize> {
-        std::iter::successors(Some(self.tests[test].group), |&group| self.groups[group].parent)
+        self.tests[test].holders().flat_map(|group| self.groups_around(group))
+    }
+
+    pub fn group_called(&self, name: &str) -> Result<usize, String> {
+        let names = || self.groups.iter().map(|group| group.name.as_str());
+        let found = names().position(|known| known == name && !name.is_empty());
+        found.ok_or_else(|| format!("there is no group `{name}`{}", did_you_mean(name, names())))
+    }
+
+    /// For each test, whether it counts for this group.
+    pub fn tests_in(&self, group: usize) -> Vec<bool> {
+        (0..self.tests.len()).map(|test| self.groups_of(test).any(|holder| holder == group)).collect()
+    }
+
+    /// A test with no data, as one would be that is added to this group.
+    pub fn blank_test_in(&self, group: usize) -> Test {
+        let like = self.tests.iter().position(|test| test.group == group);
+        Test { group, also_in: self.groups[group].included_in.clone(), ..self.blank_test(like) }
     }
 
     /// A test with no data, to be judged as the test with this index is, or else as the last.

@@ -21,28 +21,37 @@ impl Skips {
 
     /// Tests are recorded in their order.
     pub fn record(&mut self, problem: &Problem, test: usize, verdict: Verdict) {
-        let group = &problem.groups[problem.tests[test].group];
-        let only_caps = verdict == Verdict::Pc && group.aggregate.takes_shares();
-        if (verdict.is_failure() && !only_caps) || verdict == Verdict::Skip {
-            for group in problem.groups_of(test) {
-                self.failed[group] = true;
-            }
-        }
-
         let test = &problem.tests[test];
-        let stops_group = verdict.is_failure() && group.stop_at_failure;
-        let saves_waiting =
-            verdict == Verdict::Tle && self.skip_after_tle && failure_settles(problem, group, test);
-        if (stops_group || saves_waiting) && self.closed[test.group].is_none() {
-            self.closed[test.group] = Some(SkipReason::After { verdict, test: test.name.clone() });
+        for holder in test.holders() {
+            let group = &problem.groups[holder];
+            let only_caps = verdict == Verdict::Pc && group.aggregate.takes_shares();
+            if (verdict.is_failure() && !only_caps) || verdict == Verdict::Skip {
+                for group in problem.groups_around(holder) {
+                    self.failed[group] = true;
+                }
+            }
+
+            let stops_group = verdict.is_failure() && group.stop_at_failure;
+            let saves_waiting =
+                verdict == Verdict::Tle && self.skip_after_tle && failure_settles(problem, group, test);
+            if (stops_group || saves_waiting) && self.closed[holder].is_none() {
+                self.closed[holder] = Some(SkipReason::After { verdict, test: test.name.clone() });
+            }
         }
     }
 
+    /// A test runs while any group that holds it has a use for it.
     pub fn reason(&self, problem: &Problem, test: usize) -> Option<SkipReason> {
-        if let Some(reason) = &self.closed[problem.tests[test].group] {
+        let mut reasons = problem.tests[test].holders().map(|group| self.reason_in(problem, group));
+        let first = reasons.next()??;
+        reasons.all(|reason| reason.is_some()).then_some(first)
+    }
+
+    fn reason_in(&self, problem: &Problem, group: usize) -> Option<SkipReason> {
+        if let Some(reason) = &self.closed[group] {
             return Some(reason.clone());
         }
-        let mut required = problem.groups_of(test).flat_map(|group| &problem.groups[group].requires);
+        let mut required = problem.groups_around(group).flat_map(|group| &problem.groups[group].requires);
         let unmet = required.find(|&&group| self.failed[group])?;
         Some(SkipReason::Requires(problem.groups[*unmet].name.clone()))
     }

@@ -39,7 +39,7 @@ impl Entry<'_> {
         let mut seen = vec![None; problem.tests.len()];
         for (&test, result) in self.tests.iter().zip(&results) {
             let verdict = result.verdict;
-            marks[test] = Some(Mark { verdict, points: result.points });
+            marks[test] = Some((Mark { verdict, points: result.points }, result.score.unwrap_or(0.0)));
             seen[test] = Some(Seen {
                 name: &result.name,
                 verdict,

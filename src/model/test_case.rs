@@ -12,6 +12,8 @@ pub struct Test {
     pub name: String,
     /// An index into `Problem::groups`.
     pub group: usize,
+    /// The other groups that it counts for. It runs once for all.
+    pub also_in: Vec<usize>,
     /// None until the recipe has been followed.
     pub input: Option<PathBuf>,
     pub answer: Option<PathBuf>,
@@ -34,6 +36,11 @@ pub struct Test {
 }
 
 impl Test {
+    /// Its own group, and those that include it.
+    pub fn holders(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.group).chain(self.also_in.iter().copied())
+    }
+
     pub fn lacks_answer(&self) -> bool {
         self.answer.is_none() && self.answer_by_reference
     }
@@ -58,12 +65,20 @@ pub enum ScoreUse {
 }
 
 /// How to make an input that is not on disk.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Recipe {
     pub generator: Source,
     pub args: Vec<String>,
     /// The generator writes files, not stdout, and this is the name of ours.
     pub file: Option<String>,
+    /// What goes before and after the generator's output.
+    pub frame: Option<Arc<[Vec<u8>; 2]>>,
+}
+
+impl Recipe {
+    pub fn new(generator: Source, args: Vec<String>) -> Self {
+        Self { generator, args, ..Self::default() }
+    }
 }
 
 /// The hash that a generated file must have.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::browse::Catalogue;
 use super::input;
-use super::points::counts_for_points;
+use super::points::{self, Placement};
 use crate::discover::Tests;
 use crate::encoding;
 use crate::engine::data::Case;
@@ -30,6 +30,7 @@ const SIZE_LIMIT: u64 = GIB;
 pub struct AddRequest {
     pub target: Option<String>,
     pub name: Option<String>,
+    pub group: Option<String>,
     pub input: Option<PathBuf>,
     pub answer: Option<PathBuf>,
     /// Writes the answer in place of the problem's reference.
@@ -44,8 +45,7 @@ pub struct Added {
     pub by_reference: Option<(PathBuf, Vec<u8>)>,
     /// Where the answer would go, if the test has none and needs one.
     pub missing_answer: Option<PathBuf>,
-    /// The problem has points, and the test is in no group that has any.
-    pub is_for_no_points: bool,
+    pub placement: Placement,
 }
 
 /// A test that is yet to be written.
@@ -67,7 +67,7 @@ pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
     let Some(folder) = problem.tests_folder() else {
         bail!("{} is a package in another format, and is never written to", problem.id);
     };
-    let name = free_name(&problem, request.name.as_deref())?;
+    let name = free_name(&problem, request.name.as_deref(), request.group.as_deref())?;
     let is_dialogue = matches!(problem.task, Task::Replayed);
     let input_ending = if is_dialogue { dialogue::EXTENSION } else { "in" };
     let [input_path, answer_path] =
@@ -89,18 +89,23 @@ pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
     })
 }
 
-fn free_name(problem: &Problem, wanted: Option<&str>) -> Result<String> {
+fn free_name(problem: &Problem, wanted: Option<&str>, group: Option<&str>) -> Result<String> {
+    let folder = match group {
+        Some(name) => format!("{}/", problem.groups[points::chosen_group(problem, name)?].name),
+        None => String::new(),
+    };
     let taken: HashSet<_> = problem.tests.iter().map(|test| test.name.as_str()).collect();
     let Some(wanted) = wanted else {
-        let mut numbers = (1u64..).map(|number| number.to_string());
+        let mut numbers = (1u64..).map(|number| format!("{folder}{number}"));
         return Ok(numbers.find(|name| !taken.contains(name.as_str())).unwrap_or_default());
     };
     let name = wanted.trim_end_matches(".in").trim_end_matches(".interaction");
-    if taken.contains(name) {
+    let name = format!("{folder}{}", name.strip_prefix(&folder).unwrap_or(name));
+    if taken.contains(name.as_str()) {
         bail!("the test {name} exists already; choose another name");
     }
-    pairing::check_name(name)?;
-    Ok(name.into())
+    pairing::check_name(&name)?;
+    Ok(name)
 }
 
 impl AddRequest {
@@ -164,7 +169,7 @@ impl AddRequest {
         let problem = prepared.problem();
         let wants_answer = test.answer.is_none() && problem.task.yields_answer();
         let reference = if wants_answer { problem.authoring.reference.as_ref() } else { None };
-        validate_and_answer(&prepared, test, reference.is_some())?;
+        let placement = validate_and_answer(&prepared, test, reference.is_some())?;
 
         let mut new_files = NewFiles::default();
         new_files.create(&test.input_path, &test.input)?;
@@ -188,7 +193,7 @@ impl AddRequest {
         Ok(Added {
             created: new_files.keep(),
             missing_answer: (test.answer.is_none() && needs_answers).then(|| test.answer_path.clone()),
-            is_for_no_points: !counts_for_points(&reread, &test.name),
+            placement,
             by_reference: reference.map(|source| source.path.clone()).zip(test.answer.take()),
         })
     }
@@ -199,18 +204,28 @@ fn is_dialogue(input: &[u8]) -> bool {
     dialogue::turns(&String::from_utf8_lossy(input)).is_ok_and(has_both_sides)
 }
 
-fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<()> {
-    let blank = prepared.problem().blank_test(None);
+fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<Placement> {
+    let blank = points::blank_test_called(prepared.problem(), &test.name);
     let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
     prepared.session().pool.with_worker(|worker| {
-        if let Some(objection) = validator::objection(prepared, &mut worker.tools, &blank, &case.input)? {
-            bail!("the input is invalid: {objection}");
+        let objection = validator::objection(prepared, &mut worker.tools, &blank, &case.input)?;
+        let placement = Placement::of(prepared, &mut worker.tools, Some(&test.name), &case.input)?;
+        if let Some(objection) = objection {
+            match placement.meets.filter(|groups| !groups.is_empty()) {
+                Some(groups) => {
+                    bail!(
+                        "the input is invalid: {objection}\nit meets the constraints of {}",
+                        groups.join(", ")
+                    )
+                }
+                None => bail!("the input is invalid: {objection}"),
+            }
         }
         if by_reference {
             let solution = reference::build(prepared, &mut worker.tools)?;
             test.answer = Some(reference::answer(prepared, worker, &solution, &case)?.head(SIZE_LIMIT)?);
         }
-        Ok(())
+        Ok(placement)
     })
 }
 

@@ -1,14 +1,55 @@
-//! Whether a new test bears on a problem's score.
+//! The group that a new test joins, and whether it bears on the problem's score.
 
-use crate::model::Problem;
+use anyhow::{Result, anyhow};
+
+use crate::engine::Prepared;
+use crate::engine::data::Data;
+use crate::engine::tools::validator;
+use crate::exec::pool::Slot;
+use crate::model::{Problem, Test};
+
+#[derive(Default)]
+pub struct Placement {
+    /// The problem has points, and the test is in no group that has any.
+    pub is_for_no_points: bool,
+    /// The groups with points whose constraints it meets, if a validator can tell.
+    pub meets: Option<Vec<String>>,
+}
+
+impl Placement {
+    /// `name` is none for an input that is not among the problem's tests.
+    pub fn of(prepared: &Prepared, slot: &mut Slot, name: Option<&str>, input: &Data) -> Result<Self> {
+        Ok(Self {
+            is_for_no_points: name.is_some_and(|name| !counts_for_points(prepared.problem(), name)),
+            meets: validator::groups_met(prepared, slot, input)?,
+        })
+    }
+}
+
+/// The group that `--group` names.
+pub fn chosen_group(problem: &Problem, name: &str) -> Result<usize> {
+    problem.group_called(name.trim_end_matches('/')).map_err(|cause| anyhow!(cause))
+}
+
+/// A test with no data, in the groups that its name puts it in.
+pub fn blank_test_called(problem: &Problem, name: &str) -> Test {
+    match group_of(problem, name) {
+        Some(group) => problem.blank_test_in(group),
+        None => problem.blank_test(None),
+    }
+}
+
+fn group_of(problem: &Problem, test_name: &str) -> Option<usize> {
+    let mut folders = test_name.rmatch_indices('/').map(|(at, _)| &test_name[..at]);
+    folders.find_map(|folder| problem.groups.iter().position(|group| group.name == folder))
+}
 
 /// True also where the problem has no points, and so every test counts alike.
-pub fn counts_for_points(problem: &Problem, test_name: &str) -> bool {
+fn counts_for_points(problem: &Problem, test_name: &str) -> bool {
     let is_required = |index: usize| problem.groups.iter().any(|group| group.requires.contains(&index));
-    let mut groups = problem.groups.iter().enumerate();
+    let has_points = |index: usize| problem.groups[index].max_points.is_some_and(|points| points > 0.0);
     !problem.scoring.has_points()
-        || groups.any(|(index, group)| {
-            let holds_test = test_name.strip_prefix(&group.name).is_some_and(|rest| rest.starts_with('/'));
-            holds_test && (group.max_points.is_some_and(|points| points > 0.0) || is_required(index))
-        })
+        || blank_test_called(problem, test_name)
+            .holders()
+            .any(|group| has_points(group) || is_required(group))
 }

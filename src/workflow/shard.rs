@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::cache::Key;
 use crate::engine::prepare::select::{Choice, Selection};
 use crate::engine::session::Session;
+use crate::model::Source;
 use crate::model::groups::{Aggregate, Group};
 use crate::model::results::Shard;
 use crate::{files, walk};
@@ -107,6 +108,13 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
         if let Some(generator) = &problem.authoring.generator {
             add_files(&mut key, &generator.path)?;
         }
+        // One that makes no test decides nothing.
+        let is_used = |source: &&Source| {
+            problem.tests.iter().any(|test| test.recipe.as_ref().is_some_and(|it| it.generator == **source))
+        };
+        for generator in problem.authoring.generators.iter().filter(is_used) {
+            add_files(&mut key, &generator.path)?;
+        }
         for &index in solutions {
             let solution = &problem.solutions[index];
             add_files(key.add(&solution.label), &solution.source.path)?;
@@ -131,6 +139,9 @@ fn group_text(group: &Group) -> String {
         ignored,
         requires,
         max_points,
+        // These follow from the members and the points.
+        included_worth: _,
+        included_in: _,
     } = group;
     let (aggregate, args) = match aggregate {
         Aggregate::Custom(scorer) => ("Custom".into(), &scorer.args[..]),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::bench::{Bench, JUDGE};
 
-const BUDGET: &str = "2s";
+const BUDGET: &str = "3s";
 /// The real run must take this many times longer than the slowest point.
 const BEYOND: f64 = 20.0;
 

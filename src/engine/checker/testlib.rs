@@ -24,14 +24,10 @@ const PARTIAL: &str = "partially correct (";
 fn arguments(program: &Program, paths: &Paths) -> Vec<String> {
     let mut arguments = input_output_answer(program, paths);
     // Any other checker may count its arguments.
-    if is_built_on_testlib(program) {
+    if program.is_built_on_testlib() {
         arguments.extend([paths.folder.join(REPORT_FILE).display().to_string(), "-appes".into()]);
     }
     arguments
-}
-
-fn is_built_on_testlib(program: &Program) -> bool {
-    program.sources.iter().any(|(_, path)| files::name(path) == "testlib.h")
 }
 
 fn read(reply: &Reply) -> Result<Response, CheckerFault> {

@@ -1,5 +1,6 @@
 //! Making an input.
 
+use std::io::{self, Read};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
@@ -33,6 +34,11 @@ fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) ->
         });
     }
 
+    if let Some([header, footer]) = recipe.frame.as_deref() {
+        let framed = Spool::create(slot.new_path("in"))?;
+        io::copy(&mut header.chain(into.rewound()?).chain(&footer[..]), &mut framed.file())?;
+        return Ok(framed);
+    }
     let Some(name) = &recipe.file else { return Ok(into) };
     let written =
         slot.written_file(name).with_context(|| format!("the generator did not write the file {name}"))?;

@@ -9,11 +9,12 @@ use crate::exec::pool::Slot;
 use crate::exec::{Exit, Spool};
 use crate::model::cause::{Objection, ToolError};
 use crate::model::task::Role;
-use crate::model::{Test, Validator};
+use crate::model::{Problem, Test, Validator, ValidatorRuns};
 use crate::{files, walk};
 
 /// How much of its stdout is read for its reason.
 const STDOUT_BYTES: u64 = 4096;
+const GROUP_VARIABLE: &str = "JUDGE_GROUP";
 
 /// The first validator's objection to an input, if any has one.
 pub fn objection(
@@ -29,13 +30,75 @@ pub fn objection(
     }
 
     for validator in &problem.authoring.validators {
-        if reason_to_skip(prepared, slot, validator).is_none()
-            && let Some(objection) = ask(prepared, slot, validator, test, &input)?
-        {
-            return Ok(Some(objection));
+        for group in occasions(problem, validator, test) {
+            if reason_to_skip(prepared, slot, validator).is_none()
+                && let Some(mut objection) = ask(prepared, slot, validator, test, group, &input)?
+            {
+                // A mere folder of tests has no constraints of its own to speak of.
+                if validator.runs == ValidatorRuns::ForEachGroup && !has_subtasks(problem) {
+                    objection.group = None;
+                }
+                return Ok(Some(objection));
+            }
         }
     }
     Ok(None)
+}
+
+fn has_subtasks(problem: &Problem) -> bool {
+    problem.groups.iter().any(|group| group.max_points.is_some() || !group.included_in.is_empty())
+}
+
+/// For each time that a validator is to see this test, the group that it is told of.
+pub fn occasions<'a>(problem: &'a Problem, validator: &Validator, test: &Test) -> Vec<Option<&'a str>> {
+    let name = |group: usize| problem.groups.get(group).map(|group| group.name.as_str());
+    match validator.runs {
+        ValidatorRuns::Once => vec![None],
+        ValidatorRuns::ForGroup(own) => test.holders().filter(|&group| group == own).map(name).collect(),
+        ValidatorRuns::ForEachGroup => {
+            let mut names: Vec<_> = test.holders().map(name).collect();
+            names.retain(|name| name.is_some_and(|name| !name.is_empty()));
+            let needs_group = validator.args.iter().any(|word| word.contains(Validator::GROUP));
+            if names.is_empty() && !needs_group { vec![None] } else { names }
+        }
+    }
+}
+
+/// What a validator is called with. One that is not built on testlib may count its arguments.
+pub fn arguments(validator: &Validator, program: &Program, test: &Test, group: Option<&str>) -> Vec<String> {
+    let name = group.unwrap_or_default();
+    let mut args: Vec<_> = validator.args.iter().map(|word| word.replace(Validator::GROUP, name)).collect();
+    let is_told = validator.runs == ValidatorRuns::ForEachGroup && group.is_some();
+    if is_told && args.is_empty() && program.is_built_on_testlib() {
+        args = vec!["--group".into(), name.into()];
+    }
+
+    let path = &validator.source.path;
+    let names = ["", files::name(path), files::stem(path)];
+    if let Some((_, own)) =
+        test.options.validator_args.iter().find(|(name, _)| names.contains(&name.as_str()))
+    {
+        args.extend_from_slice(own);
+    }
+    args
+}
+
+/// The groups with points to which this input could be added. None if no validator would tell them apart.
+pub fn groups_met(prepared: &Prepared, slot: &mut Slot, input: &Data) -> Result<Option<Vec<String>>> {
+    let problem = prepared.problem();
+    let knows_groups = problem.authoring.validators.iter().any(|it| it.runs != ValidatorRuns::Once);
+    if !knows_groups || !problem.scoring.has_points() {
+        return Ok(None);
+    }
+    let mut names = Vec::new();
+    for (index, group) in problem.groups.iter().enumerate() {
+        if group.max_points.is_some_and(|points| points > 0.0)
+            && objection(prepared, slot, &problem.blank_test_in(index), input)?.is_none()
+        {
+            names.push(group.name.clone());
+        }
+    }
+    Ok(Some(names))
 }
 
 /// Why a validator is passed over, if its language is missing and the problem allows that.
@@ -53,19 +116,15 @@ fn ask(
     slot: &mut Slot,
     validator: &Validator,
     test: &Test,
+    group: Option<&str>,
     input: &Data,
 ) -> Result<Option<Objection>> {
     let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
     let path = &validator.source.path;
-    let names = ["", files::name(path), files::stem(path)];
-    let args = match test.options.validator_args.iter().find(|(name, _)| names.contains(&name.as_str())) {
-        Some((_, args)) => &args[..],
-        None => &[],
-    };
-
     let time = prepared.problem().tool_time();
     let stdout = Spool::empty()?;
-    let spec = super::spec(&program, args, time, Vec::new());
+    let mut spec = super::spec(&program, &arguments(validator, &program, test, group), time, Vec::new());
+    spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
     let outcome = provide_files(slot, &program, test)
         .and_then(|()| super::run(prepared, slot, spec, &input.as_stdin()?, &stdout));
     slot.tidy();
@@ -80,6 +139,7 @@ fn ask(
     outcome.stderr.extend(stdout.head(STDOUT_BYTES)?);
     Ok(Some(Objection {
         validator: files::name(path).into(),
+        group: group.map(String::from),
         failure: super::failure(&program, &outcome, time),
     }))
 }

@@ -131,8 +131,11 @@ fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
         return None;
     }
 
-    let passed: Vec<_> =
-        problem.tests.iter().map(|test| Some(Mark { verdict: Verdict::Ac, points: test.worth? })).collect();
+    let passed: Vec<_> = problem
+        .tests
+        .iter()
+        .map(|test| Some((Mark { verdict: Verdict::Ac, points: test.worth? }, 1.0)))
+        .collect();
     let marks = mark_groups(&problem.groups, &passed, &mut |_, _| bail!("a scorer decides")).ok()?;
     Some(marks[ROOT].points)
 }

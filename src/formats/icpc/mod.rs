@@ -52,7 +52,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let validator_folders = ["input_validators", "input_format_validators"];
     for mut source in package.programs(&validator_folders, languages, &mut problem.warnings)? {
         source.rules.files_in_working_folder = true;
-        problem.authoring.validators.push(Validator { source, valid: &[42] });
+        problem.authoring.validators.push(Validator::new(source, &[42]));
     }
     let scorer =
         package.programs(&["graders", "grader"], languages, &mut problem.warnings)?.into_iter().next();

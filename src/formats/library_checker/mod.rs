@@ -106,7 +106,7 @@ impl InfoReader<'_> {
         problem.checkers.push(Checker { source: checker, protocol: Protocol::ExitCode });
 
         let validator = self.program(self.info.verifier.as_deref().unwrap_or("verifier.cpp"))?;
-        problem.authoring.validators.push(Validator { source: validator, valid: &[0] });
+        problem.authoring.validators.push(Validator::new(validator, &[0]));
         Ok(())
     }
 
@@ -161,8 +161,7 @@ fn generated_test(generator: &Source, index: u64) -> Test {
     if files::extension(&generator.path) == "in" {
         test.input = Some(generator.path.with_file_name(format!("{}.in", test.name)));
     } else {
-        test.recipe =
-            Some(Recipe { generator: generator.clone(), args: vec![index.to_string()], file: None });
+        test.recipe = Some(Recipe::new(generator.clone(), vec![index.to_string()]));
     }
     test
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::config::problem_file::{PROBLEM_FILE, ProblemFile};
 use crate::config::toml_file::TomlFile;
-use crate::walk;
+use crate::{files, walk};
 
 pub struct Layer {
     pub folder: PathBuf,
@@ -47,6 +47,11 @@ impl Layers {
     /// The first whose settings have something, or else the problem's own.
     pub fn with(&self, has: impl Fn(&ProblemFile) -> bool) -> &Layer {
         self.all().find(|layer| has(&layer.keys)).unwrap_or(self.own())
+    }
+
+    /// The first that any of them has.
+    pub fn folder_called(&self, name: &str) -> Option<&PathBuf> {
+        self.all().flat_map(|layer| &layer.entries).find(|path| files::name(path) == name && path.is_dir())
     }
 
     pub fn value<T: Clone>(&self, key: impl Fn(&ProblemFile) -> &Option<T>) -> Option<T> {

@@ -5,6 +5,7 @@ mod dialogues;
 mod layers;
 mod misnamed;
 mod precedence;
+mod subtasks;
 mod test_cases;
 mod tools;
 

@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use toml::Spanned;
 
 use super::layers::{Layer, Layers};
-use crate::config::problem_file::{GroupFile, GroupScoring, ProblemFile};
+use super::subtasks::{self, Declared};
+use crate::config::problem_file::ProblemFile;
 use crate::config::toml_file::TomlFile;
 use crate::files;
 use crate::formats::pairing::{self, Pair};
-use crate::model::groups::{Aggregate, Group, Member};
-use crate::model::scoring::{CheckerScore, Scoring};
-use crate::model::{Problem, Recipe, Source, Test};
-use crate::text::did_you_mean;
+use crate::formats::programs;
+use crate::model::groups::{Aggregate, Group};
+use crate::model::{Problem, Recipe, Test};
 
 const SAMPLE: &str = "sample";
 
@@ -34,7 +33,7 @@ pub fn read(
     problem: &mut Problem,
 ) -> Result<()> {
     let Layer { file, keys, .. } = layers.with(|keys| !keys.generate.is_empty());
-    let recipes = recipes(file, keys, problem.authoring.generator.as_ref())?;
+    let recipes = recipes(file, keys, problem)?;
     let mut pairs = pairing::pair(folder, paths, |name| recipes.contains_key(name))?;
     for name in recipes.keys() {
         pairs.entry(name.clone()).or_default();
@@ -48,39 +47,39 @@ pub fn read(
 
     let root = problem.add_group(None, Group::default());
     add_foreign_tests(of_other_tools, &pairs, root, problem);
-    let indices = add_tests(in_order(pairs, &positions), recipes, root, problem);
-    for (name, group_settings) in declared {
-        let index = find_group(name, &indices, file)?;
-        problem.groups[index].requires = required_groups(index, group_settings, &indices, file)?;
-        set_points(index, group_settings, problem);
-    }
-
-    let max = problem.groups.iter().filter_map(|group| group.max_points).reduce(|sum, points| sum + points);
-    if max.is_some() {
-        problem.scoring = Scoring::Points { max, checker_gives: CheckerScore::Share };
-    }
-    Ok(())
+    let tests = in_order(pairs, &positions);
+    let indices = add_groups(&tests, &declared, &positions, root, problem);
+    add_tests(tests, recipes, &indices, problem);
+    subtasks::apply(file, &declared, &indices, problem)
 }
 
 /// The entries of `[generate]`, by test name.
-fn recipes(
-    file: &TomlFile,
-    settings: &ProblemFile,
-    generator: Option<&Source>,
-) -> Result<HashMap<String, Recipe>> {
+fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result<HashMap<String, Recipe>> {
     let mut recipes = HashMap::new();
-    for (key, args) in &settings.generate {
+    for (key, stated) in &settings.generate {
         let name = key.get_ref();
         let error = |cause: &str| file.error(key.span(), cause);
         if !files::stays_below(name) || name.split('/').any(files::is_litter) {
             return Err(error("a test's name is a path below tests/, such as \"large/07\""));
         }
 
-        let generator =
-            generator.ok_or_else(|| error("[generate] needs a generator.EXT beside this file"))?;
+        let generator = match (&stated.generator, &problem.authoring.generator) {
+            (Some(wanted), _) => {
+                programs::generator_called(wanted, problem).map_err(|cause| error(&cause))?
+            }
+            (None, Some(usual)) => usual,
+            (None, None) => {
+                let mut cause = "[generate] needs a generator.EXT beside this file".to_owned();
+                if let Some(other) = problem.authoring.generators.first() {
+                    let other = files::name(&other.path);
+                    cause += &format!(", or an entry such as {{ generator = \"{other}\", args = \"…\" }}");
+                }
+                return Err(error(&cause));
+            }
+        };
         let args =
-            shlex::split(args.get_ref()).ok_or_else(|| error("a quote in these arguments is not closed"))?;
-        recipes.insert(name.clone(), Recipe { generator: generator.clone(), args, file: None });
+            shlex::split(&stated.args).ok_or_else(|| error("a quote in these arguments is not closed"))?;
+        recipes.insert(name.clone(), Recipe::new(generator.clone(), args));
     }
     Ok(recipes)
 }
@@ -135,21 +134,38 @@ fn add_foreign_tests(
     }
 }
 
-/// Returns the index of each group by its name.
-fn add_tests(
-    tests: Vec<UnplacedTest>,
-    mut recipes: HashMap<String, Recipe>,
+/// In the order of their tests. One that only includes others stands where it is declared. Returns the
+/// index of each by its name.
+fn add_groups(
+    tests: &[UnplacedTest],
+    declared: &[Declared],
+    positions: &HashMap<&str, usize>,
     root: usize,
     problem: &mut Problem,
 ) -> HashMap<String, usize> {
+    let mut names: Vec<_> = tests.iter().map(|test| (!is_sample(&test.name), &test.group)).collect();
+    let including = declared.iter().filter(|(_, keys)| !keys.include.is_empty());
+    names.extend(including.map(|(name, _)| (true, name.get_ref())));
+    names.sort_by_key(|(is_later, name)| (*is_later, positions.get(name.as_str()).unwrap_or(&usize::MAX)));
+
     let mut indices = HashMap::new();
-    for UnplacedTest { name, group, pair } in tests {
-        let group = *indices.entry(group).or_insert_with_key(|name| {
+    for (_, name) in names {
+        if !indices.contains_key(name) {
             let group =
                 Group { name: name.clone(), aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() };
-            problem.add_group(Some(root), group)
-        });
+            indices.insert(name.clone(), problem.add_group(Some(root), group));
+        }
+    }
+    indices
+}
 
+fn add_tests(
+    tests: Vec<UnplacedTest>,
+    mut recipes: HashMap<String, Recipe>,
+    indices: &HashMap<String, usize>,
+    problem: &mut Problem,
+) {
+    for UnplacedTest { name, group, pair } in tests {
         let recipe = recipes.remove(&name);
         // An answer on disk belongs to the input on disk, and not to a generated one.
         let answer = if pair.input.is_some() { pair.answer } else { None };
@@ -164,51 +180,6 @@ fn add_tests(
             options: problem.test_options.clone(),
             ..Test::default()
         };
-        problem.add_test(group, test);
-    }
-    indices
-}
-
-fn find_group(key: &Spanned<String>, indices: &HashMap<String, usize>, file: &TomlFile) -> Result<usize> {
-    let name = key.get_ref();
-    indices.get(name).copied().ok_or_else(|| {
-        let advice = did_you_mean(name, indices.keys().map(String::as_str));
-        file.error(key.span(), format!("there are no tests in tests/{name}/{advice}"))
-    })
-}
-
-fn required_groups(
-    group: usize,
-    settings: &GroupFile,
-    indices: &HashMap<String, usize>,
-    file: &TomlFile,
-) -> Result<Vec<usize>> {
-    let mut required = Vec::new();
-    for name in &settings.requires {
-        let index = find_group(name, indices, file)?;
-        if index >= group {
-            return Err(file.error(name.span(), "a group can require only groups that are listed before it"));
-        }
-        required.push(index);
-    }
-    Ok(required)
-}
-
-/// Sets what a group and each of its tests are worth.
-fn set_points(group: usize, settings: &GroupFile, problem: &mut Problem) {
-    let group = &mut problem.groups[group];
-    group.max_points = settings.points.map(|points| points.0);
-
-    let points = group.max_points.unwrap_or(0.0);
-    let (aggregate, worth) = match settings.scoring {
-        GroupScoring::All => (Aggregate::AllOrNothing(points), points),
-        GroupScoring::Sum => (Aggregate::Sum, points / group.members.len() as f64),
-        GroupScoring::Min => (Aggregate::Min, points),
-    };
-    group.aggregate = aggregate;
-    for &member in &group.members {
-        if let Member::Test(test) = member {
-            problem.tests[test].worth = Some(worth);
-        }
+        problem.add_test(indices[&group], test);
     }
 }

@@ -10,9 +10,11 @@ use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::formats::solutions::REFERENCE_NAMES;
 use crate::model::task::{Checker, Protocol, Streams, Task};
-use crate::model::{Problem, Source, Validator};
+use crate::model::{Problem, Source, Validator, ValidatorRuns};
 use crate::text::did_you_mean;
+use crate::walk;
 
+const GENERATORS: &str = "generators";
 /// A file with one of these extensions is no tool, whatever its name.
 const NOT_TOOLS: [&str; 13] =
     ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
@@ -26,6 +28,11 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
     };
     let (checker, interactor, validator) = (find("checker")?, find("interactor")?, find("validator")?);
     problem.authoring.generator = find("generator")?;
+    if let Some(folder) = layers.folder_called(GENERATORS) {
+        let paths = walk::children(folder)?;
+        let found = paths.iter().filter(|path| is_program(path) && !files::name(path).starts_with('_'));
+        problem.authoring.generators = found.map(|path| tool_at(path, &problem.folder)).collect();
+    }
 
     problem.task = match interactor {
         Some(source) => Task::Interactive(Checker { source, protocol }),
@@ -39,7 +46,8 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
     }
     if let Some(source) = validator {
         let valid: &[i32] = if protocol == Protocol::Kattis { &[0, 42] } else { &[0] };
-        problem.authoring.validators.push(Validator { source, valid });
+        let validator = Validator { runs: ValidatorRuns::ForEachGroup, ..Validator::new(source, valid) };
+        problem.authoring.validators.push(validator);
     }
     Ok(())
 }
@@ -63,10 +71,6 @@ pub fn warn_of_sharing(problem: &mut Problem) {
 /// The program called `name`. One in an unknown language is found too, and fails by name when it is
 /// built: going on without a checker would give wrong verdicts.
 fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Source>> {
-    let is_program = |path: &Path| {
-        !(NOT_TOOLS.contains(&files::extension(path)) || is_data(path))
-            || (path.is_dir() && path.extension().is_none())
-    };
     let mut found =
         entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));
 
@@ -75,8 +79,17 @@ fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Sour
         bail!("both {} and {} could be the {name}; keep one", shown(path), shown(other));
     }
 
+    Ok(Some(tool_at(path, home)))
+}
+
+fn is_program(path: &Path) -> bool {
+    !(NOT_TOOLS.contains(&files::extension(path)) || is_data(path))
+        || (path.is_dir() && path.extension().is_none())
+}
+
+fn tool_at(path: &Path, home: &Path) -> Source {
     let source = programs::cargo_package(path, home).unwrap_or_else(|| programs::tool(path, home));
-    Ok(Some(Source { is_tool: true, ..source }))
+    Source { is_tool: true, ..source }
 }
 
 /// A test may be called `checker` or `brute` too.

@@ -38,7 +38,7 @@ fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
     refuse_unsupported(&xml, judging)?;
     read_task(&xml, judging, &mut problem)?;
     for source in xml.programs("assets/validators/validator")? {
-        problem.authoring.validators.push(Validator { source, valid: &[0] });
+        problem.authoring.validators.push(Validator::new(source, &[0]));
     }
 
     testset::read(&xml, judging, &mut problem)?;

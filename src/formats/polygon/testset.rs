@@ -163,7 +163,7 @@ impl<'a> TestsetReader<'a> {
 
         let name = files::stem(Path::new(program));
         let generator = self.generators.iter().find(|source| files::stem(&source.path) == name);
-        Ok(generator.map(|generator| Recipe { generator: generator.clone(), args: args.to_vec(), file }))
+        Ok(generator.map(|generator| Recipe { file, ..Recipe::new(generator.clone(), args.to_vec()) }))
     }
 
     /// The index of the group that an attribute names, unless that group has no tests.

@@ -85,7 +85,7 @@ fn scoring_never_turns_a_failure_into_a_pass() {
 }
 
 fn marks(problem: &Problem, verdicts: &[Verdict]) -> Vec<Mark> {
-    let mark = |(test, &verdict)| Some(Mark { verdict, points: result(test, verdict).points });
+    let mark = |(test, &verdict)| Some((Mark { verdict, points: result(test, verdict).points }, 0.0));
     let tests: Vec<_> = problem.tests.iter().zip(verdicts).map(mark).collect();
     let mut count_members =
         |_: &Scorer, members: &[Mark]| Ok(Mark { verdict: Wa, points: members.len() as f64 });

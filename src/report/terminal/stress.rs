@@ -6,7 +6,7 @@ use super::failure;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT};
 use crate::report::result::{ExitStatus, Show};
-use crate::report::words::run::NO_POINTS;
+use crate::report::words::run::{NO_POINTS, constraints_met};
 use crate::text::counted;
 use crate::units::{show_duration, show_millis, show_size};
 use crate::workflow::stress::{SavedCase, StressResult};
@@ -39,7 +39,10 @@ impl Show for StressResult {
         for path in &found.files {
             doc.add(DIM, "saved ").text(path).end();
         }
-        if found.is_for_no_points {
+        if let Some(groups) = &found.placement.meets {
+            doc.prose(0, DIM, &constraints_met(groups));
+        }
+        if found.placement.is_for_no_points {
             doc.prose(0, HINT, NO_POINTS);
         }
         console.print(doc.add(DIM, "reproduce with ").add(BOLD, &found.command).end());

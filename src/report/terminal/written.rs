@@ -6,7 +6,7 @@ use crate::files::{self, shown};
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
 use crate::report::result::{ExitStatus, Show};
-use crate::report::words::run::NO_POINTS;
+use crate::report::words::run::{NO_POINTS, constraints_met};
 use crate::text::{counted, first_lines, shell_word};
 use crate::units::show_size;
 use crate::workflow::accept::Accepted;
@@ -63,12 +63,15 @@ impl Show for Added {
                 shown(path)
             ));
         }
-        if self.is_for_no_points {
+        if self.placement.is_for_no_points {
             console.warn(NO_POINTS);
         }
         let mut doc = Doc::default();
         for path in &self.created {
             doc.add(GOOD, "created ").text(shown(path)).end();
+        }
+        if let Some(groups) = &self.placement.meets {
+            doc.prose(0, DIM, &constraints_met(groups));
         }
         if let Some((reference, answer)) = &self.by_reference {
             doc.add(DIM, format!("the answer, by {}:", files::name(reference))).end();

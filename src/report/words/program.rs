@@ -92,10 +92,14 @@ impl Display for ToolFailure {
 impl Display for Objection {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let details = details(&self.failure);
+        f.write_str(&self.validator)?;
+        if let Some(group) = &self.group {
+            write!(f, ", for the group {group}")?;
+        }
         if details.is_empty() {
-            write!(f, "{}: {}", self.validator, self.failure.ending)
+            write!(f, ": {}", self.failure.ending)
         } else {
-            write!(f, "{}: {}", self.validator, details.join("\n"))
+            write!(f, ": {}", details.join("\n"))
         }
     }
 }

@@ -7,7 +7,15 @@ use crate::model::expectation::Shortfall;
 use crate::units::show_score;
 
 pub const NO_POINTS: &str = "this test counts for no points; to make it count, move its files into the folder of a \
-                             group that has points";
+                             group that has points, or use --group";
+
+/// What a validator says of a new test.
+pub fn constraints_met(groups: &[String]) -> String {
+    if groups.is_empty() {
+        return "it meets the constraints of no group with points".into();
+    }
+    format!("it meets the constraints of {}", groups.join(", "))
+}
 
 impl Display for RunCause {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {

@@ -130,7 +130,7 @@ impl<'a> Inputs<'a> {
 
     fn generate(&self, slot: &mut Slot, seed: u64, size: u64) -> Result<Input> {
         let args = vec![seed.to_string(), size.to_string()];
-        let recipe = Recipe { generator: self.generator.clone(), args, file: None };
+        let recipe = Recipe::new(self.generator.clone(), args);
         let into = Spool::create(slot.new_path("in"))?;
         let file = generator::run(self.prepared, slot, &recipe, into)?;
 

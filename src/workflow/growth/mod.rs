@@ -15,7 +15,6 @@ use crate::engine::prepare::select::Choice;
 use crate::engine::session::Session;
 use crate::engine::{Prepared, Submission, prepare};
 use crate::exec::pool::Worker;
-use crate::files;
 use crate::formats::{native, programs};
 use crate::model::Problem;
 use crate::model::events::Events;
@@ -122,7 +121,7 @@ pub fn run(request: &GrowthRequest, events: &Events) -> Result<GrowthResult> {
 impl GrowthRequest {
     fn choose(&self, session: &Session, mut problem: Problem) -> Result<Choice> {
         if let Some(file) = &self.generator {
-            problem.authoring.generator = Some(programs::tool(&files::existing(file)?, &problem.folder));
+            problem.authoring.generator = Some(programs::chosen_generator(file, &problem)?);
         }
         let Some(generator) = problem.authoring.generator.clone() else {
             let advice = native::advice_to_start("generator", &problem, session.settings());

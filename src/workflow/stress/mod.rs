@@ -6,13 +6,14 @@ mod save;
 mod search;
 mod tester;
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 
 use super::cases;
-use super::points::counts_for_points;
+use super::points::Placement;
 use crate::engine::prepare;
 use crate::engine::session::Session;
 use crate::exec::pool::Worker;
@@ -57,9 +58,8 @@ pub struct SavedCase {
     pub original_bytes: usize,
     #[serde(skip)]
     pub bytes: usize,
-    /// The problem has points, and the test is in no group that has any.
     #[serde(skip)]
-    pub is_for_no_points: bool,
+    pub placement: Placement,
 }
 
 pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
@@ -73,6 +73,18 @@ pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
         None => search::search(&tester)?,
     };
     let elapsed = started.elapsed();
+
+    let outside = tester.outside_group.load(Relaxed);
+    if let Some(group) = request.group.as_ref().filter(|_| found.is_none() && outside > 0) {
+        if outside >= cases {
+            bail!(
+                "none of {cases} generated inputs meets the constraints of {group}; use another --generator"
+            );
+        }
+        events.warn(format!(
+            "{outside} of {cases} inputs do not meet the constraints of {group}, and were not tried"
+        ));
+    }
 
     if found.is_none()
         && let Some(size) = search::size_short_of_largest(request, cases)
@@ -141,7 +153,8 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
 
     let solution = &prepared.submissions()[found.solution].solution;
     let stem = if request.slowest { "slowest" } else { files::stem(&solution.source.path) };
-    let saved = save::save(prepared, &solution.source, stem, &found.input, case.answer)?;
+    let saved =
+        save::save(prepared, &solution.source, request.group.as_deref(), stem, &found.input, case.answer)?;
     test.name = saved.test_name.clone().unwrap_or_else(|| "the input".into());
     Ok(SavedCase {
         solution: solution.label.clone(),
@@ -151,6 +164,6 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
         command: save::reproduction(request, prepared, solution, &saved),
         original_bytes,
         bytes: found.input.len(),
-        is_for_no_points: saved.test_name.is_some_and(|name| !counts_for_points(prepared.problem(), &name)),
+        placement: Placement::of(prepared, &mut worker.tools, saved.test_name.as_deref(), &case.input)?,
     })
 }

@@ -22,6 +22,7 @@ pub struct StressRequest {
     pub files: Vec<String>,
     pub against: Option<PathBuf>,
     pub generator: Option<PathBuf>,
+    pub group: Option<String>,
     pub iterations: Option<u64>,
     pub duration: Option<Duration>,
     pub seed: u64,
@@ -52,7 +53,7 @@ impl StressRequest {
             problem.authoring.reference = Self::accepted_submission(session, problem, &choice.solutions);
         }
         if let Some(file) = &self.generator {
-            problem.authoring.generator = Some(programs::tool(&files::existing(file)?, &problem.folder));
+            problem.authoring.generator = Some(programs::chosen_generator(file, problem)?);
         }
         // A mistake in an `expect` line does not matter here.
         for solution in &mut problem.solutions {

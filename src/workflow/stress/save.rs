@@ -34,12 +34,16 @@ fn group_for(problem: &Problem, source: &Source) -> Result<&'static str> {
 pub fn save(
     prepared: &Prepared,
     source: &Source,
+    group: Option<&str>,
     stem: &str,
     input: &[u8],
     answer: Option<Data>,
 ) -> Result<Saved> {
     let problem = prepared.problem();
-    let group = group_for(problem, source)?;
+    let group = match group {
+        Some(name) => name.trim_end_matches('/'),
+        None => group_for(problem, source)?,
+    };
     let (folder, answer) = match problem.tests_folder() {
         Some(tests) => (tests.join(group), answer),
         None => {

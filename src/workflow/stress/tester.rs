@@ -1,6 +1,7 @@
 //! Trying solutions on inputs that are none of the problem's tests.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use anyhow::{Context, Result, anyhow, bail};
 
@@ -14,7 +15,7 @@ use crate::engine::tools::{generator, validator};
 use crate::engine::{Prepared, Runnable, kept, reference};
 use crate::exec::Spool;
 use crate::exec::pool::Worker;
-use crate::files::shown;
+use crate::files::{self, shown};
 use crate::formats::native;
 use crate::model::cause::Objection;
 use crate::model::events::Events;
@@ -25,6 +26,7 @@ use crate::model::verdict::Verdict;
 use crate::model::{Recipe, Test};
 use crate::units::{MIB, show_size};
 use crate::workflow::cases;
+use crate::workflow::points;
 
 const INPUT_LIMIT: u64 = 256 * MIB;
 
@@ -56,6 +58,8 @@ pub struct Tester<'a> {
     reference: Option<Runnable>,
     /// What new cases take their options from.
     template: Test,
+    /// How many inputs were passed over, since they do not meet the constraints of `--group`.
+    pub outside_group: AtomicU64,
 }
 
 /// Whether the checker takes a stored answer for right only when it is also given as the answer.
@@ -124,8 +128,13 @@ impl<'a> Tester<'a> {
         };
 
         let from = prepared.tests().first().map(|&test| &problem.tests[test]);
-        let template = from.cloned().unwrap_or_else(|| problem.blank_test(None));
-        Ok(Self { prepared, request, events, from, solutions, reference, template })
+        let template = match (&request.group, from) {
+            (Some(name), _) => problem.blank_test_in(points::chosen_group(problem, name)?),
+            (None, Some(test)) => test.clone(),
+            (None, None) => problem.blank_test(None),
+        };
+        let outside_group = AtomicU64::new(0);
+        Ok(Self { prepared, request, events, from, solutions, reference, template, outside_group })
     }
 
     pub fn all_solutions(&self) -> Range<usize> {
@@ -133,10 +142,17 @@ impl<'a> Tester<'a> {
     }
 
     pub fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
-        let source = self.prepared.problem().authoring.generator.clone();
-        let source =
-            source.context("there is no generator; add generator.EXT to the problem, or use --generator")?;
-        let recipe = Recipe { generator: source, args: vec![seed.to_string(), size.to_string()], file: None };
+        let authoring = &self.prepared.problem().authoring;
+        let source = authoring.generator.clone().with_context(|| match authoring.generators.first() {
+            Some(other) => {
+                format!(
+                    "there is no generator.EXT; choose one, as with `--generator {}`",
+                    files::name(&other.path)
+                )
+            }
+            None => "there is no generator; add generator.EXT to the problem, or use --generator".into(),
+        })?;
+        let recipe = Recipe::new(source, vec![seed.to_string(), size.to_string()]);
         let input = generator::run(self.prepared, &mut worker.tools, &recipe, Spool::empty()?)?;
         if input.size() > INPUT_LIMIT {
             bail!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT));
@@ -225,6 +241,10 @@ impl<'a> Tester<'a> {
         solutions: Range<usize>,
     ) -> Result<Option<Counterexample>> {
         let origin = format!("generator {seed} {size}");
+        if self.request.group.is_some() && self.objection(worker, &input)?.is_some() {
+            self.outside_group.fetch_add(1, Relaxed);
+            return Ok(None);
+        }
         match self.worst_result(worker, &input, solutions) {
             Ok(worst) => {
                 Ok(worst.map(|(solution, result)| Counterexample { solution, input, result, origin, size }))
