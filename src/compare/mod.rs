@@ -33,6 +33,10 @@ pub enum Spacing {
     #[serde(skip)]
     #[value(skip)]
     Bytes,
+    /// Each line has the same tokens, and blank lines at the end are free.
+    #[serde(skip)]
+    #[value(skip)]
+    TokensByLine,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -92,7 +96,8 @@ impl Comparison {
                     skip_gaps(expected, actual)?;
                     true
                 }
-                Spacing::Lines => same_line_gap(expected, actual)?,
+                Spacing::Lines => same_line_gap(expected, actual, false)?,
+                Spacing::TokensByLine => same_line_gap(expected, actual, true)?,
                 Spacing::Exact => same_gap(expected, actual, true)?,
                 Spacing::Bytes => same_gap(expected, actual, false)?,
             };
@@ -232,8 +237,13 @@ fn same_gap(
     }
 }
 
-/// Gaps match if both end the text, or they have as many newlines and the same bytes after the last.
-fn same_line_gap(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read>) -> io::Result<bool> {
+/// Gaps match if both end the text, or they have as many newlines and the same bytes, or
+/// `any_blanks`, after the last.
+fn same_line_gap(
+    expected: &mut Stream<impl Read>,
+    actual: &mut Stream<impl Read>,
+    any_blanks: bool,
+) -> io::Result<bool> {
     let within_line = |byte| byte != b'\n' && is_blank(byte);
     loop {
         while expected.peek()?.is_some_and(within_line) && expected.peek()? == actual.peek()? {
@@ -250,7 +260,7 @@ fn same_line_gap(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read
                 actual.advance(1);
             }
             (Some(b'\n'), Some(_)) | (Some(_), Some(b'\n')) => return Ok(false),
-            (Some(_), Some(_)) => return Ok(same_blanks),
+            (Some(_), Some(_)) => return Ok(same_blanks || any_blanks),
             // One text has ended. If a token follows in the other, that token is the mismatch.
             _ => {
                 skip_gaps(expected, actual)?;

@@ -24,6 +24,15 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
         let trim = |text: &str| text.trim_end_matches(|c| blank(&(c as u8))).to_owned();
         let text = match comparison.spacing {
             Spacing::Lines => trim(&text.split('\n').map(trim).collect::<Vec<_>>().join("\n")),
+            Spacing::TokensByLine => {
+                let words = |line: &str| {
+                    line.split(|c: char| blank(&(c as u8)))
+                        .filter(|word| !word.is_empty())
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                };
+                trim(&text.split('\n').map(words).collect::<Vec<_>>().join("\n"))
+            }
             Spacing::Exact => text.replace("\r\n", "\n"),
             Spacing::Tokens | Spacing::Bytes => text,
         };
@@ -99,7 +108,8 @@ fn agrees_with_the_model_across_buffer_boundaries() {
     for seed in 0..4000 {
         let rng = &mut Rng::with_seed(seed);
         let comparison = Comparison {
-            spacing: [Spacing::Tokens, Spacing::Lines, Spacing::Exact, Spacing::Bytes][rng.usize(..4)],
+            spacing: [Spacing::Tokens, Spacing::Lines, Spacing::Exact, Spacing::Bytes, Spacing::TokensByLine]
+                [rng.usize(..5)],
             ignore_case: rng.bool(),
             tolerance: [None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))]
                 [rng.usize(..3)],
