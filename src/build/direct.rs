@@ -117,6 +117,7 @@ fn program(plan: BuildPlan, cached: CachedBuild) -> Program {
 
     Program {
         working_files: working_files(&plan, &cached.folder),
+        outputs: None,
         sources: plan.sources(&cached.folder, &cached.inputs),
         key: Key::default().add(&cached.name).add_all(&plan.language.run).name(),
         checked: plan.profile.has_checks(),

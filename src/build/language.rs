@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::BuildError;
+use super::{BuildError, outputs};
 use crate::config::language::{Language, Languages};
 use crate::files::{self, shown};
 use crate::model::{Form, Source};
@@ -16,6 +16,7 @@ pub fn detect(source: &Source, languages: &Languages) -> Result<Arc<Language>, B
     let named = |name: &str| languages.named(name).cloned().map_err(BuildError::unavailable);
     let file = match (&source.form, &source.language) {
         (Form::Scripted, _) => return Ok(Arc::new(script_language())),
+        (Form::Outputs { .. }, _) => return Ok(Arc::new(outputs::language())),
         (Form::Cargo { .. }, _) => return named("rust"),
         (_, Some(name)) => return named(name),
         (Form::File, _) => source.path.clone(),

@@ -13,6 +13,7 @@ mod edition;
 mod error;
 mod family;
 mod flags;
+mod graders;
 mod head_start;
 mod imports;
 mod inputs;
@@ -23,6 +24,7 @@ mod linked;
 mod lookups;
 mod main_class;
 pub mod neighbours;
+mod outputs;
 mod plan;
 mod precompiled;
 mod probe;
@@ -120,13 +122,21 @@ impl Builder {
         let has_no_checks = profile == Profile::Checked && language.debug_flags.is_empty();
         let profile = if has_no_checks { Profile::Fast } else { profile };
 
-        match &source.form {
+        graders::require(source, &language)?;
+        let built = match &source.form {
             Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
                 "--untrusted refuses Cargo packages, because their build scripts run unconfined".into(),
             )),
-            Form::Cargo { package } => self.build_package(slot, source, package, language, profile),
-            _ => direct::build(self, slot, source, language, profile),
+            Form::Cargo { package } => self.build_package(slot, source, package, language.clone(), profile),
+            Form::Outputs { folder } => Ok(outputs::program(folder, language.clone())?),
+            _ => direct::build(self, slot, source, language.clone(), profile),
+        };
+        if let Err(BuildError::Rejected(message)) = &built
+            && let Some(advice) = graders::advice_on_stray(source, &language)
+        {
+            return Err(BuildError::Rejected(format!("{message}\nhint: {advice}")));
         }
+        built
     }
 
     /// Builds a program that the problem cannot do without.

@@ -61,8 +61,11 @@ impl<'a> BuildPlan<'a> {
         let mut toolchains: Vec<_> = compiler.iter().chain(&interpreter).cloned().collect();
         if source.form == Form::Scripted {
             // Its scripts may call these.
-            toolchains
-                .extend(["python3", "g++"].iter().filter_map(|name| builder.toolchain(name, &folder).ok()));
+            let scripts = ["build", "run"].map(|name| files::read_text(&source.path.join(name)));
+            let scripts: String = scripts.into_iter().flatten().collect();
+            let named = ["rustc", "java", "node", "go"].into_iter().filter(|name| has_word(&scripts, name));
+            let names = ["python3", "g++"].into_iter().chain(named);
+            toolchains.extend(names.filter_map(|name| builder.toolchain(name, &folder).ok()));
         }
 
         let site_has_crates = source.rules.site.is_some_and(|site| !site.facts().rust.crates.is_empty());
@@ -76,7 +79,7 @@ impl<'a> BuildPlan<'a> {
         }
         let modules = &rust_files.from_include_paths;
 
-        let is_altered = source.overlays.is_some() || !source.constants.is_empty() || !modules.is_empty();
+        let is_altered = source.is_combined() || !source.constants.is_empty() || !modules.is_empty();
         let mut in_place = None;
         if family.reports_inputs() && source.form == Form::File && !is_altered {
             // These compilers pass over a BOM, but read no UTF-16.
@@ -109,7 +112,7 @@ impl<'a> BuildPlan<'a> {
             && let Some(rustc) = &compiler
         {
             let mut names = rust_files.path_roots;
-            if site_has_crates && (source.form != Form::File || source.overlays.is_some()) {
+            if site_has_crates && (source.form != Form::File || source.is_combined()) {
                 names.extend(stage.iter().flat_map(path_roots));
             }
             let wanted = WantedCrates::new(&language.dependencies, source.rules.site, &names);
@@ -211,6 +214,10 @@ impl<'a> BuildPlan<'a> {
         }
         sources
     }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric()).any(|found| found == word)
 }
 
 fn lack_of_pypy(source: &Source, language: &Language) -> Option<String> {

@@ -8,6 +8,7 @@ use super::inputs::{CachedBuild, Inputs};
 use super::plan::BuildPlan;
 use super::program::Layout;
 use super::reported::reported_inputs;
+use super::stage::StagedFile;
 use super::{Profile, head_start};
 use crate::exec::pool::Slot;
 use crate::files;
@@ -41,7 +42,17 @@ fn may_use_header(plan: &BuildPlan) -> bool {
     // Something may come before the header in another file, or by way of a flag.
     let has_more_text = !plan.source.companions.is_empty()
         || plan.words().iter().any(|word| word.contains("-include") || word.contains("-imacros"));
-    is_gnu && !has_more_text && starts_with_header(&plan.text)
+    is_gnu && !has_more_text && (starts_with_header(&plan.text) || all_start_with_header(plan))
+}
+
+/// Of a solution and its grader: some source has the header, and no file has it anywhere but first.
+fn all_start_with_header(plan: &BuildPlan) -> bool {
+    let Some(stage) = plan.stage.as_ref().filter(|_| plan.source.graders.is_some()) else { return false };
+    let has_header = |file: &&StagedFile| memchr::memmem::find(&file.content, b"bits/stdc++.h").is_some();
+    let mut with_header = stage.files.values().filter(has_header).peekable();
+    with_header.peek().is_some()
+        && with_header
+            .all(|file| plan.language.has_extension(&file.origin) && starts_with_header(&file.content))
 }
 
 /// Makes `bits/stdc++.h.gch` in `folder`, and returns what it was made from.

@@ -113,6 +113,8 @@ pub struct Program {
     pub sources: Vec<(PathBuf, PathBuf)>,
     /// What it expects in its working folder: each file's name there, and where it is kept.
     pub working_files: Vec<(String, PathBuf)>,
+    /// If it is never run, the files that it consists of: each one's name, and where it is.
+    pub outputs: Option<Vec<(String, PathBuf)>>,
     pub(super) layout: Layout,
     /// From `-D`, as are the flags.
     pub(super) variables: Vec<(String, String)>,

@@ -11,11 +11,11 @@ use anyhow::{Result, bail};
 
 use super::family::CompilerFamily;
 use super::imports::{self, ImportedFile};
-use super::{Builder, java, source_text};
+use super::{Builder, graders, java, source_text};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::files::{self, OnPath, shown};
-use crate::model::{Form, Source};
+use crate::model::{Form, Graders, Source};
 use crate::units::{MIB, show_size};
 use crate::{encoding, walk};
 
@@ -58,7 +58,7 @@ impl Stage {
             let text = String::from_utf8_lossy(&content);
             let imported = [&imports::find(builder, source, language, family, &content), modules].concat();
             let folder = stage.add_imported(files::parent(&source.path), &imported, language)?;
-            stage.main = folder + &staged_name(source, language, &text, overlay.is_some());
+            stage.main = format!("{folder}{}", staged_name(source, language, &text)?);
             stage.add(stage.main.clone(), &source.path, content)?;
         } else {
             stage.add_folder(&source.path, language)?;
@@ -71,8 +71,25 @@ impl Stage {
         stage.has_grader = grader_files.iter().any(|name| language.has_extension(Path::new(name)));
 
         stage.fill_constants(source);
-        stage.main = stage.choose_main(source, language, &grader_files);
+        let grader = match &source.graders {
+            Some(graders) => stage.add_grader(graders, language)?,
+            None => None,
+        };
+        stage.main = grader.unwrap_or_else(|| stage.choose_main(source, language, &grader_files));
         Ok(stage)
+    }
+
+    /// Puts it beside the solution, and returns its name there.
+    fn add_grader(&mut self, graders: &Graders, language: &Language) -> Result<Option<String>> {
+        let solution = self.main.clone();
+        let folder = solution.rfind('/').map_or("", |at| &solution[..=at]);
+        let name_of = |path: &Path| format!("{folder}{}", files::name(path));
+        let main = graders::main_for(graders, language);
+        // A template for contestants may lie among them, under the very name of the solution.
+        for path in graders.others.iter().filter(|path| name_of(path) != solution).chain(main) {
+            self.add(name_of(path), path, read(path, language)?)?;
+        }
+        Ok(main.map(|path| name_of(path)))
     }
 
     fn add(&mut self, name: String, origin: &Path, content: Vec<u8>) -> Result<()> {
@@ -171,7 +188,7 @@ impl Stage {
     /// What `{source}` stands for in each run of the compiler.
     pub fn compiler_runs(&self, source: &Source, language: &Language) -> Vec<Vec<&String>> {
         let is_interpreted = language.run.iter().any(|word| word == "{source}");
-        let has_many_files = source.form != Form::File || source.overlays.is_some();
+        let has_many_files = source.form != Form::File || source.is_combined();
         let compiles_all = has_many_files && (language.whole_program || is_interpreted);
         let is_source = |name: &str| {
             let is_c_for_cpp = language.name == "cpp" && name.ends_with(".c");
@@ -220,12 +237,13 @@ fn read_without_bom(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// The name of a single file's copy. Under an overlay it keeps its own, by which a grader may import it.
-fn staged_name(source: &Source, language: &Language, text: &str, has_overlay: bool) -> String {
-    match language.source_name.as_deref() {
-        Some(name) if name.contains("{public_class}") => {
+fn staged_name(source: &Source, language: &Language, text: &str) -> Result<String> {
+    Ok(match (language.source_name.as_deref(), &source.graders) {
+        (Some(name), _) if name.contains("{public_class}") => {
             name.replace("{public_class}", java::file_class(text, files::stem(&source.path)))
         }
-        Some(name) if !has_overlay => name.into(),
+        (_, Some(graders)) => graders::solution_file(graders, language, &source.path)?,
+        (Some(name), _) if overlay_folder(source, language).is_none() => name.into(),
         _ => files::name(&source.path).into(),
-    }
+    })
 }

@@ -9,7 +9,7 @@ use toml::Spanned;
 use super::values::{ErrorBound, FileName, Points, Size, Time};
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::model::site::Site;
-use crate::model::task::Protocol;
+use crate::model::task::{Pipes, Protocol};
 use crate::model::{Limits, Problem};
 
 pub const PROBLEM_FILE: &str = "problem.toml";
@@ -102,10 +102,20 @@ pub struct ProblemFile {
     pub reference: Option<Spanned<String>>,
     /// Set on a problem that is of no use until someone writes its interactor.
     pub interactive: Option<Spanned<bool>>,
+    /// The other kinds follow from the problem's files.
+    pub task: Option<Spanned<StatedTask>>,
+    pub processes: Option<Spanned<usize>>,
+    pub pipes: Option<Spanned<Pipes>>,
     #[serde(default)]
     pub groups: BTreeMap<Spanned<String>, GroupFile>,
     #[serde(default)]
     pub generate: BTreeMap<Spanned<String>, RecipeFile>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum StatedTask {
+    OutputOnly,
 }
 
 impl ProblemFile {

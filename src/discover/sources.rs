@@ -8,7 +8,9 @@ use super::problems::Lookup;
 use super::search::{kind_of, search};
 use crate::files::{self, shown};
 use crate::formats::programs::own_name;
-use crate::formats::{Kind, Surroundings, native, programs, solutions};
+use crate::formats::{Kind, Surroundings, native, outputs, programs, solutions};
+use crate::model::expectation::Expectation;
+use crate::model::task::Task;
 use crate::model::{Problem, Solution};
 use crate::text::shell_word;
 
@@ -124,6 +126,23 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
     advice
 }
 
+fn newcomer(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Solution {
+    let faulty = |fault: String| {
+        let source = programs::plain(path, &problem.folder);
+        Solution {
+            fault: Some(fault),
+            ..Solution::new(surroundings.label(path), source, Expectation::default())
+        }
+    };
+    if !matches!(problem.task, Task::OutputOnly) && outputs::is_set(path, surroundings.cache) {
+        return faulty("it holds outputs, which only a problem with `task = \"output-only\"` takes".into());
+    }
+    match solutions::source_at(surroundings, problem, path) {
+        Ok(source) => solutions::describe(surroundings, problem, problem.provided.added_to(source)),
+        Err(error) => faulty(format!("{error:#}")),
+    }
+}
+
 /// Puts these files in place of a problem's own solutions. One that the problem knows keeps what the
 /// problem says of it. Returns those that are left out.
 pub fn replace_solutions(
@@ -137,10 +156,7 @@ pub fn replace_solutions(
     for path in paths.iter().filter(|path| seen.insert(*path)) {
         named.push(match known.get(path) {
             Some(&own) => own.clone(),
-            None => {
-                let source = problem.provided.added_to(programs::solution(path, &problem.folder));
-                solutions::describe(surroundings, problem, source)
-            }
+            None => newcomer(surroundings, problem, path),
         });
     }
 

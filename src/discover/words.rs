@@ -11,7 +11,7 @@ use super::search::{Matches, kind_of};
 use super::sources;
 use crate::files::{self, shown};
 use crate::formats::programs::MANIFEST;
-use crate::formats::{Kind, archive, solutions};
+use crate::formats::{Kind, archive, outputs, solutions};
 use crate::walk;
 
 /// A file with one of these is no source, whatever `--lang` says.
@@ -59,6 +59,20 @@ pub struct WordReader<'a> {
 impl WordReader<'_> {
     /// The first rule that fits decides.
     pub fn meaning(&mut self, word: &str) -> Result<Meaning> {
+        let meaning = self.plain_meaning(word)?;
+        let means_nothing = match &meaning {
+            Meaning::Problems(matches) => matches.iter().all(Result::is_err),
+            other => matches!(other, Meaning::Nothing(_)),
+        };
+        let path = files::absolute(Path::new(word))?;
+        let lies_among_solutions = self.lookup.id_of_solution(&path).is_some_and(|id| !path.ends_with(id));
+        if (means_nothing || lies_among_solutions) && outputs::is_set(&path, self.lookup.0.cache) {
+            return Ok(Meaning::Sources(vec![path]));
+        }
+        Ok(meaning)
+    }
+
+    fn plain_meaning(&mut self, word: &str) -> Result<Meaning> {
         let lookup = self.lookup;
         let path = files::absolute(Path::new(word))?;
         if path.is_file() && lookup.0.settings.languages.of_file(&path).is_some() {
@@ -155,7 +169,11 @@ impl WordReader<'_> {
     }
 
     pub fn hand_in(&mut self, word: &str) -> Result<Meaning> {
-        let sources = hand_ins::sources(&self.lookup, &files::absolute(Path::new(word))?, &mut self.warnings);
+        let path = files::absolute(Path::new(word))?;
+        let sources = hand_ins::sources(&self.lookup, &path, &mut self.warnings);
+        if sources.is_err() && outputs::is_set(&path, self.lookup.0.cache) {
+            return Ok(Meaning::Sources(vec![path]));
+        }
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))
     }
 

@@ -1,6 +1,8 @@
 //! Running one program under limits. This module reports facts and never gives a verdict.
 #![allow(unsafe_code)]
 
+#[cfg(unix)]
+pub mod fifo;
 pub mod foreground;
 mod gate;
 mod head_and_tail;
@@ -19,6 +21,8 @@ pub mod samples;
 mod scratch;
 mod spool;
 mod stopwatch;
+#[cfg(unix)]
+pub mod talkers;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -2,10 +2,12 @@
 
 pub mod archive;
 mod expect_line;
+mod graders;
 mod icpc;
 mod library_checker;
 mod links;
 pub mod native;
+pub mod outputs;
 pub mod pairing;
 mod polygon;
 pub mod programs;
@@ -22,8 +24,13 @@ use crate::model::Problem;
 pub use reader::{Format, Kind, Location, Surroundings};
 
 /// The first that fits a folder reads it.
-static FORMATS: [Format; 5] =
-    [native::DECLARED, icpc::FORMAT, polygon::FORMAT, library_checker::FORMAT, native::BARE];
+static FORMATS: [Format; 5] = [
+    native::DECLARED,
+    icpc::FORMAT,
+    polygon::FORMAT,
+    library_checker::FORMAT,
+    native::BARE,
+];
 
 pub fn format_of(folder: &Path) -> Option<&'static Format> {
     FORMATS.iter().find(|format| (format.is_at)(folder))

@@ -4,14 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 
-use super::expect_line;
 use super::programs::{self, MANIFEST};
 use super::reader::Surroundings;
+use super::{archive, expect_line, outputs};
 use crate::config::Workspace;
 use crate::files::{self, shown};
 use crate::model::expectation::Expectation;
+use crate::model::task::Task;
 use crate::model::test_names::without_txt;
-use crate::model::{Problem, Solution, Source};
+use crate::model::{Form, Problem, Solution, Source};
 use crate::{encoding, walk};
 
 pub const TOOL_NAMES: [&str; 4] = ["checker", "interactor", "validator", "generator"];
@@ -40,7 +41,32 @@ pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<
         }
         _ => in_problem_folder(surroundings, problem)?,
     };
-    Ok(paths.iter().map(|path| programs::solution(path, &problem.folder)).collect())
+    paths.iter().map(|path| source_at(surroundings, problem, path)).collect()
+}
+
+/// A program, or in an output-only task perhaps a set of outputs.
+pub fn source_at(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Result<Source> {
+    if matches!(problem.task, Task::OutputOnly) && is_folder_or_zip(path) {
+        return outputs::source(path, &problem.folder, surroundings.cache);
+    }
+    Ok(programs::solution(path, &problem.folder))
+}
+
+fn is_folder_or_zip(path: &Path) -> bool {
+    archive::is_archive(path) || (path.is_dir() && !path.join(MANIFEST).is_file())
+}
+
+/// The solutions in a folder that holds nothing else.
+fn in_solutions_folder(
+    surroundings: &Surroundings,
+    folder: &Path,
+    problem: &mut Problem,
+) -> Result<Vec<PathBuf>> {
+    let mut paths = in_folder(surroundings, folder, &mut problem.warnings)?;
+    if matches!(problem.task, Task::OutputOnly) && !folder.join(MANIFEST).is_file() {
+        paths.extend(visible_children(folder)?.into_iter().filter(|path| is_folder_or_zip(path)));
+    }
+    Ok(paths)
 }
 
 fn in_workspace(
@@ -62,7 +88,7 @@ fn in_workspace(
     // Where the file system ignores case, a.c and a.C are one file.
     paths.dedup_by(|later, first| dunce::canonicalize(later).ok() == dunce::canonicalize(first).ok());
 
-    paths.extend(in_folder(surroundings, &folder, &mut problem.warnings)?);
+    paths.extend(in_solutions_folder(surroundings, &folder, problem)?);
 
     let misplaced = problem.folder.join("solutions");
     if misplaced.is_dir() {
@@ -77,9 +103,9 @@ fn in_workspace(
 fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<PathBuf>> {
     let is_tool = |path: &Path| TOOL_NAMES.iter().any(|name| files::stem(path).eq_ignore_ascii_case(name));
     let mut paths = in_folder(surroundings, &problem.folder, &mut problem.warnings)?;
-    paths.retain(|path| !is_tool(path));
+    paths.retain(|path| !is_tool(path) && problem.task.tools().iter().all(|(_, tool)| tool.path != *path));
 
-    paths.extend(in_folder(surroundings, &problem.folder.join("solutions"), &mut problem.warnings)?);
+    paths.extend(in_solutions_folder(surroundings, &problem.folder.join("solutions"), problem)?);
     Ok(paths)
 }
 
@@ -150,9 +176,12 @@ pub fn describe(surroundings: &Surroundings, problem: &Problem, source: Source) 
 }
 
 fn stated_expectation(problem: &Problem, source: &Source) -> Result<Expectation> {
-    let is_folder = source.path.is_dir();
-    let file = if is_folder { source.path.join("src/main.rs") } else { source.path.clone() };
-    if is_folder && !file.exists() {
+    let file = match &source.form {
+        Form::Outputs { folder } => folder.join(outputs::EXPECT_FILE),
+        _ if source.path.is_dir() => source.path.join("src/main.rs"),
+        _ => source.path.clone(),
+    };
+    if file != source.path && !file.exists() {
         return Ok(Expectation::default());
     }
 

@@ -74,6 +74,9 @@ pub enum Cause {
     BothWriting,
     LeftDialogue(Departure),
     NoOutputFile(String),
+    /// A set of outputs lacks the file that would have this name.
+    MissingOutput(String),
+    SeveralOutputs(Vec<String>),
     /// The comparison stopped at `at`. Explaining the test reads what stands there.
     WrongOutput {
         at: Mismatch,
@@ -125,7 +128,14 @@ pub enum Remark {
     FlushHint,
     /// It ran under CPython, where the package's own system has PyPy.
     PypyMissing,
-    InteractorUsed(Duration),
+    PartnerUsed(Role, Duration),
+    /// Of several, the one that failed, counted from 0.
+    InProcess(usize),
+    TimesAdded(Vec<Duration>),
+    /// Its verdict, over which the solution's own failure counts.
+    ManagerSaid(String),
+    /// A manager failed, and so did the solution, with this exit.
+    SolutionEnded(Exit),
     Crash(Crash),
     Refused(Refusal),
     /// The share of the time limit that an accepted run took.
@@ -214,6 +224,9 @@ pub enum CheckerFault {
     ZeroUnderKattis,
     KattisCodeUnderTestlib(i32),
     PointsNotPrinted,
+    NoScoreOnStdout,
+    /// In its own words.
+    GaveUp(String),
     /// One of them may be a quotation of the solution's output.
     SeveralScores,
     TwoScoreFiles,

@@ -29,6 +29,6 @@ pub mod verdict;
 
 pub use limits::Limits;
 pub use problem::{Problem, Solution, Validator, ValidatorRuns};
-pub use source::{BuildRules, Define, Form, Provided, Source};
+pub use source::{BuildRules, Define, Form, Graders, Provided, Source};
 pub use source_line::SourceLine;
 pub use test_case::{Digest, OtherAnswer, Probe, ProbeKind, Recipe, ScoreUse, Test, TestOptions};

@@ -9,7 +9,7 @@ use super::groups::{Aggregate, Group, Member};
 use super::limits::{DerivedLimit, Limits};
 use super::policies::{MissingLanguage, Policies, Storage};
 use super::scoring::{CheckerScore, Scoring};
-use super::source::{Provided, Source};
+use super::source::{Form, Provided, Source};
 use super::task::{Checker, Role, Task};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 use crate::text::did_you_mean;
@@ -126,6 +126,11 @@ pub struct Solution {
 impl Solution {
     pub fn new(label: String, source: Source, expectation: Expectation) -> Self {
         Self { label, source, expectation, skip: None, fault: None, only_for_timing: false }
+    }
+
+    /// Whether it can be tried on an input that is none of the problem's tests.
+    pub fn takes_any_input(&self) -> bool {
+        self.skip.is_none() && !matches!(self.source.form, Form::Outputs { .. })
     }
 }
 

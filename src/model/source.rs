@@ -17,6 +17,8 @@ pub enum Form {
     Scripted,
     /// A binary of a Cargo package: the one whose source is the path, or else the only one.
     Cargo { package: PathBuf },
+    /// No program, but a file for each test of an output-only task. A zip is unpacked to the folder.
+    Outputs { folder: PathBuf },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -35,6 +37,7 @@ pub struct Source {
     pub defines: Arc<Vec<Define>>,
     /// Holds a folder for each language, whose files are laid over the program's own.
     pub overlays: Option<PathBuf>,
+    pub graders: Option<Arc<Graders>>,
     /// Values for `{{name}}` in its files.
     pub constants: Arc<Vec<(String, String)>>,
     pub rules: BuildRules,
@@ -42,6 +45,32 @@ pub struct Source {
     pub home: PathBuf,
     /// Part of the problem rather than a solution, and so trusted.
     pub is_tool: bool,
+}
+
+impl Source {
+    /// Whether it is built together with files of the problem's.
+    pub fn is_combined(&self) -> bool {
+        self.overlays.is_some() || self.graders.is_some()
+    }
+}
+
+/// The code that calls a solution's functions, for each language that the problem can be solved in.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Graders {
+    /// The files with `main`; their extensions tell their languages.
+    pub mains: Vec<PathBuf>,
+    /// Headers and the like, which every solution is built beside.
+    pub others: Vec<PathBuf>,
+    /// A grader may import the solution by this name, or else as `solution`.
+    pub task_name: String,
+    /// The path of one more grader, but for its extension.
+    pub place: PathBuf,
+}
+
+impl Graders {
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.mains.iter().chain(&self.others)
+    }
 }
 
 /// A macro, a `cfg` or an environment variable, as the language has it.
@@ -96,13 +125,22 @@ pub struct BuildRules {
 #[derive(Clone, Debug, Default)]
 pub struct Provided {
     pub overlays: Option<PathBuf>,
+    pub graders: Option<Arc<Graders>>,
+    /// By a source's extension, flags for its compiler.
+    pub flags: Vec<(&'static str, Vec<String>)>,
     pub constants: Arc<Vec<(String, String)>>,
     pub rules: BuildRules,
 }
 
 impl Provided {
-    pub fn added_to(&self, source: Source) -> Source {
+    pub fn added_to(&self, mut source: Source) -> Source {
+        for (extension, flags) in &self.flags {
+            if source.path.extension().is_some_and(|own| own == *extension) {
+                source.flags.extend_from_slice(flags);
+            }
+        }
         Source {
+            graders: self.graders.clone(),
             overlays: self.overlays.clone(),
             constants: self.constants.clone(),
             rules: self.rules,

@@ -14,6 +14,34 @@ pub enum Task {
     Interactive(Checker),
     /// It is interactive, but has no interactor. Each input is a written dialogue that the solution must follow.
     Replayed,
+    /// Copies of the solution talk to a manager, and not to each other.
+    Communication(Communication),
+    /// The solution runs twice: it reads the input and writes a file, and then reads that and writes an output.
+    TwoSteps,
+    /// A solution is a set of outputs, or a program that writes them.
+    OutputOnly,
+}
+
+#[derive(Clone, Debug)]
+pub struct Communication {
+    /// It gives the verdict as a CMS checker does, or else writes the output for the problem's checker.
+    pub manager: Source,
+    pub processes: usize,
+    pub pipes: Pipes,
+}
+
+impl Communication {
+    pub const MOST_PROCESSES: usize = 64;
+}
+
+/// How a process gets its two pipes.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Pipes {
+    /// As its stdin and stdout.
+    Stdio,
+    /// As paths among its arguments.
+    Named,
 }
 
 impl Default for Task {
@@ -26,7 +54,8 @@ impl Task {
     /// The programs that run beside a solution.
     pub fn tools(&self) -> Vec<(Role, &Source)> {
         match self {
-            Self::Batch(_) | Self::Replayed => Vec::new(),
+            Self::Batch(_) | Self::Replayed | Self::TwoSteps | Self::OutputOnly => Vec::new(),
+            Self::Communication(task) => vec![(Role::Manager, &task.manager)],
             Self::Interactive(interactor) => vec![(Role::Interactor, &interactor.source)],
         }
     }
@@ -34,8 +63,17 @@ impl Task {
     /// Whether a run leaves the solution's own output, of the same kind as an answer file.
     pub fn yields_answer(&self) -> bool {
         match self {
-            Self::Batch(_) => true,
-            Self::Interactive(_) | Self::Replayed => false,
+            Self::Batch(_) | Self::TwoSteps | Self::OutputOnly => true,
+            Self::Interactive(_) | Self::Replayed | Self::Communication(_) => false,
+        }
+    }
+
+    /// How many times the solution is started for one test.
+    pub fn processes(&self) -> usize {
+        match self {
+            Self::Communication(task) => task.processes,
+            Self::TwoSteps => 2,
+            _ => 1,
         }
     }
 }
@@ -61,6 +99,7 @@ pub enum Protocol {
     #[default]
     Testlib,
     Kattis,
+    Cms,
     /// Called as testlib is, but every exit code above zero rejects.
     #[serde(skip)]
     ExitCode,
@@ -77,6 +116,7 @@ pub enum Protocol {
 pub enum Role {
     Checker,
     Interactor,
+    Manager,
     Validator,
     Generator,
     /// Combines the marks of a group.
@@ -90,6 +130,7 @@ impl fmt::Display for Role {
         f.write_str(match self {
             Self::Checker => "checker",
             Self::Interactor => "interactor",
+            Self::Manager => "manager",
             Self::Validator => "validator",
             Self::Generator => "generator",
             Self::Scorer => "group scorer",

@@ -11,6 +11,7 @@ use crate::engine::session::Session;
 use crate::model::Source;
 use crate::model::groups::{Aggregate, Group};
 use crate::model::results::Shard;
+use crate::model::task::{Communication, Task};
 use crate::{files, walk};
 
 pub(super) const SHARD_LIMIT: usize = 100_000;
@@ -107,6 +108,12 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
         }
         if let Some(generator) = &problem.authoring.generator {
             add_files(&mut key, &generator.path)?;
+        }
+        for path in problem.provided.graders.iter().flat_map(|graders| graders.files()) {
+            add_files(&mut key, path)?;
+        }
+        if let Task::Communication(Communication { processes, pipes, .. }) = problem.task {
+            key.add(format!("{processes} {pipes:?}"));
         }
         // One that makes no test decides nothing.
         let is_used = |source: &&Source| {

@@ -73,6 +73,7 @@ impl Builder {
 
         Ok(Program {
             working_files: Vec::new(),
+            outputs: None,
             key: cached.name,
             checked,
             lacks_pypy: false,

@@ -1,5 +1,6 @@
 //! Checking an output: by the problem's checkers, with one file for each protocol, or by comparison.
 
+mod cms;
 mod exit_code;
 mod kattis;
 mod protocol;
@@ -19,7 +20,7 @@ use crate::build::Program;
 use crate::cancel::Cancel;
 use crate::exec::pool::{Slot, Worker};
 use crate::exec::{Attachments, RunOutcome, RunSpec, Spool};
-use crate::model::cause::Cause;
+use crate::model::cause::{Cause, CheckerFault};
 use crate::model::decision::Decision;
 use crate::model::task::{Checker, Protocol, Role};
 use crate::model::verdict::Verdict;
@@ -30,6 +31,7 @@ fn convention(protocol: Protocol) -> &'static Convention {
     match protocol {
         Protocol::Testlib => &testlib::CONVENTION,
         Protocol::Kattis => &kattis::CONVENTION,
+        Protocol::Cms => &cms::CONVENTION,
         Protocol::ExitCode => &exit_code::CONVENTION,
         Protocol::InputOutput => &exit_code::WITHOUT_ANSWER,
         Protocol::Shell => &shell::CONVENTION,
@@ -45,6 +47,45 @@ pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Resul
         }
         _ if !attempt.check => Ok(Decision::plain(Verdict::Ran)),
         _ => check_output(attempt.prepared, slot, attempt.case, &execution.output, attempt.cancel),
+    }
+}
+
+/// What a manager said, in the `slot` where it has just run.
+pub(super) fn of_manager(
+    prepared: &Prepared,
+    manager: &Program,
+    slot: &Slot,
+    outcome: &RunOutcome,
+    stdout: &Spool,
+) -> Result<Decision> {
+    let problem = prepared.problem();
+    let reply = Reply {
+        program: manager,
+        slot,
+        outcome,
+        stdout: &stdout.head(FEEDBACK_BYTES)?,
+        solution_output: &Vec::new,
+        awaited: &[],
+        time: problem.tool_time(),
+    };
+    Ok(if problem.checkers.is_empty() {
+        decision_of(Role::Manager, (cms::CONVENTION.read)(&reply))
+    } else if outcome.succeeded() {
+        Decision::plain(Verdict::Ac)
+    } else {
+        Decision::fault(Role::Manager, reply.failure())
+    })
+}
+
+fn decision_of(role: Role, read: Result<Response, CheckerFault>) -> Decision {
+    match read {
+        Ok(Response { accepted: true, message, award }) => {
+            Decision { award, ..Decision::new(Verdict::Ac, Cause::Accepted { message }) }
+        }
+        Ok(Response { message, award, .. }) => {
+            Decision { award, ..Decision::new(Verdict::Wa, Cause::Rejected { by: role, message }) }
+        }
+        Err(fault) => Decision::fault(role, fault),
     }
 }
 
@@ -191,14 +232,6 @@ impl<'a> Call<'a> {
     ) -> Decision {
         let Self { program, time, ref awaited, .. } = *self;
         let reply = Reply { program, slot, outcome, stdout, solution_output, awaited, time };
-        match (self.convention.read)(&reply) {
-            Ok(Response { accepted: true, message, award }) => {
-                Decision { award, ..Decision::new(Verdict::Ac, Cause::Accepted { message }) }
-            }
-            Ok(Response { message, award, .. }) => {
-                Decision { award, ..Decision::new(Verdict::Wa, Cause::Rejected { by: self.role, message }) }
-            }
-            Err(fault) => Decision::fault(self.role, fault),
-        }
+        decision_of(self.role, (self.convention.read)(&reply))
     }
 }

@@ -53,6 +53,7 @@ fn size_over(source: &Source, limit: u64) -> Option<u64> {
     let paths = match &source.form {
         Form::Cargo { package } if *package == source.path => vec![package.join("src/main.rs")],
         Form::Folder | Form::Scripted => walk::files_below(&source.path).ok()?,
+        Form::Outputs { .. } => return None,
         Form::File | Form::Cargo { .. } => vec![source.path.clone()],
     };
     let mut size = 0;

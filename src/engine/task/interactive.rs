@@ -21,12 +21,12 @@ use crate::model::decision::Decision;
 use crate::model::task::{Checker, Role};
 use crate::model::verdict::Verdict;
 
-const TICK: Duration = Duration::from_millis(10);
+pub(super) const TICK: Duration = Duration::from_millis(10);
 /// A solution that crashes on an interactor's last message can be gone before the interactor is. A
 /// rejection that comes this soon, with no end of input to prompt it, counts as first.
-const GRACE: Duration = Duration::from_millis(100);
+pub(super) const GRACE: Duration = Duration::from_millis(100);
 /// An interactor that is still at work, as on a busy machine, has this long.
-const LONGEST_GRACE: Duration = Duration::from_secs(5);
+pub(super) const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
 pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> Result<Execution> {
     let solution_spec = attempt.set_up(&mut worker.solution)?;
@@ -229,7 +229,10 @@ impl Dialogue {
     }
 }
 
-fn start<'scope>(scope: &'scope Scope<'scope, '_>, work: impl FnOnce() + Send + 'scope) -> Result<()> {
+pub(super) fn start<'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    work: impl FnOnce() + Send + 'scope,
+) -> Result<()> {
     let started = std::thread::Builder::new().spawn_scoped(scope, work);
     started.context("cannot start a thread; raise `ulimit -u`, or lower --jobs")?;
     Ok(())
@@ -264,7 +267,7 @@ impl Record {
             Decision::new(Verdict::Tle, Cause::BothWriting)
         } else if let Some(mut failure) = failure {
             if matches!(outcome.stopped, Some(Stop::Idle | Stop::Wall)) {
-                failure.explanation.remarks.push(Remark::InteractorUsed(interactor.time()));
+                failure.explanation.remarks.push(Remark::PartnerUsed(Role::Interactor, interactor.time()));
             }
             failure
         } else {

@@ -2,14 +2,19 @@
 
 mod batch;
 pub mod by_hand;
+#[cfg(unix)]
+mod communication;
 mod interactive;
+mod outputs;
+mod processes;
 pub mod replay;
+mod two_steps;
 
 use anyhow::Result;
 
 use super::attempt::{Attempt, Execution};
 use crate::exec::pool::Worker;
-use crate::model::task::Task;
+use crate::model::task::{Streams, Task};
 
 pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let execution = match &attempt.prepared.problem().task {
@@ -18,6 +23,17 @@ pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Executio
         }
         Task::Interactive(interactor) => interactive::execute(worker, attempt, interactor),
         Task::Replayed => replay::execute(worker, attempt),
+        #[cfg(unix)]
+        Task::Communication(task) => communication::execute(worker, attempt, task),
+        #[cfg(not(unix))]
+        Task::Communication(_) => {
+            anyhow::bail!("a manager needs named pipes, which this system lacks; use WSL")
+        }
+        Task::TwoSteps => two_steps::execute(&mut worker.solution, attempt),
+        Task::OutputOnly => match &attempt.runnable.program.outputs {
+            Some(files) => outputs::execute(&mut worker.solution, attempt, files),
+            None => batch::execute(&mut worker.solution, attempt, &Streams::default()),
+        },
     };
     // A later pass must find nothing of this one.
     worker.solution.tidy();
@@ -26,5 +42,5 @@ pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Executio
 
 /// Whether programs run beside the solution, for which it may have to wait.
 pub(super) fn waits_for_tools(task: &Task) -> bool {
-    !matches!(task, Task::Batch(_))
+    !task.yields_answer()
 }

@@ -75,3 +75,24 @@ impl Drop for PinnedThread {
         TAKEN[self.processor].store(false, Relaxed);
     }
 }
+
+/// Threads that are kept on one processor. In a dialogue only one side runs at a time, and waking a
+/// sleeping processor costs several times more than switching on a busy one.
+#[derive(Default)]
+pub struct Huddle(Vec<Pid>);
+
+impl Huddle {
+    /// Pins these, unless some are pinned already. With none, all are let go.
+    pub fn set(&mut self, threads: impl Iterator<Item = i32>) {
+        let threads: Vec<_> = threads.filter_map(Pid::from_raw).collect();
+        if threads.is_empty() == self.0.is_empty() {
+            return;
+        }
+        let cpus = if threads.is_empty() { sched_getaffinity(None) } else { Ok(single_cpu(sched_getcpu())) };
+        let Ok(cpus) = cpus else { return };
+        for &thread in self.0.iter().chain(&threads) {
+            _ = sched_setaffinity(Some(thread), &cpus);
+        }
+        self.0 = threads;
+    }
+}

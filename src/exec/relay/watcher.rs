@@ -4,11 +4,8 @@ use std::fs;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use rustix::process::Pid;
-use rustix::thread::{sched_getaffinity, sched_getcpu, sched_setaffinity};
-
 use super::{Party, Relay, Speaker, Stall};
-use crate::exec::linux::affinity::single_cpu;
+use crate::exec::linux::affinity::Huddle;
 use crate::exec::linux::procfs::{self, Descendants, State};
 
 /// How long a deadlock must last if a program has several threads: a timed wait may yet end it.
@@ -28,8 +25,7 @@ pub struct Watcher {
     messages: u64,
     stalled_since: Option<Instant>,
     descendants: [Option<Descendants>; 2],
-    /// The threads that are pinned to one processor.
-    pinned: Vec<Pid>,
+    huddle: Huddle,
 }
 
 impl Watcher {
@@ -38,11 +34,8 @@ impl Watcher {
         let messages = relay.messages.load(Relaxed);
         let new_messages = messages - self.messages;
         self.messages = messages;
-        if new_messages >= BUSY_MESSAGES {
-            self.pin(relay);
-        } else {
-            self.unpin();
-        }
+        let ids = relay.parties.iter().flat_map(|party| [&party.pid, &party.relay_thread]);
+        self.huddle.set(ids.filter(|_| new_messages >= BUSY_MESSAGES).map(|id| id.load(Relaxed) as i32));
 
         // A look is not atomic, but two that find a stall with no message between them prove it.
         if new_messages == 0
@@ -68,31 +61,6 @@ impl Watcher {
         // If it has exited, word of that is on its way.
         let has_exited = procfs::stat(interactor).is_none_or(|stat| stat.has_exited);
         has_exited || procfs::has_ready_thread(interactor)
-    }
-
-    /// In a dialogue only one side runs at a time, and waking a sleeping processor costs several
-    /// times more than switching on a busy one.
-    fn pin(&mut self, relay: &Relay) {
-        if !self.pinned.is_empty() {
-            return;
-        }
-        let ids = relay.parties.iter().flat_map(|party| [&party.pid, &party.relay_thread]);
-        self.pinned.extend(ids.filter_map(|id| Pid::from_raw(id.load(Relaxed) as i32)));
-
-        let this_cpu = single_cpu(sched_getcpu());
-        for &thread in &self.pinned {
-            _ = sched_setaffinity(Some(thread), &this_cpu);
-        }
-    }
-
-    fn unpin(&mut self) {
-        if !self.pinned.is_empty()
-            && let Ok(all_cpus) = sched_getaffinity(None)
-        {
-            for thread in self.pinned.drain(..) {
-                _ = sched_setaffinity(Some(thread), &all_cpus);
-            }
-        }
     }
 
     /// The stall that the programs seem to be in, and how long it must last to count.

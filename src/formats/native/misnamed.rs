@@ -27,6 +27,14 @@ pub fn warnings(entries: &[PathBuf], languages: &Languages) -> Vec<String> {
 
         let source = Path::new(without_txt(&name));
         let stem = files::stem(source);
+        if stem == "grader" && (path.is_dir() || languages.of_file(source).is_some()) && !has_stem("graders")
+        {
+            let folder = shown(&files::parent(path).join("graders"));
+            warnings.push(format!(
+                "{} is not built with the solutions; a grader belongs in {folder}/",
+                shown(path)
+            ));
+        }
         for (tool, others) in OTHER_NAMES {
             let is_near = others.contains(&stem) || stem.split(['_', '-']).any(|part| part == tool);
             if is_near && languages.of_file(source).is_some() && !name.starts_with('_') && !has_stem(tool) {

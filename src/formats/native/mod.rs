@@ -6,6 +6,7 @@ mod layers;
 mod misnamed;
 mod precedence;
 mod subtasks;
+mod task;
 mod test_cases;
 mod tools;
 
@@ -138,7 +139,8 @@ pub fn read_at(
         Arc::new(TestOptions { comparison: rules.comparison(None), ..TestOptions::default() });
     problem.provided.rules.site = rules.site();
 
-    tools::read(&layers, rules.protocol(), &mut problem)?;
+    let interactor = tools::read(&layers, rules.protocol(), &mut problem)?;
+    task::read(&layers, place, interactor, rules.protocol(), &mut problem)?;
     if place.among_others {
         tools::warn_of_sharing(&mut problem);
     }

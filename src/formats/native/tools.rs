@@ -9,7 +9,7 @@ use super::layers::{Layer, Layers};
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::formats::solutions::REFERENCE_NAMES;
-use crate::model::task::{Checker, Protocol, Streams, Task};
+use crate::model::task::{Checker, Protocol};
 use crate::model::{Problem, Source, Validator, ValidatorRuns};
 use crate::text::did_you_mean;
 use crate::walk;
@@ -20,8 +20,8 @@ const NOT_TOOLS: [&str; 13] =
     ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
 const NOT_REFERENCES: [&str; 6] = ["", "h", "hpp", "exe", "md", "txt"];
 
-/// Finds the tools, and sets the task.
-pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<()> {
+/// Finds the tools. Returns the interactor, which bears on the kind of task.
+pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<Option<Source>> {
     let find = |name| {
         let mut found = layers.all().map(|layer| find_tool(name, &layer.entries, &problem.folder));
         found.find_map(Result::transpose).transpose()
@@ -34,13 +34,6 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
         problem.authoring.generators = found.map(|path| tool_at(path, &problem.folder)).collect();
     }
 
-    problem.task = match interactor {
-        Some(source) => Task::Interactive(Checker { source, protocol }),
-        None => Task::Batch(Streams {
-            input_file: layers.value(|keys| &keys.input_file).map(|name| name.0),
-            output_file: layers.value(|keys| &keys.output_file).map(|name| name.0),
-        }),
-    };
     if let Some(source) = checker {
         problem.checkers.push(Checker { source, protocol });
     }
@@ -49,7 +42,7 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
         let validator = Validator { runs: ValidatorRuns::ForEachGroup, ..Validator::new(source, valid) };
         problem.authoring.validators.push(validator);
     }
-    Ok(())
+    Ok(interactor)
 }
 
 /// A checker that was written for one problem of a folder would misjudge the others.
@@ -70,7 +63,7 @@ pub fn warn_of_sharing(problem: &mut Problem) {
 
 /// The program called `name`. One in an unknown language is found too, and fails by name when it is
 /// built: going on without a checker would give wrong verdicts.
-fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Source>> {
+pub fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Source>> {
     let mut found =
         entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));
 

@@ -10,6 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use roxmltree::Node;
 
+use super::graders;
 use super::reader::{Format, Kind, Location, Surroundings};
 use crate::files;
 use crate::model::policies::{Policies, TestBytes};
@@ -37,6 +38,7 @@ fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
         *elements(xml.root(), "judging").first().ok_or_else(|| xml.error("<judging> is missing"))?;
     refuse_unsupported(&xml, judging)?;
     read_task(&xml, judging, &mut problem)?;
+    read_graders(&xml, &mut problem)?;
     for source in xml.programs("assets/validators/validator")? {
         problem.authoring.validators.push(Validator::new(source, &[0]));
     }
@@ -79,10 +81,27 @@ fn refuse_unsupported(xml: &ProblemXml, judging: Node) -> Result<()> {
     if judging.attribute("run-count").is_some_and(|count| count != "1") {
         return Err(xml.error("running a solution several times (run-count) is not supported"));
     }
+    Ok(())
+}
 
-    let assets = elements(xml.root(), "files/resources/file/assets/asset");
-    if assets.iter().any(|asset| asset.attribute("name") == Some("solution")) {
-        return Err(xml.error("resources that are compiled into solutions (graders) are not supported"));
+/// The resources that are marked to be compiled with solutions.
+fn read_graders(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
+    let mut paths = Vec::new();
+    for file in elements(xml.root(), "files/resources/file") {
+        if !elements(file, "assets/asset").iter().any(|asset| asset.attribute("name") == Some("solution")) {
+            continue;
+        }
+        let path = file.attribute("path").ok_or_else(|| xml.error("a resource has no path"))?;
+        if !elements(file, "stages/stage").iter().any(|stage| stage.attribute("name") == Some("compile")) {
+            return Err(
+                xml.error(format!("{path} is given to solutions only as they run, which is not supported"))
+            );
+        }
+        paths.push(xml.resolve(path)?);
+    }
+    if !paths.is_empty() {
+        let name = xml.root().attribute("short-name").unwrap_or_default();
+        problem.provided.graders = Some(graders::among(paths, "grader", name, &xml.resolve("files")?));
     }
     Ok(())
 }

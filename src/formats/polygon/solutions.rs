@@ -12,7 +12,8 @@ use crate::model::{Problem, Solution, Source};
 
 pub fn read(xml: &ProblemXml, location: &Location, problem: &mut Problem) -> Result<()> {
     for node in elements(xml.root(), "assets/solutions/solution") {
-        let source = Source { is_tool: false, ..xml.program(node)? };
+        let source =
+            Source { is_tool: false, graders: problem.provided.graders.clone(), ..xml.program(node)? };
         let tag = node.attribute("tag").unwrap_or_default();
         let expectation = expectation(xml, node, problem)?;
 

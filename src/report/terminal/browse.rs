@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use crate::files;
 use crate::model::Problem;
-use crate::model::task::Task;
+use crate::model::task::{Pipes, Task};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN};
 use crate::report::markdown;
@@ -122,6 +123,21 @@ fn facts(problem: &Problem) -> Vec<String> {
             facts.extend(checker);
         }
         Task::Replayed => facts.push("interactive, with no interactor".into()),
+        Task::Communication(task) => {
+            let pipes = if task.pipes == Pipes::Named { "named pipes" } else { "stdin and stdout" };
+            let processes = if task.processes == 1 {
+                "1 process".into()
+            } else {
+                format!("{} processes", task.processes)
+            };
+            facts.push(format!("{processes} with a manager, through {pipes}"));
+        }
+        Task::TwoSteps => facts.push("run in two steps".into()),
+        Task::OutputOnly => facts.push("output only".into()),
+    }
+    if let Some(graders) = problem.provided.graders.as_ref().filter(|graders| !graders.mains.is_empty()) {
+        let names: Vec<_> = graders.mains.iter().map(|path| files::name(path)).collect();
+        facts.push(format!("built with {}", names.join(" or ")));
     }
 
     for group in &problem.groups {

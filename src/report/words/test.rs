@@ -129,6 +129,10 @@ impl Display for Cause {
             }
             Self::LeftDialogue(departure) => departure.fmt(f),
             Self::NoOutputFile(name) => write!(f, "it did not write the output file {name}"),
+            Self::MissingOutput(name) => write!(f, "there is no output for this test: {name} is missing"),
+            Self::SeveralOutputs(names) => {
+                write!(f, "{} could each be this test's output; keep one", printable(names.join(" and ")))
+            }
             Self::WrongOutput { difference: Some(difference), .. } => difference.fmt(f),
             Self::WrongOutput { difference: None, .. } => f.write_str("the output is not the expected one"),
             Self::NoAnswer => f.write_str("there is no expected output to compare with"),
@@ -180,8 +184,17 @@ impl Display for Remark {
                 "{HINT}this package's own system runs Python with PyPy, which is often much faster; \
                  install pypy3"
             ),
-            Self::InteractorUsed(time) => {
-                write!(f, "the interactor used {}; was the output flushed?", show_duration(*time))
+            Self::PartnerUsed(role, time) => {
+                write!(f, "the {role} used {}; was the output flushed?", show_duration(*time))
+            }
+            Self::InProcess(index) => write!(f, "this was process {index}"),
+            Self::TimesAdded(times) => {
+                let times: Vec<_> = times.iter().map(|time| show_duration(*time)).collect();
+                write!(f, "the times of its processes are added: {}", times.join(" + "))
+            }
+            Self::ManagerSaid(message) => write!(f, "the manager said: {message}"),
+            Self::SolutionEnded(exit) => {
+                write!(f, "the solution ended with {exit}; a manager must give a score even then")
             }
             Self::Crash(crash) => crash.fmt(f),
             Self::Refused(refusal) => refusal.fmt(f),
@@ -225,6 +238,8 @@ impl Display for CheckerFault {
             Self::PointsNotPrinted => {
                 f.write_str("ended with exit code 7, but did not print `points NUMBER`")
             }
+            Self::NoScoreOnStdout => f.write_str("printed no score; the cms protocol wants one from 0 to 1 on stdout"),
+            Self::GaveUp(message) => write!(f, "reports a failure of its own\n{message}"),
             Self::SeveralScores => f.write_str(
                 "printed scores that differ, so none can be trusted; have it print one, and not quote the output",
             ),

@@ -115,7 +115,8 @@ impl<'a> Alone<'a> {
     }
 
     fn is_users(&self, file: &Path) -> bool {
-        let mut provided = self.source.overlays.iter().chain(&self.source.companions);
+        let graders = self.source.graders.iter().flat_map(|graders| graders.files());
+        let mut provided = self.source.overlays.iter().chain(&self.source.companions).chain(graders);
         file.is_file()
             && !file.starts_with(self.builder.cache.root())
             && !provided.any(|path| file.starts_with(path))

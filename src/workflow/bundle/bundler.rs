@@ -39,7 +39,7 @@ enum Method {
 
 impl<'a> Bundler<'a> {
     pub fn new(session: &'a Session, source: &'a Source, alone: &Alone) -> Result<Self> {
-        if matches!(source.form, Form::Folder | Form::Scripted) {
+        if matches!(source.form, Form::Folder | Form::Scripted | Form::Outputs { .. }) {
             bail!(
                 "{} is a folder, whose files are compiled apart; name one file that pulls in the others",
                 shown(&source.path)

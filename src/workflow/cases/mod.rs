@@ -24,6 +24,7 @@ use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::model::events::{Activity, Events};
 use crate::model::results::{FailingCase, Run, TestResult};
+use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::text::first_lines;
 use crate::units::{KIB, MIB};
@@ -83,7 +84,7 @@ pub fn find(
     deadline: Instant,
 ) -> Option<Found> {
     let problem = prepared.problem();
-    let is_plain = problem.task.yields_answer() && problem.most_passes.is_none();
+    let is_plain = matches!(problem.task, Task::Batch(_)) && problem.most_passes.is_none();
     let is_quick = result.time_ms()? * f64::from(LEAST_RUNS) < TIME.as_secs_f64() * 1e3;
     if !is_plain || !is_quick || !matches!(result.verdict, Verdict::Wa | Verdict::Re) {
         return None;

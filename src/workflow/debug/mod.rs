@@ -67,12 +67,18 @@ pub fn prepare(request: &DebugRequest, events: &Events) -> Result<Ready> {
     let session = request.scope.open(events)?;
     let mut choice = subject::choose(&session, request, events)?;
     let solution = choice.problem.solutions[choice.solutions[0]].clone();
-    let Task::Batch(streams) = choice.problem.task.clone() else {
-        bail!(
+    let streams = match choice.problem.task.clone() {
+        Task::Batch(streams) => streams,
+        Task::OutputOnly => Streams::default(),
+        Task::Interactive(_) | Task::Replayed => bail!(
             "{} is interactive, and a debugger cannot share stdin with the interactor; `judge run --debug` \
              shows the dialogue and the line of a crash",
             choice.problem.id
-        );
+        ),
+        Task::Communication(_) | Task::TwoSteps => bail!(
+            "a solution of {} does not run by itself; `judge run --debug` shows the line of a crash",
+            choice.problem.id
+        ),
     };
     let debugger = Debugger::find(&session.builder, &solution.source, request.debugger)?;
 

@@ -55,6 +55,11 @@ fn sample(
     let Some(method) = method_for(judged) else {
         return Ok(Err(Unprofiled::Language(judged.program.language.name.clone())));
     };
+    if prepared.problem().task.processes() > 1 {
+        return Ok(Err(Unprofiled::Impossible(
+            "a solution that runs as several processes is not sampled".into(),
+        )));
+    }
     if !session.pool.can_sample() {
         return Ok(Err(Unprofiled::Impossible("sampling needs Linux, and its native runner".into())));
     }

@@ -134,7 +134,7 @@ impl GrowthRequest {
         }
 
         let mut choice = self.scope.selection.apply_to(session, problem);
-        choice.solutions.retain(|&index| choice.problem.solutions[index].skip.is_none());
+        choice.solutions.retain(|&index| choice.problem.solutions[index].takes_any_input());
         if choice.solutions.is_empty() {
             bail!("no solution matches; name a source file");
         }

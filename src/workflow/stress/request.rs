@@ -92,7 +92,7 @@ impl StressRequest {
 
     fn solutions_to_try(&self, problem: &Problem, mut chosen: Vec<usize>) -> Result<Vec<usize>> {
         let patterns = &self.scope.selection.solutions;
-        chosen.retain(|&index| problem.solutions[index].skip.is_none());
+        chosen.retain(|&index| problem.solutions[index].takes_any_input());
         if chosen.is_empty() {
             let names = problem.solutions.iter().map(|solution| files::stem(&solution.source.path));
             let advice = patterns.first().map(|pattern| did_you_mean(pattern, names));

@@ -28,7 +28,7 @@ pub fn read(location: &Location, package: &Package, problem: &mut Problem) -> Re
     let rules = BuildRules { site: None, pypy: true, newest_cpp: true, files_in_working_folder: true };
     // Constants are for the package's own files. In a user's C++, `{{n}}` is a list in a list.
     let constants = if overlays.is_some() { package.constants.clone() } else { Arc::default() };
-    problem.provided = Provided { overlays, constants, rules };
+    problem.provided = Provided { overlays, constants, rules, ..Provided::default() };
 
     for folder in entries(&root)?.iter().filter(|path| path.is_dir()) {
         if package.ignores(folder, &mut problem.warnings) {

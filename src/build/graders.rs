@@ -1,0 +1,95 @@
+//! Building a solution with its problem's grader.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::BuildError;
+use crate::config::language::Language;
+use crate::files::{self, shown};
+use crate::model::{Form, Graders, Source};
+use crate::walk;
+
+/// What a grader calls the solution, unless it uses the task's name.
+const SOLUTION: &str = "solution";
+
+/// The grader in this language. There may be none, and yet files to build a solution with.
+pub fn main_for<'a>(graders: &'a Graders, language: &Language) -> Option<&'a PathBuf> {
+    graders.mains.iter().find(|path| language.has_extension(path))
+}
+
+/// Built alone, a solution of a function task would be blamed for having no `main`.
+pub fn require(source: &Source, language: &Language) -> Result<(), BuildError> {
+    let Some(graders) = &source.graders else { return Ok(()) };
+    if matches!(source.form, Form::Cargo { .. }) {
+        return Err(BuildError::unavailable(
+            "a Cargo package cannot be built with a grader; make the solution one file".into(),
+        ));
+    }
+    if graders.mains.is_empty() || graders.files().any(|path| language.has_extension(path)) {
+        return Ok(());
+    }
+    let extension = language.extensions.first().map_or("EXT", String::as_str);
+    let present: Vec<_> = graders.mains.iter().map(|path| files::name(path)).collect();
+    Err(BuildError::unavailable(format!(
+        "the problem has no grader for {}, only {}; it would be {}.{extension}",
+        language.name,
+        present.join(", "),
+        shown(&graders.place)
+    )))
+}
+
+/// The name of the solution's copy, by which the grader may import it.
+pub fn solution_file(graders: &Graders, language: &Language, original: &Path) -> Result<String> {
+    let mut stem = SOLUTION;
+    if let Some(main) = main_for(graders, language)
+        && imports(&files::read_text(main)?, &graders.task_name)
+    {
+        stem = &graders.task_name;
+    }
+    let extension = language.extensions.first().map_or(files::extension(original), String::as_str);
+    Ok(format!("{stem}.{extension}"))
+}
+
+fn imports(grader: &str, module: &str) -> bool {
+    grader.lines().any(|line| {
+        let words = line.split(|c: char| c.is_whitespace() || c == ';' || c == ',');
+        let words: Vec<_> = words.filter(|word| !["", "pub"].contains(word)).collect();
+        match words[..] {
+            ["mod" | "from", name, ..] => name == module,
+            ["import", ref names @ ..] => names.contains(&module),
+            _ => false,
+        }
+    })
+}
+
+/// Advice for a source that does not compile, if a grader lies where it has no effect.
+pub fn advice_on_stray(source: &Source, language: &Language) -> Option<String> {
+    if source.graders.is_some() || source.is_tool {
+        return None;
+    }
+    let folders = [files::parent(&source.path), &source.home, &source.home.join("grader")];
+    let mut entries = folders.into_iter().flat_map(|folder| walk::children(folder).unwrap_or_default());
+    let stray = entries
+        .find(|path| files::stem(path).eq_ignore_ascii_case("grader") && language.has_extension(path))?;
+    Some(format!(
+        "{} is not built with the solutions; a grader belongs in {}/, with its headers",
+        shown(&stray),
+        shown(&source.home.join("graders"))
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_import_names_the_solution() {
+        for grader in ["mod queue;", "pub mod queue;", "import sys, queue", "  from queue import solve"] {
+            assert!(imports(grader, "queue"), "{grader}");
+        }
+        for grader in ["# the queue", "from solution import queue", "queue = []", "import queues"] {
+            assert!(!imports(grader, "queue"), "{grader}");
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! CMS: `checker INPUT ANSWER OUTPUT`. It prints a score from 0 to 1, and its message to stderr.
+
+use super::protocol::{Convention, Paths, Reply, Response, as_arguments, finite_number};
+use crate::build::Program;
+use crate::model::cause::CheckerFault;
+use crate::model::decision::Award;
+use crate::text::first_lines;
+
+pub const CONVENTION: Convention = Convention { arguments, output_on_stdin: false, read };
+
+const STOCK_MESSAGES: [(&str, &str); 3] = [
+    ("translate:success", "the output is correct"),
+    ("translate:wrong", "the output is not correct"),
+    ("translate:partial", "the output is partly correct"),
+];
+/// The protocol has no word for a checker's own failure, so testlib's port prints this, with a score of 0.
+const TESTLIB_FAILURE: &str = "Judge Failure";
+
+fn arguments(_: &Program, paths: &Paths) -> Vec<String> {
+    as_arguments([paths.input, paths.answer, paths.output])
+}
+
+fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+    if reply.exit_code()? != 0 {
+        return Err(reply.failure());
+    }
+    let stderr = String::from_utf8_lossy(&reply.outcome.stderr);
+    let mut message = reply.excerpt(&stderr);
+    if stderr.starts_with(TESTLIB_FAILURE) && reply.program.is_built_on_testlib() {
+        return Err(CheckerFault::GaveUp(message));
+    }
+    for (code, text) in STOCK_MESSAGES {
+        message = message.replace(code, text);
+    }
+
+    let first_line = first_lines(reply.stdout, 1);
+    match finite_number(&first_line) {
+        Some(0.0) => Ok(Response { accepted: false, message, award: None }),
+        Some(1.0) => Ok(Response { accepted: true, message, award: None }),
+        Some(share) => Ok(Response { accepted: true, message, award: Some(Award::Share(share)) }),
+        None if first_line.trim().is_empty() => Err(CheckerFault::NoScoreOnStdout),
+        None => Err(CheckerFault::ScoreIsNoNumber(first_line)),
+    }
+}
