@@ -15,6 +15,7 @@ mod reader;
 pub mod solutions;
 pub mod statement;
 pub mod suites;
+mod tps;
 
 use std::path::Path;
 
@@ -24,11 +25,13 @@ use crate::model::Problem;
 pub use reader::{Format, Kind, Location, Surroundings};
 
 /// The first that fits a folder reads it.
-static FORMATS: [Format; 5] = [
+static FORMATS: [Format; 7] = [
     native::DECLARED,
     icpc::FORMAT,
     polygon::FORMAT,
     library_checker::FORMAT,
+    tps::FOLDER,
+    tps::EXPORT,
     native::BARE,
 ];
 

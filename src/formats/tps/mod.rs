@@ -1,0 +1,143 @@
+//! Olympiad tasks as TPS, the task preparation system of the IOI, keeps them and exports them for CMS.
+
+mod export;
+mod folder;
+mod gen_data;
+mod labels;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, bail};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::reader::{Format, Kind, Location};
+use super::{graders, programs};
+use crate::compare::{Comparison, Spacing};
+use crate::files::{self, shown};
+use crate::model::groups::{Aggregate, Group, ROOT};
+use crate::model::policies::Policies;
+use crate::model::scoring::{CheckerScore, Scoring};
+use crate::model::task::{Checker, Communication, Pipes, Protocol, Task};
+use crate::model::{Problem, Source, Test, TestOptions};
+use crate::units::{duration_from_seconds, parse_size};
+use crate::walk;
+
+pub const FOLDER: Format = Format {
+    kind: Kind::Package,
+    is_at: |folder| folder.join(PROBLEM_FILE).is_file() && folder.join("subtasks.json").is_file(),
+    read: folder::read,
+    solutions_folder: "solution",
+};
+pub const EXPORT: Format = Format {
+    kind: Kind::Package,
+    is_at: |folder| folder.join(PROBLEM_FILE).is_file() && folder.join("subtasks").is_dir(),
+    read: export::read,
+    solutions_folder: "solutions",
+};
+
+const PROBLEM_FILE: &str = "problem.json";
+const SAMPLES: &str = "samples";
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+enum TaskType {
+    Batch,
+    Communication,
+    OutputOnly,
+    TwoSteps,
+}
+
+fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    serde_json::from_str(&files::read_text(path)?).map_err(|error| anyhow!("{}: {error}", shown(path)))
+}
+
+/// `memory` has its unit.
+fn new_problem(location: &Location, format: &'static str, seconds: f64, memory: &str) -> Result<Problem> {
+    let mut problem = Problem::new(&location.id, &location.folder, format, Policies::package());
+    let error = |cause: String| anyhow!("{}: {cause}", shown(&location.folder.join(PROBLEM_FILE)));
+    problem.limits.time = duration_from_seconds(seconds).map_err(error)?;
+    problem.limits.memory = parse_size(memory).map_err(error)?;
+    let comparison = Comparison { spacing: Spacing::TokensByLine, ..Comparison::default() };
+    problem.test_options = Arc::new(TestOptions { comparison, ..TestOptions::default() });
+    problem.add_group(None, Group::default());
+    Ok(problem)
+}
+
+/// Both systems define `EVAL`, by which solutions tell that they are being judged.
+fn set_flags(problem: &mut Problem, standard: Option<&str>) {
+    let eval = vec!["-DEVAL".to_owned()];
+    let of_cpp: Vec<_> = eval.iter().cloned().chain(standard.map(String::from)).collect();
+    problem.provided.flags = vec![("c", eval), ("cc", of_cpp.clone()), ("cpp", of_cpp)];
+}
+
+/// The source called `stem` in a folder, which may hold what was built from it too.
+fn find_program(problem: &Problem, folder: &Path, stem: &str) -> Result<Option<Source>> {
+    const BUILT: [&str; 6] = ["", "exe", "o", "h", "class", "out"];
+    let is_source = |path: &PathBuf| files::stem(path) == stem && !BUILT.contains(&files::extension(path));
+    let Some(path) = walk::children(folder)?.into_iter().find(is_source) else { return Ok(None) };
+    let mut source = programs::tool(&path, &problem.folder);
+    let flags = problem.provided.added_to(source.clone()).flags;
+    source.flags = flags.into_iter().filter(|flag| flag.starts_with("-std=")).collect();
+    Ok(Some(source))
+}
+
+fn required_program(problem: &Problem, folder: &str, stem: &str) -> Result<Source> {
+    let folder = problem.folder.join(folder);
+    find_program(problem, &folder, stem)?.ok_or_else(|| anyhow!("{} has no {stem}.cpp", shown(&folder)))
+}
+
+fn add_checker(problem: &mut Problem) -> Result<()> {
+    let source = required_program(problem, "checker", "checker")?;
+    problem.checkers.push(Checker { source, protocol: Protocol::Cms });
+    Ok(())
+}
+
+/// The graders are set by now. `folder` is the manager's.
+fn communication(problem: &Problem, folder: &str, processes: usize, pipes: Option<Pipes>) -> Result<Task> {
+    if !(1..=Communication::MOST_PROCESSES).contains(&processes) {
+        let file = shown(&problem.folder.join(PROBLEM_FILE));
+        bail!("{file}: there can be 1 to {} processes, not {processes}", Communication::MOST_PROCESSES);
+    }
+    Ok(Task::Communication(Communication {
+        manager: required_program(problem, folder, "manager")?,
+        processes,
+        pipes: pipes.unwrap_or_else(|| graders::pipes_of(problem.provided.graders.as_deref())),
+    }))
+}
+
+/// A subtask earns its points times the least score of its tests.
+fn add_subtask(problem: &mut Problem, name: &str, points: f64) -> Result<usize> {
+    if !(0.0..=1e12).contains(&points) {
+        bail!("the subtask {name} has {points} points");
+    }
+    let max = Some(problem.scoring.max().unwrap_or(0.0) + points);
+    problem.scoring = Scoring::Points { max, checker_gives: CheckerScore::Share };
+    let group = Group {
+        name: name.into(),
+        aggregate: Aggregate::Min,
+        max_points: Some(points),
+        included_worth: points,
+        ..Group::default()
+    };
+    Ok(problem.add_group(Some(ROOT), group))
+}
+
+/// With the files that `tests/` has for it. It counts for all of `subtasks`, of which there is at least one.
+fn add_test(problem: &mut Problem, mut test: Test, subtasks: &[usize]) {
+    let on_disk =
+        |ending| Some(problem.folder.join(format!("tests/{}.{ending}", test.name))).filter(|it| it.is_file());
+    if let Some(input) = on_disk("in") {
+        (test.input, test.answer) = (Some(input), on_disk("out"));
+    }
+    test.is_sample = subtasks.iter().any(|&group| problem.groups[group].name == SAMPLES);
+    test.answer_by_reference = problem.task.yields_answer() || !problem.checkers.is_empty();
+    test.worth = Some(problem.groups[subtasks[0]].included_worth);
+    test.options = problem.test_options.clone();
+
+    let index = problem.tests.len();
+    problem.add_test(subtasks[0], test);
+    for &group in subtasks {
+        problem.include_test(group, index);
+    }
+}
