@@ -1,5 +1,7 @@
 //! Watching programs that talk through pipes of their own, where the judge sees no message.
 
+#[cfg(target_os = "linux")]
+use std::os::unix::fs::FileTypeExt;
 use std::sync::atomic::AtomicU32;
 #[cfg(target_os = "linux")]
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,6 +28,23 @@ impl Talker {
         Some(self.0.load(Relaxed) as i32).filter(|&pid| pid != 0)
     }
 
+    /// How often it has been given a processor.
+    fn turns(&self) -> Option<u64> {
+        let figures = std::fs::read_to_string(format!("/proc/{}/schedstat", self.pid()?)).ok()?;
+        figures.split_whitespace().nth(2)?.parse().ok()
+    }
+
+    /// With several threads, a timed wait might yet wake it.
+    fn only_waits_for_a_pipe(&self) -> bool {
+        let is_waiting = |pid: i32| {
+            let (call, args) = procfs::sleeping_in(pid, pid)?;
+            let file = std::fs::metadata(format!("/proc/{pid}/fd/{}", args[0])).ok()?;
+            let is_read = matches!(call, libc::SYS_read | libc::SYS_readv);
+            Some(is_read && file.file_type().is_fifo() && procfs::threads(pid).len() == 1)
+        };
+        self.pid().and_then(is_waiting) == Some(true)
+    }
+
     /// Whether it has yet to start, is running, or has ended unnoticed.
     pub fn is_at_work(&self) -> bool {
         self.pid().is_none_or(|pid| {
@@ -41,29 +60,41 @@ impl Talker {
     }
 }
 
-/// Keeps a busy conversation on one processor.
+/// Keeps a busy conversation on one processor, and notices one that has come to a standstill.
 #[derive(Default)]
+#[cfg(target_os = "linux")]
 pub struct Pace {
-    #[cfg(target_os = "linux")]
     turns: u64,
-    #[cfg(target_os = "linux")]
+    still_looks: u32,
     huddle: Huddle,
 }
 
+#[cfg(target_os = "linux")]
 impl Pace {
-    /// To be called every few milliseconds, with those that still run. The first takes part in every exchange.
-    #[cfg(target_os = "linux")]
-    pub fn look(&mut self, talkers: &[&Talker]) {
-        const BUSY_TURNS: u64 = 50;
-        let turns_of = |pid: i32| {
-            let figures = std::fs::read_to_string(format!("/proc/{pid}/schedstat")).ok()?;
-            figures.split_whitespace().nth(2)?.parse::<u64>().ok()
-        };
-        let turns = talkers.first().and_then(|first| turns_of(first.pid()?)).unwrap_or(0);
-        let is_busy = turns >= std::mem::replace(&mut self.turns, turns) + BUSY_TURNS;
+    /// To be called every few milliseconds, with those that still run. Returns whether all of them wait to read.
+    pub fn look(&mut self, talkers: &[&Talker]) -> bool {
+        const BUSY_TURNS: u64 = 100;
+        const STILL_LOOKS: u32 = 10;
+        let turns = talkers.iter().filter_map(|talker| talker.turns()).sum();
+        let before = std::mem::replace(&mut self.turns, turns);
+        let is_busy = turns >= before + BUSY_TURNS;
         self.huddle.set(talkers.iter().filter(|_| is_busy).filter_map(|talker| talker.pid()));
-    }
 
-    #[cfg(not(target_os = "linux"))]
-    pub fn look(&mut self, _talkers: &[&Talker]) {}
+        let is_still =
+            turns == before && turns > 0 && talkers.iter().all(|talker| talker.only_waits_for_a_pipe());
+        self.still_looks = if is_still { self.still_looks + 1 } else { 0 };
+        self.still_looks >= STILL_LOOKS
+    }
+}
+
+/// Without /proc, a conversation that stands still lasts until the wall limit.
+#[derive(Default)]
+#[cfg(not(target_os = "linux"))]
+pub struct Pace {}
+
+#[cfg(not(target_os = "linux"))]
+impl Pace {
+    pub fn look(&mut self, _talkers: &[&Talker]) -> bool {
+        false
+    }
 }

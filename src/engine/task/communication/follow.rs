@@ -67,6 +67,7 @@ pub struct Record {
     manager_was_first: bool,
     /// Since the first process failed, and whether all that it did was wait.
     failure: Option<(Stopwatch, bool)>,
+    is_deadlock: bool,
     error: Option<anyhow::Error>,
 }
 
@@ -105,10 +106,22 @@ impl Conversation<'_> {
             if talkers.len() > 1 {
                 alone = Stopwatch::start();
             }
-            pace.look(if manager_has_ended { &[] } else { &talkers });
+            // One that has only just ended, or has yet to start, may still wake the manager.
+            let is_settled =
+                processes.iter().all(|process| matches!(process, Process::Running(_) | Process::Ended));
+            if pace.look(if manager_has_ended { &[] } else { &talkers })
+                && is_settled
+                && talkers.len() > 1
+                && record.failure.is_none()
+            {
+                record.is_deadlock = true;
+            }
 
             self.wind_up(&mut record, &mut processes);
-            if record.error.is_some() || alone.elapsed() > self.attempt.prepared.problem().tool_time() {
+            if record.error.is_some()
+                || record.is_deadlock
+                || alone.elapsed() > self.attempt.prepared.problem().tool_time()
+            {
                 self.stop_manager.raise();
                 self.stop_processes.raise();
             }
@@ -190,6 +203,11 @@ impl Record {
         }
         let (manager, mut by_manager) = self.manager.context("the manager's thread failed")?;
         let (outcome, failure) = processes::combine(attempt, &self.runs)?;
+        if self.is_deadlock {
+            let mut deadlock = Decision::new(Verdict::Tle, Cause::BothReading);
+            deadlock.explanation.remarks.push(Remark::FlushHint);
+            return Ok((outcome, deadlock));
+        }
         let Some(mut failure) = failure else { return Ok((outcome, by_manager)) };
 
         let hangs = manager.stopped.is_some() && has_only_waited(&outcome);
