@@ -171,6 +171,11 @@ impl Program {
         self.sources.iter().any(|(_, path)| files::name(path) == "testlib.h")
     }
 
+    /// Empty unless it runs on the JVM.
+    pub fn main_class(&self) -> &str {
+        &self.layout.main_class
+    }
+
     pub fn interpreter_name(&self) -> Option<&str> {
         self.interpreter.as_deref().map(Toolchain::name)
     }

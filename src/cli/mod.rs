@@ -7,6 +7,7 @@ mod clean;
 mod completions;
 mod debug;
 mod doctor;
+mod export;
 mod flags;
 mod generate;
 mod list;
@@ -97,6 +98,11 @@ enum Command {
     /// Check that problems are sound
     #[command(after_help = "Example:\n  judge verify q58")]
     Verify(verify::Args),
+    /// Write a problem as an ICPC package, for a contest system
+    #[command(
+        after_help = "Examples:\n  judge export q58 -o q58.zip\n  judge export q58 -o q58 --spec 2025-09"
+    )]
+    Export(export::Args),
     /// Receive problems from the Competitive Companion browser extension
     #[command(after_help = "Example:\n  judge listen --lang cpp")]
     Listen(listen::Args),
@@ -132,6 +138,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Stress(args) => stress::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Verify(args) => verify::main(args),
+        Command::Export(args) => export::main(args),
         Command::Listen(args) => listen::main(args),
         Command::Merge(args) => merge::main(args),
         Command::Doctor(args) => doctor::main(args),

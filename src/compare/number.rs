@@ -25,6 +25,15 @@ impl Tolerance {
         Self { absolute, relative, plain_floats: true, sure_decimals }
     }
 
+    /// The absolute one and the relative one.
+    pub fn bounds(&self) -> (f64, f64) {
+        (self.absolute, self.relative)
+    }
+
+    pub fn takes_integers_for_floats(&self) -> bool {
+        self.plain_floats
+    }
+
     pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
         self.agree_in_enough_decimals(expected, actual) || self.accepts_parsed(expected, actual)
     }

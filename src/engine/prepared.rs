@@ -118,7 +118,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// An expected output as the comparison gets it.
-    pub(super) fn for_comparison(&self, answer: &Data) -> Result<Data> {
+    pub fn for_comparison(&self, answer: &Data) -> Result<Data> {
         match self.problem.policies.test_bytes {
             TestBytes::Cleaned => self.session.cleaner.decoded(answer),
             TestBytes::Raw => Ok(answer.clone()),

@@ -56,7 +56,7 @@ pub struct Location {
 }
 
 impl Location {
-    pub(super) fn label_of(&self, path: &Path) -> String {
+    pub fn label_of(&self, path: &Path) -> String {
         let inside = files::relative(path, &self.folder).unwrap_or_default();
         if matches!(self.label.as_str(), "" | ".") { inside } else { format!("{}/{inside}", self.label) }
     }

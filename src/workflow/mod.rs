@@ -11,6 +11,7 @@ mod companion;
 pub mod debug;
 mod diagnose;
 pub mod doctor;
+pub mod export;
 mod flat_round;
 pub mod generate;
 pub mod growth;

@@ -14,7 +14,7 @@ use crate::{files, walk};
 
 /// How much of its stdout is read for its reason.
 const STDOUT_BYTES: u64 = 4096;
-const GROUP_VARIABLE: &str = "JUDGE_GROUP";
+pub const GROUP_VARIABLE: &str = "JUDGE_GROUP";
 
 /// The first validator's objection to an input, if any has one.
 pub fn objection(
@@ -65,11 +65,16 @@ pub fn occasions<'a>(problem: &'a Problem, validator: &Validator, test: &Test) -
 }
 
 /// What a validator is called with. One that is not built on testlib may count its arguments.
-pub fn arguments(validator: &Validator, program: &Program, test: &Test, group: Option<&str>) -> Vec<String> {
+pub fn arguments(
+    validator: &Validator,
+    is_built_on_testlib: bool,
+    test: &Test,
+    group: Option<&str>,
+) -> Vec<String> {
     let name = group.unwrap_or_default();
     let mut args: Vec<_> = validator.args.iter().map(|word| word.replace(Validator::GROUP, name)).collect();
     let is_told = validator.runs == ValidatorRuns::ForEachGroup && group.is_some();
-    if is_told && args.is_empty() && program.is_built_on_testlib() {
+    if is_told && args.is_empty() && is_built_on_testlib {
         args = vec!["--group".into(), name.into()];
     }
 
@@ -123,7 +128,12 @@ fn ask(
     let path = &validator.source.path;
     let time = prepared.problem().tool_time();
     let stdout = Spool::empty()?;
-    let mut spec = super::spec(&program, &arguments(validator, &program, test, group), time, Vec::new());
+    let mut spec = super::spec(
+        &program,
+        &arguments(validator, program.is_built_on_testlib(), test, group),
+        time,
+        Vec::new(),
+    );
     spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
     let outcome = provide_files(slot, &program, test)
         .and_then(|()| super::run(prepared, slot, spec, &input.as_stdin()?, &stdout));

@@ -3,16 +3,19 @@
 mod latex;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pulldown_cmark::{Event, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::files::{self, shown};
 use crate::model::Problem;
 use crate::units::MIB;
 
+/// The Markdown that statements are written in.
+pub const DIALECT: Options =
+    Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
 const IMAGE_LIMIT: u64 = 4 * MIB;
 const IMAGE_COUNT_LIMIT: usize = 32;
 
@@ -56,24 +59,28 @@ fn filled(mut text: String, constants: &[(String, String)], open: &str, close: &
     text
 }
 
-/// The pictures that lie beside the statement, as data URLs.
-pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
-    let pictures = Parser::new(markdown).filter_map(|event| {
+/// The files that it shows, by the names that it gives them. Only those inside the statement's folder count.
+pub fn pictures(problem: &Problem, markdown: &str) -> BTreeMap<String, PathBuf> {
+    let folder = problem.description.statement.first().and_then(|path| files::real(files::parent(path)).ok());
+    let found = Parser::new_ext(markdown, DIALECT).filter_map(|event| {
         let Event::Start(Tag::Image { dest_url: name, .. }) = event else { return None };
-        let url = data_url(problem.description.statement.first()?, &name)?;
-        Some((name.into_string(), url))
+        let folder = folder.as_ref()?;
+        let path = files::real(&folder.join(&*name)).ok()?;
+        (path.starts_with(folder) && path.is_file()).then(|| (name.into_string(), path))
     });
-    pictures.take(IMAGE_COUNT_LIMIT).collect()
+    found.collect()
 }
 
-/// None unless `name` is a picture inside the statement's folder.
-fn data_url(statement: &Path, name: &str) -> Option<String> {
-    let folder = files::real(files::parent(statement)).ok()?;
-    let path = files::real(&folder.join(name)).ok()?;
-    if !path.starts_with(&folder) {
-        return None;
-    }
+/// Those as data URLs.
+pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
+    let pictures = pictures(problem, markdown).into_iter();
+    pictures
+        .filter_map(|(name, path)| Some((name.clone(), data_url(&name, &path)?)))
+        .take(IMAGE_COUNT_LIMIT)
+        .collect()
+}
 
+fn data_url(name: &str, path: &Path) -> Option<String> {
     let subtype = match files::extension(Path::new(name)).to_lowercase().as_str() {
         "jpg" | "jpeg" => "jpeg",
         "png" => "png",
@@ -81,6 +88,6 @@ fn data_url(statement: &Path, name: &str) -> Option<String> {
         "svg" => "svg+xml",
         _ => return None,
     };
-    let content = files::read_bounded(&path, IMAGE_LIMIT).ok()?;
+    let content = files::read_bounded(path, IMAGE_LIMIT).ok()?;
     Some(format!("data:image/{subtype};base64,{}", BASE64_STANDARD.encode(content)))
 }

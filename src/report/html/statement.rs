@@ -8,7 +8,7 @@ use pulldown_cmark::{CowStr, Event, Parser, Tag, TagEnd};
 use pulldown_latex::config::DisplayMode;
 
 use super::mathml;
-use crate::report::markdown::DIALECT;
+use crate::formats::statement::DIALECT;
 use crate::text::printable;
 
 /// A link's opening tag.

@@ -3,13 +3,11 @@
 mod math;
 
 use anstyle::Style;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::doc::{BOLD, DIM, Doc, HINT, PLAIN};
+use crate::formats::statement::DIALECT;
 use crate::text::{visible, width};
-
-pub const DIALECT: Options =
-    Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
 
 pub fn render(doc: &mut Doc, markdown: &str, columns: usize) {
     let mut writer = MarkdownWriter {

@@ -6,6 +6,7 @@ mod by_hand;
 mod case;
 mod debug;
 mod doctor;
+mod export;
 pub mod failure;
 mod growth;
 mod run;

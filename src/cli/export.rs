@@ -1,0 +1,43 @@
+//! `judge export`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::completions::targets_completer;
+use super::flags::{PlainFormat, Running};
+use crate::engine::prepare::select::Selection;
+use crate::report::{ExitStatus, present};
+use crate::workflow::export::{self, ExportRequest, Spec};
+use crate::workflow::scope::Scope;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A problem's id, folder or package [default: the problem you are in]
+    #[arg(add = targets_completer())]
+    target: Option<String>,
+    /// A .zip, or a new folder
+    #[arg(short, long, value_name = "PATH")]
+    output: PathBuf,
+    /// The version of the ICPC format
+    #[arg(long, value_name = "VERSION", default_value = "legacy")]
+    spec: Spec,
+    /// Only these solutions
+    #[arg(short, long, value_name = "GLOB")]
+    solution: Vec<String>,
+    /// Replace the zip, if it exists
+    #[arg(long)]
+    force: bool,
+    /// What goes to stdout
+    #[arg(long, default_value = "human")]
+    format: PlainFormat,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn main(args: Args) -> Result<ExitStatus> {
+    let selection = Selection { solutions: args.solution, ..Selection::default() };
+    let scope = Scope { targets: Vec::from_iter(args.target), selection, session: args.running.options() };
+    let request = ExportRequest { scope, output: args.output, spec: args.spec, force: args.force };
+    present::plain_or_json(args.format == PlainFormat::Json, |events| export::run(&request, events))
+}

@@ -1,0 +1,192 @@
+//! A program as files and shell commands that build and run it on another machine.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::package::Package;
+use crate::build::{Profile, Program};
+use crate::config::language::expand;
+use crate::engine::Prepared;
+use crate::files::{self, shown};
+use crate::model::task::Role;
+use crate::model::{Form, Source};
+use crate::text::shell_word;
+use crate::walk;
+
+/// What a wrapped program's runtime is told that it may use, in MiB.
+const MEMORY_MB: u64 = 2048;
+
+/// A program's own files, by their paths in a folder of its own.
+pub struct Files {
+    pub all: BTreeMap<String, PathBuf>,
+    pub main: String,
+    /// The folder that those paths start from.
+    top: PathBuf,
+}
+
+/// Lines of `sh`, in which `$here` is the folder of the two scripts.
+pub struct Portable {
+    pub build: String,
+    /// Arguments may follow it.
+    pub run: String,
+    pub is_built_on_testlib: bool,
+    /// On stderr, these tell a crash from a rejection.
+    pub crash_signs: Vec<String>,
+}
+
+impl Files {
+    /// Without what its problem lays beside every solution.
+    pub fn of(source: &Source, program: &Program) -> Result<Self> {
+        let is_provided = |path: &PathBuf| {
+            source.graders.iter().any(|graders| graders.files().any(|file| file == path))
+                || source.overlays.as_ref().is_some_and(|folder| path.starts_with(folder))
+        };
+        let mut paths =
+            if source.path.is_dir() { walk::files_below(&source.path)? } else { vec![source.path.clone()] };
+        paths.extend(program.sources.iter().map(|(_, real)| real.clone()).chain(source.companions.clone()));
+        let mut paths: Vec<_> = paths.iter().map(|path| files::absolute(path)).collect::<Result<_>>()?;
+        paths.retain(|path| !is_provided(path));
+
+        let start = if source.path.is_dir() { &source.path } else { files::parent(&source.path) };
+        let top =
+            start.ancestors().find(|top| paths.iter().all(|path| path.starts_with(top))).unwrap_or(start);
+        let name_of = |path: &Path| files::relative(path, top).unwrap_or_default();
+        let main = program.sources.iter().find(|(known_as, _)| known_as == program.main_file());
+        let main = main.map(|(_, real)| real).filter(|real| !is_provided(real)).unwrap_or(&source.path);
+        let mut files = Self {
+            all: paths.iter().map(|path| (name_of(path), path.clone())).collect(),
+            main: name_of(main),
+            top: top.into(),
+        };
+
+        // A public class is known by its file's name, and so is what a grader imports.
+        let is_name_fixed =
+            program.language.name == "java" || (source.graders.is_some() && !program.language.whole_program);
+        if is_name_fixed
+            && source.form == Form::File
+            && let Some((known_as, _)) = program.sources.iter().find(|(_, real)| *real == source.path)
+        {
+            files.all.remove(&files.main);
+            files.main = name_of(&source.path.with_file_name(files::name(known_as)));
+            files.all.insert(files.main.clone(), source.path.clone());
+        }
+        Ok(files)
+    }
+
+    pub fn copy_into(&self, folder: &str, package: &mut Package) -> Result<()> {
+        for (name, path) in &self.all {
+            package.copy(format!("{folder}/{name}"), path)?;
+        }
+        Ok(())
+    }
+}
+
+/// Puts one of the problem's own programs into `folder/name/`. None if it is refused.
+pub fn add(
+    prepared: &Prepared,
+    role: Role,
+    source: &Source,
+    (folder, name): (&str, &str),
+    package: &mut Package,
+) -> Result<Option<Portable>> {
+    let session = prepared.session();
+    let program = match session
+        .pool
+        .with_worker(|worker| session.builder.build(&mut worker.tools, source, Profile::Fast))
+    {
+        Ok(_) if matches!(source.form, Form::Cargo { .. }) => {
+            package
+                .refuse(format!("the {role} {} is a Cargo package; make it one file", shown(&source.path)));
+            return Ok(None);
+        }
+        Ok(program) => program,
+        Err(error) => {
+            package.refuse(format!("{:#}", error.of_tool(&role.to_string(), source)));
+            return Ok(None);
+        }
+    };
+    let files = Files::of(source, &program)?;
+    files.copy_into(&format!("{folder}/{name}"), package)?;
+
+    let language = &program.language;
+    let words = |command: &[String], sources: &[&String]| {
+        let words = command.iter().enumerate().flat_map(|(index, word)| match word.as_str() {
+            "{source}" => sources.iter().map(|path| in_folder(name, path)).collect(),
+            _ if index == 0 && !word.starts_with('{') => {
+                vec![shell_word(word.split('|').next().unwrap_or(word))]
+            }
+            _ => vec![filled(word, name, &files, &program)],
+        });
+        let variables = language
+            .env
+            .iter()
+            .map(|(key, value)| format!("{key}={}", filled(value, name, &files, &program)));
+        variables.chain(words).collect::<Vec<_>>().join(" ")
+    };
+
+    let is_compiled = |(path, real): &(&String, &PathBuf)| {
+        let is_beside = source.form == Form::Folder && language.whole_program && language.has_extension(real);
+        **path == files.main || is_beside || source.companions.contains(real)
+    };
+    let compiled: Vec<_> = files.all.iter().filter(is_compiled).map(|(path, _)| path).collect();
+    let mut command = language.compile.clone();
+    let at = language.flags_at.unwrap_or(command.len());
+    command.splice(at..at, flags(source, &program, &files));
+    Ok(Some(Portable {
+        build: if language.compile.is_empty() { ":".into() } else { words(&command, &compiled) },
+        run: words(&language.run, &[&files.main]),
+        is_built_on_testlib: program.is_built_on_testlib(),
+        crash_signs: language.crashed.iter().map(|sign| sign.trim().to_owned()).collect(),
+    }))
+}
+
+fn flags(source: &Source, program: &Program, files: &Files) -> Vec<String> {
+    let language = &program.language;
+    let mut flags = [&language.flags[..], &source.flags].concat();
+    if language.name == "rust" {
+        flags.push("--crate-name=main".into());
+    }
+    if ["c", "cpp"].contains(&language.name.as_str()) {
+        flags.splice(0..0, language.standard.iter().map(|standard| format!("-std={}", standard.0)));
+        let is_used = |folder: &&PathBuf| files.all.values().any(|path| path.starts_with(folder));
+        let folders = source.include_dirs.iter().filter(is_used);
+        flags.extend(
+            folders.filter_map(|folder| Some(format!("-I{{dir}}/{}", files::relative(folder, &files.top)?))),
+        );
+    }
+    flags
+}
+
+fn in_folder(name: &str, path: &str) -> String {
+    format!("\"$here\"/{}", shell_word(format!("{name}/{path}").trim_end_matches('/')))
+}
+
+/// One word of a language's command, for the shell.
+fn filled(word: &str, name: &str, files: &Files, program: &Program) -> String {
+    // No word holds this, so it can stand for the folder until the rest is quoted.
+    const HERE: &str = "\0";
+    let inside = |path: &str| format!("{HERE}/{name}/{path}").trim_end_matches('/').to_owned();
+    let text = expand(word, |placeholder| {
+        Some(match placeholder {
+            "source" => inside(&files.main),
+            "source_dir" => inside(files.main.rsplit_once('/').map_or("", |(folder, _)| folder)),
+            "binary" => inside("program"),
+            "dir" => inside(""),
+            "cache" => inside("cache"),
+            "main_class" => program.main_class().into(),
+            "memory_mb" | "heap_mb" => MEMORY_MB.to_string(),
+            "young_mb" => (MEMORY_MB / 32).to_string(),
+            "stack_kb" => (MEMORY_MB / 32 * 1024).to_string(),
+            _ => return None,
+        })
+    });
+    let quote = |part: &str| if part.is_empty() { String::new() } else { shell_word(part) };
+    text.split(HERE).map(quote).collect::<Vec<_>>().join("\"$here\"")
+}
+
+/// `lines` follow the one that sets `$here`.
+pub fn script(lines: &[String]) -> String {
+    format!("#!/bin/sh\nhere=$(cd \"$(dirname \"$0\")\" && pwd)\n{}\n", lines.join("\n"))
+}

@@ -1,0 +1,101 @@
+//! `input_validators/`. Each is told the folder of the test, and calls the problem's own as the judge would.
+
+use anyhow::Result;
+
+use super::package::{Package, plain_name};
+use super::portable::{self, script};
+use super::subtasks::{Folder, Layout, SAMPLE};
+use crate::engine::Prepared;
+use crate::engine::tools::validator;
+use crate::files;
+use crate::model::task::Role;
+use crate::model::{Problem, Test, Validator};
+use crate::text::shell_word;
+
+const KATTIS_VALID: &[i32] = &[42];
+
+pub struct Validation {
+    /// Otherwise they follow the format's protocol already.
+    is_wrapped: bool,
+}
+
+pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Result<Validation> {
+    let validators = &prepared.problem().authoring.validators;
+    if validators.is_empty() {
+        package.note("it has no validator, which problemtools asks for");
+    }
+    let is_wrapped = validators.iter().any(|validator| validator.valid != KATTIS_VALID);
+    for (index, validator) in validators.iter().enumerate() {
+        let path = &validator.source.path;
+        if !is_wrapped {
+            package.copy_tree(&format!("input_validators/{}", plain_name(files::name(path))), path)?;
+            continue;
+        }
+        let mut name = plain_name(files::stem(path));
+        if validators[..index].iter().any(|earlier| files::stem(&earlier.source.path) == files::stem(path)) {
+            name += &format!("-{}", index + 1);
+        }
+        add_wrapped(prepared, layout, validator, &format!("input_validators/{name}"), package)?;
+    }
+    Ok(Validation { is_wrapped })
+}
+
+fn add_wrapped(
+    prepared: &Prepared,
+    layout: &Layout,
+    validator: &Validator,
+    folder: &str,
+    package: &mut Package,
+) -> Result<()> {
+    let Some(program) =
+        portable::add(prepared, Role::Validator, &validator.source, (folder, "validator"), package)?
+    else {
+        return Ok(());
+    };
+    let problem = prepared.problem();
+    let call = |test: &Test| {
+        let Some(&group) = validator::occasions(problem, validator, test).first() else {
+            return "exit 42".into();
+        };
+        let args = validator::arguments(validator, program.is_built_on_testlib, test, group);
+        let variable = group.map(|name| format!("{}={}", validator::GROUP_VARIABLE, shell_word(name)));
+        let words =
+            variable.into_iter().chain([program.run.clone()]).chain(args.iter().map(|word| shell_word(word)));
+        words.collect::<Vec<_>>().join(" ")
+    };
+
+    let mut lines = vec!["case ${1-} in".to_owned()];
+    for data in &layout.0 {
+        lines.push(format!("  {}) {} ;;", data.path, call(&model_test(problem, data))));
+    }
+    lines.push(format!("  *) {} ;;", call(&Test::default())));
+    let valid: Vec<_> = validator.valid.iter().map(i32::to_string).collect();
+    lines.extend(["esac".into(), format!("case $? in {}) exit 42 ;; *) exit 43 ;; esac", valid.join(" | "))]);
+    package.add(format!("{folder}/run"), script(&lines));
+    package.add(format!("{folder}/build"), script(&[program.build]));
+    Ok(())
+}
+
+/// One that is in the folder's group alone.
+fn model_test(problem: &Problem, folder: &Folder) -> Test {
+    let own = folder.tests.iter().map(|&test| &problem.tests[test]).find(|test| test.group == folder.group);
+    let options = own.map_or(&problem.test_options, |test| &test.options).clone();
+    // Samples may come from several groups, and need not meet the constraints of the first.
+    let is_mixed =
+        folder.path == SAMPLE && folder.tests.iter().any(|&test| problem.tests[test].group != folder.group);
+    if is_mixed { Test::default() } else { Test { group: folder.group, options, ..Test::default() } }
+}
+
+impl Validation {
+    pub fn flags(&self, problem: &Problem, folder: &Folder, package: &mut Package) -> Vec<String> {
+        if self.is_wrapped {
+            return vec![folder.path.clone()];
+        }
+        let options = model_test(problem, folder).options;
+        if let Some((name, _)) = options.validator_args.iter().find(|(name, _)| !name.is_empty()) {
+            package
+                .refuse(format!("the validator {name} has arguments of its own, which are not written out"));
+        }
+        options.validator_args.first().map(|(_, args)| args.clone()).unwrap_or_default()
+    }
+}
