@@ -58,14 +58,14 @@ enum Command {
     #[command(after_help = "Example:\n  judge list")]
     List(list::Args),
     /// Show a problem's statement, limits and samples
-    #[command(after_help = "Example:\n  judge show q58")]
+    #[command(after_help = "Examples:\n  judge show q58\n  judge show q58 boj1248 --html round.html")]
     Show(show::Args),
     /// Make a folder a workspace
     #[command(after_help = "Example:\n  judge init --examples")]
     Init(new::InitArgs),
     /// Start a problem, or add a program to one
     #[command(
-        after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator"
+        after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator\n  judge new ioi/a --grader --lang cpp"
     )]
     New(new::Args),
     /// Add a test to a problem

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::report::{ExitStatus, present};
-use crate::workflow::start;
+use crate::workflow::{start, task_templates};
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -36,6 +36,15 @@ pub struct Args {
     /// Add an interactor
     #[arg(long)]
     interactor: bool,
+    /// Add a grader in one language, which makes solutions functions
+    #[arg(long)]
+    grader: bool,
+    /// Add a manager, which talks to one or more processes of a solution
+    #[arg(long, conflicts_with = "interactor")]
+    manager: bool,
+    /// Start a task whose solutions are folders of outputs
+    #[arg(long, conflicts_with_all = ["interactor", "manager", "grader"])]
+    output_only: bool,
 }
 
 pub fn init(args: InitArgs) -> Result<ExitStatus> {
@@ -48,6 +57,9 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         ("validator", args.validator),
         ("checker", args.checker),
         ("interactor", args.interactor),
+        ("manager", args.manager),
+        (task_templates::GRADER, args.grader),
+        (task_templates::OUTPUT_ONLY, args.output_only),
     ];
     let tools: Vec<_> = tools.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)).collect();
     present::plain(|events| start::problem(&args.id, args.lang.as_deref(), &tools, events))

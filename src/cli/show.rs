@@ -1,18 +1,31 @@
 //! `judge show`.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use super::completions::targets_completer;
+use super::flags::Running;
 use crate::report::{ExitStatus, present};
-use crate::workflow::browse;
+use crate::workflow::{browse, statements};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A problem's id, folder or package [default: the problem you are in]
-    #[arg(add = targets_completer())]
-    id: Option<String>,
+    /// A problem's id, folder or package; with --html, several, or a contest's folder [default: the problem you are in]
+    #[arg(value_name = "ID", add = targets_completer())]
+    targets: Vec<String>,
+    /// Write the statements as one page to print
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    running: Running,
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    present::plain(|_| browse::show(args.id.as_slice()))
+    match &args.html {
+        Some(page) => present::statements(page, |events| {
+            statements::gather(&args.targets, &args.running.options(), events)
+        }),
+        None => present::plain(|_| browse::show(&args.targets)),
+    }
 }

@@ -15,6 +15,8 @@ use crate::cancel::{self, Cancelled};
 use crate::files;
 use crate::model::events::{Event, Events};
 use crate::model::results::{ProblemError, Report};
+use crate::text::counted;
+use crate::workflow::browse::ShownProblem;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
@@ -125,6 +127,19 @@ pub fn round<R: HasRuns>(
         }
     }
     ControlFlow::Continue(())
+}
+
+pub fn statements(
+    page: &Path,
+    work: impl FnOnce(&Events) -> Result<Vec<ShownProblem>>,
+) -> Result<ExitStatus> {
+    refuse_to_replace_other_files(page)?;
+    let mut console = Console::for_people(Live::Nothing);
+    let problems = console.follow(work)?;
+    files::replace(page, html::statements::render(&problems)?.as_bytes())?;
+    console.note(&format!("wrote {} with {}", page.display(), counted(problems.len(), "problem")));
+    console.finish()?;
+    Ok(ExitStatus::AsExpected)
 }
 
 /// For work that only comes before a command's own.

@@ -1,5 +1,6 @@
 //! `judge list` and `judge show`, which read problems and run nothing.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -9,14 +10,14 @@ use crate::cache::Cache;
 use crate::config::Settings;
 use crate::discover::{self, Targets, Tests};
 use crate::formats::{Surroundings, statement};
-use crate::model::Problem;
 use crate::model::results::{ProblemError, SCHEMA};
 use crate::model::task::Task;
+use crate::model::{Problem, Test};
 use crate::units::KIB;
 use crate::{encoding, files, walk};
 
 const SHOWN_SAMPLES: usize = 10;
-const SAMPLE_BYTES: u64 = 16 * 1024;
+pub(super) const SAMPLE_BYTES: u64 = 16 * 1024;
 
 /// Finds problems without a session. What it unpacked stays in the cache for as long as it lives.
 pub(super) struct Catalogue {
@@ -100,6 +101,8 @@ pub struct ShownProblem {
     pub problem: Problem,
     /// Markdown.
     pub statement: Option<String>,
+    /// Its pictures as data URLs, if it is for a page.
+    pub images: BTreeMap<String, String>,
     pub samples: Vec<ShownSample>,
 }
 
@@ -113,17 +116,23 @@ pub struct ShownSample {
 
 pub fn show(words: &[String]) -> Result<ShownProblem> {
     let catalogue = Catalogue::open(discover::settings(words)?)?;
-    let problem = catalogue.targets(words, Tests::Required)?.only_problem()?;
-    let statement = statement::markdown(&problem)?;
+    shown(catalogue.targets(words, Tests::Required)?.only_problem()?)
+}
 
-    let description = &problem.description;
-    let all = if matches!(problem.task, Task::Replayed) { &description.samples } else { &problem.tests };
+pub(super) fn samples_of(problem: &Problem) -> Vec<&Test> {
+    let all =
+        if matches!(problem.task, Task::Replayed) { &problem.description.samples } else { &problem.tests };
     let mut tests: Vec<_> = all.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
     if tests.is_empty() && problem.policies.first_test_is_public {
         tests.extend(all.first());
     }
+    tests
+}
+
+pub(super) fn shown(problem: Problem) -> Result<ShownProblem> {
+    let statement = statement::markdown(&problem)?;
     let mut samples = Vec::new();
-    for test in tests {
+    for test in samples_of(&problem) {
         samples.push(ShownSample {
             name: test.name.clone(),
             input: test.input.as_deref().map(start_of).transpose()?,
@@ -131,11 +140,11 @@ pub fn show(words: &[String]) -> Result<ShownProblem> {
             dialogue: None,
         });
     }
-    for test in description.dialogues.iter().take(SHOWN_SAMPLES) {
+    for test in problem.description.dialogues.iter().take(SHOWN_SAMPLES) {
         let dialogue = test.input.as_deref().map(start_of).transpose()?;
         samples.push(ShownSample { name: test.name.clone(), input: None, answer: None, dialogue });
     }
-    Ok(ShownProblem { problem, statement, samples })
+    Ok(ShownProblem { problem, statement, images: BTreeMap::new(), samples })
 }
 
 fn start_of(path: &Path) -> Result<Vec<u8>> {

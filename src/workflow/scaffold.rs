@@ -7,6 +7,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
 use super::flat_round::RoundPlace;
+use super::task_templates::{self, FunctionTask, GRADER, OUTPUT_ONLY};
 use super::tool_templates::{self, Template};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
@@ -116,15 +117,32 @@ pub fn new_problem(
     events: &Events,
 ) -> Result<Written> {
     let mut written = Written::default();
+    // An unknown language must fail before anything is written.
+    let function =
+        tools.contains(&GRADER).then(|| task_templates::function_task(settings, language)).transpose()?;
+    let is_output_only = tools.contains(&OUTPUT_ONLY);
+    let only_for_new = || {
+        anyhow!(
+            "--output-only starts a new problem in a workspace; to change one, put `task = \"output-only\"` in its {PROBLEM_FILE}"
+        )
+    };
     if !tools.is_empty()
         && let Some(folder) = problem_by_path(settings, id)?
     {
+        if is_output_only {
+            return Err(only_for_new());
+        }
+        add_grader(&folder, function.as_ref(), &mut written)?;
         add_tools(&folder, &tool_templates::chosen(settings, language, tools, events)?, &mut written)?;
         return Ok(written);
     }
 
     let Some(workspace) = &settings.workspace else {
-        return new_in_round(settings, id, language, tools, events);
+        return if is_output_only {
+            Err(only_for_new())
+        } else {
+            new_in_round(settings, id, language, tools, events)
+        };
     };
     let id = id.trim_end_matches('/');
     check_id(id)?;
@@ -136,15 +154,25 @@ pub fn new_problem(
     if !is_new && (format_of(&folder).is_none() || has_nothing_to_add) {
         bail!("{} exists already; nothing was changed", shown(&folder));
     }
-    // An unknown language must fail before anything is written.
-    let solution = if is_new || tools.is_empty() { Some(starter(settings, language, is_new)?) } else { None };
-
-    if is_new {
-        write_sum_problem(&folder, &mut written)?;
+    if is_output_only && !is_new {
+        return Err(only_for_new());
     }
-    add_tools(&folder, &tool_templates::chosen(settings, language, tools, events)?, &mut written)?;
+    let wants_solution = (is_new && !is_output_only) || tools.is_empty() || function.is_some();
+    let solution = wants_solution.then(|| starter(settings, language, is_new)).transpose()?;
+    let templates = tool_templates::chosen(settings, language, tools, events)?;
+
+    let solutions = workspace.solutions.join(id);
+    if is_output_only {
+        write_output_only_problem(&folder, &solutions, &mut written)?;
+    } else if is_new {
+        write_description(&folder, COMMENTED_SETTINGS, &mut written)?;
+        write_sum_sample(&folder.join("tests"), &mut written)?;
+    }
+    add_grader(&folder, function.as_ref(), &mut written)?;
+    add_tools(&folder, &templates, &mut written)?;
     if let Some((extension, text)) = solution {
-        written.create(workspace.solutions.join(id).join(format!("main.{extension}")), text)?;
+        let text = function.map_or(text, |function| function.solution.into());
+        written.create(solutions.join(format!("main.{extension}")), text)?;
     }
     Ok(written)
 }
@@ -182,6 +210,11 @@ fn new_in_round(
     let language_of_existing = existing.as_ref().and_then(|path| settings.languages.of_file(path));
     let tool_language = language.or(language_of_existing.map(|language| language.name.as_str()));
     let templates = tool_templates::chosen(settings, tool_language, tools, events)?;
+    let function = tools
+        .contains(&GRADER)
+        .then(|| task_templates::function_task(settings, tool_language))
+        .transpose()?;
+    let text = function.as_ref().map_or(text, |function| function.solution.clone().into());
 
     let mut written = Written::default();
     match existing {
@@ -197,6 +230,7 @@ fn new_in_round(
     if is_new {
         write_sum_sample(&tests, &mut written)?;
     }
+    add_grader(&tests, function.as_ref(), &mut written)?;
     add_tools(&tests, &templates, &mut written)?;
     Ok(written)
 }
@@ -212,6 +246,13 @@ fn problem_by_path(settings: &Settings, word: &str) -> Result<Option<PathBuf>> {
         bail!("{word} is a package in another format, and is never written to");
     }
     files::absolute(path).map(Some)
+}
+
+fn add_grader(folder: &Path, function: Option<&FunctionTask>, written: &mut Written) -> Result<()> {
+    for (name, text) in function.iter().flat_map(|function| &function.files) {
+        written.create(folder.join(name), text)?;
+    }
+    Ok(())
 }
 
 fn add_tools(folder: &Path, templates: &[Template], written: &mut Written) -> Result<()> {
@@ -245,11 +286,20 @@ fn refuse_nested_problem(folder: &Path, workspace: &Workspace) -> Result<()> {
     Ok(())
 }
 
-fn write_sum_problem(folder: &Path, written: &mut Written) -> Result<()> {
+fn write_description(folder: &Path, settings: &str, written: &mut Written) -> Result<()> {
     let title = toml::Value::from(files::name(folder));
-    written.create(folder.join(PROBLEM_FILE), format!("title = {title}\n{COMMENTED_SETTINGS}"))?;
-    written.create(folder.join("statement.md"), STATEMENT)?;
-    write_sum_sample(&folder.join("tests"), written)
+    written.create(folder.join(PROBLEM_FILE), format!("title = {title}\n{settings}"))?;
+    written.create(folder.join("statement.md"), STATEMENT)
+}
+
+fn write_output_only_problem(folder: &Path, solutions: &Path, written: &mut Written) -> Result<()> {
+    write_description(folder, task_templates::OUTPUT_ONLY_SETTINGS, written)?;
+    for (name, input, answer) in task_templates::OUTPUT_ONLY_TESTS {
+        written.create(folder.join(format!("tests/main/{name}.in")), input)?;
+        written.create(folder.join(format!("tests/main/{name}.out")), answer)?;
+        written.create(solutions.join(format!("outputs/{name}.out")), answer)?;
+    }
+    Ok(())
 }
 
 fn write_sum_sample(tests: &Path, written: &mut Written) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The checkers, interactors, validators and generators that `judge new` starts a problem with.
+//! The checkers, interactors, managers, validators and generators that `judge new` starts a problem with.
 
 use anyhow::{Result, anyhow};
 
@@ -14,7 +14,7 @@ pub struct Template {
 
 macro_rules! templates {
     ($extension:literal) => {
-        templates!($extension: "checker", "interactor", "validator", "generator")
+        templates!($extension: "checker", "interactor", "manager", "validator", "generator")
     };
     ($extension:literal: $($tool:literal),*) => {
         [$(Template {
@@ -38,10 +38,10 @@ pub fn chosen(
         "cpp" => templates!("cpp"),
         "python" | "pypy" => templates!("py"),
         name => {
-            if name != "rust" && language.is_some() && !tools.is_empty() {
+            let first = tools.iter().find(|tool| templates!("rs").iter().any(|known| known.tool == **tool));
+            if let Some(tool) = first.filter(|_| name != "rust" && language.is_some()) {
                 events.warn(format!(
-                    "there is no {} to start from in {name}, so it is in Rust; --lang cpp and --lang python have their own",
-                    tools[0]
+                    "there is no {tool} to start from in {name}, so it is in Rust; --lang cpp and --lang python have their own"
                 ));
             }
             templates!("rs")

@@ -6,6 +6,7 @@ mod chart;
 mod grid;
 mod mathml;
 mod statement;
+pub mod statements;
 
 use anyhow::Result;
 use askama::Template;
