@@ -25,6 +25,9 @@ pub struct Args {
     /// Only these solutions
     #[arg(short, long, value_name = "GLOB")]
     solution: Vec<String>,
+    /// Make it pass-fail, for systems that know no points
+    #[arg(long)]
+    no_points: bool,
     /// Replace the zip, if it exists
     #[arg(long)]
     force: bool,
@@ -38,6 +41,12 @@ pub struct Args {
 pub fn main(args: Args) -> Result<ExitStatus> {
     let selection = Selection { solutions: args.solution, ..Selection::default() };
     let scope = Scope { targets: Vec::from_iter(args.target), selection, session: args.running.options() };
-    let request = ExportRequest { scope, output: args.output, spec: args.spec, force: args.force };
+    let request = ExportRequest {
+        scope,
+        output: args.output,
+        spec: args.spec,
+        no_points: args.no_points,
+        force: args.force,
+    };
     present::plain_or_json(args.format == PlainFormat::Json, |events| export::run(&request, events))
 }

@@ -60,7 +60,7 @@ pub struct Description {
     pub origin: Option<String>,
     /// The parts of the statement, in order.
     pub statement: Vec<PathBuf>,
-    /// Samples that are no tests, since only an interactor could use them.
+    /// Samples that are no tests, since only an interactor or a public grader could use them.
     pub samples: Vec<Test>,
     /// Sample dialogues, each as a test's input.
     pub dialogues: Vec<Test>,

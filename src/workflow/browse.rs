@@ -120,8 +120,9 @@ pub fn show(words: &[String]) -> Result<ShownProblem> {
 }
 
 pub(super) fn samples_of(problem: &Problem) -> Vec<&Test> {
+    let apart = &problem.description.samples;
     let all =
-        if matches!(problem.task, Task::Replayed) { &problem.description.samples } else { &problem.tests };
+        if matches!(problem.task, Task::Replayed) || !apart.is_empty() { apart } else { &problem.tests };
     let mut tests: Vec<_> = all.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
     if tests.is_empty() && problem.policies.first_test_is_public {
         tests.extend(all.first());

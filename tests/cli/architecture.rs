@@ -138,8 +138,9 @@ fn only_reports_print_and_only_readers_know_formats() {
     // The copy of the judge that replays a dialogue talks to a solution, and to no user.
     let may_print = |module: &Module| module[0] == "report" || *module == ["exec", "own_streams"];
     assert_absent(|module| !may_print(module), &["println!", "io::stdout()", "io::stderr()"]);
+    // The one writer of a format needs built programs and verdicts, which no reader may ask for.
     assert_absent(
-        |module| module[0] != "formats",
+        |module| module[0] != "formats" && module.get(..2).is_none_or(|top| top != ["workflow", "export"]),
         &["\"icpc\"", "\"polygon\"", "problem.yaml", "hash.json", "submissions/"],
     );
 }

@@ -8,8 +8,9 @@ use crate::space::{Done, Space, files_below};
 fn every_solver_gets_what_its_problem_documents_and_every_problem_is_sound() {
     let space = Space::bare();
     let in_checkout = |args| Done::of(space.command(args).current_dir(env!("CARGO_MANIFEST_DIR")));
-    let done =
-        in_checkout("run --format json").exits(0).runs("TLE AC AC TLE AC AC AC TLE WA TLE AC WA AC WA");
+    let done = in_checkout("run --format json")
+        .exits(0)
+        .runs("TLE AC AC TLE AC WA TLE AC AC AC TLE WA TLE AC WA AC WA");
     let report = done.report();
     let run = |name: &str| {
         report["runs"]
@@ -21,6 +22,8 @@ fn every_solver_gets_what_its_problem_documents_and_every_problem_is_sound() {
     };
     assert_eq!(run("q58/profile.rs")["score"], 100.0);
     assert_eq!(run("q58/backtracking.rs")["score"], 30.0);
+    assert_eq!(run("calm-stretch/every_start.rs")["score"], 20.0);
+    assert_eq!(run("calm-stretch/ends_only.rs")["score"], 30.0);
     assert_eq!(run("q58/backtracking.rs")["expected"], "book=AC large=TLE");
     for (solver, count) in [("all_permutations", "got `8640`"), ("skip_unsorted", "got `720`")] {
         assert!(

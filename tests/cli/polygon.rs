@@ -146,3 +146,21 @@ fn a_memory_limit_out_of_range_is_refused() {
         .exits(0)
         .runs("AC");
 }
+
+#[test]
+fn resources_that_are_marked_for_solutions_are_built_with_them() {
+    let resources = r#"<files><resources><file path="files/olymp.sty"/>
+        <file path="files/grader.rs" type="rust" for-types="rust.*">
+        <stages><stage name="compile"/></stages><assets><asset name="solution"/></assets></file>
+        </resources></files></problem>"#;
+    let space = Space::bare();
+    space.file("p/problem.xml", xml("", "<tests><test/></tests>", MAIN).replace("</problem>", resources));
+    with_inputs(&space, &["7\n"]);
+    space.file("p/files/grader.rs", "mod solution;\nfn main() { println!(\"{}\", solution::ANSWER); }");
+    space.file("p/a.rs", "pub const ANSWER: u8 = 7;").file("mine.rs", "pub const ANSWER: u8 = 8;");
+    space.json("run p").exits(0).runs("AC");
+    space.json("run p mine.rs").runs("WA");
+
+    space.file("p/problem.xml", space.read("p/problem.xml").replace("compile", "run"));
+    space.run("run p").exits(2).says("files/grader.rs is given to solutions only as they run");
+}

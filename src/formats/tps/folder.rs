@@ -72,6 +72,7 @@ pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem>
     read_task(&stated, &mut problem)?;
     read_subtasks(&mut problem)?;
     read_tests(surroundings.cache, stated.task_type, &mut problem)?;
+    read_examples(&mut problem)?;
     read_solutions(location, &mut problem)?;
     Ok(problem)
 }
@@ -228,6 +229,24 @@ fn framed(path: &Path, frame: &Frame, cache: &Cache) -> Result<PathBuf> {
     let folder = cache.temp_folder()?;
     files::create(&folder.path().join(NAME), header.chain(files::open(path)?).chain(&footer[..]))?;
     Ok(cache.publish(folder.path(), Shelf::Data, &key.name())?.join(NAME))
+}
+
+/// The samples as contestants get them.
+fn read_examples(problem: &mut Problem) -> Result<()> {
+    for input in walk::children(&problem.folder.join("public/examples"))? {
+        if files::extension(&input) == "in" {
+            let answer = Some(input.with_extension("out")).filter(|path| path.is_file());
+            let name = files::stem(&input).into();
+            problem.description.samples.push(Test {
+                name,
+                input: Some(input),
+                answer,
+                is_sample: true,
+                ..Test::default()
+            });
+        }
+    }
+    Ok(())
 }
 
 fn read_solutions(location: &Location, problem: &mut Problem) -> Result<()> {

@@ -130,7 +130,9 @@ fn add_test(problem: &mut Problem, mut test: Test, subtasks: &[usize]) {
     if let Some(input) = on_disk("in") {
         (test.input, test.answer) = (Some(input), on_disk("out"));
     }
-    test.is_sample = subtasks.iter().any(|&group| problem.groups[group].name == SAMPLES);
+    // The inputs of a grader hold secrets by which it tells that no solution has tampered with them.
+    let is_public = problem.provided.graders.is_none() && problem.task.yields_answer();
+    test.is_sample = is_public && subtasks.iter().any(|&group| problem.groups[group].name == SAMPLES);
     test.answer_by_reference = problem.task.yields_answer() || !problem.checkers.is_empty();
     test.worth = Some(problem.groups[subtasks[0]].included_worth);
     test.options = problem.test_options.clone();

@@ -66,12 +66,16 @@ fn sheet(shown: &ShownProblem) -> Result<Sheet> {
     }
     facts.extend(problem.scoring.max().map(|points| format!("{} points", show_score(points))));
 
+    // A statement may start with the title, which the page has already.
+    let title = problem.description.title.as_deref().unwrap_or(&problem.id);
+    let text = shown.statement.as_deref().unwrap_or_default();
+    let text = text.strip_prefix(&format!("# {title}\n")).unwrap_or(text);
     Ok(Sheet {
         id: printable(&problem.id),
-        title: printable(problem.description.title.as_deref().unwrap_or(&problem.id)),
+        title: printable(title),
         limits,
         facts: printable(facts.join(" · ")),
-        statement: statement::render(shown.statement.as_deref().unwrap_or_default(), &shown.images)?,
+        statement: statement::render(text, &shown.images)?,
         subtasks: subtasks(problem),
         samples: shown.samples.iter().map(parts).collect(),
     })

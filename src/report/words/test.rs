@@ -138,7 +138,10 @@ impl Display for Cause {
             Self::NoAnswer => f.write_str("there is no expected output to compare with"),
             Self::Accepted { message } | Self::Error(message) => f.write_str(message),
             Self::Partial { share, message } => {
-                f.write_str(format!("checker: {} of 1\n{message}", show_score(*share)).trim_end())
+                // Rounded to one of its ends, it would not be a share.
+                let shown = Some(show_score(*share)).filter(|text| text != "0" && text != "1");
+                let shown = shown.unwrap_or_else(|| share.to_string());
+                f.write_str(format!("checker: {shown} of 1\n{message}").trim_end())
             }
             Self::Rejected { by, message } if message.is_empty() => write!(f, "{by} gave no reason"),
             Self::Rejected { by, message } => write!(f, "{by}: {message}"),

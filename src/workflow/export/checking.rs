@@ -101,8 +101,7 @@ fn add_wrapped(
 
     let (mut build, mut run) = (vec!["set -e".to_owned()], vec![format!("unit={unit}")]);
     for &(role, Checker { source, protocol }) in programs {
-        let Some(program) = portable::add(prepared, role, source, (folder, &role.to_string()), package)?
-        else {
+        let Some(program) = portable::add(prepared, role, source, folder, package)? else {
             continue;
         };
         let protocol = match protocol {

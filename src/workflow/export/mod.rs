@@ -24,6 +24,7 @@ use crate::files::shown;
 use crate::formats::{self, Location, Surroundings};
 use crate::model::events::Events;
 use crate::model::results::SCHEMA;
+use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::task::Task;
 use crate::model::{Problem, Source, Test};
 use crate::units::{MIB, show_size};
@@ -35,6 +36,7 @@ pub struct ExportRequest {
     pub scope: Scope,
     pub output: PathBuf,
     pub spec: Spec,
+    pub no_points: bool,
     /// Replace a zip that exists.
     pub force: bool,
 }
@@ -67,6 +69,11 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
 
     // All that can be told without building anything comes first.
     let mut package = Package::new(request.spec);
+    if request.no_points {
+        drop_points(&mut choice.problem, &mut package);
+    } else if choice.problem.scoring.has_points() {
+        package.note("BAPCtools takes no problem with points; --no-points makes it pass-fail");
+    }
     refuse_what_has_no_form(&choice.problem, &mut package);
     let layout = Layout::of(&choice.problem, &mut package);
     package.stop_if_refused(&choice.problem.id)?;
@@ -100,6 +107,20 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
         solutions,
         notes: package.notes,
     })
+}
+
+fn drop_points(problem: &mut Problem, package: &mut Package) {
+    let Scoring::Points { checker_gives, .. } = problem.scoring else { return };
+    if checker_gives != CheckerScore::Share && !problem.compares_outputs() {
+        package.refuse("its checker gives points, so --no-points would leave open what passes");
+    }
+    problem.scoring = Scoring::default();
+    for group in &mut problem.groups {
+        group.accept_if_any = false;
+    }
+    for solution in &mut problem.solutions {
+        solution.expectation.scores.clear();
+    }
 }
 
 fn refuse_what_has_no_form(problem: &Problem, package: &mut Package) {
@@ -158,6 +179,9 @@ fn add_description(problem: &Problem, checking: &checking::Checking, package: &m
         let kinds = [(true, "custom"), (is_interactive, "interactive"), (checking.gives_scores, "score")];
         let validation = if checking.is_custom { present(kinds).join(" ") } else { "default".into() };
         lines.push(format!("validation: {validation}"));
+        if has_points {
+            lines.push("grading:\n  show_test_data_groups: true".into());
+        }
     } else {
         let kinds =
             [(true, scoring), (is_interactive, "interactive"), (problem.most_passes.is_some(), "multi-pass")];

@@ -99,7 +99,9 @@ impl Package {
 
     pub fn add_data(&mut self, name: impl Into<String>, data: Data) {
         let name = name.into();
-        if self.files.insert(name.clone(), data).is_some() {
+        // A checker and an interactor may share a header.
+        let hash = |data: &Data| data.hash().ok();
+        if self.files.insert(name.clone(), data.clone()).is_some_and(|old| hash(&old) != hash(&data)) {
             self.refuse(format!("two files would be called {name}; rename one"));
         }
     }

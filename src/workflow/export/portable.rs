@@ -83,12 +83,13 @@ impl Files {
     }
 }
 
-/// Puts one of the problem's own programs into `folder/name/`. None if it is refused.
+/// Puts one of the problem's own programs right into `folder`, since BAPCtools takes no subfolders. None if
+/// it is refused.
 pub fn add(
     prepared: &Prepared,
     role: Role,
     source: &Source,
-    (folder, name): (&str, &str),
+    folder: &str,
     package: &mut Package,
 ) -> Result<Option<Portable>> {
     let session = prepared.session();
@@ -108,21 +109,21 @@ pub fn add(
         }
     };
     let files = Files::of(source, &program)?;
-    files.copy_into(&format!("{folder}/{name}"), package)?;
+    files.copy_into(folder, package)?;
 
     let language = &program.language;
     let words = |command: &[String], sources: &[&String]| {
         let words = command.iter().enumerate().flat_map(|(index, word)| match word.as_str() {
-            "{source}" => sources.iter().map(|path| in_folder(name, path)).collect(),
+            "{source}" => sources.iter().map(|path| format!("\"$here\"/{}", shell_word(path))).collect(),
             _ if index == 0 && !word.starts_with('{') => {
                 vec![shell_word(word.split('|').next().unwrap_or(word))]
             }
-            _ => vec![filled(word, name, &files, &program)],
+            _ => vec![filled(word, role, &files, &program)],
         });
         let variables = language
             .env
             .iter()
-            .map(|(key, value)| format!("{key}={}", filled(value, name, &files, &program)));
+            .map(|(key, value)| format!("{key}={}", filled(value, role, &files, &program)));
         variables.chain(words).collect::<Vec<_>>().join(" ")
     };
 
@@ -159,20 +160,16 @@ fn flags(source: &Source, program: &Program, files: &Files) -> Vec<String> {
     flags
 }
 
-fn in_folder(name: &str, path: &str) -> String {
-    format!("\"$here\"/{}", shell_word(format!("{name}/{path}").trim_end_matches('/')))
-}
-
 /// One word of a language's command, for the shell.
-fn filled(word: &str, name: &str, files: &Files, program: &Program) -> String {
+fn filled(word: &str, role: Role, files: &Files, program: &Program) -> String {
     // No word holds this, so it can stand for the folder until the rest is quoted.
     const HERE: &str = "\0";
-    let inside = |path: &str| format!("{HERE}/{name}/{path}").trim_end_matches('/').to_owned();
+    let inside = |path: &str| format!("{HERE}/{path}").trim_end_matches('/').to_owned();
     let text = expand(word, |placeholder| {
         Some(match placeholder {
             "source" => inside(&files.main),
             "source_dir" => inside(files.main.rsplit_once('/').map_or("", |(folder, _)| folder)),
-            "binary" => inside("program"),
+            "binary" => inside(&format!("{role}.bin")),
             "dir" => inside(""),
             "cache" => inside("cache"),
             "main_class" => program.main_class().into(),

@@ -1,9 +1,9 @@
-//! The statement: LaTeX for the legacy format, which has nothing else, and Markdown for the modern one.
+//! The statement, as LaTeX, which is all that the legacy format and BAPCtools take.
 
 use anyhow::Result;
 
 use super::latex;
-use super::package::{Package, Spec};
+use super::package::Package;
 use crate::files;
 use crate::formats::statement;
 use crate::model::Problem;
@@ -37,11 +37,7 @@ pub fn add(problem: &Problem, package: &mut Package) -> Result<()> {
         }
         _ => {
             let markdown = statement::markdown(problem)?.unwrap_or_default();
-            if package.spec == Spec::Legacy {
-                package.add(as_latex, title + &latex::from_markdown(&markdown));
-            } else {
-                package.add(format!("{folder}/problem.en.md"), markdown);
-            }
+            package.add(as_latex, title + &latex::from_markdown(&markdown));
             add_pictures(problem, folder, package)?;
         }
     }

@@ -47,9 +47,7 @@ fn add_wrapped(
     folder: &str,
     package: &mut Package,
 ) -> Result<()> {
-    let Some(program) =
-        portable::add(prepared, Role::Validator, &validator.source, (folder, "validator"), package)?
-    else {
+    let Some(program) = portable::add(prepared, Role::Validator, &validator.source, folder, package)? else {
         return Ok(());
     };
     let problem = prepared.problem();
