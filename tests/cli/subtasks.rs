@@ -153,3 +153,38 @@ fn each_generated_test_names_its_generator() {
         space.run("run p").exits(2).says("problem.toml:2").says(cause);
     }
 }
+
+#[test]
+fn the_validator_that_new_writes_tells_which_bounds_no_test_reaches() {
+    for (language, program) in [("rust", "rustc"), ("cpp", "g++"), ("python", "python3")] {
+        if has(program) {
+            let space = with_subtasks();
+            space.run(&format!("new p --validator --lang {language}")).exits(0);
+            space.test("small/2", "1000000000 1000000000\n", "2000000000\n");
+            space.test("large/2", "-1000000000 -1000000000\n", "-2000000000\n");
+            let done =
+                space.json("verify p").exits(0).says("bound-not-reached").says("no test of small has a");
+            done.says("at its minimum of -1000000000\"")
+                .omits("maximum")
+                .omits("of large")
+                .omits("of sample");
+            space.run("verify p -t small/1").omits("no test of");
+        }
+    }
+}
+
+#[test]
+fn a_validator_on_testlib_is_asked_for_its_overview() {
+    if has("g++") {
+        let space = Space::adding();
+        let validator = r#"#include "testlib.h"
+            int main(int n, char **a) {
+                if (n == 3 && !strcmp(a[1], "--testOverviewLogFileName"))
+                    fputs("\"a\": min-value-hit\n\"b\": min-value-hit max-value-hit\nfeature \"c\":\n", fopen(a[2], "w"));
+            }"#;
+        space
+            .file("problems/p/testlib.h", "#include <cstdio>\n#include <cstring>\n")
+            .file("problems/p/validator.cpp", validator);
+        space.run("verify p").says("no test has a at its maximum").omits("has b").omits("has c");
+    }
+}

@@ -1,5 +1,6 @@
 //! Running a problem's own programs.
 
+pub mod bounds;
 pub mod generator;
 pub mod scorer;
 pub mod validator;

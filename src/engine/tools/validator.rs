@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::bounds::{self, Reach};
 use crate::build::{BuildError, Profile, Program};
 use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
@@ -23,6 +24,23 @@ pub fn objection(
     test: &Test,
     input: &Data,
 ) -> Result<Option<Objection>> {
+    inspect(prepared, slot, test, input, None)
+}
+
+/// A variable of one input, and the subtask for whose bounds it counts.
+pub struct Sighting {
+    pub group: Option<String>,
+    pub reach: Reach,
+}
+
+/// As `objection`. Validators that can are also asked which bounds the input reaches.
+pub fn inspect(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    test: &Test,
+    input: &Data,
+    mut sightings: Option<&mut Vec<Sighting>>,
+) -> Result<Option<Objection>> {
     let problem = prepared.problem();
     let mut input = input.clone();
     if problem.policies.validates_cleaned_input {
@@ -31,8 +49,10 @@ pub fn objection(
 
     for validator in &problem.authoring.validators {
         for group in occasions(problem, validator, test) {
+            let mut reaches = sightings.is_some().then(Vec::new);
             if reason_to_skip(prepared, slot, validator).is_none()
-                && let Some(mut objection) = ask(prepared, slot, validator, test, group, &input)?
+                && let Some(mut objection) =
+                    ask(prepared, slot, validator, (test, group), &input, reaches.as_mut())?
             {
                 // A mere folder of tests has no constraints of its own to speak of.
                 if validator.runs == ValidatorRuns::ForEachGroup && !has_subtasks(problem) {
@@ -40,9 +60,25 @@ pub fn objection(
                 }
                 return Ok(Some(objection));
             }
+            if let (Some(sightings), Some(group)) = (&mut sightings, subtask_told(problem, test, group)) {
+                sightings.extend(
+                    reaches.into_iter().flatten().map(|reach| Sighting { group: group.clone(), reach }),
+                );
+            }
         }
     }
     Ok(None)
+}
+
+/// The inner option is none for the whole problem. A group with no points need not reach its bounds.
+fn subtask_told(problem: &Problem, test: &Test, group: Option<&str>) -> Option<Option<String>> {
+    let has_arguments = test.options.validator_args.iter().any(|(_, args)| !args.is_empty());
+    let name = group.or(has_arguments.then(|| problem.groups[test.group].name.as_str()));
+    let Some(name) = name.filter(|name| problem.scoring.has_points() && !name.is_empty()) else {
+        return Some(None);
+    };
+    let points = problem.groups[problem.group_called(name).ok()?].max_points?;
+    (points > 0.0).then(|| Some(name.into()))
 }
 
 fn has_subtasks(problem: &Problem) -> bool {
@@ -120,9 +156,9 @@ fn ask(
     prepared: &Prepared,
     slot: &mut Slot,
     validator: &Validator,
-    test: &Test,
-    group: Option<&str>,
+    (test, group): (&Test, Option<&str>),
     input: &Data,
+    reaches: Option<&mut Vec<Reach>>,
 ) -> Result<Option<Objection>> {
     let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
     let path = &validator.source.path;
@@ -135,8 +171,16 @@ fn ask(
         Vec::new(),
     );
     spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
+    if reaches.is_some()
+        && let Some(flag) = bounds::flag(&program)
+    {
+        spec.command.extend([flag.into(), bounds::FILE.into()]);
+    }
     let outcome = provide_files(slot, &program, test)
         .and_then(|()| super::run(prepared, slot, spec, &input.as_stdin()?, &stdout));
+    if let (Some(reaches), Some(report)) = (reaches, slot.written_file(bounds::FILE)) {
+        reaches.extend(bounds::parse(&files::read_text(&report).unwrap_or_default()));
+    }
     slot.tidy();
     let mut outcome = outcome?;
 

@@ -24,6 +24,15 @@ impl Display for Defect {
                 let kinds: Vec<_> = accepted.iter().map(Junk::to_string).collect();
                 write!(f, "the validator accepts junk: {}", kinds.join("; "))
             }
+            Self::BoundNotReached { variable, group, missed } => {
+                let bound = |(name, value): &(&str, Option<String>)| match value {
+                    Some(value) => format!("its {name} of {value}"),
+                    None => format!("its {name}"),
+                };
+                let bounds: Vec<_> = missed.iter().map(bound).collect();
+                let place = group.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
+                write!(f, "no test{place} has {variable} at {}", bounds.join(" or "))
+            }
             Self::NoAnswer { test } => write!(f, "{test} has no expected output, so it checks nothing"),
             Self::RejectedAnswer { test, explanation, .. } => {
                 write!(f, "the checker rejects the answer of {test}: {explanation}")

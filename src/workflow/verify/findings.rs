@@ -38,6 +38,12 @@ pub enum Defect {
         objection: Objection,
     },
     LaxValidator(Vec<Junk>),
+    BoundNotReached {
+        variable: String,
+        group: Option<String>,
+        /// `minimum` or `maximum`, with its value if that is known.
+        missed: Vec<(&'static str, Option<String>)>,
+    },
     NoAnswer {
         test: String,
     },
@@ -124,6 +130,7 @@ impl Finding {
             Defect::NoValidator => (Warning, "no-validator"),
             Defect::InvalidInput { .. } => (Fault, "invalid-input"),
             Defect::LaxValidator(_) => (Warning, "lax-validator"),
+            Defect::BoundNotReached { .. } => (Warning, "bound-not-reached"),
             Defect::NoAnswer { .. } => (Fault, "no-answer"),
             Defect::RejectedAnswer { may_be_a_hint, .. } => {
                 (if may_be_a_hint { Warning } else { Fault }, "rejected-answer")

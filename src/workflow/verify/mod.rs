@@ -1,5 +1,6 @@
 //! `judge verify`: is this problem sound? Each check is one function, named for what it asks.
 
+mod bounds;
 pub mod findings;
 mod programs;
 mod solutions;

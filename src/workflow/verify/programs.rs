@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::bounds;
 use super::findings::{Defect, Junk};
 use crate::engine::Prepared;
 use crate::engine::checker::check_given;
@@ -41,13 +42,23 @@ pub fn are_inputs_valid(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<
         return Ok(());
     }
 
-    let objections = pool.map(tests, |worker, test| {
-        validator::objection(prepared, &mut worker.tools, test, &Data::input_of(test)?)
+    let answers = pool.map(tests, |worker, test| -> Result<_> {
+        let mut seen = Vec::new();
+        Ok((
+            validator::inspect(prepared, &mut worker.tools, test, &Data::input_of(test)?, Some(&mut seen))?,
+            seen,
+        ))
     });
-    for (test, objection) in tests.iter().zip(objections) {
-        if let Some(objection) = objection? {
-            defects.push(Defect::InvalidInput { test: test.name.clone(), objection });
-        }
+    let mut sightings = Vec::new();
+    for (test, answer) in tests.iter().zip(answers) {
+        let (objection, seen) = answer?;
+        defects
+            .extend(objection.map(|objection| Defect::InvalidInput { test: test.name.clone(), objection }));
+        sightings.extend(seen);
+    }
+    // A test that a filter left out may be the one at the bound.
+    if tests.len() == prepared.problem().tests.len() {
+        bounds::are_reached(sightings, defects);
     }
     match tests.first() {
         Some(test) => pool.with_worker(|worker| is_junk_invalid(prepared, worker, test, defects)),
