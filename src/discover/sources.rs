@@ -127,20 +127,13 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
 }
 
 fn newcomer(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Solution {
-    let faulty = |fault: String| {
-        let source = programs::plain(path, &problem.folder);
-        Solution {
-            fault: Some(fault),
-            ..Solution::new(surroundings.label(path), source, Expectation::default())
-        }
-    };
     if !matches!(problem.task, Task::OutputOnly) && outputs::is_set(path, surroundings.cache) {
-        return faulty("it holds outputs, which only a problem with `task = \"output-only\"` takes".into());
+        let source = programs::plain(path, &problem.folder);
+        let fault = Some("it holds outputs, which only a problem with `task = \"output-only\"` takes".into());
+        return Solution { fault, ..Solution::new(surroundings.label(path), source, Expectation::default()) };
     }
-    match solutions::source_at(surroundings, problem, path) {
-        Ok(source) => solutions::describe(surroundings, problem, problem.provided.added_to(source)),
-        Err(error) => faulty(format!("{error:#}")),
-    }
+    let source = solutions::source_at(surroundings, problem, path);
+    solutions::describe(surroundings, problem, problem.provided.added_to(source))
 }
 
 /// Puts these files in place of a problem's own solutions. One that the problem knows keeps what the

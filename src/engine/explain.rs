@@ -18,7 +18,7 @@ use crate::model::limits::NEAR_LIMIT;
 use crate::model::policies::TestBytes;
 use crate::model::results::{Evidence, Excerpts, TestResult};
 use crate::model::scoring::Score;
-use crate::model::task::Role;
+use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::text::{first_lines, last_lines};
 use crate::units::{KIB, millis};
@@ -34,6 +34,14 @@ const VERBOSE_BYTES: u64 = 64 * KIB;
 pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<Judged> {
     let Execution { outcome, output, dialogue, input_read, .. } = execution;
     let mut result = measured(attempt, &outcome, score);
+    let problem = attempt.prepared.problem();
+    if let Some(Cause::Partial { by, .. } | Cause::CheckerFault { role: by, .. }) =
+        &mut result.explanation.cause
+        && matches!(problem.task, Task::Communication(_))
+        && problem.checkers.is_empty()
+    {
+        *by = Role::Manager;
+    }
 
     if result.verdict == Verdict::Ac {
         let used = outcome.time().div_duration_f64(attempt.runnable.limits.time);

@@ -12,6 +12,13 @@ use super::linux::{affinity::Huddle, procfs};
 
 static NO_RELAY: AtomicU32 = AtomicU32::new(0);
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum Wait {
+    ToRead,
+    ToOpen,
+}
+
 /// A program's id, from its start on.
 #[derive(Default)]
 pub struct Talker(AtomicU32);
@@ -35,14 +42,22 @@ impl Talker {
     }
 
     /// With several threads, a timed wait might yet wake it.
-    fn only_waits_for_a_pipe(&self) -> bool {
-        let is_waiting = |pid: i32| {
-            let (call, args) = procfs::sleeping_in(pid, pid)?;
-            let file = std::fs::metadata(format!("/proc/{pid}/fd/{}", args[0])).ok()?;
-            let is_read = matches!(call, libc::SYS_read | libc::SYS_readv);
-            Some(is_read && file.file_type().is_fifo() && procfs::threads(pid).len() == 1)
+    fn waiting_for_a_pipe(&self) -> Option<Wait> {
+        let pid = self.pid().filter(|&pid| procfs::threads(pid).len() == 1)?;
+        let (call, args) = procfs::sleeping_in(pid, pid)?;
+        let is_pipe = || {
+            std::fs::metadata(format!("/proc/{pid}/fd/{}", args[0])).is_ok_and(|it| it.file_type().is_fifo())
         };
-        self.pid().and_then(is_waiting) == Some(true)
+        match call {
+            libc::SYS_read | libc::SYS_readv if is_pipe() => Some(Wait::ToRead),
+            // Unlike a wait for a disk, this one can be interrupted.
+            libc::SYS_openat
+                if std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?.contains(") S ") =>
+            {
+                Some(Wait::ToOpen)
+            }
+            _ => None,
+        }
     }
 
     /// Whether it has yet to start, is running, or has ended unnoticed.
@@ -71,8 +86,8 @@ pub struct Pace {
 
 #[cfg(target_os = "linux")]
 impl Pace {
-    /// To be called every few milliseconds, with those that still run. Returns whether all of them wait to read.
-    pub fn look(&mut self, talkers: &[&Talker]) -> bool {
+    /// To be called every few milliseconds, with those that still run. If all of them wait, says what for.
+    pub fn look(&mut self, talkers: &[&Talker]) -> Option<Wait> {
         const BUSY_TURNS: u64 = 100;
         const STILL_LOOKS: u32 = 10;
         let turns = talkers.iter().filter_map(|talker| talker.turns()).sum();
@@ -80,10 +95,10 @@ impl Pace {
         let is_busy = turns >= before + BUSY_TURNS;
         self.huddle.set(talkers.iter().filter(|_| is_busy).filter_map(|talker| talker.pid()));
 
-        let is_still =
-            turns == before && turns > 0 && talkers.iter().all(|talker| talker.only_waits_for_a_pipe());
-        self.still_looks = if is_still { self.still_looks + 1 } else { 0 };
-        self.still_looks >= STILL_LOOKS
+        let waits = || talkers.iter().map(|talker| talker.waiting_for_a_pipe()).collect::<Option<Vec<_>>>();
+        let wait = (turns == before).then(waits).flatten().and_then(|waits| waits.into_iter().max());
+        self.still_looks = if wait.is_some() { self.still_looks + 1 } else { 0 };
+        wait.filter(|_| self.still_looks >= STILL_LOOKS)
     }
 }
 
@@ -94,7 +109,7 @@ pub struct Pace {}
 
 #[cfg(not(target_os = "linux"))]
 impl Pace {
-    pub fn look(&mut self, _talkers: &[&Talker]) -> bool {
-        false
+    pub fn look(&mut self, _talkers: &[&Talker]) -> Option<Wait> {
+        None
     }
 }

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use zip::ZipArchive;
 
 use super::links;
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key, Shelf, stamp};
 use crate::cancel::{self, Cancel};
 use crate::files::{self, OnPath, shown};
 use crate::units::{GIB, show_size};
@@ -27,12 +27,14 @@ pub fn is_archive(path: &Path) -> bool {
 /// Returns the folder in the cache that holds the archive's content.
 pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
     let file = files::open(path)?;
-    unpack_file(file, cache).with_context(|| format!("cannot unpack {}", shown(path)))
+    unpack_file(file, &stamp(path), cache).with_context(|| format!("cannot unpack {}", shown(path)))
 }
 
-fn unpack_file(file: File, cache: &Cache) -> Result<PathBuf> {
+fn unpack_file(file: File, stamp: &str, cache: &Cache) -> Result<PathBuf> {
     let mut archive = ZipArchive::new(BufReader::new(file))?;
-    let (names, key) = check_directory(&mut archive)?;
+    let (names, mut key) = check_directory(&mut archive)?;
+    // A damaged copy lists the same checksums.
+    key.add(stamp);
     if let Some(unpacked) = cache.find(Shelf::Data, &key.name()) {
         return Ok(unpacked);
     }

@@ -30,6 +30,7 @@ fn stated_words(line: &str) -> Option<&str> {
         return None;
     }
     let words = after.trim_start().strip_prefix("expect")?;
+    let words = words.strip_prefix("ed ").or(words.strip_prefix("s ")).unwrap_or(words);
     Some(words.split("*/").next()?.trim())
 }
 

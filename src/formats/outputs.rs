@@ -29,7 +29,17 @@ pub fn is_set(path: &Path, cache: &Cache) -> bool {
     outputs.count() * 2 > paths.len() && paths.iter().all(|path| extension(path) != "in")
 }
 
-pub fn source(path: &Path, home: &Path, cache: &Cache) -> Result<Source> {
-    let form = Form::Outputs { folder: folder_of(path, cache)? };
-    Ok(Source { path: path.into(), form, home: home.into(), ..Source::default() })
+/// A zip that cannot be unpacked stands for its own folder; `expect_text` then tells why.
+pub fn source(path: &Path, home: &Path, cache: &Cache) -> Source {
+    let form = Form::Outputs { folder: folder_of(path, cache).unwrap_or_else(|_| path.into()) };
+    Source { path: path.into(), form, home: home.into(), ..Source::default() }
+}
+
+/// The set's file that says what it should get, and that as a comment would say it.
+pub fn expect_text(path: &Path, cache: &Cache) -> Result<Option<(PathBuf, String)>> {
+    let paths = walk::files_below(&folder_of(path, cache)?)?;
+    let Some(file) = paths.into_iter().find(|path| files::name(path) == EXPECT_FILE) else { return Ok(None) };
+    let text = files::read_text(&file)?;
+    let words = text.trim().trim_start_matches("judge:").trim_start().trim_start_matches("expect");
+    Ok(Some((file, if text.contains("judge:") { text.clone() } else { format!("judge: expect {words}") })))
 }

@@ -41,15 +41,15 @@ pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<
         }
         _ => in_problem_folder(surroundings, problem)?,
     };
-    paths.iter().map(|path| source_at(surroundings, problem, path)).collect()
+    Ok(paths.iter().map(|path| source_at(surroundings, problem, path)).collect())
 }
 
 /// A program, or in an output-only task perhaps a set of outputs.
-pub fn source_at(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Result<Source> {
+pub fn source_at(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Source {
     if matches!(problem.task, Task::OutputOnly) && is_folder_or_zip(path) {
         return outputs::source(path, &problem.folder, surroundings.cache);
     }
-    Ok(programs::solution(path, &problem.folder))
+    programs::solution(path, &problem.folder)
 }
 
 fn is_folder_or_zip(path: &Path) -> bool {
@@ -65,6 +65,14 @@ fn in_solutions_folder(
     let mut paths = in_folder(surroundings, folder, &mut problem.warnings)?;
     if matches!(problem.task, Task::OutputOnly) && !folder.join(MANIFEST).is_file() {
         paths.extend(visible_children(folder)?.into_iter().filter(|path| is_folder_or_zip(path)));
+        let is_misplaced = |path: &&PathBuf| {
+            ["out", "ans", "gz", "tar", "tgz", "7z", "rar"].contains(&files::extension(path))
+        };
+        if let Some(path) = visible_children(folder)?.iter().find(is_misplaced) {
+            problem
+                .warnings
+                .push(format!("{} is not judged: a set of outputs is a folder or a zip", shown(path)));
+        }
     }
     Ok(paths)
 }
@@ -166,26 +174,30 @@ fn visible_children(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// A solution with the expectation that its comment states.
 pub fn describe(surroundings: &Surroundings, problem: &Problem, source: Source) -> Solution {
-    let stated = stated_expectation(problem, &source);
+    let stated = stated_expectation(surroundings, problem, &source);
     let mut solution = Solution::new(surroundings.label(&source.path), source, Expectation::default());
     match stated {
         Ok(expectation) => solution.expectation = expectation,
-        Err(error) => solution.fault = Some(error.to_string()),
+        Err(error) => solution.fault = Some(format!("{error:#}")),
     }
     solution
 }
 
-fn stated_expectation(problem: &Problem, source: &Source) -> Result<Expectation> {
-    let file = match &source.form {
-        Form::Outputs { folder } => folder.join(outputs::EXPECT_FILE),
-        _ if source.path.is_dir() => source.path.join("src/main.rs"),
-        _ => source.path.clone(),
+fn stated_expectation(
+    surroundings: &Surroundings,
+    problem: &Problem,
+    source: &Source,
+) -> Result<Expectation> {
+    let stated = match &source.form {
+        Form::Outputs { .. } => outputs::expect_text(&source.path, surroundings.cache)?,
+        _ if source.path.is_dir() && !source.path.join("src/main.rs").exists() => None,
+        _ => {
+            let file =
+                if source.path.is_dir() { source.path.join("src/main.rs") } else { source.path.clone() };
+            let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
+            Some((file, String::from_utf8_lossy(&head).into_owned()))
+        }
     };
-    if file != source.path && !file.exists() {
-        return Ok(Expectation::default());
-    }
-
-    let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
-    expect_line::read(&String::from_utf8_lossy(&head), problem)
-        .map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", shown(&file)))
+    let Some((file, text)) = stated else { return Ok(Expectation::default()) };
+    expect_line::read(&text, problem).map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", shown(&file)))
 }

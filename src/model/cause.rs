@@ -72,10 +72,15 @@ pub enum Cause {
     /// The solution and the interactor wait for each other.
     BothReading,
     BothWriting,
+    BothOpening,
     LeftDialogue(Departure),
     NoOutputFile(String),
     /// A set of outputs lacks the file that would have this name.
-    MissingOutput(String),
+    MissingOutput {
+        name: String,
+        /// Its files that serve no test.
+        unused: Vec<String>,
+    },
     SeveralOutputs(Vec<String>),
     /// The comparison stopped at `at`. Explaining the test reads what stands there.
     WrongOutput {
@@ -87,6 +92,7 @@ pub enum Cause {
         message: String,
     },
     Partial {
+        by: Role,
         share: f64,
         message: String,
     },
@@ -131,6 +137,7 @@ pub enum Remark {
     PartnerUsed(Role, Duration),
     /// Of several, the one that failed, counted from 0.
     InProcess(usize),
+    ManagerMustFlush,
     TimesAdded(Vec<Duration>),
     /// Its verdict, over which the solution's own failure counts.
     ManagerSaid(String),

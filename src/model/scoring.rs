@@ -111,7 +111,8 @@ impl Scoring {
         // Where a checker gives points, what it accepts stays accepted, even for none.
         let verdict =
             if share == 0.0 && meaning == Some(CheckerScore::Share) { Verdict::Wa } else { Verdict::Pc };
-        let cause = Cause::Partial { share, message: explanation.checker_message().into() };
+        let cause =
+            Cause::Partial { by: Role::Checker, share, message: explanation.checker_message().into() };
         Score { verdict, explanation: cause.into(), share, points }
     }
 

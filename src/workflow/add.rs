@@ -100,6 +100,11 @@ fn free_name(problem: &Problem, wanted: Option<&str>, group: Option<&str>) -> Re
         return Ok(numbers.find(|name| !taken.contains(name.as_str())).unwrap_or_default());
     };
     let name = wanted.trim_end_matches(".in").trim_end_matches(".interaction");
+    if let Some((own, _)) = name.rsplit_once('/').filter(|_| group.is_some() && !name.starts_with(&folder))
+        && problem.group_called(own).is_ok()
+    {
+        bail!("`{name}` is a name in the group {own}, but --group names another; leave one of them out");
+    }
     let name = format!("{folder}{}", name.strip_prefix(&folder).unwrap_or(name));
     if taken.contains(name.as_str()) {
         bail!("the test {name} exists already; choose another name");

@@ -73,6 +73,7 @@ fn the_managers_word_counts_unless_a_process_fails_first() {
     ];
     let done = managed("processes = 2\ntime_limit = \"20s\"\n", &tests).json("run p --no-diagnose");
     let done = done.tests("AC PC WA RE RE WA WA AC");
+    assert_eq!(message(&done, 1), "manager: 0.5 of 1\ngot half");
     assert_eq!(message(&done, 2), "manager: got no");
     assert_eq!(message(&done, 3), "exit code 3\nthis was process 0");
 }
@@ -111,6 +112,14 @@ fn a_process_that_never_answers_gets_a_verdict() {
     space.remove("solutions/p.rs").file("solutions/p/quits.rs", "fn main() {}");
     space.file("solutions/p/sleeps.rs", "fn main() { loop { std::thread::park() } }");
     space.json("run p --no-diagnose").runs("WA TLE");
+}
+
+#[test]
+fn opening_the_pipes_in_another_order_is_named() {
+    let space = managed("pipes = \"named\"\ntime_limit = \"100s\"\n", &["\n-"]);
+    let opening = "fn main() { drop(std::fs::File::open(std::env::args().nth(1).unwrap())); }";
+    space.file("problems/p/manager.rs", opening).file("solutions/p.rs", opening);
+    space.run("run p --no-diagnose").exits(1).says("both sides wait to open a pipe");
 }
 
 #[test]

@@ -151,6 +151,12 @@ fn requirements_and_constraints_of_groups_carry_over() {
         space.file(&format!("{spec}/data/secret/1-small/1.in"), "11 -9\n");
         space.run(&format!("verify {spec}")).exits(1).says("over 10");
     }
+    space.test("sample/1", "3 3\n", "6\n").test("small/2", "11 1\n", "12\n").remove("solutions/p/a.rs");
+    space.file(
+        "solutions/p/c.rs",
+        format!("// judge: expect sample=WA\n{}", on_numbers(r#"println!("{}", n[0] + 1);"#)),
+    );
+    space.run("export p -o noted").exits(0).says("c.rs is left out").says("the input of small/2 is invalid");
     space.run("export p -o plain --no-points").exits(0);
     space.json("run plain").exits(0).has("/runs", "score", "null null");
 }

@@ -58,3 +58,22 @@ fn a_link_to_the_answer_is_no_output() {
     .unwrap();
     space.json("run p").tests("WA AC");
 }
+
+#[test]
+fn a_damaged_zip_fails_alone_also_when_a_sound_copy_has_been_unpacked() {
+    let space = started();
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, text) in [("top/1.out", "5\n"), ("top/02.out", "wrong\n"), ("top/expect.txt", "expect WA\n")] {
+        zip.start_file(name, options).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    let mut bytes = zip.finish().unwrap().into_inner();
+    space.file("solutions/p/a.zip", &bytes);
+    space.json("run p").exits(0).says("named for no test: top/02.out");
+
+    let at = bytes.windows(5).position(|part| part == b"wrong").unwrap();
+    bytes[at] = b'x';
+    space.file("solutions/p/b.zip", bytes);
+    space.json("run p").exits(2).runs("WA JE AC").says("cannot unpack");
+}

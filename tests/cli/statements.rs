@@ -7,9 +7,10 @@ fn a_contest_becomes_one_page_with_its_samples_made_and_its_text_kept_as_text() 
     let space = Space::new();
     let settings = "title = \"<b>Sum\"\n[groups.small]\npoints = 30\n[groups.all]\npoints = 70\ninclude = [\"small\"]\n\
                     [generate]\n\"sample/1\" = \"\"\n";
-    space
-        .file("problems/c/a/problem.toml", settings)
-        .file("problems/c/a/statement.md", "Add $a_1 + a_2$. <script>x</script>");
+    space.file("problems/c/a/problem.toml", settings).file(
+        "problems/c/a/statement.md",
+        "Add $a_1 + a_2$. <script>x</script>\n\n| a | b |\n| - | - |\n| $|x| > 77$ | $5 or $6 |\n",
+    );
     space
         .file("problems/c/a/generator.rs", "fn main() { println!(\"40 2\"); }")
         .file("solutions/c/a/reference.rs", sum());

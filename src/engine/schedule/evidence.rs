@@ -11,6 +11,7 @@ use crate::engine::attempt::Judged;
 use crate::engine::kept;
 use crate::exec::Spool;
 use crate::files::shown;
+use crate::model::cause::Cause;
 use crate::model::expectation::Expectation;
 use crate::model::results::{FileKind, TestResult};
 use crate::model::summary::Entry;
@@ -74,6 +75,10 @@ impl Keeper {
         }
         // A file that cannot be kept is left out of the report; the verdict stands.
         if entry.problem.task.yields_answer()
+            && !matches!(
+                judged.result.explanation.cause,
+                Some(Cause::MissingOutput { .. } | Cause::SeveralOutputs(_))
+            )
             && let Ok(path) = keep_output(cache, &judged.output, verdict)
         {
             evidence.files.push((FileKind::Output, path));

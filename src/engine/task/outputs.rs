@@ -9,6 +9,7 @@ use crate::engine::attempt::{Attempt, Execution};
 use crate::engine::data::Data;
 use crate::exec::pool::Slot;
 use crate::exec::{Exit, RunOutcome, Spool, Stop};
+use crate::formats::outputs::EXPECT_FILE;
 use crate::model::cause::Cause;
 use crate::model::decision::Decision;
 use crate::model::verdict::Verdict;
@@ -29,10 +30,13 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, files: &[(String, PathBuf)]) 
     };
     let output = Spool::create(slot.new_path("out"))?;
     let name = &attempt.case.test.name;
-    let all_tests = attempt.prepared.problem().tests.iter().map(|test| test.name.as_str());
+    let all_tests: Vec<_> = attempt.prepared.problem().tests.iter().map(|test| test.name.as_str()).collect();
 
-    let decision = match files_for(name, all_tests, files)[..] {
-        [] => Some(Decision::new(Verdict::Wa, Cause::MissingOutput(format!("{name}.out")))),
+    let decision = match files_for(name, &all_tests, files)[..] {
+        [] => Some(Decision::new(
+            Verdict::Wa,
+            Cause::MissingOutput { name: format!("{name}.out"), unused: unused(&all_tests, files) },
+        )),
         [(_, path)] if walk::size(path) > attempt.runnable.limits.output => {
             outcome.stopped = Some(Stop::Output);
             attempt.failure(&outcome)
@@ -52,26 +56,44 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, files: &[(String, PathBuf)]) 
 }
 
 /// Those that are named for a test, in whatever folder. Its group may be left out if no other test is called so.
-fn files_for<'a, 't>(
+fn files_for<'a>(
     test: &str,
-    all_tests: impl Iterator<Item = &'t str>,
+    all_tests: &[&str],
     files: &'a [(String, PathBuf)],
 ) -> Vec<&'a (String, PathBuf)> {
-    let last_part = |name: &str| name.rsplit('/').next().unwrap_or_default().to_lowercase();
-    let others: Vec<_> = all_tests.filter(|other| *other != test).collect();
-    let mut names = spellings(test);
-    if others.iter().all(|other| last_part(other) != last_part(test)) {
-        names.extend(spellings(&last_part(test)));
-    }
-    // `large/1.out` is not for the test `1` if there is a test `large/1`.
-    let longer = others.iter().filter(|other| other.ends_with(&format!("/{test}")));
-    let of_longer: Vec<_> = longer.flat_map(|other| spellings(other)).collect();
-
-    let is_called = |file: &str, names: &[String]| {
+    let is_called = |file: &str, test: &str| {
         let file = format!("/{}", file.to_lowercase());
-        names.iter().any(|name| file.ends_with(name))
+        spellings(test).iter().any(|name| file.ends_with(name))
     };
-    files.iter().filter(|(file, _)| is_called(file, &names) && !is_called(file, &of_longer)).collect()
+    // `large/1.out` is not for the test `1` if there is a test `large/1`.
+    let longer: Vec<_> = all_tests.iter().filter(|other| other.ends_with(&format!("/{test}"))).collect();
+    let in_full = files
+        .iter()
+        .filter(|(file, _)| is_called(file, test) && !longer.iter().any(|other| is_called(file, other)));
+    let in_full: Vec<_> = in_full.collect();
+
+    let last_part = |name: &str| name.rsplit('/').next().unwrap_or_default().to_lowercase();
+    let folder = |name: &str| name.rsplit('/').nth(1).map(str::to_lowercase);
+    if !in_full.is_empty()
+        || all_tests.iter().any(|other| *other != test && last_part(other) == last_part(test))
+    {
+        return in_full;
+    }
+    let is_in_a_group =
+        |file: &str| folder(file).is_some() && all_tests.iter().any(|other| folder(other) == folder(file));
+    files.iter().filter(|(file, _)| is_called(file, &last_part(test)) && !is_in_a_group(file)).collect()
+}
+
+/// The first few that serve no test, one of which may be the missing one.
+fn unused(all_tests: &[&str], files: &[(String, PathBuf)]) -> Vec<String> {
+    const SEARCHED: usize = 200;
+    const NAMED: usize = 3;
+    if all_tests.len().max(files.len()) > SEARCHED {
+        return Vec::new();
+    }
+    let used: Vec<_> = all_tests.iter().flat_map(|test| files_for(test, all_tests, files)).collect();
+    let rest = files.iter().filter(|file| !used.contains(file) && !file.0.ends_with(EXPECT_FILE));
+    rest.take(NAMED).map(|(name, _)| name.clone()).collect()
 }
 
 /// Each starts with a slash.
@@ -88,11 +110,12 @@ mod tests {
 
     #[test]
     fn a_file_serves_only_the_test_that_it_is_named_for() {
-        let names = ["mine/1.OUT", "mine/large/1.out", "output_7.txt", "17.out", "2.out", "old/2.ans"];
+        let names =
+            ["mine/1.OUT", "mine/large/1.out", "output_7.txt", "17.out", "2.out", "old/2.ans", "small/7.out"];
         let files = names.map(|name| (name.to_owned(), PathBuf::new()));
         let tests = ["1", "large/1", "small/1", "large/7", "2"];
         let found = tests.map(|test| {
-            let found = files_for(test, tests.into_iter(), &files);
+            let found = files_for(test, &tests, &files);
             found.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" ")
         });
         assert_eq!(found, ["mine/1.OUT", "mine/large/1.out", "", "output_7.txt", "2.out old/2.ans"]);

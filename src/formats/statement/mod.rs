@@ -46,9 +46,20 @@ fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<Strin
             // The samples are left to whoever shows the statement.
             let text =
                 files::read_text(path)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
-            filled(text, constants, "{{", "}}")
+            filled(text.split_inclusive('\n').map(with_bars_spelt_out).collect(), constants, "{{", "}}")
         }
     })
+}
+
+/// In a row of a table, Markdown would end the cell at the bar of `$|a|$`, and drop the rest.
+fn with_bars_spelt_out(line: &str) -> String {
+    let mut parts: Vec<_> = line.split('$').map(String::from).collect();
+    if line.starts_with('|') && parts.len() % 2 == 1 {
+        for formula in parts.iter_mut().skip(1).step_by(2).filter(|part| part.trim() == *part) {
+            *formula = formula.replace("\\|", "|").replace('|', "\\vert{}");
+        }
+    }
+    parts.join("$")
 }
 
 /// Puts each constant's value in place of its name between `open` and `close`.

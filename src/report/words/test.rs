@@ -42,6 +42,7 @@ fn is_hint(remark: &Remark) -> bool {
             | Remark::HiddenNeighbour(_)
             | Remark::NoAnswerFile
             | Remark::FlushHint
+            | Remark::ManagerMustFlush
             | Remark::MuchWriting { .. }
             | Remark::PypyMissing
             | Remark::Stored { is_hint: true, .. }
@@ -127,21 +128,29 @@ impl Display for Cause {
             Self::BothWriting => {
                 f.write_str("both sides wait to write: the solution does not read the replies")
             }
+            Self::BothOpening => f.write_str(
+                "both sides wait to open a pipe; each must first open the one from the manager to the process",
+            ),
             Self::LeftDialogue(departure) => departure.fmt(f),
             Self::NoOutputFile(name) => write!(f, "it did not write the output file {name}"),
-            Self::MissingOutput(name) => write!(f, "there is no output for this test: {name} is missing"),
-            Self::SeveralOutputs(names) => {
+            Self::MissingOutput { name, unused } => {
+                write!(f, "there is no output for this test: {name} is missing")?;
+                if !unused.is_empty() {
+                    write!(f, "\nnamed for no test: {}", printable(unused.join(", ")))?;
+                }
+                Ok(())
+            }Self::SeveralOutputs(names) => {
                 write!(f, "{} could each be this test's output; keep one", printable(names.join(" and ")))
             }
             Self::WrongOutput { difference: Some(difference), .. } => difference.fmt(f),
             Self::WrongOutput { difference: None, .. } => f.write_str("the output is not the expected one"),
             Self::NoAnswer => f.write_str("there is no expected output to compare with"),
             Self::Accepted { message } | Self::Error(message) => f.write_str(message),
-            Self::Partial { share, message } => {
+            Self::Partial { by, share, message } => {
                 // Rounded to one of its ends, it would not be a share.
                 let shown = Some(show_score(*share)).filter(|text| text != "0" && text != "1");
                 let shown = shown.unwrap_or_else(|| share.to_string());
-                f.write_str(format!("checker: {shown} of 1\n{message}").trim_end())
+                f.write_str(format!("{by}: {shown} of 1\n{message}").trim_end())
             }
             Self::Rejected { by, message } if message.is_empty() => write!(f, "{by} gave no reason"),
             Self::Rejected { by, message } => write!(f, "{by}: {message}"),
@@ -189,6 +198,9 @@ impl Display for Remark {
             ),
             Self::PartnerUsed(role, time) => {
                 write!(f, "the {role} used {}; was the output flushed?", show_duration(*time))
+            }
+            Self::ManagerMustFlush => {
+                write!(f, "{HINT}if every solution gets this, the manager does not flush")
             }
             Self::InProcess(index) => write!(f, "this was process {index}"),
             Self::TimesAdded(times) => {

@@ -64,9 +64,14 @@ pub fn add(
     let (mut filed, mut rules, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
     for submission in kept {
         let solution = &submission.solution;
-        let folder = match stated(submission).ok_or_else(|| runs.next()) {
-            Ok(folder) => folder,
-            Err(run) => run.map_or(ACCEPTED, |run| earned_folder(&run, layout, is_scored_by_legacy, package)),
+        let run = if stated(submission).is_none() { runs.next() } else { None };
+        let earned = run.as_ref().and_then(|run| earned_folder(run, layout, is_scored_by_legacy, package));
+        let Some(folder) = stated(submission).or(earned) else {
+            package.note(format!(
+                "{} is left out: it fails only samples, which count for nothing here",
+                solution.label
+            ));
+            continue;
         };
         let path = add_files(submission, folder, &mut taken, package)?;
 
@@ -74,11 +79,15 @@ pub fn add(
             data.tests.iter().all(|&test| permitted(&solution.expectation, test) == Verdicts::AC)
         };
         let passed: Vec<_> = layout.0.iter().filter(must_pass).collect();
-        if folder != ACCEPTED && !passed.is_empty() {
-            rules.push(format!("{}:\n", quoted(&path)));
-            rules.extend(
+        let mut lines =
+            Vec::from_iter(run.and_then(|run| run.score).map(|score| format!("  score: {score}\n")));
+        if folder != ACCEPTED {
+            lines.extend(
                 passed.iter().map(|data| format!("  {}:\n    permitted: [AC]\n", quoted(&data.path))),
             );
+        }
+        if !lines.is_empty() {
+            rules.push(format!("{}:\n{}", quoted(&path), lines.concat()));
         }
         filed.push(Filed { solution: solution.label.clone(), path });
     }
@@ -133,12 +142,13 @@ fn stated_folder(
     found.filter(|_| must_fail && !is_scored_by_legacy).map(|(folder, _)| folder)
 }
 
+/// None if the format has no folder for it.
 fn earned_folder(
     run: &Run,
     layout: &Layout,
     is_scored_by_legacy: bool,
     package: &mut Package,
-) -> &'static str {
+) -> Option<&'static str> {
     if run.has_judge_error() {
         package.refuse(format!("{} cannot be judged: {}", run.solution, run.cause));
     } else if !run.ok {
@@ -155,7 +165,12 @@ fn earned_folder(
             if data.rule == Rule::Sum { data.tests.iter().any(passes) } else { data.tests.iter().all(passes) }
         };
         if layout.secret().any(is_accepted) {
-            return if run.score == run.max_score { ACCEPTED } else { "partially_accepted" };
+            let passes_all = run.tests.iter().all(|test| test.verdict == Verdict::Ac);
+            return if run.score == run.max_score {
+                passes_all.then_some(ACCEPTED)
+            } else {
+                Some("partially_accepted")
+            };
         }
     }
 
@@ -166,13 +181,13 @@ fn earned_folder(
     let class =
         |verdict| FAILURES.into_iter().find(|(_, class)| class.has(verdict)).map(|(folder, _)| folder);
     let folders: Vec<_> = verdicts.filter_map(class).collect();
-    match folders.first() {
+    Some(match folders.first() {
         None => ACCEPTED,
         Some(first) if package.spec == Spec::Modern && folders.iter().any(|other| other != first) => {
             "rejected"
         }
         Some(first) => first,
-    }
+    })
 }
 
 /// Returns its path below `submissions/`.

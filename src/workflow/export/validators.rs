@@ -6,6 +6,7 @@ use super::package::{Package, plain_name};
 use super::portable::{self, script};
 use super::subtasks::{Folder, Layout, SAMPLE};
 use crate::engine::Prepared;
+use crate::engine::data::Data;
 use crate::engine::tools::validator;
 use crate::files;
 use crate::model::task::Role;
@@ -23,6 +24,19 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
     let validators = &prepared.problem().authoring.validators;
     if validators.is_empty() {
         package.note("it has no validator, which problemtools asks for");
+    }
+    let problem = prepared.problem();
+    let objections = prepared.session().pool.map(&problem.tests, |worker, test| {
+        validator::objection(prepared, &mut worker.tools, test, &Data::input_of(test)?)
+    });
+    // A validator that cannot be built is refused below.
+    if let Some((test, objection)) =
+        problem.tests.iter().zip(objections).find_map(|(test, it)| Some((test, it.ok()??)))
+    {
+        package.note(format!(
+            "the input of {} is invalid, and `judge verify` may find more: {objection}",
+            test.name
+        ));
     }
     let is_wrapped = validators.iter().any(|validator| validator.valid != KATTIS_VALID);
     for (index, validator) in validators.iter().enumerate() {

@@ -15,7 +15,7 @@ use crate::engine::attempt::Attempt;
 use crate::engine::task::interactive::{GRACE, LONGEST_GRACE, TICK};
 use crate::engine::task::processes::{self, has_only_waited};
 use crate::exec::fifo::Fifo;
-use crate::exec::talkers::{Pace, Talker};
+use crate::exec::talkers::{Pace, Talker, Wait};
 use crate::exec::{RunOutcome, Spool, Stop, Stopwatch};
 use crate::model::cause::{Cause, CheckerFault, Remark};
 use crate::model::decision::Decision;
@@ -67,7 +67,7 @@ pub struct Record {
     manager_was_first: bool,
     /// Since the first process failed, and whether all that it did was wait.
     failure: Option<(Stopwatch, bool)>,
-    is_deadlock: bool,
+    deadlock: Option<Wait>,
     error: Option<anyhow::Error>,
 }
 
@@ -109,17 +109,17 @@ impl Conversation<'_> {
             // One that has only just ended, or has yet to start, may still wake the manager.
             let is_settled =
                 processes.iter().all(|process| matches!(process, Process::Running(_) | Process::Ended));
-            if pace.look(if manager_has_ended { &[] } else { &talkers })
+            if let Some(wait) = pace.look(if manager_has_ended { &[] } else { &talkers })
                 && is_settled
                 && talkers.len() > 1
                 && record.failure.is_none()
             {
-                record.is_deadlock = true;
+                record.deadlock = Some(wait);
             }
 
             self.wind_up(&mut record, &mut processes);
             if record.error.is_some()
-                || record.is_deadlock
+                || record.deadlock.is_some()
                 || alone.elapsed() > self.attempt.prepared.problem().tool_time()
             {
                 self.stop_manager.raise();
@@ -203,9 +203,12 @@ impl Record {
         }
         let (manager, mut by_manager) = self.manager.context("the manager's thread failed")?;
         let (outcome, failure) = processes::combine(attempt, &self.runs)?;
-        if self.is_deadlock {
+        if self.deadlock == Some(Wait::ToOpen) {
+            return Ok((outcome, Decision::new(Verdict::Tle, Cause::BothOpening)));
+        }
+        if self.deadlock.is_some() {
             let mut deadlock = Decision::new(Verdict::Tle, Cause::BothReading);
-            deadlock.explanation.remarks.push(Remark::FlushHint);
+            deadlock.explanation.remarks.extend([Remark::FlushHint, Remark::ManagerMustFlush]);
             return Ok((outcome, deadlock));
         }
         let Some(mut failure) = failure else { return Ok((outcome, by_manager)) };
