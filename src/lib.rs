@@ -16,6 +16,7 @@ mod exec;
 mod files;
 mod formats;
 mod model;
+mod mutate;
 mod report;
 mod sampling;
 mod sync;

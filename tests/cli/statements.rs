@@ -23,6 +23,8 @@ fn a_contest_becomes_one_page_with_its_samples_made_and_its_text_kept_as_text() 
         .says("so 1 is printed as one");
     let page = space.read("c.html");
     for wanted in [
+        "<mn>77</mn>",
+        "$5 or $6",
         "<msub>",
         "40 2</pre>",
         "42</pre>",

@@ -1,0 +1,127 @@
+//! Which mutants a text has.
+
+use super::{Syntax, constants, mutations};
+
+fn mutants(text: &str, syntax: Syntax) -> Vec<String> {
+    mutations(text, syntax).iter().map(|mutation| mutation.apply(text)).collect()
+}
+
+#[track_caller]
+fn has(syntax: Syntax, text: &str, changes: &[(&str, &str)]) {
+    let all = mutants(text, syntax);
+    for (from, to) in changes {
+        assert!(
+            text.contains(from) && all.contains(&text.replace(from, to)),
+            "{from} -> {to} is not in {all:#?}"
+        );
+    }
+}
+
+#[test]
+fn each_slip_is_made_in_each_language() {
+    let rust = "fn f(v: &Vec<i64>) -> i64 { let mut best = 0i64; if v.len() == 1 && ok { return 7; } \
+                for i in 0..n - 1 { best = best.max(v[i]) % MOD; seen.clear(); } let a = [0; 200005]; best }";
+    has(
+        Syntax::Rust,
+        rust,
+        &[
+            ("i64", "i32"),
+            ("0i64", "1i64"),
+            ("v.len() == 1 && ok", "false"),
+            (" && ok", ""),
+            ("0..n", "0..=n"),
+            ("n - 1", "n"),
+            (".max(", ".min("),
+            (" % MOD", ""),
+            ("seen.clear()", ""),
+            ("200005", "200000"),
+        ],
+    );
+    let c = "#include <set>\nlong long s = 0; int a[100000];\nint f() { for (int i = 0; i < n; i++) s += 1LL * a[i];\n\
+             if (n == 0) s = -INF; memset(a, 0, 9); return s; }";
+    has(
+        Syntax::C,
+        c,
+        &[
+            ("long long", "int"),
+            ("100000", "10000"),
+            ("i < n", "i <= n"),
+            ("i = 0", "i = 1"),
+            ("1LL", "1"),
+            ("(n == 0)", "(0)"),
+            ("-INF", "-0"),
+            ("memset(a, 0, 9)", ""),
+            ("s += 1LL * a[i]", ""),
+        ],
+    );
+    let python = "total = 0\nfor i in range(n):\n    if a[i] > 0 and (i\n or x): total = abs(a[i])\n    seen.clear()\n";
+    has(
+        Syntax::Python,
+        python,
+        &[
+            ("range(n)", "range(n - 1)"),
+            ("> 0", ">= 0"),
+            ("a[i] > 0 and ", ""),
+            ("total = abs(a[i])", "pass"),
+            ("abs", ""),
+            ("seen.clear()", "pass"),
+        ],
+    );
+}
+
+#[test]
+fn comments_strings_types_and_assertions_are_left_alone() {
+    for (syntax, text) in [
+        (
+            Syntax::Rust,
+            "// a < b\n/* /* */ a < b */ const S: &'static str = r#\"\" a < b\"#; const C: char = '<'; type T<'a> = Vec<Vec<[u8; 2]>>;",
+        ),
+        (Syntax::Rust, "#[cfg(test)] mod tests { fn f() { if a < b {} } } fn g() { assert!(a < 1000); }"),
+        (
+            Syntax::C,
+            "#include <a>\n#if A < 3\n// x \\\n a < b\nconst char *s = R\"x()\" a < b)x\", c = '\"'; std::map<int, std::pair<A, B>> m;\n#endif\n",
+        ),
+        (
+            Syntax::Python,
+            "# a < b\ns = f'''it's\na < b''' + r\"\\\" a < b\"\nassert a < b\nif __name__ == '__main__':\n    main()\n",
+        ),
+    ] {
+        assert_eq!(mutants(text, syntax), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_change_is_told_by_its_line() {
+    let text = "fn f() {\n    let a: u64 = 7;\n    g::<u64>()\n}";
+    let change = mutations(text, Syntax::Rust).pop().unwrap().change(text);
+    assert_eq!(
+        (change.line, &*change.from, &*change.to, change.elsewhere),
+        (2, "let a: u64 = 7;", "let a: u32 = 7;", 1)
+    );
+}
+
+#[test]
+fn bounds_are_read_however_they_are_spelt() {
+    let found = constants("a <= 2 * 10**5 and b < 1 << 20 and c < 1e9 and d < 1_000", Syntax::Python);
+    assert!([200_000, 1 << 20, 1_000_000_000, 1000].iter().all(|bound| found.contains(bound)), "{found:?}");
+}
+
+#[test]
+fn any_text_can_be_mutated() {
+    let pieces: Vec<_> = "if while ( ) [ ] { } < > >> ; : , . .. :: = + - % 0 1 5 1e9 300 ' \" r# # \n \\ /* // é a abs range MAX long i64 \
+                          and assert return define"
+        .split(' ')
+        .collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let text: String = (0..random.usize(..12))
+            .flat_map(|_| [pieces[random.usize(..pieces.len())], [" ", ""][random.usize(..2)]])
+            .collect();
+        for syntax in [Syntax::Rust, Syntax::C, Syntax::Python] {
+            for mutation in mutations(&text, syntax) {
+                assert_ne!(mutation.apply(&text), text);
+                assert!(text.contains(&mutation.change(&text).from));
+            }
+        }
+    }
+}
