@@ -105,7 +105,13 @@ fn compile_files(
             break;
         }
         lacks_static_libraries |= compilation.statically && static_link::is_unavailable(&output.printed);
-        if !compilation.drop_shortcuts(&output) {
+        // Losing one to a shortcut costs less than building each of them twice.
+        let is_lost_mutant = plan.source.mutant.is_some()
+            && !output.outcome.succeeded()
+            && output.printed.contains("error")
+            && !lacks_static_libraries
+            && !output.printed.contains("Permission denied");
+        if is_lost_mutant || !compilation.drop_shortcuts(&output) {
             return Err(failure(plan, &output, finished));
         }
     }
@@ -240,7 +246,8 @@ impl Compilation<'_> {
 
     /// They cost gcc little, and without a precompiled header a second build for a profile would take seconds.
     fn keeps_line_tables(&self) -> bool {
-        self.plan.family == CompilerFamily::Gcc && self.statically && self.header.is_none()
+        let may_be_profiled = self.plan.source.mutant.is_none();
+        self.plan.family == CompilerFamily::Gcc && self.statically && self.header.is_none() && may_be_profiled
     }
 
     /// Given several files, gcc would write the list of each one's headers over that of the last.

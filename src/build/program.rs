@@ -163,6 +163,11 @@ impl Program {
         env
     }
 
+    /// Frees its place in the cache. It cannot be run any more.
+    pub fn discard(&self) {
+        _ = files::remove(&self.layout.folder);
+    }
+
     pub fn has_line_tables(&self) -> bool {
         self.checked || self.layout.folder.join(LINE_TABLES_FILE).exists()
     }

@@ -73,7 +73,7 @@ pub fn explain(plan: &BuildPlan, slot: &mut Slot, mut message: String) -> BuildE
         return BuildError::unavailable(lack);
     }
     // A compiler that was stopped would only be stopped again.
-    if message.starts_with("the compiler ") {
+    if message.starts_with("the compiler ") || plan.source.mutant.is_some() {
         return BuildError::Rejected(message);
     }
     let hint = match plan.family {

@@ -10,6 +10,7 @@ mod doctor;
 mod export;
 mod flags;
 mod generate;
+mod harden;
 mod list;
 mod listen;
 mod man;
@@ -98,6 +99,11 @@ enum Command {
     /// Check that problems are sound
     #[command(after_help = "Example:\n  judge verify q58")]
     Verify(verify::Args),
+    /// Find wrong programs that pass every test, and the tests that catch them
+    #[command(
+        after_help = "Examples:\n  judge harden semi-magic\n  judge harden contest/hello --write --duration 2m"
+    )]
+    Harden(harden::Args),
     /// Write a problem as an ICPC package, for a contest system
     #[command(
         after_help = "Examples:\n  judge export q58 -o q58.zip\n  judge export q58 -o q58 --spec 2025-09"
@@ -138,6 +144,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Stress(args) => stress::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Verify(args) => verify::main(args),
+        Command::Harden(args) => harden::main(args),
         Command::Export(args) => export::main(args),
         Command::Listen(args) => listen::main(args),
         Command::Merge(args) => merge::main(args),

@@ -112,6 +112,8 @@ pub enum Activity {
     Timing { solution: String, test: String },
     Searching { cases: u64, elapsed: Duration, size: u64 },
     Shrinking { bytes: usize },
+    Screening,
+    Exposing { inputs: usize, left: usize },
 }
 
 fn without_tests<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Error> {

@@ -45,6 +45,8 @@ pub struct Source {
     pub home: PathBuf,
     /// Part of the problem rather than a solution, and so trusted.
     pub is_tool: bool,
+    /// Tells apart the texts that lie at one path in turn. Nobody reads why one of them does not compile.
+    pub mutant: Option<usize>,
 }
 
 impl Source {

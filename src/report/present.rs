@@ -17,6 +17,7 @@ use crate::model::events::{Event, Events};
 use crate::model::results::{ProblemError, Report};
 use crate::text::counted;
 use crate::workflow::browse::ShownProblem;
+use crate::workflow::harden::HardenResult;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
@@ -127,6 +128,21 @@ pub fn round<R: HasRuns>(
         }
     }
     ControlFlow::Continue(())
+}
+
+pub fn gaps(
+    as_json: bool,
+    page: Option<&Path>,
+    work: impl FnOnce(&Events) -> Result<HardenResult>,
+) -> Result<ExitStatus> {
+    page.map(refuse_to_replace_other_files).transpose()?;
+    plain_or_json(as_json, |events| {
+        let result = work(events)?;
+        if let Some(page) = page {
+            files::replace(page, html::gaps::render(&result)?.as_bytes())?;
+        }
+        Ok(result)
+    })
 }
 
 pub fn statements(

@@ -3,6 +3,7 @@
 //! The templates escape markup. Control and invisible characters must be made printable before that.
 
 mod chart;
+pub mod gaps;
 mod grid;
 mod mathml;
 mod statement;

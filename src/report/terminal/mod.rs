@@ -9,6 +9,7 @@ mod doctor;
 mod export;
 pub mod failure;
 mod growth;
+mod harden;
 mod run;
 pub mod runs;
 pub mod status;

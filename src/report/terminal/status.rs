@@ -17,6 +17,8 @@ pub fn progress(activity: &Activity, done: usize, total: usize) -> String {
         Activity::Searching { cases, elapsed, size } => {
             format!("{cases} cases, {:.0} a second, size {size}", *cases as f64 / elapsed.as_secs_f64())
         }
+        Activity::Screening => "trying mutants on the tests".into(),
+        Activity::Exposing { inputs, left } => format!("{inputs} new inputs, {left} mutants still pass"),
         Activity::Shrinking { bytes } => format!("shrinking: {}", show_size(*bytes as u64)),
     };
     if total == 0 { doing } else { format!("[{done}/{total}] {doing}") }

@@ -5,6 +5,7 @@
 mod case;
 mod comparison;
 mod growth;
+pub mod harden;
 mod mend;
 mod profile;
 mod program;

@@ -1,7 +1,6 @@
 //! A program as files and shell commands that build and run it on another machine.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 
@@ -13,18 +12,10 @@ use crate::files::{self, shown};
 use crate::model::task::Role;
 use crate::model::{Form, Source};
 use crate::text::shell_word;
-use crate::walk;
+use crate::workflow::own_files::OwnFiles;
 
 /// What a wrapped program's runtime is told that it may use, in MiB.
 const MEMORY_MB: u64 = 2048;
-
-/// A program's own files, by their paths in a folder of its own.
-pub struct Files {
-    pub all: BTreeMap<String, PathBuf>,
-    pub main: String,
-    /// The folder that those paths start from.
-    top: PathBuf,
-}
 
 /// Lines of `sh`, in which `$here` is the folder of the two scripts.
 pub struct Portable {
@@ -36,51 +27,11 @@ pub struct Portable {
     pub crash_signs: Vec<String>,
 }
 
-impl Files {
-    /// Without what its problem lays beside every solution.
-    pub fn of(source: &Source, program: &Program) -> Result<Self> {
-        let is_provided = |path: &PathBuf| {
-            source.graders.iter().any(|graders| graders.files().any(|file| file == path))
-                || source.overlays.as_ref().is_some_and(|folder| path.starts_with(folder))
-        };
-        let mut paths =
-            if source.path.is_dir() { walk::files_below(&source.path)? } else { vec![source.path.clone()] };
-        paths.extend(program.sources.iter().map(|(_, real)| real.clone()).chain(source.companions.clone()));
-        let mut paths: Vec<_> = paths.iter().map(|path| files::absolute(path)).collect::<Result<_>>()?;
-        paths.retain(|path| !is_provided(path));
-
-        let start = if source.path.is_dir() { &source.path } else { files::parent(&source.path) };
-        let top =
-            start.ancestors().find(|top| paths.iter().all(|path| path.starts_with(top))).unwrap_or(start);
-        let name_of = |path: &Path| files::relative(path, top).unwrap_or_default();
-        let main = program.sources.iter().find(|(known_as, _)| known_as == program.main_file());
-        let main = main.map(|(_, real)| real).filter(|real| !is_provided(real)).unwrap_or(&source.path);
-        let mut files = Self {
-            all: paths.iter().map(|path| (name_of(path), path.clone())).collect(),
-            main: name_of(main),
-            top: top.into(),
-        };
-
-        // A public class is known by its file's name, and so is what a grader imports.
-        let is_name_fixed =
-            program.language.name == "java" || (source.graders.is_some() && !program.language.whole_program);
-        if is_name_fixed
-            && source.form == Form::File
-            && let Some((known_as, _)) = program.sources.iter().find(|(_, real)| *real == source.path)
-        {
-            files.all.remove(&files.main);
-            files.main = name_of(&source.path.with_file_name(files::name(known_as)));
-            files.all.insert(files.main.clone(), source.path.clone());
-        }
-        Ok(files)
+pub fn copy_files(files: &OwnFiles, folder: &str, package: &mut Package) -> Result<()> {
+    for (name, path) in &files.all {
+        package.copy(format!("{folder}/{name}"), path)?;
     }
-
-    pub fn copy_into(&self, folder: &str, package: &mut Package) -> Result<()> {
-        for (name, path) in &self.all {
-            package.copy(format!("{folder}/{name}"), path)?;
-        }
-        Ok(())
-    }
+    Ok(())
 }
 
 /// Puts one of the problem's own programs right into `folder`, since BAPCtools takes no subfolders. None if
@@ -108,8 +59,8 @@ pub fn add(
             return Ok(None);
         }
     };
-    let files = Files::of(source, &program)?;
-    files.copy_into(folder, package)?;
+    let files = OwnFiles::of(source, &program)?;
+    copy_files(&files, folder, package)?;
 
     let language = &program.language;
     let words = |command: &[String], sources: &[&String]| {
@@ -143,7 +94,7 @@ pub fn add(
     }))
 }
 
-fn flags(source: &Source, program: &Program, files: &Files) -> Vec<String> {
+fn flags(source: &Source, program: &Program, files: &OwnFiles) -> Vec<String> {
     let language = &program.language;
     let mut flags = [&language.flags[..], &source.flags].concat();
     if language.name == "rust" {
@@ -161,7 +112,7 @@ fn flags(source: &Source, program: &Program, files: &Files) -> Vec<String> {
 }
 
 /// One word of a language's command, for the shell.
-fn filled(word: &str, role: Role, files: &Files, program: &Program) -> String {
+fn filled(word: &str, role: Role, files: &OwnFiles, program: &Program) -> String {
     // No word holds this, so it can stand for the folder until the rest is quoted.
     const HERE: &str = "\0";
     let inside = |path: &str| format!("{HERE}/{path}").trim_end_matches('/').to_owned();

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::package::{Package, Spec, plain_name, quoted};
-use super::portable::Files;
+use super::portable;
 use super::subtasks::{Folder, Layout, Rule};
 use crate::build::BuildError;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
@@ -18,6 +18,7 @@ use crate::model::expectation::Expectation;
 use crate::model::results::Run;
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Form, Problem};
+use crate::workflow::own_files::OwnFiles;
 
 const ACCEPTED: &str = "accepted";
 const FAILURES: [(&str, Verdicts); 3] = [
@@ -199,7 +200,7 @@ fn add_files(
 ) -> Result<String> {
     let source = &submission.solution.source;
     let Ok(runnable) = &submission.build else { return Ok(String::new()) };
-    let own = Files::of(source, &runnable.program)?;
+    let own = OwnFiles::of(source, &runnable.program)?;
     let (stem, name) = (plain_name(files::stem(&source.path)), files::name(&source.path));
 
     let mut path = format!("{folder}/{name}");
@@ -216,7 +217,7 @@ fn add_files(
         .map(|name| format!("{folder}/{name}"))
         .find(|path| taken.insert(path.clone()))
         .unwrap_or(path);
-    own.copy_into(&format!("submissions/{path}"), package)?;
+    portable::copy_files(&own, &format!("submissions/{path}"), package)?;
     Ok(path)
 }
 

@@ -49,6 +49,35 @@ impl TokenizedInput {
         self.lines.iter().map(|line| line.join(" ") + "\n").collect()
     }
 
+    /// A copy with these items of `series`, in this order. Their count is left as it is.
+    pub fn picking(&self, series: &Series, picks: &[usize]) -> Self {
+        let mut lines = self.lines.clone();
+        for items in &series.items {
+            match items {
+                Items::Columns { lines: chosen, first } => {
+                    for &line in chosen {
+                        let picked = picks.iter().map(|pick| self.lines[line][first + pick].clone());
+                        lines[line].splice(first.., picked);
+                    }
+                }
+                Items::Characters(chosen) => {
+                    for &line in chosen {
+                        let word = self.lines[line][0].as_bytes();
+                        lines[line] = vec![picks.iter().map(|&pick| char::from(word[pick])).collect()];
+                        lines[line].retain(|word| !word.is_empty());
+                    }
+                }
+                // Rows come last, so the lines above have not moved.
+                Items::Blocks(blocks) => {
+                    let picked: Vec<_> =
+                        picks.iter().flat_map(|&pick| lines[blocks[pick].clone()].to_vec()).collect();
+                    lines.splice(blocks[0].start..blocks[blocks.len() - 1].end, picked);
+                }
+            }
+        }
+        Self { lines }
+    }
+
     /// A copy with only those items of `series` that `keep` marks, and with their count corrected.
     pub fn keeping(&self, series: &Series, keep: &[bool]) -> Self {
         let mut lines = self.lines.clone();

@@ -3,8 +3,8 @@
 //! Each guess at what a number counts gives a series, whose items can be deleted while the number is
 //! kept in step. Wrong guesses give invalid inputs, which the caller's test turns down.
 
-mod guess;
-mod input;
+pub mod guess;
+pub mod input;
 
 use input::{Series, TokenPosition, TokenizedInput};
 

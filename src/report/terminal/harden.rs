@@ -1,0 +1,95 @@
+//! What `harden` shows: disagreements first, and then the gaps by the input that exposes them.
+
+use anyhow::Result;
+
+use crate::report::console::Console;
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
+use crate::report::result::{ExitStatus, Show};
+use crate::report::words::harden as words;
+use crate::text::{clip, counted, first_lines};
+use crate::workflow::harden::{Gap, HardenResult, Hardened};
+
+const INPUT_LINES: usize = 8;
+const CODE_COLUMNS: usize = 110;
+
+impl Show for HardenResult {
+    fn show(&self, console: &mut Console) -> Result<()> {
+        let mut doc = Doc::default();
+        for problem in &self.problems {
+            hardened(&mut doc, problem);
+            doc.end();
+        }
+        if !self.problems.is_empty() {
+            let gaps: usize = self.problems.iter().map(|problem| problem.gaps.len()).sum();
+            let closed: usize = self.problems.iter().filter(|it| it.written).map(|it| it.gaps.len()).sum();
+            let ending = if closed > 0 { format!(", {closed} closed") } else { String::new() };
+            doc.add(
+                if self.ok { GOOD } else { BAD.bold() },
+                format!("{} proven{ending}", counted(gaps, "gap")),
+            );
+            doc.add(DIM, format!(" (seed {})", self.seed)).end();
+        }
+        console.print(&doc);
+        console.errors(&self.errors);
+        Ok(())
+    }
+
+    fn exit(&self) -> ExitStatus {
+        ExitStatus::of(self.ok, &self.errors)
+    }
+}
+
+fn hardened(doc: &mut Doc, problem: &Hardened) {
+    doc.add(BOLD, &problem.problem).spaces(2).add(DIM, words::counts(problem)).end();
+    for found in &problem.disagreements {
+        doc.labelled(2, BAD.bold(), "✗", &words::disagreement(found));
+        doc.lines("    ", PLAIN, &found.message);
+        input(doc, &found.input, &found.file);
+    }
+
+    for (index, test) in problem.tests.iter().enumerate() {
+        let gaps: Vec<_> = problem.gaps.iter().filter(|gap| gap.test == index).collect();
+        doc.end();
+        for found in &gaps {
+            gap(doc, found);
+        }
+        input(doc, gaps.first().map_or("", |gap| &gap.input), &test.input);
+        if let Some(answer) = &test.answer {
+            doc.spaces(4).add(DIM, "answer ").text(answer).end();
+        }
+    }
+
+    if !problem.tests.is_empty() {
+        let (tests, gaps) = (counted(problem.tests.len(), "test"), counted(problem.gaps.len(), "gap"));
+        if problem.written {
+            doc.end().spaces(2).add(GOOD, format!("added {tests}, closing {gaps}")).end();
+        } else if problem.is_writable {
+            doc.end().spaces(2).add(HINT, format!("{tests} would close {gaps}; --write adds them")).end();
+        } else {
+            doc.end()
+                .spaces(2)
+                .add(HINT, format!("{tests} would close {gaps}; copy them into the package"))
+                .end();
+        }
+    }
+    for caveat in words::caveats(problem) {
+        doc.prose(2, DIM, &caveat);
+    }
+}
+
+fn gap(doc: &mut Doc, gap: &Gap) {
+    doc.spaces(2).add(BAD.bold(), "✗ ").text(format!("{}:{}", gap.solution, gap.change.line));
+    doc.add(DIM, format!("  passes every test with this slip, and is {} on the input below", gap.verdict))
+        .end();
+    for (sign, style, text) in [("- ", GOOD, gap.change.from.clone()), ("+ ", BAD, words::changed_line(gap))]
+    {
+        for line in text.lines() {
+            doc.spaces(4).add(style, sign).add(style, clip(line.trim(), CODE_COLUMNS)).end();
+        }
+    }
+}
+
+fn input(doc: &mut Doc, text: &str, file: &str) {
+    doc.lines("    │ ", PLAIN, &first_lines(text.as_bytes(), INPUT_LINES));
+    doc.spaces(4).add(DIM, "input  ").text(file).end();
+}

@@ -1,0 +1,51 @@
+//! What `harden` finds.
+
+use crate::text::counted;
+use crate::workflow::harden::{Disagreement, Gap, Hardened};
+
+pub fn counts(problem: &Hardened) -> String {
+    format!(
+        "{}: {} killed by the tests, {}, {} unproven",
+        counted(problem.mutants, "mutant"),
+        problem.killed,
+        counted(problem.gaps.len(), "gap"),
+        problem.unproven
+    )
+}
+
+/// What the figures do not cover.
+pub fn caveats(problem: &Hardened) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if problem.unproven > 0 {
+        let (mutants, inputs) = (counted(problem.unproven, "mutant"), counted(problem.inputs, "new input"));
+        caveats.push(format!(
+            "{mutants} passed the tests, with no witness among {inputs}; most such are harmless"
+        ));
+    }
+    if problem.unreached > 0 {
+        caveats.push(format!(
+            "the time ran out before {} more; --duration gives more",
+            counted(problem.unreached, "mutant")
+        ));
+    } else if problem.out_of_time && problem.unproven > 0 {
+        caveats.push("the time ran out in the search; --duration gives more".into());
+    }
+    caveats
+}
+
+pub fn disagreement(found: &Disagreement) -> String {
+    let Disagreement { solution, against, verdict, .. } = found;
+    if solution == against {
+        return format!("{solution} is accepted, but is {verdict} on a valid input");
+    }
+    format!("two accepted solutions disagree: {solution} is {verdict} by the answer of {against}")
+}
+
+/// The changed line, and what is not seen in it.
+pub fn changed_line(gap: &Gap) -> String {
+    let line = if gap.change.to.trim_end_matches(';').is_empty() { "(left out)" } else { &gap.change.to };
+    match gap.change.elsewhere {
+        0 => line.into(),
+        places => format!("{line}   (and in {} below)", counted(places, "place")),
+    }
+}
