@@ -23,6 +23,7 @@ mod export;
 mod graders;
 mod growth;
 mod hand_ins;
+mod harden;
 mod hot_lines;
 mod icpc;
 mod identity;
