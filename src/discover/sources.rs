@@ -127,7 +127,7 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
 }
 
 fn newcomer(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Solution {
-    if !matches!(problem.task, Task::OutputOnly) && outputs::is_set(path, surroundings.cache) {
+    if !matches!(problem.task, Task::OutputOnly) && outputs::is_set(path, surroundings) {
         let source = programs::plain(path, &problem.folder);
         let fault = Some("it holds outputs, which only a problem with `task = \"output-only\"` takes".into());
         return Solution { fault, ..Solution::new(surroundings.label(path), source, Expectation::default()) };

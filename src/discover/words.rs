@@ -66,7 +66,7 @@ impl WordReader<'_> {
         };
         let path = files::absolute(Path::new(word))?;
         let lies_among_solutions = self.lookup.id_of_solution(&path).is_some_and(|id| !path.ends_with(id));
-        if (means_nothing || lies_among_solutions) && outputs::is_set(&path, self.lookup.0.cache) {
+        if (means_nothing || lies_among_solutions) && outputs::is_set(&path, &self.lookup.0) {
             return Ok(Meaning::Sources(vec![path]));
         }
         Ok(meaning)
@@ -171,7 +171,7 @@ impl WordReader<'_> {
     pub fn hand_in(&mut self, word: &str) -> Result<Meaning> {
         let path = files::absolute(Path::new(word))?;
         let sources = hand_ins::sources(&self.lookup, &path, &mut self.warnings);
-        if sources.is_err() && outputs::is_set(&path, self.lookup.0.cache) {
+        if sources.is_err() && outputs::is_set(&path, &self.lookup.0) {
             return Ok(Meaning::Sources(vec![path]));
         }
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::archive;
+use super::reader::Surroundings;
 use crate::cache::Cache;
 use crate::model::{Form, Source};
 use crate::{files, walk};
@@ -17,15 +18,19 @@ fn folder_of(path: &Path, cache: &Cache) -> Result<PathBuf> {
 }
 
 /// Whether it is a folder or a zip with outputs, and with no input that would make those answers.
-pub fn is_set(path: &Path, cache: &Cache) -> bool {
+pub fn is_set(path: &Path, surroundings: &Surroundings) -> bool {
     if !path.is_dir() && !archive::is_archive(path) {
         return false;
     }
-    let Ok(paths) = folder_of(path, cache).and_then(|folder| walk::files_below(&folder)) else {
+    let Ok(paths) = folder_of(path, surroundings.cache).and_then(|folder| walk::files_below(&folder)) else {
         return false;
     };
     let extension = |path: &PathBuf| files::extension(path).to_lowercase();
-    let outputs = paths.iter().filter(|path| ["out", "ans", "txt"].contains(&extension(path).as_str()));
+    let outputs = paths.iter().filter(|path| match extension(path).as_str() {
+        // Notepad saves a source as p.rs.txt.
+        "txt" => surroundings.settings.languages.of_file(&path.with_extension("")).is_none(),
+        other => ["out", "ans"].contains(&other),
+    });
     outputs.count() * 2 > paths.len() && paths.iter().all(|path| extension(path) != "in")
 }
 

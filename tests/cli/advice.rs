@@ -161,7 +161,7 @@ fn new_programs_come_in_the_language_that_is_asked_for() {
             .exits(0)
             .omits("main.");
         assert!(space.path(&format!("problems/p/checker.{extension}")).exists());
-        space.run("verify p").exits(0).says("0 faults, 0 warnings");
+        space.json("verify p").exits(0).has("/findings", "check", "bound-not-reached");
 
         space.file("wrong.rs", printing("0"));
         space

@@ -60,6 +60,8 @@ fn gen_writes_nothing_invalid_and_nothing_when_interrupted() {
 fn each_fault_and_warning_of_verify_is_provoked() {
     let space = scaffolded("--checker");
     space.run("gen p").exits(0);
+    space.json("verify p").exits(0).has("/findings", "check", "bound-not-reached");
+    space.test("ends", "-1000000000 1000000000\n", "0\n");
     space.run("verify p").exits(0).says("sound").says("big/1");
     let (echoing, lax) = (space.read("problems/p/checker.rs"), "fn main() {}".to_owned());
     let fragile =

@@ -93,7 +93,7 @@ fn only_a_validator_on_testlib_gets_the_group_as_an_argument() {
     let space = with_subtasks();
     space.file("problems/p/testlib.h", "#include <cstdio>\n").file(
         "problems/p/validator.cpp",
-        "#include \"testlib.h\"\nint main(int n, char **a) { if (n == 3) fprintf(stderr, \"got %s %s\", a[1], a[2]); return 3; }\n",
+        "#include \"testlib.h\"\nint main(int n, char **a) { if (n >= 3) fprintf(stderr, \"got %s %s\", a[1], a[2]); return 3; }\n",
     );
     space.run("verify p").exits(1).says("got --group large");
 }
