@@ -55,6 +55,11 @@ pub fn mutate_at(code: &mut Code, at: usize) {
         "sorted" | "reversed" | "set" if is_call && code.syntax == Syntax::Python => {
             code.replace(Slip::DroppedStatement, here, "list");
         }
+        "rep" | "REP" | "FOR" | "forn"
+            if is_call && code.syntax == Syntax::C && code.before(at) != "define" =>
+        {
+            shorten_loop(code, at + 1)
+        }
         "range" if is_call && code.syntax == Syntax::Python => shorten_range(code, at + 1),
         "true" | "false" | "True" | "False" if code.before(at) == "=" => {
             let opposite = other_of(&[("true", "false"), ("True", "False")]).unwrap_or(text);
@@ -106,6 +111,17 @@ fn shorten_range(code: &mut Code, opening: usize) {
     }
 }
 
+/// Of a macro such as `rep(i, 0, n)`; `opening` is its bracket.
+fn shorten_loop(code: &mut Code, opening: usize) {
+    let ends: Vec<_> = code.level(opening + 1).filter(|&at| [",", ")"].contains(&code.at(at))).collect();
+    if let [.., before, end] = ends[..] {
+        code.replace(Slip::OffByOne, end..end + 1, " - 1)");
+        if ends.len() == 3 {
+            code.replace(Slip::OffByOne, before..before + 1, " + 1,");
+        }
+    }
+}
+
 fn mutate_number(code: &mut Code, at: usize) {
     let (text, here, before) = (code.at(at), at..at + 1, code.before(at));
     // A field of a tuple is no number.
@@ -120,6 +136,7 @@ fn mutate_number(code: &mut Code, at: usize) {
     let is_filler =
         (before == "[" && [";", "]"].contains(&code.at(at + 1)) && !ends_a_value(code, at.wrapping_sub(2)))
             || (before == "(" && code.before(at - 1) == "range" && code.at(at + 1) == ",");
+    let is_index = before == "[" && code.at(at + 1) == "]" && !is_filler;
     let mut change = |slip, new: u128| code.replace(slip, here.clone(), format!("{new}{suffix}"));
     match value {
         LARGE.. if before == "%" || value % 1_000_000_000 == 7 || value == 998_244_353 => {}
@@ -130,6 +147,7 @@ fn mutate_number(code: &mut Code, at: usize) {
             change(Slip::SmallerBound, if value % 100 == 0 { value - 1 } else { value - value % 100 });
         }
         0 | 1 if is_start || is_filler => change(Slip::StartValue, 1 - value),
+        _ if is_index && value <= 2 => change(Slip::OffByOne, value.abs_diff(1)),
         0 if is_compared && before.contains('=') => change(Slip::OffByOne, 1),
         1 if is_compared => change(Slip::OffByOne, 2),
         2.. if is_start || is_compared || before == "(" || before == ".." => {

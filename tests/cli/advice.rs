@@ -161,7 +161,8 @@ fn new_programs_come_in_the_language_that_is_asked_for() {
             .exits(0)
             .omits("main.");
         assert!(space.path(&format!("problems/p/checker.{extension}")).exists());
-        space.json("verify p").exits(0).has("/findings", "check", "bound-not-reached");
+        let checks = space.json("verify p").exits(0).each("/findings", "check");
+        assert!(checks.split(' ').all(|check| check == "bound-not-reached"), "{checks}");
 
         space.file("wrong.rs", printing("0"));
         space

@@ -42,7 +42,8 @@ fn a_gap_comes_with_a_shrunk_witness_and_writing_it_closes_the_gap() {
     assert_eq!(space.snapshot(), before);
     assert!(space.read("../gaps.html").contains("n[0]); // n[0].abs() &#60; 1"));
 
-    space.run(&format!("harden p {PATIENT} --write")).exits(0).says("added 1 test, closing 1 gap");
+    space.run(&format!("harden p {PATIENT} --write")).exits(0).says("added 3 tests, closing 1 gap");
+    assert!(space.read("problems/p/tests/hardened/3.in").starts_with('-'));
     assert_eq!(space.read("problems/p/tests/hardened/1.out"), "1\n");
     let after = problem(&space.json(&format!("harden p {PATIENT}")).exits(0));
     assert_eq!((&after["killed"], &after["unproven"]), (&after["mutants"], &0.into()));
@@ -92,7 +93,7 @@ fn a_package_is_not_changed_and_its_new_tests_go_to_the_cache() {
     space.file("p/submissions/accepted/a.rs", absolute_in_rust());
     let before = space.snapshot();
     let done = space.json(&format!("harden p {PATIENT} --write")).exits(0);
-    let answer = done.each("/problems/0/tests", "answer");
+    let answer = problem(&done)["tests"][0]["answer"].as_str().unwrap().to_owned();
     assert!(answer.starts_with(space.cache().to_str().unwrap()), "{answer}");
     assert_eq!(space.read(&answer), "1\n");
     assert_eq!(space.snapshot(), before);
@@ -105,6 +106,26 @@ fn accepted_solutions_that_disagree_are_reported_first() {
     let done = space.run(&format!("harden p {PATIENT} -s reference --write")).exits(1);
     done.says("disagree: solutions/p/other.rs is WA by the answer of solutions/p/reference.rs").says("│ -1");
     assert!(!space.path("problems/p/tests/hardened").exists());
+}
+
+#[test]
+fn an_accepted_solution_that_crashes_ends_no_search_if_it_is_not_the_reference() {
+    let space = absolute(-50);
+    let crashing = on_numbers(r#"assert!(n[0] != 50); println!("{}", n[0].abs());"#);
+    space
+        .remove("solutions/p/reference.rs")
+        .file("solutions/p/a.rs", &crashing)
+        .file("solutions/p/b.rs", &crashing);
+    let done = space.json(&format!("harden p {PATIENT}")).exits(1);
+    done.has("/problems/0/disagreements", "verdict", "RE").has("/problems/0/gaps", "input", "-1\n -1\n");
+}
+
+#[test]
+fn an_edit_that_the_validator_hangs_on_is_invalid() {
+    let space = absolute(-50);
+    let hang = "if n[0] == 4 { std::thread::park(); } std::process::exit(";
+    space.file("problems/p/validator.rs", validator(-50, 0).replace("std::process::exit(", hang));
+    space.json(&format!("harden p {PATIENT}")).exits(1).has("/problems/0/gaps", "verdict", "WA");
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Asking whether an input is valid.
 
+use std::time::Duration;
+
 use anyhow::{Result, bail};
 
 use super::bounds::{self, Reach};
@@ -24,7 +26,21 @@ pub fn objection(
     test: &Test,
     input: &Data,
 ) -> Result<Option<Objection>> {
-    inspect(prepared, slot, test, input, None)
+    inspect(prepared, slot, test, input, None, prepared.problem().tool_time())
+}
+
+/// For a made-up input, on which a validator that was written for near-valid ones may hang or use up its memory.
+pub fn accepts_within(
+    prepared: &Prepared,
+    slot: &mut Slot,
+    test: &Test,
+    input: &Data,
+    time: Duration,
+) -> Result<bool> {
+    match inspect(prepared, slot, test, input, None, time) {
+        Err(error) if matches!(error.downcast_ref(), Some(ToolError::Validator { .. })) => Ok(false),
+        objection => Ok(objection?.is_none()),
+    }
 }
 
 /// A variable of one input, and the subtask for whose bounds it counts.
@@ -40,6 +56,7 @@ pub fn inspect(
     test: &Test,
     input: &Data,
     mut sightings: Option<&mut Vec<Sighting>>,
+    time: Duration,
 ) -> Result<Option<Objection>> {
     let problem = prepared.problem();
     let mut input = input.clone();
@@ -52,7 +69,7 @@ pub fn inspect(
             let mut reaches = sightings.is_some().then(Vec::new);
             if reason_to_skip(prepared, slot, validator).is_none()
                 && let Some(mut objection) =
-                    ask(prepared, slot, validator, (test, group), &input, reaches.as_mut())?
+                    ask(prepared, slot, validator, (test, group), &input, reaches.as_mut(), time)?
             {
                 // A mere folder of tests has no constraints of its own to speak of.
                 if validator.runs == ValidatorRuns::ForEachGroup && !has_subtasks(problem) {
@@ -159,10 +176,10 @@ fn ask(
     (test, group): (&Test, Option<&str>),
     input: &Data,
     reaches: Option<&mut Vec<Reach>>,
+    time: Duration,
 ) -> Result<Option<Objection>> {
     let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
     let path = &validator.source.path;
-    let time = prepared.problem().tool_time();
     let stdout = Spool::empty()?;
     let mut spec = super::spec(
         &program,

@@ -47,8 +47,13 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
         input(doc, &found.input, &found.file);
     }
 
+    let mut spares = Vec::new();
     for (index, test) in problem.tests.iter().enumerate() {
         let gaps: Vec<_> = problem.gaps.iter().filter(|gap| gap.test == index).collect();
+        if gaps.is_empty() {
+            spares.push(test);
+            continue;
+        }
         doc.end();
         for found in &gaps {
             gap(doc, found);
@@ -56,6 +61,13 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
         input(doc, gaps.first().map_or("", |gap| &gap.input), &test.input);
         if let Some(answer) = &test.answer {
             doc.spaces(4).add(DIM, "answer ").text(answer).end();
+        }
+    }
+
+    if !spares.is_empty() {
+        doc.end().prose(2, DIM, "more witnesses, not shrunk, for slips that are only like these:");
+        for test in spares {
+            doc.spaces(4).add(DIM, "input  ").text(&test.input).end();
         }
     }
 

@@ -1,12 +1,12 @@
 //! The accepted solutions of a problem, and running them and their mutants on any input.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use crate::cancel::Cancelled;
 use crate::engine::attempt::Attempt;
-use crate::engine::data::Case;
+use crate::engine::data::{Case, Data};
 use crate::engine::run_test::run_test;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::engine::tools::validator;
@@ -17,6 +17,7 @@ use crate::model::Test;
 use crate::model::events::Events;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::walk;
 use crate::workflow::points;
 
 /// A mutant is cut short after this multiple of its original's time, and this much more.
@@ -24,6 +25,10 @@ const CUT_FACTOR: f64 = 3.0;
 const CUT_MARGIN: Duration = Duration::from_millis(40);
 /// Of the time limit, what the solution that writes the answers may take.
 const ORACLE_FACTOR: u32 = 4;
+/// An input counts as invalid if its validators take over this multiple of their time on a test, and this much more.
+const VALIDATION_FACTOR: u32 = 4;
+const VALIDATION_MARGIN: Duration = Duration::from_millis(300);
+const VALIDATION_PER_BYTE: Duration = Duration::from_micros(2);
 
 /// An accepted solution that passes every test.
 pub struct Original<'a> {
@@ -42,6 +47,8 @@ pub struct Arena<'a> {
     pub template: Test,
     /// Whether a validator can run here.
     pub can_validate: bool,
+    /// What they took on the smallest test.
+    validation_time: Duration,
 }
 
 /// A valid input and its answer.
@@ -112,16 +119,29 @@ impl<'a> Arena<'a> {
                 _ => Ok(skipped.is_none() && !problem.authoring.validators.is_empty()),
             }
         })?;
-        Ok(Self { prepared, events, originals, template, can_validate })
+        let tests = prepared.tests().iter().map(|&test| &problem.tests[test]);
+        let smallest = tests.min_by_key(|test| test.input.as_deref().map(walk::size));
+        let started = Instant::now();
+        if let Some(test) = smallest.filter(|_| can_validate) {
+            let input = Data::input_of(test)?;
+            session
+                .pool
+                .with_worker(|worker| validator::objection(prepared, &mut worker.tools, test, &input))?;
+        }
+        Ok(Self { prepared, events, originals, template, can_validate, validation_time: started.elapsed() })
     }
 
     pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
-        Ok(validator::objection(self.prepared, &mut worker.tools, &self.template, &input.to_vec().into())?
-            .is_none())
+        let time = self.validation_time * VALIDATION_FACTOR
+            + VALIDATION_MARGIN
+            + VALIDATION_PER_BYTE * input.len() as u32;
+        let input = input.to_vec().into();
+        validator::accepts_within(self.prepared, &mut worker.tools, &self.template, &input, time)
     }
 
-    /// If the solution that writes the answers fails, nothing more can be told, and the input is kept.
-    pub fn answered(&self, worker: &mut Worker, input: &[u8]) -> Result<Answered<'_>> {
+    /// If the reference fails, nothing more can be told, and the input is kept. Any other solution that writes
+    /// the answers is only one among its like, and its failure is returned.
+    pub fn answered(&self, worker: &mut Worker, input: &[u8]) -> Result<Result<Answered<'_>, TestResult>> {
         let (problem, oracle) = (self.prepared.problem(), &self.originals[0]);
         let mut case = Case { test: &self.template, input: input.to_vec().into(), answer: None };
         let patient = oracle.runnable.with_time_limit(oracle.runnable.limits.time * ORACLE_FACTOR);
@@ -129,6 +149,9 @@ impl<'a> Arena<'a> {
             run_test(worker, Attempt { check: false, ..Attempt::new(self.prepared, &patient, &case) })?;
         let result = judged.result;
         if result.verdict.is_failure() {
+            if self.originals.len() > 1 && !problem.is_reference(&oracle.submission.solution) {
+                return Ok(Err(result));
+            }
             let file = shown(&kept::bytes(self.prepared.session().cache(), "in", input)?);
             let validity = if self.can_validate { "valid" } else { "generated" };
             bail!(
@@ -141,7 +164,7 @@ impl<'a> Arena<'a> {
         if problem.task.yields_answer() || !problem.checkers.is_empty() {
             case.answer = Some(judged.output.head(u64::MAX).context("cannot read an answer")?.into());
         }
-        Ok(Answered { case, time_ms: result.time_ms().unwrap_or(0.0) })
+        Ok(Ok(Answered { case, time_ms: result.time_ms().unwrap_or(0.0) }))
     }
 
     /// Under the problem's own limits.

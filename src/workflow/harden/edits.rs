@@ -16,11 +16,30 @@ const COUNTING_LINES: usize = 4;
 /// A kind of edit at a kind of place, whose record of valid inputs is kept.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Step {
-    /// The count's line and token, the shapes of what it counts, and whether the size is a large one.
-    Resize(usize, usize, Vec<(u8, usize, usize)>, bool),
-    Fill(Place, u8),
+    Resize {
+        /// Its line and token.
+        count: (usize, usize),
+        /// Of what it counts.
+        shapes: Vec<(u8, usize, usize)>,
+        is_large: bool,
+        is_graph: bool,
+    },
+    /// Each trait has a record of its own, so that few tries tell which values a place takes.
+    Fill(Place, Trait),
+    /// Whether a line is copied over another, or the two are swapped; and whether they are as wide.
+    Lines(bool, bool),
     /// A table's index, and the shape of the graph.
     Graph(usize, u8),
+}
+
+/// Of the tokens that a place is filled with.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Trait {
+    Ceiling(u8),
+    Floor(u8),
+    Distinct(bool),
+    Nudged,
+    Words(u8),
 }
 
 pub struct Editor<'a> {
@@ -35,12 +54,31 @@ pub struct Editor<'a> {
 impl Editor<'_> {
     pub fn edit(&mut self) {
         let is_resized = self.random.u8(..5) < 2 && self.resize().is_some();
-        let more = if is_resized { self.random.usize(..3) } else { 1 + self.random.usize(..4) / 2 };
+        let more = if is_resized { self.random.usize(..4) } else { 1 + self.random.usize(..5) / 2 };
         for _ in 0..more {
-            if self.random.u8(..7) > 0 || self.make_graph().is_none() {
+            let other = match self.random.u8(..8) {
+                0 => self.make_graph(),
+                1 => self.move_line(),
+                _ => None,
+            };
+            if other.is_none() {
                 self.fill(is_resized);
             }
         }
+    }
+
+    fn move_line(&mut self) -> Option<()> {
+        let lines = &mut self.input.lines;
+        let below_top = (lines.len() > 2).then_some(1..lines.len())?;
+        let (from, to) = (self.random.usize(below_top.clone()), self.random.usize(below_top));
+        let is_copied = self.random.bool();
+        self.steps.push(Step::Lines(is_copied, lines[from].len() == lines[to].len()));
+        if is_copied {
+            lines[to] = lines[from].clone();
+        } else {
+            lines.swap(from, to);
+        }
+        Some(())
     }
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> Option<T> {
@@ -86,7 +124,7 @@ impl Editor<'_> {
         let second = guesses
             .into_iter()
             .find(|(other, _)| has_rows(other) != has_rows(&first.0) && other.items.len() == 1);
-        let second = second.filter(|_| first.0.items.len() == 1 && self.random.u8(..3) == 0);
+        let second = second.filter(|_| first.0.items.len() == 1 && self.random.bool());
         let mut chosen: Vec<_> = [first].into_iter().chain(second).collect();
         chosen.sort_by_key(|(series, _)| has_rows(series));
 
@@ -110,7 +148,11 @@ impl Editor<'_> {
                 (4 + series.items.len() as u8, lines[0] * 2 + usize::from(lines.len() > 1), *excess)
             }
         };
-        self.steps.push(Step::Resize(line, token, chosen.iter().map(shape).collect(), size > 100));
+        // Copied or dropped edges leave no tree, and seldom a simple graph. One row too few speaks of a tree.
+        let rows = chosen.iter().find(|(series, _)| has_rows(series));
+        let is_graph = rows.is_some_and(|(_, excess)| self.random.usize(..4) <= 2 * excess);
+        let shapes = chosen.iter().map(shape).collect();
+        self.steps.push(Step::Resize { count: (line, token), shapes, is_large: size > 100, is_graph });
 
         for (series, excess) in chosen {
             let old = |index: usize| {
@@ -129,6 +171,9 @@ impl Editor<'_> {
             self.input = self.input.picking(&series, &picks);
         }
         *self.token(TokenPosition { line, token }) = size.to_string();
+        if is_graph {
+            self.make_graph();
+        }
         Some(())
     }
 
@@ -137,10 +182,14 @@ impl Editor<'_> {
             0..3 => self.random.usize(..=2),
             3..6 => count + 1,
             6..8 => count.saturating_sub(1),
-            8..15 => self.random.usize(2..=10),
-            15..18 => self.random.usize(10..=40),
+            8..13 => self.random.usize(2..=10),
+            13..17 => self.random.usize(10..=40),
             _ if !self.may_be_large => self.random.usize(10..=100),
-            _ => self.pick(self.bounds).and_then(|bound| usize::try_from(bound).ok()).unwrap_or(1000),
+            _ => {
+                let sizes = self.bounds.iter().filter_map(|&bound| usize::try_from(bound).ok());
+                let sizes: Vec<_> = sizes.filter(|&size| size <= 2 * MOST_TOKENS).collect();
+                self.pick(&sizes).max(self.pick(&sizes)).unwrap_or(1000)
+            }
         }
     }
 
@@ -152,7 +201,7 @@ impl Editor<'_> {
             .take(1)
             .flatten()
             .take(COUNTING_LINES)
-            .filter_map(|token| token.parse().ok())
+            .filter_map(|token| token.parse::<i64>().ok().map(i128::from))
             .collect()
     }
 
@@ -163,21 +212,20 @@ impl Editor<'_> {
         }
         let old: Vec<_> = positions.iter().map(|at| self.input.lines[at.line][at.token].clone()).collect();
         let is_number = |token: &String| {
-            token.parse::<i128>().ok().filter(|it| it.to_string() == *token && it.abs() < 1 << 100)
+            token.parse::<i128>().ok().filter(|it| it.to_string() == *token && it.unsigned_abs() < 1 << 100)
         };
-        let (style, new) = match old.iter().map(is_number).collect::<Option<Vec<_>>>() {
+        let (traits, new) = match old.iter().map(is_number).collect::<Option<Vec<_>>>() {
             // Digits may be a word too.
             Some(numbers) if self.random.u8(..12) > 0 || old[0].len() < 3 => self.numbers_like(&numbers),
             _ => self.words_like(&old),
         };
-        self.steps.push(Step::Fill(place, style));
+        self.steps.extend(traits.into_iter().map(|it| Step::Fill(place, it)));
         for (at, token) in positions.into_iter().zip(new) {
             *self.token(at) = token;
         }
     }
 
-    /// Returns the style that it chose too.
-    fn numbers_like(&mut self, old: &[i128]) -> (u8, Vec<String>) {
+    fn numbers_like(&mut self, old: &[i128]) -> (Vec<Trait>, Vec<String>) {
         let (least, most) =
             old.iter().fold((old[0], old[0]), |(least, most), &it| (least.min(it), most.max(it)));
         let reach = self.random.u8(..6);
@@ -213,11 +261,11 @@ impl Editor<'_> {
             }
             _ => {}
         }
-        let is_distinct = u8::from((4..7).contains(&pattern));
-        (
-            if pattern == 2 { 99 } else { reach * 8 + floor * 2 + is_distinct },
-            values.iter().map(i128::to_string).collect(),
-        )
+        let traits = match pattern {
+            2 => vec![Trait::Nudged],
+            _ => vec![Trait::Ceiling(reach), Trait::Floor(floor), Trait::Distinct((4..7).contains(&pattern))],
+        };
+        (traits, values.iter().map(i128::to_string).collect())
     }
 
     /// Another of the input's numbers, or one beside it. Special cases hide where two are equal.
@@ -228,16 +276,18 @@ impl Editor<'_> {
         number.checked_add([0, 0, 1, -1][self.random.usize(..4)])
     }
 
-    fn words_like(&mut self, old: &[String]) -> (u8, Vec<String>) {
+    fn words_like(&mut self, old: &[String]) -> (Vec<Trait>, Vec<String>) {
         let mut alphabet: Vec<_> =
             old.iter().flat_map(|word| word.chars()).collect::<BTreeSet<_>>().into_iter().collect();
-        let style = self.random.u8(..7);
+        let style = self.random.u8(..10);
         if style == 0 && alphabet.iter().all(char::is_ascii_lowercase) {
             alphabet = ('a'..='z').collect();
         } else if style == 1 {
             alphabet = self.random.choose_multiple(alphabet, 2);
         }
-        let others: Vec<_> = self.input.lines.iter().flatten().take(100).cloned().collect();
+        // A long word in each of many places would be the square of the input.
+        let fits = |word: &&String| word.len() <= 8 + MOST_TOKENS / old.len();
+        let others: Vec<_> = self.input.lines.iter().flatten().take(100).filter(fits).cloned().collect();
         let mut words = Vec::new();
         for word in old {
             let mut letters: Vec<_> = word.chars().collect();
@@ -248,9 +298,12 @@ impl Editor<'_> {
                         *digit = if self.random.bool() { self.random.digit(10) } else { *digit };
                     }
                 }
-                2 => letters = self.pick(&others).unwrap_or_default().chars().collect(),
+                2 => letters = self.pick(&others).map_or(letters, |other| other.chars().collect()),
                 3 => letters[place] = self.pick(&alphabet).unwrap_or(letters[place]),
                 4 => self.random.shuffle(&mut letters),
+                7 if letters.len() > 1 => drop(letters.remove(place)),
+                8 => letters.insert(place + self.random.usize(..2), self.pick(&alphabet).unwrap_or('a')),
+                9 => letters.swap(place.saturating_sub(1), place),
                 _ => {
                     let length = if style == 5 && old.len() < 100 {
                         self.size_from(letters.len()).clamp(1, MOST_TOKENS / old.len())
@@ -262,14 +315,18 @@ impl Editor<'_> {
             }
             words.push(String::from_iter(letters));
         }
-        (100 + style, words)
+        (vec![Trait::Words(style)], words)
     }
 
     /// Makes the first two columns of a table the edges of a graph, or the ends of ranges.
     fn make_graph(&mut self) -> Option<()> {
         let tables = fields::tables(&self.input);
-        let table = self.random.usize(1..tables.len().max(2));
-        let rows = tables.get(table).filter(|rows| self.input.lines[rows.start].len() >= 2)?.clone();
+        let may_be_edges = |&table: &usize| match self.input.lines[tables[table].start].len() {
+            width @ 2..=4 => width == 2 || tables[table].len() > 1 || tables.len() == 2,
+            _ => false,
+        };
+        let table = self.pick(&Vec::from_iter((1..tables.len()).filter(may_be_edges)))?;
+        let rows = tables[table].clone();
         let vertices =
             usize::try_from(*self.sizes().first()?).ok().filter(|count| (2..=MOST_TOKENS).contains(count))?;
         let (shape, first) = (self.random.u8(..4), usize::from(self.random.u8(..4) > 0));
@@ -338,6 +395,16 @@ mod tests {
     }
 
     #[test]
+    fn a_long_word_is_not_copied_into_every_row() {
+        let (input, rows) = (TokenizedInput::parse(&"a".repeat(5000)), vec!["b".to_owned(); 1000]);
+        let (steps, random) = (&mut Vec::new(), &mut Rng::with_seed(1));
+        let mut editor = Editor { input, bounds: &[], may_be_large: true, steps, random };
+        for _ in 0..50 {
+            assert!(editor.words_like(&rows).1.concat().len() <= 2 * MOST_TOKENS);
+        }
+    }
+
+    #[test]
     fn any_input_can_be_edited() {
         for text in [
             "",
@@ -346,6 +413,7 @@ mod tests {
             "2 2\n#.\n.#\n",
             "é 1.5 -0 007\n\n1\nx",
             "170141183460469231731687303715884105727 1\n-3",
+            "-170141183460469231731687303715884105728",
         ] {
             assert!(edits_of(text, 1000).len() > 1);
         }

@@ -25,8 +25,8 @@ const INPUT_LIMIT: u64 = 8 * MIB;
 const SMALL_BYTES: usize = 2000;
 const MOST_SEEDS: usize = 40;
 const MOST_PARENTS: usize = 400;
-/// A step that has given only invalid inputs this often is mostly passed over.
-const HOPELESS: u32 = 5;
+/// However seldom its steps have given valid inputs, an edit is tried this often.
+const LEAST_CHANCE: f64 = 0.01;
 
 pub struct Inputs<'a> {
     arena: &'a Arena<'a>,
@@ -43,8 +43,26 @@ pub struct Inputs<'a> {
 struct State {
     seen: HashSet<blake3::Hash>,
     parents: Vec<TokenizedInput>,
-    /// For each kind of step: how often it was taken, and how often that gave a valid input.
-    steps: HashMap<Step, (u32, u32)>,
+    steps: HashMap<Step, Record>,
+    all_edits: Record,
+}
+
+#[derive(Default)]
+struct Record {
+    taken: u32,
+    valid: u32,
+}
+
+impl Record {
+    fn add(&mut self, is_valid: bool) {
+        self.taken += 1;
+        self.valid += u32::from(is_valid);
+    }
+
+    /// `prior` counts as one more try.
+    fn rate(&self, prior: f64) -> f64 {
+        (f64::from(self.valid) + prior) / f64::from(self.taken + 1)
+    }
 }
 
 impl<'a> Inputs<'a> {
@@ -101,9 +119,11 @@ impl<'a> Inputs<'a> {
 
         let is_valid = !self.arena.can_validate || self.arena.is_valid(worker, &input)?;
         let mut state = lock(&self.state);
+        if !steps.is_empty() {
+            state.all_edits.add(is_valid);
+        }
         for step in steps {
-            let (taken, valid) = state.steps.entry(step).or_default();
-            (*taken, *valid) = (*taken + 1, *valid + u32::from(is_valid));
+            state.steps.entry(step).or_default().add(is_valid);
         }
         if is_valid && input.len() <= SMALL_BYTES {
             if state.parents.len() == MOST_PARENTS {
@@ -145,16 +165,22 @@ impl<'a> Inputs<'a> {
     fn edited(&self, random: &mut Rng, may_be_large: bool, steps: &mut Vec<Step>) -> Option<Vec<u8>> {
         let state = lock(&self.state);
         let from = if state.parents.is_empty() || random.u8(..5) == 0 { &self.seeds } else { &state.parents };
-        let input = from.get(random.usize(..from.len().max(1)))?.clone();
+        // A larger input shows more at one run.
+        let some = (0..2).filter_map(|_| from.get(random.usize(..from.len().max(1))));
+        let input = some.max_by_key(|input| input.lines.iter().flatten().count())?.clone();
         drop(state);
 
         let mut editor = Editor { input, bounds: &self.bounds, may_be_large, steps, random };
         editor.edit();
-        let text = editor.input.text();
+        let edited = editor.input;
+
+        // An edit costs far less than asking the validator, so most unlikely ones are dropped unasked.
         let state = lock(&self.state);
-        let is_hopeless =
-            |step: &Step| matches!(state.steps.get(step), Some(&(taken, 0)) if taken >= HOPELESS);
-        (!steps.iter().any(is_hopeless) || random.u8(..16) == 0).then(|| text.into_bytes())
+        let usual = state.all_edits.rate(0.5);
+        let records = steps.iter().filter_map(|step| state.steps.get(step));
+        let chance: f64 = records.map(|record| (record.rate(usual) / usual).min(1.0)).product();
+        drop(state);
+        (random.f64() < chance.max(LEAST_CHANCE)).then(|| edited.text().into_bytes())
     }
 }
 

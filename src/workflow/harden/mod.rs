@@ -72,7 +72,7 @@ pub struct Hardened {
     pub screening_ms: f64,
     pub disagreements: Vec<Disagreement>,
     pub gaps: Vec<Gap>,
-    /// The few that close all the gaps.
+    /// The few that close all the gaps, and then spare witnesses.
     pub tests: Vec<NewTest>,
     /// Whether those are among the problem's tests now, or else in the cache.
     pub written: bool,

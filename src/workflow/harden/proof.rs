@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::arena::{Arena, is_wrong};
+use super::arena::{Answered, Arena, is_wrong};
 use super::screening::Survivor;
 use super::search::{Found, Witness};
 use crate::engine::Runnable;
@@ -21,15 +21,19 @@ use crate::workflow::shrink::{Trial, shrink};
 
 /// Only a witness this small is asked to stand in for others.
 const SMALL_BYTES: usize = 1000;
-/// Of the time that is left, what merging witnesses may take, and then what shrinking them may.
+/// Of the time that is left, what checking the spares may take, then merging witnesses, then shrinking them.
+const SPARES_SHARE: f64 = 0.3;
 const MERGING_SHARE: f64 = 0.25;
 const SHRINKING_SHARE: f64 = 0.6;
+const SPARES_PER_GAP: usize = 2;
 const LONGEST_SHRINK: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Proven {
     /// Each with its answer.
     pub witnesses: Vec<(Witness, Option<Data>)>,
+    /// Further witnesses, as they were found. They also catch slips that are only like a mutant's.
+    pub spares: Vec<(Witness, Option<Data>)>,
     /// Each is an original, an input, and its result on that.
     pub disagreements: Vec<(usize, Vec<u8>, TestResult)>,
 }
@@ -49,9 +53,17 @@ pub fn prove<'a>(
     let prover = Prover { arena, survivors, deadline };
     let pool = &arena.prepared.session().pool;
     let mut proven = Proven::default();
+    let time = prover.after(MERGING_SHARE).saturating_duration_since(Instant::now());
+    let time = time / found.disagreements.len().max(1) as u32;
     for (original, input) in found.disagreements {
-        pool.with_worker(|worker| prover.prove_disagreement(worker, original, input, &mut proven))?;
+        pool.with_worker(|worker| prover.prove_disagreement(worker, (original, input), time, &mut proven))?;
     }
+
+    let end = prover.after(SPARES_SHARE);
+    let spares = pool.map(&found.spares, |worker, spare| match Instant::now() < end {
+        true => prover.confirmed(worker, spare, &spare.input),
+        false => Ok(Proven::default()),
+    });
 
     let witnesses = prover.merged(found.witnesses)?;
     let (end, begun) = (prover.after(SHRINKING_SHARE), AtomicUsize::new(0));
@@ -72,7 +84,7 @@ pub fn prove<'a>(
 
     let pairs: Vec<_> = witnesses.iter().zip(shrunk).collect();
     for confirmed in pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input)) {
-        let Proven { witnesses, disagreements } = confirmed?;
+        let Proven { witnesses, disagreements, .. } = confirmed?;
         for (witness, answer) in witnesses {
             // Two may have shrunk to the same.
             match proven.witnesses.iter_mut().find(|(known, _)| known.input == witness.input) {
@@ -82,6 +94,24 @@ pub fn prove<'a>(
         }
         proven.disagreements.extend(disagreements);
     }
+    for confirmed in spares {
+        let Proven { witnesses, disagreements, .. } = confirmed?;
+        for (mut spare, answer) in witnesses {
+            let known = || proven.witnesses.iter().map(|(known, _)| known);
+            if known().any(|known| known.input == spare.input) {
+                continue;
+            }
+            // Its mutant's first witness may not have held.
+            spare
+                .exposes
+                .retain(|(it, _)| known().flat_map(|known| &known.exposes).all(|(gap, _)| gap != it));
+            let kept = if spare.exposes.is_empty() { &mut proven.spares } else { &mut proven.witnesses };
+            kept.push((spare, answer));
+        }
+        proven.disagreements.extend(disagreements);
+    }
+    let gaps: usize = proven.witnesses.iter().map(|(witness, _)| witness.exposes.len()).sum();
+    proven.spares.truncate(gaps * SPARES_PER_GAP);
     let mut named = HashSet::new();
     proven.disagreements.retain(|(original, ..)| named.insert(*original));
     Ok(proven)
@@ -110,7 +140,7 @@ impl Prover<'_> {
             if witness.input.len() > SMALL_BYTES || Instant::now() > end {
                 return Ok(exposes);
             }
-            let answered = self.arena.answered(worker, &witness.input)?;
+            let Ok(answered) = self.arena.answered(worker, &witness.input)? else { return Ok(exposes) };
             let earlier = all.iter().take_while(|entry| !witness.exposes.contains(entry));
             for &(index, _) in earlier.take_while(|_| Instant::now() < end) {
                 let Survivor { runnable, original, .. } = &self.survivors[index];
@@ -162,7 +192,7 @@ impl Prover<'_> {
             if !self.arena.is_valid(worker, candidate)? {
                 return Ok(Trial::Invalid);
             }
-            let answered = self.arena.answered(worker, candidate)?;
+            let Ok(answered) = self.arena.answered(worker, candidate)? else { return Ok(Trial::Invalid) };
             for at in 0..order.len() {
                 let (program, original) = order[at];
                 let verdict = self.arena.judge_briefly(
@@ -195,15 +225,18 @@ impl Prover<'_> {
     fn prove_disagreement(
         &self,
         worker: &mut Worker,
-        original: usize,
-        input: Vec<u8>,
+        (original, input): (usize, Vec<u8>),
+        time: Duration,
         proven: &mut Proven,
     ) -> Result<()> {
         let runnable = self.arena.originals[original].runnable;
-        let time = self.after(MERGING_SHARE).saturating_duration_since(Instant::now());
-        let input = self.shrunk(worker, &input, &[(runnable, original)], time);
-        let case = self.arena.answered(worker, &input)?.case;
-        let result = self.arena.judge(worker, runnable, &case, true)?;
+        // The first has no answer to be held against where it fails.
+        let input =
+            if original == 0 { input } else { self.shrunk(worker, &input, &[(runnable, original)], time) };
+        let (original, result) = match self.arena.answered(worker, &input)? {
+            Ok(answered) => (original, self.arena.judge(worker, runnable, &answered.case, true)?),
+            Err(result) => (0, result),
+        };
         proven.disagreements.extend(is_wrong(result.verdict).then_some((original, input, result)));
         Ok(())
     }
@@ -211,7 +244,7 @@ impl Prover<'_> {
     /// Under the true limits, every accepted solution must pass it, and each mutant fail once more.
     fn confirmed(&self, worker: &mut Worker, witness: &Witness, input: &[u8]) -> Result<Proven> {
         let mut proven = Proven::default();
-        let case = self.arena.answered(worker, input)?.case;
+        let Ok(Answered { case, .. }) = self.arena.answered(worker, input)? else { return Ok(proven) };
         let mut judge = |runnable| {
             anyhow::Ok(run_fairly(worker, Attempt::new(self.arena.prepared, runnable, &case), false)?.result)
         };

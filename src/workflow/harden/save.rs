@@ -40,7 +40,7 @@ pub fn record(
     hardened.is_writable = problem.tests_folder().is_some();
     hardened.written = own_folder.is_some();
     proven.witnesses.sort_by(|(a, _), (b, _)| (a.input.len(), &a.input).cmp(&(b.input.len(), &b.input)));
-    for (test, (witness, answer)) in proven.witnesses.into_iter().enumerate() {
+    for (test, (witness, answer)) in proven.witnesses.into_iter().chain(proven.spares).enumerate() {
         let answer = answer.filter(|_| problem.task.yields_answer() || problem.tests_folder().is_none());
         let (stem, ending) = match own_folder {
             Some(folder) => (free_stem(arena, folder), "out"),

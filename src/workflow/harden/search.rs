@@ -1,5 +1,7 @@
 //! Running the survivors on new inputs. Each input and its answer serve all of them.
 
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -7,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::arena::{Arena, is_wrong};
+use super::arena::{Answered, Arena, is_wrong};
 use super::inputs::Inputs;
 use super::screening::Survivor;
 use crate::exec::pool::Worker;
@@ -18,12 +20,18 @@ use crate::sync::lock;
 /// The search ends by itself after so many valid inputs that show nothing, or so many tries that give none.
 const STALE_INPUTS: usize = 3000;
 const FRUITLESS_TRIES: u64 = 5000;
+/// It ends so many times sooner once only spares and disagreements are left to find.
+const HASTE: usize = 10;
+/// So many come before the first large one.
+const SMALL_INPUTS: usize = 10;
 /// Inputs that take longer than this get at most a share of the time.
 const SLOW_RUN_MS: f64 = 20.0;
 const LARGE_BYTES: usize = 10_000;
 const LARGE_SHARE: f64 = 0.3;
-/// Solutions with no mutant left are compared on one input in so many.
-const COMPARED_EVERY: u64 = 8;
+/// Of the time, what goes to comparing solutions that have no mutant left, while others have.
+const COMPARING_SHARE: f64 = 0.15;
+const MOST_SPARES: usize = 10;
+const SPARE_BYTES: usize = 100_000;
 
 pub struct Witness {
     pub input: Vec<u8>,
@@ -33,17 +41,34 @@ pub struct Witness {
 
 #[derive(Default)]
 pub struct Found {
+    /// Each mutant's first.
     pub witnesses: Vec<Witness>,
+    /// Of all witnesses, those that were hardest to find.
+    pub spares: Vec<Witness>,
     /// Each is an original, and an input on which it fails by the first one's answer.
     pub disagreements: Vec<(usize, Vec<u8>)>,
     pub inputs: usize,
     pub out_of_time: bool,
 }
 
+/// The search for one survivor's witnesses.
+#[derive(Clone, Default)]
+struct Hunt {
+    is_exposed: bool,
+    /// After a witness it rests until so many inputs have been tried, so that the next is of another sort.
+    resumes_at: usize,
+    /// Since its last witness.
+    runs: usize,
+}
+
 #[derive(Default)]
 struct State {
     found: Found,
-    is_exposed: Vec<bool>,
+    hunts: Vec<Hunt>,
+    /// Each with the number of runs that it took to find.
+    spares: Vec<(usize, Witness)>,
+    /// On each original and its mutants.
+    spent: Vec<Duration>,
     inputs_at_last_find: usize,
     last_valid_try: u64,
     time_on_large: Duration,
@@ -66,7 +91,11 @@ pub fn search<'a>(
     seed: u64,
     deadline: Instant,
 ) -> Result<Found> {
-    let state = Mutex::new(State { is_exposed: vec![false; survivors.len()], ..State::default() });
+    let state = Mutex::new(State {
+        hunts: vec![Hunt::default(); survivors.len()],
+        spent: vec![Duration::ZERO; arena.originals.len()],
+        ..State::default()
+    });
     let (inputs, started) = (Inputs::new(arena)?, Instant::now());
     let search = Search { arena, survivors, inputs, started, deadline, tries: AtomicU64::new(0), state };
     let pool = &arena.prepared.session().pool;
@@ -77,7 +106,8 @@ pub fn search<'a>(
             }
         }
     });
-    let State { found, error, .. } = std::mem::take(&mut *lock(&search.state));
+    let State { mut found, spares, error, .. } = std::mem::take(&mut *lock(&search.state));
+    found.spares = spares.into_iter().map(|(_, spare)| spare).collect();
     error.map_or(Ok(found), Err)
 }
 
@@ -85,11 +115,15 @@ impl Search<'_> {
     fn next_try(&self) -> Option<u64> {
         let number = self.tries.fetch_add(1, Relaxed);
         let mut state = lock(&self.state);
-        let is_done = state.is_exposed.iter().all(|&it| it)
-            && (self.arena.originals.len() == 1 || state.found.inputs > STALE_INPUTS / 10);
-        let is_stale = state.found.inputs > state.inputs_at_last_find + STALE_INPUTS
-            || number > state.last_valid_try + FRUITLESS_TRIES;
-        if is_done || is_stale || state.error.is_some() || self.arena.prepared.session().cancel().is_raised()
+        let is_all_exposed = state.hunts.iter().all(|it| it.is_exposed);
+        let has_no_use = state.hunts.is_empty() && self.arena.originals.len() == 1;
+        let haste = if is_all_exposed { HASTE } else { 1 };
+        let is_stale = state.found.inputs > state.inputs_at_last_find + STALE_INPUTS / haste
+            || number > state.last_valid_try + FRUITLESS_TRIES / haste as u64;
+        if has_no_use
+            || is_stale
+            || state.error.is_some()
+            || self.arena.prepared.session().cancel().is_raised()
         {
             return None;
         }
@@ -99,10 +133,19 @@ impl Search<'_> {
 
     fn try_one(&self, worker: &mut Worker, random: &mut Rng, number: u64) -> Result<()> {
         let started = Instant::now();
-        let may_be_large =
-            number > 50 && lock(&self.state).time_on_large < self.started.elapsed().mul_f64(LARGE_SHARE);
+        let may_be_large = {
+            let state = lock(&self.state);
+            state.found.inputs > SMALL_INPUTS
+                && state.time_on_large < self.started.elapsed().mul_f64(LARGE_SHARE)
+        };
         let Some(input) = self.inputs.next(worker, random, number, may_be_large)? else { return Ok(()) };
-        let (exposes, time_ms) = self.exposed_by(worker, &input, number)?;
+        let (exposes, time_ms) = match self.arena.answered(worker, &input)? {
+            Ok(answered) => (self.exposed_by(worker, &input, &answered)?, answered.time_ms),
+            Err(result) => {
+                lock(&self.state).doubt(0, &input, result.verdict);
+                (Vec::new(), result.time_ms().unwrap_or(0.0))
+            }
+        };
 
         let mut state = lock(&self.state);
         state.found.inputs += 1;
@@ -110,15 +153,8 @@ impl Search<'_> {
         if input.len() > LARGE_BYTES || time_ms > self.quickest_ms() + SLOW_RUN_MS {
             state.time_on_large += started.elapsed();
         }
-        let exposes: Vec<_> = exposes
-            .into_iter()
-            .filter(|&(survivor, _)| !std::mem::replace(&mut state.is_exposed[survivor], true))
-            .collect();
-        if !exposes.is_empty() {
-            state.inputs_at_last_find = state.found.inputs;
-            state.found.witnesses.push(Witness { input, exposes });
-        }
-        let (inputs, left) = (state.found.inputs, state.is_exposed.iter().filter(|&&it| !it).count());
+        state.record(input, exposes);
+        let (inputs, left) = (state.found.inputs, state.hunts.iter().filter(|it| !it.is_exposed).count());
         self.arena.events.progress(0, 0, || Activity::Exposing { inputs, left });
         Ok(())
     }
@@ -128,47 +164,90 @@ impl Search<'_> {
         self.arena.originals[0].times_ms.iter().copied().fold(f64::INFINITY, f64::min)
     }
 
-    /// Also returns what writing the answer took.
+    /// The mutants of an original to run on this input, or none if the original is to be left out too.
+    /// A slow language must not starve the others, so each original gets its share of the time and no more.
+    fn due(&self, original: usize, is_promising: bool) -> Option<Vec<usize>> {
+        let state = lock(&self.state);
+        let is_due = |at: &usize| state.hunts[*at].resumes_at <= state.found.inputs;
+        let all: Vec<_> = (0..self.survivors.len()).filter(is_due).collect();
+        let own: Vec<_> = all.iter().copied().filter(|&at| self.survivors[at].original == original).collect();
+        let rivals: BTreeSet<_> = all.iter().map(|&at| self.survivors[at].original).collect();
+
+        let time = self.started.elapsed() * self.arena.prepared.session().pool.jobs as u32;
+        let spent = state.spent[original];
+        let is_owed = if own.is_empty() {
+            let share = if rivals.is_empty() { 1.0 } else { COMPARING_SHARE };
+            spent <= time.mul_f64(share / state.spent.len() as f64)
+        } else {
+            is_promising
+                || spent <= time / (rivals.len() as u32 + 1)
+                || rivals.iter().all(|&rival| spent <= state.spent[rival])
+        };
+        is_owed.then_some(own)
+    }
+
     fn exposed_by(
         &self,
         worker: &mut Worker,
         input: &[u8],
-        number: u64,
-    ) -> Result<(Vec<(usize, Verdict)>, f64)> {
-        let answered = self.arena.answered(worker, input)?;
-        let mut exposes = Vec::new();
+        answered: &Answered,
+    ) -> Result<Vec<(usize, Verdict)>> {
+        let mut exposes: Vec<(usize, Verdict)> = Vec::new();
         for (index, original) in self.arena.originals.iter().enumerate() {
-            let state = lock(&self.state);
-            let is_open = |at: &usize| self.survivors[*at].original == index && !state.is_exposed[*at];
-            let open: Vec<_> = (0..self.survivors.len()).filter(is_open).collect();
-            let is_doubted = state.found.disagreements.iter().any(|(doubted, _)| *doubted == index);
-            drop(state);
-            if is_doubted || (open.is_empty() && (index == 0 || !number.is_multiple_of(COMPARED_EVERY))) {
-                continue;
-            }
+            let is_promising = exposes.iter().any(|&(at, _)| !lock(&self.state).hunts[at].is_exposed);
+            let Some(due) = self.due(index, is_promising) else { continue };
+            let started = Instant::now();
 
-            let mut time_ms = answered.time_ms;
+            let mut time_ms = Some(answered.time_ms);
             if index > 0 {
                 let result = self.arena.judge(worker, original.runnable, &answered.case, false)?;
-                if is_wrong(result.verdict) && result.verdict != Verdict::Tle {
-                    lock(&self.state).found.disagreements.push((index, input.into()));
-                    return Ok((Vec::new(), answered.time_ms));
+                if lock(&self.state).doubt(index, input, result.verdict) {
+                    return Ok(Vec::new());
                 }
-                let Some(own_ms) = result.time_ms().filter(|_| result.verdict == Verdict::Ac) else {
-                    continue;
-                };
-                time_ms = own_ms;
+                time_ms = result.time_ms().filter(|_| result.verdict == Verdict::Ac);
             }
-            for survivor in open.into_iter().take_while(|_| Instant::now() < self.deadline) {
-                let verdict = self.arena.judge_briefly(
-                    worker,
-                    &self.survivors[survivor].runnable,
-                    &answered.case,
-                    time_ms,
-                )?;
+            for survivor in due.into_iter().take_while(|_| Instant::now() < self.deadline) {
+                let Some(time_ms) = time_ms else { break };
+                let mutant = &self.survivors[survivor].runnable;
+                let verdict = self.arena.judge_briefly(worker, mutant, &answered.case, time_ms)?;
+                lock(&self.state).hunts[survivor].runs += 1;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
+            lock(&self.state).spent[index] += started.elapsed();
         }
-        Ok((exposes, answered.time_ms))
+        Ok(exposes)
+    }
+}
+
+impl State {
+    /// Whether this verdict of an accepted solution is a disagreement. Each one's first is kept.
+    fn doubt(&mut self, original: usize, input: &[u8], verdict: Verdict) -> bool {
+        let disagrees = is_wrong(verdict) && verdict != Verdict::Tle;
+        if disagrees && self.found.disagreements.iter().all(|(doubted, _)| *doubted != original) {
+            self.found.disagreements.push((original, input.into()));
+        }
+        disagrees
+    }
+
+    fn record(&mut self, input: Vec<u8>, mut exposes: Vec<(usize, Verdict)>) {
+        let (mut first, mut rarity) = (Vec::new(), 0);
+        for &(survivor, verdict) in &exposes {
+            let hunt = &mut self.hunts[survivor];
+            first.extend((!hunt.is_exposed).then_some((survivor, verdict)));
+            rarity += hunt.runs;
+            *hunt = Hunt { is_exposed: true, resumes_at: self.found.inputs * 3 / 2 + 2, runs: 0 };
+        }
+        // One mutant is enough to show that it is a witness, and a TLE takes long to see again.
+        exposes.retain(|&(_, verdict)| verdict != Verdict::Tle);
+        exposes.truncate(1);
+        if !exposes.is_empty() && input.len() <= SPARE_BYTES {
+            self.spares.push((rarity, Witness { input: input.clone(), exposes }));
+            self.spares.sort_by_key(|(rarity, spare)| Reverse((*rarity, spare.input.len())));
+            self.spares.truncate(MOST_SPARES);
+        }
+        if !first.is_empty() {
+            self.inputs_at_last_find = self.found.inputs;
+            self.found.witnesses.push(Witness { input, exposes: first });
+        }
     }
 }

@@ -45,7 +45,14 @@ pub fn are_inputs_valid(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<
     let answers = pool.map(tests, |worker, test| -> Result<_> {
         let mut seen = Vec::new();
         Ok((
-            validator::inspect(prepared, &mut worker.tools, test, &Data::input_of(test)?, Some(&mut seen))?,
+            validator::inspect(
+                prepared,
+                &mut worker.tools,
+                test,
+                &Data::input_of(test)?,
+                Some(&mut seen),
+                prepared.problem().tool_time(),
+            )?,
             seen,
         ))
     });
