@@ -134,8 +134,10 @@ impl Editor<'_> {
             .iter()
             .map(|line| line.iter().map(|token| 1 + token.len() / 8).sum::<usize>())
             .sum();
-        let room = MOST_TOKENS * count / tokens.max(1);
-        let room = if chosen[0].0.items.len() > 1 { (room * count).isqrt() } else { room };
+        let length = chosen.iter().map(|(series, _)| series.length).min()?;
+        let room = MOST_TOKENS * length / tokens.max(1);
+        let items: Vec<_> = chosen.iter().flat_map(|(series, _)| &series.items).collect();
+        let room = if is_square(&items) { (room * length).isqrt() } else { room };
         let size = self.size_from(count).min(room);
         let shape = |(series, excess): &(Series, usize)| match &series.items[0] {
             Items::Blocks(blocks) => {
@@ -356,6 +358,14 @@ impl Editor<'_> {
     }
 }
 
+/// Whether lines grow in length and are copied too.
+fn is_square(items: &[&Items]) -> bool {
+    let [Items::Columns { lines, .. } | Items::Characters(lines), Items::Blocks(blocks)] = items else {
+        return false;
+    };
+    lines.iter().any(|line| blocks.iter().any(|block| block.contains(line)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -392,6 +402,19 @@ mod tests {
         let all = edits_of("3\n5 6 7\n1 2\n2 3\n", 4000);
         assert!(all.iter().any(|input| is_wanted(input) == Some(true)));
         assert!(all.iter().any(|input| input.text().starts_with("3\n1000 1000 1000\n")));
+    }
+
+    #[test]
+    fn lines_that_grow_both_ways_stay_within_the_limit() {
+        let (mut random, mut largest) = (Rng::with_seed(1), 0);
+        for _ in 0..200 {
+            let (input, steps) = (TokenizedInput::parse("2\na b\nc d\n"), &mut Vec::new());
+            let mut editor =
+                Editor { input, bounds: &[1500], may_be_large: true, steps, random: &mut random };
+            editor.resize();
+            largest = largest.max(editor.input.lines.iter().map(Vec::len).sum());
+        }
+        assert!((MOST_TOKENS / 2..=MOST_TOKENS).contains(&largest), "{largest}");
     }
 
     #[test]
