@@ -8,6 +8,8 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod crowds;
 #[cfg(target_os = "linux")]
+mod mutants;
+#[cfg(target_os = "linux")]
 mod trials;
 #[cfg(target_os = "linux")]
 mod workloads;
@@ -18,6 +20,7 @@ fn main() {
     let timed = workloads::ALL
         .iter()
         .chain(&crowds::ALL)
+        .chain(&mutants::ALL)
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
     let tried = trials::ALL.iter().filter(|(name, _)| wanted.iter().any(|word| word == name));
     for (_, run) in timed.chain(tried) {
