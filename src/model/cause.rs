@@ -72,6 +72,7 @@ pub enum Cause {
     /// The solution and the interactor wait for each other.
     BothReading,
     BothWriting,
+    #[cfg_attr(not(unix), allow(dead_code))]
     BothOpening,
     LeftDialogue(Departure),
     NoOutputFile(String),
@@ -137,11 +138,14 @@ pub enum Remark {
     PartnerUsed(Role, Duration),
     /// Of several, the one that failed, counted from 0.
     InProcess(usize),
+    #[cfg_attr(not(unix), allow(dead_code))]
     ManagerMustFlush,
     TimesAdded(Vec<Duration>),
     /// Its verdict, over which the solution's own failure counts.
+    #[cfg_attr(not(unix), allow(dead_code))]
     ManagerSaid(String),
     /// A manager failed, and so did the solution, with this exit.
+    #[cfg_attr(not(unix), allow(dead_code))]
     SolutionEnded(Exit),
     Crash(Crash),
     Refused(Refusal),

@@ -51,6 +51,7 @@ pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Resul
 }
 
 /// What a manager said, in the `slot` where it has just run.
+#[cfg_attr(not(unix), allow(dead_code))]
 pub(super) fn of_manager(
     prepared: &Prepared,
     manager: &Program,

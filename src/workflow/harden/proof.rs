@@ -60,9 +60,12 @@ pub fn prove<'a>(
     }
 
     let end = prover.after(SPARES_SHARE);
-    let spares = pool.map(&found.spares, |worker, spare| match Instant::now() < end {
-        true => prover.confirmed(worker, spare, &spare.input),
-        false => Ok(Proven::default()),
+    let spares = pool.map(&found.spares, |worker, spare| {
+        if Instant::now() < end {
+            prover.confirmed(worker, spare, &spare.input)
+        } else {
+            Ok(Proven::default())
+        }
     });
 
     let witnesses = prover.merged(found.witnesses)?;
