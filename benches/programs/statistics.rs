@@ -51,7 +51,7 @@ fn main() {
     let mut hash = 0;
     for at in 0..n {
         water += left[at + 1].min(right[at]) - values[at];
-        if values[at] > 0 && (at == 0 || values[at - 1] != values[at]) {
+        if values[at] > 0 && values[at] < 900 && (at == 0 || values[at - 1] != values[at]) {
             hash = (hash * 131 + values[at]) % MOD;
         }
     }

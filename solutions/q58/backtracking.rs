@@ -31,7 +31,7 @@ impl Search {
             let diagonal = Some(self.labels[cell - self.cols - 1]);
             [fresh, up.filter(|_| up != diagonal), left.filter(|_| left != diagonal)]
         };
-        for label in choices.into_iter().flatten() {
+        for &label in choices.iter().flatten() {
             self.labels[cell] = label;
             self.label(cell + 1);
         }

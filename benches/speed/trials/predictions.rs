@@ -55,7 +55,7 @@ const PROGRAMS: [(&str, &str, &str); 20] = [
     (
         "n!",
         "cpp",
-        "vector<int> p(n); iota(p.begin(), p.end(), 0); do x = (x * 31 + p[0]) % 1009; while (next_permutation(p.begin(), p.end()));",
+        "vector<int> p(n); iota(p.begin(), p.end(), 0); do for (int k = 0; k < 25; k++) x = (x * 31 + p[0]) % 1009; while (next_permutation(p.begin(), p.end()));",
     ),
     ("n!", "py", "import itertools\nfor p in itertools.permutations(range(n)): x += p[0]"),
 ];
@@ -133,7 +133,7 @@ pub fn run(bench: &Bench) {
 
         let (solution, n, slowest_ms) = far_prediction(bench, &file, model);
         bench.write("input", n.to_string());
-        let real = report(bench, &format!("run {file} --input input --time-limit 120s"));
+        let real = report(bench, &format!("run {file} --input input --time-limit 600s"));
         let real_ms = real["runs"][0]["tests"][0]["cpu_ms"].as_f64().unwrap();
 
         let said = &solution["growth"];

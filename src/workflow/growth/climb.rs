@@ -24,6 +24,8 @@ const REPEAT_SHARE: f64 = 100.0;
 const ENOUGH_POINTS: usize = 5;
 /// One run may take this much of the time that is left, so that some remains for the cheap points.
 const RUN_SHARE: f64 = 0.9;
+/// A larger size is not tried with less than this multiple of the last one's time.
+const LEAST_ROOM: f64 = 2.0;
 /// While nothing is known of its growth, a run is stopped after this much more than start-up.
 const FIRST_CAP_MS: f64 = 300.0;
 /// Up to here SIZE rises by one, since one more may cost a hundred times as much.
@@ -69,6 +71,9 @@ impl Climb<'_, '_> {
                 self.timings.points.last().map_or(f64::INFINITY, |last| last.cpu_ms * 4.0 + FIRST_CAP_MS);
             let cap = if is_patient { f64::INFINITY } else { first_cap.max(expected.unwrap_or(0.0) * 4.0) };
             let cap = cap.min(self.left_ms * RUN_SHARE);
+            if self.timings.points.last().is_some_and(|last| cap < last.cpu_ms * LEAST_ROOM) {
+                break;
+            }
             let result = self.time_at(size, cap)?;
             if result.verdict == Verdict::Tle && result.time_ms() >= Some(cap * 0.9) {
                 self.timings.stopped = Some(Point { n, cpu_ms: cap });
@@ -79,6 +84,10 @@ impl Climb<'_, '_> {
                 factor = factor.sqrt();
             } else if self.take(size, n, result)? {
                 is_patient = false;
+                // After a leap out of the noise, the next step would be blind and might use up the time.
+                if self.timings.clear_points().len() == 1 {
+                    self.fill_a_gap()?;
+                }
                 factor = self.doubling_factor().unwrap_or_else(|| self.searching_factor());
             } else {
                 break;
