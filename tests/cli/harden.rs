@@ -121,6 +121,13 @@ fn an_accepted_solution_that_crashes_ends_no_search_if_it_is_not_the_reference()
 }
 
 #[test]
+fn a_validator_that_rejects_a_test_is_named() {
+    let warning = "validator.rs rejects the test 1";
+    absolute(6).run("harden p --duration 1ms").exits(0).says(warning);
+    absolute(5).run("harden p --duration 1ms").exits(0).omits(warning);
+}
+
+#[test]
 fn an_edit_that_the_validator_hangs_on_is_invalid() {
     let space = absolute(-50);
     let hang = "if n[0] == 4 { std::thread::park(); } std::process::exit(";

@@ -124,9 +124,15 @@ impl<'a> Arena<'a> {
         let started = Instant::now();
         if let Some(test) = smallest.filter(|_| can_validate) {
             let input = Data::input_of(test)?;
-            session
+            let objection = session
                 .pool
                 .with_worker(|worker| validator::objection(prepared, &mut worker.tools, test, &input))?;
+            if let Some(objection) = objection {
+                events.warn(format!(
+                    "{} rejects the test {}, so it may reject every new input too; `judge verify` says why",
+                    objection.validator, test.name
+                ));
+            }
         }
         Ok(Self { prepared, events, originals, template, can_validate, validation_time: started.elapsed() })
     }
