@@ -47,7 +47,7 @@ impl Display for Model {
 }
 
 impl Model {
-    pub(super) const FIXED: [Self; 8] = [
+    pub(super) const FIXED: [Self; 9] = [
         Self::Power(0.5),
         Self::Power(1.0),
         Self::NLogN,
@@ -55,6 +55,7 @@ impl Model {
         Self::Power(2.0),
         Self::Power(3.0),
         Self::Power(4.0),
+        Self::Exponential(2.0),
         Self::Factorial,
     ];
 
@@ -76,7 +77,7 @@ impl Curve {
 
     /// `points` are without start-up.
     pub(super) fn through(model: Model, points: &[Point], start_up_ms: f64) -> Self {
-        let log_factor = mean(points.iter().map(|point| point.cpu_ms.ln() - model.log_at(point.n as f64)));
+        let log_factor = mean(points, start_up_ms, |point| point.cpu_ms.ln() - model.log_at(point.n as f64));
         Self { model, log_factor, start_up_ms }
     }
 
@@ -108,22 +109,32 @@ impl Curve {
 
     /// None if there are no more points than parameters.
     pub(super) fn error(&self, points: &[Point], parameters: usize) -> Option<f64> {
-        let squares: f64 =
-            points.iter().map(|point| (point.cpu_ms.ln() - self.log_at(point.n as f64)).powi(2)).sum();
+        let square = |point: &Point| (point.cpu_ms.ln() - self.log_at(point.n as f64)).powi(2);
+        let squares: f64 = points.iter().map(|point| point.weight(self.start_up_ms) * square(point)).sum();
         (points.len() > parameters).then(|| (squares / (points.len() - parameters) as f64).sqrt())
     }
 }
 
-fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = values.len() as f64;
-    values.sum::<f64>() / count
+impl Point {
+    /// For one without start-up. The noise of the whole run stays in it when that is taken away.
+    fn weight(&self, start_up_ms: f64) -> f64 {
+        (self.cpu_ms / (self.cpu_ms + start_up_ms)).powi(2)
+    }
+}
+
+fn mean(points: &[Point], start_up_ms: f64, value: impl Fn(&Point) -> f64) -> f64 {
+    let sum: f64 = points.iter().map(|point| point.weight(start_up_ms) * value(point)).sum();
+    sum / points.iter().map(|point| point.weight(start_up_ms)).sum::<f64>()
 }
 
 /// The slope of the logarithms of the times against `x`, and by how much an error of 1 in them moves it.
-pub(super) fn slope(points: &[Point], x: fn(f64) -> f64) -> (f64, f64) {
-    let middle = mean(points.iter().map(|point| x(point.n as f64)));
-    let offset = |point: &Point| x(point.n as f64) - middle;
-    let spread: f64 = points.iter().map(|point| offset(point).powi(2)).sum();
-    let rise: f64 = points.iter().map(|point| offset(point) * point.cpu_ms.ln()).sum();
+pub(super) fn slope(points: &[Point], start_up_ms: f64, x: fn(f64) -> f64) -> (f64, f64) {
+    let middle = mean(points, start_up_ms, |point| x(point.n as f64));
+    let (mut spread, mut rise) = (0.0, 0.0);
+    for point in points {
+        let (offset, weight) = (x(point.n as f64) - middle, point.weight(start_up_ms));
+        spread += weight * offset.powi(2);
+        rise += weight * offset * point.cpu_ms.ln();
+    }
     (rise / spread, spread.sqrt().recip())
 }

@@ -23,6 +23,9 @@ const LEAST_WINDOW: usize = 4;
 const NOISE: f64 = 0.05;
 const WORST_ERROR: f64 = 0.35;
 const PARAMETER_COST: f64 = 0.05;
+/// A machine's speed drifts, which moves a fitted exponent. So near a usual one, it is taken for that: by
+/// this share of it, and at most by so much.
+const DRIFT: (f64, f64) = (0.25, 0.35);
 /// Predictions that are further apart than this are given as a range.
 const AGREEMENT: f64 = 2.5;
 const STEEPEST_POWER: f64 = 6.0;
@@ -62,6 +65,8 @@ struct Candidate {
     error: f64,
     /// The same model, at the ends of what is known of its second parameter.
     extremes: Vec<Curve>,
+    /// It is too near a usual model to be named, but may widen the range.
+    is_only_rival: bool,
 }
 
 impl Timings {
@@ -87,11 +92,17 @@ impl Timings {
         points
     }
 
+    /// Those of them that are mostly work, and not start-up.
+    pub fn steady_points(&self) -> usize {
+        let start_up_ms = self.start_up_ms();
+        self.clear_points().iter().rev().take_while(|point| point.cpu_ms >= start_up_ms).count()
+    }
+
     /// A quick guess from the last two points, to choose the next input by.
     pub fn extrapolated(&self, n: u64) -> Option<f64> {
         let points = self.clear_points();
         let last = &points[points.len().checked_sub(2)?..];
-        let model = Model::Power(slope(last, f64::ln).0.max(0.0));
+        let model = Model::Power(slope(last, self.start_up_ms(), f64::ln).0.max(0.0));
         Some(Curve::through(model, last, self.start_up_ms()).ms_at(n))
     }
 
@@ -111,9 +122,7 @@ impl Timings {
             return Err(NoFit::TooFewPoints);
         }
         let within = clear.iter().rev().take_while(|point| point.cpu_ms * WINDOW >= slowest.cpu_ms).count();
-        // The noise of a slow start-up stays in a point when its length is taken away.
-        let steady = clear.iter().rev().take_while(|point| point.cpu_ms >= start_up_ms).count();
-        let count = within.max(LEAST_WINDOW).min(steady.max(LEAST_WINDOW - 1));
+        let count = within.max(LEAST_WINDOW).min(self.steady_points().max(LEAST_WINDOW - 1));
         let window = &clear[clear.len().saturating_sub(count)..];
 
         let mut candidates = candidates(window, start_up_ms);
@@ -121,7 +130,8 @@ impl Timings {
         if let Some(stopped) = self.stopped {
             candidates.retain(|candidate| candidate.curve.ms_at(stopped.n) * 2.0 >= stopped.cpu_ms);
         }
-        let best = candidates.first().filter(|best| best.error <= WORST_ERROR).ok_or(NoFit::Irregular)?;
+        let best = candidates.iter().find(|candidate| !candidate.is_only_rival);
+        let best = best.filter(|best| best.error <= WORST_ERROR).ok_or(NoFit::Irregular)?;
 
         // The slowest points know best where the curve goes on from.
         let anchor = &window[window.len() - 2..];
@@ -135,7 +145,7 @@ impl Timings {
         if let Model::Power(_) | Model::NLogN = best.curve.model {
             // A steeper term may only just be showing.
             let last = &window[window.len().saturating_sub(3)..];
-            rivals.push(Model::Power(slope(last, f64::ln).0));
+            rivals.push(Model::Power(slope(last, start_up_ms, f64::ln).0));
         }
         let mut times: Vec<_> =
             rivals.into_iter().map(|model| Curve::through(model, anchor, start_up_ms).ms_at(n)).collect();
@@ -157,31 +167,43 @@ impl Timings {
 /// The best comes first.
 fn candidates(points: &[Point], start_up_ms: f64) -> Vec<Candidate> {
     let through = |model| Curve::through(model, points, start_up_ms);
+    let steepness = slope(points, start_up_ms, f64::ln).0;
+    let is_likely = |model| match model {
+        Model::Exponential(_) => steepness >= FLATTEST_EXPONENTIAL,
+        Model::Power(exponent) => exponent <= STEEPEST_POWER,
+        Model::NLogN | Model::Factorial => true,
+    };
+
     let mut candidates = Vec::new();
-    for curve in Model::FIXED.map(through) {
+    for curve in Model::FIXED.into_iter().filter(|&model| is_likely(model)).map(through) {
         let error = curve.error(points, 1).unwrap_or(f64::INFINITY);
-        candidates.push(Candidate { curve, error, extremes: Vec::new() });
+        candidates.push(Candidate { curve, error, extremes: Vec::new(), is_only_rival: false });
     }
 
-    let steepness = slope(points, f64::ln).0;
     type Family = (fn(f64) -> f64, fn(f64) -> Model);
     let families: [Family; 2] = [(f64::ln, Model::Power), (|n| n, |slope| Model::Exponential(slope.exp()))];
     for (x, model_with) in families {
-        let (slope, leverage) = slope(points, x);
+        let (slope, leverage) = slope(points, start_up_ms, x);
         let curve = through(model_with(slope));
-        let is_likely = match curve.model {
-            Model::Exponential(_) => steepness >= FLATTEST_EXPONENTIAL,
-            _ => steepness <= STEEPEST_POWER,
-        };
-        if slope <= 0.0 || !is_likely {
+        if slope <= 0.0 || !is_likely(curve.model) {
             continue;
         }
         // Through two points it fits exactly, which says nothing.
         let error = curve.error(points, 2).unwrap_or(2.0 * NOISE);
         let doubt = 2.0 * leverage * error.max(NOISE);
         let extremes = [slope - doubt, slope + doubt].map(|slope| through(model_with(slope))).into();
-        candidates.push(Candidate { curve, error: error + PARAMETER_COST, extremes });
+        let is_only_rival = Model::FIXED.into_iter().any(|usual| has_drifted_from(usual, curve.model));
+        candidates.push(Candidate { curve, error: error + PARAMETER_COST, extremes, is_only_rival });
     }
     candidates.sort_by(|a, b| a.error.total_cmp(&b.error));
     candidates
+}
+
+fn has_drifted_from(usual: Model, fitted: Model) -> bool {
+    let (usual, fitted) = match (usual, fitted) {
+        (Model::Power(usual), Model::Power(fitted)) => (usual, fitted),
+        (Model::Exponential(usual), Model::Exponential(fitted)) => (usual.ln(), fitted.ln()),
+        _ => return false,
+    };
+    (fitted - usual).abs() <= (usual * DRIFT.0).min(DRIFT.1)
 }

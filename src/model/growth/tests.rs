@@ -100,3 +100,20 @@ fn times_that_jump_or_hit_a_wall_get_no_prediction() {
     walled.points.truncate(3);
     assert_eq!(walled.predict(1 << 40).unwrap_err(), NoFit::TooFewPoints);
 }
+
+#[test]
+fn a_machine_that_drifts_during_the_climb_does_not_change_the_model() {
+    type Work = fn(f64) -> f64;
+    let known: [(&str, Work); 3] =
+        [("n^1.5", |n| n.powf(1.5) * 1e-6), ("n^3", |n| n.powi(3) * 1e-6), ("2.0^n", |n| n.exp2() * 1e-6)];
+    for (name, work_ms) in known {
+        for drift in [0.94_f64, 1.06] {
+            let mut drifting = timings(work_ms, 0.0, &mut Rng::with_seed(1));
+            for (point, step) in drifting.points.iter_mut().rev().zip(0..) {
+                point.cpu_ms = START_UP_MS + (point.cpu_ms - START_UP_MS) * drift.powi(step);
+            }
+            let prediction = drifting.predict(first_with(work_ms, 1, 40_000.0)).unwrap();
+            assert_eq!(prediction.curve.model.to_string(), name, "{drift}");
+        }
+    }
+}

@@ -22,6 +22,7 @@ const MOST_REPEATS: u32 = 5;
 const REPEAT_SHARE: f64 = 100.0;
 /// With so many clear points, a second look at them is worth more than one more size.
 const ENOUGH_POINTS: usize = 5;
+const START_UP_POINTS: usize = 3;
 /// One run may take this much of the time that is left, so that some remains for the cheap points.
 const RUN_SHARE: f64 = 0.9;
 /// A larger size is not tried with less than this multiple of the last one's time.
@@ -62,7 +63,7 @@ impl Climb<'_, '_> {
         while let Some((size, n)) = self.next_input(factor)? {
             let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
             let expected = self.timings.extrapolated(n);
-            let share = if self.timings.clear_points().len() >= ENOUGH_POINTS { 0.5 } else { RUN_SHARE };
+            let share = if self.timings.steady_points() >= ENOUGH_POINTS { 0.5 } else { RUN_SHARE };
             if self.left_ms <= 0.0 || expected.is_some_and(|expected| expected > self.left_ms * share) {
                 break;
             }
@@ -85,7 +86,7 @@ impl Climb<'_, '_> {
             } else if self.take(size, n, result)? {
                 is_patient = false;
                 // After a leap out of the noise, the next step would be blind and might use up the time.
-                if self.timings.clear_points().len() == 1 {
+                if self.timings.clear_points().len() == 1 && self.timings.steady_points() == 1 {
                     self.fill_a_gap()?;
                 }
                 factor = self.doubling_factor().unwrap_or_else(|| self.searching_factor());
@@ -181,12 +182,12 @@ impl Climb<'_, '_> {
 
     /// Steep growth leaves few clear points. A size that the climb leapt over is cheap, and tells as much.
     fn fill_a_gap(&mut self) -> Result<()> {
-        let clear = self.timings.clear_points().len();
-        if clear >= ENOUGH_POINTS {
+        let steady = self.timings.steady_points();
+        if steady >= ENOUGH_POINTS {
             return Ok(());
         }
         let measure = self.inputs.measure;
-        for above in (1..self.sizes.len()).rev().take(clear) {
+        for above in (1..self.sizes.len()).rev().take(steady) {
             let size = self.sizes[above - 1].midpoint(self.sizes[above]);
             let n = self.inputs.at(&mut self.worker.tools, size)?.n(measure);
             let (lower, upper) = (self.timings.points[above - 1], self.timings.points[above]);
@@ -204,8 +205,10 @@ impl Climb<'_, '_> {
     }
 
     /// A busy moment spoils all the repeats of a point. So the time that is left goes to more of each, in turn.
+    /// Of those that only show the start-up, the first few are enough.
     fn look_again(&mut self) -> Result<()> {
-        for index in 0..self.sizes.len() {
+        let (count, clear) = (self.sizes.len(), self.timings.clear_points().len().max(1));
+        for index in (0..count).filter(|index| *index < START_UP_POINTS || index + clear >= count) {
             let before = self.timings.points[index].cpu_ms;
             if before > self.left_ms {
                 break;
