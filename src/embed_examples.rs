@@ -6,6 +6,9 @@ use std::{env, fs, io};
 fn list(folder: &Path, files: &mut Vec<String>) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
+        if path.ends_with(".history") {
+            continue;
+        }
         if path.is_dir() {
             list(&path, files)?;
         } else {

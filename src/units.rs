@@ -144,6 +144,30 @@ pub fn show_score(score: f64) -> String {
     trimmed(score, 4)
 }
 
+/// A raw value: exact if it is whole, and else to six decimals or six digits, whichever is more.
+pub fn show_value(value: f64) -> String {
+    let size = value.abs();
+    if size >= 1e19 || (size > 0.0 && size < 1e-6) {
+        return format!("{value:.5e}");
+    }
+    let decimals = if size > 0.0 && size < 0.1 { 5 - size.log10().floor() as i32 } else { 6 };
+    let text = trimmed(size, decimals as usize);
+    let (whole, fraction) = text.split_at(text.find('.').unwrap_or(text.len()));
+    format!("{}{}{fraction}", if value < 0.0 { "-" } else { "" }, show_count(whole.parse().unwrap_or(0)))
+}
+
+/// Only the best itself is 100%.
+pub fn show_share(share: f64) -> String {
+    format!("{:.2}%", if share < 1.0 { (share * 100.0).min(99.99) } else { 100.0 })
+}
+
+/// With its sign, and with more decimals if it is small.
+pub fn show_change(change: f64) -> String {
+    let percent = change * 100.0 + 0.0;
+    let decimals = if percent == 0.0 { 2 } else { (1 - percent.abs().log10().floor() as i32).clamp(2, 6) };
+    format!("{percent:+.*}%", decimals as usize)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -178,6 +202,12 @@ mod tests {
         assert_eq!([0.64, 12.4, 1000.0, 1214.0].map(show_millis), ["0.6 ms", "12 ms", "1 s", "1.21 s"]);
         assert_eq!([1900 * KIB, 256 * MIB].map(show_size), ["1.9 MiB", "256 MiB"]);
         assert_eq!([41_200.0, 2.4e7, 1e99].map(show_estimate), ["41 s", "6.7 h", "over 1,000 years"]);
+        assert_eq!(
+            [9_007_199_254_740_991.0, -1234.5, 0.000_123_456_7, 0.0].map(show_value),
+            ["9,007,199,254,740,991", "-1,234.5", "0.000123457", "0"]
+        );
+        assert_eq!([0.999_999, 1.0].map(show_share), ["99.99%", "100.00%"]);
+        assert_eq!([0.0123, -0.000_012_3, 0.0].map(show_change), ["+1.23%", "-0.0012%", "+0.00%"]);
         assert_eq!([999, 1_200_050].map(show_count), ["999", "1,200,050"]);
     }
 }

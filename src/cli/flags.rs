@@ -9,11 +9,12 @@ use clap::builder::RangedU64ValueParser;
 use crate::cancel::Cancel;
 use crate::compare::Spacing;
 use crate::config::problem_file::Rules;
-use crate::config::values::{ErrorBound, Size, Time};
+use crate::config::values::{ErrorBound, Size, Time, Variable};
 use crate::engine::prepare::select::Selection;
 use crate::engine::session::{SandboxMode, SessionOptions};
 use crate::exec::RunnerKind;
 use crate::model::Define;
+use crate::model::objective::Objective;
 use crate::model::site::Site;
 use crate::report::export::OutputFormat;
 use crate::report::present::Destination;
@@ -59,6 +60,12 @@ pub struct Judging {
     /// Define this for the solutions: a macro, a cfg or an environment variable, as the language has it
     #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
     defines: Vec<Define>,
+    /// Give the solutions this environment variable when they run; nothing is built anew
+    #[arg(long = "env", value_name = "NAME=VALUE")]
+    variables: Vec<Variable>,
+    /// Take the checker's number as a raw value, and say which way is better
+    #[arg(long, value_name = "WAY", ignore_case = true)]
+    objective: Option<Objective>,
 }
 
 #[derive(Clone, clap::Args)]
@@ -128,7 +135,16 @@ impl Judging {
             defines.retain(|earlier| earlier.name != define.name);
             defines.push(define.clone());
         }
-        Selection { solutions, tests, rules, language: self.lang.clone(), defines, ..Selection::default() }
+        Selection {
+            solutions,
+            tests,
+            rules,
+            language: self.lang.clone(),
+            defines,
+            variables: self.variables.iter().map(|variable| variable.0.clone()).collect(),
+            objective: self.objective,
+            ..Selection::default()
+        }
     }
 
     /// These flags as they are typed.
@@ -143,6 +159,8 @@ impl Judging {
             lang,
             site,
             defines,
+            variables,
+            objective,
         } = self;
         let values = [
             ("--time-limit", time_limit.map(|time| time.to_string())),
@@ -152,6 +170,7 @@ impl Judging {
             ("--tolerance", tolerance.map(|bound| format!("{:e}", bound.0))),
             ("--lang", lang.clone()),
             ("--site", site.map(spelling)),
+            ("--objective", objective.map(spelling)),
         ];
         let mut words = Vec::new();
         for (flag, value) in values {
@@ -161,6 +180,9 @@ impl Judging {
         }
         for define in defines {
             words.extend(["-D".into(), define.to_string()]);
+        }
+        for Variable((name, value)) in variables {
+            words.extend(["--env".into(), format!("{name}={value}")]);
         }
         if *ignore_case {
             words.push("--ignore-case".into());

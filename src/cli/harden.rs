@@ -52,7 +52,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         duration: args.duration.0,
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),
     };
-    present::gaps(args.format == PlainFormat::Json, args.html.as_deref(), |events| {
+    present::with_page(args.format == PlainFormat::Json, args.html.as_deref(), |events| {
         harden::run(&request, events)
     })
 }

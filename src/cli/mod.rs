@@ -11,6 +11,7 @@ mod export;
 mod flags;
 mod generate;
 mod harden;
+mod history;
 mod list;
 mod listen;
 mod man;
@@ -28,7 +29,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::cancel;
-use crate::engine::task::replay;
+use crate::engine::task::{replay, tester};
 use crate::report::{ExitStatus, present};
 
 /// A local judge for competitive programming
@@ -90,6 +91,11 @@ enum Command {
         after_help = "Examples:\n  judge time q58 --write\n  judge time a.rs --growth 200000 --generator gen.py"
     )]
     Time(time::Args),
+    /// List an optimisation problem's stored runs, compare two, or get a source back
+    #[command(
+        after_help = "Examples:\n  judge history tour\n  judge history tour --compare 1 2\n  judge history tour --source 1 > old.rs"
+    )]
+    History(history::Args),
     /// Search for an input on which a solution fails, and shrink it
     #[command(after_help = "Example:\n  judge stress semi-magic -s skip_unsorted")]
     Stress(stress::Args),
@@ -141,6 +147,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Debug(args) => debug::main(args),
         Command::Bundle(args) => bundle::main(args),
         Command::Time(args) => time::main(args),
+        Command::History(args) => history::main(args),
         Command::Stress(args) => stress::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Verify(args) => verify::main(args),
@@ -174,6 +181,7 @@ fn parse() -> Result<Command> {
 
 pub fn main() -> ExitStatus {
     replay::serve_if_replaying();
+    tester::serve_if_copy();
     completions::answer_shell(Cli::command);
     match parse().and_then(dispatch) {
         _ if cancel::interrupted() => ExitStatus::Interrupted,

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running, refuse_stdin_twice};
+use crate::config::values::Seeds;
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
 use crate::report::{ExitStatus, present};
@@ -30,6 +31,15 @@ pub struct Args {
     /// Run and check --input by this test's rules [default: the last test's]
     #[arg(long, value_name = "TEST", requires = "input")]
     like: Option<String>,
+    /// In place of the tests, generate one for each of these seeds, such as 0-999
+    #[arg(long, value_name = "FIRST-LAST", conflicts_with_all = ["input", "by_hand"])]
+    seeds: Option<Seeds>,
+    /// Name this run in an optimisation problem's history
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["no_history", "input", "debug"])]
+    note: Option<String>,
+    /// Keep this run out of the history
+    #[arg(long)]
+    no_history: bool,
     /// Play the other side of the solution's dialogue yourself
     #[arg(long, conflicts_with_all = ["input", "test", "shard", "watch", "format", "html", "profile"])]
     by_hand: bool,
@@ -87,6 +97,9 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     }
     let request = RunRequest {
         scope,
+        seeds: args.seeds.map(|seeds| seeds.0),
+        note: args.note,
+        stores_history: !args.no_history && !args.debug && args.input.is_none(),
         input: given(args.input)?,
         answer: given(args.answer)?,
         like: args.like,

@@ -8,6 +8,7 @@ use toml::Spanned;
 
 use super::values::{ErrorBound, FileName, Points, Size, Time};
 use crate::compare::{Comparison, Spacing, Tolerance};
+use crate::model::objective::Objective;
 use crate::model::site::Site;
 use crate::model::task::{Pipes, Protocol};
 use crate::model::{Limits, Problem};
@@ -97,6 +98,7 @@ pub struct ProblemFile {
     tolerance: Option<ErrorBound>,
     protocol: Option<Protocol>,
     site: Option<Site>,
+    pub objective: Option<Objective>,
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
     pub reference: Option<Spanned<String>>,

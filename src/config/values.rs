@@ -1,6 +1,7 @@
 //! Checked values, read alike from settings files and from flags.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -34,6 +35,15 @@ pub struct Edition(pub String);
 /// A standard of C or C++ as `-std=` takes it, such as `gnu++23`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Standard(pub String);
+
+/// An environment variable's name and value.
+#[derive(Clone, Debug)]
+pub struct Variable(pub (String, String));
+
+#[derive(Clone, Debug)]
+pub struct Seeds(pub RangeInclusive<u64>);
+
+const MOST_SEEDS: u64 = 100_000;
 
 /// Oldest first.
 pub const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
@@ -134,7 +144,32 @@ fn standard(text: &str) -> Result<String, String> {
     }
 }
 
+fn variable(text: &str) -> Result<(String, String), String> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
+        _ => Err("write NAME=VALUE".into()),
+    }
+}
+
+fn seeds(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let number = |text: &str| text.trim().parse::<u64>().ok();
+    let range = if let Some((first, last)) = text.split_once("..=").or(text.split_once('-')) {
+        number(first).zip(number(last))
+    } else if let Some((first, end)) = text.split_once("..") {
+        number(first).zip(number(end).and_then(|end| end.checked_sub(1)))
+    } else {
+        None
+    };
+    match range {
+        Some((first, last)) if first <= last && last - first < MOST_SEEDS => Ok(first..=last),
+        Some((first, last)) if first <= last => Err(format!("one run takes at most {MOST_SEEDS} seeds")),
+        _ => Err("write the first seed and the last, such as 0-99, or 7-7 for one".into()),
+    }
+}
+
 read_with! {
+    Variable: variable;
+    Seeds: seeds;
     Edition: edition;
     Standard: standard;
     Time: units::parse_duration;

@@ -64,7 +64,9 @@ impl TestsBeside {
     /// The path whose last part is the problem's id. `file` is its first source.
     pub fn place(&self, file: Option<&Path>) -> PathBuf {
         let is_folders = self.suites.iter().any(|suite| matches!(suite, SuiteFiles::AtcoderTools(_)));
-        if is_folders || (self.is_shared() && kind_of(&self.folder) == Some(Kind::Declared)) {
+        let is_one_problem =
+            || kind_of(&self.folder) == Some(Kind::Declared) || programs::has_atcoder_tools(&self.folder);
+        if is_folders || (self.is_shared() && is_one_problem()) {
             return self.folder.clone();
         }
         self.folder.join(self.name(file))

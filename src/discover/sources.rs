@@ -94,7 +94,8 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
 
     // It shares its folder's tests, and has those that other tools keep for it.
     let tests = native::tests_folder(folder);
-    if (tests.is_dir() || kind.is_some()) && !lookup.round(folder).shares_no_tests() {
+    let is_problem = kind.is_some() || programs::has_atcoder_tools(folder);
+    if (tests.is_dir() || is_problem) && !lookup.round(folder).shares_no_tests() {
         return Some(Home::Beside(TestsBeside { tests, ..own }));
     }
     (!own.suites.is_empty()).then_some(Home::Beside(own))

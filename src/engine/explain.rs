@@ -45,7 +45,8 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
 
     if result.verdict == Verdict::Ac {
         let used = outcome.time().div_duration_f64(attempt.runnable.limits.time);
-        if used > NEAR_LIMIT {
+        // A heuristic is meant to use all of its time.
+        if used > NEAR_LIMIT && result.value.is_none() {
             result.near_limit = true;
             result.explanation.remarks.push(Remark::NearLimit(used));
         }
@@ -85,6 +86,7 @@ fn measured(attempt: &Attempt, outcome: &RunOutcome, score: Score) -> TestResult
     TestResult {
         score: attempt.prepared.problem().scoring.has_points().then_some(score.share),
         points: score.points,
+        value: score.value,
         cpu_ms: outcome.cpu.map(millis),
         wall_ms: Some(millis(outcome.wall)),
         memory_kib: outcome.memory.map(|bytes| bytes / KIB),

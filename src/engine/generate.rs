@@ -72,6 +72,9 @@ fn make_input(
     let program = tools::build(prepared, slot, Role::Generator, &recipe.generator)?;
     let mut key = Key::default();
     key.add(&program.key).add_all(&recipe.args).add_all(&recipe.file);
+    if let Some((_, text)) = &recipe.given_file {
+        key.add(text);
+    }
     if let Some(frame) = &recipe.frame {
         key.add_all(frame.iter());
     }

@@ -1,5 +1,6 @@
 //! A problem that is ready to judge. Only `prepare` makes one, and nothing changes it afterwards.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -38,11 +39,12 @@ pub struct Submission {
 pub struct Runnable {
     pub program: Arc<Program>,
     pub limits: Limits,
+    pub variables: Arc<BTreeMap<String, String>>,
 }
 
 impl Runnable {
     pub fn with_time_limit(&self, time: Duration) -> Self {
-        Self { program: self.program.clone(), limits: Limits { time, ..self.limits } }
+        Self { limits: Limits { time, ..self.limits }, ..self.clone() }
     }
 }
 
@@ -89,7 +91,7 @@ impl<'a> Prepared<'a> {
             limits.time *= 5;
             limits.memory = limits.memory * 4 + 512 * MIB;
         }
-        Runnable { program, limits }
+        Runnable { program, limits, variables: self.problem.provided.variables.clone() }
     }
 
     pub fn entry<'s>(&'s self, submission: &'s Submission) -> Entry<'s> {
@@ -134,6 +136,7 @@ impl<'a> Prepared<'a> {
             time_limit_ms: problem.limits.time.as_millis() as u64,
             time_limit_derived: problem.derived_limit.is_some(),
             memory_limit_kib: problem.limits.memory / KIB,
+            objective: problem.objective,
             ..ProblemInfo::default()
         }
     }

@@ -38,6 +38,7 @@ pub fn build(prepared: &Prepared, slot: &mut Slot) -> Result<Runnable> {
         "there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT",
     )?;
     let mut reference = prepared.runnable(tools::build(prepared, slot, Role::Reference, source)?);
+    reference.variables = Default::default();
     let limits = &mut reference.limits;
     limits.time = (limits.time * 10).max(Duration::from_secs(20));
     limits.memory = limits.memory.max(2 * GIB);

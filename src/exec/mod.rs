@@ -38,7 +38,7 @@ pub use gate::Gate;
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
 use interference::FinishedRun;
 use isolation::Isolation;
-pub use own_streams::own_streams;
+pub use own_streams::{hand_down, handed_down, own_streams};
 pub use portable::capture;
 pub use processor::CACHE_SIZE;
 use samples::Sampling;

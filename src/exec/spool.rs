@@ -88,6 +88,17 @@ impl Spool {
         self.rewound()?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    /// All of it, or else its start and its end, each of `limit` bytes.
+    pub fn ends(&self, limit: u64) -> io::Result<Vec<u8>> {
+        let mut bytes = self.head(limit)?;
+        if self.size() > limit {
+            let mut file = &self.file;
+            file.seek(io::SeekFrom::Start(limit.max(self.size() - limit)))?;
+            file.take(limit).read_to_end(&mut bytes)?;
+        }
+        Ok(bytes)
+    }
 }
 
 impl From<File> for Spool {

@@ -7,6 +7,19 @@ use crate::model::{Form, Problem, Source};
 use crate::text::did_you_mean;
 
 pub const MANIFEST: &str = "Cargo.toml";
+pub const ATCODER_TOOLS: &str = "tools";
+
+/// Whether it is the package that an AtCoder heuristic contest hands out.
+pub fn is_atcoder_tools(folder: &Path) -> bool {
+    let has = |name: &str| folder.join(name).is_file();
+    files::name(folder) == ATCODER_TOOLS
+        && has(MANIFEST)
+        && (has("src/bin/vis.rs") || has("src/bin/tester.rs"))
+}
+
+pub fn has_atcoder_tools(folder: &Path) -> bool {
+    is_atcoder_tools(&folder.join(ATCODER_TOOLS))
+}
 
 /// A file or a folder of files, taken as it is.
 pub fn plain(path: &Path, home: &Path) -> Source {

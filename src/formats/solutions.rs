@@ -131,7 +131,7 @@ pub fn in_folder(
     let mut paths = Vec::new();
     for path in visible_children(folder)? {
         if path.is_dir() {
-            if path.join(MANIFEST).is_file() {
+            if path.join(MANIFEST).is_file() && !programs::is_atcoder_tools(&path) {
                 paths.push(path);
             }
         } else if surroundings.settings.languages.of_file(&path).is_some() {

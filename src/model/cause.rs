@@ -244,6 +244,8 @@ pub enum CheckerFault {
     ScoreIsNoNumber(String),
     ScoredARejection,
     ScoreMissing,
+    ValueMissing,
+    NoScoreLine(String),
     ScoreInPassFail,
     OverWorth {
         points: f64,

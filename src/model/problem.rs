@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::expectation::Expectation;
 use super::groups::{Aggregate, Group, Member};
 use super::limits::{DerivedLimit, Limits};
+use super::objective::Objective;
 use super::policies::{MissingLanguage, Policies, Storage};
 use super::scoring::{CheckerScore, Scoring};
 use super::source::{Form, Provided, Source};
@@ -35,6 +36,8 @@ pub struct Problem {
     /// How often a checker may have the solution run for one test; none for just once.
     pub most_passes: Option<u32>,
     pub scoring: Scoring,
+    /// Preparing refuses a problem with values and no objective, and the reverse.
+    pub objective: Option<Objective>,
     pub tests: Vec<Test>,
     /// They count wherever outputs are compared.
     pub other_answers: Vec<OtherAnswer>,
@@ -76,6 +79,10 @@ pub struct Authoring {
     pub generator: Option<Source>,
     /// More of them, each known by its file's name.
     pub generators: Vec<Source>,
+    /// AtCoder's `gen`, which reads a list of seeds.
+    pub seed_generator: Option<Source>,
+    /// AtCoder's `vis`, which draws an output.
+    pub visualiser: Option<Source>,
     /// The solution that writes missing answers.
     pub reference: Option<Source>,
     pub probes: Vec<Probe>,
@@ -149,6 +156,7 @@ impl Problem {
             checker_reads: Vec::new(),
             most_passes: None,
             scoring: Scoring::default(),
+            objective: None,
             tests: Vec::new(),
             other_answers: Vec::new(),
             groups: Vec::new(),
@@ -229,9 +237,17 @@ impl Problem {
         self.tests.windows(2).all(|pair| pair[0].options.judges_like(&pair[1].options))
     }
 
-    /// Replaces the tests with one, made by `blank_test`. Without an answer, nobody checks its output.
+    /// Makes its checker's numbers raw values, unless they are points.
+    pub fn set_objective(&mut self, objective: Objective) {
+        self.objective = Some(objective);
+        if !self.scoring.has_points() {
+            self.scoring = Scoring::Values;
+        }
+    }
+
+    /// Replaces the tests with one, made by `blank_test`. Without an answer, only a value is asked of its output.
     pub fn try_on(&mut self, input: PathBuf, answer: Option<PathBuf>, like: Option<usize>) {
-        if answer.is_none() {
+        if answer.is_none() && self.scoring != Scoring::Values {
             self.checkers.clear();
             self.most_passes = None;
             self.other_answers.clear();
@@ -244,6 +260,7 @@ impl Problem {
                 Scoring::Points { max: None, checker_gives }
             }
             pass_fail @ Scoring::PassFail { .. } if answer.is_some() => pass_fail,
+            Scoring::Values => Scoring::Values,
             _ => Scoring::default(),
         };
         if self.derived_limit.take().is_some() {
@@ -251,10 +268,17 @@ impl Problem {
         }
 
         let test = Test { name: "input".into(), input: Some(input), answer, ..self.blank_test(like) };
+        self.replace_tests(vec![test]);
+    }
+
+    /// With no groups, and nothing expected of the solutions but to pass.
+    pub fn replace_tests(&mut self, tests: Vec<Test>) {
         self.tests.clear();
         self.groups.clear();
         let root = self.add_group(None, Group::default());
-        self.add_test(root, test);
+        for test in tests {
+            self.add_test(root, test);
+        }
         for solution in &mut self.solutions {
             solution.expectation = Expectation::default();
         }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Explanation, RunCause};
+use super::objective::{Contrast, Objective};
 use super::verdict::Verdict;
 use crate::compare::diff::Row;
 use crate::exec::relay::DialogueLine;
@@ -59,12 +60,42 @@ pub struct ProblemInfo {
     pub time_limit_ms: u64,
     pub time_limit_derived: bool,
     pub memory_limit_kib: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub objective: Option<Objective>,
+    /// Its stored runs, oldest first, where a page may be made from the report.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub history: Vec<PastRun>,
     /// Markdown. It is included where a page may be made from the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub statement: Option<String>,
     /// The statement's pictures, as data URLs by their names.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub images: BTreeMap<String, String>,
+}
+
+/// A run in a problem's history.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PastRun {
+    pub id: u64,
+    /// In RFC 3339, and UTC.
+    pub time: String,
+    pub solution: String,
+    pub note: Option<String>,
+    pub env: BTreeMap<String, String>,
+    pub tests: usize,
+    pub failures: usize,
+    pub total: f64,
+    /// Against today's bests; none if the scorer or the objective has changed since.
+    pub relative: Option<f64>,
+}
+
+/// A run against an earlier one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Previous {
+    pub id: u64,
+    pub note: Option<String>,
+    #[serde(flatten)]
+    pub contrast: Contrast,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,6 +130,18 @@ pub struct Run {
     pub complete: bool,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
+    /// Under an objective: the sum of its tests' values, and the mean of their `relative`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative: Option<f64>,
+    /// By that, among this report's runs of the problem; from 1.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rank: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub history_id: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous: Option<Box<Previous>>,
     pub time_limit_ms: u64,
     pub memory_limit_kib: u64,
     #[serde(rename = "message")]
@@ -163,6 +206,17 @@ pub struct TestResult {
     pub name: String,
     pub verdict: Verdict,
     pub score: Option<f64>,
+    /// Under an objective: the raw value of a valid output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub best: Option<f64>,
+    /// 1 for the best, and 0 for a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub relative: Option<f64>,
+    /// Since the previous run; above 0 is better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<f64>,
     pub cpu_ms: Option<f64>,
     pub wall_ms: Option<f64>,
     pub memory_kib: Option<u64>,
@@ -196,6 +250,10 @@ impl TestResult {
             name: name.into(),
             verdict,
             score: None,
+            value: None,
+            best: None,
+            relative: None,
+            change: None,
             cpu_ms: None,
             wall_ms: None,
             memory_kib: None,
@@ -268,6 +326,19 @@ pub enum FileKind {
     Expected,
     Output,
     Stderr,
+    Picture,
+}
+
+impl FileKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Input => "input",
+            Self::Expected => "expected",
+            Self::Output => "output",
+            Self::Stderr => "stderr",
+            Self::Picture => "picture",
+        }
+    }
 }
 
 impl Evidence {

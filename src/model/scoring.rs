@@ -17,6 +17,8 @@ pub enum Scoring {
         max: Option<f64>,
         checker_gives: CheckerScore,
     },
+    /// A checker's number is a raw value, which the problem's objective makes better or worse than another.
+    Values,
 }
 
 /// What a number from a checker means.
@@ -41,6 +43,7 @@ pub struct Score {
     pub share: f64,
     /// What the test adds to its group.
     pub points: f64,
+    pub value: Option<f64>,
 }
 
 /// What an accepted output earns.
@@ -64,7 +67,7 @@ impl Scoring {
 
     pub fn max(self) -> Option<f64> {
         match self {
-            Self::PassFail { .. } => None,
+            Self::PassFail { .. } | Self::Values => None,
             Self::Points { max, .. } => max,
         }
     }
@@ -74,11 +77,15 @@ impl Scoring {
         match self {
             Self::PassFail { partial } => partial.then_some(CheckerScore::Share),
             Self::Points { checker_gives, .. } => Some(checker_gives),
+            Self::Values => Some(CheckerScore::Replacement),
         }
     }
 
     /// `group` is the test's own.
     pub fn score(self, test: &Test, group: &Group, decision: Decision) -> Score {
+        if self == Self::Values {
+            return Score::of_value(decision);
+        }
         let Decision { verdict, explanation, mut award } = decision;
         match test.score_use {
             ScoreUse::Ignored => award = None,
@@ -90,7 +97,7 @@ impl Scoring {
             return Score::fault(CheckerFault::ScoredARejection);
         }
         if verdict != Verdict::Ac {
-            return Score { verdict, explanation, share: 0.0, points: test.reject_score };
+            return Score { verdict, explanation, share: 0.0, points: test.reject_score, value: None };
         }
 
         let share = match self.earned(award, test.worth) {
@@ -99,13 +106,13 @@ impl Scoring {
                 let most =
                     group.max_points.filter(|&most| most > 0.0 && meaning == Some(CheckerScore::Replacement));
                 let share = most.map_or(1.0, |most| (points / most).clamp(0.0, 1.0));
-                return Score { verdict, explanation, share, points };
+                return Score { verdict, explanation, share, points, value: None };
             }
             Err(fault) => return Score::fault(fault),
         };
         let points = share * test.worth.unwrap_or(0.0);
         if share == 1.0 {
-            return Score { verdict, explanation, share, points };
+            return Score { verdict, explanation, share, points, value: None };
         }
 
         // Where a checker gives points, what it accepts stays accepted, even for none.
@@ -113,7 +120,7 @@ impl Scoring {
             if share == 0.0 && meaning == Some(CheckerScore::Share) { Verdict::Wa } else { Verdict::Pc };
         let cause =
             Cause::Partial { by: Role::Checker, share, message: explanation.checker_message().into() };
-        Score { verdict, explanation: cause.into(), share, points }
+        Score { verdict, explanation: cause.into(), share, points, value: None }
     }
 
     fn earned(self, award: Option<Award>, worth: Option<f64>) -> Result<Earned, CheckerFault> {
@@ -160,6 +167,16 @@ impl Scoring {
 impl Score {
     fn fault(fault: CheckerFault) -> Self {
         let Decision { verdict, explanation, .. } = Decision::fault(Role::Checker, fault);
-        Self { verdict, explanation, share: 0.0, points: 0.0 }
+        Self { verdict, explanation, share: 0.0, points: 0.0, value: None }
+    }
+
+    fn of_value(Decision { verdict, explanation, award }: Decision) -> Self {
+        let value = match award {
+            _ if verdict != Verdict::Ac => None,
+            // Adding zero turns -0 into 0.
+            Some(Award::Number(value)) => Some(value + 0.0),
+            Some(Award::Share(_)) | None => return Self::fault(CheckerFault::ValueMissing),
+        };
+        Self { verdict, explanation, share: 0.0, points: 0.0, value }
     }
 }

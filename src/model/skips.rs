@@ -3,6 +3,7 @@
 use super::cause::SkipReason;
 use super::groups::{Aggregate, Group};
 use super::problem::Problem;
+use super::scoring::Scoring;
 use super::test_case::Test;
 use super::verdict::Verdict;
 
@@ -21,6 +22,10 @@ impl Skips {
 
     /// Tests are recorded in their order.
     pub fn record(&mut self, problem: &Problem, test: usize, verdict: Verdict) {
+        // Each value counts by itself.
+        if problem.scoring == Scoring::Values {
+            return;
+        }
         let test = &problem.tests[test];
         for holder in test.holders() {
             let group = &problem.groups[holder];

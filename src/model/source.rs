@@ -1,5 +1,6 @@
 //! A program that has yet to be built.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -132,6 +133,8 @@ pub struct Provided {
     pub flags: Vec<(&'static str, Vec<String>)>,
     pub constants: Arc<Vec<(String, String)>>,
     pub rules: BuildRules,
+    /// From `--env`. Only runs get them, so a change builds nothing anew.
+    pub variables: Arc<BTreeMap<String, String>>,
 }
 
 impl Provided {

@@ -4,8 +4,10 @@ use super::cause::{Explanation, RunCause};
 use super::expectation::{Seen, Shortfall};
 use super::groups::{AskScorer, Mark, ROOT, mark_groups};
 use super::limits::Limits;
+use super::objective::total;
 use super::problem::{Problem, Solution};
 use super::results::{GroupResult, Run, TestResult};
+use super::scoring::Scoring;
 use super::verdict::Verdict;
 use crate::units::KIB;
 
@@ -64,10 +66,12 @@ impl Entry<'_> {
 
         let verdict = overall_verdict(&results);
         let first_failure = results.iter().position(|result| result.verdict.is_failure());
+        let has_values = problem.scoring == Scoring::Values && verdict.is_checked();
         let expected_in = first_failure.and_then(|position| expectation.named_group(self.tests[position]));
         Run {
             ok: is_as_expected && verdict != Verdict::Ran,
             score: problem.scoring.has_points().then_some(groups[ROOT].points),
+            total: has_values.then(|| total(results.iter().map(|result| result.value))),
             cause: cause_of(surprise, shortfall, first_failure.map(|position| &results[position])),
             surprise: surprise.map(|result| result.name.clone()),
             expected_in: expected_in.map(String::from),
@@ -114,6 +118,11 @@ impl Entry<'_> {
             complete: self.tests.len() == self.problem.tests.len(),
             score: None,
             max_score: self.problem.scoring.max(),
+            total: None,
+            relative: None,
+            rank: None,
+            history_id: None,
+            previous: None,
             time_limit_ms: self.limits.time.as_millis() as u64,
             memory_limit_kib: self.limits.memory / KIB,
             cause: RunCause::Nothing,

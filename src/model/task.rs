@@ -100,6 +100,13 @@ pub enum Protocol {
     Testlib,
     Kattis,
     Cms,
+    /// `vis` of AtCoder's heuristic contests.
+    Atcoder,
+    /// Their `tester`, which starts the solution itself. The oldest take the input as an argument.
+    #[serde(skip)]
+    AtcoderTester {
+        takes_input_path: bool,
+    },
     /// Called as testlib is, but every exit code above zero rejects.
     #[serde(skip)]
     ExitCode,

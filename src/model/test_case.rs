@@ -71,6 +71,8 @@ pub struct Recipe {
     pub args: Vec<String>,
     /// The generator writes files, not stdout, and this is the name of ours.
     pub file: Option<String>,
+    /// Its name and text: a file that the generator finds in its folder, and on its stdin.
+    pub given_file: Option<(&'static str, String)>,
     /// What goes before and after the generator's output.
     pub frame: Option<Arc<[Vec<u8>; 2]>>,
 }

@@ -8,6 +8,7 @@ mod markdown;
 mod plot;
 pub mod present;
 mod result;
+mod table;
 mod terminal;
 mod words;
 

@@ -10,14 +10,13 @@ use serde::Serialize;
 use super::console::{Console, Live};
 use super::export::{self, OutputFormat};
 use super::html;
-use super::result::{ExitStatus, HasRuns, Show};
+use super::result::{ExitStatus, HasPage, HasRuns, Show};
 use crate::cancel::{self, Cancelled};
 use crate::files;
 use crate::model::events::{Event, Events};
 use crate::model::results::{ProblemError, Report};
 use crate::text::counted;
 use crate::workflow::browse::ShownProblem;
-use crate::workflow::harden::HardenResult;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
@@ -130,16 +129,17 @@ pub fn round<R: HasRuns>(
     ControlFlow::Continue(())
 }
 
-pub fn gaps(
+/// As `plain_or_json`, for a result that has a page of its own.
+pub fn with_page<R: Show + Serialize + HasPage>(
     as_json: bool,
     page: Option<&Path>,
-    work: impl FnOnce(&Events) -> Result<HardenResult>,
+    work: impl FnOnce(&Events) -> Result<R>,
 ) -> Result<ExitStatus> {
     page.map(refuse_to_replace_other_files).transpose()?;
     plain_or_json(as_json, |events| {
         let result = work(events)?;
         if let Some(page) = page {
-            files::replace(page, html::gaps::render(&result)?.as_bytes())?;
+            files::replace(page, result.page()?.as_bytes())?;
         }
         Ok(result)
     })

@@ -57,3 +57,8 @@ pub trait HasRuns: Show {
         Vec::new()
     }
 }
+
+/// The result of a command whose page is no table of this command's runs.
+pub trait HasPage {
+    fn page(&self) -> Result<String>;
+}

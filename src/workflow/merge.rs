@@ -11,6 +11,7 @@ use super::shard::SHARD_LIMIT;
 use crate::files::{self, shown};
 use crate::formats;
 use crate::model::events::Events;
+use crate::model::ranking;
 use crate::model::results::{ProblemInfo, Report, Run, SCHEMA, Shard};
 
 /// Of the missing shards, this many are named.
@@ -131,7 +132,16 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
     let mut seen = HashSet::new();
     problems.retain(|problem: &ProblemInfo| seen.insert(problem.id.clone()));
     problems.sort_by_key(|problem| first_run.get(&problem.id).copied());
-    Report::new(runs.into_iter().map(|(_, run)| run).collect(), errors, problems)
+
+    // One shard may have beaten the bests of another.
+    let mut runs: Vec<_> = runs.into_iter().map(|(_, run)| run).collect();
+    for problem in &problems {
+        if let Some(objective) = problem.objective {
+            let mut own: Vec<_> = runs.iter_mut().filter(|run| run.problem == problem.id).collect();
+            ranking::rate(objective, &mut own);
+        }
+    }
+    Report::new(runs, errors, problems)
 }
 
 /// Sends the events that judging all this would have sent.

@@ -2,13 +2,16 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::Path;
+use std::time::SystemTime;
 
 use anyhow::Result;
 
 use super::input::GivenFile;
 use super::scope::Scope;
 use super::shard::{self, Share};
+use super::values::{self, Storing, Values};
 use super::{cases, diagnose, judging};
 use crate::discover::{Targets, Tests};
 use crate::engine::prepare::select::find_test;
@@ -29,6 +32,10 @@ pub struct RunRequest {
     pub answer: Option<GivenFile>,
     /// The test by whose rules `input` is judged.
     pub like: Option<String>,
+    /// Likewise in place of the tests.
+    pub seeds: Option<RangeInclusive<u64>>,
+    pub stores_history: bool,
+    pub note: Option<String>,
     pub skipping: Skipping,
     pub diagnose: bool,
     pub profile: bool,
@@ -72,6 +79,7 @@ pub(super) struct ReadyProblems<'a> {
     pub problems: Vec<Prepared<'a>>,
     errors: Vec<ProblemError>,
     shard: Option<Shard>,
+    started: SystemTime,
 }
 
 pub fn run(request: &RunRequest, events: &Events) -> Result<RunResult> {
@@ -89,7 +97,8 @@ impl RunRequest {
     }
 
     pub(super) fn targets(&self, session: &Session) -> Result<Targets> {
-        let tests = if self.input.is_some() { Tests::Optional } else { Tests::Required };
+        let tests =
+            if self.input.is_some() || self.seeds.is_some() { Tests::Optional } else { Tests::Required };
         session.targets(&self.scope.targets, tests)
     }
 
@@ -100,9 +109,15 @@ impl RunRequest {
         events: &Events,
     ) -> Result<ReadyProblems<'a>> {
         let selection = &self.scope.selection;
-        if let Some(input) = &self.input {
-            for problem in &mut targets.problems {
+        let started = SystemTime::now();
+        for problem in &mut targets.problems {
+            if let Some(objective) = selection.objective {
+                problem.set_objective(objective);
+            }
+            if let Some(input) = &self.input {
                 self.replace_tests(session, problem, input, events)?;
+            } else if let Some(seeds) = &self.seeds {
+                values::use_seeds(problem, seeds.clone())?;
             }
         }
 
@@ -113,7 +128,7 @@ impl RunRequest {
             None => None,
         };
         let problems = prepare::all(session, choices, &mut errors, events)?;
-        Ok(ReadyProblems { problems, errors, shard })
+        Ok(ReadyProblems { problems, errors, shard, started })
     }
 
     /// Makes `input` the only test, and warns of what has to be assumed for a verdict on it.
@@ -157,8 +172,10 @@ impl RunRequest {
         known: &Foreknowledge,
         events: &Events,
     ) -> Result<RunResult> {
-        let ReadyProblems { problems, mut errors, shard } = ready;
-        let infos = judging::announce(&problems, self.with_statements, events);
+        let ReadyProblems { problems, mut errors, shard, started } = ready;
+        let storing = self.stores_history.then_some(Storing { note: self.note.as_deref(), started });
+        let values = Values::open(&problems, storing, events)?;
+        let mut infos = judging::announce(&problems, self.with_statements, events);
         let mut jobs = Vec::new();
         for job in problems.iter().flat_map(Job::all_of) {
             let entrant = (job.prepared.problem().id.clone(), job.submission.solution.label.clone());
@@ -173,7 +190,12 @@ impl RunRequest {
             verbose: self.verbose && !self.shows_output(),
             unchecked_is_fine: self.shows_output(),
         };
+        let snapshots = values.attach(&mut jobs);
         let mut runs = schedule::run(session, &jobs, options, events)?;
+        values.conclude(&jobs, &mut runs, snapshots, events);
+        if self.with_statements {
+            values.add_histories(&mut infos, events)?;
+        }
         if self.diagnose {
             cases::of_surprises(session, &jobs, &mut runs, events)?;
         }

@@ -80,6 +80,9 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
     for define in &selection.defines {
         key.add(define.to_string());
     }
+    for (name, value) in &selection.variables {
+        key.add(name).add(value);
+    }
 
     for Choice { problem, tests, solutions, .. } in choices {
         let groups: Vec<_> = problem.groups.iter().map(group_text).collect();
@@ -89,6 +92,9 @@ fn fingerprint(session: &Session, choices: &[Choice], selection: &Selection) -> 
             problem.derived_limit,
             groups.join(", ")
         ));
+        if let Some(objective) = problem.objective {
+            key.add(format!("{objective:?}"));
+        }
         for &index in tests {
             let test = &problem.tests[index];
             key.add(&test.name).add(format!("{:?}", test.options.comparison));

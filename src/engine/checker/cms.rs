@@ -36,8 +36,7 @@ fn read(reply: &Reply) -> Result<Response, CheckerFault> {
     let first_line = first_lines(reply.stdout, 1);
     match finite_number(&first_line) {
         Some(0.0) => Ok(Response { accepted: false, message, award: None }),
-        Some(1.0) => Ok(Response { accepted: true, message, award: None }),
-        Some(share) => Ok(Response { accepted: true, message, award: Some(Award::Share(share)) }),
+        Some(score) => Ok(Response { accepted: true, message, award: Some(Award::Number(score)) }),
         None if first_line.trim().is_empty() => Err(CheckerFault::NoScoreOnStdout),
         None => Err(CheckerFault::ScoreIsNoNumber(first_line)),
     }

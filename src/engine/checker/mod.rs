@@ -1,5 +1,6 @@
 //! Checking an output: by the problem's checkers, with one file for each protocol, or by comparison.
 
+mod atcoder;
 mod cms;
 mod exit_code;
 mod kattis;
@@ -32,6 +33,8 @@ fn convention(protocol: Protocol) -> &'static Convention {
         Protocol::Testlib => &testlib::CONVENTION,
         Protocol::Kattis => &kattis::CONVENTION,
         Protocol::Cms => &cms::CONVENTION,
+        Protocol::Atcoder => &atcoder::VIS,
+        Protocol::AtcoderTester { .. } => &atcoder::TESTER,
         Protocol::ExitCode => &exit_code::CONVENTION,
         Protocol::InputOutput => &exit_code::WITHOUT_ANSWER,
         Protocol::Shell => &shell::CONVENTION,
@@ -220,7 +223,7 @@ impl<'a> Call<'a> {
         let outcome =
             slot.run_to_end(spec, &Attachments { stdin: &stdin, stdout: &stdout, cancel, pid: None })?;
         let solution_output = || output.head(SEARCHED_BYTES).unwrap_or_default();
-        Ok(self.decision(slot, &outcome, &stdout.head(FEEDBACK_BYTES)?, &solution_output))
+        Ok(self.decision(slot, &outcome, &stdout.ends(FEEDBACK_BYTES)?, &solution_output))
     }
 
     /// What the program said, in the `slot` where it has just run.

@@ -8,16 +8,18 @@ mod time_limit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::generate;
 use super::prepared::Prepared;
 use super::session::Session;
 use crate::build::{BuildError, Profile, Program};
+use crate::config::problem_file::PROBLEM_FILE;
 use crate::exec::{reservation_ceiling, stack_ceiling};
 use crate::files;
 use crate::model::events::{Activity, Events};
 use crate::model::results::ProblemError;
+use crate::model::scoring::Scoring;
 use crate::model::{Problem, Source};
 use crate::units::show_size;
 use select::Choice;
@@ -50,6 +52,7 @@ pub fn one<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
 
 fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<Prepared<'a>> {
     session.cancel().check()?;
+    check_objective(&choice.problem)?;
     warn_of_inherited_limits(&choice.problem, events);
     let needed_tests = needed_tests(&choice);
     let Choice { problem, tests, solutions, profile, .. } = choice;
@@ -71,6 +74,23 @@ fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
     Ok(prepared)
 }
 
+fn check_objective(problem: &Problem) -> Result<()> {
+    let has_values = problem.scoring == Scoring::Values;
+    match problem.objective {
+        None if has_values => bail!(
+            "its tools do not say whether a higher score is better; put `objective = \"maximize\"` or `\"minimize\"` in {}, or use --objective",
+            files::shown(&problem.own_folder().unwrap_or(&problem.folder).join(PROBLEM_FILE))
+        ),
+        Some(_) if !has_values => bail!("it has both points and an `objective`; keep one"),
+        Some(_) if problem.judging_tools().is_empty() => {
+            bail!(
+                "`objective` needs a checker or an interactor that gives each output's value, or AtCoder's tools/"
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A time limit is derived from all tests, whichever are chosen.
 fn needed_tests(choice: &Choice) -> Vec<usize> {
     match choice.problem.derived_limit {
@@ -81,7 +101,8 @@ fn needed_tests(choice: &Choice) -> Vec<usize> {
 
 /// Builds all that preparing will ask for, on every worker. The session remembers each result.
 fn build_ahead(session: &Session, choices: &[Choice], events: &Events) {
-    let sources: Vec<_> = choices.iter().flat_map(sources_of).collect();
+    let sound = choices.iter().filter(|choice| check_objective(&choice.problem).is_ok());
+    let sources: Vec<_> = sound.flat_map(sources_of).collect();
     let built = AtomicUsize::new(0);
     session.pool.map(&sources, |worker, (source, profile)| {
         events.progress(built.load(Relaxed), sources.len(), || Activity::Building {

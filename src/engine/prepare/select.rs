@@ -1,5 +1,6 @@
 //! Choosing tests and solutions, and laying the command line's settings over a problem's.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -13,6 +14,7 @@ use crate::files::{self, shown};
 use crate::formats::native;
 use crate::model::events::Events;
 use crate::model::expectation::Expectation;
+use crate::model::objective::Objective;
 use crate::model::policies::StatedBy;
 use crate::model::results::ProblemError;
 use crate::model::task::Task;
@@ -27,6 +29,8 @@ pub struct Selection {
     pub rules: Rules,
     pub language: Option<String>,
     pub defines: Vec<Define>,
+    pub variables: BTreeMap<String, String>,
+    pub objective: Option<Objective>,
     /// Judge in the checked build.
     pub checked: bool,
     /// A problem with no solutions is still of interest.
@@ -109,6 +113,10 @@ impl Selection {
 
     pub fn apply_to(&self, session: &Session, mut problem: Problem) -> Choice {
         self.rules.impose_on(&mut problem);
+        problem.provided.variables = self.variables.clone().into();
+        if let Some(objective) = self.objective {
+            problem.set_objective(objective);
+        }
         let mut solutions = std::mem::take(&mut problem.solutions);
         for solution in solutions.iter_mut().filter(|solution| !solution.only_for_timing) {
             solution.source.defines = self.defines.clone().into();
@@ -199,6 +207,10 @@ impl Selection {
 
 fn no_tests(session: &Session, problem: &Problem) -> ProblemError {
     let folder = shown(problem.tests_folder().unwrap_or(&problem.folder));
+    if problem.authoring.seed_generator.is_some() {
+        let message = "tools/in/ has no inputs; `judge run --seeds 0-99` makes them as they are needed";
+        return ProblemError::new(&problem.id, message);
+    }
     if matches!(problem.task, Task::Replayed) {
         let advice = native::advice_to_start("interactor", problem, session.settings());
         let message = format!(

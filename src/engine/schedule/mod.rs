@@ -4,6 +4,7 @@ mod evidence;
 mod order;
 #[cfg(test)]
 mod tests;
+mod valuing;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock};
@@ -27,6 +28,7 @@ use crate::sync::lock;
 use evidence::Keeper;
 pub use order::Skipping;
 use order::{Queue, Scheduler, Step};
+pub use valuing::Valuing;
 
 /// One submission, to be judged on the chosen tests of its problem.
 pub struct Job<'a> {
@@ -36,6 +38,8 @@ pub struct Job<'a> {
     pub runnable: Option<Runnable>,
     /// The name of a test to run before the others.
     pub try_first: Option<&'a str>,
+    /// With it, the run's event is left to the caller, who rates it against the others first.
+    pub valuing: Option<Valuing<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -51,7 +55,8 @@ pub struct ScheduleOptions {
 
 impl<'a> Job<'a> {
     pub fn new(prepared: &'a Prepared, submission: &'a Submission) -> Self {
-        Self { prepared, submission, runnable: submission.build.as_ref().ok().cloned(), try_first: None }
+        let runnable = submission.build.as_ref().ok().cloned();
+        Self { prepared, submission, runnable, try_first: None, valuing: None }
     }
 
     pub fn all_of(prepared: &'a Prepared) -> Vec<Self> {
@@ -171,7 +176,10 @@ impl SharedWork<'_> {
 
     fn publish(&self, place: usize, run: Run) {
         if !self.session.cancel().is_raised() {
-            self.events.run(self.runs[place].get_or_init(|| run), place);
+            let run = self.runs[place].get_or_init(|| run);
+            if self.jobs[place].valuing.is_none() {
+                self.events.run(run, place);
+            }
         }
     }
 
@@ -183,7 +191,7 @@ impl SharedWork<'_> {
         });
 
         let index = job.prepared.tests()[position];
-        let result = self.try_test(worker, run, index, cancel).unwrap_or_else(|error| {
+        let result = self.try_test(worker, run, position, cancel).unwrap_or_else(|error| {
             let name = &job.prepared.problem().tests[index].name;
             TestResult::bare(name, Verdict::Je, Cause::Error(format!("{error:#}")).into())
         });
@@ -193,8 +201,15 @@ impl SharedWork<'_> {
         result
     }
 
-    fn try_test(&self, worker: &mut Worker, run: usize, index: usize, cancel: &Cancel) -> Result<TestResult> {
+    fn try_test(
+        &self,
+        worker: &mut Worker,
+        run: usize,
+        position: usize,
+        cancel: &Cancel,
+    ) -> Result<TestResult> {
         let job = &self.jobs[run];
+        let index = job.prepared.tests()[position];
         let entry = job.entry();
         let runnable = job.runnable.as_ref().context("the solution was not built")?;
         let test = &entry.problem.tests[index];
@@ -212,6 +227,9 @@ impl SharedWork<'_> {
         let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;
         if !self.options.timing_only {
             self.keepers[run].keep(self.session.cache(), &entry, index, &mut judged);
+        }
+        if let Some(valuing) = &job.valuing {
+            valuing.take(position, &mut judged);
         }
         Ok(judged.result)
     }

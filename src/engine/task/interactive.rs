@@ -29,6 +29,16 @@ pub(super) const GRACE: Duration = Duration::from_millis(100);
 pub(super) const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
 pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> Result<Execution> {
+    execute_through(worker, attempt, interactor, |_| {})
+}
+
+/// `adapt` may change how the interactor is started.
+pub(super) fn execute_through(
+    worker: &mut Worker,
+    attempt: &Attempt,
+    interactor: &Checker,
+    adapt: impl FnOnce(&mut OtherSide),
+) -> Result<Execution> {
     let solution_spec = attempt.set_up(&mut worker.solution)?;
     let call = Call::new(attempt.prepared, &mut worker.tools, Role::Interactor, interactor, attempt.case)?;
     let log = Spool::create(worker.tools.new_path("log"))?;
@@ -42,13 +52,17 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> 
     let decide = |slot: &Slot, outcome: &RunOutcome, last_lines: &dyn Fn() -> Vec<u8>| {
         call.decision(slot, outcome, &[], last_lines)
     };
-    converse(worker, attempt, solution_spec, OtherSide { spec: interactor_spec, decide: &decide }, log)
+    let mut other_side = OtherSide { spec: interactor_spec, decide: &decide, marks_its_end: false };
+    adapt(&mut other_side);
+    converse(worker, attempt, solution_spec, other_side, log)
 }
 
 /// The program that a solution talks to.
 pub(super) struct OtherSide<'a> {
     pub spec: RunSpec,
     pub decide: &'a Decide<'a>,
+    /// It ends the solution's input with a byte, and not by closing a pipe.
+    pub marks_its_end: bool,
 }
 
 /// Its verdict, from the slot where it ran, its outcome, and the solution's last lines.
@@ -63,7 +77,7 @@ pub(super) fn converse(
     log: Spool,
 ) -> Result<Execution> {
     let dialogue = Dialogue {
-        relay: Relay::default(),
+        relay: Relay::new(other_side.marks_its_end),
         stop_solution: attempt.cancel.child(),
         stop_interactor: attempt.cancel.child(),
         output_limit: attempt.runnable.limits.output,
@@ -107,7 +121,7 @@ struct Record {
 impl Dialogue {
     /// Runs both programs to their ends.
     fn hold(&self, worker: &mut Worker, solution: RunSpec, other_side: OtherSide) -> Result<Record> {
-        let OtherSide { spec: interactor, decide } = other_side;
+        let OtherSide { spec: interactor, decide, .. } = other_side;
         let Worker { solution: solution_slot, tools: interactor_slot } = worker;
         let (solution_in, to_solution) = Spool::pipe()?;
         let (from_solution, solution_out) = Spool::pipe()?;

@@ -8,20 +8,26 @@ mod interactive;
 mod outputs;
 mod processes;
 pub mod replay;
+pub mod tester;
 mod two_steps;
 
 use anyhow::Result;
 
 use super::attempt::{Attempt, Execution};
 use crate::exec::pool::Worker;
-use crate::model::task::{Streams, Task};
+use crate::model::task::{Protocol, Streams, Task};
 
 pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let execution = match &attempt.prepared.problem().task {
         Task::Batch(streams) => {
             batch::execute(&mut worker.solution, attempt, attempt.streams.unwrap_or(streams))
         }
-        Task::Interactive(interactor) => interactive::execute(worker, attempt, interactor),
+        Task::Interactive(interactor) => match interactor.protocol {
+            Protocol::AtcoderTester { takes_input_path } => {
+                tester::execute(worker, attempt, interactor, takes_input_path)
+            }
+            _ => interactive::execute(worker, attempt, interactor),
+        },
         Task::Replayed => replay::execute(worker, attempt),
         #[cfg(unix)]
         Task::Communication(task) => communication::execute(worker, attempt, task),

@@ -41,7 +41,7 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let time = attempt.prepared.problem().tool_time() + solution.limits.wall * 10;
     let spec =
         RunSpec { command, folder_is_scratch: true, limits: tools::limits(time), ..RunSpec::default() };
-    let other_side = OtherSide { spec, decide: &decide };
+    let other_side = OtherSide { spec, decide: &decide, marks_its_end: false };
     interactive::converse(worker, attempt, solution, other_side, Spool::empty()?)
 }
 

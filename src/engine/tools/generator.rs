@@ -24,7 +24,12 @@ pub fn run(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) -
 fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) -> Result<Spool> {
     let program = super::build(prepared, slot, Role::Generator, &recipe.generator)?;
     let spec = super::spec(&program, &recipe.args, TIME_LIMIT, Vec::new());
-    let outcome = super::run(prepared, slot, spec, &Spool::empty()?, &into)?;
+    let mut stdin = Spool::empty()?;
+    if let Some((name, text)) = &recipe.given_file {
+        slot.provide(name, text.as_bytes())?;
+        stdin = Spool::holding(text.as_bytes())?;
+    }
+    let outcome = super::run(prepared, slot, spec, &stdin, &into)?;
     if !outcome.succeeded() {
         let failure = super::failure(&program, &outcome, TIME_LIMIT);
         bail!(ToolError::Generator {

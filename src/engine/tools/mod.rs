@@ -2,6 +2,7 @@
 
 pub mod bounds;
 pub mod generator;
+pub mod picture;
 pub mod scorer;
 pub mod validator;
 

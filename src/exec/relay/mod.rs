@@ -16,6 +16,8 @@ use crate::text::{clip, visible};
 
 const KEPT_LINES: usize = 12;
 const KEPT_LINE_BYTES: usize = 200;
+/// Ctrl-D, for a speaker that has to end the other's input while it goes on listening.
+pub const END_OF_INPUT: u8 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -64,11 +66,17 @@ impl Party {
 #[derive(Default)]
 pub struct Relay {
     pub parties: [Party; 2],
+    /// The interactor's last byte is [`END_OF_INPUT`].
+    end_is_marked: bool,
     messages: AtomicU64,
     lines: Mutex<VecDeque<(Speaker, Vec<u8>)>>,
 }
 
 impl Relay {
+    pub fn new(end_is_marked: bool) -> Self {
+        Self { end_is_marked, ..Self::default() }
+    }
+
     pub fn party(&self, speaker: Speaker) -> &Party {
         &self.parties[speaker as usize]
     }
@@ -104,8 +112,14 @@ impl Relay {
 
             // What is said after the other side has left would only push the cause out of view.
             if listening {
+                let is_marked = self.end_is_marked && speaker == Speaker::Interactor;
+                let last_words = message.strip_suffix(&[END_OF_INPUT]).filter(|_| is_marked);
+                let message = last_words.unwrap_or(message);
                 self.record(speaker, message);
                 listening = party.forward(message);
+                if last_words.is_some() {
+                    party.hang_up();
+                }
             }
         }
 

@@ -1,6 +1,7 @@
 //! This judge's own format: a folder with `tests/`, and perhaps `problem.toml` and some programs.
 
 pub mod accepted;
+mod atcoder;
 mod dialogues;
 mod layers;
 mod misnamed;
@@ -43,7 +44,8 @@ fn is_declared_at(folder: &Path) -> bool {
 fn is_bare_at(folder: &Path) -> bool {
     let has = |name: &str| folder.join(name).exists();
     let has_tests = TEST_FOLDERS.iter().any(|name| folder.join(name).is_dir());
-    (has_tests || STATEMENTS.into_iter().any(has)) && !has(WORKSPACE_FILE)
+    (has_tests || STATEMENTS.into_iter().any(has) || programs::has_atcoder_tools(folder))
+        && !has(WORKSPACE_FILE)
 }
 
 /// Where a problem's tests are, or are to go.
@@ -133,14 +135,21 @@ pub fn read_at(
     problem.description.origin = layers.value(|keys| &keys.source).or(suite.url.clone());
     problem.description.statement.extend(layers.all().find_map(|layer| best_statement(&layer.entries)));
 
+    let objective = layers.value(|keys| &keys.objective);
+    let protocol = Precedence::of(&layers, &suite, surroundings.settings).protocol();
+    let atcoder_tools = atcoder::tools_for(place, protocol, objective.is_some())?;
+    if atcoder_tools.is_some() {
+        suite.usual_memory_limit = Some(atcoder::MEMORY_LIMIT);
+    }
+
     let rules = Precedence::of(&layers, &suite, surroundings.settings);
     problem.limits = rules.limits();
     problem.test_options =
         Arc::new(TestOptions { comparison: rules.comparison(None), ..TestOptions::default() });
     problem.provided.rules.site = rules.site();
 
-    let interactor = tools::read(&layers, rules.protocol(), &mut problem)?;
-    task::read(&layers, place, interactor, rules.protocol(), &mut problem)?;
+    let interactor = tools::read(&layers, protocol.unwrap_or_default(), &mut problem)?;
+    task::read(&layers, place, interactor, protocol.unwrap_or_default(), &mut problem)?;
     if place.among_others {
         tools::warn_of_sharing(&mut problem);
     }
@@ -160,6 +169,12 @@ pub fn read_at(
         layers.value(|keys| &keys.interactive).map_or(suite.is_interactive, |key| key.into_inner());
     dialogues::read(written_dialogues, place.tests, is_interactive, &mut problem)?;
     problem.other_answers = accepted::read(place.tests)?;
+    if let Some(tools) = &atcoder_tools {
+        atcoder::read(tools, &mut problem)?;
+    }
+    if let Some(objective) = objective {
+        problem.set_objective(objective);
+    }
 
     let sources = match place.own_sources {
         Some(paths) => paths.iter().map(|path| programs::solution(path, place.folder)).collect(),

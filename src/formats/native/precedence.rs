@@ -46,8 +46,8 @@ impl<'a> Precedence<'a> {
         self.own.comparison_over(comparison)
     }
 
-    pub fn protocol(&self) -> Protocol {
-        self.own.protocol.or(self.general.protocol).unwrap_or_default()
+    pub fn protocol(&self) -> Option<Protocol> {
+        self.own.protocol.or(self.general.protocol)
     }
 
     pub fn site(&self) -> Option<Site> {

@@ -48,7 +48,7 @@ pub struct Prediction {
     /// Where other models fit too, and predict very different times: the least and the most.
     pub range_ms: Option<(f64, f64)>,
     pub is_measured: bool,
-    /// It rests on two points.
+    /// It rests on two points, or has a power or a base from no more that are clear of the start-up.
     pub is_rough: bool,
 }
 
@@ -159,7 +159,7 @@ impl Timings {
             ms: measured.unwrap_or(ms),
             range_ms: (measured.is_none() && most > least * AGREEMENT).then_some((least, most)),
             is_measured: measured.is_some(),
-            is_rough: window.len() == 2,
+            is_rough: window.len() == 2 || (!best.extremes.is_empty() && self.steady_points() < 3),
         })
     }
 }

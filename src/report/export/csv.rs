@@ -23,6 +23,9 @@ const COLUMNS: [&str; 14] = [
     "message",
 ];
 
+/// After those, if a problem has an objective.
+const VALUE_COLUMNS: [&str; 2] = ["total", "relative"];
+
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text.
 fn text(cell: &str) -> String {
     let cell = visible(cell);
@@ -51,9 +54,10 @@ fn gist(run: &Run) -> String {
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(COLUMNS)?;
+    let has_values = report.problems.iter().any(|problem| problem.objective.is_some());
+    writer.write_record(COLUMNS.iter().chain(if has_values { &VALUE_COLUMNS[..] } else { &[] }))?;
     for run in &report.runs {
-        writer.write_record([
+        let mut record = vec![
             text(&run.problem),
             text(&run.solution),
             text(&run.language),
@@ -69,7 +73,11 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
             text(run.first_failure().map_or("", |test| &test.name)),
             // Some spreadsheets also split cells at semicolons, which would expose what follows.
             text(&gist(run).replace(';', ",")),
-        ])?;
+        ];
+        if has_values {
+            record.extend([number(run.total), number(run.relative)]);
+        }
+        writer.write_record(record)?;
     }
     Ok(writer.into_inner()?)
 }

@@ -8,6 +8,7 @@ mod grid;
 mod mathml;
 mod statement;
 pub mod statements;
+mod values;
 
 use anyhow::Result;
 use askama::Template;
@@ -18,7 +19,9 @@ use super::terminal::runs;
 use crate::model::results::{ProblemError, ProblemInfo, Report};
 use crate::text::{counted, printable};
 use crate::units::{KIB, show_millis, show_size};
+use crate::workflow::history::History;
 pub use chart::Chart;
+use values::{Changes, Progress};
 
 const SCRIPT: &str = include_str!("page.js");
 const STYLE: &str = include_str!("page.css");
@@ -43,12 +46,13 @@ struct Page<'a> {
     script_hash: String,
 }
 
+#[derive(Default)]
 struct ProblemSection<'a> {
     id: String,
     title: String,
-    tests: String,
-    time_limit: String,
-    memory_limit: String,
+    facts: Vec<String>,
+    progress: Option<Progress>,
+    changes: Vec<Changes>,
     notes: Vec<NoteItem<'a>>,
     statement_html: Option<String>,
 }
@@ -65,8 +69,37 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
         ok: report.ok,
         summary: printable(runs::summary(report, None).without_styles().trim()),
         errors: report.errors.iter().map(error_item).collect(),
-        sections: report.problems.iter().map(|problem| section(problem, notes)).collect::<Result<_>>()?,
+        sections: report
+            .problems
+            .iter()
+            .map(|problem| section(problem, report, notes))
+            .collect::<Result<_>>()?,
         grids_json: grid::json(report)?,
+        script_hash: script_hash(),
+    };
+    Ok(page.render()?)
+}
+
+pub fn history(history: &History) -> Result<String> {
+    let section = ProblemSection {
+        id: printable(&history.problem),
+        facts: history.objective.iter().map(|objective| objective.to_string()).collect(),
+        progress: Progress::of(&history.runs),
+        changes: history
+            .comparison
+            .iter()
+            .chain(&history.latest)
+            .take(1)
+            .map(Changes::of_comparison)
+            .collect(),
+        ..ProblemSection::default()
+    };
+    let page = Page {
+        ok: true,
+        summary: counted(history.runs.len(), "stored run"),
+        errors: Vec::new(),
+        sections: vec![section],
+        grids_json: "[]".into(),
         script_hash: script_hash(),
     };
     Ok(page.render()?)
@@ -76,7 +109,7 @@ fn error_item(error: &ProblemError) -> NoteItem<'static> {
     NoteItem { kind: "error", chart: None, text: printable(format!("{}: {}", error.problem, error.message)) }
 }
 
-fn section<'a>(problem: &ProblemInfo, notes: &'a [Note]) -> Result<ProblemSection<'a>> {
+fn section<'a>(problem: &ProblemInfo, report: &Report, notes: &'a [Note]) -> Result<ProblemSection<'a>> {
     let notes = notes
         .iter()
         .filter(|note| note.problem == problem.id)
@@ -86,13 +119,20 @@ fn section<'a>(problem: &ProblemInfo, notes: &'a [Note]) -> Result<ProblemSectio
         Some(markdown) => Some(statement::render(markdown, &problem.images)?),
         None => None,
     };
+    let mut facts = vec![
+        counted(problem.tests, "test"),
+        show_millis(problem.time_limit_ms as f64),
+        show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+    ];
+    facts.extend(problem.objective.map(|objective| objective.to_string()));
+    let runs = report.runs.iter().filter(|run| run.problem == problem.id);
 
     Ok(ProblemSection {
         id: printable(&problem.id),
         title: printable(problem.title.as_deref().unwrap_or_default()),
-        tests: counted(problem.tests, "test"),
-        time_limit: show_millis(problem.time_limit_ms as f64),
-        memory_limit: show_size(problem.memory_limit_kib.saturating_mul(KIB)),
+        facts,
+        progress: Progress::of(&problem.history),
+        changes: problem.objective.map(|_| runs.filter_map(Changes::of_run).collect()).unwrap_or_default(),
         notes,
         statement_html,
     })

@@ -135,6 +135,7 @@ fn facts(problem: &Problem) -> Vec<String> {
         Task::TwoSteps => facts.push("run in two steps".into()),
         Task::OutputOnly => facts.push("output only".into()),
     }
+    facts.extend(problem.objective.map(|objective| objective.to_string()));
     if let Some(graders) = problem.provided.graders.as_ref().filter(|graders| !graders.mains.is_empty()) {
         let names: Vec<_> = graders.mains.iter().map(|path| files::name(path)).collect();
         facts.push(format!("built with {}", names.join(" or ")));

@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use crate::compare::diff::{Line, Row};
 use crate::exec::relay::Speaker;
-use crate::model::results::{Evidence, FileKind, TestResult};
+use crate::model::results::{Evidence, TestResult};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, verdict_style};
 use crate::report::words::test::paragraphs;
 use crate::text::{clip, visible, width};
@@ -48,14 +48,12 @@ fn show_evidence(doc: &mut Doc, evidence: &Evidence, screen: Screen) {
         doc.add(DIM, QUOTE).add(DIM, speaker).spaces(1).add(style, &line.text).end();
     }
     quote(doc, "stderr", &evidence.stderr);
+    files(doc, evidence);
+}
+
+pub fn files(doc: &mut Doc, evidence: &Evidence) {
     for (kind, path) in &evidence.files {
-        let what = match kind {
-            FileKind::Input => "input",
-            FileKind::Expected => "expected",
-            FileKind::Output => "output",
-            FileKind::Stderr => "stderr",
-        };
-        doc.spaces(INDENT).add(DIM, format!("{what:<9}{path}")).end();
+        doc.spaces(INDENT).add(DIM, format!("{:<9}{path}", kind.name())).end();
     }
 }
 

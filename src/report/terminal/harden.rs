@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
-use crate::report::result::{ExitStatus, Show};
+use crate::report::html;
+use crate::report::result::{ExitStatus, HasPage, Show};
 use crate::report::words::harden as words;
 use crate::text::{clip, counted, first_lines};
 use crate::workflow::harden::{Gap, HardenResult, Hardened};
@@ -104,4 +105,10 @@ fn gap(doc: &mut Doc, gap: &Gap) {
 fn input(doc: &mut Doc, text: &str, file: &str) {
     doc.lines("    │ ", PLAIN, &first_lines(text.as_bytes(), INPUT_LINES));
     doc.spaces(4).add(DIM, "input  ").text(file).end();
+}
+
+impl HasPage for HardenResult {
+    fn page(&self) -> Result<String> {
+        html::gaps::render(self)
+    }
 }

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, IsTerminal, Read};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::runs;
+use super::{runs, values};
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
 use crate::report::doc::{DIM, Doc, PLAIN};
@@ -18,6 +18,7 @@ use crate::workflow::run::{Printed, RunResult};
 impl Show for Report {
     fn show(&self, console: &mut Console) -> Result<()> {
         console.errors(&self.errors);
+        console.print(&values::rankings(self));
         console.print(&runs::summary(self, None));
         Ok(())
     }
@@ -49,6 +50,7 @@ impl Show for RunResult {
                 show_output(console, run, printed, name_width)?;
             }
         } else if !report.runs.is_empty() || report.errors.is_empty() {
+            console.print(&values::rankings(report));
             console.print(&runs::summary(report, Some(console.elapsed())));
         }
         if !self.unaffected.is_empty() {
@@ -86,7 +88,9 @@ fn show_output(console: &mut Console, run: &Run, printed: &Printed, name_width: 
     let mut doc = Doc::default();
     doc.lines("", PLAIN, &printed.stderr);
     runs::headline(&mut doc, run, name_width);
-    if !run.ok {
+    if run.ok {
+        values::details(&mut doc, run, false);
+    } else {
         // All but a dialogue has just been shown whole.
         let mut run = run.clone();
         for evidence in run.tests.iter_mut().filter_map(|test| test.evidence.as_deref_mut()) {

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::{case, failure};
+use super::{case, failure, values};
 use crate::model::cause::Remark;
 use crate::model::events::Event;
 use crate::model::results::{ProblemInfo, Report, Run, slowest};
 use crate::model::verdict::Verdict;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
 use crate::text::{counted, visible, width};
-use crate::units::{KIB, show_duration, show_millis, show_score, show_size};
+use crate::units::{KIB, show_duration, show_millis, show_score, show_share, show_size, show_value};
 
 const NAME_COLUMNS: usize = 44;
 const SHOWN_UNCHECKED: usize = 5;
@@ -99,15 +99,19 @@ pub fn heading(doc: &mut Doc, problem: &ProblemInfo) {
     }
 
     let derived = if problem.time_limit_derived { " (derived)" } else { "" };
-    let facts = [
+    let mut facts = vec![
         counted(problem.tests, "test"),
         show_millis(problem.time_limit_ms as f64) + derived,
         show_size(problem.memory_limit_kib.saturating_mul(KIB)),
     ];
+    facts.extend(problem.objective.map(|objective| objective.to_string()));
     doc.add(DIM, facts.join(" · ")).end();
 }
 
 pub fn score(run: &Run) -> Option<String> {
+    if let Some(total) = run.total {
+        return Some(show_value(total));
+    }
     let earned = show_score(run.score?);
     Some(match run.max_score {
         Some(most) => format!("{earned}/{}", show_score(most)),
@@ -132,7 +136,10 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
     }
 
     if let Some(score) = score(run) {
-        doc.text(format!(" {score:>7}"));
+        doc.text(format!(" {score:>0$}", if run.total.is_some() { 13 } else { 7 }));
+    }
+    if let Some(relative) = run.relative {
+        doc.add(BOLD, format!(" {:>8}", show_share(relative)));
     }
     if let Some((slowest, time)) = run.slowest() {
         doc.add(if slowest.near_limit { WARY } else { PLAIN }, format!(" {:>7}", show_millis(time)));
@@ -142,6 +149,9 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
         doc.text(format!(" {:>8}", show_size(kib.saturating_mul(KIB))));
     }
     against_expectation(doc, run);
+    if let Some(id) = run.history_id {
+        doc.spaces(2).add(DIM, format!("run {id}"));
+    }
     doc.end();
 }
 
@@ -166,19 +176,23 @@ fn every_test(doc: &mut Doc, run: &Run) {
     for test in &run.tests {
         doc.spaces(4).padded(verdict_style(test.verdict, run.ok), test.verdict.code(), 5);
         doc.padded(PLAIN, &test.name, name_width);
+        values::figures(doc, test);
         if let Some(time) = test.time_ms() {
             doc.add(DIM, format!(" {:>7}", show_millis(time)));
         }
         if let Some(kib) = test.memory_kib {
             doc.add(DIM, format!(" {:>8}", show_size(kib.saturating_mul(KIB))));
         }
-        if Some(&test.name) != run.surprise.as_ref() {
+        if Some(&test.name) != run.surprise.as_ref() && test.value.is_none() {
             doc.spaces(2).add(DIM, test.explanation.to_string().lines().next().unwrap_or_default());
         }
         doc.end();
         if let Some(printed) = &test.printed {
-            doc.lines("    output │ ", PLAIN, &printed.output).lines("    stderr │ ", PLAIN, &printed.stderr);
+            // A heuristic's output is long, and for the visualiser to read.
+            let output = if run.total.is_some() { "" } else { &printed.output };
+            doc.lines("    output │ ", PLAIN, output).lines("    stderr │ ", PLAIN, &printed.stderr);
         }
+        values::kept_files(doc, test);
     }
 }
 
@@ -187,6 +201,9 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     failure::quote(doc, "the compiler's warnings", &run.compiler_warnings);
     if is_verbose {
         every_test(doc, run);
+    }
+    if run.total.is_some() {
+        values::details(doc, run, is_verbose);
     }
     if let Some(test) = run.surprising_test() {
         failure::show(doc, test, &tally(run), screen);

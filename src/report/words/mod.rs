@@ -14,6 +14,7 @@ pub mod run;
 mod setting;
 mod signal;
 pub mod test;
+pub mod values;
 
 use serde::{Serialize, Serializer};
 

@@ -262,13 +262,22 @@ impl Display for CheckerFault {
             Self::ScoreIsNoNumber(text) => write!(f, "gave the score \"{text}\", which is no number"),
             Self::ScoredARejection => f.write_str("gave a score to an output that it rejected"),
             Self::ScoreMissing => f.write_str("gave no score, which a test with no maximum needs"),
+            Self::ValueMissing => f.write_str(
+                "accepted the output, but gave no value, which `objective` needs; under testlib, print `points NUMBER` and exit with 7",
+            ),
+            Self::NoScoreLine(last_words) => {
+                f.write_str(format!("printed no line `Score = NUMBER`\n{last_words}").trim_end())
+            }
             Self::ScoreInPassFail => f.write_str("gave a score, but the problem or this test's group is pass-fail"),
             Self::OverWorth { points, .. } if *points < 0.0 => write!(f, "gave {points} points, which is below 0"),
             Self::OverWorth { points, worth } => {
                 write!(f, "gave {points} points to a test that is worth {}", show_score(*worth))
             }
             Self::ShareOutOfRange(share) => {
-                write!(f, "gave the score {share}, but a test's score is from 0 to 1")
+                write!(
+                    f,
+                    "gave the score {share}, but a test's score is from 0 to 1; for a raw value, set `objective` in problem.toml"
+                )
             }
             Self::RejectedYetAskedForPass => f.write_str("rejected the output, yet asked for another pass"),
             Self::TooManyPasses(most) => write!(f, "asked for more than {most} passes"),

@@ -121,6 +121,11 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
             "a site builds with no -D, and so does this; leave out `-D {define}`, or define it in the source"
         );
     }
+    if let Some(name) = request.scope.selection.variables.keys().next() {
+        bail!(
+            "a site sets no {name}, and so neither does this; leave out --env, and put the value in the source"
+        );
+    }
     let session = request.scope.open(events)?;
     let subject = Subject::find(request, &session, events)?;
     let source = subject.solution.source.clone();

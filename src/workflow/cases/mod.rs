@@ -84,7 +84,9 @@ pub fn find(
     deadline: Instant,
 ) -> Option<Found> {
     let problem = prepared.problem();
-    let is_plain = matches!(problem.task, Task::Batch(_)) && problem.most_passes.is_none();
+    let is_plain = matches!(problem.task, Task::Batch(_))
+        && problem.most_passes.is_none()
+        && problem.objective.is_none();
     let is_quick = result.time_ms()? * f64::from(LEAST_RUNS) < TIME.as_secs_f64() * 1e3;
     if !is_plain || !is_quick || !matches!(result.verdict, Verdict::Wa | Verdict::Re) {
         return None;

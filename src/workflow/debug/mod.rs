@@ -104,6 +104,9 @@ pub fn prepare(request: &DebugRequest, events: &Events) -> Result<Ready> {
     lay_out(folder.path(), program, &prepared.case(test)?, &streams)?;
     let program_command = program.command(&test.options.solution_args, memory);
 
+    let mut env = debugger.env(program, memory);
+    env.extend((*runnable.variables).clone());
+
     let launch = Launch {
         schema: 1,
         solution: solution.label,
@@ -115,7 +118,7 @@ pub fn prepare(request: &DebugRequest, events: &Events) -> Result<Ready> {
         program: program_command,
         stdin: folder.path().join(STDIN_FILE),
         folder: folder.path().join(WORKING_FOLDER),
-        env: debugger.env(program, memory),
+        env,
         stack_bytes: memory,
     };
     drop(prepared);

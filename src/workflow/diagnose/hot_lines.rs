@@ -74,8 +74,11 @@ fn sample(
 
     let limit = judged.limits.time;
     let time = limit.mul_f64(BUDGET).saturating_sub(started.elapsed()).clamp(limit.mul_f64(LEAST_RUN), limit);
-    let runnable =
-        Runnable { program, limits: Limits { time: Limits::time_stopped_at(time), ..judged.limits } };
+    let runnable = Runnable {
+        program,
+        limits: Limits { time: Limits::time_stopped_at(time), ..judged.limits },
+        ..judged.clone()
+    };
     let recording = Recording {
         method,
         length: time.min(Duration::from_secs_f64(result.time_ms().unwrap_or(0.0) / 1e3)),

@@ -111,6 +111,10 @@ fn add_wrapped(
             Protocol::Cms => "cms",
             Protocol::ExitCode => "exit-code",
             Protocol::InputOutput => "no-answer",
+            Protocol::Atcoder | Protocol::AtcoderTester { .. } => {
+                package.refuse("it is judged by AtCoder's tools");
+                continue;
+            }
             Protocol::Shell => {
                 package.refuse(format!(
                     "the checker {} is a line for this machine's shell",

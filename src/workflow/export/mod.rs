@@ -138,6 +138,9 @@ fn refuse_what_has_no_form(problem: &Problem, package: &mut Package) {
         Task::TwoSteps => package.refuse("its solutions run in two steps, with a file between them"),
         Task::OutputOnly => package.refuse("it is output-only, and the format takes only programs"),
     }
+    if problem.scoring == Scoring::Values {
+        package.refuse("it is scored against the best known values, and the format has only fixed points");
+    }
     if problem.tests.is_empty() {
         package.refuse("it has no tests");
     }

@@ -60,6 +60,7 @@ impl Climb<'_, '_> {
     pub fn run(&mut self) -> Result<()> {
         let mut factor = 1.0;
         let mut is_patient = false;
+        let mut stopped_at = None;
         while let Some((size, n)) = self.next_input(factor)? {
             let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
             let expected = self.timings.extrapolated(n);
@@ -82,6 +83,7 @@ impl Climb<'_, '_> {
                     break;
                 }
                 is_patient = is_least_step;
+                stopped_at = Some(size);
                 factor = factor.sqrt();
             } else if self.take(size, n, result)? {
                 is_patient = false;
@@ -89,7 +91,9 @@ impl Climb<'_, '_> {
                 if self.timings.clear_points().len() == 1 && self.timings.steady_points() == 1 {
                     self.fill_a_gap()?;
                 }
-                factor = self.doubling_factor().unwrap_or_else(|| self.searching_factor());
+                // A search that has leapt too far once goes halfway there.
+                let halfway = stopped_at.map_or(f64::INFINITY, |stop| (stop as f64 / size as f64).sqrt());
+                factor = self.doubling_factor().unwrap_or_else(|| self.searching_factor().min(halfway));
             } else {
                 break;
             }

@@ -10,6 +10,7 @@ use std::time::{Duration, SystemTime};
 use anyhow::{Context, Result};
 use notify::{RecursiveMode, Watcher};
 
+use super::history::store::Store;
 use super::run::{Foreknowledge, RunRequest, RunResult, entrant};
 use crate::cancel::{self, Cancel};
 use crate::config::{WORKSPACE_FILE, find_workspace};
@@ -228,6 +229,7 @@ impl<'a> Watch<'a> {
         }
 
         for problem in &targets.problems {
+            lock(&self.interest).ignored.extend(Store::of(problem).map(|store| store.folder));
             if let Some(tests) = problem.tests_folder() {
                 self.follow(tests);
                 self.follow_beside(tests);

@@ -1,0 +1,81 @@
+//! AtCoder's heuristic contests: `vis INPUT OUTPUT` prints `Score = N` to stdout, and `tester` to stderr.
+//! A score of 0 means that the output is invalid, also where lower is better.
+
+use super::protocol::{Convention, Paths, Reply, Response, finite_number};
+use crate::build::Program;
+use crate::model::cause::CheckerFault;
+use crate::model::decision::Award;
+
+pub const VIS: Convention = Convention { arguments: input_output, output_on_stdin: false, read: read_vis };
+/// `task/tester.rs` makes the whole command of these.
+pub const TESTER: Convention = Convention { read: read_tester, ..VIS };
+
+/// What a tester says, with exit code 1 and no score, if the solution's output ends too soon.
+const CUT_SHORT: &str = "terminated unexpectedly";
+
+fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
+    [paths.input, paths.output].map(|path| path.display().to_string()).into()
+}
+
+fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
+    let stdout = String::from_utf8_lossy(reply.stdout);
+    if reply.exit_code()? != 0 {
+        // It would say that there is no such file.
+        if str::from_utf8(&(reply.solution_output)()).is_err_and(|error| error.error_len().is_some()) {
+            return Ok(rejection("the output is not UTF-8".into()));
+        }
+        return Err(reply.failure());
+    }
+    // The oldest print only the number.
+    response(reply, score_in(&stdout).or(finite_number(&stdout)))
+}
+
+fn read_tester(reply: &Reply) -> Result<Response, CheckerFault> {
+    let stderr = String::from_utf8_lossy(&reply.outcome.stderr);
+    match (reply.exit_code()?, score_in(&stderr)) {
+        (_, score @ Some(0.0)) | (0, score) => response(reply, score),
+        (1, None) if stderr.contains(CUT_SHORT) => Ok(rejection(reply.last_words())),
+        _ => Err(reply.failure()),
+    }
+}
+
+fn rejection(message: String) -> Response {
+    Response { accepted: false, message, award: None }
+}
+
+fn response(reply: &Reply, score: Option<f64>) -> Result<Response, CheckerFault> {
+    let words = String::from_utf8_lossy(reply.stdout) + String::from_utf8_lossy(&reply.outcome.stderr);
+    match score {
+        None => Err(CheckerFault::NoScoreLine(reply.excerpt(&words))),
+        Some(0.0) => {
+            let reasons: Vec<_> = words.lines().filter(|line| score_on(line).is_none()).collect();
+            let reason = reply.excerpt(&reasons.join("\n"));
+            Ok(rejection(if reason.is_empty() { "Score = 0".into() } else { reason }))
+        }
+        Some(score) => {
+            Ok(Response { accepted: true, message: String::new(), award: Some(Award::Number(score)) })
+        }
+    }
+}
+
+fn score_on(line: &str) -> Option<f64> {
+    finite_number(line.trim_start().strip_prefix("Score")?.trim_start().strip_prefix('=')?)
+}
+
+/// The last, since a message before it may quote the output. A rejection stands, whatever follows it.
+fn score_in(words: &str) -> Option<f64> {
+    words.lines().filter_map(score_on).reduce(|earlier, later| if earlier == 0.0 { 0.0 } else { later })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::score_in;
+
+    #[test]
+    fn only_a_whole_line_is_a_score() {
+        assert_eq!(score_in("Score = 12\r\nScore per turn = 3\n"), Some(12.0));
+        assert_eq!(score_in("Parse error: Score = 99\nScore = 99\nScore = 0\n"), Some(0.0));
+        assert_eq!(score_in("Score = 0\nScore = 7\n"), Some(0.0));
+        assert_eq!(score_in("# Score = 5\nScore = inf\n"), None);
+    }
+}

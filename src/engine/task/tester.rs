@@ -1,0 +1,94 @@
+//! A solution in dialogue with AtCoder's `tester`, which wants to start the solution itself.
+//!
+//! It is given a stand-in to start, which only passes bytes on. So the solution runs apart, under its own
+//! limits and in its own sandbox, and its stderr is not the one on which the tester prints the score.
+//! Two copies of the judge serve: the host takes the interactor's place in the relay, and hands those
+//! streams down, past the tester, to the stand-in.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::interactive::{self, OtherSide};
+use crate::engine::attempt::{Attempt, Execution};
+use crate::exec::pool::Worker;
+use crate::exec::relay::END_OF_INPUT;
+use crate::exec::{hand_down, handed_down, own_streams};
+use crate::files::{self, OnPath};
+use crate::model::task::Checker;
+
+/// The first arguments of the copies.
+const HOST: &str = "--host-tester";
+const STAND_IN: &str = "--stand-in-for-solution";
+const BY_PATH: &str = "path";
+const FAILED: i32 = 2;
+
+pub fn execute(
+    worker: &mut Worker,
+    attempt: &Attempt,
+    tester: &Checker,
+    takes_input_path: bool,
+) -> Result<Execution> {
+    let judge = std::env::current_exe().context("cannot find the judge's own program")?;
+    interactive::execute_through(worker, attempt, tester, |other_side: &mut OtherSide| {
+        let way = if takes_input_path { BY_PATH } else { "stdin" };
+        other_side.spec.command.splice(0..0, [judge.display().to_string(), HOST.into(), way.into()]);
+        if let Some(access) = &mut other_side.spec.access {
+            access.read_now.push(judge);
+        }
+        other_side.marks_its_end = true;
+    })
+}
+
+/// Does not return if this process is one of the copies.
+pub fn serve_if_copy() {
+    let args: Vec<_> = std::env::args_os().skip(1).take(5).collect();
+    let served = match &args[..] {
+        [mark, way, tester, input, output] if mark == HOST => {
+            host(Command::new(tester), way == BY_PATH, input.as_ref(), output.as_ref())
+        }
+        [mark, from_solution, to_solution] if mark == STAND_IN => stand_in(from_solution, to_solution),
+        _ => return,
+    };
+    let code = served.unwrap_or_else(|error| {
+        _ = writeln!(io::stderr(), "{error:#}");
+        FAILED
+    });
+    std::process::exit(code)
+}
+
+fn host(mut tester: Command, takes_input_path: bool, input: &Path, output: &Path) -> Result<i32> {
+    if takes_input_path {
+        tester.arg(input);
+    }
+    tester.arg(std::env::current_exe()?).arg(STAND_IN).args(hand_down()?);
+    tester.stdin(files::open(input)?).stdout(File::options().write(true).open(output).on("write", output)?);
+    let status = tester.status().context("cannot start the tester")?;
+    status.code().with_context(|| format!("the tester ended with {status}"))
+}
+
+/// It ends when the solution's output does, and never with a failure: the judge has seen the real one.
+fn stand_in(from_solution: &OsString, to_solution: &OsString) -> Result<i32> {
+    let (from_solution, mut to_solution) = (handed_down(from_solution)?, handed_down(to_solution)?);
+    let (from_tester, to_tester, _stderr) = own_streams();
+    std::thread::Builder::new().spawn(move || {
+        pass_on(from_tester, &to_solution);
+        _ = to_solution.write_all(&[END_OF_INPUT]);
+    })?;
+    pass_on(from_solution, &to_tester);
+    Ok(0)
+}
+
+/// Not `io::copy`: its `splice` holds the pipe locked while it waits, and a reader could not even close it.
+fn pass_on(mut from: File, mut to: &File) {
+    let mut buffer = vec![0; 64 * 1024];
+    while let Ok(count @ 1..) = from.read(&mut buffer) {
+        if to.write_all(&buffer[..count]).is_err() {
+            break;
+        }
+    }
+}
