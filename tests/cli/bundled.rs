@@ -8,9 +8,9 @@ use crate::space::{Done, Space, files_below};
 fn every_solver_gets_what_its_problem_documents_and_every_problem_is_sound() {
     let space = Space::bare();
     let in_checkout = |args| Done::of(space.command(args).current_dir(env!("CARGO_MANIFEST_DIR")));
-    let done = in_checkout("run --format json")
+    let done = in_checkout("run --no-history --format json")
         .exits(0)
-        .runs("TLE AC AC TLE AC WA TLE AC AC AC TLE WA TLE AC WA AC WA");
+        .runs("TLE AC AC TLE AC WA TLE AC AC AC TLE WA TLE AC WA AC WA AC AC");
     let report = done.report();
     let run = |name: &str| {
         report["runs"]
@@ -24,6 +24,7 @@ fn every_solver_gets_what_its_problem_documents_and_every_problem_is_sound() {
     assert_eq!(run("q58/backtracking.rs")["score"], 30.0);
     assert_eq!(run("calm-stretch/every_start.rs")["score"], 20.0);
     assert_eq!(run("calm-stretch/ends_only.rs")["score"], 30.0);
+    assert_eq!([&run("tour/annealing.rs")["rank"], &run("tour/nearest.rs")["rank"]], [1, 2]);
     assert_eq!(run("q58/backtracking.rs")["expected"], "book=AC large=TLE");
     for (solver, count) in [("all_permutations", "got `8640`"), ("skip_unsorted", "got `720`")] {
         assert!(
@@ -54,8 +55,9 @@ fn the_answers_of_q58_are_the_published_ones() {
 #[test]
 fn init_writes_exactly_the_bundled_files() {
     let (space, checkout) = (Space::with_examples(), Path::new(env!("CARGO_MANIFEST_DIR")));
-    let bundled =
+    let mut bundled =
         [files_below(&checkout.join("problems")), files_below(&checkout.join("solutions"))].concat();
+    bundled.retain(|path| path.iter().all(|part| part != ".history"));
     for path in &bundled {
         assert_eq!(
             std::fs::read(path).unwrap(),
