@@ -10,6 +10,8 @@ mod crowds;
 #[cfg(target_os = "linux")]
 mod mutants;
 #[cfg(target_os = "linux")]
+mod seeds;
+#[cfg(target_os = "linux")]
 mod trials;
 #[cfg(target_os = "linux")]
 mod workloads;
@@ -21,6 +23,7 @@ fn main() {
         .iter()
         .chain(&crowds::ALL)
         .chain(&mutants::ALL)
+        .chain(&seeds::ALL)
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
     let tried = trials::ALL.iter().filter(|(name, _)| wanted.iter().any(|word| word == name));
     for (_, run) in timed.chain(tried) {

@@ -35,6 +35,7 @@ mod limits;
 mod listen;
 mod machine;
 mod manual;
+mod optimisation;
 mod output_only;
 mod package_builds;
 mod package_links;
