@@ -142,6 +142,7 @@ impl Lookup<'_> {
             Some(Kind::Bare) => {
                 let way_in = path.strip_prefix(folder).ok().and_then(|way| way.iter().next()?.to_str());
                 way_in.is_none_or(|name| name == "solutions" || TEST_FOLDERS.contains(&name))
+                    || programs::has_atcoder_tools(folder)
             }
             kind => kind.is_some(),
         };

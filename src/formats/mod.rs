@@ -55,6 +55,10 @@ pub fn read(format: &Format, surroundings: &Surroundings, location: &Location) -
 
 /// A solution's label without the folders that its problem implies.
 pub fn short_name<'a>(problem: &str, label: &'a str) -> &'a str {
+    // Only a Cargo package can be the current folder.
+    if label == "." {
+        return "src/main.rs";
+    }
     let own = label.split_once(&format!("{problem}/")).map_or(label, |(_, rest)| rest);
     for format in &FORMATS {
         if let Some((_, rest)) = own.split_once(&format!("{}/", format.solutions_folder)) {

@@ -64,7 +64,7 @@ fn contest(programs: &[(&str, &str)]) -> Space {
 #[test]
 fn a_value_is_exact_and_a_failure_has_none_and_skips_nothing() {
     let space =
-        valued("maximize", &["print 9007199254740991", "loop", "print junk", "exit 3", "print -0.25"]);
+        valued("maximize", &["print 9007199254740991", "burn 99999", "print junk", "exit 3", "print -0.25"]);
     space.file("solutions/p.rs", ACTOR);
     for _ in 0..2 {
         let done = space.json("run p --time-limit 500ms --no-diagnose").exits(1).tests("AC TLE WA RE AC");
@@ -159,7 +159,7 @@ fn judges_at_once_lose_no_run_and_an_interrupted_one_stores_none() {
     space
         .file("solutions/p.rs", ACTOR)
         .file("problems/p/tests/1.in", "print 1")
-        .file("problems/p/tests/2.in", "loop");
+        .file("problems/p/tests/2.in", "burn 99999");
     let mut judge = space.start("run p --time-limit 99s --format jsonl");
     eventually("a value has come", || space.read("../log").contains(r#""value":1.0"#));
     assert_eq!(judge.signal("INT"), Some(130));
@@ -185,7 +185,7 @@ fn a_contests_vis_scores_and_its_gen_makes_seeds() {
         ("vis", include_str!("../fixtures/ahc/vis.rs")),
         ("gen", include_str!("../fixtures/ahc/gen.rs")),
     ]);
-    space.run("run a.rs").exits(2).says("--objective").says("problem.toml");
+    space.file("old/b.rs", "").run("run old/b.rs").exits(2).says("--objective").says("problem.toml");
     space.file("problem.toml", "objective = \"minimize\"\ntime_limit = \"500ms\"");
     let done = space.json("run --no-diagnose --sandbox off").exits(1).runs("WA").tests("AC WA RE TLE AC AC");
     done.has("/runs/0/tests", "value", "20.0 null null null 4.0 30.0").says("Out of range");

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use crate::engine::prepared::Prepared;
 use crate::exec::Spool;
 use crate::exec::pool::Slot;
+use crate::files;
 use crate::model::Recipe;
 use crate::model::cause::ToolError;
 use crate::model::task::Role;
@@ -28,6 +29,8 @@ fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) ->
     if let Some((name, text)) = &recipe.given_file {
         slot.provide(name, text.as_bytes())?;
         stdin = Spool::holding(text.as_bytes())?;
+        // It expects the folder that its makers ship.
+        files::make_folder(files::parent(&slot.scratch_file(recipe.file.as_deref().unwrap_or(name))?))?;
     }
     let outcome = super::run(prepared, slot, spec, &stdin, &into)?;
     if !outcome.succeeded() {
