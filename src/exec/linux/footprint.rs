@@ -4,7 +4,10 @@
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 
-const MOST_RESIDENT: usize = 2400 * 1024;
+/// Pages are dropped above the first; or, if one run alone touches more, above that, but at most the second.
+/// Dropping them before every run would cost a fifth of a short test.
+const MOST_RESIDENT: (usize, usize) = (2400 * 1024, 3200 * 1024);
+const SLACK: usize = 128 * 1024;
 /// One touch can map megabytes of a cached file, but never past the end of its mapping. Giving every
 /// other piece different advice makes each piece a mapping of its own.
 const PIECE: usize = 32 * 1024;
@@ -14,6 +17,8 @@ pub struct Footprint {
     unwritten: Vec<(usize, usize)>,
     statm: Option<File>,
     clear_refs: Option<File>,
+    most_resident: usize,
+    has_just_dropped: bool,
 }
 
 /// The start and length in a line of /proc/self/maps, if it maps a file and is never written.
@@ -52,7 +57,8 @@ impl Footprint {
 
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
         let statm = File::open("/proc/self/statm").ok();
-        let footprint = Self { unwritten, statm, clear_refs };
+        let footprint =
+            Self { unwritten, statm, clear_refs, most_resident: MOST_RESIDENT.0, has_just_dropped: false };
         footprint.drop_pages();
         footprint
     }
@@ -78,8 +84,13 @@ impl Footprint {
         }
     }
 
-    pub fn keep_small(&self) {
-        if self.resident().is_some_and(|resident| resident > MOST_RESIDENT) {
+    pub fn keep_small(&mut self) {
+        let Some(resident) = self.resident() else { return };
+        if self.has_just_dropped {
+            self.most_resident = (resident + SLACK).clamp(MOST_RESIDENT.0, MOST_RESIDENT.1);
+        }
+        self.has_just_dropped = resident > self.most_resident;
+        if self.has_just_dropped {
             self.drop_pages();
         }
     }
