@@ -50,6 +50,13 @@ impl Spool {
         Ok(Self { file: files::open(&path)?, path: Some(path), temporary: true })
     }
 
+    /// A copy in a new file, which is deleted when that spool is dropped.
+    pub fn copied_to(&self, path: PathBuf) -> Result<Self> {
+        let mut copy = Self::create(path.clone())?;
+        io::copy(&mut self.rewound()?, &mut copy.file).on("write", &path).map_err(naming_limits)?;
+        Ok(copy)
+    }
+
     /// The reading end and the writing end of a new pipe.
     pub fn pipe() -> Result<(Self, Self)> {
         #[cfg(unix)]

@@ -11,7 +11,7 @@ use super::manifest::{binary_flag, sharing_folder};
 use crate::build::family::CompilerFamily;
 use crate::build::inputs::Inputs;
 use crate::build::program::{Layout, WARNINGS_FILE, search_path};
-use crate::build::{BuildError, Builder, Profile, Program, defines};
+use crate::build::{BuildError, Builder, Profile, Program, defines, static_link};
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath, shown};
@@ -49,20 +49,27 @@ impl Builder {
                 let binary_flag = binary_flag(&source.path, package)?;
                 let mut args = vec![&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"];
                 args.extend(flags.iter().map(String::as_str));
-                let cargo = CargoInvocation {
-                    builder: self,
-                    package,
-                    target: &target.path,
-                    rustc: &rustc,
-                    subcommand: "rustc",
-                    args: &args,
-                    variables: &variables,
-                    profile,
+                let mut build = |more_args: &[&str]| {
+                    let cargo = CargoInvocation {
+                        builder: self,
+                        package,
+                        target: &target.path,
+                        rustc: &rustc,
+                        subcommand: "rustc",
+                        args: &[&args, more_args].concat(),
+                        variables: &variables,
+                        profile,
+                    };
+                    cargo.build(slot, &recipe, |messages, finished| {
+                        keep_warnings(package, &target.path, finished)?;
+                        collect_binary(package, messages, finished)
+                    })
                 };
-                cargo.build(slot, &recipe, |messages, finished| {
-                    keep_warnings(package, &target.path, finished)?;
-                    collect_binary(package, messages, finished)
-                })?
+                if source.rules.is_self_contained && cfg!(target_os = "linux") {
+                    build(static_link::flags(CompilerFamily::Rustc)).or_else(|_| build(&[]))?
+                } else {
+                    build(&[])?
+                }
             }
         };
 

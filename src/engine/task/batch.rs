@@ -24,13 +24,9 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, streams: &Streams) -> Result<
             Spool::empty()?
         }
     };
-    // A checker needs a path, and a large output is better off on disk.
+    // A large output is better off on disk. A small one is not: a path would need sandbox rules of its own.
     let is_small = case.answer.as_ref().unwrap_or(&case.input).is_small();
-    let mut output = if is_small && attempt.prepared.problem().checkers.is_empty() {
-        Spool::empty()?
-    } else {
-        Spool::create(slot.new_path("out"))?
-    };
+    let mut output = if is_small { Spool::empty()? } else { Spool::create(slot.new_path("out"))? };
 
     let attached = Attachments { stdin: &stdin, stdout: &output, cancel: attempt.cancel, pid: None };
     let mut outcome = slot.run_to_end(spec, &attached)?;
@@ -44,6 +40,9 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, streams: &Streams) -> Result<
         if outcome.stopped.is_none() && output.size() > attempt.runnable.limits.output {
             outcome.stopped = Some(Stop::Output);
         }
+    }
+    if output.path().is_none() && !attempt.prepared.problem().checkers.is_empty() {
+        output = output.copied_to(slot.new_path("out"))?;
     }
     // The program's stdin shares its position with this one.
     let input_read = if attempt.measures_reading { stdin.file().stream_position().ok() } else { None };

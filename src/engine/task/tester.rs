@@ -7,7 +7,7 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -55,7 +55,7 @@ pub fn serve_if_copy() {
         _ => return,
     };
     let code = served.unwrap_or_else(|error| {
-        _ = writeln!(io::stderr(), "{error:#}");
+        _ = writeln!(own_streams().2, "{error:#}");
         FAILED
     });
     std::process::exit(code)
@@ -75,10 +75,13 @@ fn host(mut tester: Command, takes_input_path: bool, input: &Path, output: &Path
 fn stand_in(from_solution: &OsString, to_solution: &OsString) -> Result<i32> {
     let (from_solution, mut to_solution) = (handed_down(from_solution)?, handed_down(to_solution)?);
     let (from_tester, to_tester, _stderr) = own_streams();
-    std::thread::Builder::new().spawn(move || {
+    let passing_on = std::thread::Builder::new().spawn(move || {
         pass_on(from_tester, &to_solution);
         _ = to_solution.write_all(&[END_OF_INPUT]);
-    })?;
+    });
+    if passing_on.is_err() {
+        return Ok(FAILED);
+    }
     pass_on(from_solution, &to_tester);
     Ok(0)
 }

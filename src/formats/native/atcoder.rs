@@ -9,6 +9,7 @@ use crate::files::{self, shown};
 use crate::formats::programs::{self, ATCODER_TOOLS};
 use crate::model::groups::ROOT;
 use crate::model::scoring::Scoring;
+use crate::model::source::BuildRules;
 use crate::model::task::{Checker, Protocol, Task};
 use crate::model::{Problem, Source, Test};
 use crate::units::GIB;
@@ -43,7 +44,9 @@ pub fn read(tools: &Path, problem: &mut Problem) -> Result<()> {
     let home = problem.folder.clone();
     let binary = |name: &str| {
         let path = tools.join("src/bin").join(name);
-        path.is_file().then(|| Source { is_tool: true, ..programs::solution(&path, &home) })
+        // The same code runs in the contest's web page.
+        let rules = BuildRules { is_self_contained: true, ..BuildRules::default() };
+        path.is_file().then(|| Source { is_tool: true, rules, ..programs::solution(&path, &home) })
     };
 
     problem.authoring.seed_generator = binary("gen.rs");
