@@ -131,7 +131,10 @@ fn may_tune(plan: &BuildPlan) -> bool {
 }
 
 fn may_link_statically(plan: &BuildPlan) -> bool {
-    may_tune(plan) && plan.family.reports_inputs() && cfg!(target_os = "linux")
+    plan.builder.links_statically
+        && may_tune(plan)
+        && plan.family.reports_inputs()
+        && cfg!(target_os = "linux")
 }
 
 /// Only a solution that someone is working on will be compiled again after an edit.

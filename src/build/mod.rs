@@ -83,6 +83,8 @@ pub struct Builder {
     pub cache: Cache,
     pub cancel: Cancel,
     pub untrusted: bool,
+    /// That takes longer to build, and pays only over many runs.
+    pub links_statically: bool,
     pub consulted: Consulted,
     built: Memo<(Source, Profile), Built>,
     toolchains: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
@@ -97,6 +99,7 @@ impl Builder {
             cache,
             cancel,
             untrusted,
+            links_statically: true,
             consulted: Consulted::default(),
             built: Memo::default(),
             toolchains: Memo::default(),

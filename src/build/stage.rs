@@ -185,6 +185,15 @@ impl Stage {
             .any(|(_, file)| memchr::memmem::find(&file.content, stem.as_bytes()).is_some())
     }
 
+    /// Whether it is compiled as a part of another file, and so must not be by itself.
+    fn is_included(&self, name: &str) -> bool {
+        let line = format!("#include \"{}\"", files::name(Path::new(name)));
+        let includes = |file: &StagedFile| {
+            file.content.split(|&byte| byte == b'\n').any(|own| own.starts_with(line.as_bytes()))
+        };
+        self.files.len() <= IMPORT_SEARCH_LIMIT && self.files.values().any(includes)
+    }
+
     /// What `{source}` stands for in each run of the compiler.
     pub fn compiler_runs(&self, source: &Source, language: &Language) -> Vec<Vec<&String>> {
         let is_interpreted = language.run.iter().any(|word| word == "{source}");
@@ -192,7 +201,9 @@ impl Stage {
         let compiles_all = has_many_files && (language.whole_program || is_interpreted);
         let is_source = |name: &str| {
             let is_c_for_cpp = language.name == "cpp" && name.ends_with(".c");
-            (language.has_extension(Path::new(name)) || is_c_for_cpp) && !self.library.contains(name)
+            (language.has_extension(Path::new(name)) || is_c_for_cpp)
+                && !self.library.contains(name)
+                && !self.is_included(name)
         };
         let names = self.files.keys().filter(|name| **name == self.main || (compiles_all && is_source(name)));
 

@@ -2,21 +2,35 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::flags::Output;
+use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
-use crate::workflow::merge;
+use crate::workflow::grade::folder::OutFolder;
+use crate::workflow::{grade, merge};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The JSON of every shard, or one plain result to show in another format
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// For the shards of `judge grade`: the folder for the gradebook, the feedback and the report
+    #[arg(short, long, value_name = "DIR", conflicts_with = "html")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     output: Output,
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    present::runs(&args.output.destination(true), |events| merge::run(&args.files, events))
+    let destination = args.output.destination(true);
+    let Some(out) = &args.out else {
+        return present::runs(&destination, |events| merge::run(&args.files, events));
+    };
+    if !matches!(destination.format, OutputFormat::Human | OutputFormat::Json) {
+        bail!("with --out, the format is human or json");
+    }
+    present::plain_or_json(destination.format == OutputFormat::Json, |events| {
+        grade::conclude(merge::run(&args.files, events)?, Some(OutFolder::open(out)?))
+    })
 }

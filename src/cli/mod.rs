@@ -10,6 +10,7 @@ mod doctor;
 mod export;
 mod flags;
 mod generate;
+mod grade;
 mod harden;
 mod history;
 mod list;
@@ -118,6 +119,11 @@ enum Command {
     /// Receive problems from the Competitive Companion browser extension
     #[command(after_help = "Example:\n  judge listen --lang cpp")]
     Listen(listen::Args),
+    /// Grade a class: a gradebook, and feedback that gives no hidden test away
+    #[command(
+        after_help = "Examples:\n  judge grade moodle.zip --out marks --roster class.csv\n  judge grade hand-ins --out marks --problem sum"
+    )]
+    Grade(grade::Args),
     /// Join the JSON results of shards into one report
     #[command(after_help = "Example:\n  judge merge shard-*.json --format csv")]
     Merge(merge::Args),
@@ -154,6 +160,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Harden(args) => harden::main(args),
         Command::Export(args) => export::main(args),
         Command::Listen(args) => listen::main(args),
+        Command::Grade(args) => grade::main(args),
         Command::Merge(args) => merge::main(args),
         Command::Doctor(args) => doctor::main(args),
         Command::Clean => clean::main(),

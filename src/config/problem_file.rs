@@ -150,6 +150,7 @@ pub enum GroupScoring {
 #[serde(deny_unknown_fields)]
 pub struct GroupFile {
     pub points: Option<Points>,
+    pub public: Option<bool>,
     #[serde(default)]
     pub scoring: GroupScoring,
     #[serde(default)]

@@ -22,6 +22,8 @@ pub struct Prepared<'a> {
     /// The programs that judging needs, or why one of them cannot run on this machine.
     pub(super) tools: Result<Vec<(Source, Arc<Program>)>, String>,
     pub(super) submissions: Vec<Submission>,
+    /// Texts that some expectation looks for in a checker's message.
+    pub(super) awaited_messages: Vec<String>,
 }
 
 /// A chosen solution, and what came of building it.

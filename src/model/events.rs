@@ -112,6 +112,7 @@ pub enum Activity {
     Timing { solution: String, test: String },
     Searching { cases: u64, elapsed: Duration, size: u64 },
     Shrinking { bytes: usize },
+    Collecting,
     Screening,
     Exposing { inputs: usize, left: usize },
 }

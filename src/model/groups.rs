@@ -23,6 +23,8 @@ pub struct Group {
     /// Earlier groups that must pass.
     pub requires: Vec<usize>,
     pub max_points: Option<f64>,
+    /// Whether students see its own tests. Unless that is stated, they see samples.
+    pub is_public: Option<bool>,
     /// What each included test is worth here, whatever it is worth in its own group.
     pub included_worth: f64,
     /// The groups that hold all of its tests too, and so those that are yet to be added.

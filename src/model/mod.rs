@@ -1,6 +1,7 @@
 //! Problems, solutions and results as plain values. Nothing here reads a file or starts a program.
 
 pub mod cause;
+pub mod class;
 pub mod decision;
 pub mod dialogue;
 pub mod events;

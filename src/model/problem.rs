@@ -208,6 +208,12 @@ impl Problem {
         found.ok_or_else(|| format!("there is no group `{name}`{}", did_you_mean(name, names())))
     }
 
+    /// Whether a student may see it.
+    pub fn is_public(&self, test: usize) -> bool {
+        let test = &self.tests[test];
+        self.groups[test.group].is_public.unwrap_or(test.is_sample)
+    }
+
     /// For each test, whether it counts for this group.
     pub fn tests_in(&self, group: usize) -> Vec<bool> {
         (0..self.tests.len()).map(|test| self.groups_of(test).any(|holder| holder == group)).collect()

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::cause::{Explanation, RunCause};
+use super::class::Class;
 use super::objective::{Contrast, Objective};
 use super::verdict::Verdict;
 use crate::compare::diff::Row;
@@ -28,12 +29,15 @@ pub struct Report {
     pub problems: Vec<ProblemInfo>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// From `judge grade`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
 }
 
 impl Report {
     pub fn new(runs: Vec<Run>, errors: Vec<ProblemError>, problems: Vec<ProblemInfo>) -> Self {
         let ok = errors.is_empty() && runs.iter().all(|run| run.ok);
-        Self { schema: SCHEMA, ok, errors, runs, problems, shard: None }
+        Self { schema: SCHEMA, ok, errors, runs, problems, shard: None, class: None }
     }
 }
 
@@ -65,6 +69,9 @@ pub struct ProblemInfo {
     /// Its stored runs, oldest first, where a page may be made from the report.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<PastRun>,
+    /// Likewise, for each stretch of the chosen tests, its group's name and its length.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub test_groups: Vec<(String, usize)>,
     /// Markdown. It is included where a page may be made from the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub statement: Option<String>,

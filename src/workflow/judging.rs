@@ -12,6 +12,7 @@ pub fn announce(problems: &[Prepared], with_statements: bool, events: &Events) -
     for prepared in problems {
         let mut info = prepared.info();
         if with_statements {
+            info.test_groups = test_groups(prepared);
             info.statement =
                 statement::markdown(prepared.problem()).unwrap_or_else(|error| Some(error.to_string()));
         }
@@ -22,6 +23,13 @@ pub fn announce(problems: &[Prepared], with_statements: bool, events: &Events) -
         infos.push(info);
     }
     infos
+}
+
+fn test_groups(prepared: &Prepared) -> Vec<(String, usize)> {
+    let problem = prepared.problem();
+    let group_of = |test: usize| problem.tests[test].group;
+    let stretches = prepared.tests().chunk_by(|&a, &b| group_of(a) == group_of(b));
+    stretches.map(|tests| (problem.groups[group_of(tests[0])].name.clone(), tests.len())).collect()
 }
 
 /// The error for a run that says nothing about its solution.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use super::grade::marks;
 use super::shard::SHARD_LIMIT;
 use crate::files::{self, shown};
 use crate::formats;
@@ -108,12 +109,15 @@ fn refuse_gaps(shards: &BTreeMap<usize, ShardFile>) -> Result<()> {
     let Some(first) = missing.first() else { return Ok(()) };
     let named = missing[..missing.len().min(NAMED_SHARDS)].join(", ");
     let more = if missing.len() > NAMED_SHARDS { ", and more" } else { "" };
-    bail!("missing shard {named}{more}; run `judge run --shard {first}` with the same arguments")
+    let command = if shards.values().any(|file| file.report.class.is_some()) { "grade" } else { "run" };
+    bail!("missing shard {named}{more}; run `judge {command} --shard {first}` with the same arguments")
 }
 
 fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
     let (mut runs, mut errors, mut problems) = (Vec::new(), Vec::new(), Vec::new());
+    let mut class = None;
     for ShardFile { shard, report, .. } in shards.into_values() {
+        class = report.class;
         // A problem that could not be judged leaves gaps; the order of its neighbours then matters little.
         runs.extend(shard.positions.into_iter().zip(report.runs));
         errors.extend(report.errors);
@@ -141,7 +145,12 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
             ranking::rate(objective, &mut own);
         }
     }
-    Report::new(runs, errors, problems)
+    let mut report = Report::new(runs, errors, problems);
+    if let Some(mut class) = class {
+        marks::give(&mut class, &report.runs);
+        (report.ok, report.class) = (report.errors.is_empty(), Some(class));
+    }
+    report
 }
 
 /// Sends the events that judging all this would have sent.

@@ -14,6 +14,7 @@ pub mod doctor;
 pub mod export;
 mod flat_round;
 pub mod generate;
+pub mod grade;
 pub mod growth;
 pub mod harden;
 pub mod history;

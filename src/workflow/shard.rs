@@ -155,6 +155,8 @@ fn group_text(group: &Group) -> String {
         // These follow from the members and the points.
         included_worth: _,
         included_in: _,
+        // It decides no verdict.
+        is_public: _,
     } = group;
     let (aggregate, args) = match aggregate {
         Aggregate::Custom(scorer) => ("Custom".into(), &scorer.args[..]),

@@ -155,11 +155,6 @@ pub(super) fn other_answers<'a>(problem: &'a Problem, case: &Case) -> Result<Vec
     Ok(fitting.map(|answer| answer.output.as_str()).collect())
 }
 
-fn awaited_messages(problem: &Problem) -> Vec<&str> {
-    let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
-    rules.filter_map(|rule| rule.message.as_deref()).collect()
-}
-
 /// One call of a checker or an interactor on one test.
 pub(super) struct Call<'a> {
     program: &'a Program,
@@ -170,7 +165,7 @@ pub(super) struct Call<'a> {
     answer: OnDisk,
     also_reads: &'a [PathBuf],
     time: Duration,
-    awaited: Vec<&'a str>,
+    awaited: &'a [String],
 }
 
 impl<'a> Call<'a> {
@@ -192,7 +187,7 @@ impl<'a> Call<'a> {
             answer: answer.on_disk(slot)?,
             also_reads: &prepared.problem().checker_reads,
             time: prepared.problem().tool_time(),
-            awaited: awaited_messages(prepared.problem()),
+            awaited: &prepared.awaited_messages,
         })
     }
 
@@ -234,7 +229,7 @@ impl<'a> Call<'a> {
         stdout: &[u8],
         solution_output: &dyn Fn() -> Vec<u8>,
     ) -> Decision {
-        let Self { program, time, ref awaited, .. } = *self;
+        let Self { program, time, awaited, .. } = *self;
         let reply = Reply { program, slot, outcome, stdout, solution_output, awaited, time };
         decision_of(self.role, (self.convention.read)(&reply))
     }

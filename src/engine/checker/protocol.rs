@@ -43,7 +43,7 @@ pub struct Reply<'a> {
     /// Reads what the solution printed, or as much as is kept of that.
     pub solution_output: &'a dyn Fn() -> Vec<u8>,
     /// Texts that some expectation looks for in a checker's message.
-    pub awaited: &'a [&'a str],
+    pub awaited: &'a [String],
     /// The time that it had.
     pub time: Duration,
 }

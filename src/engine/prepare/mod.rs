@@ -57,7 +57,10 @@ fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
     let needed_tests = needed_tests(&choice);
     let Choice { problem, tests, solutions, profile, .. } = choice;
     let tools = build_tools(session, &problem)?;
-    let mut prepared = Prepared { session, problem, tests: needed_tests, tools, submissions: Vec::new() };
+    let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
+    let awaited_messages = rules.filter_map(|rule| rule.message.clone()).collect();
+    let mut prepared =
+        Prepared { session, problem, tests: needed_tests, tools, submissions: Vec::new(), awaited_messages };
 
     make_tests(&mut prepared, events)?;
     let mut measured = time_limit::derive(&mut prepared, events)?;

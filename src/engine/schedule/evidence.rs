@@ -101,14 +101,21 @@ fn keep_output(cache: &Cache, output: &Spool, verdict: Verdict) -> Result<String
 /// Trims the evidence of one solution's results as they are counted, in their order.
 #[derive(Default)]
 pub struct EvidenceBudget {
-    spent: usize,
+    /// On hidden tests and on public ones, so that what a student is shown does not depend on the first.
+    spent: [usize; 2],
     /// For each sight, whether a test has been one.
     seen: [bool; 2],
     has_judge_error: bool,
 }
 
 impl EvidenceBudget {
-    pub fn admit(&mut self, expectation: &Expectation, test: usize, result: &mut TestResult) {
+    pub fn admit(
+        &mut self,
+        expectation: &Expectation,
+        test: usize,
+        is_public: bool,
+        result: &mut TestResult,
+    ) {
         let Some(evidence) = &mut result.evidence else { return };
         let sight = Sight::of(expectation, test, result.verdict);
         let is_first_sight =
@@ -121,8 +128,9 @@ impl EvidenceBudget {
         }
 
         let is_shown = is_first_sight || is_first_judge_error || result.verdict == Verdict::Ran;
-        if self.spent <= EXCERPT_BYTES {
-            self.spent += serde_json::to_vec(evidence).map_or(0, |bytes| bytes.len());
+        let spent = &mut self.spent[usize::from(is_public)];
+        if *spent <= EXCERPT_BYTES {
+            *spent += serde_json::to_vec(evidence).map_or(0, |bytes| bytes.len());
         } else if !is_shown {
             result.evidence = None;
         }

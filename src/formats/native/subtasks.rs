@@ -29,6 +29,7 @@ pub fn apply(
         let index = find_group(name, indices, file)?;
         includes.follow(index, problem)?;
         problem.groups[index].requires = required_groups(index, keys, indices, file)?;
+        problem.groups[index].is_public = keys.public;
         set_points(index, keys, problem);
     }
 

@@ -27,12 +27,12 @@ const COLUMNS: [&str; 14] = [
 const VALUE_COLUMNS: [&str; 2] = ["total", "relative"];
 
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text.
-fn text(cell: &str) -> String {
+pub(super) fn text(cell: &str) -> String {
     let cell = visible(cell);
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
 
-fn number(value: Option<impl ToString>) -> String {
+pub(super) fn number(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 

@@ -1,6 +1,7 @@
 //! Reports for programs, with one file for each format.
 
 mod csv;
+pub mod gradebook;
 pub mod json;
 mod jsonl;
 mod junit;

@@ -1,4 +1,4 @@
-//! The results as `page.js` reads them: for each problem, a grid of solutions by tests.
+//! The results as `page.js` reads them: for each problem, a grid of solutions by tests; and a class's marks.
 
 use std::collections::HashMap;
 
@@ -6,16 +6,27 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::model::cause::Explanation;
-use crate::model::results::{Evidence, FailingCase, Report, Run, TestResult};
+use crate::model::class::Class;
+use crate::model::results::{Evidence, FailingCase, ProblemInfo, Report, Run, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::terminal::runs::score;
 use crate::text::{first_lines, printable, visible};
+use crate::units::{show_share, show_value};
 
 const CASE_LINES: usize = 100;
 
 #[derive(Serialize)]
+struct Data<'a> {
+    grids: Vec<Grid<'a>>,
+    class: Option<Class>,
+}
+
+#[derive(Serialize)]
 struct Grid<'a> {
+    problem: String,
     tests: Vec<String>,
+    /// Each with the number of its tests.
+    groups: Vec<(String, usize)>,
     rows: Vec<GridRow<'a>>,
 }
 
@@ -26,6 +37,8 @@ struct GridRow<'a> {
     ok: bool,
     expected: String,
     score: Option<String>,
+    /// What the score sorts by.
+    merit: Option<f64>,
     limit: u64,
     message: String,
     surprise: Option<usize>,
@@ -43,8 +56,9 @@ struct GridCase {
     output: String,
 }
 
-/// Verdict, milliseconds, KiB, message and evidence. A list, because there may be 100,000 of them.
-type GridCell<'a> = (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>);
+/// Verdict, milliseconds, KiB, message, evidence and value. A list, because there may be 100,000 of them.
+type GridCell<'a> =
+    (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>, Option<String>);
 
 /// A grid for each of the report's problems, in order. It holds no `<`, so it cannot end its element.
 pub fn json(report: &Report) -> Result<String> {
@@ -56,17 +70,47 @@ pub fn json(report: &Report) -> Result<String> {
     let mut grids = Vec::new();
     for problem in &report.problems {
         let runs = runs_by_problem.remove(&problem.id).unwrap_or_default();
-        grids.push(grid(&runs));
+        grids.push(grid(problem, &runs));
     }
-    Ok(serde_json::to_string(&grids)?.replace('<', "\\u003c"))
+    let class = report.class.clone().filter(|class| class.is_marked).map(with_visible_text);
+    Ok(serde_json::to_string(&Data { grids, class })?.replace('<', "\\u003c"))
 }
 
-fn grid<'a>(runs: &[&'a Run]) -> Grid<'a> {
-    let tests = match runs.first() {
+fn with_visible_text(mut class: Class) -> Class {
+    let mut texts: Vec<_> = class.problems.iter_mut().map(|problem| &mut problem.id).collect();
+    for student in &mut class.students {
+        texts.push(&mut student.name);
+        texts.extend(student.notes.iter_mut().map(|note| &mut note.text));
+        texts.extend(
+            student.work.iter_mut().flat_map(|work| work.candidates.iter_mut().chain(&mut work.solution)),
+        );
+    }
+    for text in texts {
+        *text = visible(&text);
+    }
+    class
+}
+
+/// A result that was not written for a page has only the tests' folders to go by.
+fn groups(problem: &ProblemInfo, tests: &[String]) -> Vec<(String, usize)> {
+    if problem.test_groups.iter().map(|(_, count)| count).sum::<usize>() == tests.len() {
+        return problem.test_groups.iter().map(|(name, count)| (visible(name), *count)).collect();
+    }
+    let folder = |name: &String| name.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
+    tests.chunk_by(|a, b| folder(a) == folder(b)).map(|names| (folder(&names[0]), names.len())).collect()
+}
+
+fn grid<'a>(problem: &ProblemInfo, runs: &[&'a Run]) -> Grid<'a> {
+    let tests: Vec<_> = match runs.first() {
         Some(run) => run.tests.iter().map(|test| visible(&test.name)).collect(),
         None => Vec::new(),
     };
-    Grid { tests, rows: runs.iter().map(|run| row(run)).collect() }
+    Grid {
+        problem: visible(&problem.id),
+        groups: groups(problem, &tests),
+        tests,
+        rows: runs.iter().map(|run| row(run)).collect(),
+    }
 }
 
 fn row(run: &Run) -> GridRow<'_> {
@@ -75,7 +119,8 @@ fn row(run: &Run) -> GridRow<'_> {
         verdict: run.verdict,
         ok: run.ok,
         expected: visible(&run.expected),
-        score: score(run),
+        score: run.relative.map(show_share).or(score(run)),
+        merit: run.relative.or(run.score),
         limit: run.time_limit_ms,
         message: printable(run.cause.to_string()),
         surprise: run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref()),
@@ -95,5 +140,9 @@ fn case(case: &FailingCase) -> GridCase {
 }
 
 fn cell(test: &TestResult) -> GridCell<'_> {
-    (test.verdict, test.time_ms(), test.memory_kib, &test.explanation, test.evidence.as_deref())
+    let value = test.value.map(|value| match test.relative {
+        Some(share) => format!("{}, {} of the best", show_value(value), show_share(share)),
+        None => show_value(value),
+    });
+    (test.verdict, test.time_ms(), test.memory_kib, &test.explanation, test.evidence.as_deref(), value)
 }

@@ -3,6 +3,7 @@
 //! The templates escape markup. Control and invisible characters must be made printable before that.
 
 mod chart;
+pub mod feedback;
 pub mod gaps;
 mod grid;
 mod mathml;
@@ -67,7 +68,14 @@ struct NoteItem<'a> {
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
     let page = Page {
         ok: report.ok,
-        summary: printable(runs::summary(report, None).without_styles().trim()),
+        summary: match &report.class {
+            Some(class) => format!(
+                "{}, {}",
+                counted(class.students.len(), "student"),
+                counted(class.problems.len(), "problem")
+            ),
+            None => printable(runs::summary(report, None).without_styles().trim()),
+        },
         errors: report.errors.iter().map(error_item).collect(),
         sections: report
             .problems
@@ -99,7 +107,7 @@ pub fn history(history: &History) -> Result<String> {
         summary: counted(history.runs.len(), "stored run"),
         errors: Vec::new(),
         sections: vec![section],
-        grids_json: "[]".into(),
+        grids_json: r#"{"grids":[]}"#.into(),
         script_hash: script_hash(),
     };
     Ok(page.render()?)

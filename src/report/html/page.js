@@ -5,17 +5,22 @@
  * @typedef {{expected: Line | null, actual: Line | null, same: boolean}} DiffRow
  * @typedef {{input: string, input_is_whole: boolean, output: string, diff: DiffRow[],
  *   dialogue: {from: string, text: string}[], stderr: string, files: [string, string][]}} Evidence
- * @typedef {[string, number | null, number | null, string, Evidence | null]} Cell
+ * @typedef {[string, number | null, number | null, string, Evidence | null, string | null]} Cell
  * @typedef {{sentence: string, input: string, expected: string, output: string}} Case
- * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, limit: number,
- *   message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[]}} Row
- * @typedef {{tests: string[], rows: Row[]}} Grid
+ * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, merit: number | null,
+ *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[]}} Row
+ * @typedef {{problem: string, tests: string[], groups: [string, number][], rows: Row[]}} Grid
+ * @typedef {{candidates: string[], solution: string | null, verdict: string | null, mark: number | null}} Work
+ * @typedef {{name: string, work: Work[], total: number, notes: {text: string, needs_look: boolean}[]}} Student
+ * @typedef {{problems: {id: string, worth: number | null}[], students: Student[]}} Class
  */
 
 /** With more tests than this, a cell is too narrow for its verdict's name. */
 const LABELLED_CELLS = 40;
-/** With more cells than this, rows are filled as they scroll into view. */
-const EAGER_CELLS = 5000;
+/** Rows are added this many cells at a time. */
+const CELLS_AT_ONCE = 20000;
+/** A table with fewer rows needs no filter. */
+const FILTERED_ROWS = 6;
 const PLOT = { width: 1000, height: 200, left: 56, margin: 12 };
 
 /**
@@ -136,8 +141,8 @@ function detail(grid, row, index) {
     const title = make("h3", "", make("span", `verdict ${row.verdict}`, row.verdict), ` ${row.name}`);
     return [title, make("pre", "message", row.message || `Expected: ${row.expected}`)];
   }
-  const [verdict, ms, kib, message, evidence] = cell;
-  const facts = make("span", "facts", ms === null ? "" : ` ${showTime(ms)} · ${showMemory(kib)}`);
+  const [verdict, ms, kib, message, evidence, value] = cell;
+  const facts = make("span", "facts", ` ${[value, showTime(ms), showMemory(kib)].filter(Boolean).join(" · ")}`);
   const title = make("h3", "", make("span", `verdict ${verdict}`, verdict), ` ${row.name} on ${grid.tests[index]}`, facts);
   const parts = [title, ...(message ? [make("pre", "message", message)] : []), ...(evidence ? evidenceBlocks(evidence) : [])];
   if (row.case && index === row.surprise) parts.push(...caseBlocks(row.case));
@@ -188,83 +193,300 @@ function plot(grid) {
 }
 
 /**
+ * @template T
+ * @typedef {{title: string, className: string, key?: (item: T) => string | number | null}} Column
+ */
+
+const byName = new Intl.Collator(undefined, { numeric: true });
+
+/**
+ * What has no figure comes last either way.
+ * @param {string | number | null} a
+ * @param {string | number | null} b
+ * @param {number} direction
+ */
+function compare(a, b, direction) {
+  if (a === null || b === null) return Number(a === null) - Number(b === null);
+  return direction * (typeof a === "number" && typeof b === "number" ? a - b : byName.compare(String(a), String(b)));
+}
+
+/**
+ * A table that sorts by its titles, and is filtered by what is typed.
+ * @template T
+ * @param {{items: T[], columns: Column<T>[], width: number, line: (item: T) => HTMLElement, text: (item: T) => string,
+ *   only: [string, (item: T) => boolean]}} plan `width` is the number of cells in a line.
+ */
+function sortableTable({ items, columns, width, line, text, only }) {
+  const [titles, body] = [make("tr", ""), make("tbody", "")];
+  const head = make("thead", "", titles);
+  const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
+  const tick = Object.assign(document.createElement("input"), { type: "checkbox" });
+  const [count, more] = [make("span", "facts"), make("button", "more", "Show more")];
+  const step = Math.max(20, Math.floor(CELLS_AT_ONCE / width));
+  /** @type {Map<T, HTMLElement>} */
+  const lines = new Map();
+  let [order, limit] = [items, step];
+
+  /** @param {T} item */
+  const lineOf = (item) => {
+    const made = lines.get(item) ?? line(item);
+    lines.set(item, made);
+    return made;
+  };
+  const fill = () => {
+    const words = search.value.toLowerCase().split(/\s+/);
+    const fits = (/** @type {T} */ item) => words.every((word) => text(item).toLowerCase().includes(word));
+    const shown = order.filter((item) => fits(item) && (!tick.checked || only[1](item)));
+    body.replaceChildren(...shown.slice(0, limit).map(lineOf));
+    count.textContent = shown.length < items.length ? `${shown.length} of ${items.length}` : "";
+    more.hidden = shown.length <= limit;
+  };
+
+  for (const { title, className, key } of columns) {
+    const cell = make("th", className, key ? make("button", "", title) : title);
+    titles.append(cell);
+    if (!key) continue;
+    cell.addEventListener("click", () => {
+      const descends = cell.ariaSort ? cell.ariaSort === "ascending" : className.includes("figure");
+      for (const other of titles.children) other.removeAttribute("aria-sort");
+      cell.ariaSort = descends ? "descending" : "ascending";
+      const keyed = items.map((item) => ({ item, value: key(item) }));
+      order = keyed.sort((a, b) => compare(a.value, b.value, descends ? -1 : 1)).map(({ item }) => item);
+      fill();
+    });
+  }
+  for (const input of [search, tick]) input.addEventListener("input", fill);
+  more.addEventListener("click", () => {
+    limit += step;
+    fill();
+  });
+  fill();
+
+  const tools = make("div", "tools", search, make("label", "", tick, ` ${only[0]}`), count);
+  tools.hidden = items.length < FILTERED_ROWS;
+  /** @param {T} item */
+  const reveal = (item) => {
+    if (!lines.get(item)?.parentNode) {
+      [search.value, tick.checked, limit] = ["", false, Math.max(limit, order.indexOf(item) + 1)];
+      fill();
+    }
+    return lineOf(item);
+  };
+  return { parts: [tools, make("div", "scroll", make("table", "grid", head, body)), more], head, reveal };
+}
+
+/**
+ * Without the folders that all of them share. A long one is cut in its middle, since both ends tell.
+ * @param {string[]} names
+ */
+function shortener(names) {
+  let shared = names[0]?.replace(/[^/]*$/, "") ?? "";
+  for (const name of names) {
+    while (!name.startsWith(shared)) shared = shared.replace(/[^/]*\/$/, "");
+  }
+  return (/** @type {string} */ name) => {
+    const parts = name.slice(shared.length).split("/");
+    const short = parts.length > 2 ? `${parts[0]}/…/${parts.at(-1)}` : parts.join("/");
+    const letters = [...short];
+    return letters.length > 34 ? `${letters.slice(0, 18).join("")}…${letters.slice(-15).join("")}` : short;
+  };
+}
+
+/**
+ * @param {HTMLElement} element
+ * @param {string} title
+ */
+function titled(element, title) {
+  element.title = title;
+  return element;
+}
+
+/**
+ * A cell for each test, or where there are many, one for each group.
  * @param {Grid} grid
  * @param {Row} row
- * @param {HTMLElement} strip
  */
-function fillStrip(grid, row, strip) {
+function testCells(grid, row) {
   const labelled = grid.tests.length <= LABELLED_CELLS;
-  const cells = document.createDocumentFragment();
-  row.cells.forEach(([verdict, ms], index) => {
-    const cell = make(labelled ? "button" : "i", verdict, labelled ? verdict.replace("SKIP", "–") : "");
-    cell.title = `${grid.tests[index]}: ${verdict} ${showTime(ms)}`;
-    cell.dataset.test = String(index);
-    cells.append(cell);
-  });
-  strip.replaceChildren(cells);
+  const cells = [];
+  let start = 0;
+  for (const [, count] of grid.groups) {
+    const strip = make("div", "dense");
+    for (const [offset, [verdict, ms]] of row.cells.slice(start, start + count).entries()) {
+      const mark = make(labelled ? "button" : "i", verdict, labelled ? verdict.replace("SKIP", "–") : "");
+      mark.title = `${grid.tests[start + offset]}: ${verdict} ${showTime(ms)}`;
+      mark.dataset.test = String(start + offset);
+      if (labelled) cells.push(make("td", offset ? "test" : "test first", mark));
+      else strip.append(mark);
+    }
+    strip.style.setProperty("--share", String(Math.sqrt(count / grid.tests.length)));
+    if (!labelled) cells.push(make("td", "tests first", strip));
+    start += count;
+  }
+  return cells;
 }
 
 /**
  * @param {Grid} grid
- * @param {Element} place
+ * @returns {Column<Row>[]}
  */
-function draw(grid, place) {
-  const { figure, choose } = plot(grid);
-  const panel = make("div", "detail");
-  const lazy = grid.rows.length * grid.tests.length > EAGER_CELLS;
-  /** @type {Map<Element, () => void>} */
-  const unfilled = new Map();
-  const observer = new IntersectionObserver((entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      unfilled.get(target)?.();
-      observer.unobserve(target);
+function testColumns(grid) {
+  if (grid.tests.length > LABELLED_CELLS) {
+    return grid.groups.map(([name, count]) => ({ title: `${name || "tests"} (${count})`, className: "tests first" }));
+  }
+  const columns = [];
+  for (const [group, count] of grid.groups) {
+    for (let offset = 0; offset < count; offset++) {
+      const index = columns.length;
+      const name = grid.tests[index] ?? "";
+      const title = name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name;
+      const className = `test${offset ? "" : " first"}${title.length > 3 ? " upright" : ""}`;
+      columns.push({ title, className, key: (/** @type {Row} */ row) => row.cells[index]?.[0] ?? null });
     }
-  });
-  const firstToShow = grid.rows.find((row) => !row.ok);
-  const lines = grid.rows.map((row) => {
-    const strip = make("div", grid.tests.length > LABELLED_CELLS ? "strip dense" : "strip");
-    const standing = row.verdict === "SKIP" ? "skipped" : row.ok ? "fine" : "surprise";
-    const line = make(
-      "div",
-      `row ${standing}`,
-      make("button", "name", row.name),
-      make("span", "", make("span", `verdict ${row.verdict}`, row.verdict)),
-      make("span", "facts", row.scope ?? (row.expected === "AC" ? "" : row.ok ? "as expected" : `expected ${row.expected}`)),
-      make("span", "figure", row.score ?? ""),
-      make("span", "figure", showTime(largest(row, 1))),
-      make("span", "figure", showMemory(largest(row, 2))),
-      strip,
-    );
-    /** @param {number | null} index */
-    const open = (index) => {
-      panel.replaceChildren(...detail(grid, row, index));
-      line.append(panel);
-      choose(row);
-    };
-    const firstFailure = row.cells.findIndex(([verdict]) => verdict !== "AC" && verdict !== "SKIP");
-    const notable = row.surprise ?? (row.ok && firstFailure >= 0 ? firstFailure : null);
-    line.addEventListener("click", ({ target }) => {
-      if (!(target instanceof HTMLElement) || panel.contains(target)) return;
-      if (target.dataset.test) open(Number(target.dataset.test));
-      else if (panel.parentNode === line) panel.remove();
-      else open(notable);
-    });
-    if (row === firstToShow) open(notable);
-    if (lazy) {
-      unfilled.set(line, () => fillStrip(grid, row, strip));
-      observer.observe(line);
-    } else {
-      fillStrip(grid, row, strip);
-    }
-    return line;
-  });
-  if (!firstToShow && grid.rows[0]) choose(grid.rows[0]);
-  place.append(...(lines.length ? [figure] : []), make("div", "grid", ...lines));
+  }
+  return columns;
 }
 
-/** @type {Grid[]} */
-const grids = JSON.parse(document.getElementById("data")?.textContent ?? "[]");
+/** @param {Row} row */
+function expectation(row) {
+  return row.scope ?? (row.expected === "AC" ? "" : row.ok ? "as expected" : `expected ${row.expected}`);
+}
+
+/**
+ * Returns a function that opens the row of a solution.
+ * @param {Grid} grid
+ * @param {Element} place
+ * @param {boolean} opensFirst
+ */
+function draw(grid, place, opensFirst) {
+  const { figure, choose } = plot(grid);
+  const shorten = shortener(grid.rows.map((row) => row.name));
+  const hasScores = grid.rows.some((row) => row.score !== null);
+  /** @type {Column<Row>[]} */
+  const figures = [
+    { title: "solution", className: "name", key: (row) => row.name },
+    { title: "verdict", className: "", key: (row) => row.verdict },
+    ...(hasScores ? [{ title: "score", className: "figure", key: (/** @type {Row} */ row) => row.merit }] : []),
+    { title: "time", className: "figure", key: (row) => largest(row, 1) },
+    { title: "memory", className: "figure wide", key: (row) => largest(row, 2) },
+  ];
+  const columns = [...figures, ...testColumns(grid), { title: "", className: "rest" }];
+  const panel = make("div", "detail");
+  const panelLine = make("tr", "panel", Object.assign(make("td", "", panel), { colSpan: columns.length }));
+
+  /**
+   * @param {Row} row
+   * @param {Element} line
+   * @param {number | null} [index]
+   */
+  const open = (row, line, index) => {
+    const firstFailure = row.cells.findIndex(([verdict]) => verdict !== "AC" && verdict !== "SKIP");
+    panel.replaceChildren(...detail(grid, row, index ?? row.surprise ?? (firstFailure >= 0 ? firstFailure : null)));
+    line.after(panelLine);
+    choose(row);
+  };
+  /** @param {Row} row */
+  const line = (row) => {
+    const made = make(
+      "tr",
+      row.verdict === "SKIP" ? "skipped" : row.ok ? "fine" : "surprise",
+      make("th", "name", titled(make("button", "", shorten(row.name)), row.name)),
+      make("td", "", make("span", `verdict ${row.verdict}`, row.verdict), make("span", "facts wide", ` ${expectation(row)}`)),
+      ...(hasScores ? [make("td", "figure", row.score ?? "")] : []),
+      make("td", "figure", showTime(largest(row, 1))),
+      make("td", "figure wide", showMemory(largest(row, 2))),
+      ...testCells(grid, row),
+      make("td", "rest"),
+    );
+    made.addEventListener("click", ({ target }) => {
+      if (target instanceof HTMLElement && target.dataset.test) open(row, made, Number(target.dataset.test));
+      else if (made.nextSibling === panelLine) panelLine.remove();
+      else open(row, made);
+    });
+    return made;
+  };
+
+  const { parts, head, reveal } = sortableTable({
+    items: grid.rows,
+    columns,
+    width: grid.tests.length + figures.length,
+    line,
+    text: (row) => `${row.name} ${row.verdict}`,
+    only: ["only those not as expected", (row) => !row.ok],
+  });
+  if (grid.tests.length <= LABELLED_CELLS && grid.groups.some(([name]) => name)) {
+    const spanning = (/** @type {string} */ className, /** @type {string} */ name, /** @type {number} */ colSpan) =>
+      Object.assign(titled(make("th", className, name), name), { colSpan });
+    const groups = grid.groups.map(([name, count]) => spanning("group first", name, count));
+    head.prepend(make("tr", "", spanning("", "", figures.length), ...groups, make("th", "rest")));
+  }
+  place.append(...parts, figure);
+
+  const surprise = grid.rows.find((row) => !row.ok);
+  if (surprise && opensFirst) open(surprise, reveal(surprise));
+  else if (grid.rows[0]) choose(grid.rows[0]);
+  return (/** @type {string} */ name) => {
+    const row = grid.rows.find((row) => row.name === name);
+    if (!row) return;
+    open(row, reveal(row));
+    panelLine.previousElementSibling?.scrollIntoView({ block: "center" });
+  };
+}
+
+/**
+ * @param {Class} course
+ * @param {Map<string, (name: string) => void>} openers by problem
+ */
+function classSection({ problems, students }, openers) {
+  /**
+   * @param {Work} work
+   * @param {number} index
+   */
+  const markCell = (work, index) => {
+    const label = work.solution ?? work.candidates[0];
+    if (!label) return titled(make("td", "figure facts", "–"), "no program");
+    const tone = work.mark === null ? "JE" : work.mark === problems[index]?.worth ? "AC" : work.mark > 0 ? "PC" : "WA";
+    const button = titled(make("button", `marked ${tone}`, String(work.mark ?? "?")), `${label}: ${work.verdict ?? "undecided"}`);
+    button.addEventListener("click", () => openers.get(problems[index]?.id ?? "")?.(label));
+    return make("td", "figure", button);
+  };
+  const notesOf = (/** @type {Student} */ student) => student.notes.map((note) => note.text).join("; ");
+  const needsLook = (/** @type {Student} */ student) => student.notes.some((note) => note.needs_look);
+  const shorten = shortener([]);
+  const { parts } = sortableTable({
+    items: students,
+    columns: [
+      { title: "student", className: "name", key: (student) => student.name },
+      ...problems.map(({ id, worth }, index) => ({
+        title: worth === null ? id : `${id} (${worth})`,
+        className: problems.length > 8 ? "figure upright" : "figure",
+        key: (/** @type {Student} */ student) => student.work[index]?.mark ?? null,
+      })),
+      { title: "total", className: "figure", key: (student) => student.total },
+      { title: "notes", className: "rest", key: (student) => notesOf(student) || null },
+    ],
+    width: problems.length + 3,
+    line: (student) =>
+      make(
+        "tr",
+        "",
+        titled(make("th", "name", shorten(student.name)), student.name),
+        ...student.work.map(markCell),
+        make("td", "figure total", String(student.total)),
+        make("td", needsLook(student) ? "rest remarks urgent" : "rest remarks", notesOf(student)),
+      ),
+    text: (student) => `${student.name} ${notesOf(student)}`,
+    only: ["only those to look at", needsLook],
+  });
+  return make("section", "", make("h2", "", "Marks"), ...parts);
+}
+
+/** @type {{grids: Grid[], class?: Class | null}} */
+const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
+/** @type {Map<string, (name: string) => void>} */
+const openers = new Map();
 document.querySelectorAll(".results").forEach((place, index) => {
-  const grid = grids[index];
-  if (grid) draw(grid, place);
+  const grid = data.grids[index];
+  if (grid?.rows.length) openers.set(grid.problem, draw(grid, place, !data.class));
 });
+if (data.class) document.getElementById("class")?.append(classSection(data.class, openers));

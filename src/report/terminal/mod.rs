@@ -8,6 +8,7 @@ mod debug;
 mod doctor;
 mod export;
 pub mod failure;
+mod grade;
 mod growth;
 mod harden;
 mod history;

@@ -17,6 +17,7 @@ pub fn progress(activity: &Activity, done: usize, total: usize) -> String {
         Activity::Searching { cases, elapsed, size } => {
             format!("{cases} cases, {:.0} a second, size {size}", *cases as f64 / elapsed.as_secs_f64())
         }
+        Activity::Collecting => "reading the hand-ins".into(),
         Activity::Screening => "trying mutants on the tests".into(),
         Activity::Exposing { inputs, left } => format!("{inputs} new inputs, {left} mutants still pass"),
         Activity::Shrinking { bytes } => format!("shrinking: {}", show_size(*bytes as u64)),

@@ -3,6 +3,7 @@
 //! Where such a fact is a `message` in JSON, it is written as these words.
 
 mod case;
+pub mod class;
 mod comparison;
 mod growth;
 pub mod harden;

@@ -1,0 +1,63 @@
+//! `judge grade`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::completions::targets_completer;
+use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::engine::prepare::select::Selection;
+use crate::engine::session::SessionOptions;
+use crate::report::{ExitStatus, present};
+use crate::workflow::grade::{self, GradeRequest};
+use crate::workflow::scope::Scope;
+use crate::workflow::shard::Share;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A zip from Moodle or Canvas, a folder with something for each student, or several students' folders
+    #[arg(value_name = "HANDINS", required = true)]
+    hand_ins: Vec<PathBuf>,
+    /// The folder for the gradebook, the feedback and the report
+    #[arg(short, long, value_name = "DIR", required_unless_present = "shard")]
+    out: Option<PathBuf>,
+    /// Grade this problem; may be repeated [default: the problem you are in, else all]
+    #[arg(short, long, value_name = "ID", add = targets_completer())]
+    problem: Vec<String>,
+    /// The class as a CSV, so that those who handed in nothing get a row too
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// Of a student's several programs for one problem, count the best [default: leave the mark to you]
+    #[arg(long)]
+    take_best: bool,
+    /// Judge only the Kth of N shares, for `judge merge --out`
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Share>,
+    /// What goes to stdout
+    #[arg(long, default_value = "human")]
+    format: PlainFormat,
+    #[command(flatten)]
+    judging: Judging,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn main(args: Args) -> Result<ExitStatus> {
+    let everything = Filters { solution: Vec::new(), test: Vec::new() };
+    let scope = Scope {
+        targets: args.problem,
+        selection: Selection { keep_unsolved: true, ..args.judging.selection(everything) },
+        session: SessionOptions { untrusted: true, ..args.running.options() },
+    };
+    // A shard's result must go somewhere.
+    let as_json = args.format == PlainFormat::Json || args.out.is_none();
+    let request = GradeRequest {
+        scope,
+        hand_ins: args.hand_ins,
+        roster: args.roster,
+        out: args.out,
+        takes_best: args.take_best,
+        share: args.shard,
+    };
+    present::plain_or_json(as_json, |events| grade::run(&request, events))
+}

@@ -1,0 +1,157 @@
+//! Which of a student's programs is for which problem. docs/grading.md states the rules.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::names::{ProblemNames, listed, without_copy_number};
+use super::projects::{SourceFile, program_at};
+use super::unpack::{Unpacked, source_name};
+use crate::config::language::Languages;
+use crate::model::class::Note;
+
+/// More programs for one problem are not tried.
+const MOST_CANDIDATES: usize = 10;
+
+/// Indices of files, the main one first.
+pub type Program = Vec<usize>;
+
+pub struct Matched {
+    pub files: Vec<SourceFile>,
+    /// For each problem, the programs that could be the one to count.
+    pub programs: Vec<Vec<Program>>,
+    pub notes: Vec<Note>,
+}
+
+pub struct Matcher<'a> {
+    pub names: &'a ProblemNames,
+    pub ids: Vec<&'a str>,
+    pub languages: &'a Languages,
+}
+
+impl Matcher<'_> {
+    pub fn sort_out(&self, unpacked: Unpacked, is_canvas: bool) -> Matched {
+        let Unpacked { sources, others, mut notes } = unpacked;
+        let files = self.latest_copies(sources, is_canvas, &mut notes);
+        let mut matched = Matched { files, programs: vec![Vec::new(); self.ids.len()], notes };
+        let mut noted = self.assign(&mut matched);
+        self.drop_repeats(&mut matched, &mut noted);
+
+        let used: HashSet<_> = matched.programs.iter().flatten().flatten().chain(&noted).collect();
+        let unused = matched.files.iter().enumerate().filter(|(index, _)| !used.contains(index));
+        let unused: Vec<_> = unused.map(|(_, file)| file.path.as_str()).collect();
+        let lacking = self.ids.iter().zip(&matched.programs).filter(|(_, programs)| programs.is_empty());
+        let lacking: Vec<_> = lacking.map(|(id, _)| *id).collect();
+
+        // With a problem unanswered, any file might have been meant for it.
+        let needs_look = !lacking.is_empty();
+        if !unused.is_empty() {
+            matched
+                .notes
+                .push(Note { text: format!("matched to no problem: {}", listed(&unused)), needs_look });
+        }
+        if !others.is_empty() {
+            matched
+                .notes
+                .push(Note { text: format!("not in a known language: {}", listed(&others)), needs_look });
+        }
+        if needs_look {
+            matched.notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
+        }
+        matched
+    }
+
+    /// Of `sum.py` and `sum (1).py`, the second.
+    fn latest_copies(
+        &self,
+        sources: BTreeMap<String, Vec<u8>>,
+        is_canvas: bool,
+        notes: &mut Vec<Note>,
+    ) -> Vec<SourceFile> {
+        let mut copies = BTreeMap::<String, Vec<_>>::new();
+        for (path, content) in sources {
+            let (mut parts, mut numbers) = (Vec::new(), Vec::new());
+            for (depth, part) in path.split('/').enumerate() {
+                let (plain, own_numbers) = without_copy_number(part, is_canvas && depth == 0, self.names);
+                parts.push(plain);
+                numbers.push(own_numbers);
+            }
+            let name = parts.pop().unwrap_or_default();
+            parts.push(source_name(&name, self.languages).unwrap_or(name));
+            copies.entry(parts.join("/")).or_default().push((numbers, path, content));
+        }
+
+        let mut files = Vec::new();
+        for (plain_path, mut copies) in copies {
+            copies.sort();
+            let latest = copies.last().map(|(numbers, ..)| numbers.clone()).unwrap_or_default();
+            // `sum.py` and `sum.py.txt` are both the latest.
+            let kept = copies.split_off(copies.partition_point(|(numbers, ..)| *numbers < latest));
+            if !copies.is_empty() {
+                let earlier: Vec<_> = copies.iter().map(|(_, path, _)| path).collect();
+                notes.push(Note::plain(format!("{} is taken as later than {}", kept[0].1, listed(&earlier))));
+            }
+            for (_, path, content) in kept {
+                files.push(SourceFile::new(path, plain_path.clone(), content, self.languages));
+            }
+        }
+        files
+    }
+
+    /// Returns the files that have got a note of their own.
+    fn assign(&self, matched: &mut Matched) -> Vec<usize> {
+        let files = &matched.files;
+        let mains =
+            (0..files.len()).filter(|&index| !files[index].is_header() && !files[index].is_unit_test());
+        let programs: Vec<_> = mains.map(|main| program_at(main, files)).collect();
+        let helpers: HashSet<_> = programs.iter().flat_map(|program| &program[1..]).copied().collect();
+
+        // By how surely it is meant as the answer; a problem takes the surest that there are.
+        let mut claims = vec![BTreeMap::<_, Vec<Program>>::new(); self.ids.len()];
+        let mut noted = Vec::new();
+        for program in programs {
+            let main = &files[program[0]];
+            let is_helper = helpers.contains(&program[0]);
+            let mut problems = self.names.in_path(&main.plain_path);
+            if problems.is_empty() && !is_helper {
+                problems =
+                    program.iter().flat_map(|&file| self.names.in_path(&files[file].plain_path)).collect();
+                problems.sort_unstable();
+                problems.dedup();
+            }
+            let doubt = (!main.may_start(), is_helper, problems.is_empty());
+            match problems[..] {
+                [problem] => claims[problem].entry(doubt).or_default().push(program),
+                [] if self.names.count() == 1 => claims[0].entry(doubt).or_default().push(program),
+                [] => {}
+                _ if is_helper => {}
+                _ => {
+                    let ids: Vec<_> = problems.iter().map(|&problem| self.ids[problem]).collect();
+                    let text = format!("{} is not graded: it could be for {}", main.path, ids.join(" or "));
+                    matched.notes.push(Note::urgent(text));
+                    noted.extend(program);
+                }
+            }
+        }
+
+        for (programs, mut claims) in matched.programs.iter_mut().zip(claims) {
+            *programs = claims.pop_first().map(|(_, surest)| surest).unwrap_or_default();
+        }
+        noted
+    }
+
+    /// A zip and its unpacked folder hold the same programs.
+    fn drop_repeats(&self, matched: &mut Matched, noted: &mut Vec<usize>) {
+        let files = &matched.files;
+        for (programs, id) in matched.programs.iter_mut().zip(&self.ids) {
+            let mut seen = HashSet::new();
+            let is_repeat = |program: &mut Program| {
+                !seen.insert(program.iter().map(|&file| &files[file].content).collect::<Vec<_>>())
+            };
+            noted.extend(programs.extract_if(.., is_repeat).flatten());
+            if programs.len() > MOST_CANDIDATES {
+                let text = format!("{id} is not graded: {} programs could be for it", programs.len());
+                matched.notes.push(Note::urgent(text));
+                noted.extend(programs.drain(..).flatten());
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Names as people type them: of students, of files, and of the problems that files are for.
+
+use std::ops::Range;
+use std::path::Path;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+use crate::files;
+
+/// In lower case, without accents or leading zeros. `HW01_twoSum` is `hw`, `1`, `two`, `sum`.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words: Vec<String> = Vec::new();
+    let mut last = ' ';
+    // Composed again, so that a Korean syllable is one character however the archive spelt it.
+    for character in text.nfkd().filter(|&c| !is_combining_mark(c)).nfc() {
+        let goes_on = last.is_alphanumeric()
+            && last.is_numeric() == character.is_numeric()
+            && !(last.is_lowercase() && character.is_uppercase());
+        last = character;
+        match words.last_mut() {
+            _ if !character.is_alphanumeric() => {}
+            Some(word) if goes_on => {
+                if word == "0" {
+                    word.clear();
+                }
+                word.extend(character.to_lowercase());
+            }
+            _ => words.push(character.to_lowercase().collect()),
+        }
+    }
+    words
+}
+
+/// Two numbers stay apart, so that `ex1_0` is not `ex10`.
+pub fn joined(words: &[String]) -> String {
+    let mut text = String::new();
+    for word in words {
+        if text.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {
+            text.push('.');
+        }
+        text += word;
+    }
+    text
+}
+
+/// Where the words spell `name`.
+fn span_of(name: &str, words: &[String]) -> Option<Range<usize>> {
+    for start in 0..words.len() {
+        let ends = (start + 1..=words.len()).take_while(|&end| name.starts_with(&joined(&words[start..end])));
+        if let Some(end) = ends.last().filter(|&end| joined(&words[start..end]) == name) {
+            return Some(start..end);
+        }
+    }
+    None
+}
+
+/// For each problem, the parts of its id.
+pub struct ProblemNames(Vec<Vec<String>>);
+
+impl ProblemNames {
+    pub fn new<'a>(ids: impl Iterator<Item = &'a str>) -> Self {
+        Self(ids.map(|id| id.split('/').map(|part| joined(&words(part))).collect()).collect())
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// `two_sum` names the problem `two-sum`, and then not `sum`.
+    fn spans(&self, words: &[String]) -> Vec<(usize, Range<usize>)> {
+        let span = |(problem, parts): (usize, &Vec<String>)| Some((problem, span_of(parts.last()?, words)?));
+        let all: Vec<_> = self.0.iter().enumerate().filter_map(span).collect();
+        let is_inside = |inner: &Range<usize>| {
+            all.iter()
+                .any(|(_, outer)| outer != inner && outer.start <= inner.start && inner.end <= outer.end)
+        };
+        all.iter().filter(|(_, span)| !is_inside(span)).cloned().collect()
+    }
+
+    /// The problems that a file's name stands for, or else the nearest folder's that stands for any.
+    pub fn in_path(&self, path: &str) -> Vec<usize> {
+        for (depth, part) in path.rsplit('/').enumerate() {
+            let part = if depth == 0 { files::stem(Path::new(part)) } else { part };
+            let mut found: Vec<_> =
+                self.spans(&words(part)).into_iter().map(|(problem, _)| problem).collect();
+
+            // lab2/ex1 and lab3/ex1 are told apart by the rest of the path.
+            let all_words = words(path);
+            let fits_whole =
+                |&problem: &usize| self.0[problem].iter().all(|part| span_of(part, &all_words).is_some());
+            let are_namesakes = found.windows(2).all(|pair| self.0[pair[0]].last() == self.0[pair[1]].last());
+            if are_namesakes && found.iter().any(fits_whole) {
+                found.retain(fits_whole);
+            }
+            if !found.is_empty() {
+                return found;
+            }
+        }
+        Vec::new()
+    }
+
+    pub fn is_exactly_one(&self, stem: &str) -> bool {
+        let name = joined(&words(stem));
+        self.0.iter().any(|parts| parts.last() == Some(&name))
+    }
+
+    /// `alice` for `alice_sum` or `sum-alice`. Only a whole part between such signs is taken away, and
+    /// only a long one, since `a` or `1` may be what tells two students apart.
+    pub fn student_in<'a>(&self, stem: &'a str) -> &'a str {
+        let mut shortest = stem;
+        for (at, _) in stem.match_indices(['_', '-']) {
+            let (before, after) = (&stem[..at], &stem[at + 1..]);
+            for (student, problem) in [(before, after), (after, before)] {
+                if (1..shortest.len()).contains(&student.len())
+                    && problem.len() > 1
+                    && self.is_exactly_one(problem)
+                {
+                    shortest = student;
+                }
+            }
+        }
+        shortest
+    }
+}
+
+/// A name without the `(2)` that a browser adds to a copy, or the `-2` that Canvas adds; and those numbers.
+pub fn without_copy_number(name: &str, is_canvas: bool, problems: &ProblemNames) -> (String, [u32; 2]) {
+    let (mut stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
+    let mut numbers = [0; 2];
+    for (place, (opening, closing)) in [('-', ""), ('(', ")")].into_iter().enumerate() {
+        if (is_canvas || opening == '(')
+            && !problems.is_exactly_one(stem)
+            && let Some((rest, digits)) =
+                stem.strip_suffix(closing).and_then(|stem| stem.rsplit_once(opening))
+            && let Ok(number) = digits.parse()
+            && !rest.trim().is_empty()
+        {
+            (stem, numbers[place]) = (rest.trim_end(), number);
+        }
+    }
+    (format!("{stem}{ending}"), numbers)
+}
+
+/// A few of them, and then how many more.
+pub fn listed(names: &[impl AsRef<str>]) -> String {
+    const MOST: usize = 5;
+    let first: Vec<_> = names.iter().take(MOST).map(AsRef::as_ref).collect();
+    let more = if names.len() > MOST { format!(" and {} more", names.len() - MOST) } else { String::new() };
+    first.join(", ") + &more
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_matched_by_whole_words() {
+        let ids = ["sum", "two-sum", "lab2/ex1", "lab3/ex1", "lab3/ex10", "합계"];
+        let names = ProblemNames::new(ids.into_iter());
+        for (path, wanted) in [
+            ("SUM.py", &["sum"][..]),
+            ("HW1_sum_final.py", &["sum"]),
+            ("TwoSum.java", &["two-sum"]),
+            ("twosum.c", &["two-sum"]),
+            ("summary.py", &[]),
+            ("sum/src/Main.java", &["sum"]),
+            ("sum/ex10.c", &["lab3/ex10"]),
+            ("Lab03/ex01_0.c", &["lab3/ex1"]),
+            ("ex1.c", &["lab2/ex1", "lab3/ex1"]),
+            ("sum_and_ex10.c", &["sum", "lab3/ex10"]),
+            ("\u{1112}\u{1161}\u{11b8}\u{1100}\u{1168}.py", &["합계"]),
+        ] {
+            let found: Vec<_> = names.in_path(path).into_iter().map(|problem| ids[problem]).collect();
+            assert_eq!(found, wanted, "{path}");
+        }
+        assert_eq!(
+            ["ann_lee_sum", "two-sum-bo", "sum"].map(|stem| names.student_in(stem)),
+            ["ann_lee", "bo", "sum"]
+        );
+    }
+
+    #[test]
+    fn a_number_is_a_copys_unless_it_is_the_problems() {
+        let names = ProblemNames::new(["sum", "ex-1"].into_iter());
+        for (name, is_canvas, base, numbers) in [
+            ("sum (12).py", false, "sum.py", [0, 12]),
+            ("sum-1.py", false, "sum-1.py", [0, 0]),
+            ("sum(1)-2.py.txt", true, "sum.py.txt", [2, 1]),
+            ("ex-1.c", true, "ex-1.c", [0, 0]),
+            ("ex-1-1.c", true, "ex-1.c", [1, 0]),
+        ] {
+            assert_eq!(without_copy_number(name, is_canvas, &names), (base.into(), numbers));
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The list of a class, as a spreadsheet or a course system saves it.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::names::words;
+use crate::encoding;
+use crate::files::{self, shown};
+
+const FULL_NAMES: [&str; 7] =
+    ["fullname", "name", "student", "studentname", "displayname", "sortablename", "names"];
+const FIRST_NAMES: [&str; 4] = ["firstname", "first", "givenname", "forename"];
+const LAST_NAMES: [&str; 4] = ["lastname", "last", "surname", "familyname"];
+/// A title with one of these words stands over something that tells students apart.
+const ID_WORDS: [&str; 9] =
+    ["id", "identifier", "number", "username", "login", "email", "mail", "user", "userid"];
+/// How far down the line of titles is looked for.
+const TITLE_ROWS: usize = 20;
+
+pub struct Enrolled {
+    pub name: String,
+    /// Numbers, logins and addresses.
+    pub ids: Vec<String>,
+}
+
+#[derive(Default)]
+struct Columns {
+    /// To be joined.
+    name: Vec<usize>,
+    ids: Vec<usize>,
+}
+
+impl Columns {
+    fn of(titles: &[String]) -> Option<Self> {
+        let titles: Vec<_> = titles.iter().map(|title| words(title)).collect();
+        let find = |known: &[&str]| titles.iter().position(|title| known.contains(&title.concat().as_str()));
+        let is_id =
+            |title: &[String]| title.len() <= 3 && title.iter().any(|word| ID_WORDS.contains(&word.as_str()));
+        let ids: Vec<_> = (0..titles.len()).filter(|&column| is_id(&titles[column])).collect();
+        let name = match (find(&FIRST_NAMES), find(&LAST_NAMES), find(&FULL_NAMES)) {
+            (Some(first), Some(last), _) | (None, Some(last), Some(first)) => vec![first, last],
+            (.., Some(full)) => vec![full],
+            _ => vec![*ids.first()?],
+        };
+        Some(Self { name, ids })
+    }
+}
+
+fn rows(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
+    let mut reader = csv::ReaderBuilder::new();
+    reader.has_headers(false).flexible(true).delimiter(delimiter);
+    let mut rows = Vec::new();
+    for record in reader.from_reader(text.as_bytes()).records() {
+        let cell =
+            |cell: &str| cell.trim().trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ");
+        let row: Vec<_> = record?.iter().map(cell).collect();
+        if row.iter().any(|cell| !cell.is_empty()) {
+            rows.push(row);
+        }
+    }
+    Ok(rows)
+}
+
+pub fn read(path: &Path) -> Result<Vec<Enrolled>> {
+    let bytes = encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?);
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text =
+        text.with_context(|| format!("{} is not text in UTF-8; save it as \"CSV UTF-8\"", shown(path)))?;
+    let students = parse(&text).with_context(|| shown(path))?;
+    if students.is_empty() {
+        bail!("{} lists no student", shown(path));
+    }
+    Ok(students)
+}
+
+fn parse(text: &str) -> Result<Vec<Enrolled>> {
+    // The line of titles is the one of which most is understood, whatever stands above it.
+    let (mut table, mut found) = (Vec::<Vec<String>>::new(), None::<(usize, Columns)>);
+    let understood = |titles: &[String], columns: &Columns| {
+        (
+            columns.name.iter().any(|column| !columns.ids.contains(column)),
+            columns.ids.len() + columns.name.len(),
+            titles.len(),
+        )
+    };
+    for delimiter in *b",;\t|" {
+        let rows = rows(text, delimiter)?;
+        for (place, titles) in rows.iter().enumerate().take(TITLE_ROWS) {
+            if let Some(columns) = Columns::of(titles)
+                && found
+                    .as_ref()
+                    .is_none_or(|(at, best)| understood(titles, &columns) > understood(&table[*at], best))
+            {
+                table.clone_from(&rows);
+                found = Some((place, columns));
+            }
+        }
+    }
+    let Some((place, columns)) = found else {
+        bail!(
+            "no column is known; its first line needs a title such as `name`, or `first name` and `last name`, or `id`"
+        );
+    };
+
+    let mut students = Vec::new();
+    for row in table[place + 1..].iter().filter(|row| **row != table[place]) {
+        if row.iter().skip(table[place].len()).any(|cell| !cell.is_empty()) && table[place].len() > 1 {
+            bail!(
+                "the row \"{}\" has more cells than there are titles; put a name with a comma in quotes",
+                row.join(",")
+            );
+        }
+        let cells = |columns: &[usize]| -> Vec<_> {
+            columns
+                .iter()
+                .filter_map(|&column| row.get(column))
+                .filter(|cell| !cell.is_empty())
+                .cloned()
+                .collect()
+        };
+        let ids = cells(&columns.ids);
+        // In a list of one column, a comma is part of the name.
+        let name = if table[place].len() == 1 { row.join(", ") } else { cells(&columns.name).join(" ") };
+        let name = Some(name).filter(|name| !name.is_empty()).or(ids.first().cloned());
+        // Canvas has a row for the points of each assignment.
+        if let Some(name) = name.filter(|name| name != "Points Possible") {
+            students.push(Enrolled { name, ids });
+        }
+    }
+    Ok(students)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::parse;
+
+    #[test]
+    fn rosters_are_read_as_people_save_them() {
+        for text in [
+            "name,id\nAnn Lee,7\n",
+            "sep=;\nCourse 101;;\n\nSurname;First name;ID number\nLee; Ann ;7\n;;\n",
+            "ID\tFull Name\n7\t\"Ann\u{a0}Lee\"\n",
+            "Student,ID,Section\n    Points Possible,,\nAnn Lee,7,B\n",
+        ] {
+            let students = parse(text).unwrap();
+            let read: Vec<_> = students.iter().map(|it| (it.name.as_str(), it.ids.join(" "))).collect();
+            assert_eq!(read, [("Ann Lee", "7".into())], "{text}");
+        }
+        assert!(parse("Ann Lee,7\n").is_err() && parse("name,id\nLee, Ann,7\n").is_err());
+    }
+}

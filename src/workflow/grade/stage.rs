@@ -1,0 +1,62 @@
+//! Copying one program of a student's into a folder that holds nothing else, and hiding that folder afterwards.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::projects::SourceFile;
+use crate::cache::{Cache, Key, Shelf};
+use crate::files::{self, OnPath, shown};
+use crate::formats::programs;
+use crate::model::Source;
+use crate::model::cause::{Explanation, Remark, RunCause};
+use crate::model::results::Run;
+
+/// `files` start with the main one. The folder is named by its content, so grading again builds nothing.
+pub fn stage(files: &[&SourceFile], home: &Path, cache: &Cache) -> Result<Source> {
+    let holds_all = |folder: &&Path| files.iter().all(|file| Path::new(&file.plain_path).starts_with(folder));
+    let root = Path::new(&files[0].plain_path).ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
+    let names: Vec<_> = files
+        .iter()
+        .map(|file| files::relative(Path::new(&file.plain_path), root).unwrap_or_default())
+        .collect();
+
+    let mut key = Key::default();
+    key.add("hand-in").add_all(&names).add_all(files.iter().map(|file| &file.content));
+    let folder = match cache.find(Shelf::Data, &key.name()) {
+        Some(folder) => folder,
+        None => {
+            let folder = cache.temp_folder()?;
+            for (name, file) in names.iter().zip(files) {
+                let path = folder.path().join(name);
+                files::make_folder(files::parent(&path))?;
+                std::fs::write(&path, &file.content).on("copy", Path::new(&file.path))?;
+            }
+            cache.publish(folder.path(), Shelf::Data, &key.name())?
+        }
+    };
+    Ok(match &names[..] {
+        [only] => programs::plain(&folder.join(only), home),
+        _ => Source { entry: Some(names[0].clone()), ..programs::plain(&folder, home) },
+    })
+}
+
+fn folder_of(source: &Source) -> PathBuf {
+    if source.entry.is_some() { source.path.clone() } else { files::parent(&source.path).into() }
+}
+
+/// Makes its messages speak of the student's files by their own names, and leaves out advice for setters.
+pub fn tidy_messages(run: &mut Run, source: &Source) {
+    let folder = folder_of(source).join("");
+    let prefixes = [folder.display().to_string(), shown(&folder) + std::path::MAIN_SEPARATOR_STR];
+    let tidy = |text: &str| prefixes.iter().fold(text.to_owned(), |text, prefix| text.replace(prefix, ""));
+
+    run.cause = RunCause::Quoted(tidy(&run.cause.to_string()));
+    for test in run.tests.iter_mut().filter(|test| test.verdict.is_failure()) {
+        test.explanation.remarks.retain(|remark| !matches!(remark, Remark::Mend { .. }));
+        test.explanation = Explanation::from(tidy(&test.explanation.to_string()));
+        if let Some(evidence) = &mut test.evidence {
+            evidence.stderr = tidy(&evidence.stderr);
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Reading one student's sources into memory, through folders and zips, within that student's limits.
+//!
+//! Nothing is written while a zip is read, and no link is followed, so a hand-in reaches no other file.
+
+use std::collections::BTreeMap;
+use std::io::{Cursor, Read, Seek};
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use walkdir::WalkDir;
+use zip::ZipArchive;
+
+use super::download::{Archive, HandIn, Part, is_litter, path_in_zip};
+use crate::config::language::Languages;
+use crate::files::{self, TEXT_LIMIT};
+use crate::model::class::Note;
+use crate::model::test_names::without_txt;
+use crate::units::{MIB, show_size};
+use crate::walk::DEPTH_LIMIT;
+
+const SIZE_LIMIT: u64 = 256 * MIB;
+const FILE_LIMIT: usize = 10_000;
+const SOURCE_LIMIT: usize = 300;
+/// Of zips in zips, not counting the download.
+const ARCHIVE_DEPTH: usize = 3;
+
+pub const HEADERS: [&str; 6] = ["h", "hpp", "hh", "hxx", "inl", "tpp"];
+/// What tools make of a project, and the student did not write.
+const MADE_FOLDERS: [&str; 6] =
+    ["target", "node_modules", "venv", "site-packages", "CMakeFiles", "nbproject"];
+const MADE_FILES: [&str; 6] = ["class", "o", "obj", "pyc", "iml", "ilk"];
+
+#[derive(Default)]
+pub struct Unpacked {
+    /// By their paths, with headers.
+    pub sources: BTreeMap<String, Vec<u8>>,
+    /// The paths of all else.
+    pub others: Vec<String>,
+    pub notes: Vec<Note>,
+}
+
+struct Unpacker<'a> {
+    languages: &'a Languages,
+    unpacked: Unpacked,
+    size: u64,
+    files: usize,
+}
+
+/// The name by which its language is known: `sum.py` for `sum.PY`, or for `sum.py.txt` as Notepad saves it.
+pub fn source_name(name: &str, languages: &Languages) -> Option<String> {
+    let name = without_txt(name);
+    let (stem, extension) = name.rsplit_once('.')?;
+    let is_source = |name: &String| {
+        languages.of_file(Path::new(name)).is_some() || HEADERS.contains(&files::extension(Path::new(name)))
+    };
+    [name.into(), format!("{stem}.{}", extension.to_lowercase())].into_iter().find(is_source)
+}
+
+pub fn unpack(hand_in: &HandIn, archives: &mut [Archive], languages: &Languages) -> Unpacked {
+    let mut unpacker = Unpacker { languages, unpacked: Unpacked::default(), size: 0, files: 0 };
+    for (path, part) in &hand_in.parts {
+        match part {
+            Part::OnDisk(on_disk) => unpacker.take_from_disk(path, on_disk),
+            Part::InArchive { archive, entry } => {
+                unpacker.take_entry(path, &mut archives[*archive], *entry, 0)
+            }
+        }
+    }
+
+    let excess = if unpacker.files > FILE_LIMIT {
+        format!("{FILE_LIMIT} files")
+    } else if unpacker.unpacked.sources.len() > SOURCE_LIMIT {
+        format!("{SOURCE_LIMIT} source files")
+    } else {
+        return unpacker.unpacked;
+    };
+    // A part of it might hold an older version.
+    let note = Note::urgent(format!("nothing is graded: the hand-in has more than the limit of {excess}"));
+    Unpacked { notes: vec![note], ..Unpacked::default() }
+}
+
+fn below(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
+fn is_passed_over(path: &str) -> bool {
+    let mut folders = path.split('/').rev().skip(1);
+    is_litter(path)
+        || folders.any(|name| MADE_FOLDERS.contains(&name))
+        || MADE_FILES.contains(&files::extension(Path::new(path)))
+}
+
+impl Unpacker<'_> {
+    fn note_failure(&mut self, path: &str, result: Result<()>) {
+        if let Err(error) = result {
+            let name = if path.is_empty() { "the hand-in" } else { path };
+            self.unpacked.notes.push(Note::urgent(format!("{name} is not read: {error}")));
+        }
+    }
+
+    fn take_from_disk(&mut self, path: &str, root: &Path) {
+        let own_path = |found: &Path| below(path, &files::relative(found, root).unwrap_or_default());
+        let walk = WalkDir::new(root).follow_root_links(false).max_depth(DEPTH_LIMIT + 1).sort_by_file_name();
+        let is_wanted = |entry: &walkdir::DirEntry| {
+            !entry.file_type().is_dir() || !is_passed_over(&below(&own_path(entry.path()), "any"))
+        };
+        for entry in walk.into_iter().filter_entry(is_wanted) {
+            let path =
+                own_path(entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |it| it.path()));
+            let taken = match entry {
+                _ if self.files > FILE_LIMIT => return,
+                _ if is_passed_over(&path) => continue,
+                Err(error) => Err(error.into_io_error().map_or(anyhow!("it loops"), Into::into)),
+                Ok(entry) if entry.file_type().is_dir() && entry.depth() <= DEPTH_LIMIT => continue,
+                Ok(entry) if entry.depth() > DEPTH_LIMIT => {
+                    Err(anyhow!("it lies over {DEPTH_LIMIT} folders deep"))
+                }
+                Ok(entry) if !entry.file_type().is_file() => Err(anyhow!("it is a link, or no regular file")),
+                Ok(entry) => std::fs::File::open(entry.path())
+                    .and_then(|file| Ok((file.metadata()?.len(), file)))
+                    .map_err(Into::into)
+                    .and_then(|(size, mut file)| self.take(&path, size, &mut file, 0)),
+            };
+            self.note_failure(&path, taken);
+        }
+    }
+
+    /// `depth` counts the student's own zips around it.
+    fn take_entry(
+        &mut self,
+        path: &str,
+        archive: &mut ZipArchive<impl Read + Seek>,
+        entry: usize,
+        depth: usize,
+    ) {
+        if is_passed_over(path) || self.files > FILE_LIMIT {
+            return;
+        }
+        let taken = match archive.by_index(entry) {
+            Err(error) => Err(error.into()),
+            Ok(file) if file.is_dir() => Ok(()),
+            Ok(file) if file.is_symlink() => Err(anyhow!("it is a link")),
+            Ok(_) if !files::stays_below(path) => Err(anyhow!("its path leaves the zip")),
+            Ok(_) if path.split('/').count() > DEPTH_LIMIT => {
+                Err(anyhow!("it lies over {DEPTH_LIMIT} folders deep"))
+            }
+            Ok(mut file) => self.take(path, file.size(), &mut file, depth),
+        };
+        self.note_failure(path, taken);
+    }
+
+    fn take(&mut self, path: &str, size: u64, content: &mut dyn Read, depth: usize) -> Result<()> {
+        self.files += 1;
+        let is_zip = files::extension(Path::new(path)).eq_ignore_ascii_case("zip");
+        if !is_zip && source_name(files::name(Path::new(path)), self.languages).is_none() {
+            self.unpacked.others.push(path.into());
+            return Ok(());
+        }
+        if !is_zip && size > TEXT_LIMIT {
+            bail!("it is over the limit of {} for a source", show_size(TEXT_LIMIT));
+        }
+        if is_zip && depth == ARCHIVE_DEPTH {
+            bail!("zips in zips are opened only {ARCHIVE_DEPTH} deep");
+        }
+        self.check_room(size)?;
+        self.size += size;
+
+        let mut bytes = Vec::new();
+        content.take(size + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > size {
+            bail!("it is larger than it says");
+        }
+        if is_zip {
+            return self.take_archive(path, bytes, depth + 1);
+        }
+        // Two downloads may each have a file of this name.
+        let mut path = path.to_owned();
+        while self.unpacked.sources.get(&path).is_some_and(|earlier| *earlier != bytes) {
+            path = below("again", &path);
+        }
+        self.unpacked.sources.insert(path, bytes);
+        Ok(())
+    }
+
+    fn check_room(&self, size: u64) -> Result<()> {
+        if self.size.saturating_add(size) > SIZE_LIMIT {
+            bail!("it takes the hand-in past the limit of {}, unpacked", show_size(SIZE_LIMIT));
+        }
+        Ok(())
+    }
+
+    fn take_archive(&mut self, path: &str, bytes: Vec<u8>, depth: usize) -> Result<()> {
+        let mut archive = ZipArchive::new(Cursor::new(bytes))?;
+        let (mut entries, mut size) = (Vec::new(), 0u64);
+        for entry in 0..archive.len() {
+            let file = archive.by_index_raw(entry)?;
+            let name = below(path, &path_in_zip(file.name_raw()));
+            if !is_passed_over(&name) {
+                size = size.saturating_add(file.size());
+                entries.push((name, entry));
+            }
+        }
+        self.check_room(size)?;
+        for (name, entry) in entries {
+            self.take_entry(&name, &mut archive, entry, depth);
+        }
+        Ok(())
+    }
+}
