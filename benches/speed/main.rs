@@ -6,6 +6,8 @@
 #[cfg(target_os = "linux")]
 mod bench;
 #[cfg(target_os = "linux")]
+mod class;
+#[cfg(target_os = "linux")]
 mod crowds;
 #[cfg(target_os = "linux")]
 mod mutants;
@@ -24,8 +26,10 @@ fn main() {
         .chain(&crowds::ALL)
         .chain(&mutants::ALL)
         .chain(&seeds::ALL)
+        .chain(&class::ALL)
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
-    let tried = trials::ALL.iter().filter(|(name, _)| wanted.iter().any(|word| word == name));
+    let tried =
+        trials::ALL.iter().chain(&class::TRIALS).filter(|(name, _)| wanted.iter().any(|word| word == name));
     for (_, run) in timed.chain(tried) {
         run(&bench::Bench::new());
     }

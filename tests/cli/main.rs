@@ -20,6 +20,7 @@ mod discovery;
 mod events;
 mod explanations;
 mod export;
+mod grade;
 mod graders;
 mod growth;
 mod hand_ins;

@@ -140,6 +140,11 @@ impl Space {
         self
     }
 
+    pub fn link(&self, target: &str, name: &str) -> &Self {
+        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+        self
+    }
+
     pub fn test(&self, name: &str, input: &str, answer: &str) -> &Self {
         self.file(&format!("problems/p/tests/{name}.in"), input)
             .file(&format!("problems/p/tests/{name}.out"), answer)
