@@ -142,6 +142,35 @@ pub fn shell_word(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| visible(word), Into::into)
 }
 
+/// The words of a command as this platform's programs quote it. None if a quote is not closed.
+pub fn command_words(line: &str) -> Option<Vec<String>> {
+    if cfg!(windows) { windows_words(line) } else { shlex::split(line) }
+}
+
+/// There, a backslash is itself unless a quote follows.
+fn windows_words(line: &str) -> Option<Vec<String>> {
+    let (mut words, mut word) = (Vec::new(), None::<String>);
+    let (mut is_quoted, mut backslashes) = (false, 0);
+    for character in line.chars() {
+        if character.is_whitespace() && !is_quoted {
+            words.extend(word.take());
+        } else if character == '"' {
+            let word = word.get_or_insert_default();
+            word.truncate(word.len() - usize::div_ceil(backslashes, 2));
+            if backslashes % 2 == 1 {
+                word.push('"');
+            } else {
+                is_quoted = !is_quoted;
+            }
+        } else {
+            word.get_or_insert_default().push(character);
+        }
+        backslashes = if character == '\\' { backslashes + 1 } else { 0 };
+    }
+    words.extend(word);
+    (!is_quoted).then_some(words)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,6 +179,22 @@ mod tests {
     fn nothing_reaches_a_terminal_as_a_command() {
         assert_eq!(printable(b"\x1b[2J\xff\r\n"), "\\x1b[2J\\xff\\r\n");
         assert_eq!(visible("a\t\u{9b}\u{202e}\u{a0}木"), "a\\t\\u{9b}\\u{202e}\\u{a0}木");
+    }
+
+    #[test]
+    fn a_windows_command_keeps_its_backslashes() {
+        let line = r#"C:\rustc.exe --extern "a=C:\Ann O'Lee\liba.rlib" --cfg "feature=\"x\"" "C:\a b\\" """#;
+        let words = [
+            r"C:\rustc.exe",
+            "--extern",
+            r"a=C:\Ann O'Lee\liba.rlib",
+            "--cfg",
+            "feature=\"x\"",
+            r"C:\a b\",
+            "",
+        ];
+        assert_eq!(windows_words(line).unwrap(), words);
+        assert_eq!(windows_words("\"open"), None);
     }
 
     #[test]

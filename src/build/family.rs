@@ -13,8 +13,7 @@ pub enum CompilerFamily {
 
 impl CompilerFamily {
     pub fn of(compiler: &Toolchain) -> Self {
-        let name = compiler.name().trim_end_matches(".exe");
-        if name.split('-').any(|part| part == "rustc") {
+        if compiler.name().split('-').any(|part| part == "rustc") {
             Self::Rustc
         } else if is_c_compiler(&compiler.program) {
             Self::Gcc

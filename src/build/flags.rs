@@ -116,7 +116,7 @@ pub fn values_of<'a>(command: &[&'a String], option: &str) -> Vec<&'a str> {
 pub fn named_files(command: &[&String]) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for word in command.iter().skip(1) {
-        let parts = word.split(['=', ',', '@', ':']).map(Path::new);
+        let parts = word.split(|c| "=,@".contains(c) || (c == ':' && !cfg!(windows))).map(Path::new);
         paths.extend(parts.filter(|path| path.is_absolute() && path.is_file()).map(Path::to_owned));
     }
     for folder in values_of(command, "-L") {

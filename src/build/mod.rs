@@ -26,6 +26,7 @@ mod main_class;
 pub mod neighbours;
 mod outputs;
 mod plan;
+mod platform;
 mod precompiled;
 mod probe;
 mod program;

@@ -13,7 +13,7 @@ use super::program::Layout;
 use super::rust_files::RustFiles;
 use super::stage::Stage;
 use super::toolchain::Toolchain;
-use super::{BuildError, Builder, Profile, defines, edition, rust_text, standard};
+use super::{BuildError, Builder, Profile, defines, edition, platform, rust_text, standard};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
@@ -105,7 +105,13 @@ impl<'a> BuildPlan<'a> {
             }
             _ => {}
         }
+        if let Some(compiler) = compiler.as_ref().filter(|_| language.stock_compile) {
+            flags.extend(platform::stack_flags(compiler, family, source.rules.stack, &builder.cache));
+        }
         flags.extend(added_flags(builder, source, &language, profile, family));
+        if let Some(compiler) = &compiler {
+            platform::replace_sanitizers(&mut flags, compiler);
+        }
 
         let mut crates = None;
         if family == CompilerFamily::Rustc

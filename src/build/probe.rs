@@ -26,9 +26,15 @@ const PYTHON_SCRIPT: &str = "import os, site, sys; \
     print('user site:' + ('' if is_closed_venv else user_site)); \
     print('\\n'.join([sys.executable, sys.prefix, sys.base_prefix]))";
 
+/// Without what makes it a program on Windows, in either case.
+pub fn bare_name(program: &Path) -> &str {
+    let has_ending =
+        ["exe", "bat", "cmd"].iter().any(|ending| files::extension(program).eq_ignore_ascii_case(ending));
+    if has_ending { files::stem(program) } else { files::name(program) }
+}
+
 pub fn is_c_compiler(program: &Path) -> bool {
-    let mut parts = files::name(program).trim_end_matches(".exe").split('-');
-    parts.any(|part| ["gcc", "g++", "clang", "clang++", "cc", "c++"].contains(&part))
+    bare_name(program).split('-').any(|part| ["gcc", "g++", "clang", "clang++", "cc", "c++"].contains(&part))
 }
 
 /// The programs that can be asked.
@@ -43,13 +49,13 @@ pub enum ToolchainProbe {
 
 impl ToolchainProbe {
     pub fn for_program(program: &Path) -> Option<Self> {
-        let name = files::name(program).trim_end_matches(".exe");
+        let name = bare_name(program);
         let without_version = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         match without_version {
             "rustc" => Some(Self::Rustc),
             "go" => Some(Self::Go),
             "java" => Some(Self::Java),
-            "python" | "pypy" => Some(Self::Python),
+            "python" | "pypy" | "py" => Some(Self::Python),
             "node" | "nodejs" => Some(Self::Node),
             _ => None,
         }
@@ -76,7 +82,8 @@ impl ToolchainProbe {
             Self::Python => {
                 // Python 2 has neither `-I` nor `base_prefix`.
                 let old_script = "import sys; print(sys.executable)";
-                let answer = ask(&["-I", "-c", PYTHON_SCRIPT]).or_else(|_| ask(&["-c", old_script]))?;
+                let answer =
+                    ask(&["-I", "-X", "utf8", "-c", PYTHON_SCRIPT]).or_else(|_| ask(&["-c", old_script]))?;
                 let marked = answer.strip_prefix("user site:").and_then(|rest| rest.split_once('\n'));
                 let (user_site, paths) = marked.unwrap_or(("", &answer));
                 Ok(Installation { user_site: user_site.trim().into(), ..from_lines(paths)? })

@@ -72,6 +72,13 @@ pub fn explain(plan: &BuildPlan, slot: &mut Slot, mut message: String) -> BuildE
     if let Some(lack) = missing_library(plan, &message) {
         return BuildError::unavailable(lack);
     }
+    if message.contains("'bits/stdc++.h' file not found") {
+        return BuildError::unavailable(
+            "bits/stdc++.h is GCC's own header, and this compiler is clang. Install GCC, on macOS with `brew install gcc`, \
+             and it will be used; or include the standard headers by their names"
+                .into(),
+        );
+    }
     // A compiler that was stopped would only be stopped again.
     if message.starts_with("the compiler ") || plan.source.mutant.is_some() {
         return BuildError::Rejected(message);

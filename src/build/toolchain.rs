@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::BuildError;
 use super::linked::Linked;
-use super::probe::{Installation, ToolchainProbe, is_c_compiler};
+use super::probe::{Installation, ToolchainProbe, bare_name, is_c_compiler};
 use super::user_paths::UserPaths;
 use crate::cache::{Cache, Key, stamp};
 use crate::files;
@@ -36,6 +36,8 @@ const SELECTING_FILES: [&str; 9] = [
     "mise.toml",
     ".mise.toml",
 ];
+/// Homebrew keeps `g++` for Apple's clang, and adds a version to its own.
+const HOMEBREW_VERSIONS: std::ops::RangeInclusive<u32> = 11..=20;
 /// In the user's home folder.
 const SELECTING_HOME_FILES: [&str; 3] =
     [".tool-versions", ".config/mise/config.toml", ".volta/tools/user/platform.json"];
@@ -94,8 +96,13 @@ impl Toolchain {
         std::iter::once(&self.program).chain(&self.linked.helpers).map(|program| files::parent(program))
     }
 
+    /// Empty unless it is rustc.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
     pub fn name(&self) -> &str {
-        files::name(&self.program)
+        bare_name(&self.program)
     }
 
     /// What it needs to read. Of a prefix that holds other things too, that is only the usual folders.
@@ -127,13 +134,29 @@ pub fn locate(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain, Bu
     Ok(toolchain)
 }
 
+/// Windows and macOS come with stubs that only tell how to install a language, so a program that fails is passed over.
 fn find_installed(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain, BuildError> {
     let name = names.split('|').next().unwrap_or(names);
-    let found = find_on_path(names).ok_or_else(|| BuildError::Unavailable {
+    let mut first_failure = None;
+    for found in on_path(names) {
+        // A version manager fails if it lacks the version that the user has chosen, and no other will do.
+        let is_chosen = is_shim(&found) || ToolchainProbe::for_program(&found) == Some(ToolchainProbe::Rustc);
+        match installed_as(name, files::absolute(&found)?, folder, cache) {
+            Err(error) if !is_chosen => first_failure = first_failure.or(Some(error)),
+            result => return result,
+        }
+    }
+    Err(first_failure.unwrap_or_else(|| BuildError::Unavailable {
         reason: format!("`{name}` was not found"),
         remedy: Some("install it, or name another under [languages] in judge.toml"),
-    })?;
-    let found = files::absolute(&found)?;
+    }))
+}
+
+fn is_shim(program: &Path) -> bool {
+    files::name(files::parent(program)) == "shims"
+}
+
+fn installed_as(name: &str, found: PathBuf, folder: &Path, cache: &Cache) -> Result<Toolchain, BuildError> {
     let Some(probe) = ToolchainProbe::for_program(&found) else {
         return Ok(Toolchain::new(Installation { program: found, ..Installation::default() }));
     };
@@ -153,8 +176,7 @@ fn find_installed(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain
 
     // Nobody can tell what a home-made wrapper script consults, so that is asked every time.
     let is_script = files::read_head(&found, 2).is_ok_and(|head| head == b"#!");
-    let is_shim = files::name(files::parent(&found)) == "shims";
-    if !is_script || is_shim {
+    if !is_script || is_shim(&found) {
         cache.write_note(&note, &toolchain)?;
     }
     Ok(toolchain)
@@ -168,12 +190,30 @@ fn rustup_pin(folder: &Path) -> Option<String> {
     Some(format!("\n{file} chooses the toolchain; with RUSTUP_TOOLCHAIN=stable, that one is used instead"))
 }
 
-fn find_on_path(names: &str) -> Option<PathBuf> {
+/// The names to look for on the PATH, the best first.
+fn candidates(names: &str, is_macos: bool) -> Vec<String> {
+    let mut candidates = Vec::new();
+    for name in names.split('|') {
+        if name == "g++" && is_macos {
+            candidates.extend(HOMEBREW_VERSIONS.rev().map(|version| format!("g++-{version}")));
+        }
+        // Elsewhere, other programs have the name of Windows's launcher.
+        if name != "py" || cfg!(windows) || names == "py" {
+            candidates.push(name.into());
+        }
+    }
+    candidates
+}
+
+fn on_path(names: &str) -> impl Iterator<Item = PathBuf> {
     // A compiler cache would need to write outside the sandbox, and this judge has a cache of its own.
     let is_ccache =
         |path: &Path| std::fs::read_link(path).is_ok_and(|target| files::name(&target) == "ccache");
-    let mut candidates = names.split('|').flat_map(|name| which::which_all(name).into_iter().flatten());
-    candidates.find(|path| !is_ccache(path))
+    let names = candidates(names, cfg!(target_os = "macos"));
+    names
+        .into_iter()
+        .flat_map(|name| which::which_all(name).into_iter().flatten())
+        .filter(move |path| !is_ccache(path))
 }
 
 /// Names all that the proxy at `found` may consult when it is asked in `folder`.
@@ -205,4 +245,16 @@ fn selecting_files(found: &Path, folder: &Path) -> Vec<PathBuf> {
         paths.extend(SELECTING_FILES.map(|name| ancestor.join(name)));
     }
     paths
+}
+
+#[cfg(test)]
+mod tests {
+    use super::candidates;
+
+    #[test]
+    fn on_a_mac_the_newest_gnu_compiler_comes_first() {
+        let names = candidates("g++|clang++", true);
+        assert_eq!([&names[..2], &names[names.len() - 2..]].concat(), ["g++-20", "g++-19", "g++", "clang++"]);
+        assert_eq!(candidates("g++|clang++", false), ["g++", "clang++"]);
+    }
 }

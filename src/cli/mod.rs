@@ -12,6 +12,7 @@ mod flags;
 mod generate;
 mod grade;
 mod harden;
+mod help;
 mod history;
 mod list;
 mod listen;
@@ -27,7 +28,7 @@ mod verify;
 
 use anyhow::{Result, bail};
 use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::cancel;
 use crate::engine::task::{replay, tester};
@@ -42,6 +43,8 @@ use crate::report::{ExitStatus, present};
     after_help = "\
 Example:
   judge init --examples && judge run q58
+
+`judge help COMMAND` has a command's flags and examples.
 
 Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted"
 )]
@@ -87,12 +90,12 @@ enum Command {
         after_help = "Examples:\n  judge bundle a.rs -o submit.rs\n  judge bundle a.cpp --site codeforces > submit.cpp"
     )]
     Bundle(bundle::Args),
-    /// Measure solutions and propose a time limit, or predict how their time grows
+    /// Propose a time limit, or predict how time grows with the input
     #[command(
         after_help = "Examples:\n  judge time q58 --write\n  judge time a.rs --growth 200000 --generator gen.py"
     )]
     Time(time::Args),
-    /// List an optimisation problem's stored runs, compare two, or get a source back
+    /// List and compare the stored runs of an optimisation problem
     #[command(
         after_help = "Examples:\n  judge history tour\n  judge history tour --compare 1 2\n  judge history tour --source 1 > old.rs"
     )]
@@ -106,7 +109,7 @@ enum Command {
     /// Check that problems are sound
     #[command(after_help = "Example:\n  judge verify q58")]
     Verify(verify::Args),
-    /// Find wrong programs that pass every test, and the tests that catch them
+    /// Find wrong programs that pass, and the tests that catch them
     #[command(
         after_help = "Examples:\n  judge harden semi-magic\n  judge harden contest/hello --write --duration 2m"
     )]
@@ -119,7 +122,7 @@ enum Command {
     /// Receive problems from the Competitive Companion browser extension
     #[command(after_help = "Example:\n  judge listen --lang cpp")]
     Listen(listen::Args),
-    /// Grade a class: a gradebook, and feedback that gives no hidden test away
+    /// Grade a class into a gradebook and feedback for each student
     #[command(
         after_help = "Examples:\n  judge grade moodle.zip --out marks --roster class.csv\n  judge grade hand-ins --out marks --problem sum"
     )]
@@ -170,10 +173,12 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
 }
 
 fn parse() -> Result<Command> {
-    let error = match Cli::try_parse() {
-        Ok(cli) => return Ok(cli.command),
-        Err(error) => error,
-    };
+    let error =
+        match help::grouped(Cli::command()).try_get_matches().and_then(|found| Cli::from_arg_matches(&found))
+        {
+            Ok(cli) => return Ok(cli.command),
+            Err(error) => error,
+        };
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some(word) = args.iter().find(|word| word.to_str().is_none()) {
         bail!("the name {} is not UTF-8; rename it", word.display());
@@ -202,10 +207,12 @@ mod tests {
     use clap::CommandFactory;
 
     #[test]
-    fn every_command_has_an_example_that_parses() {
+    fn every_command_is_in_one_group_and_has_an_example_that_parses() {
         let cli = super::Cli::command();
         cli.clone().debug_assert();
+        let listing = super::help::grouped(cli.clone()).render_help().to_string();
         for command in cli.get_subcommands() {
+            assert_eq!(listing.matches(&format!("\n  {} ", command.get_name())).count(), 1);
             let help = command.get_after_help().unwrap().to_string();
             let examples: Vec<_> =
                 help.lines().filter_map(|line| line.find("judge ").map(|at| &line[at..])).collect();

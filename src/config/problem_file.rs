@@ -54,9 +54,11 @@ impl Rules {
         }
         let stated = problem.provided.rules.site;
         problem.provided.rules.site = self.site.or(stated);
+        problem.provided.rules.stack = Some(problem.limits.memory);
         let solutions = problem.solutions.iter_mut().map(|solution| &mut solution.source);
         for source in solutions.chain(&mut problem.authoring.reference) {
             source.rules.site = self.site.or(source.rules.site).or(stated);
+            source.rules.stack = Some(problem.limits.memory);
         }
         let of_tests = problem.tests.iter_mut().map(|test| &mut test.options);
         for options in of_tests.chain([&mut problem.test_options]) {

@@ -65,6 +65,10 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
         add_excerpts(attempt, &outcome, &output, &mut evidence)?;
         result.evidence = Some(Box::new(evidence));
     }
+    if outcome.memory.is_none() && attempt.runnable.program.outputs.is_none() && !result.verdict.is_failure()
+    {
+        result.explanation.remarks.push(Remark::MemoryUnknown);
+    }
     if attempt.verbose {
         result.printed = Some(Box::new(printed(attempt, &outcome, &output)?));
     }

@@ -63,15 +63,20 @@ impl Ceilings {
         /// No program is allowed a larger one.
         const LARGEST_FILE: u64 = 4 * crate::units::GIB;
 
+        // Only Linux counts threads among them.
+        let most_processes =
+            if cfg!(target_os = "linux") { super::THREAD_LIMIT } else { super::PROCESS_LIMIT };
         let below = |resource, bound: u64| Some(limit!(resource).rlim_cur).filter(|&limit| limit < bound);
         let finite = |resource| below(resource, libc::RLIM_INFINITY);
         Self {
-            stack: Some(limit!(libc::RLIMIT_STACK).rlim_max).filter(|&limit| limit != libc::RLIM_INFINITY),
+            // macOS lets nobody raise it, and does not hold a stack from the linker to it.
+            stack: Some(limit!(libc::RLIMIT_STACK).rlim_max)
+                .filter(|&limit| limit != libc::RLIM_INFINITY && !cfg!(target_vendor = "apple")),
             reservation: [libc::RLIMIT_AS, libc::RLIMIT_DATA].into_iter().filter_map(finite).min(),
             file_size: below(libc::RLIMIT_FSIZE, LARGEST_FILE + 1),
             cpu: finite(libc::RLIMIT_CPU).map(Duration::from_secs),
             open_files: below(libc::RLIMIT_NOFILE, USUAL_OPEN_FILES),
-            processes: below(libc::RLIMIT_NPROC, 2 * super::THREAD_LIMIT as u64),
+            processes: below(libc::RLIMIT_NPROC, 2 * most_processes as u64),
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Missing {
 impl Isolation {
     pub(super) fn of_portable_runner() -> Self {
         let missing = Missing {
-            cause: "the portable runner cannot isolate programs or stop them at the memory limit".into(),
+            cause: "the portable runner cannot isolate programs".into(),
             effect: "programs have all of your rights",
             remedy: "only the native runner on Linux can",
             is_hole: true,

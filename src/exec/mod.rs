@@ -150,7 +150,7 @@ pub struct RunOutcome {
     /// The part of it that was spent in the kernel.
     pub kernel_cpu: Option<Duration>,
     pub wall: Duration,
-    /// Peak resident bytes.
+    /// Peak resident bytes; none where the platform cannot tell.
     pub memory: Option<u64>,
     /// Only its start and its end, if it was long.
     pub stderr: Vec<u8>,
@@ -210,7 +210,7 @@ pub enum RunnerKind {
     /// The best that this platform has
     #[default]
     Native,
-    /// Plain process control: no sandbox, and no memory limit while a program runs
+    /// The one for macOS and Windows, which has no sandbox
     Portable,
 }
 

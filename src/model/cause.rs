@@ -162,6 +162,8 @@ pub enum Remark {
         is_stderr: bool,
         language: String,
     },
+    /// The system gave no figure, so the limit was not checked.
+    MemoryUnknown,
     PassedOnRerun,
     /// A line of a stored result, whose facts are no longer at hand.
     Stored {

@@ -276,6 +276,10 @@ impl TestResult {
         }
     }
 
+    pub fn lacks_memory_figure(&self) -> bool {
+        self.wall_ms.is_some() && self.memory_kib.is_none()
+    }
+
     /// The time that was held against the limit.
     pub fn time_ms(&self) -> Option<f64> {
         self.cpu_ms.or(self.wall_ms)

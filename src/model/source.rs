@@ -122,6 +122,8 @@ pub struct BuildRules {
     pub newest_cpp: bool,
     /// The program's own files and those laid over them are in its working folder.
     pub files_in_working_folder: bool,
+    /// Its problem's memory limit, for platforms whose linker sets the stack.
+    pub stack: Option<u64>,
     /// A Cargo package that is known to load no library, and so may be linked statically.
     pub is_self_contained: bool,
 }

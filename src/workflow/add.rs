@@ -23,6 +23,7 @@ use crate::model::dialogue::Turn;
 use crate::model::events::Events;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
+use crate::text;
 use crate::units::{GIB, show_size};
 
 const SIZE_LIMIT: u64 = GIB;
@@ -302,7 +303,7 @@ fn read(path: &Path, events: &Events) -> Result<Vec<u8>> {
 }
 
 fn editor() -> Option<Vec<String>> {
-    let commands = ["VISUAL", "EDITOR"].map(|name| shlex::split(&std::env::var(name).ok()?));
+    let commands = ["VISUAL", "EDITOR"].map(|name| text::command_words(&std::env::var(name).ok()?));
     commands.into_iter().flatten().find(|words| !words.is_empty())
 }
 

@@ -199,7 +199,7 @@ fn mistakes_are_named_and_a_broken_problem_does_not_stop_the_others() {
     space.run("run p -t 9").exits(2).says("no test matches");
     space.file("solutions/p/odd.rs", format!("\n// judge: expect WRONG\n{}", printing("4")));
     space.json("run p").exits(2).runs("AC JE").says("odd.rs:2: unknown verdict `WRONG`");
-    std::os::unix::fs::symlink("gone", space.path("problems/p/tests/2.in")).unwrap();
+    space.link("gone", "problems/p/tests/2.in");
     space.run("run p").exits(2).says("cannot read problems/p/tests/2.in");
 }
 

@@ -1,5 +1,8 @@
 //! Tests through the real binary, each in a workspace and with a cache of its own.
-#![cfg(target_os = "linux")]
+//!
+//! They compile everywhere. Those that need Linux's own calls or files exist only there, and `platform` holds what
+//! every system must pass.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
 
 mod accept;
 mod advice;
@@ -7,6 +10,7 @@ mod architecture;
 mod builds;
 mod bundle;
 mod bundled;
+#[cfg(target_os = "linux")]
 mod cache_damage;
 mod cases;
 mod checkers;
@@ -25,27 +29,36 @@ mod graders;
 mod growth;
 mod hand_ins;
 mod harden;
+#[cfg(target_os = "linux")]
 mod hot_lines;
 mod icpc;
 mod identity;
+#[cfg(target_os = "linux")]
 mod installations;
 mod interaction;
+#[cfg(target_os = "linux")]
 mod kernels;
 mod languages;
+#[cfg(target_os = "linux")]
 mod limits;
 mod listen;
+#[cfg(target_os = "linux")]
 mod machine;
 mod manual;
 mod optimisation;
 mod output_only;
 mod package_builds;
+#[cfg(target_os = "linux")]
 mod package_links;
 mod packages;
+mod platform;
 mod polygon;
 mod release;
 mod reports;
 mod rounds;
+#[cfg(target_os = "linux")]
 mod sandbox;
+#[cfg(target_os = "linux")]
 mod scheduling;
 mod setting;
 mod sites;

@@ -51,11 +51,7 @@ fn a_zip_a_folder_elsewhere_and_a_program_are_solutions_too() {
 fn a_link_to_the_answer_is_no_output() {
     let space = started();
     space.remove("solutions/p/outputs/1.out");
-    std::os::unix::fs::symlink(
-        space.path("problems/p/tests/main/1.out"),
-        space.path("solutions/p/outputs/1.out"),
-    )
-    .unwrap();
+    space.link(space.path("problems/p/tests/main/1.out"), "solutions/p/outputs/1.out");
     space.json("run p").tests("WA AC");
 }
 

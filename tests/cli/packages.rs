@@ -77,7 +77,7 @@ fn a_syntax_error_in_any_file_of_a_submission_is_ce() {
         ]);
         with_tests(&space, &[("secret/1", "", "3")]);
         // The one link that may lead outside.
-        std::os::unix::fs::symlink("../all.pdf", space.file("all.pdf", "").path("p/problem.pdf")).unwrap();
+        space.file("all.pdf", "").link("../all.pdf", "p/problem.pdf");
         space.json("run p").exits(0).runs("AC CE").says("other.js");
         std::fs::remove_file(space.path("all.pdf")).unwrap();
         space.json("run p").exits(0).runs("AC CE");
@@ -97,8 +97,8 @@ fn legacy_groups_score_by_their_flags_or_by_a_grader() {
         ("submissions/partially_accepted/b.rs", &right_below(5)),
     ]);
     with_tests(&space, &[("sample/1", "9 9", "18"), ("secret/a/1", "1 1", "2"), ("secret/b/1", "7 7", "14")]);
-    std::os::unix::fs::symlink("../a/1.in", space.path("p/data/secret/b/2.in")).unwrap();
-    std::os::unix::fs::symlink("../a/1.ans", space.path("p/data/secret/b/2.ans")).unwrap();
+    space.link("../a/1.in", "p/data/secret/b/2.in");
+    space.link("../a/1.ans", "p/data/secret/b/2.ans");
     space.json("run p").exits(0).omits("unknown flag").has("/runs", "score", "100.0 40.0").has(
         "/runs/1/tests",
         "verdict",
@@ -346,7 +346,6 @@ fn what_leaves_a_package_or_is_too_large_or_not_supported_is_refused_by_name() {
     ] {
         space.file("p/problem.yaml", yaml).run("run p").exits(2).says(cause);
     }
-    std::os::unix::fs::symlink(space.file("secret", "").path("secret"), space.path("p/data/secret/2.in"))
-        .unwrap();
+    space.link(space.file("secret", "").path("secret"), "p/data/secret/2.in");
     space.run("run p").exits(2).says("the link data/secret/2.in leaves the package");
 }

@@ -8,13 +8,18 @@ use std::sync::{Mutex, Once};
 /// What each test lacked, by the test's name.
 static MISSING: Mutex<BTreeMap<String, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
 
+#[allow(unsafe_code)]
+unsafe extern "C" {
+    fn atexit(function: extern "C" fn()) -> i32;
+}
+
 /// Notes that the current test leaves out some or all of its checks, because `what` is missing.
 pub fn note_missing(what: &str) {
     static REGISTER: Once = Once::new();
     REGISTER.call_once(|| {
         // SAFETY: `print_list` is a plain function, and needs nothing that is torn down before exit.
         #[allow(unsafe_code)]
-        let status = unsafe { libc::atexit(print_list) };
+        let status = unsafe { atexit(print_list) };
         assert_eq!(status, 0, "the list of skipped tests cannot be printed");
     });
 

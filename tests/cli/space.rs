@@ -2,6 +2,10 @@
 
 use std::fs;
 use std::io::Write;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -50,6 +54,12 @@ fn is_there(what: &str, found: bool) -> bool {
 
 pub fn binary() -> PathBuf {
     std::env::var_os("JUDGE_TEST_BINARY").map_or(env!("CARGO_BIN_EXE_judge").into(), PathBuf::from)
+}
+
+/// The PATH, with a folder in front.
+pub fn path_after(folder: &Path) -> std::ffi::OsString {
+    let path = std::env::var_os("PATH").unwrap();
+    std::env::join_paths(std::iter::once(folder.into()).chain(std::env::split_paths(&path))).unwrap()
 }
 
 #[track_caller]
@@ -136,12 +146,13 @@ impl Space {
 
     pub fn script(&self, name: &str, text: &str) -> &Self {
         self.file(name, format!("#!/bin/sh\n{text}\n"));
+        #[cfg(unix)]
         fs::set_permissions(self.path(name), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
         self
     }
 
-    pub fn link(&self, target: &str, name: &str) -> &Self {
-        std::os::unix::fs::symlink(target, self.path(name)).unwrap();
+    pub fn link(&self, target: impl AsRef<Path>, name: &str) -> &Self {
+        symlink(target, self.path(name)).unwrap();
         self
     }
 
@@ -171,7 +182,7 @@ impl Space {
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = format!("{}:{}", binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = path_after(binary().parent().unwrap());
         command.current_dir(self.path("")).env("PATH", path).env("JUDGE_CACHE_DIR", self.cache());
         command.env("XDG_CONFIG_HOME", self.outer.path().join("config"));
         for name in ["COLUMNS", "NO_COLOR", "CLICOLOR_FORCE", "JUDGE_RUNNER", "EDITOR", "VISUAL"] {

@@ -14,6 +14,7 @@ use crate::cache::Key;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
 use crate::model::site::Site;
+use crate::text::command_words;
 
 const PACKAGE_NAME: &str = "judge_crates";
 /// Holds a line `name=file` for each crate.
@@ -195,7 +196,9 @@ fn logged_rustc_command(target: &Path) -> Result<Vec<String>> {
     let log = fs::read_to_string(target.join(LOG_FILE)).on("read", target)?;
     let crate_flag = format!("--crate-name {PACKAGE_NAME} ");
     let line = log.lines().rfind(|line| line.contains(&crate_flag));
-    line.and_then(|line| shlex::split(&line.replace('`', ""))).context("cargo did not show its command")
+    // In Git Bash, cargo quotes as on Unix.
+    let split = if std::env::var_os("MSYSTEM").is_some() { shlex::split } else { command_words };
+    line.and_then(|line| split(&line.replace('`', ""))).context("cargo did not show its command")
 }
 
 fn rustc_flags(folder: &Path) -> Result<Vec<String>> {

@@ -11,7 +11,7 @@ use super::manifest::{binary_flag, sharing_folder};
 use crate::build::family::CompilerFamily;
 use crate::build::inputs::Inputs;
 use crate::build::program::{Layout, WARNINGS_FILE, search_path};
-use crate::build::{BuildError, Builder, Profile, Program, defines, static_link};
+use crate::build::{BuildError, Builder, Profile, Program, defines, platform, static_link};
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath, shown};
@@ -29,6 +29,7 @@ impl Builder {
         let rustc = self.toolchain("rustc", package)?;
         let checked = profile.has_checks();
         let mut flags = defines::cfg_flags(source, true);
+        flags.extend(platform::stack_flags(&rustc, CompilerFamily::Rustc, source.rules.stack, &self.cache));
         // Only the binary gets line tables, so that the crates need not be built again.
         if profile == Profile::Sampled {
             flags.extend(CompilerFamily::Rustc.line_table_flags().iter().map(|flag| flag.to_string()));

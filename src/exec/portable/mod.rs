@@ -1,5 +1,5 @@
-//! The runner for every platform, on std and wait-timeout. It enforces the wall and output limits,
-//! and reports whatever usage the platform gives.
+//! The runner for macOS, other Unix and Windows, with a file for each's own calls. It watches a program
+//! from the judge itself, and has no sandbox.
 
 #[cfg(unix)]
 mod unix;
@@ -22,41 +22,56 @@ use super::{Attachments, Exit, RunOutcome, RunSpec, Spool, Stop, Stopwatch};
 use crate::sync::lock;
 use crate::text::last_lines;
 #[cfg(unix)]
-use unix as platform;
+use unix::Running;
 #[cfg(windows)]
-use windows as platform;
+use windows::Running;
 
 const TICK: Duration = Duration::from_millis(10);
 const PROBE_DEADLINE: Duration = Duration::from_secs(60);
+/// Windows's STATUS_STACK_OVERFLOW.
+const STACK_OVERFLOW: Exit = Exit::Code(0xC000_00FD_u32 as i32);
+
+/// None where the system does not tell.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    cpu: Option<Duration>,
+    memory: Option<u64>,
+}
+
+impl Usage {
+    fn max(self, other: Self) -> Self {
+        Self { cpu: self.cpu.max(other.cpu), memory: self.memory.max(other.memory) }
+    }
+}
 
 pub fn run(spec: &RunSpec, attached: &Attachments) -> Result<RunOutcome> {
     let mut command = Command::new(&spec.command[0]);
     command.args(&spec.command[1..]).envs(spec.env.iter().cloned()).current_dir(&spec.folder);
     command.stdin(attached.stdin.file().try_clone()?).stdout(attached.stdout.file().try_clone()?);
     command.stderr(Stdio::piped());
-    platform::prepare(&mut command, spec);
 
-    let meter = platform::Meter::start();
     let started = Instant::now();
-    let stopwatch = Stopwatch::start();
-    let mut child = command.spawn().with_context(|| format!("cannot start {}", spec.command[0]))?;
+    let mut running =
+        Running::start(&mut command, spec).with_context(|| format!("cannot start {}", spec.command[0]))?;
     // It holds copies of the streams, which would keep a pipe open.
     drop(command);
     if let Some(ids) = attached.pid {
-        ids.own.store(child.id(), Ordering::Relaxed);
+        ids.own.store(running.child.id(), Ordering::Relaxed);
     }
-    let stderr = StderrReader::start(&mut child)?;
 
-    let (status, mut stopped) = wait_within_limits(&mut child, spec, attached, stopwatch)?;
+    let mut seen = Usage::default();
+    let watched = StderrReader::start(&mut running.child)
+        .and_then(|stderr| Ok((stderr, watch(&mut running, spec, attached, &mut seen)?)));
     let wall = started.elapsed();
-    platform::end_group(&child);
+    let (exit, usage) = running.end()?;
+    let (stderr, stopped) = watched?;
 
-    let (cpu, memory) = meter.finish(&child);
-    if stopped == Some(Stop::Wall) && cpu.is_some_and(|cpu| cpu < wall / 20) {
-        stopped = Some(Stop::Idle);
-    }
-    let exit = exit_of(status);
-    let left_files = scratch_used(spec).is_some();
+    let Usage { cpu, memory } = seen.max(usage);
+    let stopped = match stopped {
+        Some(Stop::Wall) if cpu.is_some_and(|cpu| cpu < wall / 20) => Some(Stop::Idle),
+        None if exit == STACK_OVERFLOW && memory > Some(spec.limits.memory / 10 * 9) => Some(Stop::Stack),
+        stopped => stopped,
+    };
     Ok(RunOutcome {
         exit,
         stopped,
@@ -66,36 +81,36 @@ pub fn run(spec: &RunSpec, attached: &Attachments) -> Result<RunOutcome> {
         memory,
         stderr: stderr.finish(),
         denied: None,
-        left_files,
+        left_files: scratch_used(spec).is_some(),
     })
 }
 
-/// Waits until the program exits, or kills it and says why.
-fn wait_within_limits(
-    child: &mut Child,
+/// Returns when the program has exited, or with the reason why it must be stopped.
+fn watch(
+    running: &mut Running,
     spec: &RunSpec,
     attached: &Attachments,
-    mut stopwatch: Stopwatch,
-) -> Result<(ExitStatus, Option<Stop>)> {
-    loop {
-        let status = child.wait_timeout(TICK)?;
-        let elapsed = stopwatch.elapsed();
-        if let Some(status) = status {
-            return Ok((status, exceeded_size_limit(spec, attached)));
-        }
-
+    seen: &mut Usage,
+) -> Result<Option<Stop>> {
+    let mut stopwatch = Stopwatch::start();
+    while !running.exits_within(TICK)? {
+        *seen = seen.max(running.usage());
         let stop = if attached.cancel.is_raised() {
             Some(Stop::Cancelled)
-        } else if elapsed > spec.limits.wall {
+        } else if seen.memory > Some(spec.limits.memory) {
+            Some(Stop::Memory)
+        } else if seen.cpu >= Some(spec.limits.cpu) {
+            Some(Stop::Cpu)
+        } else if stopwatch.elapsed() > spec.limits.wall {
             Some(Stop::Wall)
         } else {
             exceeded_size_limit(spec, attached)
         };
         if stop.is_some() {
-            _ = child.kill();
-            return Ok((child.wait()?, stop));
+            return Ok(stop);
         }
     }
+    Ok(exceeded_size_limit(spec, attached))
 }
 
 fn exceeded_size_limit(spec: &RunSpec, attached: &Attachments) -> Option<Stop> {
@@ -113,14 +128,6 @@ fn scratch_used(spec: &RunSpec) -> Option<u64> {
     if spec.folder_is_scratch { scratch_size(&spec.folder) } else { None }
 }
 
-fn exit_of(status: ExitStatus) -> Exit {
-    #[cfg(unix)]
-    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return Exit::Signal(signal);
-    }
-    Exit::Code(status.code().unwrap_or(-1))
-}
-
 /// Runs a trusted probe, such as `rustc --print sysroot`, and returns its stdout, or else its stderr.
 pub fn capture(command: &mut Command) -> Result<String> {
     run_probe(command).map_err(naming_limits)
@@ -131,14 +138,12 @@ fn run_probe(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     command.stdin(Stdio::null()).stdout(output.file().try_clone()?).stderr(Stdio::piped());
 
-    // Tells the meters of other runs that this child's usage is mixed into theirs.
-    let _meter = platform::Meter::start();
     let mut child = command.spawn().with_context(|| format!("cannot start {name}"))?;
-    let stderr = StderrReader::start(&mut child)?;
-    let Some(status) = wait_for_probe(&mut child)? else {
-        if child.kill().is_ok() {
-            _ = child.wait();
-        }
+    let waited = StderrReader::start(&mut child).and_then(|stderr| Ok((stderr, wait_for_probe(&mut child)?)));
+    if !matches!(waited, Ok((_, Some(_)))) && child.kill().is_ok() {
+        _ = child.wait();
+    }
+    let (stderr, Some(status)) = waited? else {
         bail!("{name} did not answer within {} s", PROBE_DEADLINE.as_secs());
     };
 
@@ -168,7 +173,6 @@ struct StderrReader {
 }
 
 impl StderrReader {
-    /// Ends the child if it cannot be read.
     fn start(child: &mut Child) -> Result<Self> {
         let kept = Arc::<Mutex<HeadAndTail>>::default();
         let (alive, ended) = mpsc::channel();
@@ -181,9 +185,6 @@ impl StderrReader {
                 }
                 drop(alive);
             });
-            if started.is_err() && child.kill().is_ok() {
-                _ = child.wait();
-            }
             started.context("cannot start a thread")?;
         }
         Ok(Self { kept, ended })

@@ -1,31 +1,96 @@
-//! Limits and usage figures on Unix.
+//! A running program on macOS and other Unix: a process group, and `wait4` for its own figures.
 
+use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::exec::{RunSpec, stack_ceiling};
+use super::Usage;
+use crate::exec::{Exit, RunSpec, cpu_time};
 
-static STARTED: AtomicUsize = AtomicUsize::new(0);
-static FINISHED: AtomicUsize = AtomicUsize::new(0);
+pub struct Running {
+    pub child: Child,
+    /// Hangs up when the program has exited. It is not reaped until `end`, so its id stays its own.
+    exited: Receiver<()>,
+    memory_limit: u64,
+}
 
-pub fn prepare(command: &mut Command, spec: &RunSpec) {
-    let ceiling = stack_ceiling().unwrap_or(libc::RLIM_INFINITY);
-    let stack = libc::rlimit { rlim_cur: spec.limits.stack.min(ceiling), rlim_max: ceiling };
+impl Running {
+    pub fn start(command: &mut Command, spec: &RunSpec) -> io::Result<Self> {
+        set_limits(command, spec);
+        let child = command.process_group(0).spawn()?;
+        let (alive, exited) = mpsc::channel();
+        let id = child.id();
+        let waiter = std::thread::Builder::new().spawn(move || {
+            await_exit(id);
+            drop(alive);
+        });
 
+        let running = Self { child, exited, memory_limit: spec.limits.memory };
+        match waiter {
+            Ok(_) => Ok(running),
+            Err(error) => running.end().and(Err(error)),
+        }
+    }
+
+    pub fn exits_within(&mut self, time: Duration) -> io::Result<bool> {
+        Ok(self.exited.recv_timeout(time) == Err(RecvTimeoutError::Disconnected))
+    }
+
+    /// Of the program itself, without its children.
+    pub fn usage(&self) -> Usage {
+        current_usage(self.child.id() as i32).unwrap_or_default()
+    }
+
+    /// Ends it and its children, unless they have ended.
+    pub fn end(self) -> io::Result<(Exit, Usage)> {
+        let id = self.child.id() as i32;
+        // SAFETY: no memory is involved, and the id is not reused before it is reaped.
+        unsafe { libc::killpg(id, libc::SIGKILL) };
+        // SAFETY: likewise. It may have left its group.
+        unsafe { libc::kill(id, libc::SIGKILL) };
+        _ = self.exited.recv();
+
+        // SAFETY: all zeros is a valid rusage, and wait4 only fills in the two locals.
+        let (status, usage) = unsafe {
+            let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+            if libc::wait4(id, &mut status, 0, &mut usage) != id {
+                return Err(io::Error::last_os_error());
+            }
+            (status, usage)
+        };
+        let exit = if libc::WIFSIGNALED(status) {
+            Exit::Signal(libc::WTERMSIG(status))
+        } else {
+            Exit::Code(libc::WEXITSTATUS(status))
+        };
+
+        // Some systems start a child's peak from its parent's size, which must not make an MLE.
+        let peak = peak_bytes(&usage);
+        let is_known = peak > 0 && (peak <= self.memory_limit || peak > own_peak());
+        Ok((exit, Usage { cpu: Some(cpu_time(&usage)), memory: is_known.then_some(peak) }))
+    }
+}
+
+fn set_limits(command: &mut Command, spec: &RunSpec) {
     let bytes = spec.limits.output.max(spec.limits.scratch) + 1;
-    let file_size = libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
+    let file_size = libc::rlimit { rlim_cur: bytes as _, rlim_max: bytes as _ };
 
-    // Past the limit and rounded up: the kernel counts whole seconds, and sends SIGXCPU then.
+    // For children, and where nobody can look at a running program. The kernel counts whole seconds.
     let seconds = spec.limits.cpu.as_secs() + 1;
-    let cpu = libc::rlimit { rlim_cur: seconds, rlim_max: seconds + 1 };
+    let cpu = libc::rlimit { rlim_cur: seconds as _, rlim_max: (seconds + 1) as _ };
+    let stack_bytes = spec.limits.stack;
 
-    // SAFETY: these calls are safe between fork and exec, and read only these copied values.
+    // SAFETY: these calls are safe between fork and exec, and use only these copied values and a local.
     unsafe {
-        command.process_group(0).pre_exec(move || {
-            libc::signal(libc::SIGXFSZ, libc::SIG_DFL);
+        command.pre_exec(move || {
+            let mut stack: libc::rlimit = std::mem::zeroed();
+            libc::getrlimit(libc::RLIMIT_STACK, &mut stack);
+            stack.rlim_cur = stack.rlim_max.min(stack_bytes as _);
             libc::setrlimit(libc::RLIMIT_STACK, &stack);
+
+            libc::signal(libc::SIGXFSZ, libc::SIG_DFL);
             libc::setrlimit(libc::RLIMIT_FSIZE, &file_size);
             libc::setrlimit(libc::RLIMIT_CPU, &cpu);
             Ok(())
@@ -33,55 +98,56 @@ pub fn prepare(command: &mut Command, spec: &RunSpec) {
     }
 }
 
-pub fn end_group(child: &Child) {
-    // SAFETY: no memory is involved. The id is not reused while the group has a member.
-    unsafe { libc::killpg(child.id() as i32, libc::SIGKILL) };
-}
-
-/// CPU time and peak bytes.
-fn usage(of: libc::c_int) -> (Duration, u64) {
-    // SAFETY: all zeros is a valid rusage, and getrusage only fills it in.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(of, &mut usage);
-        usage
-    };
-    let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    (crate::exec::cpu_time(&usage), usage.ru_maxrss as u64 * unit)
-}
-
-/// wait-timeout drops a child's own usage, so this reads the total of all children. That tells
-/// about one child only if no other ended meanwhile.
-pub struct Meter {
-    cpu_before: Duration,
-    peak_before: u64,
-    /// The value of `STARTED` once this child was counted, if no other was running then.
-    started_alone: Option<usize>,
-}
-
-impl Meter {
-    pub fn start() -> Self {
-        let earlier = STARTED.fetch_add(1, SeqCst);
-        let started_alone = (FINISHED.load(SeqCst) == earlier).then_some(earlier + 1);
-        let (cpu_before, peak_before) = usage(libc::RUSAGE_CHILDREN);
-        Self { cpu_before, peak_before, started_alone }
-    }
-
-    pub fn finish(self, _child: &Child) -> (Option<Duration>, Option<u64>) {
-        let (cpu, peak) = usage(libc::RUSAGE_CHILDREN);
-        if self.started_alone != Some(STARTED.load(SeqCst)) {
-            return (None, None);
+fn await_exit(id: u32) {
+    const EXITS: [i32; 3] = [libc::CLD_EXITED, libc::CLD_KILLED, libc::CLD_DUMPED];
+    loop {
+        // SAFETY: all zeros is a valid siginfo_t, and waitid only fills it in.
+        let (result, info) = unsafe {
+            let mut info: libc::siginfo_t = std::mem::zeroed();
+            (libc::waitid(libc::P_PID, id as _, &mut info, libc::WEXITED | libc::WNOWAIT), info)
+        };
+        match result {
+            0 if EXITS.contains(&info.si_code) => return,
+            // macOS also tells of a program that has only been stopped.
+            0 => std::thread::sleep(super::TICK),
+            _ if io::Error::last_os_error().kind() == io::ErrorKind::Interrupted => {}
+            _ => return,
         }
-
-        // The peak is a maximum over all children, and starts from this process's own.
-        let (_, judge_peak) = usage(libc::RUSAGE_SELF);
-        let is_its_own = peak > self.peak_before.max(judge_peak);
-        (Some(cpu.saturating_sub(self.cpu_before)), is_its_own.then_some(peak))
     }
 }
 
-impl Drop for Meter {
-    fn drop(&mut self) {
-        FINISHED.fetch_add(1, SeqCst);
+fn peak_bytes(usage: &libc::rusage) -> u64 {
+    usage.ru_maxrss as u64 * if cfg!(target_vendor = "apple") { 1 } else { 1024 }
+}
+
+fn own_peak() -> u64 {
+    // SAFETY: all zeros is a valid rusage, and getrusage only fills it in.
+    unsafe {
+        let mut usage = std::mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        peak_bytes(&usage)
     }
+}
+
+/// Its times are in a unit that differs between processors, so the kernel's limit has to do for those.
+#[cfg(target_os = "macos")]
+fn current_usage(id: i32) -> Option<Usage> {
+    let size = size_of::<libc::proc_taskinfo>() as i32;
+    // SAFETY: all zeros is a valid proc_taskinfo, and at most `size` bytes are written to it.
+    unsafe {
+        let mut info: libc::proc_taskinfo = std::mem::zeroed();
+        let written = libc::proc_pidinfo(id, libc::PROC_PIDTASKINFO, 0, (&raw mut info).cast(), size);
+        (written == size).then_some(Usage { cpu: None, memory: Some(info.pti_resident_size) })
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn current_usage(id: i32) -> Option<Usage> {
+    use crate::exec::linux::procfs;
+    Some(Usage { cpu: procfs::cpu_clock(id), memory: Some(procfs::stat(id)?.resident) })
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn current_usage(_id: i32) -> Option<Usage> {
+    None
 }

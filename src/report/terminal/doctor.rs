@@ -87,6 +87,9 @@ fn isolation(doc: &mut Doc, checkup: &Checkup) {
             let advice = "Deep recursion may crash; raise the hard limit (`ulimit -Hs`).";
             lacking(doc, "stack", &format!("limited to {}", show_size(ceiling)), advice);
         }
+        _ if cfg!(any(windows, target_vendor = "apple")) => {
+            fine(doc, "stack", "is linked into Rust, C and C++ as large as the memory limit")
+        }
         _ => fine(doc, "stack", "may grow to the memory limit"),
     }
     for limit in &checkup.tight_limits {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{case, failure, values};
 use crate::model::cause::Remark;
 use crate::model::events::Event;
-use crate::model::results::{ProblemInfo, Report, Run, slowest};
+use crate::model::results::{ProblemInfo, Report, Run, TestResult, slowest};
 use crate::model::verdict::Verdict;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
 use crate::text::{counted, visible, width};
@@ -147,6 +147,8 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
     }
     if let Some(kib) = run.peak_memory_kib() {
         doc.text(format!(" {:>8}", show_size(kib.saturating_mul(KIB))));
+    } else if run.tests.iter().any(TestResult::lacks_memory_figure) {
+        doc.add(DIM, "  memory unknown");
     }
     against_expectation(doc, run);
     if let Some(id) = run.history_id {
@@ -231,6 +233,15 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
         let percent = 100.0 * time / run.time_limit_ms as f64;
         doc.spaces(4).add(WARY, format!("near the limit: {} takes {percent:.0}% of it", test.name)).end();
+    }
+    let unmeasured = run.tests.iter().filter(|test| test.lacks_memory_figure()).count();
+    if unmeasured > 0 {
+        let tests = counted(unmeasured, "test");
+        doc.prose(
+            4,
+            WARY,
+            &format!("the memory limit was not checked on {tests}: this system gave no figure"),
+        );
     }
     // A surprise says so itself.
     let rerun =

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::signal::describe_signal;
+use super::signal::{describe_signal, describe_status};
 use crate::exec::Exit;
 use crate::files::shown;
 use crate::model::cause::{Crash, CrashKind, Objection, ToolEnding, ToolError, ToolFailure};
@@ -13,7 +13,10 @@ use crate::units::{show_duration, show_size};
 impl Display for Exit {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match *self {
-            Self::Code(code) => write!(f, "exit code {code}"),
+            Self::Code(code) => match describe_status(code as u32) {
+                Some(meaning) => write!(f, "exit code {code:#X} ({meaning})"),
+                None => write!(f, "exit code {code}"),
+            },
             Self::Signal(signal) => f.write_str(&describe_signal(signal)),
         }
     }

@@ -228,6 +228,9 @@ impl Display for Remark {
             Self::MuchWriting { share, is_stderr, language } => {
                 write!(f, "{HINT}{}", profile::on_writing(*share, *is_stderr, language))
             }
+            Self::MemoryUnknown => {
+                f.write_str("its memory is unknown on this system, so that limit was not checked")
+            }
             Self::PassedOnRerun => {
                 f.write_str("it passed when run again: the solution does not always do the same")
             }

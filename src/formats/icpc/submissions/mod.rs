@@ -25,7 +25,8 @@ pub fn read(location: &Location, package: &Package, problem: &mut Problem) -> Re
     let by_pattern = Yaml::read(&root.join("submissions.yaml"), &[])?.entries();
 
     let overlays = Some(package.folder.join("include")).filter(|folder| folder.is_dir());
-    let rules = BuildRules { site: None, pypy: true, newest_cpp: true, files_in_working_folder: true };
+    let rules =
+        BuildRules { pypy: true, newest_cpp: true, files_in_working_folder: true, ..BuildRules::default() };
     // Constants are for the package's own files. In a user's C++, `{{n}}` is a list in a list.
     let constants = if overlays.is_some() { package.constants.clone() } else { Arc::default() };
     problem.provided = Provided { overlays, constants, rules, ..Provided::default() };

@@ -1,0 +1,97 @@
+//! What building needs on Windows and macOS.
+
+use std::process::Command;
+
+use super::family::CompilerFamily;
+use super::toolchain::Toolchain;
+use crate::cache::{Cache, Key};
+use crate::exec::capture;
+use crate::units::{GIB, KIB, MIB};
+
+const SANITIZERS: &str = "-fsanitize=address,undefined";
+/// These need no library.
+const TRAPS: [&str; 2] = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"];
+
+/// A linker that sets the main thread's stack, which no limit at run time can.
+#[derive(Clone, Copy, Debug)]
+enum Linker {
+    Apple,
+    MinGw,
+    Microsoft,
+}
+
+/// For a stack of so many bytes. The user's own flags come later, and win.
+pub fn stack_flags(
+    compiler: &Toolchain,
+    family: CompilerFamily,
+    bytes: Option<u64>,
+    cache: &Cache,
+) -> Vec<String> {
+    let linker = if cfg!(target_vendor = "apple") {
+        Linker::Apple
+    } else if !cfg!(windows) {
+        return Vec::new();
+    } else if target_of(compiler, family, cache).contains("msvc") {
+        Linker::Microsoft
+    } else {
+        Linker::MinGw
+    };
+    stack_flag(linker, family, bytes.unwrap_or(256 * MIB)).into_iter().collect()
+}
+
+fn stack_flag(linker: Linker, family: CompilerFamily, bytes: u64) -> Option<String> {
+    // Apple's takes whole pages, and at most 512 MiB on its own processors. A 32-bit program has 2 GiB in all.
+    let most = if matches!(linker, Linker::Apple) { 512 * MIB } else { GIB };
+    let bytes = bytes.clamp(8 * MIB, most).next_multiple_of(64 * KIB);
+    let flag = match (linker, family) {
+        (_, CompilerFamily::Other) => return None,
+        (Linker::Apple, _) => format!("-Wl,-stack_size,{bytes:#x}"),
+        (Linker::MinGw, _) => format!("-Wl,--stack,{bytes}"),
+        (Linker::Microsoft, CompilerFamily::Rustc) => format!("/STACK:{bytes}"),
+        (Linker::Microsoft, CompilerFamily::Gcc) => format!("-Wl,/STACK:{bytes}"),
+    };
+    Some(if family == CompilerFamily::Rustc { format!("-Clink-arg={flag}") } else { flag })
+}
+
+/// Some text that holds the triple which it builds for.
+fn target_of(compiler: &Toolchain, family: CompilerFamily, cache: &Cache) -> String {
+    if family != CompilerFamily::Gcc {
+        return compiler.version().into();
+    }
+    let mut key = Key::default();
+    compiler.add_identity(key.add("target"));
+    cache.note(&key.name()).unwrap_or_else(|| {
+        let target = capture(Command::new(&compiler.program).arg("-dumpmachine")).unwrap_or_default();
+        if !target.is_empty() {
+            _ = cache.write_note(&key.name(), &target);
+        }
+        target
+    })
+}
+
+/// MinGW and Homebrew's GCC come without the sanitizers' libraries.
+pub fn replace_sanitizers(flags: &mut Vec<String>, compiler: &Toolchain) {
+    let lacks_them = cfg!(windows) || (cfg!(target_vendor = "apple") && compiler.name().starts_with("g++-"));
+    if lacks_them && let Some(at) = flags.iter().position(|flag| flag == SANITIZERS) {
+        flags.splice(at..=at, TRAPS.map(String::from));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_linker_is_asked_for_a_stack_in_its_own_words() {
+        use CompilerFamily::{Gcc, Rustc};
+        for (linker, family, bytes, flag) in [
+            (Linker::Apple, Gcc, GIB, "-Wl,-stack_size,0x20000000"),
+            (Linker::Apple, Rustc, 16 * MIB + 1, "-Clink-arg=-Wl,-stack_size,0x1010000"),
+            (Linker::MinGw, Gcc, 256 * MIB, "-Wl,--stack,268435456"),
+            (Linker::Microsoft, Gcc, MIB, "-Wl,/STACK:8388608"),
+            (Linker::Microsoft, Rustc, 4 * GIB, "-Clink-arg=/STACK:1073741824"),
+        ] {
+            assert_eq!(stack_flag(linker, family, bytes).unwrap(), flag);
+        }
+    }
+}
