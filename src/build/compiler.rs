@@ -38,7 +38,7 @@ pub fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) ->
         output: GIB,
         scratch: GIB,
     };
-    RunSpec { command, folder: folder.into(), limits, ..RunSpec::default() }
+    RunSpec { command, folder: folder.into(), limits, is_unmeasured: true, ..RunSpec::default() }
 }
 
 /// The compiler's own words, and why it was stopped if it was.

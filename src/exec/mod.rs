@@ -89,7 +89,9 @@ pub struct RunSpec {
     pub access: Option<Access>,
     /// Turns address randomisation off, which older sanitizers need.
     pub fixed_addresses: bool,
-    /// Only the Linux runner heeds these two.
+    /// Nobody reads its figures, as with a compiler, so it is watched only as closely as its limits need.
+    /// Only the Linux runner heeds this and the next two.
+    pub is_unmeasured: bool,
     pub extension: Option<Extension>,
     pub sampling: Option<Sampling>,
 }

@@ -76,7 +76,7 @@ pub enum Status {
     /// Watch mode has tried the test that failed last time.
     Retried {
         solution: String,
-        result: TestResult,
+        result: Box<TestResult>,
     },
     AwaitingInput,
     AwaitingDialogue,

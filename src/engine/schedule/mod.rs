@@ -196,7 +196,8 @@ impl SharedWork<'_> {
             TestResult::bare(name, Verdict::Je, Cause::Error(format!("{error:#}")).into())
         });
         if job.try_first == Some(&result.name) && !cancel.is_raised() {
-            self.events.status(Status::Retried { solution: solution.clone(), result: result.clone() });
+            self.events
+                .status(Status::Retried { solution: solution.clone(), result: Box::new(result.clone()) });
         }
         result
     }

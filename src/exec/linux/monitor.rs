@@ -14,6 +14,7 @@ use crate::units::{MIB, show_duration};
 
 const TICK: Duration = Duration::from_millis(10);
 const FIRST_TICK: Duration = Duration::from_millis(3);
+const UNMEASURED_TICK: Duration = Duration::from_millis(50);
 const SHORTEST_TICK: Duration = Duration::from_millis(1);
 /// Freeing this much memory takes about a millisecond.
 const LARGE_PROGRAM: u64 = 8 * MIB;
@@ -34,12 +35,13 @@ pub struct Monitor<'a> {
 
 impl<'a> Monitor<'a> {
     pub fn new(spec: &'a RunSpec, started: Instant, stdout: File, in_dialogue: bool) -> Self {
+        let first_tick = if spec.is_unmeasured { UNMEASURED_TICK } else { FIRST_TICK };
         Self {
             spec,
             started,
             stdout,
             next_scratch_check: started + SCRATCH_TICK,
-            next_check: started + FIRST_TICK.min(spec.limits.cpu),
+            next_check: started + first_tick.min(spec.limits.cpu),
             clock: WallClock::start(in_dialogue),
             is_extended: false,
         }
@@ -47,7 +49,7 @@ impl<'a> Monitor<'a> {
 
     pub fn check(&mut self, tree: &mut ProcessTree) -> Result<Option<Stop>> {
         let limits = &self.spec.limits;
-        let sample = tree.sample();
+        let sample = tree.sample(if self.spec.is_unmeasured { limits.memory } else { 0 });
         self.clock.tick(&sample);
         let most_cpu = match &self.spec.extension {
             Some(extension) if self.is_extended && tree.peak_memory() <= extension.most_memory => {
@@ -58,7 +60,8 @@ impl<'a> Monitor<'a> {
         let cpu_left = most_cpu.saturating_sub(sample.usage.cpu);
 
         let now = Instant::now();
-        self.next_check = now + time_to_next_check(&sample, now - self.started, cpu_left);
+        let tick = time_to_next_check(&sample, now - self.started, cpu_left);
+        self.next_check = now + if self.spec.is_unmeasured { UNMEASURED_TICK } else { tick };
         let scratch_is_due = now >= self.next_scratch_check;
         if scratch_is_due {
             self.next_scratch_check = now + SCRATCH_TICK;

@@ -83,7 +83,8 @@ impl ProcessTree {
         }
     }
 
-    pub fn sample(&mut self) -> TreeSample {
+    /// Up to `rough_memory`, shared pages may be counted more than once.
+    pub fn sample(&mut self, rough_memory: u64) -> TreeSample {
         let mut sample = TreeSample::default();
         // Parents come first, so a child that is reaped meanwhile is missed once but never counted twice.
         for pid in self.members() {
@@ -104,7 +105,7 @@ impl ProcessTree {
             sample.members.push(pid);
         }
         sample.usage.cpu += self.reaped.cpu;
-        sample.usage.memory = self.memory_in_use(&sample.members, sample.usage.memory);
+        sample.usage.memory = self.memory_in_use(&sample.members, sample.usage.memory, rough_memory);
 
         self.sampled.cpu = self.sampled.cpu.max(sample.usage.cpu);
         self.sampled.memory = self.sampled.memory.max(sample.usage.memory);
@@ -113,14 +114,14 @@ impl ProcessTree {
 
     /// Forked processes share pages, so `resident`, the sum of their sizes, is too high. Their
     /// proportional shares do add up, except during a vfork: hence the lower of two samples.
-    fn memory_in_use(&mut self, members: &[i32], resident: u64) -> u64 {
+    fn memory_in_use(&mut self, members: &[i32], resident: u64, rough_memory: u64) -> u64 {
         if members.len() <= 1 {
             self.last_shared_memory = 0;
             return resident;
         }
 
         // Shares are slow to read, and matter only if this could be a new peak.
-        let shared = if resident > self.sampled.memory {
+        let shared = if resident > self.sampled.memory.max(rough_memory) {
             members.iter().map(|&pid| procfs::proportional_memory(pid)).sum()
         } else {
             resident
