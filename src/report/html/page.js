@@ -334,6 +334,7 @@ function testColumns(grid) {
   if (grid.tests.length > LABELLED_CELLS) {
     return grid.groups.map(([name, count]) => ({ title: `${name || "tests"} (${count})`, className: "tests first" }));
   }
+  /** @type {Column<Row>[]} */
   const columns = [];
   for (const [group, count] of grid.groups) {
     for (let offset = 0; offset < count; offset++) {
@@ -415,10 +416,9 @@ function draw(grid, place, opensFirst) {
     only: ["only those not as expected", (row) => !row.ok],
   });
   if (grid.tests.length <= LABELLED_CELLS && grid.groups.some(([name]) => name)) {
-    const spanning = (/** @type {string} */ className, /** @type {string} */ name, /** @type {number} */ colSpan) =>
-      Object.assign(titled(make("th", className, name), name), { colSpan });
-    const groups = grid.groups.map(([name, count]) => spanning("group first", name, count));
-    head.prepend(make("tr", "", spanning("", "", figures.length), ...groups, make("th", "rest")));
+    const groups = grid.groups.map(([name, colSpan]) => Object.assign(titled(make("th", "group first", name), name), { colSpan }));
+    const blanks = figures.map(({ className }) => make("th", className));
+    head.prepend(make("tr", "", ...blanks, ...groups, make("th", "rest")));
   }
   place.append(...parts, figure);
 
@@ -438,17 +438,20 @@ function draw(grid, place, opensFirst) {
  * @param {Map<string, (name: string) => void>} openers by problem
  */
 function classSection({ problems, students }, openers) {
+  // Many problems push the notes out of sight, where they must not make the rows tall.
+  const isCrowded = problems.length > 8;
+  const [markClass, notesClass] = isCrowded ? ["figure tight", "rest remarks one-line"] : ["figure", "rest remarks"];
   /**
    * @param {Work} work
    * @param {number} index
    */
   const markCell = (work, index) => {
     const label = work.solution ?? work.candidates[0];
-    if (!label) return titled(make("td", "figure facts", "–"), "no program");
+    if (!label) return titled(make("td", `${markClass} facts`, "–"), "no program");
     const tone = work.mark === null ? "JE" : work.mark === problems[index]?.worth ? "AC" : work.mark > 0 ? "PC" : "WA";
     const button = titled(make("button", `marked ${tone}`, String(work.mark ?? "?")), `${label}: ${work.verdict ?? "undecided"}`);
     button.addEventListener("click", () => openers.get(problems[index]?.id ?? "")?.(label));
-    return make("td", "figure", button);
+    return make("td", markClass, button);
   };
   const notesOf = (/** @type {Student} */ student) => student.notes.map((note) => note.text).join("; ");
   const needsLook = (/** @type {Student} */ student) => student.notes.some((note) => note.needs_look);
@@ -457,12 +460,12 @@ function classSection({ problems, students }, openers) {
     items: students,
     columns: [
       { title: "student", className: "name", key: (student) => student.name },
+      { title: "total", className: "figure", key: (student) => student.total },
       ...problems.map(({ id, worth }, index) => ({
         title: worth === null ? id : `${id} (${worth})`,
-        className: problems.length > 8 ? "figure upright" : "figure",
+        className: isCrowded ? "figure upright" : "figure",
         key: (/** @type {Student} */ student) => student.work[index]?.mark ?? null,
       })),
-      { title: "total", className: "figure", key: (student) => student.total },
       { title: "notes", className: "rest", key: (student) => notesOf(student) || null },
     ],
     width: problems.length + 3,
@@ -471,9 +474,9 @@ function classSection({ problems, students }, openers) {
         "tr",
         "",
         titled(make("th", "name", shorten(student.name)), student.name),
-        ...student.work.map(markCell),
         make("td", "figure total", String(student.total)),
-        make("td", needsLook(student) ? "rest remarks urgent" : "rest remarks", notesOf(student)),
+        ...student.work.map(markCell),
+        titled(make("td", needsLook(student) ? `${notesClass} urgent` : notesClass, notesOf(student)), notesOf(student)),
       ),
     text: (student) => `${student.name} ${notesOf(student)}`,
     only: ["only those to look at", needsLook],

@@ -66,8 +66,9 @@ impl Progress {
             let name = run_name(run.id, run.note.as_deref());
             let title =
                 format!("{name}: {}, {} on {} tests", show_share(share), show_value(run.total), run.tests);
+            let x = (index as f64 / (rated.len() - 1) as f64 * WIDTH * 10.0).round() / 10.0;
             let y = ((1.0 - share) / (1.0 - least) * HEIGHT).round();
-            series[place].marks.push(Mark { x: across(index, rated.len()), y, title: visible(title) });
+            series[place].marks.push(Mark { x, y, title: visible(title) });
         }
         Some(Self { series, least: show_share(least), first: first.id, last: last.id })
     }
@@ -97,6 +98,10 @@ impl Changes {
             bar_width,
             bars,
         }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.bars.iter().all(|bar| bar.y == 0.0)
     }
 
     pub fn of_run(run: &Run) -> Option<Self> {
