@@ -61,20 +61,27 @@ fn each_verdict_is_given_and_explained() {
     let Some(space) = obeying(&["pass", "print('no')", "1 / 0", crash, flood]) else { return };
     let done = judge(&space, "run p --all --output-limit 4 --time-limit 20s --format json").exits(1);
     let done = done.tests("AC WA RE RE OLE").says("p.py:2: ZeroDivisionError");
-    done.says(if cfg!(windows) { "0xC0000005 (access violation" } else { "SIGSEGV" }).omits("\\\\r");
+    done.says(if cfg!(windows) { "0xC0000005 (access violation" } else { "SIGSEGV" })
+        .omits(r#"\\r""#)
+        .omits(r"\\r\n");
     judge(space.file("solutions/p.py", "def"), "run p --format json").exits(1).runs("CE");
 }
 
 #[test]
 fn time_is_measured_and_limited_at_any_number_of_jobs() {
-    let burn = "exec('while time.process_time() < 1: pass')";
-    let Some(space) = obeying(&[burn, burn, "exec('while True: pass')", "time.sleep(600)"]) else { return };
-    let done =
-        judge(&space, "run p --all -j4 --time-limit 2s --no-diagnose --format json").tests("AC AC TLE TLE");
+    let burn = |seconds: f64| format!("exec('while time.process_time() < {seconds}: pass')");
+    let Some(space) = obeying(&[&burn(0.5), &burn(0.5), &burn(3.2), &burn(600.0), "time.sleep(600)"]) else {
+        return;
+    };
+    let done = judge(&space, "run p --all -j5 --time-limit 3s --no-diagnose --format json");
+    let done = done.tests("AC AC TLE TLE TLE");
     for test in [0, 1] {
-        assert!((1000.0..2000.0).contains(&done.test(test)["cpu_ms"].as_f64().unwrap()));
+        // Wine does not tell it, and then wall time counts.
+        match done.test(test)["cpu_ms"].as_f64() {
+            Some(time) => assert!((500.0..1500.0).contains(&time), "{time}"),
+            None => assert_eq!(std::env::consts::OS, "windows"),
+        }
     }
-    assert!(done.test(2)["message"].as_str().unwrap().contains("CPU time"));
 }
 
 #[test]

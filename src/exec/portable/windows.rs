@@ -13,6 +13,7 @@ use windows_sys::Win32::System::Diagnostics::Debug::{
     SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
 };
 use windows_sys::Win32::System::JobObjects as jobs;
+use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
 use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, GetProcessTimes, OpenProcess,
@@ -119,7 +120,7 @@ impl Running {
     /// this is the resident size, as elsewhere.
     pub fn usage(&self) -> Usage {
         let own = self.child.as_raw_handle();
-        let mut cpu = cpu_of(own);
+        let mut cpu = if is_wine() { None } else { cpu_of(own) };
         let (mut resident, mut peak) = memory_of(own);
         for id in self.members().into_iter().filter(|&id| id != self.child.id() as usize) {
             // SAFETY: the call takes no pointer, and its handle is new.
@@ -158,6 +159,15 @@ impl Running {
             std::thread::sleep(Duration::from_millis(1));
         }
         Ok((Exit::Code(status.code().unwrap_or(-1)), usage))
+    }
+}
+
+/// Wine answers with the asker's own CPU time, whichever process is asked about.
+fn is_wine() -> bool {
+    // SAFETY: both names end in a zero, and ntdll is loaded in every process.
+    unsafe {
+        GetProcAddress(GetModuleHandleA(c"ntdll".as_ptr().cast()), c"wine_get_version".as_ptr().cast())
+            .is_some()
     }
 }
 
