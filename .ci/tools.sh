@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# What the scripts here share.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/judge-ci
+rust=$tools/cross-1.96.0
+mkdir -p "$tools"
+
+step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
+
+# Makes a folder with a command, unless that has succeeded before.
+once() {
+  [[ -e $1/installed ]] || { "${@:2}" && touch "$1/installed"; }
+}
+
+conda() { micromamba create -q -y -c conda-forge -p "$@"; }
+
+install_cross_compiler() {
+  once "$rust" conda "$rust" rust{,-src,-std-aarch64-apple-darwin}=1.96.0
+}
+
+# Runs a cargo command for another system.
+cross() {
+  install_cross_compiler
+  PATH=$rust/bin:$PATH CARGO_PROFILE_DEV_DEBUG=false RUSTFLAGS='-D warnings' \
+    cargo "$1" --manifest-path "$root/Cargo.toml" --locked --target-dir "$root/target/cross" "${@:2}"
+}
