@@ -20,5 +20,7 @@ pub fn grouped(cli: clap::Command) -> clap::Command {
             _ = writeln!(template, "  {literal}{name:<12}{literal:#} {}", about.cloned().unwrap_or_default());
         }
     }
+    // clap adds this command only when it parses.
+    _ = writeln!(template, "  {literal}{:<12}{literal:#} Show a command's flags and examples", "help");
     cli.help_template(format!("{template}\n{heading}Options:{heading:#}\n{{options}}{{after-help}}"))
 }

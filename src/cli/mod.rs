@@ -44,8 +44,6 @@ use crate::report::{ExitStatus, present};
 Example:
   judge init --examples && judge run q58
 
-`judge help COMMAND` has a command's flags and examples.
-
 Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted"
 )]
 struct Cli {

@@ -16,7 +16,7 @@ fn offers(help: &str) -> BTreeSet<String> {
             command = usage.split(['[', '<']).next().unwrap().trim().into();
         } else if indent == 0 && !text.is_empty() {
             section = text;
-        } else if section == "Commands:" && indent == 2 {
+        } else if (section == "Commands:" || section.starts_with("For ")) && indent == 2 {
             offers.insert(format!("{command} {}", text.split(' ').next().unwrap()));
         } else if indent <= 6 && text.starts_with('-') {
             // As in `-j, --jobs <N>`, which a description may follow after two spaces.
