@@ -194,7 +194,10 @@ fn ctrl_z_or_a_suspension_while_compiling_is_no_ce() {
 fn a_hang_up_ends_the_judge_except_under_nohup() {
     let space = Space::acting("time_limit = 10", &["sleep 2000"]);
     let hang_up = |judge| signal("HUP", &[judge]);
-    disturbed(space.command("run p"), "main", hang_up).exits(130);
+    // These tests may be under nohup themselves.
+    let mut command = space.program("env");
+    command.args(["--default-signal=HUP", "judge", "run", "p"]);
+    disturbed(command, "main", hang_up).exits(130);
 
     let mut command = space.program("nohup");
     command.args(["judge", "run", "p", "--format", "json"]);

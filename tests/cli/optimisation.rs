@@ -83,7 +83,9 @@ fn runs_are_set_against_the_bests_the_run_before_and_each_other() {
     let first = first_run(&space, "--env MORE=100 --note plain");
     assert!(first["total"] == 806.0 && first["relative"] == 1.0 && first["previous"].is_null(), "{first}");
     first_run(&space, "--env MORE=100 -t 1");
-    space.run("run p").exits(0).says("against run 1 \"plain\": better, +49.63%").says("won 4, lost 0");
+    let done = space.run("run p --html better.html").exits(0);
+    done.says("against run 1 \"plain\": better, +49.63%").says("won 4, lost 0");
+    assert!(space.read("better.html").contains("The change on each test"));
 
     // Without the test that fails, its total would be the lowest.
     let failing = first_run(&space, "--env FAIL=100 --no-history");
@@ -93,11 +95,9 @@ fn runs_are_set_against_the_bests_the_run_before_and_each_other() {
     space.file("b.rs", SOLVER.replace("number + ", "2 * number + "));
     let done = space.run("run p b.rs solutions/p.rs --html page.html").exits(0);
     done.says("furthest from the best: 1 at 50.00%").says("2  b.rs").says("worse, -50.00%");
-    assert!(
-        ["Relative score over runs", "The change on each test"]
-            .map(|it| space.read("page.html").contains(it))
-            == [true; 2]
-    );
+    // No value has changed since the run before, so there is no change to plot.
+    let page = space.read("page.html");
+    assert!(page.contains("Relative score over runs") && !page.contains("The change on each test"));
 
     let listed = space.json("history p").exits(0).has("/runs", "id", "1 2 3 4 5");
     assert!(
