@@ -373,7 +373,7 @@ function draw(grid, place, opensFirst) {
   ];
   const columns = [...figures, ...testColumns(grid), { title: "", className: "rest" }];
   const panel = make("div", "detail");
-  const panelLine = make("tr", "panel", Object.assign(make("td", "", panel), { colSpan: columns.length }));
+  const panelLine = make("tr", "panel", Object.assign(make("td", "opened", panel), { colSpan: columns.length }));
 
   /**
    * @param {Row} row
