@@ -143,6 +143,7 @@ impl Comparison {
         expected == actual || (self.ignore_case && expected.eq_ignore_ascii_case(actual))
     }
 
+    #[inline(always)]
     fn same_token(&self, expected: &[u8], actual: &[u8]) -> bool {
         let may_be_numbers = expected.len().max(actual.len()) <= LONGEST_NUMBER;
         if let Some(tolerance) = &self.tolerance

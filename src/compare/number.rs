@@ -34,11 +34,13 @@ impl Tolerance {
         self.plain_floats
     }
 
+    #[inline(always)]
     pub(super) fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {
         self.agree_in_enough_decimals(expected, actual) || self.accepts_parsed(expected, actual)
     }
 
     /// Decides the common case without parsing: only digits far behind the point differ.
+    #[inline(always)]
     fn agree_in_enough_decimals(&self, expected: &[u8], actual: &[u8]) -> bool {
         let sign = usize::from(expected.first() == Some(&b'-'));
         let point = sign + expected[sign..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -71,6 +73,7 @@ impl Tolerance {
 }
 
 /// Unlike `all`, this has no branch for each byte, so it can be vectorised.
+#[inline(always)]
 fn all_digits(text: &[u8]) -> bool {
     text.iter().fold(true, |all, byte| all & byte.is_ascii_digit())
 }

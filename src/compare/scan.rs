@@ -1,4 +1,6 @@
 //! Fast paths: skipping what is certain to match, sixteen bytes or a whole block at a time.
+//!
+//! Without LTO no call between modules is inlined unasked, so what runs for each token asks, here and in `number`.
 
 use super::is_blank;
 
@@ -14,6 +16,7 @@ struct Masks {
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+#[inline(always)]
 fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
     use std::arch::x86_64::*;
     // SAFETY: every x86-64 processor has SSE2, and each unaligned load reads exactly its array.
@@ -33,6 +36,7 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
 fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
     let mask =
         |test: &dyn Fn(usize) -> bool| (0..LANES).fold(0, |mask, lane| mask | u32::from(test(lane)) << lane);
@@ -44,6 +48,7 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
 }
 
 /// The bytes before the first blank; none if there is no blank, so that the token may go on.
+#[inline(always)]
 pub fn token(text: &[u8]) -> Option<&[u8]> {
     let mut at = 0;
     while let Some(lanes) = text[at..].first_chunk() {
@@ -56,12 +61,14 @@ pub fn token(text: &[u8]) -> Option<&[u8]> {
 }
 
 /// The length in bytes of the whole blocks that both texts start with.
+#[inline(always)]
 fn equal_blocks(left: &[u8], right: &[u8]) -> usize {
     let pairs = left.chunks_exact(BLOCK).zip(right.chunks_exact(BLOCK));
     pairs.take_while(|(left, right)| left[..LANES] == right[..LANES] && left == right).count() * BLOCK
 }
 
 /// How many bytes at the end of `text` belong to an unfinished token.
+#[inline(always)]
 fn unfinished(text: &[u8]) -> usize {
     text.iter().rev().take_while(|&&byte| !is_blank(byte)).count()
 }
@@ -82,6 +89,7 @@ pub fn same_bytes(left: &[u8], right: &[u8]) -> (usize, usize) {
 }
 
 /// A start of each text that holds the same whole tokens, whatever separates them.
+#[inline(always)]
 pub fn same_tokens(left: &[u8], right: &[u8]) -> (usize, usize) {
     let blocks = equal_blocks(left, right);
     let mut left_at = blocks;
