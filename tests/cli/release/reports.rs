@@ -4,7 +4,7 @@
 
 use super::transcript::Transcript;
 use super::{old_workspace, recorded};
-use crate::space::{Space, on_numbers, printing, sum};
+use crate::space::{Space, has, on_numbers, printing, sum};
 
 const UNFINISHED: &str = "compile_error!(\"unfinished\");\nfn main() {}\n";
 
@@ -238,6 +238,9 @@ fn an_icpc_package() {
 
 #[test]
 fn setting_a_problem() {
+    if !has("g++") {
+        return;
+    }
     let space = Space::bare();
     let mut transcript = Transcript::new(&space);
     transcript.run("judge init");
