@@ -1,7 +1,7 @@
 //! The names that the JVM needs: the file of a public class, and the class with `main`.
 
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use super::class_file::{MainMethod, main_method};
@@ -102,7 +102,7 @@ pub fn source_root(folder: &Path, source: &str) -> Option<PathBuf> {
 pub fn startable_classes(folder: &Path) -> Option<Vec<(String, MainMethod)>> {
     let mut classes = mains_in_folder(folder)?;
     if let Ok(file) = File::open(folder.join("main.jar"))
-        && let Ok(jar) = zip::ZipArchive::new(file)
+        && let Ok(jar) = zip::ZipArchive::new(BufReader::new(file))
     {
         classes.extend(mains_in_jar(jar)?);
     }
@@ -126,7 +126,7 @@ fn mains_in_folder(folder: &Path) -> Option<Vec<(String, MainMethod)>> {
     Some(found)
 }
 
-fn mains_in_jar(mut jar: zip::ZipArchive<File>) -> Option<Vec<(String, MainMethod)>> {
+fn mains_in_jar(mut jar: zip::ZipArchive<BufReader<File>>) -> Option<Vec<(String, MainMethod)>> {
     let mut found = Vec::new();
     for index in 0..jar.len() {
         let mut entry = jar.by_index(index).ok()?;

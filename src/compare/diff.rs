@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::algorithms::{Capture, Compact, Replace, myers};
+use similar::{DiffOp, DiffTag};
 
 use super::{Comparison, Mismatch, Spacing, is_blank, tokens};
 use crate::text::visible;
@@ -124,18 +125,19 @@ pub fn describe(
     ))
 }
 
-fn align<T: Ord + std::hash::Hash>(expected: &[T], actual: &[T]) -> Vec<similar::DiffOp> {
-    similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        expected,
-        actual,
-        Some(Instant::now() + DIFF_TIME),
-    )
+/// Calls Myers by name, since similar's shortcuts would compile each of its algorithms.
+fn align(expected: &[&[u8]], actual: &[&[u8]]) -> Vec<DiffOp> {
+    let mut changes = Compact::new(Replace::new(Capture::new()), expected, actual);
+    let deadline = Some(Instant::now() + DIFF_TIME);
+    let Ok(()) =
+        myers::diff_deadline(&mut changes, expected, 0..expected.len(), actual, 0..actual.len(), deadline);
+    changes.into_inner().into_inner().into_ops()
 }
 
 fn rows(comparison: &Comparison, expected: &[Excerpt], actual: &[Excerpt]) -> Vec<Row> {
-    let texts =
-        |lines: &[Excerpt]| lines.iter().map(|line| line.bytes.trim_ascii_end().to_vec()).collect::<Vec<_>>();
+    fn texts(lines: &[Excerpt]) -> Vec<&[u8]> {
+        lines.iter().map(|line| line.bytes.trim_ascii_end()).collect()
+    }
     let changes = align(&texts(expected), &texts(actual));
     let aligned: usize =
         changes.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| op.old_range().len()).sum();

@@ -197,31 +197,29 @@ impl Pool {
     }
 
     /// Runs `work` on `count` workers at once, of which this thread is one.
-    pub fn together(&self, count: usize, work: impl Fn(&mut Worker) + Sync) {
+    pub fn together(&self, count: usize, work: &(dyn Fn(&mut Worker) + Sync)) {
         std::thread::scope(|scope| {
             for _ in 1..count {
                 // With fewer threads than wanted, the work is only slower.
-                _ = std::thread::Builder::new().spawn_scoped(scope, || self.with_worker(&work));
+                _ = std::thread::Builder::new().spawn_scoped(scope, || self.with_worker(work));
             }
-            self.with_worker(&work);
+            self.with_worker(work);
         });
     }
 
     /// Maps in parallel, and keeps the order.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&mut Worker, &T) -> R + Sync) -> Vec<R> {
         let next = AtomicUsize::new(0);
-        let results = Mutex::new(Vec::with_capacity(items.len()));
-        self.together(self.jobs.min(items.len()), |worker| {
+        let results: Mutex<Vec<Option<R>>> = Mutex::new(items.iter().map(|_| None).collect());
+        self.together(self.jobs.min(items.len()), &|worker| {
             loop {
                 let index = next.fetch_add(1, Relaxed);
                 let Some(item) = items.get(index) else { break };
                 let result = work(worker, item);
-                lock(&results).push((index, result));
+                lock(&results)[index] = Some(result);
             }
         });
 
-        let mut results = std::mem::take(&mut *lock(&results));
-        results.sort_unstable_by_key(|(index, _)| *index);
-        results.into_iter().map(|(_, result)| result).collect()
+        std::mem::take(&mut *lock(&results)).into_iter().flatten().collect()
     }
 }

@@ -94,6 +94,13 @@ impl Console {
 
     /// Runs `work` on this thread, and shows its events on another.
     pub fn follow<R>(&mut self, work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
+        let mut result = None;
+        self.listen_during(Box::new(|events| result = Some(work(events))))?;
+        result.expect("the work has run")
+    }
+
+    /// Not generic, so that the code for threads is compiled once and not for each command.
+    fn listen_during(&mut self, work: Box<dyn FnOnce(&Events) + '_>) -> Result<()> {
         let (events, receiver) = Events::channel(Subscription {
             progress: io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb"),
             runs: self.live != Live::Nothing,
@@ -105,7 +112,8 @@ impl Console {
                 .context("cannot start a thread")?;
             // The listener ends when this is dropped.
             let events = events;
-            work(&events)
+            work(&events);
+            Ok(())
         })
     }
 

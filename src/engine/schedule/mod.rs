@@ -113,7 +113,7 @@ pub fn run(session: &Session, jobs: &[Job], options: ScheduleOptions, events: &E
         counted: AtomicUsize::new(0),
         total: jobs.iter().map(|job| job.prepared.tests().len()).sum(),
     };
-    session.pool.together(session.pool.jobs.min(work.total), |worker| work.take_steps(worker));
+    session.pool.together(session.pool.jobs.min(work.total), &|worker| work.take_steps(worker));
     session.cancel().check()?;
     work.runs.into_iter().map(|run| run.into_inner().context("a solution was left unjudged")).collect()
 }

@@ -61,7 +61,7 @@ pub fn screen(arena: &Arena, labels: &[String], seed: u64, deadline: Instant) ->
     let screening = Screening { arena, kills, screened: Mutex::default() };
 
     let (next, error) = (AtomicUsize::new(0), Mutex::new(None));
-    session.pool.together(session.pool.jobs, |worker| {
+    session.pool.together(session.pool.jobs, &|worker| {
         // One path for all of a worker's mutants lets rustc reuse what it made for the last.
         let folder = worker.tools.new_path("mutants");
         while Instant::now() < deadline && lock(&error).is_none() {

@@ -99,7 +99,7 @@ pub fn search<'a>(
     let (inputs, started) = (Inputs::new(arena)?, Instant::now());
     let search = Search { arena, survivors, inputs, started, deadline, tries: AtomicU64::new(0), state };
     let pool = &arena.prepared.session().pool;
-    pool.together(pool.jobs, |worker| {
+    pool.together(pool.jobs, &|worker| {
         while let Some(number) = search.next_try() {
             if let Err(error) = search.try_one(worker, &mut Rng::with_seed(seed ^ (number << 32)), number) {
                 lock(&search.state).error.get_or_insert(error);

@@ -36,7 +36,7 @@ pub fn search(tester: &Tester) -> Result<(u64, Option<Counterexample>)> {
         slowest: Mutex::default(),
     };
     session.pool.with_worker(|worker| warn_if_seed_is_ignored(tester, worker))?;
-    session.pool.together(session.pool.jobs, |worker| search.work(worker));
+    session.pool.together(session.pool.jobs, &|worker| search.work(worker));
     session.cancel().check()?;
 
     let first_failure = lock(&search.failures).pop_first();
