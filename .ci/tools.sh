@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/judge-ci
 rust=$tools/cross-1.96.0
 mkdir -p "$tools"
+# Each build here is a clean one, and none is debugged.
+export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 
@@ -22,6 +24,6 @@ install_cross_compiler() {
 # Runs a cargo command for another system.
 cross() {
   install_cross_compiler
-  PATH=$rust/bin:$PATH CARGO_PROFILE_DEV_DEBUG=false RUSTFLAGS='-D warnings' \
+  PATH=$rust/bin:$PATH RUSTFLAGS='-D warnings' \
     cargo "$1" --manifest-path "$root/Cargo.toml" --locked --target-dir "$root/target/cross" "${@:2}"
 }
