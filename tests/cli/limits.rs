@@ -276,6 +276,28 @@ fn figures_agree_with_the_programs_own() {
 }
 
 #[test]
+fn a_launcher_stays_small_without_faulting_its_pages_in_for_every_run() {
+    const RUNS: usize = 120;
+    let space = Space::acting("time_limit = 10", &[]);
+    for number in 1..=RUNS {
+        space.file(&format!("problems/p/tests/{number}.in"), "faults-of-parent");
+    }
+    let done = space.json("run p -j1").tests(&["RAN"; RUNS].join(" "));
+
+    let mut faults: Vec<u64> = Vec::new();
+    for test in done.report()["runs"][0]["tests"].as_array().unwrap() {
+        // A debug build's launcher takes 4.4 MiB with the smallest pieces, and over 10 with the first.
+        assert!(test["memory_kib"].as_u64().unwrap() < 7 * 1024, "{test}");
+        faults.push(test["evidence"]["output"].as_str().unwrap().trim().parse().unwrap());
+    }
+    faults.sort_unstable();
+    // Dropping the pages once costs a hundred faults or more, and happens now and then.
+    let mut faults_per_run: Vec<u64> = faults[RUNS / 2..].windows(2).map(|pair| pair[1] - pair[0]).collect();
+    faults_per_run.sort_unstable();
+    assert!(faults_per_run[faults_per_run.len() * 3 / 4] < 20, "{faults:?}");
+}
+
+#[test]
 fn children_count_where_a_language_allows_them() {
     let space = Space::acting(
         "time_limit = 1\nmemory_limit = 64",

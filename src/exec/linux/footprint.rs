@@ -4,13 +4,15 @@
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 
-/// Pages are dropped above the first; or, if one run alone touches more, above that, but at most the second.
-/// Dropping them before every run would cost a fifth of a short test.
-const MOST_RESIDENT: (usize, usize) = (2400 * 1024, 3200 * 1024);
+/// Pages are dropped above this, unless a run needs more even with the smallest pieces.
+const MOST_RESIDENT: usize = 2400 * 1024;
 const SLACK: usize = 128 * 1024;
 /// One touch can map megabytes of a cached file, but never past the end of its mapping. Giving every
 /// other piece different advice makes each piece a mapping of its own.
-const PIECE: usize = 32 * 1024;
+const FIRST_PIECE: usize = 32 * 1024;
+/// Dropping before every run would nearly double a short test. With smaller pieces a run touches less, but
+/// halving them costs about as much as this many drops, which a short job should not pay.
+const DROPS_BEFORE_CHANGE: u32 = 8;
 
 pub struct Footprint {
     /// The start and length of each mapping of a file that is never written.
@@ -18,7 +20,8 @@ pub struct Footprint {
     statm: Option<File>,
     clear_refs: Option<File>,
     most_resident: usize,
-    has_just_dropped: bool,
+    piece: usize,
+    drops: u32,
 }
 
 /// The start and length in a line of /proc/self/maps, if it maps a file and is never written.
@@ -41,6 +44,11 @@ fn advise(start: usize, length: usize, advice: i32) {
     unsafe { libc::madvise(start as *mut _, length, advice) };
 }
 
+fn page_size() -> usize {
+    // SAFETY: sysconf takes no pointers.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 impl Footprint {
     pub fn new() -> Self {
         let unwritten: Vec<_> = fs::read_to_string("/proc/self/maps")
@@ -48,19 +56,24 @@ impl Footprint {
             .lines()
             .filter_map(unwritten_mapping)
             .collect();
-        for &(start, length) in &unwritten {
-            advise(start, length, libc::MADV_DONTNEED);
-            for at in (0..length).step_by(2 * PIECE) {
-                advise(start + at, PIECE.min(length - at), libc::MADV_RANDOM);
-            }
-        }
-
         let clear_refs = File::options().write(true).open("/proc/self/clear_refs").ok();
         let statm = File::open("/proc/self/statm").ok();
-        let footprint =
-            Self { unwritten, statm, clear_refs, most_resident: MOST_RESIDENT.0, has_just_dropped: false };
+        let piece = FIRST_PIECE.max(page_size());
+        let footprint = Self { unwritten, statm, clear_refs, most_resident: MOST_RESIDENT, piece, drops: 0 };
+        footprint.split_mappings();
         footprint.drop_pages();
         footprint
+    }
+
+    fn split_mappings(&self) {
+        for &(start, length) in &self.unwritten {
+            advise(start, length, libc::MADV_DONTNEED);
+            // This joins the pieces that there were.
+            advise(start, length, libc::MADV_NORMAL);
+            for at in (0..length).step_by(2 * self.piece) {
+                advise(start + at, self.piece.min(length - at), libc::MADV_RANDOM);
+            }
+        }
     }
 
     fn resident(&self) -> Option<usize> {
@@ -68,10 +81,7 @@ impl Footprint {
         self.statm.as_ref()?.read_at(&mut text, 0).ok()?;
         let field = text.split(|&byte| byte == b' ').nth(1)?;
         let pages: usize = std::str::from_utf8(field).ok()?.parse().ok()?;
-
-        // SAFETY: sysconf takes no pointers.
-        let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
-        Some(pages * page_size)
+        Some(pages * page_size())
     }
 
     fn drop_pages(&self) {
@@ -85,13 +95,19 @@ impl Footprint {
     }
 
     pub fn keep_small(&mut self) {
-        let Some(resident) = self.resident() else { return };
-        if self.has_just_dropped {
-            self.most_resident = (resident + SLACK).clamp(MOST_RESIDENT.0, MOST_RESIDENT.1);
+        let Some(resident) = self.resident().filter(|&resident| resident > self.most_resident) else {
+            return;
+        };
+        self.drops += 1;
+        if self.drops.is_multiple_of(DROPS_BEFORE_CHANGE) {
+            if self.piece > page_size() {
+                self.piece /= 2;
+                self.split_mappings();
+            } else {
+                // A run needs all of these pages, and would only fault them in again.
+                self.most_resident = resident + SLACK;
+            }
         }
-        self.has_just_dropped = resident > self.most_resident;
-        if self.has_just_dropped {
-            self.drop_pages();
-        }
+        self.drop_pages();
     }
 }
