@@ -21,7 +21,7 @@ pub struct Args {
     /// The folder for the gradebook, the feedback and the report
     #[arg(short, long, value_name = "DIR", required_unless_present = "shard")]
     out: Option<PathBuf>,
-    /// Grade this problem; may be repeated [default: the problem you are in, else all]
+    /// Grade this problem, by id or folder; may be repeated [default: the problem you are in, else all]
     #[arg(short, long, value_name = "ID", add = targets_completer())]
     problem: Vec<String>,
     /// The class as a CSV, so that those who handed in nothing get a row too

@@ -23,6 +23,7 @@ use crate::text::shell_word;
 use beside::TestsBeside;
 use ids::Claim;
 use problems::Lookup;
+pub use problems::NothingHere;
 use round::Rounds;
 use search::{Found, Matches};
 use sources::Home;

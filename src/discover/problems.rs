@@ -1,5 +1,6 @@
 //! The problems that an id, a path or the current folder names.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -13,6 +14,16 @@ use crate::formats::{Kind, Surroundings, archive, programs};
 use crate::model::test_names::TEST_FOLDERS;
 use crate::text::nearest;
 use crate::walk;
+
+/// Nothing was named, and the current folder has no problem and lies in no workspace.
+#[derive(Debug)]
+pub struct NothingHere;
+
+impl fmt::Display for NothingHere {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("there is no judge.toml here or above; name a source file or a package, or start a workspace with `judge init`")
+    }
+}
 
 #[derive(Clone, Copy)]
 pub struct Lookup<'a>(pub Surroundings<'a>, pub &'a Rounds);
@@ -128,9 +139,7 @@ impl Lookup<'_> {
             Some(workspace) => {
                 bail!("there are no problems in {}; `judge new ID` makes one", shown(&workspace.problems))
             }
-            None => bail!(
-                "there is no judge.toml here or above; name a source file or a package, or start a workspace with `judge init`"
-            ),
+            None => bail!(NothingHere),
         }
     }
 

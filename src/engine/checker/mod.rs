@@ -1,5 +1,6 @@
 //! Checking an output: by the problem's checkers, with one file for each protocol, or by comparison.
 
+mod answers;
 mod atcoder;
 mod cms;
 mod exit_code;
@@ -26,6 +27,7 @@ use crate::model::decision::Decision;
 use crate::model::task::{Checker, Protocol, Role};
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Test};
+pub use answers::{checker_needs_answer, unanswered_tests};
 use protocol::{Convention, FEEDBACK_BYTES, Paths, Reply, Response, SEARCHED_BYTES};
 
 fn convention(protocol: Protocol) -> &'static Convention {

@@ -1,5 +1,6 @@
 //! `judge grade`: from a class's hand-ins to its marks.
 
+mod answers;
 mod download;
 pub mod folder;
 pub mod marks;
@@ -20,7 +21,7 @@ use super::judging;
 use super::scope::Scope;
 use super::shard::{self, Share};
 use crate::cache::Key;
-use crate::discover::{self, Targets, Tests};
+use crate::discover::{self, NothingHere, Targets, Tests};
 use crate::engine::prepare;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::engine::session::Session;
@@ -111,7 +112,12 @@ fn refuse_out_among_hand_ins(out: &Path, hand_ins: &[PathBuf]) -> Result<()> {
 fn problems(session: &Session, words: &[String]) -> Result<Targets> {
     let surroundings =
         Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false };
-    let mut targets = discover::targets(surroundings, words, Tests::Required)?;
+    let mut targets = match discover::targets(surroundings, words, Tests::Required) {
+        Err(error) if error.is::<NothingHere>() => bail!(
+            "there is no problem here to grade; run this in a workspace, or name a problem's folder with --problem"
+        ),
+        found => found?,
+    };
     if let Some(error) = targets.errors.first() {
         bail!("{}: {}", error.problem, error.message);
     }
@@ -169,6 +175,9 @@ impl GradeRequest {
         }
 
         let problems = prepare::all(session, choices, &mut errors, events)?;
+        for problem in &problems {
+            answers::check(problem, events)?;
+        }
         let infos = judging::announce(&problems, true, events);
         let jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
         let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;

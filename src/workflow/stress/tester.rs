@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::request::StressRequest;
 use crate::cancel::Cancelled;
 use crate::engine::attempt::Attempt;
-use crate::engine::checker::check_given;
+use crate::engine::checker::checker_needs_answer;
 use crate::engine::data::Case;
 use crate::engine::fairness::run_fairly;
 use crate::engine::tools::{generator, validator};
@@ -60,23 +60,6 @@ pub struct Tester<'a> {
     template: Test,
     /// How many inputs were passed over, since they do not meet the constraints of `--group`.
     pub outside_group: AtomicU64,
-}
-
-/// Whether the checker takes a stored answer for right only when it is also given as the answer.
-fn checker_needs_answer(prepared: &Prepared) -> Result<bool> {
-    let mut tests = prepared.problem().tests.iter();
-    let Some(test) = tests.find(|test| test.input.is_some() && test.answer.is_some()) else {
-        return Ok(false);
-    };
-    let with_answer = prepared.case(test)?;
-    let without = Case { answer: None, ..with_answer.clone() };
-    let Some(output) = &with_answer.answer else { return Ok(false) };
-
-    prepared.session().pool.with_worker(|worker| {
-        let mut accepts =
-            |case| anyhow::Ok(check_given(prepared, worker, case, output)?.verdict == Verdict::Ac);
-        Ok(accepts(&with_answer)? && !accepts(&without)?)
-    })
 }
 
 impl<'a> Tester<'a> {
