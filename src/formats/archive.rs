@@ -1,11 +1,12 @@
 //! Unpacking zip archives into the cache.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader, Read, Seek};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use zip::ZipArchive;
+use zip::read::{ArchiveOffset, Config};
 
 use super::links;
 use crate::cache::{Cache, Key, Shelf, stamp};
@@ -24,6 +25,12 @@ pub fn is_archive(path: &Path) -> bool {
     ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending)) && path.is_file()
 }
 
+/// The archive must start where the file does. Else one that is cut short would pass for the last zip in it.
+pub fn open<R: Read + Seek>(reader: R) -> Result<ZipArchive<R>> {
+    let config = Config { archive_offset: ArchiveOffset::Known(0) };
+    ZipArchive::with_config(config, reader).context("it is cut short, damaged or no zip")
+}
+
 /// Returns the folder in the cache that holds the archive's content.
 pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
     let file = files::open(path)?;
@@ -31,7 +38,7 @@ pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
 }
 
 fn unpack_file(file: File, stamp: &str, cache: &Cache) -> Result<PathBuf> {
-    let mut archive = ZipArchive::new(BufReader::new(file))?;
+    let mut archive = open(BufReader::new(file))?;
     let (names, mut key) = check_directory(&mut archive)?;
     // A damaged copy lists the same checksums.
     key.add(stamp);

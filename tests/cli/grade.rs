@@ -2,6 +2,8 @@
 
 use std::io::{Cursor, Write};
 
+use zip::CompressionMethod::{Deflated, Stored};
+
 use crate::space::{Space, has, has_sandbox};
 
 const RIGHT: &str = "print(sum(map(int, input().split())))\n";
@@ -10,7 +12,11 @@ const WRONG: &str = "print(3)\n";
 fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        // As zip tools do, it leaves a zip as it is.
+        let method = if name.ends_with(".zip") { Stored } else { Deflated };
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default().compression_method(method))
+            .unwrap();
         archive.write_all(content).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -235,4 +241,51 @@ fn a_test_that_the_good_students_fail_is_pointed_out_and_its_mending_is_listed()
     let done = space.json("grade in --problem sum --out out").exits(0).has("/suspect_tests", "tests", "");
     done.has("/changes", "student", "a b c d").has("/changes", "new", "10.0 10.0 10.0 null");
     assert!(!space.path("out/feedback/d.html").exists());
+}
+
+#[test]
+fn a_test_with_no_expected_output_does_not_change_marks_unseen() {
+    let Some(space) = course() else { return };
+    let grade = || space.run("grade in --problem sum --out out");
+    space.file("in/ann_sum.py", RIGHT);
+    grade().exits(0).omits("no expected output");
+
+    space.remove("problems/sum/tests/hidden/secret2.out").remove("problems/sum/tests/hidden/secret3.out");
+    grade().exits(0).says("sum: there is no expected output for test hidden/secret2 and 1 other");
+
+    let checker = |right: &str| {
+        format!(
+            "import sys\nasked, output, answer = (open(name).read().split() for name in sys.argv[1:4])\nsys.exit(output != {right})\n"
+        )
+    };
+    space.remove("out/gradebook.csv").file("problems/sum/checker.py", checker("answer"));
+    grade().exits(2).says("the checker rejects a right output").says("`reference`");
+    assert!(!space.path("out/gradebook.csv").exists());
+
+    space.file("problems/sum/checker.py", checker("[str(sum(map(int, asked)))]"));
+    grade().exits(0).omits("no expected output");
+    assert_eq!(gradebook(&space).0, ["ann|10|10"]);
+}
+
+#[test]
+fn a_zip_that_is_cut_short_does_not_pass_for_a_zip_inside_it() {
+    let Some(space) = course() else { return };
+    let inner = zipped(&[("sum.py", RIGHT.as_bytes())]);
+    let mut cut = zipped(&[("ann.zip", &inner), ("bo_sum.py", RIGHT.as_bytes())]);
+    cut.truncate(cut.len() - 30);
+    space.file("download.zip", &cut).file("in/cy.zip", &cut);
+
+    space.run("grade download.zip --problem sum --out out").exits(2).says("download.zip: it is cut short");
+    space.run("run download.zip").exits(2).says("download.zip: it is cut short");
+    space.run("grade in --problem sum --out out").exits(0);
+    assert_notes(&gradebook(&space).1, &["it is cut short"]);
+}
+
+#[test]
+fn a_teacher_who_has_not_named_the_problem_is_told_how() {
+    let Some(space) = course() else { return };
+    space.file("in/ann_sum.py", RIGHT);
+    space.run("grade in sum --out out").exits(2).says("a problem is named with --problem");
+    space.remove("judge.toml").run("grade in --out out").exits(2).says("folder with --problem");
+    space.run("grade in --problem problems/sum --out out").exits(0);
 }

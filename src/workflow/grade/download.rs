@@ -107,6 +107,9 @@ impl Download {
     pub fn read(paths: &[PathBuf], problems: &ProblemNames) -> Result<Self> {
         let mut download = Self::default();
         for path in paths {
+            if !path.exists() && problems.is_exactly_one(files::name(path)) {
+                bail!("cannot find the hand-ins {}; a problem is named with --problem", shown(path));
+            }
             let path = files::existing(path)?;
             let listing = match download.list(&path) {
                 Ok(listing) => listing,
@@ -168,7 +171,7 @@ impl Download {
     }
 
     fn list_archive(&mut self, path: &Path) -> Result<Listing> {
-        let mut archive = ZipArchive::new(BufReader::new(files::open(path)?))?;
+        let mut archive = archive::open(BufReader::new(files::open(path)?))?;
         if archive.len() > FILE_LIMIT {
             bail!("it holds more than {FILE_LIMIT} files");
         }

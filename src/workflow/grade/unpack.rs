@@ -13,6 +13,7 @@ use zip::ZipArchive;
 use super::download::{Archive, HandIn, Part, is_litter, path_in_zip};
 use crate::config::language::Languages;
 use crate::files::{self, TEXT_LIMIT};
+use crate::formats::archive;
 use crate::model::class::Note;
 use crate::model::test_names::without_txt;
 use crate::units::{MIB, show_size};
@@ -190,7 +191,7 @@ impl Unpacker<'_> {
     }
 
     fn take_archive(&mut self, path: &str, bytes: Vec<u8>, depth: usize) -> Result<()> {
-        let mut archive = ZipArchive::new(Cursor::new(bytes))?;
+        let mut archive = archive::open(Cursor::new(bytes))?;
         let (mut entries, mut size) = (Vec::new(), 0u64);
         for entry in 0..archive.len() {
             let file = archive.by_index_raw(entry)?;
