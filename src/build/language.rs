@@ -25,15 +25,16 @@ pub fn detect(source: &Source, languages: &Languages) -> Result<Arc<Language>, B
 
     let Some(language) = languages.of_file(&file) else {
         let extension = files::extension(&file);
-        let is_misnamed = extension == "txt" || languages.named(&extension.to_lowercase()).is_ok();
+        let is_misnamed =
+            ["", "txt"].contains(&extension) || languages.named(&extension.to_lowercase()).is_ok();
         let remedy = if is_misnamed && !source.is_tool {
             "rename it, or name its language with --lang"
         } else {
             "[languages] in judge.toml can add one"
         };
-        return Err(BuildError::unavailable(format!(
-            "no language is known for .{extension} files; {remedy}"
-        )));
+        let kind =
+            if extension.is_empty() { "files with no ending".into() } else { format!(".{extension} files") };
+        return Err(BuildError::unavailable(format!("no language is known for {kind}; {remedy}")));
     };
     if language.name == "python"
         && let Some(name) = python_variant(&file)?

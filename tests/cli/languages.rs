@@ -176,3 +176,11 @@ fn a_problem_may_use_files_in_place_of_streams() {
         .file("solutions/p/streams.rs", crate::space::printing("3"));
     space.json("run p --no-diagnose").runs("AC WA").says("did not write the output file a.out");
 }
+
+#[test]
+fn a_file_with_no_ending_is_judged_once_its_language_is_named() {
+    let space = Space::adding();
+    space.file("mine", crate::space::sum());
+    space.run("run p mine").says("files with no ending; rename it, or name its language with --lang");
+    space.json("run p mine --lang rust").exits(0).runs("AC");
+}
