@@ -14,7 +14,11 @@ pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
     let mut unanswered = Vec::new();
     for &index in prepared.tests() {
         let test = &problem.tests[index];
-        if test.answer.is_none() && other_answers(problem, &prepared.case(test)?)?.is_empty() {
+        if test.answer.is_some() {
+            continue;
+        }
+        // Making a case reads the whole input.
+        if problem.other_answers.is_empty() || other_answers(problem, &prepared.case(test)?)?.is_empty() {
             unanswered.push(test);
         }
     }

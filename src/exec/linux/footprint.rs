@@ -4,6 +4,8 @@
 use std::fs::{self, File};
 use std::os::unix::fs::FileExt;
 
+use super::procfs::page_size;
+
 /// Pages are dropped above this, unless a run needs more even with the smallest pieces.
 const MOST_RESIDENT: usize = 2400 * 1024;
 const SLACK: usize = 128 * 1024;
@@ -42,11 +44,6 @@ fn unwritten_mapping(line: &str) -> Option<(usize, usize)> {
 fn advise(start: usize, length: usize, advice: i32) {
     // SAFETY: the pages were never written, so even once dropped they read the same from the file.
     unsafe { libc::madvise(start as *mut _, length, advice) };
-}
-
-fn page_size() -> usize {
-    // SAFETY: sysconf takes no pointers.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
 impl Footprint {

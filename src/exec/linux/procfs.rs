@@ -9,6 +9,11 @@ use std::time::Duration;
 
 use crate::units::KIB;
 
+pub fn page_size() -> usize {
+    // SAFETY: sysconf takes no pointers.
+    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
+}
+
 /// Unlike `fs::read_to_string`, this does not ask for a size that /proc does not know.
 fn read(path: String) -> Option<String> {
     let mut bytes = Vec::with_capacity(2048);
@@ -85,8 +90,6 @@ pub fn stat(pid: i32) -> Option<Stat> {
     let field = |number: usize| fields.get(number - STATE)?.parse::<u64>().ok();
 
     // SAFETY: sysconf takes no pointers.
-    let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-    // SAFETY: as above.
     let hertz = unsafe { libc::sysconf(libc::_SC_CLK_TCK) } as u64;
 
     let state = State::of(fields[0]);
@@ -95,7 +98,7 @@ pub fn stat(pid: i32) -> Option<Stat> {
         // The main thread has exited, and only the others still show the memory.
         self::threads(pid).iter().map(|id| kib_field(format!("/proc/{id}/status"), "VmRSS:")).max()?
     } else {
-        field(RSS)? * page_size
+        field(RSS)? * page_size() as u64
     };
     let has_exited = threads == 1 && field(VSIZE)? == 0;
     let children_cpu = Duration::from_millis((field(CUTIME)? + field(CSTIME)?) * 1000 / hertz);
