@@ -251,7 +251,9 @@ fn a_test_with_no_expected_output_does_not_change_marks_unseen() {
     grade().exits(0).omits("no expected output");
 
     space.remove("problems/sum/tests/hidden/secret2.out").remove("problems/sum/tests/hidden/secret3.out");
-    grade().exits(0).says("sum: there is no expected output for test hidden/secret2 and 1 other");
+    let done = grade().exits(0).says("sum: there is no expected output for test hidden/secret2 and 1 other");
+    done.says("too high or too low");
+    assert_eq!(gradebook(&space).0, ["ann|3.33|3.33"]);
 
     let checker = |right: &str| {
         format!(

@@ -185,7 +185,7 @@ impl Display for Remark {
             Self::HiddenNeighbour(path) => write!(f, "{HINT}{}", printable(neighbours::advice(path))),
             Self::NoAnswerFile => write!(
                 f,
-                "{HINT}this test has no expected output, so the checker got an empty one; add that, set `reference` in problem.toml to have it written, or delete the test"
+                "{HINT}this test has no expected output, so the checker got an empty one; add that (a generated test gets it from `reference` in problem.toml), or delete the test"
             ),
             Self::NothingSaid => f.write_str(
                 "nothing has come from either side; if the interactor is to begin, the fault is its own",

@@ -20,9 +20,9 @@ pub fn check(prepared: &Prepared, events: &Events) -> Result<()> {
     };
 
     let fault = format!("{}: there is no expected output for test {}{others}", problem.id, first.name);
-    let remedy = "add it, or set `reference` in problem.toml and run `judge gen`";
+    let remedy = "add it (a generated test gets it from `reference` in problem.toml)";
     if problem.compares_outputs() {
-        events.warn(format!("{fault}, so a wrong output there costs no marks; {remedy}"));
+        events.warn(format!("{fault}, so marks may be too high or too low; {remedy}"));
     } else if checker_needs_answer(prepared)? {
         bail!("{fault}, and without one the checker rejects a right output; {remedy}");
     }
