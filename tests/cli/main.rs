@@ -24,6 +24,8 @@ mod discovery;
 mod events;
 mod explanations;
 mod export;
+mod export_systems;
+mod foreign_tools;
 mod grade;
 mod graders;
 mod growth;
@@ -36,6 +38,7 @@ mod identity;
 #[cfg(target_os = "linux")]
 mod installations;
 mod interaction;
+mod keeping;
 #[cfg(target_os = "linux")]
 mod kernels;
 mod languages;
@@ -53,6 +56,7 @@ mod package_links;
 mod packages;
 mod platform;
 mod polygon;
+mod regrading;
 mod release;
 mod reports;
 mod rounds;
@@ -63,6 +67,7 @@ mod scheduling;
 mod setting;
 mod sites;
 mod skips;
+mod soundness;
 mod sources;
 mod space;
 mod stale;
@@ -71,3 +76,5 @@ mod stress;
 mod subtasks;
 mod suites;
 mod tps;
+#[cfg(target_os = "linux")]
+mod trust;

@@ -1,0 +1,1 @@
+//! An export, called as the systems that import it call it.

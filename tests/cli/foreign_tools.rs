@@ -1,0 +1,1 @@
+//! Other tools' files are judged as those tools judge them.

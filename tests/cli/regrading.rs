@@ -1,0 +1,1 @@
+//! Grading again, or in shards, loses nothing and shows students nothing hidden.
