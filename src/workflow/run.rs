@@ -22,7 +22,6 @@ use crate::files;
 use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
-use crate::units::show_duration;
 
 pub struct RunRequest {
     pub scope: Scope,
@@ -154,14 +153,7 @@ impl RunRequest {
             ));
         }
 
-        let lacks_limit = problem.derived_limit.is_some() && self.scope.selection.rules.time_limit.is_none();
         problem.try_on(input.lasting_path(session.cache(), "in")?, answer, like);
-        if lacks_limit && self.answer.is_some() {
-            let limit = show_duration(problem.limits.time);
-            events.warn(format!(
-                "{id}: no time limit is derived for one input, so it is {limit}; --time-limit sets it"
-            ));
-        }
         Ok(())
     }
 
