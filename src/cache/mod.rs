@@ -93,17 +93,20 @@ pub struct Cache {
 }
 
 impl Cache {
-    pub fn open(limit: u64) -> Result<Self> {
+    /// Where it is, or is to be.
+    pub fn location() -> Result<PathBuf> {
         let base = match std::env::var_os("JUDGE_CACHE_DIR") {
             Some(chosen) if !chosen.is_empty() => PathBuf::from(chosen),
             _ => dirs::cache_dir()
                 .context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?
                 .join("judge"),
         };
-
         // A folder of our own, so that `clean` is safe wherever the variable points.
-        let root = base.join("judge-v1");
-        Self::open_at(&root, limit)
+        Ok(base.join("judge-v1"))
+    }
+
+    pub fn open(limit: u64) -> Result<Self> {
+        Self::open_at(&Self::location()?, limit)
             .context("the cache is not usable (JUDGE_CACHE_DIR can name another folder)")
     }
 

@@ -30,9 +30,10 @@ use anyhow::{Result, bail};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::cancel;
+use crate::cache::Cache;
 use crate::engine::task::{replay, tester};
 use crate::report::{ExitStatus, present};
+use crate::{cancel, files};
 
 /// A local judge for competitive programming
 #[derive(Parser)]
@@ -193,6 +194,9 @@ pub fn main() -> ExitStatus {
     replay::serve_if_replaying();
     tester::serve_if_copy();
     completions::answer_shell(Cli::command);
+    if let Ok(cache) = Cache::location() {
+        files::tidy_up(&cache);
+    }
     match parse().and_then(dispatch) {
         _ if cancel::interrupted() => ExitStatus::Interrupted,
         Ok(status) => status,

@@ -1,14 +1,20 @@
 //! Reading and writing files, with errors that name them.
 
+mod aside;
+mod staged;
+mod turns;
+
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use tempfile::NamedTempFile;
 
 use crate::encoding;
 use crate::units::{MIB, show_size};
+pub use aside::tidy_up;
+pub use staged::{Staged, StagingFolder};
+pub use turns::take_turn;
 
 /// The most that a settings file, statement or source file may hold.
 pub const TEXT_LIMIT: u64 = 16 * MIB;
@@ -117,43 +123,14 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
     Ok(folded)
 }
 
-/// Writes a temporary file beside `path`, ready to be renamed to it.
-fn write_temporary(path: &Path, mut content: impl Read) -> Result<NamedTempFile> {
-    let folder = parent(path);
-    make_folder(folder)?;
-
-    // Not tempfile's own 0600: the result is an ordinary file.
-    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-    let mut file = tempfile::Builder::new().prefix(".judge-").make_in(folder, create).on("write", path)?;
-
-    io::copy(&mut content, &mut file).on("write", path)?;
-    file.flush().on("write", path)?;
-    Ok(file)
-}
-
 /// Writes atomically, replacing the file if there is one.
 pub fn replace(path: &Path, content: impl Read) -> Result<()> {
-    let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let old = fs::metadata(path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        bail!("cannot write {}: it is not a regular file", shown(path));
-    }
-
-    let file = write_temporary(path, content)?;
-    if let Some(old) = old {
-        file.as_file().set_permissions(old.permissions()).on("write", path)?;
-    }
-    file.persist(path).map_err(|refused| failure("write", path, &refused.error))?;
-    Ok(())
+    Staged::write(path, content)?.replace()
 }
 
 /// Writes atomically. Returns false, and changes nothing, if the file exists.
 pub fn create(path: &Path, content: impl Read) -> Result<bool> {
-    match write_temporary(path, content)?.persist_noclobber(path) {
-        Ok(_) => Ok(true),
-        Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
-        Err(refused) => Err(failure("write", path, &refused.error)),
-    }
+    Ok(!path.exists() && Staged::write(path, content)?.create()?)
 }
 
 /// Removes a file or a tree, even one whose folders a program made unreadable.

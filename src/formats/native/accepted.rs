@@ -56,6 +56,7 @@ pub fn read(tests: &Path) -> Result<Vec<OtherAnswer>> {
 /// Keeps all else in the file as it is, and returns its path.
 pub fn add(tests: &Path, test: &str, answer: &OtherAnswer) -> Result<PathBuf> {
     let path = tests.join(FILE);
+    let _turn = files::take_turn(tests)?;
     let text = if path.exists() { files::read_text(&path)? } else { format!("{HEADING}format = {FORMAT}\n") };
     let mut document: toml_edit::DocumentMut = text.parse().with_context(|| shown(&path))?;
 

@@ -68,6 +68,7 @@ fn unmeasured<'a>(prepared: &'a Prepared, replaced: &'a [Solution]) -> Option<&'
 
 /// Sets `time_limit`, and keeps all else in the file as it is.
 fn write(path: PathBuf, milliseconds: u64) -> Result<PathBuf> {
+    let _turn = files::take_turn(files::parent(&path))?;
     let saved = if path.exists() { files::read_bounded(&path, files::TEXT_LIMIT)? } else { Vec::new() };
     let newline = if saved.contains(&b'\r') { "\r\n" } else { "\n" };
     let text = String::from_utf8(encoding::clean(saved))
