@@ -14,13 +14,14 @@ fn a_contest_becomes_one_page_with_its_samples_made_and_its_text_kept_as_text() 
     space
         .file("problems/c/a/generator.rs", "fn main() { println!(\"40 2\"); }")
         .file("solutions/c/a/reference.rs", sum());
-    space.file("problems/c/a/tests/small/1.in", "secret").file("problems/c/b/tests/1.in", "<i>");
+    space.file("problems/c/a/tests/small/1.in", "secret").file("problems/c/b/tests/sample/1.in", "<i>");
+    space.file("problems/c/d/tests/1.in", "secret");
 
     space
         .run("show c --html c.html")
         .exits(0)
         .says("c/b: it has no statement")
-        .says("so 1 is printed as one");
+        .says("c/d: no test is a sample");
     let page = space.read("c.html");
     for wanted in [
         "<mn>77</mn>",
@@ -34,8 +35,58 @@ fn a_contest_becomes_one_page_with_its_samples_made_and_its_text_kept_as_text() 
     ] {
         assert!(page.contains(wanted), "{wanted} is not in {page}");
     }
-    assert_eq!(page.matches("<article").count(), 2);
+    assert_eq!(page.matches("<article").count(), 3);
     assert!(!["<b>", "<script", "<i>", "secret"].iter().any(|text| page.contains(text)));
 
     space.run("show c --html solutions/c/a/reference.rs").exits(2).says("is not a page");
+}
+
+#[test]
+fn neither_a_comment_nor_an_interactors_input_is_shown() {
+    let space = Space::new();
+    let statement = "Guess. <!-- SECRET\n\nis 7 --> Go on.\n\n<!-- ![](SECRET.png) -->\n";
+    space.file("problems/p/statement.md", statement).file("problems/p/interactor.py", "");
+    space.file("problems/p/tests/sample/1.in", "SECRET\n");
+    space.run("show p --html p.html").exits(0).says("its inputs are secret");
+    space.file("problems/p/tests/sample/1.interaction", "< 10\n> seven\n");
+    space.run("show p --html p.html").exits(0).omits("its inputs are secret");
+    for text in [space.read("p.html"), space.run("show p").exits(0).stdout] {
+        assert!(!text.contains("SECRET") && text.contains("Go on.") && text.contains("seven"), "{text}");
+    }
+
+    space.test("../../q/tests/1", "1 2\n", "3\n").file("solutions/q.rs", sum());
+    space.file("problems/q/statement.tex", "Add. % SECRET\n\\iffalse SECRET \\fi Go on.\n");
+    space.run("run q --html q.html").exits(0);
+    assert!(!space.read("q.html").contains("SECRET") && space.read("q.html").contains("Go on."));
+
+    space.file("problems/p/statement.md", "Guess.\n<!-- SECRET ->\n");
+    space.run("show p --html p.html").exits(2).says("statement.md:2: this comment never ends");
+}
+
+#[test]
+fn every_sample_and_picture_is_printed_whole() {
+    let space = Space::new();
+    for number in 1..=11 {
+        space.test(&format!("sample/{number}"), &format!("{}end{number}\n", "1 ".repeat(9000)), "");
+    }
+    space.file("problems/p/statement.md", "![](my%20pic.png)").file("problems/p/my pic.png", "picture");
+    space.run("show p --html p.html").exits(0);
+    assert!(space.read("p.html").contains("end11") && space.read("p.html").contains("base64,cGljdHVyZQ=="));
+
+    space.remove("problems/p/my pic.png");
+    space
+        .run("show p --html p.html")
+        .exits(2)
+        .says("the picture my%20pic.png is not in the statement's folder");
+}
+
+#[test]
+fn a_package_shows_what_stands_in_for_a_sample() {
+    let space = Space::bare();
+    space.file("p/problem.yaml", "problem_format_version: 2025-09\n");
+    for (name, text) in [("1.in", "1 2\n"), ("1.ans", "SECRET\n"), ("1.ans.statement", "three\n")] {
+        space.file(&format!("p/data/sample/{name}"), text);
+    }
+    space.run("show p --html p.html").exits(0);
+    assert!(!space.read("p.html").contains("SECRET") && space.read("p.html").contains("three"));
 }

@@ -1,13 +1,14 @@
 //! LaTeX as Markdown. It covers the few commands that statements use, and leaves mathematics as it is.
 
+/// The text has no comments.
 pub fn to_markdown(latex: &str) -> String {
     let latex = normalize(latex);
     LatexTranslator { rest: &latex, markdown: String::new(), group_endings: Vec::new() }.translate()
 }
 
-/// Drops comment lines and indentation, and turns the `$$$` of Codeforces into `$`.
+/// Drops indentation, and turns the `$$$` of Codeforces into `$`.
 fn normalize(latex: &str) -> String {
-    let lines: Vec<_> = latex.lines().map(str::trim).filter(|line| !line.starts_with('%')).collect();
+    let lines: Vec<_> = latex.lines().map(str::trim).collect();
     lines.join("\n").replace("$$$", "$")
 }
 
@@ -28,6 +29,8 @@ impl LatexTranslator<'_> {
                 '$' => self.formula("$", "$"),
                 '{' => self.group_endings.push(""),
                 '}' => self.markdown += self.group_endings.pop().unwrap_or_default(),
+                // All that is left of a comment is the `%` that joins two lines.
+                '%' if self.rest.is_empty() || self.rest.starts_with("\n\n") || self.skip('\n') => {}
                 '~' => self.markdown.push(' '),
                 '`' | '\'' => {
                     let quote = if self.skip(c) { '"' } else { '\'' };
@@ -128,7 +131,7 @@ impl LatexTranslator<'_> {
 mod tests {
     #[test]
     fn latex_becomes_markdown() {
-        let latex = "% note\n\\section*{Input}\nAn \\emph{odd} $n \\le 10^{9}$, ``quoted'', 5\\%.";
+        let latex = "\\section*{Input}\nAn \\emph{odd} $n \\le 10^{9}$, ``quoted'', 5\\%.";
         assert_eq!(super::to_markdown(latex), "\n## Input\n\nAn *odd* $n \\le 10^{9}$, \"quoted\", 5\\%.");
     }
 

@@ -1,24 +1,26 @@
 //! A problem's statement as Markdown, whatever it was written in.
 
+mod comments;
 mod latex;
+mod pictures;
+mod samples;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::Result;
-use base64::prelude::{BASE64_STANDARD, Engine};
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use anyhow::{Result, anyhow};
+use pulldown_cmark::Options;
 
 use crate::files::{self, shown};
 use crate::model::Problem;
-use crate::units::MIB;
+pub use comments::latex_without_comments;
+pub use pictures::{Picture, images, pictures};
+pub use samples::{Sample, is_shown_as_it_is, samples, stand_ins};
 
 /// The Markdown that statements are written in.
 pub const DIALECT: Options =
     Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
-const IMAGE_LIMIT: u64 = 4 * MIB;
-const IMAGE_COUNT_LIMIT: usize = 32;
 
+/// It holds none of the statement's comments.
 pub fn markdown(problem: &Problem) -> Result<Option<String>> {
     let mut parts = Vec::new();
     for (index, path) in problem.description.statement.iter().enumerate() {
@@ -39,13 +41,18 @@ fn heading(path: &Path) -> String {
 fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<String> {
     Ok(match files::extension(path) {
         "pdf" => format!("The statement is in `{}`.", shown(path)),
-        "tex" => latex::to_markdown(&filled(files::read_text(path)?, constants, "\\constant{", "}")),
+        "tex" => {
+            let text = latex_without_comments(&files::read_text(path)?);
+            latex::to_markdown(&filled(text, constants, "\\constant{", "}"))
+        }
         // As a code block, which keeps its layout.
         "txt" => files::read_text(path)?.lines().map(|line| format!("    {line}\n")).collect(),
         _ => {
+            let text = comments::markdown_without_comments(&files::read_text(path)?).map_err(|line| {
+                anyhow!("{}:{line}: this comment never ends; close it with `-->`", shown(path))
+            })?;
             // The samples are left to whoever shows the statement.
-            let text =
-                files::read_text(path)?.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
+            let text = text.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
             filled(text.split_inclusive('\n').map(with_bars_spelt_out).collect(), constants, "{{", "}}")
         }
     })
@@ -68,37 +75,4 @@ fn filled(mut text: String, constants: &[(String, String)], open: &str, close: &
         text = text.replace(&format!("{open}{name}{close}"), value);
     }
     text
-}
-
-/// The files that it shows, by the names that it gives them. Only those inside the statement's folder count.
-pub fn pictures(problem: &Problem, markdown: &str) -> BTreeMap<String, PathBuf> {
-    let folder = problem.description.statement.first().and_then(|path| files::real(files::parent(path)).ok());
-    let found = Parser::new_ext(markdown, DIALECT).filter_map(|event| {
-        let Event::Start(Tag::Image { dest_url: name, .. }) = event else { return None };
-        let folder = folder.as_ref()?;
-        let path = files::real(&folder.join(&*name)).ok()?;
-        (path.starts_with(folder) && path.is_file()).then(|| (name.into_string(), path))
-    });
-    found.collect()
-}
-
-/// Those as data URLs.
-pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
-    let pictures = pictures(problem, markdown).into_iter();
-    pictures
-        .filter_map(|(name, path)| Some((name.clone(), data_url(&name, &path)?)))
-        .take(IMAGE_COUNT_LIMIT)
-        .collect()
-}
-
-fn data_url(name: &str, path: &Path) -> Option<String> {
-    let subtype = match files::extension(Path::new(name)).to_lowercase().as_str() {
-        "jpg" | "jpeg" => "jpeg",
-        "png" => "png",
-        "gif" => "gif",
-        "svg" => "svg+xml",
-        _ => return None,
-    };
-    let content = files::read_bounded(path, IMAGE_LIMIT).ok()?;
-    Some(format!("data:image/{subtype};base64,{}", BASE64_STANDARD.encode(content)))
 }

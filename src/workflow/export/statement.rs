@@ -45,7 +45,8 @@ pub fn add(problem: &Problem, package: &mut Package) -> Result<()> {
 }
 
 fn add_pictures(problem: &Problem, folder: &str, package: &mut Package) -> Result<()> {
-    for (name, path) in statement::pictures(problem, &statement::markdown(problem)?.unwrap_or_default()) {
+    for (name, picture) in statement::pictures(problem, &statement::markdown(problem)?.unwrap_or_default()) {
+        let statement::Picture::File(path) = picture else { continue };
         let name = name.trim_start_matches("./");
         if files::stays_below(name) {
             package.copy(format!("{folder}/{name}"), &path)?;
