@@ -49,6 +49,8 @@ pub struct Climb<'a, 'p> {
     pub label: &'a str,
     pub inputs: &'a mut Inputs<'p>,
     pub events: &'a Events,
+    /// What the generator may take, beside the time that is left for the solution.
+    pub time_for_inputs: Duration,
     pub left_ms: f64,
     pub timings: Timings,
     /// The SIZE of each point.
@@ -62,7 +64,6 @@ impl Climb<'_, '_> {
         let mut is_patient = false;
         let mut stopped_at = None;
         while let Some((size, n)) = self.next_input(factor)? {
-            let is_least_step = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
             let expected = self.timings.extrapolated(n);
             let share = if self.timings.steady_points() >= ENOUGH_POINTS { 0.5 } else { RUN_SHARE };
             if self.left_ms <= 0.0 || expected.is_some_and(|expected| expected > self.left_ms * share) {
@@ -82,7 +83,7 @@ impl Climb<'_, '_> {
                 if is_patient || self.sizes.is_empty() {
                     break;
                 }
-                is_patient = is_least_step;
+                is_patient = self.next_input(1.0)?.is_none_or(|(_, least)| least == n);
                 stopped_at = Some(size);
                 factor = factor.sqrt();
             } else if self.take(size, n, result)? {
@@ -117,6 +118,9 @@ impl Climb<'_, '_> {
         let mut tried = last_size;
         while tried < largest {
             tried = size.clamp(tried + 1, largest);
+            if !self.can_afford(tried) {
+                break;
+            }
             let n = self.inputs.at(&mut self.worker.tools, tried)?.n(measure);
             if n > last_n {
                 return Ok(Some((tried, n)));
@@ -124,6 +128,10 @@ impl Climb<'_, '_> {
             size = tried.saturating_add(tried / 8);
         }
         Ok(None)
+    }
+
+    fn can_afford(&self, size: u64) -> bool {
+        self.inputs.making_time < self.time_for_inputs || self.inputs.is_at_hand(size)
     }
 
     /// By the last two points, what SIZE must be multiplied by to double the time.
@@ -146,7 +154,10 @@ impl Climb<'_, '_> {
     /// While no growth shows. A slow start-up leaves time for only a few steps, which must then be long.
     fn searching_factor(&self) -> f64 {
         let (Some(&size), Some(last)) = (self.sizes.last(), self.timings.points.last()) else { return 1.0 };
-        let affordable = self.left_ms / SEARCH_SHARE / last.cpu_ms;
+        let making_time = self.inputs.making_time;
+        let affordable_inputs = self.time_for_inputs.saturating_sub(making_time).as_secs_f64()
+            / (making_time.as_secs_f64() / self.sizes.len() as f64).max(1e-6);
+        let affordable = (self.left_ms / last.cpu_ms).min(affordable_inputs) / SEARCH_SHARE;
         let to_go = self.inputs.largest_size as f64 / size as f64;
         let usual_steps = SMALL_SIZE.saturating_sub(size) as f64 + to_go.log2();
         if affordable < usual_steps {
@@ -193,6 +204,9 @@ impl Climb<'_, '_> {
         let measure = self.inputs.measure;
         for above in (1..self.sizes.len()).rev().take(steady) {
             let size = self.sizes[above - 1].midpoint(self.sizes[above]);
+            if !self.can_afford(size) {
+                break;
+            }
             let n = self.inputs.at(&mut self.worker.tools, size)?.n(measure);
             let (lower, upper) = (self.timings.points[above - 1], self.timings.points[above]);
             if n <= lower.n || n >= upper.n || upper.cpu_ms > self.left_ms {
@@ -214,7 +228,7 @@ impl Climb<'_, '_> {
         let (count, clear) = (self.sizes.len(), self.timings.clear_points().len().max(1));
         for index in (0..count).filter(|index| *index < START_UP_POINTS || index + clear >= count) {
             let before = self.timings.points[index].cpu_ms;
-            if before > self.left_ms {
+            if before > self.left_ms || !self.can_afford(self.sizes[index]) {
                 break;
             }
             let again = self.time_at(self.sizes[index], before * 1.1)?.time_ms();
@@ -228,8 +242,8 @@ impl Climb<'_, '_> {
             solution: self.label.into(),
             test: format!("SIZE {size}"),
         });
-        let input = self.inputs.at(&mut self.worker.tools, size)?.data()?;
-        self.time_on(self.prepared.for_programs(input)?, cap_ms)
+        let input = self.inputs.data(&mut self.worker.tools, size)?;
+        self.time_on(input, cap_ms)
     }
 
     fn time_on(&mut self, input: Data, cap_ms: f64) -> Result<TestResult> {

@@ -32,7 +32,7 @@ pub struct GrowthRequest {
     pub scope: Scope,
     pub largest_size: u64,
     pub generator: Option<PathBuf>,
-    /// For each solution.
+    /// The time for running each solution. Making its inputs may take as long again.
     pub budget: Duration,
     pub with_statements: bool,
 }
@@ -153,7 +153,7 @@ impl GrowthRequest {
     ) -> Result<ProblemGrowth> {
         let problem = prepared.problem();
         let Some(generator) = &problem.authoring.generator else { bail!("there is no generator") };
-        let mut inputs = Inputs::new(prepared, &mut worker.tools, generator, self.largest_size)?;
+        let mut inputs = Inputs::new(prepared, &mut worker.tools, generator, self.largest_size, self.budget)?;
         let mut solutions = Vec::new();
         for submission in prepared.submissions() {
             if let Err(error) = &submission.build {
@@ -176,6 +176,7 @@ impl GrowthRequest {
         let Ok(runnable) = &submission.build else { return Ok(None) };
         let solution = &submission.solution;
         let n = inputs.largest_n();
+        inputs.making_time = Duration::ZERO;
         let mut climb = Climb {
             worker,
             prepared,
@@ -183,6 +184,7 @@ impl GrowthRequest {
             label: &solution.label,
             inputs,
             events,
+            time_for_inputs: self.budget,
             left_ms: millis(self.budget),
             timings: Timings::default(),
             sizes: Vec::new(),
