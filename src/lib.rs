@@ -21,6 +21,7 @@ mod report;
 mod sampling;
 mod sync;
 mod text;
+mod trials;
 mod units;
 mod walk;
 mod workflow;

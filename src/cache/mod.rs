@@ -17,6 +17,7 @@ use tempfile::TempDir;
 use crate::files::{self, OnPath};
 use crate::walk;
 use seal::Seal;
+pub use seal::stamp_of;
 
 /// A folder of the cache, for one kind of entry.
 #[derive(Clone, Copy)]

@@ -107,6 +107,11 @@ fn content(path: &Path, metadata: &Metadata) -> Result<String> {
     }
 }
 
+/// A text that changes whenever the file does, or whenever another takes its place.
+pub fn stamp_of(path: &Path) -> String {
+    fs::metadata(path).map_or("absent".into(), |metadata| stamp(&metadata))
+}
+
 /// The date of the last change to the inode is one that no program can set back.
 #[cfg(unix)]
 fn stamp(metadata: &Metadata) -> String {

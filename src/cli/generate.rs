@@ -6,7 +6,7 @@ use super::completions::targets_completer;
 use super::flags::Running;
 use crate::engine::prepare::select::Selection;
 use crate::report::{ExitStatus, present};
-use crate::workflow::generate;
+use crate::workflow::generate::{self, GenRequest};
 use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
@@ -17,6 +17,9 @@ pub struct Args {
     /// Only these tests; a bare word also matches a group
     #[arg(short, long, value_name = "GLOB")]
     test: Vec<String>,
+    /// Delete the generated tests that are no longer under [generate]
+    #[arg(long)]
+    prune: bool,
     #[command(flatten)]
     running: Running,
 }
@@ -24,5 +27,6 @@ pub struct Args {
 pub fn main(args: Args) -> Result<ExitStatus> {
     let selection = Selection { tests: args.test, ..Selection::default() };
     let scope = Scope { targets: args.targets, selection, session: args.running.options() };
-    present::plain(|events| generate::run(&scope, events))
+    let request = GenRequest { scope, prune: args.prune };
+    present::plain(|events| generate::run(&request, events))
 }

@@ -43,6 +43,18 @@ pub struct OnDisk {
     _copy: Option<Spool>,
 }
 
+impl Case<'_> {
+    /// The case of a stored test with its input as it is on disk, if cleaning has changed that.
+    pub fn uncleaned(&self) -> Result<Option<Self>> {
+        match &self.input {
+            Data::Memory(_, Some(path)) | Data::File(path) if Some(path) == self.test.input.as_ref() => {
+                Ok(None)
+            }
+            _ => Ok(Some(Self { input: Data::input_of(self.test)?, ..self.clone() })),
+        }
+    }
+}
+
 impl From<Vec<u8>> for Data {
     fn from(bytes: Vec<u8>) -> Self {
         Self::Memory(bytes.into(), None)

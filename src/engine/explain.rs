@@ -12,7 +12,7 @@ use crate::compare::diff;
 use crate::compare::hints::{self, Hint};
 use crate::exec::{Exit, RunOutcome, Spool};
 use crate::formats::native;
-use crate::model::cause::{Cause, Explanation, Mend, Remark};
+use crate::model::cause::{Cause, CheckerFault, Explanation, Mend, Remark};
 use crate::model::dialogue::Departure;
 use crate::model::limits::NEAR_LIMIT;
 use crate::model::policies::TestBytes;
@@ -212,7 +212,12 @@ fn lacks_answer_for_checker(attempt: &Attempt, result: &TestResult) -> bool {
     );
     let test = attempt.case.test;
     let is_stored = test.input.is_some() && attempt.case.answer.is_none();
-    is_by_checker && is_stored && attempt.prepared.problem().tests.iter().any(|test| test.answer.is_some())
+    let is_needed = matches!(
+        result.explanation.cause,
+        Some(Cause::CheckerFault { fault: CheckerFault::NeedsAnswer, .. })
+    );
+    let is_unlike_others = || attempt.prepared.problem().tests.iter().any(|test| test.answer.is_some());
+    is_by_checker && is_stored && (is_needed || is_unlike_others())
 }
 
 fn add_excerpts(

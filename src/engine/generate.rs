@@ -33,12 +33,16 @@ pub fn complete_all(prepared: &Prepared, tests: &[Test], events: &Events) -> Res
     completed.into_iter().collect()
 }
 
-/// Each wanted test that has a recipe, as that recipe gives it now, whatever is on disk.
-pub fn afresh(prepared: &Prepared, is_wanted: impl Fn(&Test) -> bool, events: &Events) -> Result<Vec<Test>> {
+/// Each wanted test that has a recipe, with the input that the recipe gives now, whatever is on disk.
+pub fn inputs_afresh(
+    prepared: &Prepared,
+    is_wanted: impl Fn(&Test) -> bool,
+    events: &Events,
+) -> Result<Vec<Test>> {
     let mut blank = Vec::new();
     for test in &prepared.problem().tests {
         if test.recipe.is_some() && is_wanted(test) {
-            blank.push(Test { input: None, answer: None, ..test.clone() });
+            blank.push(Test { input: None, answer: None, answer_by_reference: false, ..test.clone() });
         }
     }
     complete_all(prepared, &blank, events)
@@ -63,7 +67,8 @@ fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<
     Ok(test)
 }
 
-fn make_input(
+/// The input that a recipe gives, as a file in the cache.
+pub fn make_input(
     prepared: &Prepared,
     slot: &mut Slot,
     recipe: &Recipe,
@@ -84,7 +89,8 @@ fn make_input(
     })
 }
 
-fn make_answer(prepared: &Prepared, worker: &mut Worker, test: &Test, input: &Path) -> Result<PathBuf> {
+/// The reference's answer to a test whose input is `input`, as a file in the cache.
+pub fn make_answer(prepared: &Prepared, worker: &mut Worker, test: &Test, input: &Path) -> Result<PathBuf> {
     let (cache, task) = (prepared.session().cache(), &prepared.problem().task);
     let solution = reference::build(prepared, &mut worker.tools)?;
     let mut key = Key::default();

@@ -9,6 +9,7 @@ pub mod fairness;
 pub mod generate;
 pub mod kept;
 mod odd_characters;
+pub mod origin;
 mod passes;
 pub mod prepare;
 mod prepared;

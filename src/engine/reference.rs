@@ -20,8 +20,19 @@ use crate::model::task::Role;
 use crate::model::{Problem, Source};
 use crate::units::GIB;
 
+pub const MISSING: &str = "there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT";
+
+/// Has a solution of the user's choice write answers in place of the problem's reference.
+pub fn stand_in(file: &Path, problem: &mut Problem) -> Result<()> {
+    let source = Some(named(file, problem)?);
+    let path_of = |source: &Option<Source>| source.as_ref().map(|source| source.path.clone());
+    problem.authoring.reference_stands_in = path_of(&source) != path_of(&problem.authoring.reference);
+    problem.authoring.reference = source;
+    Ok(())
+}
+
 /// A file, or else one of the problem's solutions by its name.
-pub fn named(file: &Path, problem: &Problem) -> Result<Source> {
+fn named(file: &Path, problem: &Problem) -> Result<Source> {
     let pattern = [file.display().to_string()];
     if !file.exists()
         && let Some(own) =
@@ -34,9 +45,7 @@ pub fn named(file: &Path, problem: &Problem) -> Result<Source> {
 
 /// A reference may be a brute force, so it gets far more than the problem's limits.
 pub fn build(prepared: &Prepared, slot: &mut Slot) -> Result<Runnable> {
-    let source = prepared.problem().authoring.reference.as_ref().context(
-        "there is no reference solution to write answers; set `reference` in problem.toml, or call one reference.EXT or brute.EXT",
-    )?;
+    let source = prepared.problem().authoring.reference.as_ref().context(MISSING)?;
     let mut reference = prepared.runnable(tools::build(prepared, slot, Role::Reference, source)?);
     reference.variables = Default::default();
     let limits = &mut reference.limits;

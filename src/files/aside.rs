@@ -9,7 +9,11 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use tempfile::TempPath;
+
 const PREFIX: &str = ".judge-";
+/// In a hidden folder, this one holds files that are complete and must all appear, even if their judge is killed.
+pub(super) const FINISHED: &str = "finished-files";
 const RANDOM_LETTERS: usize = 12;
 /// The folder of the cache that holds the notes.
 const NOTES: &str = "aside";
@@ -39,9 +43,32 @@ fn remove_if_abandoned(note: &Path) -> io::Result<()> {
     (&file).take(NOTE_LIMIT).read_to_end(&mut folder)?;
     let folder = PathBuf::from(String::from_utf8_lossy(&folder).as_ref());
     if folder.is_absolute() {
-        _ = super::remove(&hidden_in(&folder, super::name(note)));
+        let hidden = hidden_in(&folder, super::name(note));
+        _ = move_finished(&hidden);
+        _ = super::remove(&hidden);
     }
     fs::remove_file(note)
+}
+
+/// Moves the files in `hidden/FINISHED` to the folder that holds `hidden`, all or none. Each is called by its
+/// place in the order, a dash, and the name that it is to get.
+pub(super) fn move_finished(hidden: &Path) -> io::Result<()> {
+    let mut moves = Vec::new();
+    for entry in fs::read_dir(hidden.join(FINISHED))? {
+        let from = entry?.path();
+        let (_, name) = super::name(&from).split_once('-').ok_or(io::ErrorKind::InvalidFilename)?;
+        moves.push((from.clone(), hidden.with_file_name(name)));
+    }
+    moves.sort();
+    for (done, (from, to)) in moves.iter().enumerate() {
+        if let Err(refused) = TempPath::try_from_path(from)?.persist_noclobber(to) {
+            for (_, moved) in &moves[..done] {
+                _ = fs::remove_file(moved);
+            }
+            return Err(refused.error);
+        }
+    }
+    Ok(())
 }
 
 fn hidden_in(folder: &Path, name: &str) -> PathBuf {
@@ -104,6 +131,23 @@ impl Drop for Note {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_next_judge_finishes_what_one_was_killed_in_the_middle_of_moving() {
+        let root = tempfile::tempdir().unwrap();
+        let (notes, folder) = (root.path().join("notes"), root.path());
+        let dead = Aside::noted_in(Some(&notes), folder);
+        let hidden = dead.path().to_owned();
+        fs::create_dir_all(hidden.join(FINISHED)).unwrap();
+        fs::write(folder.join("a-1.out"), "3").unwrap();
+        fs::write(hidden.join(FINISHED).join("1-a-1.in"), "1 2").unwrap();
+        dead._note.as_ref().unwrap().file.unlock().unwrap();
+        std::mem::forget(dead);
+
+        remove_abandoned(&notes);
+        assert_eq!(fs::read_to_string(folder.join("a-1.in")).unwrap(), "1 2");
+        assert!(!hidden.exists());
+    }
 
     #[test]
     fn only_what_a_dead_judge_left_is_removed() {

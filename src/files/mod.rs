@@ -13,8 +13,8 @@ use anyhow::{Result, anyhow, bail};
 use crate::encoding;
 use crate::units::{MIB, show_size};
 pub use aside::tidy_up;
-pub use staged::{Staged, StagingFolder};
-pub use turns::take_turn;
+pub use staged::{Staged, StagingFolder, create_together};
+pub use turns::{Turn, take_turn};
 
 /// The most that a settings file, statement or source file may hold.
 pub const TEXT_LIMIT: u64 = 16 * MIB;

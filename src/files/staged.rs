@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use tempfile::TempPath;
 
-use super::aside::Aside;
-use super::{OnPath, failure, make_folder, parent, shown};
+use super::aside::{Aside, FINISHED, move_finished};
+use super::{OnPath, failure, make_folder, name, parent, shown};
 
 /// A hidden file beside its destination. Dropping it leaves the destination as it was.
 pub struct Staged {
@@ -51,6 +51,21 @@ impl Staged {
         }
         fs::rename(aside.path(), &destination).on("write", &destination)
     }
+}
+
+/// Creates a few files of one folder in this order, all or none. If the judge is killed between two of them, the
+/// next judge puts the rest in place before it reads anything.
+pub fn create_together(files: Vec<(&Path, impl Read)>) -> Result<()> {
+    let Some(&(last, _)) = files.last() else { return Ok(()) };
+    let hidden = StagingFolder::beside(last)?;
+    let draft = hidden.path().join("draft");
+    make_folder(&draft)?;
+    for (place, (path, mut content)) in files.into_iter().enumerate() {
+        let mut file = File::create_new(draft.join(format!("{place}-{}", name(path)))).on("write", path)?;
+        io::copy(&mut content, &mut file).on("write", path)?;
+    }
+    fs::rename(draft, hidden.path().join(FINISHED)).on("write", last)?;
+    move_finished(hidden.path()).on("write", last)
 }
 
 /// A hidden folder, from which finished work is renamed into place. What is left in it goes with it.

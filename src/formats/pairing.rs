@@ -1,6 +1,7 @@
 //! Pairing the inputs and expected outputs of a tests folder.
 
 use std::collections::BTreeMap;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -105,16 +106,21 @@ fn fill(place: &mut Option<PathBuf>, path: PathBuf, what: &str) -> Result<()> {
         *place = Some(path);
         return Ok(());
     };
-    if clean_digest(first)? != clean_digest(&path)? {
+    if text_hash(first)? != text_hash(&path)? {
         bail!("{} and {} are {what} of one test, but differ; remove one", shown(first), shown(&path));
     }
     Ok(())
 }
 
-fn clean_digest(path: &Path) -> Result<blake3::Hash> {
+/// The hash of a text, whatever its encoding and its line ends. Clean text has the cache's content hash.
+pub fn text_hash_of(text: impl Read) -> io::Result<String> {
     let mut hasher = blake3::Hasher::new();
-    encoding::copy_clean(files::open(path)?, &mut hasher).on("read", path)?;
-    Ok(hasher.finalize())
+    encoding::copy_clean(text, &mut hasher)?;
+    Ok(hasher.finalize().to_hex()[..32].into())
+}
+
+pub fn text_hash(path: &Path) -> Result<String> {
+    text_hash_of(files::open(path)?).on("read", path)
 }
 
 #[cfg(test)]

@@ -247,6 +247,8 @@ pub enum CheckerFault {
     ScoredARejection,
     ScoreMissing,
     ValueMissing,
+    /// It rejected an output only because the test has no answer.
+    NeedsAnswer,
     NoScoreLine(String),
     ScoreInPassFail,
     OverWorth {

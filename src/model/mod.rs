@@ -6,6 +6,7 @@ pub mod decision;
 pub mod dialogue;
 pub mod events;
 pub mod expectation;
+pub mod flaw;
 pub mod groups;
 pub mod growth;
 pub mod limits;

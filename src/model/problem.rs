@@ -15,7 +15,7 @@ use super::task::{Checker, Role, Task};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 use crate::text::did_you_mean;
 
-/// For one input of the user's, from which no limit can be derived.
+/// For an input of the user's that gets no verdict, and so is not worth deriving a limit for.
 const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug)]
@@ -29,6 +29,8 @@ pub struct Problem {
     pub limits: Limits,
     /// If set, `limits.time` is only a fallback until the problem is prepared.
     pub derived_limit: Option<DerivedLimit>,
+    /// The problem as it was before its tests were replaced, if the time limit is to be derived from those.
+    pub timed_as: Option<Box<Problem>>,
     /// All must accept. With none, the task's own verdict or a comparison decides.
     pub checkers: Vec<Checker>,
     /// What checkers may read beside a test's files.
@@ -85,6 +87,8 @@ pub struct Authoring {
     pub visualiser: Option<Source>,
     /// The solution that writes missing answers.
     pub reference: Option<Source>,
+    /// The reference is not the problem's own, but was named for one command.
+    pub reference_stands_in: bool,
     pub probes: Vec<Probe>,
 }
 
@@ -152,6 +156,7 @@ impl Problem {
             task: Task::default(),
             limits: Limits::default(),
             derived_limit: None,
+            timed_as: None,
             checkers: Vec::new(),
             checker_reads: Vec::new(),
             most_passes: None,
@@ -214,6 +219,18 @@ impl Problem {
         self.groups[test.group].is_public.unwrap_or(test.is_sample)
     }
 
+    /// Whether a solution's score depends on this test. Where there are no points, all tests count alike.
+    pub fn counts_for_points(&self, test: &Test) -> bool {
+        let is_required = |index: usize| self.groups.iter().any(|group| group.requires.contains(&index));
+        let has_points = |index: usize| self.groups[index].max_points.is_some_and(|points| points > 0.0);
+        !self.scoring.has_points() || test.holders().any(|group| has_points(group) || is_required(group))
+    }
+
+    /// Whether this test's input is a file in the problem's own tests folder, and not a copy in the cache.
+    pub fn stores(&self, test: &Test) -> bool {
+        test.input.as_ref().zip(self.tests_folder()).is_some_and(|(input, folder)| input.starts_with(folder))
+    }
+
     /// For each test, whether it counts for this group.
     pub fn tests_in(&self, group: usize) -> Vec<bool> {
         (0..self.tests.len()).map(|test| self.groups_of(test).any(|holder| holder == group)).collect()
@@ -253,6 +270,13 @@ impl Problem {
 
     /// Replaces the tests with one, made by `blank_test`. Without an answer, only a value is asked of its output.
     pub fn try_on(&mut self, input: PathBuf, answer: Option<PathBuf>, like: Option<usize>) {
+        if self.derived_limit.is_some() {
+            if answer.is_some() {
+                self.timed_as = Some(Box::new(self.clone()));
+            } else {
+                (self.derived_limit, self.limits.time) = (None, UNDERIVED_LIMIT);
+            }
+        }
         if answer.is_none() && self.scoring != Scoring::Values {
             self.checkers.clear();
             self.most_passes = None;
@@ -269,9 +293,6 @@ impl Problem {
             Scoring::Values => Scoring::Values,
             _ => Scoring::default(),
         };
-        if self.derived_limit.take().is_some() {
-            self.limits.time = UNDERIVED_LIMIT;
-        }
 
         let test = Test { name: "input".into(), input: Some(input), answer, ..self.blank_test(like) };
         self.replace_tests(vec![test]);

@@ -25,6 +25,16 @@ const WORDS: [(&str, FileRole); 10] = [
 const FOLDER_WORDS: [&str; 4] = ["in", "out", "input", "output"];
 pub const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
 
+/// A sample lies in `sample/` or `samples/`, or is called `sample` and perhaps a number. Students see it, so a name
+/// that only starts alike is not enough.
+pub fn is_sample(test: &str) -> bool {
+    let name = test.to_ascii_lowercase();
+    match name.split_once('/') {
+        Some((folder, _)) => ["sample", "samples"].contains(&folder),
+        None => name.trim_end_matches(|c: char| c.is_ascii_digit() || SEPARATORS.contains(&c)) == "sample",
+    }
+}
+
 fn role_of(word: &str) -> Option<FileRole> {
     WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, role)| *role)
 }
@@ -78,6 +88,16 @@ fn role_within(name: &str) -> Option<(FileRole, String)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_sample_by_name_is_a_sample() {
+        for name in ["sample", "sample1", "Sample-02", "sample_3", "sample.1", "sample/big", "SAMPLES/a/1"] {
+            assert!(is_sample(name), "{name}");
+        }
+        for name in ["sampled_big", "sample_size_1", "sampling/1", "sample-secret/1", "secret/sample1", "1"] {
+            assert!(!is_sample(name), "{name}");
+        }
+    }
 
     #[test]
     fn inputs_and_answers_get_one_name() {

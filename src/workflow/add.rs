@@ -17,16 +17,22 @@ use crate::engine::prepare::select::Choice;
 use crate::engine::session::{Session, SessionOptions};
 use crate::engine::tools::validator;
 use crate::engine::{Prepared, kept, prepare, reference};
+use crate::exec::pool::Slot;
 use crate::files::{self, OnPath, shown};
 use crate::formats::{native, pairing};
 use crate::model::dialogue::Turn;
 use crate::model::events::Events;
 use crate::model::task::Task;
-use crate::model::{Problem, Test, dialogue};
+use crate::model::test_names::{STRESS_GROUPS, is_sample};
+use crate::model::{Problem, dialogue};
 use crate::text;
-use crate::units::{GIB, show_size};
+use crate::trials::answer::{Answer, Reference};
+use crate::trials::save::{self, Saved, TestsFolder};
+use crate::units::{GIB, MIB, show_size};
 
 const SIZE_LIMIT: u64 = GIB;
+/// So much of the reference's answer is at hand to be shown.
+const SHOWN_BYTES: u64 = MIB;
 
 pub struct AddRequest {
     pub target: Option<String>,
@@ -52,7 +58,7 @@ pub struct Added {
 /// A test that is yet to be written.
 struct NewTest {
     name: String,
-    input_path: PathBuf,
+    input_ending: &'static str,
     answer_path: PathBuf,
     input: Vec<u8>,
     answer: Option<Vec<u8>>,
@@ -63,14 +69,14 @@ pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
     let catalogue = Catalogue::open(request.session.settings(request.words())?)?;
     let mut problem = request.read_problem(&catalogue)?;
     if let Some(file) = &request.against {
-        problem.authoring.reference = Some(reference::named(file, &problem)?);
+        reference::stand_in(file, &mut problem)?;
     }
     let Some(folder) = problem.tests_folder() else {
         bail!("{} is a package in another format, and is never written to", problem.id);
     };
     let name = free_name(&problem, request.name.as_deref(), request.group.as_deref())?;
-    let is_dialogue = matches!(problem.task, Task::Replayed);
-    let input_ending = if is_dialogue { dialogue::EXTENSION } else { "in" };
+    refuse_uncounted(&problem, &name)?;
+    let input_ending = if matches!(problem.task, Task::Replayed) { dialogue::EXTENSION } else { "in" };
     let [input_path, answer_path] =
         [input_ending, "out"].map(|ending| folder.join(format!("{name}.{ending}")));
     for path in [&input_path, &answer_path] {
@@ -80,8 +86,8 @@ pub fn run(request: &AddRequest, events: &Events) -> Result<Added> {
     }
 
     let (input, answer) = request.read_data(&problem, events)?;
-    let mut test = NewTest { name, input_path, answer_path, input, answer };
-    request.add(&catalogue, problem, &mut test, events).map_err(|error| {
+    let test = NewTest { name, input_ending, answer_path, input, answer };
+    request.add(&catalogue, problem, &test, events).map_err(|error| {
         // What was typed is not to be lost.
         match kept::bytes(&catalogue.cache, "in", &test.input) {
             Ok(path) => anyhow!("{error:#}\nno test was added; the input is kept in {}", shown(&path)),
@@ -114,6 +120,24 @@ fn free_name(problem: &Problem, wanted: Option<&str>, group: Option<&str>) -> Re
     Ok(name)
 }
 
+/// The problem's reader would refuse such a test, and it is kinder to say so before the user has typed it.
+fn refuse_uncounted(problem: &Problem, name: &str) -> Result<()> {
+    let has_points = problem.groups.iter().filter(|group| group.max_points.is_some());
+    let groups: Vec<_> = has_points.map(|group| group.name.as_str()).collect();
+    let folder = name.split_once('/').map(|(folder, _)| folder);
+    let has_place = folder.is_some_and(|folder| STRESS_GROUPS.contains(&folder))
+        || points::group_of(problem, name).is_some();
+    if problem.scoring.has_points() && !has_place && !is_sample(name) {
+        bail!(
+            "the problem has points, so a test needs a group: use --group with one of {}, \
+             or call it {}/NAME if it is to count for nothing",
+            groups.join(", "),
+            STRESS_GROUPS[0]
+        );
+    }
+    Ok(())
+}
+
 impl AddRequest {
     fn words(&self) -> &[String] {
         self.target.as_slice()
@@ -137,22 +161,18 @@ impl AddRequest {
         }
 
         let answer = if let Some(path) = &self.answer {
-            Some(read(path, events)?)
+            Some(encoding::clean(read(path, events)?))
         } else if is_edited && problem.authoring.reference.is_none() && problem.task.yields_answer() {
             Some(edit("expected-output")?).filter(|answer| !answer.is_empty())
         } else {
             None
         };
-        Ok((input, answer))
+        // An answer that the user gives may have been made from these very bytes. A validator wants clean ones.
+        let keeps_bytes = self.answer.is_some() && problem.authoring.validators.is_empty();
+        Ok((if keeps_bytes { input } else { encoding::clean(input) }, answer))
     }
 
-    fn add(
-        &self,
-        catalogue: &Catalogue,
-        problem: Problem,
-        test: &mut NewTest,
-        events: &Events,
-    ) -> Result<Added> {
+    fn add(&self, catalogue: &Catalogue, problem: Problem, test: &NewTest, events: &Events) -> Result<Added> {
         if matches!(problem.task, Task::Replayed) {
             if let Err(line) = dialogue::turns(&String::from_utf8_lossy(&test.input)) {
                 bail!(
@@ -173,35 +193,56 @@ impl AddRequest {
         let session = Session::open(self.words(), &self.session, events)?;
         let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
         let problem = prepared.problem();
-        let wants_answer = test.answer.is_none() && problem.task.yields_answer();
-        let reference = if wants_answer { problem.authoring.reference.as_ref() } else { None };
-        let placement = validate_and_answer(&prepared, test, reference.is_some())?;
+        let reference = if test.answer.is_none() { Reference::of(&prepared)? } else { None };
+        let blank = points::blank_test_called(problem, &test.name);
+        let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
+        let (placement, answer) = session.pool.with_worker(|worker| {
+            let placement = validate(&prepared, &mut worker.tools, &test.name, &case)?;
+            let answer = reference.as_ref().map(|reference| reference.answer(worker, &case)).transpose()?;
+            anyhow::Ok((placement, answer.or_else(|| test.answer.clone().map(Answer::given))))
+        })?;
 
-        let mut new_files = NewFiles::default();
-        new_files.create(&test.input_path, &test.input)?;
-        if let Some(answer) = &test.answer {
-            new_files.create(&test.answer_path, answer)?;
-        }
-        // Its files could also be taken for those of a neighbour, which only reading them can tell.
-        let reread = self
-            .read_problem(catalogue)
-            .with_context(|| format!("`{}` cannot name a test here", test.name))?;
-        if !has_gained_only(problem, &reread, test) {
-            bail!(
-                "`{}` cannot name a test here: it would not be read back as that test; choose another name",
-                test.name
-            );
+        let tests = problem.tests_folder().context("the problem is never written to")?;
+        let new_folders: Vec<_> =
+            test.answer_path.ancestors().skip(1).take_while(|it| !it.exists()).collect();
+        let saved = save::named(&prepared, &test.name, test.input_ending, &case.input, answer.as_ref())?;
+        if let Err(error) = self.check_read_back(catalogue, problem, &saved) {
+            TestsFolder::open(tests)?.remove([&saved.input].into_iter().chain(&saved.answer))?;
+            for folder in new_folders {
+                _ = std::fs::remove_dir(folder);
+            }
+            return Err(error);
         }
 
         let others_have_answers = problem.tests.iter().any(|test| test.answer.is_some());
         let needs_answers =
             problem.compares_outputs() || (problem.task.yields_answer() && others_have_answers);
+        let printed = answer.as_ref().map(|answer| answer.data.head(SHOWN_BYTES)).transpose()?;
         Ok(Added {
-            created: new_files.keep(),
-            missing_answer: (test.answer.is_none() && needs_answers).then(|| test.answer_path.clone()),
+            created: [saved.input].into_iter().chain(saved.answer).collect(),
+            missing_answer: (answer.is_none() && needs_answers).then(|| test.answer_path.clone()),
             placement,
-            by_reference: reference.map(|source| source.path.clone()).zip(test.answer.take()),
+            by_reference: reference.map(|reference| reference.source.path.clone()).zip(printed),
         })
+    }
+
+    /// A test's files could also be taken for those of a neighbour, which only reading them can tell.
+    fn check_read_back(&self, catalogue: &Catalogue, before: &Problem, new: &Saved) -> Result<()> {
+        let name = new.test_name.as_deref().unwrap_or_default();
+        let after =
+            self.read_problem(catalogue).with_context(|| format!("`{name}` cannot name a test here"))?;
+        let files_of = |problem: &Problem| -> HashSet<_> {
+            let own = problem.tests.iter().filter(|test| test.input.is_none() || problem.stores(test));
+            own.map(|test| (test.name.clone(), test.input.clone(), test.answer.clone())).collect()
+        };
+        let mut wanted = files_of(before);
+        wanted.insert((name.into(), Some(new.input.clone()), new.answer.clone()));
+        if files_of(&after) != wanted {
+            bail!(
+                "`{name}` cannot name a test here: it would not be read back as that test; choose another name"
+            );
+        }
+        Ok(())
     }
 }
 
@@ -210,88 +251,19 @@ fn is_dialogue(input: &[u8]) -> bool {
     dialogue::turns(&String::from_utf8_lossy(input)).is_ok_and(has_both_sides)
 }
 
-fn validate_and_answer(prepared: &Prepared, test: &mut NewTest, by_reference: bool) -> Result<Placement> {
-    let blank = points::blank_test_called(prepared.problem(), &test.name);
-    let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
-    prepared.session().pool.with_worker(|worker| {
-        let objection = validator::objection(prepared, &mut worker.tools, &blank, &case.input)?;
-        let placement = Placement::of(prepared, &mut worker.tools, Some(&test.name), &case.input)?;
-        if let Some(objection) = objection {
-            match placement.meets.filter(|groups| !groups.is_empty()) {
-                Some(groups) => {
-                    bail!(
-                        "the input is invalid: {objection}\nit meets the constraints of {}",
-                        groups.join(", ")
-                    )
-                }
-                None => bail!("the input is invalid: {objection}"),
-            }
+fn validate(prepared: &Prepared, slot: &mut Slot, name: &str, case: &Case) -> Result<Placement> {
+    let objection = validator::objection(prepared, slot, case.test, &case.input)?;
+    let placement = Placement::of(prepared, slot, Some(name), &case.input)?;
+    let Some(objection) = objection else { return Ok(placement) };
+    match placement.meets.filter(|groups| !groups.is_empty()) {
+        Some(groups) => {
+            bail!("the input is invalid: {objection}\nit meets the constraints of {}", groups.join(", "))
         }
-        if by_reference {
-            let solution = reference::build(prepared, &mut worker.tools)?;
-            test.answer = Some(reference::answer(prepared, worker, &solution, &case)?.head(SIZE_LIMIT)?);
-        }
-        Ok(placement)
-    })
-}
-
-/// Whether `after` has the tests of `before`, with the same files, and the new one.
-fn has_gained_only(before: &Problem, after: &Problem, new: &NewTest) -> bool {
-    let is_own = |problem: &Problem, test: &Test| match (&test.input, problem.tests_folder()) {
-        (Some(input), Some(folder)) => input.starts_with(folder),
-        _ => true,
-    };
-    let files_of = |problem: &Problem| -> HashSet<_> {
-        problem
-            .tests
-            .iter()
-            .filter(|test| is_own(problem, test))
-            .map(|test| (test.name.clone(), test.input.clone(), test.answer.clone()))
-            .collect()
-    };
-    let mut wanted = files_of(before);
-    let answer_path = new.answer.is_some().then(|| new.answer_path.clone());
-    wanted.insert((new.name.clone(), Some(new.input_path.clone()), answer_path));
-    files_of(after) == wanted
-}
-
-/// Files that are taken away again, with the folders that were made for them, unless they are kept.
-#[derive(Default)]
-struct NewFiles {
-    files: Vec<PathBuf>,
-    /// The innermost comes first.
-    folders: Vec<PathBuf>,
-}
-
-impl NewFiles {
-    fn create(&mut self, path: &Path, content: &[u8]) -> Result<()> {
-        self.folders
-            .extend(path.ancestors().skip(1).take_while(|folder| !folder.exists()).map(PathBuf::from));
-        if !files::create(path, content)? {
-            bail!("{} exists already", shown(path));
-        }
-        self.files.push(path.into());
-        Ok(())
-    }
-
-    fn keep(mut self) -> Vec<PathBuf> {
-        self.folders.clear();
-        std::mem::take(&mut self.files)
+        None => bail!("the input is invalid: {objection}"),
     }
 }
 
-impl Drop for NewFiles {
-    fn drop(&mut self) {
-        for file in &self.files {
-            _ = std::fs::remove_file(file);
-        }
-        for folder in &self.folders {
-            _ = std::fs::remove_dir(folder);
-        }
-    }
-}
-
-/// Clean text from a file or from stdin.
+/// The bytes of a file or of stdin.
 fn read(path: &Path, events: &Events) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     input::open(path, events)?.take(SIZE_LIMIT + 1).read_to_end(&mut bytes).on("read", path)?;
@@ -299,7 +271,7 @@ fn read(path: &Path, events: &Events) -> Result<Vec<u8>> {
         let name = if path.as_os_str() == "-" { "stdin".into() } else { shown(path) };
         bail!("{name} holds more than {}; copy so large a test into tests/", show_size(SIZE_LIMIT));
     }
-    Ok(encoding::clean(bytes))
+    Ok(bytes)
 }
 
 fn editor() -> Option<Vec<String>> {

@@ -19,8 +19,10 @@ pub struct Placement {
 impl Placement {
     /// `name` is none for an input that is not among the problem's tests.
     pub fn of(prepared: &Prepared, slot: &mut Slot, name: Option<&str>, input: &Data) -> Result<Self> {
+        let problem = prepared.problem();
         Ok(Self {
-            is_for_no_points: name.is_some_and(|name| !counts_for_points(prepared.problem(), name)),
+            is_for_no_points: name
+                .is_some_and(|name| !problem.counts_for_points(&blank_test_called(problem, name))),
             meets: validator::groups_met(prepared, slot, input)?,
         })
     }
@@ -39,17 +41,8 @@ pub fn blank_test_called(problem: &Problem, name: &str) -> Test {
     }
 }
 
-fn group_of(problem: &Problem, test_name: &str) -> Option<usize> {
+/// The group in whose folder a test of this name lies.
+pub fn group_of(problem: &Problem, test_name: &str) -> Option<usize> {
     let mut folders = test_name.rmatch_indices('/').map(|(at, _)| &test_name[..at]);
     folders.find_map(|folder| problem.groups.iter().position(|group| group.name == folder))
-}
-
-/// True also where the problem has no points, and so every test counts alike.
-fn counts_for_points(problem: &Problem, test_name: &str) -> bool {
-    let is_required = |index: usize| problem.groups.iter().any(|group| group.requires.contains(&index));
-    let has_points = |index: usize| problem.groups[index].max_points.is_some_and(|points| points > 0.0);
-    !problem.scoring.has_points()
-        || blank_test_called(problem, test_name)
-            .holders()
-            .any(|group| has_points(group) || is_required(group))
 }

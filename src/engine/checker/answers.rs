@@ -5,10 +5,17 @@ use anyhow::Result;
 use super::{check_given, other_answers};
 use crate::engine::data::Case;
 use crate::engine::prepared::Prepared;
+use crate::exec::pool::Worker;
 use crate::model::Test;
+use crate::model::decision::Award;
+use crate::model::flaw::Lack;
+use crate::model::scoring::Scoring;
 use crate::model::verdict::Verdict;
 
-/// Of the chosen tests.
+/// So many cases are enough for [`lack_for_checker`].
+pub const PROBED_CASES: usize = 3;
+
+/// The chosen tests that have neither an answer file nor an accepted output.
 pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
     let problem = prepared.problem();
     let mut unanswered = Vec::new();
@@ -25,8 +32,33 @@ pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
     Ok(unanswered)
 }
 
+/// Why the problem's checkers cannot judge these cases, which have no answer, if they cannot.
+pub fn lack_for_checker(prepared: &Prepared, cases: &[Case]) -> Result<Option<Lack>> {
+    prepared.session().pool.with_worker(|worker| {
+        Ok(if accepts_empty_output(prepared, worker, cases)? {
+            Some(Lack::CheckerAcceptsEmptyOutput)
+        } else {
+            rejects_right_output(prepared, worker)?.then_some(Lack::CheckerRejectsRightOutput)
+        })
+    })
+}
+
+/// An empty output may be right for some inputs, but hardly for all. It may well have a value, or a few points.
+fn accepts_empty_output(prepared: &Prepared, worker: &mut Worker, cases: &[Case]) -> Result<bool> {
+    if prepared.problem().scoring == Scoring::Values {
+        return Ok(false);
+    }
+    for case in cases {
+        let decision = check_given(prepared, worker, case, &Vec::new().into())?;
+        if decision.verdict != Verdict::Ac || decision.award.is_some_and(|award| award != Award::Share(1.0)) {
+            return Ok(false);
+        }
+    }
+    Ok(!cases.is_empty())
+}
+
 /// Whether the checker takes a stored answer for right only when it is also given as the answer.
-pub fn checker_needs_answer(prepared: &Prepared) -> Result<bool> {
+fn rejects_right_output(prepared: &Prepared, worker: &mut Worker) -> Result<bool> {
     let mut tests = prepared.problem().tests.iter();
     let Some(test) = tests.find(|test| test.input.is_some() && test.answer.is_some()) else {
         return Ok(false);
@@ -35,9 +67,6 @@ pub fn checker_needs_answer(prepared: &Prepared) -> Result<bool> {
     let without = Case { answer: None, ..with_answer.clone() };
     let Some(output) = &with_answer.answer else { return Ok(false) };
 
-    prepared.session().pool.with_worker(|worker| {
-        let mut accepts =
-            |case| anyhow::Ok(check_given(prepared, worker, case, output)?.verdict == Verdict::Ac);
-        Ok(accepts(&with_answer)? && !accepts(&without)?)
-    })
+    let mut accepts = |case| anyhow::Ok(check_given(prepared, worker, case, output)?.earns_something());
+    Ok(accepts(&with_answer)? && !accepts(&without)?)
 }

@@ -27,7 +27,7 @@ use crate::model::decision::Decision;
 use crate::model::task::{Checker, Protocol, Role};
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Test};
-pub use answers::{checker_needs_answer, unanswered_tests};
+pub use answers::{PROBED_CASES, lack_for_checker, unanswered_tests};
 use protocol::{Convention, FEEDBACK_BYTES, Paths, Reply, Response, SEARCHED_BYTES};
 
 fn convention(protocol: Protocol) -> &'static Convention {
@@ -51,8 +51,35 @@ pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Resul
             Ok(decision.clone())
         }
         _ if !attempt.check => Ok(Decision::plain(Verdict::Ran)),
-        _ => check_output(attempt.prepared, slot, attempt.case, &execution.output, attempt.cancel),
+        _ => {
+            let Attempt { prepared, case, cancel, .. } = *attempt;
+            let decision = check_output(prepared, slot, case, &execution.output, cancel)?;
+            if is_for_lack_of_answer(&decision, slot, attempt, &execution.output)? {
+                return Ok(Decision::fault(Role::Checker, CheckerFault::NeedsAnswer));
+            }
+            Ok(decision)
+        }
     }
+}
+
+/// Whether a checker that had no answer rejected an output which it accepts as its own answer.
+fn is_for_lack_of_answer(
+    decision: &Decision,
+    slot: &mut Slot,
+    attempt: &Attempt,
+    output: &Spool,
+) -> Result<bool> {
+    let Attempt { prepared, case, cancel, .. } = *attempt;
+    let problem = prepared.problem();
+    let is_rejection = decision.verdict != Verdict::Je && !decision.earns_something();
+    let is_asked_once =
+        !problem.checkers.is_empty() && problem.task.yields_answer() && problem.most_passes.is_none();
+    let Some(path) = output.path().filter(|_| case.answer.is_none() && is_rejection && is_asked_once) else {
+        return Ok(false);
+    };
+    slot.tidy();
+    let case = Case { answer: Some(Data::File(path.into())), ..case.clone() };
+    Ok(check_output(prepared, slot, &case, output, cancel)?.earns_something())
 }
 
 /// What a manager said, in the `slot` where it has just run.

@@ -1,7 +1,8 @@
 //! The one way from a problem as it was read to one that can be judged: build its programs, make its
-//! tests, settle its time limit, and build its solutions.
+//! tests, check that it is sound, settle its time limit, and build its solutions.
 
 pub mod select;
+pub mod soundness;
 mod submissions;
 mod time_limit;
 
@@ -50,12 +51,18 @@ pub fn one<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
     prepare(session, choice, events)
 }
 
-fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<Prepared<'a>> {
+fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Result<Prepared<'a>> {
     session.cancel().check()?;
     check_objective(&choice.problem)?;
     warn_of_inherited_limits(&choice.problem, events);
+    if let Some(whole) = choice.problem.timed_as.take()
+        && choice.problem.derived_limit.is_some()
+    {
+        choice.problem.limits.time = one(session, Choice::nothing_of(*whole), events)?.problem.limits.time;
+        choice.problem.derived_limit = None;
+    }
     let needed_tests = needed_tests(&choice);
-    let Choice { problem, tests, solutions, profile, .. } = choice;
+    let Choice { problem, tests, solutions, profile, purpose, .. } = choice;
     let tools = build_tools(session, &problem)?;
     let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
     let awaited_messages = rules.filter_map(|rule| rule.message.clone()).collect();
@@ -65,6 +72,7 @@ fn prepare<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
     make_tests(&mut prepared, events)?;
     let mut measured = time_limit::derive(&mut prepared, events)?;
     prepared.tests = tests;
+    soundness::check(&prepared, purpose, events)?;
 
     for index in solutions {
         let mut submission = submissions::build(&prepared, index, profile);

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use fast_glob::glob_match;
 
+use super::soundness::Purpose;
 use crate::build::Profile;
 use crate::config::problem_file::Rules;
 use crate::discover::Targets;
@@ -44,6 +45,7 @@ pub struct Choice {
     pub tests: Vec<usize>,
     pub solutions: Vec<usize>,
     pub profile: Profile,
+    pub purpose: Purpose,
     /// More programs that the command will need, to be built along with the others.
     pub also_build: Vec<Source>,
 }
@@ -56,6 +58,7 @@ impl Choice {
             tests: Vec::new(),
             solutions: Vec::new(),
             profile: Profile::Fast,
+            purpose: Purpose::Verdicts,
             also_build: Vec::new(),
         }
     }

@@ -226,6 +226,15 @@ impl SharedWork<'_> {
 
         let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);
         let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;
+        // The answer may have been made from the input's own bytes, as by a program that counts characters.
+        if matches!(judged.result.verdict, Verdict::Wa | Verdict::Pc | Verdict::Re)
+            && let Some(case) = case.uncleaned()?
+        {
+            let again = run_fairly(worker, Attempt { case: &case, ..attempt }, meant_to_be_slow)?;
+            if again.result.verdict == Verdict::Ac {
+                judged = again;
+            }
+        }
         if !self.options.timing_only {
             self.keepers[run].keep(self.session.cache(), &entry, index, &mut judged);
         }

@@ -3,6 +3,7 @@
 pub mod accepted;
 mod atcoder;
 mod dialogues;
+pub mod generated;
 mod layers;
 mod misnamed;
 mod precedence;
@@ -66,20 +67,27 @@ pub fn settings_file(problem: &Problem) -> Option<PathBuf> {
     problem.own_folder().map(|folder| folder.join(PROBLEM_FILE))
 }
 
-/// How to give a problem one of its own programs, such as a `validator`.
-pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> String {
-    let Some(own_folder) = problem.own_folder() else { return "this package has none".into() };
+/// The word that names a problem on a command line.
+pub fn target_word(problem: &Problem, settings: &Settings) -> String {
+    let own_folder = problem.own_folder().unwrap_or(&problem.folder);
     let has_id = match &settings.workspace {
         Some(workspace) => problem.folder.starts_with(&workspace.problems),
         None => own_folder != problem.folder && files::shown(&problem.folder) == ".",
     };
     // With `./`, a folder is never taken for the id of a new problem.
-    let target = match files::shown(own_folder) {
+    match files::shown(own_folder) {
         _ if has_id => problem.id.clone(),
         folder if folder == "." || Path::new(&folder).is_absolute() => folder,
         folder => format!("./{folder}"),
-    };
-    format!("`judge new {} --{tool}` starts one", shell_word(&target))
+    }
+}
+
+/// How to give a problem one of its own programs, such as a `validator`.
+pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> String {
+    if problem.own_folder().is_none() {
+        return "this package has none".into();
+    }
+    format!("`judge new {} --{tool}` starts one", shell_word(&target_word(problem, settings)))
 }
 
 /// Where a problem's files are.

@@ -3,19 +3,19 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::layers::{Layer, Layers};
 use super::subtasks::{self, Declared};
 use crate::config::problem_file::ProblemFile;
 use crate::config::toml_file::TomlFile;
-use crate::files;
+use crate::files::{self, shown};
 use crate::formats::pairing::{self, Pair};
 use crate::formats::programs;
 use crate::model::groups::{Aggregate, Group};
+use crate::model::test_names::{STRESS_GROUPS, is_sample};
 use crate::model::{Problem, Recipe, Test};
-
-const SAMPLE: &str = "sample";
+use crate::text::{counted, did_you_mean};
 
 /// A test that is yet to be added to its group.
 struct UnplacedTest {
@@ -50,7 +50,34 @@ pub fn read(
     let tests = in_order(pairs, &positions);
     let indices = add_groups(&tests, &declared, &positions, root, problem);
     add_tests(tests, recipes, &indices, problem);
-    subtasks::apply(file, &declared, &indices, problem)
+    subtasks::apply(file, &declared, &indices, problem)?;
+    refuse_uncounted(folder, &positions, problem)
+}
+
+/// In a problem with points, a test that counts for nothing by accident would let a wrong solution score in full.
+fn refuse_uncounted(folder: &Path, declared: &HashMap<&str, usize>, problem: &Problem) -> Result<()> {
+    let name_of = |group: usize| problem.groups[group].name.as_str();
+    let is_known = |group| declared.contains_key(name_of(group)) || STRESS_GROUPS.contains(&name_of(group));
+    let is_stray =
+        |test: &&Test| problem.scoring.has_points() && !test.is_sample && !test.holders().any(is_known);
+    let strays: Vec<_> = problem.tests.iter().filter(is_stray).collect();
+    let Some(first) = strays.first() else { return Ok(()) };
+
+    let others = match strays.len() - 1 {
+        0 => String::new(),
+        count => format!(", like {},", counted(count, "other")),
+    };
+    let remedy = match name_of(first.group) {
+        "" => format!("move it into the folder of a group, in {}", shown(folder)),
+        group => format!(
+            "declare [groups.{group}] in problem.toml, with `points = 0` if that is meant, or rename the folder{}",
+            did_you_mean(group, declared.keys().copied())
+        ),
+    };
+    bail!(
+        "test {}{others} is in no group of problem.toml, so it would count for nothing; {remedy}",
+        first.name
+    )
 }
 
 /// The entries of `[generate]`, by test name.
@@ -106,10 +133,6 @@ fn group_of<'a>(test: &'a str, declared: &HashMap<&str, usize>) -> &'a str {
     let deepest_declared = folders.find(|folder| declared.contains_key(folder));
     let topmost = test.split_once('/').map(|(folder, _)| folder);
     deepest_declared.or(topmost).unwrap_or_default()
-}
-
-fn is_sample(name: &str) -> bool {
-    name.get(..SAMPLE.len()).is_some_and(|start| start.eq_ignore_ascii_case(SAMPLE))
 }
 
 /// They come first, as samples do. One whose name is taken gets its tool's name in front.

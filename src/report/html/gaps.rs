@@ -60,7 +60,7 @@ fn excerpt(input: &str) -> String {
 }
 
 fn section(problem: &Hardened) -> Section {
-    let told = |found| printable(words::disagreement(found));
+    let told = |found| printable(words::disagreement(problem, found));
     Section {
         id: printable(&problem.problem),
         counts: words::counts(problem),

@@ -43,7 +43,7 @@ impl Show for HardenResult {
 fn hardened(doc: &mut Doc, problem: &Hardened) {
     doc.add(BOLD, &problem.problem).spaces(2).add(DIM, words::counts(problem)).end();
     for found in &problem.disagreements {
-        doc.labelled(2, BAD.bold(), "✗", &words::disagreement(found));
+        doc.labelled(2, BAD.bold(), "✗", &words::disagreement(problem, found));
         doc.lines("    ", PLAIN, &found.message);
         input(doc, &found.input, &found.file);
     }
@@ -62,6 +62,7 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
         input(doc, gaps.first().map_or("", |gap| &gap.input), &test.input);
         if let Some(answer) = &test.answer {
             doc.spaces(4).add(DIM, "answer ").text(answer).end();
+            doc.prose(4, DIM, &words::authors(problem, test));
         }
     }
 
@@ -69,6 +70,9 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
         doc.end().prose(2, DIM, "more witnesses, not shrunk, for slips that are only like these:");
         for test in spares {
             doc.spaces(4).add(DIM, "input  ").text(&test.input).end();
+            if test.answer.is_some() {
+                doc.prose(4, DIM, &words::authors(problem, test));
+            }
         }
     }
 

@@ -58,7 +58,8 @@ impl Show for Added {
     fn show(&self, console: &mut Console) -> Result<()> {
         if let Some(path) = &self.missing_answer {
             console.warn(&format!(
-                "there is no answer and no reference solution, so this test is not checked until you write {}; \
+                "there is no answer and no reference solution, so this test is not checked, and the problem cannot \
+                 be graded or exported, until you write {}; \
                  next time, --answer or --against gives one",
                 shown(path)
             ));
@@ -104,17 +105,18 @@ impl Show for GenResult {
             let mut doc = Doc::default();
             doc.add(BOLD, &generated.problem).spaces(2);
             doc.add(GOOD, format!("{} written", counted(generated.written, "test")));
-            doc.add(DIM, format!(", {} unchanged", generated.unchanged)).end();
+            doc.add(DIM, format!(", {} unchanged", generated.unchanged));
+            if generated.deleted > 0 {
+                doc.text(format!(", {} deleted", generated.deleted));
+            }
+            doc.end();
             for (test, reason) in &generated.refused {
                 doc.labelled(2, BAD.bold(), &format!("{test} is not written:"), &reason.to_string());
             }
             console.print(&doc);
 
-            for path in &generated.orphans {
-                let path = shown(path);
-                console.warn(&format!(
-                    "{path} is no longer under [generate]; delete it, or keep it as your own"
-                ));
+            if let Some(orphans) = &generated.orphans {
+                console.warn(&orphans.to_string());
             }
         }
         console.errors(&self.errors);

@@ -1,7 +1,7 @@
 //! What `harden` finds.
 
 use crate::text::counted;
-use crate::workflow::harden::{Disagreement, Gap, Hardened};
+use crate::workflow::harden::{Disagreement, Gap, Hardened, NewTest};
 
 pub fn counts(problem: &Hardened) -> String {
     format!(
@@ -33,10 +33,26 @@ pub fn caveats(problem: &Hardened) -> Vec<String> {
     caveats
 }
 
-pub fn disagreement(found: &Disagreement) -> String {
+/// Who wrote a new test's answer.
+pub fn authors(problem: &Hardened, test: &NewTest) -> String {
+    let names = test.answered_by.join(", ");
+    let agreement = if test.answered_by.len() > 1 { ", which agree" } else { "" };
+    match &problem.reference {
+        Some(reference) if *reference == names => format!("answered by the reference, {reference}"),
+        Some(reference) => {
+            format!("answered by {names}{agreement}; the reference, {reference}, is too slow for it")
+        }
+        None => format!("answered by {names}{agreement}"),
+    }
+}
+
+pub fn disagreement(problem: &Hardened, found: &Disagreement) -> String {
     let Disagreement { solution, against, verdict, .. } = found;
     if solution == against {
         return format!("{solution} is accepted, but is {verdict} on a valid input");
+    }
+    if problem.reference.as_ref() == Some(against) {
+        return format!("{solution} is accepted, but is {verdict} by the answer of the reference, {against}");
     }
     format!("two accepted solutions disagree: {solution} is {verdict} by the answer of {against}")
 }

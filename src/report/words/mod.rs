@@ -5,6 +5,7 @@
 mod case;
 pub mod class;
 mod comparison;
+pub mod flaw;
 mod growth;
 pub mod harden;
 mod mend;

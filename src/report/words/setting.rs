@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::flaw::remedy;
 use crate::files::shown;
 use crate::model::ProbeKind;
 use crate::units::{show_millis, show_score};
@@ -33,7 +34,7 @@ impl Display for Defect {
                 let place = group.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
                 write!(f, "no test{place} has {variable} at {}", bounds.join(" or "))
             }
-            Self::NoAnswer { test } => write!(f, "{test} has no expected output, so it checks nothing"),
+            Self::Flaw { flaw, target } => write!(f, "{flaw}; {}", remedy(&flaw.kind, target)),
             Self::RejectedAnswer { test, explanation, .. } => {
                 write!(f, "the checker rejects the answer of {test}: {explanation}")
             }
@@ -58,15 +59,10 @@ impl Display for Defect {
             Self::DuplicateTest { test, first } => {
                 write!(f, "{test} is a duplicate of {first}: they have the same input")
             }
-            Self::StaleTest { test } => {
-                write!(
-                    f,
-                    "{test} is stale: the generator or the reference now gives other bytes; run `judge gen`"
-                )
-            }
-            Self::Orphan(path) => {
-                write!(f, "{} is stale: it was generated, but is no longer under [generate]", shown(path))
-            }
+            Self::UnrepeatableTest { test } => write!(
+                f,
+                "the generator gives another input for {test} here, though its source is unchanged; seed it from its arguments alone"
+            ),
             Self::SolutionSkipped { solution, cause } => write!(f, "{solution}: {cause}"),
             Self::MissedExpectation { solution, expected, cause } => {
                 write!(f, "{solution} should get {expected}, but: {cause}")
@@ -158,7 +154,12 @@ impl Display for NotWritten {
                 "{} was not made by `judge gen`, or has been edited; delete it to have it made",
                 shown(path)
             ),
-            Self::BadName(error) => write!(f, "{error:#}"),
+            Self::WouldOutdate(path) => write!(
+                f,
+                "{} answers the old input, and there is no reference to write it anew; name one, or delete the file",
+                shown(path)
+            ),
+            Self::BadName(error) | Self::Unanswered(error) => write!(f, "{error:#}"),
         }
     }
 }

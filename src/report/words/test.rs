@@ -185,7 +185,7 @@ impl Display for Remark {
             Self::HiddenNeighbour(path) => write!(f, "{HINT}{}", printable(neighbours::advice(path))),
             Self::NoAnswerFile => write!(
                 f,
-                "{HINT}this test has no expected output, so the checker got an empty one; add that (a generated test gets it from `reference` in problem.toml), or delete the test"
+                "{HINT}this test has no expected output, so the checker got an empty one; add that (`judge gen` has the `reference` of problem.toml write it), or delete the test"
             ),
             Self::NothingSaid => f.write_str(
                 "nothing has come from either side; if the interactor is to begin, the fault is its own",
@@ -265,6 +265,7 @@ impl Display for CheckerFault {
             Self::ScoreIsNoNumber(text) => write!(f, "gave the score \"{text}\", which is no number"),
             Self::ScoredARejection => f.write_str("gave a score to an output that it rejected"),
             Self::ScoreMissing => f.write_str("gave no score, which a test with no maximum needs"),
+            Self::NeedsAnswer => f.write_str("needs an expected output to judge by, and there is none"),
             Self::ValueMissing => f.write_str(
                 "accepted the output, but gave no value, which `objective` needs; under testlib, print `points NUMBER` and exit with 7",
             ),

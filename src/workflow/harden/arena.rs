@@ -1,5 +1,6 @@
 //! The accepted solutions of a problem, and running them and their mutants on any input.
 
+use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -13,10 +14,11 @@ use crate::engine::tools::validator;
 use crate::engine::{Prepared, Runnable, Submission, kept};
 use crate::exec::pool::Worker;
 use crate::files::shown;
-use crate::model::Test;
 use crate::model::events::Events;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::model::{Problem, Test};
+use crate::trials::answer::Reference;
 use crate::walk;
 use crate::workflow::points;
 
@@ -41,17 +43,26 @@ pub struct Original<'a> {
 pub struct Arena<'a> {
     pub prepared: &'a Prepared<'a>,
     pub events: &'a Events,
-    /// The first writes the answers.
+    /// While the search lasts, the first says what is right. What is saved has the reference's answer.
     pub originals: Vec<Original<'a>>,
-    /// What a new input is validated and judged as.
-    pub template: Test,
+    pub reference: Option<Reference<'a>>,
+    /// For each group that new inputs may join, what they are validated and judged as. The widest comes first.
+    pub templates: Vec<Test>,
     /// Whether a validator can run here.
     pub can_validate: bool,
     /// What they took on the smallest test.
     validation_time: Duration,
 }
 
-/// A valid input and its answer.
+/// A valid input, and the group whose constraints it meets.
+#[derive(Clone, PartialEq)]
+pub struct NewInput {
+    pub bytes: Vec<u8>,
+    /// An index into the arena's templates.
+    pub template: usize,
+}
+
+/// A valid input, with what the first of the originals printed as its answer.
 pub struct Answered<'a> {
     pub case: Case<'a>,
     /// What the first of the originals took.
@@ -61,6 +72,24 @@ pub struct Answered<'a> {
 /// A JE says nothing of a solution.
 pub fn is_wrong(verdict: Verdict) -> bool {
     verdict.is_failure() && verdict != Verdict::Je
+}
+
+/// A template for each group with points, or else one for the whole problem. A group that another includes has
+/// none, since that one takes all of its inputs. The group with the largest test is the likeliest to take any.
+fn templates(problem: &Problem) -> Vec<Test> {
+    let tests_of = |group: usize| problem.groups[group].members.iter().filter_map(|member| member.test());
+    let has_points = |group: &usize| {
+        problem.groups[*group].max_points.is_some_and(|points| points > 0.0)
+            && tests_of(*group).next().is_some()
+    };
+    let mut groups: Vec<_> = (0..problem.groups.len()).filter(has_points).collect();
+    groups.retain(|&group| !problem.groups[group].included_in.iter().any(has_points));
+    if groups.is_empty() {
+        return vec![problem.blank_test(None)];
+    }
+    let size_of = |test: usize| problem.tests[test].input.as_deref().map(walk::size);
+    groups.sort_by_cached_key(|&group| Reverse((tests_of(group).map(size_of).max(), group)));
+    groups.into_iter().map(|group| problem.blank_test_in(group)).collect()
 }
 
 impl Original<'_> {
@@ -81,6 +110,13 @@ impl<'a> Arena<'a> {
                     originals.push(Original { submission, runnable, times_ms });
                 }
                 _ if run.verdict == Verdict::Skip => {}
+                _ if problem.is_reference(&submission.solution) => {
+                    bail!(
+                        "the reference {} is {} on the tests; `judge verify` says why",
+                        run.solution,
+                        run.verdict
+                    )
+                }
                 _ => events.warn(format!(
                     "{} is left out, since it does not pass every test: it is {}",
                     run.solution, run.verdict
@@ -94,17 +130,10 @@ impl<'a> Arena<'a> {
         let is_other = |original: &Original| !problem.is_reference(&original.submission.solution);
         originals.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(total(a).total_cmp(&total(b))));
 
-        // The last group is the one most likely to take any valid input.
-        let has_points = |index: &usize| {
-            let group = &problem.groups[*index];
-            group.max_points.is_some_and(|points| points > 0.0)
-                && group.members.iter().any(|it| it.test().is_some())
+        let templates = match group {
+            Some(name) => vec![problem.blank_test_in(points::chosen_group(problem, name)?)],
+            None => templates(problem),
         };
-        let group = match group {
-            Some(name) => Some(points::chosen_group(problem, name)?),
-            None => (0..problem.groups.len()).rfind(has_points),
-        };
-        let template = group.map_or_else(|| problem.blank_test(None), |group| problem.blank_test_in(group));
 
         let can_validate = session.pool.with_worker(|worker| {
             let mut validators = problem.authoring.validators.iter();
@@ -134,22 +163,55 @@ impl<'a> Arena<'a> {
                 ));
             }
         }
-        Ok(Self { prepared, events, originals, template, can_validate, validation_time: started.elapsed() })
+        let (validation_time, reference) = (started.elapsed(), Reference::of(prepared)?);
+        Ok(Self { prepared, events, originals, reference, templates, can_validate, validation_time })
     }
 
-    pub fn is_valid(&self, worker: &mut Worker, input: &[u8]) -> Result<bool> {
+    /// The input in the first group whose constraints it meets, if there is one.
+    pub fn placed(&self, worker: &mut Worker, bytes: Vec<u8>) -> Result<Option<NewInput>> {
+        let mut input = NewInput { bytes, template: 0 };
+        while self.can_validate && !self.is_valid(worker, &input)? {
+            input.template += 1;
+            if input.template == self.templates.len() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(input))
+    }
+
+    pub fn is_valid(&self, worker: &mut Worker, input: &NewInput) -> Result<bool> {
         let time = self.validation_time * VALIDATION_FACTOR
             + VALIDATION_MARGIN
-            + VALIDATION_PER_BYTE * input.len() as u32;
-        let input = input.to_vec().into();
-        validator::accepts_within(self.prepared, &mut worker.tools, &self.template, &input, time)
+            + VALIDATION_PER_BYTE * input.bytes.len() as u32;
+        let case = self.case_of(input);
+        validator::accepts_within(self.prepared, &mut worker.tools, case.test, &case.input, time)
+    }
+
+    pub fn case_of(&self, input: &NewInput) -> Case<'_> {
+        Case { test: &self.templates[input.template], input: input.bytes.clone().into(), answer: None }
+    }
+
+    /// What the reference may take at the least, however little time is left.
+    pub fn least_reference_time(&self) -> Duration {
+        self.originals[0].runnable.limits.time * ORACLE_FACTOR
+    }
+
+    /// The reference as reports name it.
+    pub fn label_of(&self, reference: &Reference) -> String {
+        let problem = self.prepared.problem();
+        let solution = problem.solutions.iter().find(|solution| problem.is_reference(solution));
+        solution.map_or_else(|| shown(&reference.source.path), |solution| solution.label.clone())
     }
 
     /// If the reference fails, nothing more can be told, and the input is kept. Any other solution that writes
     /// the answers is only one among its like, and its failure is returned.
-    pub fn answered(&self, worker: &mut Worker, input: &[u8]) -> Result<Result<Answered<'_>, TestResult>> {
+    pub fn answered(
+        &self,
+        worker: &mut Worker,
+        input: &NewInput,
+    ) -> Result<Result<Answered<'_>, TestResult>> {
         let (problem, oracle) = (self.prepared.problem(), &self.originals[0]);
-        let mut case = Case { test: &self.template, input: input.to_vec().into(), answer: None };
+        let mut case = self.case_of(input);
         let patient = oracle.runnable.with_time_limit(oracle.runnable.limits.time * ORACLE_FACTOR);
         let judged =
             run_test(worker, Attempt { check: false, ..Attempt::new(self.prepared, &patient, &case) })?;
@@ -158,7 +220,7 @@ impl<'a> Arena<'a> {
             if self.originals.len() > 1 && !problem.is_reference(&oracle.submission.solution) {
                 return Ok(Err(result));
             }
-            let file = shown(&kept::bytes(self.prepared.session().cache(), "in", input)?);
+            let file = shown(&kept::bytes(self.prepared.session().cache(), "in", &input.bytes)?);
             let validity = if self.can_validate { "valid" } else { "generated" };
             bail!(
                 "{} is {} on a {validity} input, which is kept in {file}\n{}",

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::arena::Arena;
+use super::arena::{Arena, NewInput};
 use super::edits::{Editor, Step};
 use crate::cancel::Cancelled;
 use crate::engine::tools::generator;
@@ -94,7 +94,7 @@ impl<'a> Inputs<'a> {
         random: &mut Rng,
         number: u64,
         may_be_large: bool,
-    ) -> Result<Option<Vec<u8>>> {
+    ) -> Result<Option<NewInput>> {
         let authoring = &self.arena.prepared.problem().authoring;
         let mut steps = Vec::new();
         let input = match &authoring.generator {
@@ -117,7 +117,8 @@ impl<'a> Inputs<'a> {
             return Ok(None);
         }
 
-        let is_valid = !self.arena.can_validate || self.arena.is_valid(worker, &input)?;
+        let input = self.arena.placed(worker, input)?;
+        let is_valid = input.is_some();
         let mut state = lock(&self.state);
         if !steps.is_empty() {
             state.all_edits.add(is_valid);
@@ -125,13 +126,14 @@ impl<'a> Inputs<'a> {
         for step in steps {
             state.steps.entry(step).or_default().add(is_valid);
         }
-        if is_valid && input.len() <= SMALL_BYTES {
+        if let Some(NewInput { bytes, .. }) = input.as_ref().filter(|input| input.bytes.len() <= SMALL_BYTES)
+        {
             if state.parents.len() == MOST_PARENTS {
                 state.parents.swap_remove(random.usize(..MOST_PARENTS));
             }
-            state.parents.push(TokenizedInput::parse(&String::from_utf8_lossy(&input)));
+            state.parents.push(TokenizedInput::parse(&String::from_utf8_lossy(bytes)));
         }
-        Ok(is_valid.then_some(input))
+        Ok(input)
     }
 
     fn generated(&self, worker: &mut Worker, recipe: &Recipe) -> Result<Vec<u8>> {

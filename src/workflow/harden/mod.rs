@@ -70,6 +70,8 @@ pub struct Hardened {
     /// The search was ended by the clock.
     pub out_of_time: bool,
     pub screening_ms: f64,
+    /// The solution that writes answers wherever it is fast enough.
+    pub reference: Option<String>,
     pub disagreements: Vec<Disagreement>,
     pub gaps: Vec<Gap>,
     /// The few that close all the gaps, and then spare witnesses.
@@ -98,6 +100,8 @@ pub struct Gap {
 pub struct NewTest {
     pub input: String,
     pub answer: Option<String>,
+    /// The reference, or else the accepted solutions that agree on the answer.
+    pub answered_by: Vec<String>,
 }
 
 /// A valid input on which an accepted solution fails by another's answer.
@@ -166,7 +170,9 @@ impl HardenRequest {
             choice.tests = indices_where(&is_held, |&is_held| is_held);
         }
         choice.solutions = accepted;
-        choice.also_build.extend(problem.authoring.generator.clone());
+        choice
+            .also_build
+            .extend(problem.authoring.generator.iter().chain(&problem.authoring.reference).cloned());
         choice
             .also_build
             .extend(problem.authoring.validators.iter().map(|validator| validator.source.clone()));
@@ -180,6 +186,14 @@ impl HardenRequest {
             bail!("its checker or interactor cannot run on this machine");
         }
         let arena = Arena::new(&prepared, self.group.as_deref(), events)?;
+        let problem = prepared.problem();
+        if self.write && problem.tests_folder().is_some() && !arena.can_validate && arena.templates.len() > 1
+        {
+            bail!(
+                "without a validator, nothing tells which group a new input belongs to; name one with --group, or write a validator: {}",
+                native::advice_to_start("validator", problem, session.settings())
+            );
+        }
 
         let started = Instant::now();
         let deadline = |share: f64| started + self.duration.mul_f64(share);

@@ -4,19 +4,22 @@ use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
-use super::arena::{Answered, Arena, is_wrong};
+use super::arena::{Answered, Arena, NewInput, Original, is_wrong};
 use super::screening::Survivor;
 use super::search::{Found, Witness};
-use crate::engine::Runnable;
 use crate::engine::attempt::Attempt;
-use crate::engine::data::Data;
+use crate::engine::data::Case;
 use crate::engine::fairness::run_fairly;
+use crate::engine::{Runnable, kept};
 use crate::exec::pool::Worker;
+use crate::files::shown;
+use crate::model::cause::ToolError;
 use crate::model::events::Activity;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::trials::answer::Answer;
 use crate::workflow::shrink::{Trial, shrink};
 
 /// Only a witness this small is asked to stand in for others.
@@ -30,12 +33,39 @@ const LONGEST_SHRINK: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 pub struct Proven {
-    /// Each with its answer.
-    pub witnesses: Vec<(Witness, Option<Data>)>,
+    pub witnesses: Vec<Confirmed>,
     /// Further witnesses, as they were found. They also catch slips that are only like a mutant's.
-    pub spares: Vec<(Witness, Option<Data>)>,
-    /// Each is an original, an input, and its result on that.
-    pub disagreements: Vec<(usize, Vec<u8>, TestResult)>,
+    pub spares: Vec<Confirmed>,
+    pub disagreements: Vec<Dissent>,
+}
+
+/// A witness that every accepted solution passes.
+pub struct Confirmed {
+    pub witness: Witness,
+    pub answer: Option<Answer>,
+    pub answered_by: AnsweredBy,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum AnsweredBy {
+    Reference,
+    /// There is no reference, or it is too slow. The first original answered, and the others agree.
+    Originals,
+}
+
+/// An original fails on an input.
+pub struct Dissent {
+    pub original: usize,
+    pub input: Vec<u8>,
+    pub result: TestResult,
+    pub answered_by: AnsweredBy,
+}
+
+/// An input with the answer that would be saved.
+struct Settled<'a> {
+    case: Case<'a>,
+    answer: Option<Answer>,
+    answered_by: AnsweredBy,
 }
 
 struct Prover<'a> {
@@ -62,7 +92,7 @@ pub fn prove<'a>(
     let end = prover.after(SPARES_SHARE);
     let spares = pool.map(&found.spares, |worker, spare| {
         if Instant::now() < end {
-            prover.confirmed(worker, spare, &spare.input)
+            prover.confirmed(worker, spare, &spare.input, end)
         } else {
             Ok(Proven::default())
         }
@@ -86,37 +116,49 @@ pub fn prove<'a>(
     });
 
     let pairs: Vec<_> = witnesses.iter().zip(shrunk).collect();
-    for confirmed in pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input)) {
+    for confirmed in
+        pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input, deadline))
+    {
         let Proven { witnesses, disagreements, .. } = confirmed?;
-        for (witness, answer) in witnesses {
+        for new in witnesses {
             // Two may have shrunk to the same.
-            match proven.witnesses.iter_mut().find(|(known, _)| known.input == witness.input) {
-                Some((known, _)) => known.exposes.extend(witness.exposes),
-                None => proven.witnesses.push((witness, answer)),
+            match proven.witnesses.iter_mut().find(|known| known.witness.input == new.witness.input) {
+                Some(known) => known.witness.exposes.extend(new.witness.exposes),
+                None => proven.witnesses.push(new),
             }
         }
         proven.disagreements.extend(disagreements);
     }
     for confirmed in spares {
         let Proven { witnesses, disagreements, .. } = confirmed?;
-        for (mut spare, answer) in witnesses {
-            let known = || proven.witnesses.iter().map(|(known, _)| known);
-            if known().any(|known| known.input == spare.input) {
+        for mut spare in witnesses {
+            let known = || proven.witnesses.iter().map(|known| &known.witness);
+            if known().any(|known| known.input == spare.witness.input) {
                 continue;
             }
             // Its mutant's first witness may not have held.
-            spare
-                .exposes
-                .retain(|(it, _)| known().flat_map(|known| &known.exposes).all(|(gap, _)| gap != it));
-            let kept = if spare.exposes.is_empty() { &mut proven.spares } else { &mut proven.witnesses };
-            kept.push((spare, answer));
+            let exposes = &mut spare.witness.exposes;
+            exposes.retain(|(it, _)| known().flat_map(|known| &known.exposes).all(|(gap, _)| gap != it));
+            let kept = if exposes.is_empty() { &mut proven.spares } else { &mut proven.witnesses };
+            kept.push(spare);
         }
         proven.disagreements.extend(disagreements);
     }
-    let gaps: usize = proven.witnesses.iter().map(|(witness, _)| witness.exposes.len()).sum();
+
+    // A solution that the reference has shown to be wrong vouches for no answer.
+    let refutes = |dissent: &Dissent, original| {
+        dissent.original == original && dissent.answered_by == AnsweredBy::Reference
+    };
+    if (0..arena.originals.len()).all(|original| proven.disagreements.iter().any(|it| refutes(it, original)))
+    {
+        for confirmed in [&mut proven.witnesses, &mut proven.spares] {
+            confirmed.retain(|it| it.answered_by == AnsweredBy::Reference);
+        }
+    }
+    let gaps: usize = proven.witnesses.iter().map(|it| it.witness.exposes.len()).sum();
     proven.spares.truncate(gaps * SPARES_PER_GAP);
     let mut named = HashSet::new();
-    proven.disagreements.retain(|(original, ..)| named.insert(*original));
+    proven.disagreements.retain(|dissent| named.insert(dissent.original));
     Ok(proven)
 }
 
@@ -140,7 +182,7 @@ impl Prover<'_> {
         witnesses.reverse();
         let more = self.arena.prepared.session().pool.map(&witnesses, |worker, witness| -> Result<_> {
             let mut exposes = Vec::new();
-            if witness.input.len() > SMALL_BYTES || Instant::now() > end {
+            if witness.input.bytes.len() > SMALL_BYTES || Instant::now() > end {
                 return Ok(exposes);
             }
             let Ok(answered) = self.arena.answered(worker, &witness.input)? else { return Ok(exposes) };
@@ -162,7 +204,7 @@ impl Prover<'_> {
         }
 
         let mut chosen = Vec::new();
-        let worth = |witness: &Witness| (witness.input.len() <= SMALL_BYTES, witness.exposes.len());
+        let worth = |witness: &Witness| (witness.input.bytes.len() <= SMALL_BYTES, witness.exposes.len());
         while let Some(best) = (0..witnesses.len()).max_by_key(|&index| worth(&witnesses[index])) {
             let best = witnesses.swap_remove(best);
             for witness in &mut witnesses {
@@ -180,18 +222,19 @@ impl Prover<'_> {
     fn shrunk(
         &self,
         worker: &mut Worker,
-        input: &[u8],
+        input: &NewInput,
         programs: &[(&Runnable, usize)],
         time: Duration,
-    ) -> Vec<u8> {
+    ) -> NewInput {
         // Only a validator can tell which cuts leave a legal input.
-        let (true, Ok(text)) = (self.arena.can_validate, std::str::from_utf8(input)) else {
-            return input.into();
+        let (true, Ok(text)) = (self.arena.can_validate, std::str::from_utf8(&input.bytes)) else {
+            return input.clone();
         };
         let end = Instant::now() + time.min(LONGEST_SHRINK);
         let mut tried = HashSet::new();
         let mut order: Vec<_> = programs.to_vec();
         let mut try_candidate = |candidate: &[u8]| -> Result<Trial> {
+            let candidate = &NewInput { bytes: candidate.into(), ..*input };
             if !self.arena.is_valid(worker, candidate)? {
                 return Ok(Trial::Invalid);
             }
@@ -222,13 +265,13 @@ impl Prover<'_> {
             }
             try_candidate(candidate.as_bytes()).unwrap_or(Trial::Invalid)
         });
-        smallest.into()
+        NewInput { bytes: smallest.into(), ..*input }
     }
 
     fn prove_disagreement(
         &self,
         worker: &mut Worker,
-        (original, input): (usize, Vec<u8>),
+        (original, input): (usize, NewInput),
         time: Duration,
         proven: &mut Proven,
     ) -> Result<()> {
@@ -236,38 +279,106 @@ impl Prover<'_> {
         // The first has no answer to be held against where it fails.
         let input =
             if original == 0 { input } else { self.shrunk(worker, &input, &[(runnable, original)], time) };
-        let (original, result) = match self.arena.answered(worker, &input)? {
-            Ok(answered) => (original, self.arena.judge(worker, runnable, &answered.case, true)?),
-            Err(result) => (0, result),
-        };
-        proven.disagreements.extend(is_wrong(result.verdict).then_some((original, input, result)));
+        match self.settled(worker, &input, Instant::now() + time)? {
+            Ok(settled) => {
+                proven.disagreements.extend(self.dissents(worker, &input, &settled)?.unwrap_or_default())
+            }
+            Err(result) => proven.disagreements.extend(is_wrong(result.verdict).then_some(Dissent {
+                original: 0,
+                input: input.bytes,
+                result,
+                answered_by: AnsweredBy::Originals,
+            })),
+        }
         Ok(())
     }
 
-    /// Under the true limits, every accepted solution must pass it, and each mutant fail once more.
-    fn confirmed(&self, worker: &mut Worker, witness: &Witness, input: &[u8]) -> Result<Proven> {
-        let mut proven = Proven::default();
-        let Ok(Answered { case, .. }) = self.arena.answered(worker, input)? else { return Ok(proven) };
-        let mut judge = |runnable| {
-            anyhow::Ok(run_fairly(worker, Attempt::new(self.arena.prepared, runnable, &case), false)?.result)
-        };
-        for (index, original) in self.arena.originals.iter().enumerate() {
-            let result = judge(original.runnable)?;
-            if result.verdict != Verdict::Ac {
-                proven.disagreements.extend(is_wrong(result.verdict).then(|| (index, input.into(), result)));
-                return Ok(proven);
+    /// The answer that would be saved: the reference's, unless that needs longer than until `end`. The inner error
+    /// is the failure of the original that was to answer in its place.
+    fn settled(
+        &self,
+        worker: &mut Worker,
+        input: &NewInput,
+        end: Instant,
+    ) -> Result<Result<Settled<'_>, TestResult>> {
+        let arena = self.arena;
+        if let Some(reference) = &arena.reference {
+            let case = arena.case_of(input);
+            let time = end.saturating_duration_since(Instant::now()).max(arena.least_reference_time());
+            let answer = reference.answer_within(worker, &case, time).map_err(|error| {
+                match kept::bytes(arena.prepared.session().cache(), "in", &input.bytes) {
+                    Ok(path) if error.is::<ToolError>() => {
+                        anyhow!("{error:#}\nthe input is kept in {}", shown(&path))
+                    }
+                    _ => error,
+                }
+            })?;
+            if let Some(answer) = answer {
+                let case = Case { answer: Some(answer.data.clone()), ..case };
+                return Ok(Ok(Settled { case, answer: Some(answer), answered_by: AnsweredBy::Reference }));
             }
+        }
+        Ok(arena.answered(worker, input)?.map(|Answered { case, .. }| Settled {
+            answer: case.answer.clone().map(Answer::given),
+            case,
+            answered_by: AnsweredBy::Originals,
+        }))
+    }
+
+    fn judged_fairly(&self, worker: &mut Worker, runnable: &Runnable, case: &Case) -> Result<TestResult> {
+        Ok(run_fairly(worker, Attempt::new(self.arena.prepared, runnable, case), false)?.result)
+    }
+
+    /// The originals that fail under the true limits. There is no list if one of them could not be judged.
+    fn dissents(
+        &self,
+        worker: &mut Worker,
+        input: &NewInput,
+        settled: &Settled,
+    ) -> Result<Option<Vec<Dissent>>> {
+        let mut dissents = Vec::new();
+        for (original, Original { runnable, .. }) in self.arena.originals.iter().enumerate() {
+            let result = self.judged_fairly(worker, runnable, &settled.case)?;
+            if is_wrong(result.verdict) {
+                let input = input.bytes.clone();
+                dissents.push(Dissent { original, input, result, answered_by: settled.answered_by });
+            } else if result.verdict != Verdict::Ac {
+                return Ok(None);
+            }
+        }
+        Ok(Some(dissents))
+    }
+
+    /// Under the true limits, every accepted solution must pass it, and each mutant fail once more.
+    fn confirmed(
+        &self,
+        worker: &mut Worker,
+        witness: &Witness,
+        input: &NewInput,
+        end: Instant,
+    ) -> Result<Proven> {
+        let mut proven = Proven::default();
+        let Ok(settled) = self.settled(worker, input, end)? else { return Ok(proven) };
+        let Some(dissents) = self.dissents(worker, input, &settled)? else { return Ok(proven) };
+        if !dissents.is_empty() {
+            return Ok(Proven { disagreements: dissents, ..proven });
         }
 
         let mut exposes = Vec::new();
         for &(survivor, seen) in &witness.exposes {
             if seen != Verdict::Tle || Instant::now() < self.deadline {
-                let verdict = judge(&self.survivors[survivor].runnable)?.verdict;
+                let verdict =
+                    self.judged_fairly(worker, &self.survivors[survivor].runnable, &settled.case)?.verdict;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
         }
         if !exposes.is_empty() {
-            proven.witnesses.push((Witness { input: input.into(), exposes }, case.answer.clone()));
+            let Settled { answer, answered_by, .. } = settled;
+            proven.witnesses.push(Confirmed {
+                witness: Witness { input: input.clone(), exposes },
+                answer,
+                answered_by,
+            });
         }
         Ok(proven)
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::arena::{Answered, Arena, is_wrong};
+use super::arena::{Answered, Arena, NewInput, is_wrong};
 use super::inputs::Inputs;
 use super::screening::Survivor;
 use crate::exec::pool::Worker;
@@ -34,7 +34,7 @@ const MOST_SPARES: usize = 10;
 const SPARE_BYTES: usize = 100_000;
 
 pub struct Witness {
-    pub input: Vec<u8>,
+    pub input: NewInput,
     /// The survivors that fail on it, and how.
     pub exposes: Vec<(usize, Verdict)>,
 }
@@ -46,7 +46,7 @@ pub struct Found {
     /// Of all witnesses, those that were hardest to find.
     pub spares: Vec<Witness>,
     /// Each is an original, and an input on which it fails by the first one's answer.
-    pub disagreements: Vec<(usize, Vec<u8>)>,
+    pub disagreements: Vec<(usize, NewInput)>,
     pub inputs: usize,
     pub out_of_time: bool,
 }
@@ -150,7 +150,7 @@ impl Search<'_> {
         let mut state = lock(&self.state);
         state.found.inputs += 1;
         state.last_valid_try = state.last_valid_try.max(number);
-        if input.len() > LARGE_BYTES || time_ms > self.quickest_ms() + SLOW_RUN_MS {
+        if input.bytes.len() > LARGE_BYTES || time_ms > self.quickest_ms() + SLOW_RUN_MS {
             state.time_on_large += started.elapsed();
         }
         state.record(input, exposes);
@@ -189,7 +189,7 @@ impl Search<'_> {
     fn exposed_by(
         &self,
         worker: &mut Worker,
-        input: &[u8],
+        input: &NewInput,
         answered: &Answered,
     ) -> Result<Vec<(usize, Verdict)>> {
         let mut exposes: Vec<(usize, Verdict)> = Vec::new();
@@ -221,15 +221,15 @@ impl Search<'_> {
 
 impl State {
     /// Whether this verdict of an accepted solution is a disagreement. Each one's first is kept.
-    fn doubt(&mut self, original: usize, input: &[u8], verdict: Verdict) -> bool {
+    fn doubt(&mut self, original: usize, input: &NewInput, verdict: Verdict) -> bool {
         let disagrees = is_wrong(verdict) && verdict != Verdict::Tle;
         if disagrees && self.found.disagreements.iter().all(|(doubted, _)| *doubted != original) {
-            self.found.disagreements.push((original, input.into()));
+            self.found.disagreements.push((original, input.clone()));
         }
         disagrees
     }
 
-    fn record(&mut self, input: Vec<u8>, mut exposes: Vec<(usize, Verdict)>) {
+    fn record(&mut self, input: NewInput, mut exposes: Vec<(usize, Verdict)>) {
         let (mut first, mut rarity) = (Vec::new(), 0);
         for &(survivor, verdict) in &exposes {
             let hunt = &mut self.hunts[survivor];
@@ -240,9 +240,9 @@ impl State {
         // One mutant is enough to show that it is a witness, and a TLE takes long to see again.
         exposes.retain(|&(_, verdict)| verdict != Verdict::Tle);
         exposes.truncate(1);
-        if !exposes.is_empty() && input.len() <= SPARE_BYTES {
+        if !exposes.is_empty() && input.bytes.len() <= SPARE_BYTES {
             self.spares.push((rarity, Witness { input: input.clone(), exposes }));
-            self.spares.sort_by_key(|(rarity, spare)| Reverse((*rarity, spare.input.len())));
+            self.spares.sort_by_key(|(rarity, spare)| Reverse((*rarity, spare.input.bytes.len())));
             self.spares.truncate(MOST_SPARES);
         }
         if !first.is_empty() {

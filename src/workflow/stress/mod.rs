@@ -132,8 +132,10 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
         );
     }
 
-    let case = tester.case(worker, &found.input);
-    let case = case.map_err(|error| tester.error_with_input(worker, error, &found.input, &found.origin))?;
+    let answer = tester.answer(worker, &found.input);
+    let answer =
+        answer.map_err(|error| tester.error_with_input(worker, error, &found.input, &found.origin))?;
+    let case = tester.case_with(&found.input, answer.as_ref());
     let mut test = tester.judge(worker, found.solution, &case, true)?;
     if found.result.verdict.is_failure() && !test.verdict.is_failure() {
         test = found.result.clone();
@@ -153,8 +155,7 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
 
     let solution = &prepared.submissions()[found.solution].solution;
     let stem = if request.slowest { "slowest" } else { files::stem(&solution.source.path) };
-    let saved =
-        save::save(prepared, &solution.source, request.group.as_deref(), stem, &found.input, case.answer)?;
+    let saved = save::save(prepared, &solution.source, request.group.as_deref(), stem, &found.input, answer)?;
     test.name = saved.test_name.clone().unwrap_or_else(|| "the input".into());
     Ok(SavedCase {
         solution: solution.label.clone(),

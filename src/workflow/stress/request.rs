@@ -47,7 +47,7 @@ impl StressRequest {
 
         let problem = &mut choice.problem;
         if let Some(file) = &self.against {
-            problem.authoring.reference = Some(reference::named(file, problem)?);
+            reference::stand_in(file, problem)?;
         }
         if problem.authoring.reference.is_none() && problem.tests_folder().is_none() {
             problem.authoring.reference = Self::accepted_submission(session, problem, &choice.solutions);

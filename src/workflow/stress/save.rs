@@ -5,22 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::request::StressRequest;
-use crate::cache::Shelf;
 use crate::config::values::Time;
-use crate::engine::data::Data;
-use crate::engine::{Prepared, kept};
+use crate::engine::Prepared;
 use crate::files::{self, shown};
 use crate::model::test_names::STRESS_GROUPS;
 use crate::model::{Problem, Solution, Source};
 use crate::text::shell_word;
+use crate::trials::answer::Answer;
+use crate::trials::save::{self, Saved};
 use crate::walk;
-
-pub struct Saved {
-    /// None if the problem is never written to, so that the files are in the cache.
-    pub test_name: Option<String>,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-}
 
 /// Where sources share a tests folder, `tests/stress/` would belong to a `stress.py` among them.
 fn group_for(problem: &Problem, source: &Source) -> Result<&'static str> {
@@ -37,44 +30,18 @@ pub fn save(
     group: Option<&str>,
     stem: &str,
     input: &[u8],
-    answer: Option<Data>,
+    answer: Option<Answer>,
 ) -> Result<Saved> {
     let problem = prepared.problem();
     let group = match group {
         Some(name) => name.trim_end_matches('/'),
         None => group_for(problem, source)?,
     };
-    let (folder, answer) = match problem.tests_folder() {
-        Some(tests) => (tests.join(group), answer),
-        None => {
-            // `run --input` calls a checker only if it has an answer to give it. An empty one serves.
-            let answer = answer.or_else(|| (!problem.compares_outputs()).then(|| Vec::new().into()));
-            let answer_name =
-                answer.as_ref().map(|answer| anyhow::Ok(kept::name_for(answer.reader()?)?)).transpose()?;
-            let name = kept::name_for(input)? + &answer_name.unwrap_or_default();
-            (prepared.session().cache().path(Shelf::Kept, &name), answer)
-        }
-    };
-
+    // `run --input` calls a checker only if it has an answer to give it. An empty one serves.
+    let needs_empty_answer = problem.tests_folder().is_none() && !problem.compares_outputs();
+    let answer = answer.or_else(|| needs_empty_answer.then(|| Answer::given(Vec::new())));
     let stem: String = stem.chars().map(|c| if c.is_alphanumeric() { c } else { '_' }).collect();
-    let mut number = 1;
-    loop {
-        let name = format!("{stem}-{number}");
-        let [input_path, answer_path] = ["in", "out"].map(|ending| folder.join(format!("{name}.{ending}")));
-        let is_saved =
-            files::read_head(&input_path, input.len() as u64 + 1).is_ok_and(|saved| saved == input);
-        if is_saved || (!answer_path.exists() && files::create(&input_path, input)?) {
-            if let Some(answer) = &answer {
-                files::create(&answer_path, answer.reader()?)?;
-            }
-            return Ok(Saved {
-                test_name: problem.tests_folder().map(|_| format!("{group}/{name}")),
-                input: input_path,
-                answer: answer_path.exists().then_some(answer_path),
-            });
-        }
-        number += 1;
-    }
+    save::numbered(prepared, &format!("{group}/{stem}-"), &input.to_vec().into(), answer.as_ref())
 }
 
 /// The shell command that judges `solution` on what was saved, under the same rules.
@@ -112,7 +79,7 @@ pub fn reproduction(
         {
             words.extend(["--like".into(), model.name.clone()]);
         }
-        // No limit is derived for one input.
+        // That spares deriving the limit again.
         if problem.derived_limit.is_some() {
             words.extend(["--time-limit".into(), Time(problem.limits.time).to_string()]);
         }

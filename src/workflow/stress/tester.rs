@@ -8,11 +8,11 @@ use anyhow::{Context, Result, anyhow, bail};
 use super::request::StressRequest;
 use crate::cancel::Cancelled;
 use crate::engine::attempt::Attempt;
-use crate::engine::checker::checker_needs_answer;
+use crate::engine::checker::{PROBED_CASES, lack_for_checker};
 use crate::engine::data::Case;
 use crate::engine::fairness::run_fairly;
 use crate::engine::tools::{generator, validator};
-use crate::engine::{Prepared, Runnable, kept, reference};
+use crate::engine::{Prepared, Runnable, kept};
 use crate::exec::Spool;
 use crate::exec::pool::Worker;
 use crate::files::{self, shown};
@@ -24,6 +24,7 @@ use crate::model::results::TestResult;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::model::{Recipe, Test};
+use crate::trials::answer::{Answer, Reference};
 use crate::units::{MIB, show_size};
 use crate::workflow::cases;
 use crate::workflow::points;
@@ -55,7 +56,7 @@ pub struct Tester<'a> {
     /// The test to shrink.
     pub from: Option<&'a Test>,
     solutions: Vec<&'a Runnable>,
-    reference: Option<Runnable>,
+    reference: Option<Reference<'a>>,
     /// What new cases take their options from.
     template: Test,
     /// How many inputs were passed over, since they do not meet the constraints of `--group`.
@@ -63,7 +64,7 @@ pub struct Tester<'a> {
 }
 
 impl<'a> Tester<'a> {
-    pub fn new(prepared: &'a Prepared, request: &'a StressRequest, events: &'a Events) -> Result<Self> {
+    pub fn new(prepared: &'a Prepared<'a>, request: &'a StressRequest, events: &'a Events) -> Result<Self> {
         let problem = prepared.problem();
         if matches!(problem.task, Task::Replayed) {
             let advice = native::advice_to_start("interactor", problem, prepared.session().settings());
@@ -79,36 +80,19 @@ impl<'a> Tester<'a> {
             );
         }
 
-        let needs_answers = !request.slowest && problem.compares_outputs();
-        let has_answers = problem.authoring.reference.is_some() && problem.task.yields_answer();
-        if needs_answers && !has_answers {
+        let reference = Reference::of(prepared)?;
+        if reference.is_none() && !request.slowest && problem.compares_outputs() {
             bail!("there is no reference solution to write answers; name a trusted solution with --against");
         }
-        if !has_answers && !request.slowest && !problem.checkers.is_empty() && problem.task.yields_answer() {
-            if checker_needs_answer(prepared)? {
-                bail!(
-                    "there is no reference solution, and the checker needs an answer; name a trusted solution with --against"
-                );
-            }
-            events.warn("there is no reference solution, so the checker gets an empty answer; if it reads the answer, name a trusted solution with --against");
-        }
-        if let Some(source) = &problem.authoring.reference
+        if let Some(reference) = &reference
             && request.against.is_none()
             && problem.policies.answers == Answers::CheckerHints
-            && has_answers
         {
-            events.warn(format!("{} writes the answers; --against names another", shown(&source.path)));
+            events.warn(format!(
+                "{} writes the answers; --against names another",
+                shown(&reference.source.path)
+            ));
         }
-        let reference = if needs_answers || has_answers {
-            Some(
-                prepared
-                    .session()
-                    .pool
-                    .with_worker(|worker| reference::build(prepared, &mut worker.tools))?,
-            )
-        } else {
-            None
-        };
 
         let from = prepared.tests().first().map(|&test| &problem.tests[test]);
         let template = match (&request.group, from) {
@@ -117,7 +101,28 @@ impl<'a> Tester<'a> {
             (None, None) => problem.blank_test(None),
         };
         let outside_group = AtomicU64::new(0);
-        Ok(Self { prepared, request, events, from, solutions, reference, template, outside_group })
+        let tester = Self { prepared, request, events, from, solutions, reference, template, outside_group };
+        if tester.reference.is_none() && !request.slowest && problem.task.yields_answer() {
+            tester.require_checker_without_answers()?;
+        }
+        Ok(tester)
+    }
+
+    /// With no reference, the checker gets an empty answer, which must not decide its verdict.
+    fn require_checker_without_answers(&self) -> Result<()> {
+        let inputs = match self.from {
+            Some(test) => vec![self.prepared.case(test)?.input.head(INPUT_LIMIT)?],
+            None => self.prepared.session().pool.with_worker(|worker| {
+                (1..=PROBED_CASES as u64).map(|size| self.generate(worker, size, size)).collect::<Result<_>>()
+            })?,
+        };
+        let cases: Vec<_> = inputs.iter().map(|input| self.case_with(input, None)).collect();
+        if lack_for_checker(self.prepared, &cases)?.is_some() {
+            bail!(
+                "there is no reference solution, and the checker needs an answer; name a trusted solution with --against"
+            );
+        }
+        Ok(())
     }
 
     pub fn all_solutions(&self) -> Range<usize> {
@@ -143,18 +148,18 @@ impl<'a> Tester<'a> {
         Ok(input.head(INPUT_LIMIT)?)
     }
 
-    fn case_without_answer(&self, input: &[u8]) -> Case<'_> {
-        Case { test: &self.template, input: input.to_vec().into(), answer: None }
+    pub fn case_with(&self, input: &[u8], answer: Option<&Answer>) -> Case<'_> {
+        Case { test: &self.template, input: input.to_vec().into(), answer: answer.map(|it| it.data.clone()) }
+    }
+
+    /// The reference's answer, if there is a reference.
+    pub fn answer(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Answer>> {
+        self.reference.as_ref().map(|it| it.answer(worker, &self.case_with(input, None))).transpose()
     }
 
     /// The input, with the reference's answer if there is a reference.
     pub fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
-        let mut case = self.case_without_answer(input);
-        if let Some(solution) = &self.reference {
-            case.answer =
-                Some(reference::answer(self.prepared, worker, solution, &case)?.head(u64::MAX)?.into());
-        }
-        Ok(case)
+        Ok(self.case_with(input, self.answer(worker, input)?.as_ref()))
     }
 
     /// A JE is an error here, since it says nothing of the solution.
@@ -242,8 +247,7 @@ impl<'a> Tester<'a> {
         input: &[u8],
         solutions: Range<usize>,
     ) -> Result<Option<(usize, TestResult)>> {
-        let case =
-            if self.request.slowest { self.case_without_answer(input) } else { self.case(worker, input)? };
+        let case = if self.request.slowest { self.case_with(input, None) } else { self.case(worker, input)? };
         let mut worst = None::<(usize, TestResult)>;
         for solution in solutions {
             let result = self.judge(worker, solution, &case, false)?;

@@ -1,11 +1,10 @@
 //! What `verify` can find.
 
-use std::path::PathBuf;
-
 use serde::Serialize;
 
 use crate::model::ProbeKind;
 use crate::model::cause::{Explanation, Objection, RunCause};
+use crate::model::flaw::{Flaw, FlawKind};
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -44,8 +43,10 @@ pub enum Defect {
         /// `minimum` or `maximum`, with its value if that is known.
         missed: Vec<(&'static str, Option<String>)>,
     },
-    NoAnswer {
-        test: String,
+    /// Any other command refuses the problem for this. `target` names the problem on a command line.
+    Flaw {
+        flaw: Flaw,
+        target: String,
     },
     /// Where answers may be mere hints to the checker, this is only a warning.
     RejectedAnswer {
@@ -75,10 +76,9 @@ pub enum Defect {
         test: String,
         first: String,
     },
-    StaleTest {
+    UnrepeatableTest {
         test: String,
     },
-    Orphan(PathBuf),
     SolutionSkipped {
         solution: String,
         cause: RunCause,
@@ -131,7 +131,8 @@ impl Finding {
             Defect::InvalidInput { .. } => (Fault, "invalid-input"),
             Defect::LaxValidator(_) => (Warning, "lax-validator"),
             Defect::BoundNotReached { .. } => (Warning, "bound-not-reached"),
-            Defect::NoAnswer { .. } => (Fault, "no-answer"),
+            Defect::Flaw { flaw: Flaw { kind: FlawKind::NoAnswer { .. }, .. }, .. } => (Fault, "no-answer"),
+            Defect::Flaw { .. } => (Fault, "stale-test"),
             Defect::RejectedAnswer { may_be_a_hint, .. } => {
                 (if may_be_a_hint { Warning } else { Fault }, "rejected-answer")
             }
@@ -140,7 +141,7 @@ impl Finding {
             Defect::MisjudgedProbe { .. } => (Fault, "misjudged-probe"),
             Defect::ProbeSkipped { .. } => (Skipped, "probe"),
             Defect::DuplicateTest { .. } => (Warning, "duplicate-test"),
-            Defect::StaleTest { .. } | Defect::Orphan(_) => (Warning, "stale-test"),
+            Defect::UnrepeatableTest { .. } => (Warning, "unrepeatable-test"),
             Defect::SolutionSkipped { .. } => (Skipped, "solution"),
             Defect::MissedExpectation { .. } => (Fault, "missed-expectation"),
             Defect::ScoreOverMaximum { .. } => (Fault, "score-over-maximum"),

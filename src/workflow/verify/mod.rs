@@ -6,13 +6,17 @@ mod programs;
 mod solutions;
 mod test_files;
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
 use super::judging;
 use super::scope::Scope;
+use crate::engine::prepare::soundness::{self, Purpose};
 use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
 use crate::engine::{Prepared, prepare};
+use crate::formats::native;
 use crate::model::events::{Activity, Events};
 use crate::model::results::{ProblemError, Report, Run};
 use crate::model::verdict::Verdict;
@@ -42,6 +46,7 @@ pub fn run(request: &VerifyRequest, events: &Events) -> Result<VerifyResult> {
     let mut errors = Vec::new();
     let mut choices = request.scope.choose(&session, &mut errors, events)?;
     for choice in &mut choices {
+        choice.purpose = Purpose::Inspection;
         choice
             .also_build
             .extend(choice.problem.authoring.validators.iter().map(|validator| validator.source.clone()));
@@ -84,12 +89,17 @@ fn inspect(prepared: &Prepared, runs: &[Run], defects: &mut Vec<Defect>, events:
     if problem.description.statement.is_empty() {
         defects.push(Defect::NoStatement);
     }
+    let target = native::target_word(problem, prepared.session().settings());
+    let flaws = soundness::flaws(prepared, Purpose::HandingOver, events)?;
+    let flawed: HashSet<_> = flaws.iter().map(|flaw| flaw.test.clone()).collect();
+    defects.extend(flaws.into_iter().map(|flaw| Defect::Flaw { flaw, target: target.clone() }));
     programs::are_inputs_valid(prepared, &tests, defects)?;
     programs::are_answers_accepted(prepared, &tests, defects)?;
     programs::does_the_checker_withstand_junk(prepared, &tests, defects)?;
     programs::are_probes_judged_rightly(prepared, defects)?;
     test_files::are_distinct(prepared, &tests, defects)?;
-    test_files::are_fresh(prepared, &tests, defects, events)?;
+    let fresh: Vec<_> = tests.iter().copied().filter(|test| !flawed.contains(&test.name)).collect();
+    test_files::are_repeatable(prepared, &fresh, defects, events)?;
     solutions::are_as_expected(runs, defects);
     solutions::are_scores_in_range(runs, defects);
     solutions::are_clear_of_the_limit(prepared, runs, defects)

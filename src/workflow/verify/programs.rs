@@ -105,11 +105,6 @@ fn has_plain_checker(prepared: &Prepared) -> bool {
 
 pub fn are_answers_accepted(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<Defect>) -> Result<()> {
     let problem = prepared.problem();
-    for test in tests {
-        if test.answer.is_none() && problem.compares_outputs() {
-            defects.push(Defect::NoAnswer { test: test.name.clone() });
-        }
-    }
     if !has_plain_checker(prepared) {
         return Ok(());
     }

@@ -1,15 +1,15 @@
 //! Checks of a problem's test files against each other and against their recipes.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::findings::Defect;
-use crate::cache::content_hash;
 use crate::engine::{Prepared, generate};
+use crate::formats::pairing::text_hash;
 use crate::model::Test;
 use crate::model::events::Events;
-use crate::workflow::generate::record::GeneratedFiles;
 
 pub fn are_distinct(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<Defect>) -> Result<()> {
     let problem = prepared.problem();
@@ -29,32 +29,21 @@ pub fn are_distinct(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<Defe
     Ok(())
 }
 
-pub fn are_fresh(
+/// `tests` are fresh by their sources, which says nothing of a generator that depends on the clock or the platform.
+pub fn are_repeatable(
     prepared: &Prepared,
     tests: &[&Test],
     defects: &mut Vec<Defect>,
     events: &Events,
 ) -> Result<()> {
     let problem = prepared.problem();
-    let Some(folder) = problem.tests_folder() else { return Ok(()) };
-    let mut on_disk = HashMap::new();
-    for &test in tests {
-        if test.input.as_ref().is_some_and(|input| input.starts_with(folder)) {
-            on_disk.insert(&test.name, test);
+    let stored: HashMap<_, _> =
+        tests.iter().filter(|test| problem.stores(test)).map(|test| (&test.name, &test.input)).collect();
+    let hash = |input: &Option<PathBuf>| input.as_deref().map(text_hash).transpose();
+    for fresh in generate::inputs_afresh(prepared, |test| stored.contains_key(&test.name), events)? {
+        if hash(&fresh.input)? != hash(stored[&fresh.name])? {
+            defects.push(Defect::UnrepeatableTest { test: fresh.name });
         }
-    }
-
-    for fresh in generate::afresh(prepared, |test| on_disk.contains_key(&test.name), events)? {
-        if hashes(&fresh)? != hashes(on_disk[&fresh.name])? {
-            defects.push(Defect::StaleTest { test: fresh.name });
-        }
-    }
-    for orphan in GeneratedFiles::read(folder)?.orphans(folder, &problem.tests) {
-        defects.push(Defect::Orphan(orphan));
     }
     Ok(())
-}
-
-fn hashes(test: &Test) -> Result<Vec<String>> {
-    test.input.iter().chain(&test.answer).map(|path| content_hash(path)).collect()
 }

@@ -1,0 +1,42 @@
+//! Whether a problem is fit to give verdicts: its chosen tests are fresh, and have the answers that they need.
+//!
+//! What is misspelt never gets this far, since a problem's reader refuses it.
+
+mod answers;
+mod freshness;
+
+use anyhow::{Result, bail};
+
+use crate::engine::prepared::Prepared;
+use crate::formats::native;
+use crate::model::events::Events;
+use crate::model::flaw::{Flaw, Unsound};
+
+/// What a command makes of a problem, which decides how sound the problem must be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Purpose {
+    /// The user sees each test's verdict, so one that is worth no points may go unchecked.
+    Verdicts,
+    /// Marks or a package, in which nobody would notice a test that checks nothing.
+    HandingOver,
+    /// The command lists the problem's [`flaws`] itself.
+    Inspection,
+}
+
+pub fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<()> {
+    if purpose == Purpose::Inspection {
+        return Ok(());
+    }
+    let flaws = flaws(prepared, purpose, events)?;
+    if !flaws.is_empty() {
+        let target = native::target_word(prepared.problem(), prepared.session().settings());
+        bail!(Unsound { flaws, target });
+    }
+    Ok(())
+}
+
+pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<Vec<Flaw>> {
+    let mut flaws = freshness::flaws(prepared, events)?;
+    flaws.extend(answers::flaws(prepared, purpose)?);
+    Ok(flaws)
+}

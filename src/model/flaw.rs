@@ -1,0 +1,44 @@
+//! What makes a problem unfit to give a verdict. These are facts; `report/words` gives them their `Display`.
+
+use std::path::PathBuf;
+
+use super::cause::Explanation;
+
+/// The error for a problem with flaws.
+#[derive(Debug)]
+pub struct Unsound {
+    pub flaws: Vec<Flaw>,
+    /// The word that names the problem on a command line.
+    pub target: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Flaw {
+    pub test: String,
+    pub kind: FlawKind,
+}
+
+#[derive(Clone, Debug)]
+pub enum FlawKind {
+    /// The test's recipe gives another input now.
+    StaleInput,
+    /// The reference's output is wrong by the stored answer, as the explanation says.
+    StaleAnswer(Explanation),
+    /// A person wrote or edited this file, and the test's recipe gives something else.
+    NotByRecipe(PathBuf),
+    /// A recipe that is gone made this input.
+    Orphan(PathBuf),
+    NoAnswer {
+        lack: Lack,
+        /// Whether `gen` could write the answer.
+        has_reference: bool,
+    },
+}
+
+/// Why a test cannot do without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Lack {
+    NothingToCompareWith,
+    CheckerRejectsRightOutput,
+    CheckerAcceptsEmptyOutput,
+}

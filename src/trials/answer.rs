@@ -1,0 +1,87 @@
+//! The expected output for a new input. Wherever a problem has a reference solution, that writes it.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::engine::data::{Case, Data};
+use crate::engine::origin::Maker;
+use crate::engine::{Prepared, Runnable, generate, reference};
+use crate::exec::pool::Worker;
+use crate::model::cause::ToolError;
+use crate::model::task::Role;
+use crate::model::verdict::Verdict;
+use crate::model::{Source, Test};
+
+#[derive(Clone)]
+pub struct Answer {
+    pub data: Data,
+    /// The problem's own reference, if that wrote it. The answer then follows the reference when that changes.
+    /// Any other answer is the user's, and is never replaced.
+    pub maker: Option<Maker>,
+}
+
+impl Answer {
+    /// An answer that the user gave, or that some solution other than the reference wrote.
+    pub fn given(data: impl Into<Data>) -> Self {
+        Self { data: data.into(), maker: None }
+    }
+}
+
+/// The reference solution, built.
+pub struct Reference<'a> {
+    prepared: &'a Prepared<'a>,
+    pub source: &'a Source,
+    runnable: Runnable,
+    maker: Option<Maker>,
+}
+
+impl<'a> Reference<'a> {
+    /// There is none if the problem names none, or if its solutions talk and so write no answer.
+    pub fn of(prepared: &'a Prepared<'a>) -> Result<Option<Self>> {
+        let problem = prepared.problem();
+        let Some(source) = problem.authoring.reference.as_ref().filter(|_| problem.task.yields_answer())
+        else {
+            return Ok(None);
+        };
+        prepared.session().pool.with_worker(|worker| {
+            let runnable = reference::build(prepared, &mut worker.tools)?;
+            let is_recorded = problem.tests_folder().is_some() && !problem.authoring.reference_stands_in;
+            let maker =
+                is_recorded.then(|| Maker::built(prepared, &mut worker.tools, Role::Reference, source));
+            Ok(Some(Self { prepared, source, runnable, maker: maker.transpose()? }))
+        })
+    }
+
+    pub fn answer(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
+        self.answer_by(&self.runnable, worker, case)
+    }
+
+    /// There is none if the reference needs more than `time`, or than its usual limit.
+    pub fn answer_within(&self, worker: &mut Worker, case: &Case, time: Duration) -> Result<Option<Answer>> {
+        let hurried = self.runnable.with_time_limit(time.min(self.runnable.limits.time));
+        match self.answer_by(&hurried, worker, case) {
+            Err(error)
+                if matches!(
+                    error.downcast_ref(),
+                    Some(ToolError::Reference { verdict: Verdict::Tle, .. })
+                ) =>
+            {
+                Ok(None)
+            }
+            answer => answer.map(Some),
+        }
+    }
+
+    /// For a test whose input is a file. The answer is kept in the cache, since it may be large or slow to find.
+    pub fn answer_to_test(&self, worker: &mut Worker, test: &Test) -> Result<Answer> {
+        let input = test.input.as_deref().context("it has no input")?;
+        let path = generate::make_answer(self.prepared, worker, test, input)?;
+        Ok(Answer { data: Data::File(path), maker: self.maker.clone() })
+    }
+
+    fn answer_by(&self, runnable: &Runnable, worker: &mut Worker, case: &Case) -> Result<Answer> {
+        let output = reference::answer(self.prepared, worker, runnable, case)?;
+        Ok(Answer { data: output.head(u64::MAX)?.into(), maker: self.maker.clone() })
+    }
+}
