@@ -14,9 +14,12 @@ use crate::files;
 const RUST_SIGNS: [&str; 4] = ["no_mangle", "export_name", "global_asm", "crt-static"];
 const TABLE_HEADING: &str = "Cross Reference Table";
 const C_LIBRARIES: [&str; 4] = ["/libc.a(", "/libm.a(", "/libm-", "/libpthread.a("];
-/// How the names start of functions that load shared libraries. Before glibc 2.34, threads need one too.
+/// How the names start of functions that load shared libraries. Before glibc 2.34, threads need one too:
+/// C++ refers to them weakly, and a static link leaves such references null.
 const NEED_SHARED_LIBRARIES: [&str; 9] =
-    ["dlopen", "dlsym", "dladdr", "dl_iterate", "iconv", "getpw", "getgr", "backtrace", "pthread_create"];
+    ["dlopen", "dlsym", "dladdr", "dl_iterate", "iconv", "getpw", "getgr", "backtrace", "pthread_"];
+/// A library such as libstdc++ may call it on the program's behalf.
+const STARTS_THREAD: &str = "pthread_create";
 
 pub fn flags(family: CompilerFamily) -> &'static [&'static str] {
     match family {
@@ -59,19 +62,24 @@ pub fn before_table(printed: &str) -> &str {
 }
 
 /// The table has a line for each symbol with the file that defines it, and below it, indented, a line
-/// for each file that uses it.
+/// for each file that uses it. If no file defines it, the first user is on the symbol's line.
 fn has_no_clash(report: &str) -> bool {
     let Some((_, table)) = report.rsplit_once(TABLE_HEADING) else { return false };
+    let mut symbol = "";
     let mut is_own = false;
-    let mut needs_shared = false;
     for line in table.lines() {
-        let Some((symbol, file)) = line.split_once(' ') else { continue };
-        if !symbol.is_empty() {
-            is_own = is_own_object(file);
-            needs_shared = NEED_SHARED_LIBRARIES.iter().any(|start| symbol.starts_with(start));
-        } else if (is_own && C_LIBRARIES.iter().any(|library| file.contains(library)))
-            || (needs_shared && is_own_object(file))
-        {
+        let Some((name, file)) = line.split_once(' ') else { continue };
+        if !name.is_empty() {
+            (symbol, is_own) = (name, is_own_object(file));
+        }
+        let is_faithful = if C_LIBRARIES.iter().any(|library| file.contains(library)) {
+            !is_own
+        } else if is_own_object(file) {
+            !NEED_SHARED_LIBRARIES.iter().any(|start| symbol.starts_with(start))
+        } else {
+            symbol != STARTS_THREAD
+        };
+        if !is_faithful {
             return false;
         }
     }
@@ -82,4 +90,33 @@ fn has_no_clash(report: &str) -> bool {
 fn is_own_object(file: &str) -> bool {
     let name = files::name(Path::new(file.trim()));
     name.ends_with(".o") && !name.starts_with("crt")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each row is a symbol, and then its files in the linker's order.
+    fn table(rows: &[(&str, &[&str])]) -> String {
+        let lines = rows.iter().map(|(symbol, files)| format!("{symbol}   {}\n", files.join("\n     ")));
+        format!("{TABLE_HEADING}\n\nSymbol   File\n{}", String::from_iter(lines))
+    }
+
+    #[test]
+    fn a_program_with_threads_is_not_linked_statically() {
+        let (own, thread, locale) = ("/tmp/cc1.o", "/l/libstdc++.a(thread.o)", "/l/libstdc++.a(locale.o)");
+        let once = "/l/libc.a(pthread_once.o)";
+        // As in every program that uses <iostream> and `shared_ptr`.
+        assert!(has_no_clash(&table(&[
+            ("__pthread_key_create", &[locale, own]),
+            ("pthread_once", &[once, locale])
+        ])));
+
+        // With GCC 16, only the library's code for `std::thread` names the function.
+        assert!(!has_no_clash(&table(&[("pthread_create", &[thread])])));
+        assert!(!has_no_clash(&table(&[("pthread_create", &["/l/libpthread.a(pthread_create.o)", thread])])));
+        // `std::call_once`, and a timed wait whose function is left null.
+        assert!(!has_no_clash(&table(&[("pthread_once", &[once, locale, own])])));
+        assert!(!has_no_clash(&table(&[("pthread_cond_timedwait", &[own])])));
+    }
 }
