@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::build::{BuildError, Profile};
+use crate::build::{BuildError, Profile, Toolchain};
 use crate::config::language::Language;
 use crate::engine::session::{Session, SessionOptions, default_jobs};
 use crate::exec::isolation::Isolation;
@@ -106,6 +106,15 @@ fn toolchain(
     }
     let Some(toolchain) = found.first() else { return Ok(None) };
 
+    Ok(Some(Installed {
+        version: version_of(toolchain),
+        program: toolchain.program.clone(),
+        trial: trial(session, worker, language)?,
+    }))
+}
+
+/// What a compiler or an interpreter says of its version.
+pub(super) fn version_of(toolchain: &Toolchain) -> String {
     let flag = match toolchain.name() {
         "go" => "version",
         "kotlinc" => "-version",
@@ -113,11 +122,7 @@ fn toolchain(
     };
     let said = capture(Command::new(&toolchain.program).arg(flag)).unwrap_or_default();
     let version = said.lines().find(|line| !line.contains("warning")).unwrap_or_default();
-    Ok(Some(Installed {
-        version: version.trim_start_matches("info: ").into(),
-        program: toolchain.program.clone(),
-        trial: trial(session, worker, language)?,
-    }))
+    version.trim_start_matches("info: ").into()
 }
 
 fn trial(session: &Session, worker: &mut Worker, language: &Language) -> Result<Trial> {
