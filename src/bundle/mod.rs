@@ -5,6 +5,7 @@ pub mod mark;
 pub mod rust;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -56,6 +57,17 @@ pub struct Bundle {
     pub suspicions: Vec<String>,
 }
 
+/// The error for a program that passes the limits on files and bytes, with the file that does so.
+#[derive(Debug)]
+pub struct TooLarge(PathBuf);
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (file, size) = (shown(&self.0), show_size(files::TEXT_LIMIT));
+        write!(f, "with {file}, the bundle passes the limit of {size} or {FILE_COUNT_LIMIT} files")
+    }
+}
+
 /// The files that are being read, each pulled in by the one before it.
 #[derive(Default)]
 struct Nesting {
@@ -97,11 +109,7 @@ impl Nesting {
     fn count(&mut self, path: &Path, bytes: usize) -> Result<()> {
         self.bytes += bytes as u64;
         if self.bytes > files::TEXT_LIMIT || self.files > FILE_COUNT_LIMIT {
-            bail!(
-                "with {}, the bundle passes the limit of {} or {FILE_COUNT_LIMIT} files",
-                shown(path),
-                show_size(files::TEXT_LIMIT)
-            );
+            bail!(TooLarge(path.into()));
         }
         Ok(())
     }

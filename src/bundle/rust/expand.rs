@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use proc_macro2::Literal;
 
-use super::cfg::Features;
+use super::cfg::{Features, is_exported};
 use super::crates::Crate;
 use super::edits::{Edits, compacted};
 use super::items::{Attribute, Item, ItemKind, attributes_at, item_at};
@@ -27,10 +27,17 @@ pub struct Expanded {
 }
 
 /// `include_paths` are searched for a module that is not where rustc looks.
-pub fn expand(of_crate: &Crate, include_paths: &[PathBuf], compact: bool) -> Result<Expanded> {
+/// `disputed` are the features that are on in only some of the crates.
+pub fn expand(
+    of_crate: &Crate,
+    disputed: &BTreeSet<String>,
+    include_paths: &[PathBuf],
+    compact: bool,
+) -> Result<Expanded> {
     let mut expander = Expander {
         of_crate,
-        features: Features(&of_crate.features),
+        features: Features { enabled: &of_crate.features, unknown: None },
+        disputed,
         include_paths,
         compact,
         nesting: Nesting::default(),
@@ -45,6 +52,7 @@ pub fn expand(of_crate: &Crate, include_paths: &[PathBuf], compact: bool) -> Res
 struct Expander<'a> {
     of_crate: &'a Crate,
     features: Features<'a>,
+    disputed: &'a BTreeSet<String>,
     include_paths: &'a [PathBuf],
     compact: bool,
     nesting: Nesting,
@@ -182,7 +190,13 @@ impl Expander<'_> {
     fn token(&mut self, tokens: &[Token], at: usize, position: Position, edits: &mut Edits) -> Result<usize> {
         let within = Position { holds_items: false, ..position };
         if let Some((_, rules)) = macro_definition(tokens, at) {
+            // A `cfg` in a macro is settled by the features of the crate that calls it.
+            let own = self.features;
+            if is_exported(tokens, at) {
+                self.features.unknown = Some(self.disputed);
+            }
             self.list(&rules.inner, rules.start + 1, Position { is_in_macro: true, ..within }, edits)?;
+            self.features = own;
             return Ok(4);
         }
 
@@ -280,8 +294,9 @@ impl Expander<'_> {
         edits: &mut Edits,
     ) -> Result<()> {
         let name = module.name.unwrap_or_default();
-        let here = place(position.file, edits.text.as_bytes(), module.body[0].start);
-        let named_path = self.path_attribute(module).with_context(|| here.clone())?;
+        let text = edits.text;
+        let here = || place(position.file, text.as_bytes(), module.body[0].start);
+        let named_path = self.path_attribute(module).with_context(here)?;
         let named_path = named_path.as_deref();
 
         if let Some(block) = module.block() {
@@ -291,9 +306,7 @@ impl Expander<'_> {
             return self.list(&block.inner, block.start + 1, inside, edits);
         }
 
-        let Some((file, modules)) =
-            self.module_file(name, named_path, position).with_context(|| here.clone())?
-        else {
+        let Some((file, modules)) = self.module_file(name, named_path, position).with_context(here)? else {
             // The site's compiler may never look for it.
             if position.is_in_macro || module.attribute("cfg").is_some() {
                 self.attributes(tokens, &module.attributes, position, edits);
@@ -302,7 +315,8 @@ impl Expander<'_> {
             let wanted = named_path
                 .map_or(position.modules.join(format!("{name}.rs")), |path| position.paths.join(path));
             bail!(
-                "{here}: the module `{name}` has no file; write {}, or name its folder under `include_paths` in judge.toml",
+                "{}: the module `{name}` has no file; write {}, or name its folder under `include_paths` in judge.toml",
+                here(),
                 shown(&wanted)
             );
         };

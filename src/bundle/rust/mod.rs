@@ -76,6 +76,7 @@ pub fn bundle(surroundings: &Surroundings, style: Style) -> Result<Bundle> {
         bundle.is_changed |= part.text != text;
         bundle.files.append(&mut part.files);
     }
+    refuse_unsettled_features(&parts, &needed)?;
     describe(&parts, &needed, surroundings.edition, &mut bundle);
 
     let text = join(&parts, &needed)?;
@@ -92,6 +93,9 @@ pub fn bundle(surroundings: &Surroundings, style: Style) -> Result<Bundle> {
 /// Reads the solution, and each crate that something which has been read names.
 fn read_parts(surroundings: &Surroundings, style: Style) -> Result<Vec<Part<'_>>> {
     let mut parts: Vec<_> = surroundings.crates.iter().map(Part::unread).collect();
+    let crates = &surroundings.crates;
+    let mut disputed: BTreeSet<_> = crates.iter().flat_map(|of| of.features.clone()).collect();
+    disputed.retain(|feature| crates.iter().any(|of| !of.features.contains(feature)));
     let mut waiting = vec![SOLUTION];
     let mut seen = HashSet::from([SOLUTION]);
     while let Some(index) = waiting.pop() {
@@ -100,7 +104,7 @@ fn read_parts(surroundings: &Surroundings, style: Style) -> Result<Vec<Part<'_>>
             continue;
         }
         let include_paths = if index == SOLUTION { &surroundings.include_paths[..] } else { &[] };
-        match part.read(index, include_paths, style.compact) {
+        match part.read(index, &disputed, include_paths, style.compact) {
             Ok(named) => waiting.extend(named.into_iter().filter(|&other| seen.insert(other))),
             Err(error) if index == SOLUTION => return Err(error),
             Err(error) => part.obstacle = Some(format!("{error:#}")),
@@ -122,8 +126,14 @@ impl<'a> Part<'a> {
     }
 
     /// Returns the crates that it names.
-    fn read(&mut self, index: usize, include_paths: &[PathBuf], compact: bool) -> Result<Vec<usize>> {
-        let expanded = expand::expand(self.of, include_paths, compact)?;
+    fn read(
+        &mut self,
+        index: usize,
+        disputed: &BTreeSet<String>,
+        include_paths: &[PathBuf],
+        compact: bool,
+    ) -> Result<Vec<usize>> {
+        let expanded = expand::expand(self.of, disputed, include_paths, compact)?;
         let tokens = tokens::read_again(&expanded.text)?;
         for (name, alias) in items_of(&tokens).iter().filter_map(items::Item::extern_crate) {
             let dependency = match self.dependencies.get(name) {
@@ -179,6 +189,25 @@ fn refuse_obstacles(parts: &[Part], needed: &[usize], advice: &str) -> Result<()
     }
     if !causes.is_empty() {
         bail!(causes.join("\n"));
+    }
+    Ok(())
+}
+
+fn refuse_unsettled_features(parts: &[Part], needed: &[usize]) -> Result<()> {
+    let enabled: BTreeSet<_> = needed.iter().flat_map(|&index| &parts[index].of.features).collect();
+    if enabled.is_empty() {
+        return Ok(());
+    }
+    let texts =
+        needed.iter().map(|&index| tokens::read_again(&parts[index].text)).collect::<Result<Vec<_>>>()?;
+    if let Some(feature) = cfg::unsettled(&texts, &enabled) {
+        let owners = needed.iter().map(|&index| parts[index].of).filter(|of| of.features.contains(feature));
+        let roots: Vec<_> = owners.map(|of| shown(&of.root)).collect();
+        bail!(
+            "a macro asks whether the feature \"{feature}\" of {} is on, and a bundle has no features; write that \
+             `#[cfg(feature = \"{feature}\")]` outside the macro, or turn the feature off",
+            roots.join(" and ")
+        );
     }
     Ok(())
 }

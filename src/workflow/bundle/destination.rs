@@ -50,7 +50,7 @@ impl Destination<'_> {
         if solutions::is_helper(path) && self.session.settings().languages.of_file(path).is_some() {
             bail!("a file called {name} is taken for one of a problem's own programs; give -o another name");
         }
-        if path.exists() && !self.may_replace(path) {
+        if path.symlink_metadata().is_ok() && !self.is_own(path) && !self.is_there_already(path, bundle) {
             let is_edited = read_unchanged(path).is_ok_and(|text| mark::is_marked(&text));
             let cause = if is_edited { "has been edited since it was bundled" } else { "is not a bundle" };
             bail!("-o would replace {name}, which {cause}; name another file, or remove it");
@@ -58,20 +58,35 @@ impl Destination<'_> {
         Ok(())
     }
 
-    fn may_replace(&self, path: &Path) -> bool {
-        let Ok(text) = read_unchanged(path) else { return false };
-        text.is_empty()
-            || mark::is_intact(&text)
-            || read_unchanged(&self.source.path).is_ok_and(|own| own == text)
-            || self.session.cache().note::<bool>(&note_name(path, &text)).is_some()
+    /// Whether the judge wrote this file, and nobody has changed it since.
+    fn is_own(&self, path: &Path) -> bool {
+        read_unchanged(path).is_ok_and(|text| {
+            mark::is_intact(&text) || self.session.cache().note::<bool>(&note_name(path, &text)).is_some()
+        })
+    }
+
+    /// A solution that needs no bundling is its own bundle, so a copy of it can stay as it is.
+    fn is_there_already(&self, path: &Path, bundle: &Bundle) -> bool {
+        let (there, own) = (files::read_bounded(path, files::TEXT_LIMIT), read_unchanged(&self.source.path));
+        !bundle.is_changed && there.is_ok_and(|there| own.is_ok_and(|own| own == there))
     }
 
     /// Returns the file's name; none if the bundle is for stdout.
     pub fn write(&self, text: &[u8], problem_folder: &Path, events: &Events) -> Result<Option<String>> {
         if let Some(path) = &self.request.output {
-            files::replace(path, text)?;
+            let is_written = if self.is_own(path) {
+                files::replace(path, text).map(|()| true)
+            } else {
+                files::create(path, text)
+            }?;
+            if !is_written && files::read_bounded(path, files::TEXT_LIMIT)? != text {
+                bail!(
+                    "-o would replace {}, which is not a bundle; name another file, or remove it",
+                    shown(path)
+                );
+            }
             // A solution that is handed over unchanged has no first line to be known by.
-            if !mark::is_intact(text) {
+            if is_written && !mark::is_intact(text) {
                 self.session.cache().write_note(&note_name(path, text), &true)?;
             }
         }

@@ -13,7 +13,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::scope::Scope;
-use crate::bundle::{Bundle, Pruning};
+use crate::bundle::{Bundle, Pruning, TooLarge};
 use crate::files::shown;
 use crate::model::events::Events;
 use crate::model::results::{Run, SCHEMA};
@@ -202,7 +202,9 @@ fn best_attempt(bundler: &Bundler, alone: &Alone, trial: &Trial) -> Result<Attem
 
 /// A compiler says better than the bundler what is wrong with a source that it cannot build either.
 fn explain_refusal(error: anyhow::Error, bundler: &Bundler, trial: &Trial) -> Result<Attempt> {
+    // A source that is too large to read would keep the compiler busy for nothing.
     if bundler.is_lone_file()
+        && !error.is::<TooLarge>()
         && let Ok(Outcome::Rejected(message)) = trial.original(false)
     {
         let hints = vec![format!("{error:#}")];
