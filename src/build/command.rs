@@ -30,7 +30,8 @@ pub fn confined_spec(
 
     let read_now = readable_sources(plan, with_library);
     let read = Arc::new(builder.system_grants(plan.source, &plan.language, &toolchains));
-    let access = Access { read, read_now, write_now: vec![layout.compiler_cache.clone()], processes: true };
+    let write_now = vec![layout.compiler_cache.clone()];
+    let access = Access { read, read_now, write_now, processes: true, ..Access::default() };
     let path_variable = plan.confined.then(|| search_path(&toolchains));
 
     let command = command(plan, layout, inputs, more_flags);

@@ -14,6 +14,9 @@ const SEARCHED_ENTRIES: usize = 100_000;
 /// Likewise for a listing, which every run of the program repeats.
 const LISTED_ENTRIES: usize = 10_000;
 const NEVER_LIBRARY: [&str; 3] = ["target", "node_modules", "__pycache__"];
+const CARGO_COMPETE_TESTS: &str = "testcases";
+/// Of files that hold tests, or may.
+const TEST_ENDINGS: [&str; 5] = [".zip", ".kpp", ".interaction", ".pdf", ".testcases"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Library {
@@ -28,11 +31,16 @@ pub struct Library {
 
 fn is_test_data(name: &str, is_folder: bool) -> bool {
     if is_folder {
-        TEST_FOLDERS.iter().any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
+        let mut known = TEST_FOLDERS.iter().chain([&CARGO_COMPETE_TESTS]);
+        known.any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
     } else {
-        file_role(name).is_some()
-            || [".zip", ".kpp", ".interaction", ".pdf"].iter().any(|end| name.ends_with(end))
+        file_role(name).is_some() || TEST_ENDINGS.iter().any(|end| name.ends_with(end))
     }
+}
+
+/// Whether a file or folder of this name is no part of any library.
+pub fn is_hidden_name(name: &str, is_folder: bool) -> bool {
+    name.starts_with('.') || is_test_data(name, is_folder) || (is_folder && NEVER_LIBRARY.contains(&name))
 }
 
 impl Library {
@@ -50,6 +58,8 @@ impl Library {
         let includes =
             source.include_dirs.iter().chain(&builder.settings.include_paths).map(|path| real(path));
         let (mixed_includes, open): (Vec<_>, Vec<_>) = includes.partition(holds_private);
+        let (foreign, open): (Vec<_>, Vec<_>) =
+            open.into_iter().partition(|path| builder.settings.foreign_include_paths.contains(path));
 
         let mut mixed = vec![source_folder.clone()];
         let mut guarded = Vec::new();
@@ -67,17 +77,29 @@ impl Library {
         }
         mixed.retain(|path| path.is_absolute());
 
-        Self { open, mixed, guarded, cache: builder.cache.root().into() }
+        let mut library = Self { open, mixed, guarded, cache: builder.cache.root().into() };
+        // Someone else's settings can name a library, but cannot make test data a part of it.
+        for path in foreign {
+            let root = workspace.map(|workspace| real(&workspace.root)).unwrap_or_default();
+            let mut way = path.ancestors().take_while(|part| *part != root);
+            if !way.any(|part| library.hides(part, part.is_dir())) {
+                library.mixed.push(path);
+            }
+        }
+        library
+    }
+
+    /// Adds the real paths of folders that may hold test data. They are searched first.
+    pub fn with_folders(mut self, folders: &[PathBuf]) -> Self {
+        self.mixed.splice(0..0, folders.iter().cloned());
+        self
     }
 
     fn hides(&self, path: &Path, is_folder: bool) -> bool {
         let name = files::name(path);
         let is_guarded =
             self.guarded.iter().any(|folder| folder == files::parent(path)) && !name.starts_with('_');
-        is_guarded
-            || name.starts_with('.')
-            || is_test_data(name, is_folder)
-            || (is_folder && (NEVER_LIBRARY.contains(&name) || path == self.cache))
+        is_guarded || is_hidden_name(name, is_folder) || (is_folder && path == self.cache)
     }
 
     pub fn allows(&self, file: &Path) -> bool {

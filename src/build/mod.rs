@@ -53,7 +53,7 @@ use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::{Form, Source};
 use crate::sync::Memo;
-pub use cargo::StrayPackage;
+pub use cargo::{Fetcher, StandIn};
 use consulted::Consulted;
 pub use error::BuildError;
 use library::Library;
@@ -128,9 +128,6 @@ impl Builder {
 
         graders::require(source, &language)?;
         let built = match &source.form {
-            Form::Cargo { .. } if self.untrusted && !source.is_tool => Err(BuildError::Failed(
-                "--untrusted refuses Cargo packages, because their build scripts run unconfined".into(),
-            )),
             Form::Cargo { package } => self.build_package(slot, source, package, language.clone(), profile),
             Form::Outputs { folder } => Ok(outputs::program(folder, language.clone())?),
             _ => direct::build(self, slot, source, language.clone(), profile),
@@ -167,10 +164,11 @@ impl Builder {
 
     /// The folder whose toolchain files choose the compiler. Such a file can name any program, so
     /// only those in the user's own folders count.
-    fn toolchain_folder(&self, source: &Source) -> PathBuf {
+    pub fn toolchain_folder(&self, source: &Source) -> PathBuf {
         let is_unpacked = source.path.starts_with(self.cache.root());
         if !self.untrusted && !is_unpacked {
-            return files::parent(&source.path).into();
+            let is_package = matches!(&source.form, Form::Cargo { package } if *package == source.path);
+            return if is_package { &source.path } else { files::parent(&source.path) }.into();
         }
         match &self.settings.workspace {
             Some(workspace) => workspace.root.clone(),

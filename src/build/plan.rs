@@ -122,7 +122,7 @@ impl<'a> BuildPlan<'a> {
                 names.extend(stage.iter().flat_map(path_roots));
             }
             let wanted = WantedCrates::new(&language.dependencies, source.rules.site, &names);
-            crates = builder.crates(slot, rustc, &wanted, profile)?;
+            crates = builder.crates(slot, source, rustc, &wanted, profile)?;
             flags.extend(crates.iter().flat_map(|built| built.flags.clone()));
         }
 

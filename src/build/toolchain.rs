@@ -168,6 +168,7 @@ fn installed_as(name: &str, found: PathBuf, folder: &Path, cache: &Cache) -> Res
         return Ok(known);
     }
 
+    refuse_chosen_paths(&found, probe, folder)?;
     let installation = probe.run(&found, folder).map_err(|error| {
         let pin = if probe == ToolchainProbe::Rustc { rustup_pin(folder) } else { None };
         BuildError::unavailable(format!("`{name}` does not work: {error:#}{}", pin.unwrap_or_default()))
@@ -180,6 +181,33 @@ fn installed_as(name: &str, found: PathBuf, folder: &Path, cache: &Cache) -> Res
         cache.write_note(&note, &toolchain)?;
     }
     Ok(toolchain)
+}
+
+/// A file that chooses a toolchain may give a path in place of a version, and the proxy would then start the
+/// program there, outside the sandbox. mise is left out: it asks before it heeds a file of its own.
+fn refuse_chosen_paths(proxy: &Path, probe: ToolchainProbe, folder: &Path) -> Result<(), BuildError> {
+    let is_heeded = |name: &&&str| {
+        if name.starts_with("rust-") {
+            probe == ToolchainProbe::Rustc && std::env::var_os("RUSTUP_TOOLCHAIN").is_none()
+        } else {
+            is_shim(proxy) && !name.contains("mise")
+        }
+    };
+    // In TOML, a backslash could spell a slash.
+    let names_path = |line: &str| !line.trim_start().starts_with('#') && line.contains(['/', '\\']);
+    let home = dirs::home_dir();
+    for above in folder.ancestors().take_while(|above| Some(*above) != home.as_deref()) {
+        for file in SELECTING_FILES.iter().filter(is_heeded).map(|name| above.join(name)) {
+            if files::read_text(&file).is_ok_and(|text| text.lines().any(names_path)) {
+                return Err(BuildError::Failed(format!(
+                    "{} chooses a toolchain by its path, and the judge starts no program that comes with a source; \
+                     name an installed version there (`rustup toolchain link` gives a Rust toolchain a name)",
+                    files::shown(&file)
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 /// What to add to rustup's failure, if a file has chosen the toolchain.

@@ -77,7 +77,7 @@ pub struct Running {
     /// Whether programs are isolated
     #[arg(long, value_name = "MODE", default_value = "auto")]
     sandbox: SandboxMode,
-    /// Other people's code: require the sandbox, ignore `expect` lines, refuse Cargo packages
+    /// Other people's code: require the sandbox, ignore `expect` lines, let no workspace widen it
     #[arg(long)]
     untrusted: bool,
     /// How programs are started and measured

@@ -4,6 +4,7 @@ pub mod language;
 pub mod problem_file;
 pub mod site;
 pub mod toml_file;
+pub mod trust;
 pub mod values;
 
 use std::collections::BTreeMap;
@@ -36,6 +37,7 @@ struct SettingsFile {
     time_factor: Option<Factor>,
     #[serde(default)]
     include_paths: Vec<Spanned<PathBuf>>,
+    trusted: Option<Spanned<Vec<PathBuf>>>,
     cache_limit: Option<Size>,
     compile_timeout: Option<Time>,
     #[serde(default)]
@@ -59,6 +61,10 @@ pub struct Settings {
     pub language: String,
     pub time_factor: f64,
     pub include_paths: Vec<PathBuf>,
+    /// Those of them that someone else may have chosen, and which may therefore hold tests.
+    pub foreign_include_paths: Vec<PathBuf>,
+    /// The workspaces whose settings count as the user's own, wherever the judge is run.
+    trusted: Vec<PathBuf>,
     pub cache_limit: u64,
     pub compile_timeout: Duration,
     pub defaults: Rules,
@@ -92,6 +98,8 @@ impl Settings {
             language: "rust".into(),
             time_factor: 1.0,
             include_paths: Vec::new(),
+            foreign_include_paths: Vec::new(),
+            trusted: Vec::new(),
             cache_limit: 4 * GIB,
             compile_timeout: Duration::from_secs(60),
             defaults: Rules::default(),
@@ -144,6 +152,12 @@ impl Settings {
             self.include_paths.insert(0, path);
         }
 
+        if let Some(folders) = layer.trusted {
+            if user_file().as_ref() != Some(&file.path) {
+                return Err(file.error(folders.span(), "only your own judge/judge.toml takes `trusted`"));
+            }
+            self.trusted = folders.get_ref().iter().map(|path| resolve_path(path, &file.path)).collect();
+        }
         if let Some(jobs) = layer.jobs {
             self.jobs = Some(jobs.get());
         }

@@ -1,5 +1,7 @@
 //! What one command shares between its parts: settings, cache, builds and workers.
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 
 use super::data::Cleaner;
@@ -11,6 +13,7 @@ use crate::discover::{self, Targets, Tests};
 use crate::exec::isolation::Missing;
 use crate::exec::pool::Pool;
 use crate::exec::{Gate, RunnerKind, possible_jobs};
+use crate::files;
 use crate::formats::Surroundings;
 use crate::model::events::Events;
 
@@ -59,6 +62,11 @@ impl SessionOptions {
             }
             return Ok(false);
         }
+        if cfg!(target_os = "linux") && self.runner == RunnerKind::Portable {
+            bail!(
+                "the portable runner has no sandbox; leave out --runner and unset JUDGE_RUNNER, or add --sandbox off"
+            );
+        }
         let isolation = self.runner.isolation();
         let is_required = self.untrusted || self.sandbox == SandboxMode::Require;
         if is_required && let Some(hole) = isolation.missing.iter().find(|missing| missing.is_hole) {
@@ -78,10 +86,17 @@ impl SessionOptions {
         Ok(true)
     }
 
-    /// The settings for a command with these targets.
+    /// The settings for a command with these targets. Only a workspace that the user works in may widen the sandbox.
     pub fn settings(&self, targets: &[String]) -> Result<Settings> {
         // Whoever sent the code may have sent a judge.toml with it.
-        discover::settings(if self.untrusted { &[] } else { targets })
+        let mut settings = discover::settings(if self.untrusted { &[] } else { targets })?;
+        let here = files::absolute(Path::new("."))?;
+        let is_own = !self.untrusted
+            && settings.workspace.as_ref().is_some_and(|workspace| here.starts_with(&workspace.root));
+        if !is_own && self.sandbox != SandboxMode::Off {
+            settings.distrust_workspace()?;
+        }
+        Ok(settings)
     }
 }
 

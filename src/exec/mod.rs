@@ -24,15 +24,16 @@ mod stopwatch;
 #[cfg(unix)]
 pub mod talkers;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancel;
+use crate::units::{MIB, show_size};
 use gate::Company;
 pub use gate::Gate;
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
@@ -49,6 +50,20 @@ pub const THREAD_LIMIT: usize = 4096;
 pub const PROCESS_LIMIT: usize = 256;
 /// How many files and folders the scratch folder may hold.
 pub const SCRATCH_ENTRY_LIMIT: usize = 10_000;
+/// A program's peak memory starts from that of its launcher, which stays below this.
+const LEAST_MEMORY_LIMIT: u64 = 4 * MIB;
+
+/// Refuses a memory limit that even an empty program could seem to break.
+pub fn require_measurable_memory(limit: u64) -> Result<()> {
+    ensure!(
+        limit >= LEAST_MEMORY_LIMIT,
+        "the memory limit of {} is below the {} that can be measured; raise it, for instance with `--memory-limit {}`",
+        show_size(limit),
+        show_size(LEAST_MEMORY_LIMIT),
+        LEAST_MEMORY_LIMIT / MIB
+    );
+    Ok(())
+}
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct RunLimits {
@@ -71,6 +86,8 @@ pub struct Access {
     /// Files that only this run may read, and that only it may write.
     pub read_now: Vec<PathBuf>,
     pub write_now: Vec<PathBuf>,
+    /// Folders below which only this run may see the names of all files.
+    pub list_now: Vec<PathBuf>,
     /// Whether it may start processes.
     pub processes: bool,
 }
@@ -82,6 +99,8 @@ pub struct RunSpec {
     /// A confined program gets these variables alone; any other gets them beside the user's.
     pub env: Vec<(String, String)>,
     pub folder: PathBuf,
+    /// Where it starts, if not in `folder`. It gets no rights there.
+    pub starts_in: Option<PathBuf>,
     /// The folder is the run's own: its size is bounded by `limits.scratch`.
     pub folder_is_scratch: bool,
     pub limits: RunLimits,
@@ -94,6 +113,12 @@ pub struct RunSpec {
     pub is_unmeasured: bool,
     pub extension: Option<Extension>,
     pub sampling: Option<Sampling>,
+}
+
+impl RunSpec {
+    fn working_folder(&self) -> &Path {
+        self.starts_in.as_ref().unwrap_or(&self.folder)
+    }
 }
 
 /// More CPU time for a program that has company, for as long as it stays small.
@@ -212,7 +237,7 @@ pub enum RunnerKind {
     /// The best that this platform has
     #[default]
     Native,
-    /// The one for macOS and Windows, which has no sandbox
+    /// The one for macOS and Windows, which has no sandbox; on Linux it needs --sandbox off
     Portable,
 }
 

@@ -117,6 +117,14 @@ impl Slot {
     pub fn is_confined(&self) -> bool {
         self.confined
     }
+
+    /// Whether a program's attempts to set a file's date are passed over.
+    pub fn skips_dates(&self) -> bool {
+        #[cfg(target_os = "linux")]
+        return self.confined && super::linux::skips_attributes();
+        #[cfg(not(target_os = "linux"))]
+        false
+    }
 }
 
 pub struct Worker {

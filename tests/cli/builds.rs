@@ -167,7 +167,7 @@ fn a_contests_cargo_package_gives_a_solution_for_each_binary() {
     space.json("run solutions/abc/src/bin/a.rs --no-diagnose").runs("WA").has("/runs", "problem", "abc/a");
     assert!(!space.path("solutions/abc/target").exists());
     if crate::space::has_sandbox() {
-        space.json("run abc/a --untrusted").exits(2).runs("JE").says("refuses Cargo packages");
+        space.json("run abc/a --untrusted").runs("CE").says("not from ../../helper");
     }
 }
 

@@ -15,7 +15,7 @@ fn space() -> Option<Space> {
 }
 
 fn judge(space: &Space, args: &str) -> Done {
-    Done::of(space.command(args).env("JUDGE_RUNNER", "portable"))
+    Done::of(space.command(args).args(["--sandbox", "off"]).env("JUDGE_RUNNER", "portable"))
 }
 
 fn obeying(scripts: &[&str]) -> Option<Space> {

@@ -1,1 +1,5 @@
-//! Nothing but the user's own choice widens what a program or its build may do.
+//! What comes with a solution or a download gets no more rights than the solution itself. Every file that a
+//! program aims at here is the test's own.
+
+mod cargo;
+mod settings;

@@ -7,12 +7,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key, tells_of_network_failure};
+use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, TARGET_FOLDER, environment_key};
+use super::log::tells_of_network_failure;
 use crate::build::inputs::{CachedBuild, Inputs};
 use crate::build::{BuildError, Builder, Profile, Toolchain};
 use crate::cache::Key;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
+use crate::model::Source;
 use crate::model::site::Site;
 use crate::text::command_words;
 
@@ -88,7 +90,8 @@ impl Builder {
     pub(in crate::build) fn crates(
         &self,
         slot: &mut Slot,
-        rustc: &Toolchain,
+        source: &Source,
+        rustc: &Arc<Toolchain>,
         wanted: &WantedCrates,
         profile: Profile,
     ) -> Result<Option<Arc<Crates>>, BuildError> {
@@ -97,14 +100,14 @@ impl Builder {
         }
         // A debugger gets those of the checked build, which have debug information too.
         let profile = if profile.has_checks() { Profile::Checked } else { Profile::Fast };
-        let mut recipe = environment_key(rustc, profile);
+        let mut recipe = environment_key(slot, rustc, profile);
         recipe.add(manifest(wanted));
 
         let built = self.crates.get(recipe.name(), || {
             let cached = match Inputs::find(&self.cache, &recipe) {
                 Some(cached) => cached,
                 None => self
-                    .build_crates(slot, rustc, wanted, &recipe, profile)
+                    .build_crates(slot, source, rustc, wanted, &recipe, profile)
                     .map_err(|error| wanted.blame(error))?,
             };
             let flags = rustc_flags(&cached.folder)?;
@@ -119,7 +122,8 @@ impl Builder {
     fn build_crates(
         &self,
         slot: &mut Slot,
-        rustc: &Toolchain,
+        source: &Source,
+        rustc: &Arc<Toolchain>,
         wanted: &WantedCrates,
         recipe: &Key,
         profile: Profile,
@@ -127,32 +131,33 @@ impl Builder {
         // Every choice of a site's crates shares this folder, so that one more costs only itself.
         let work = self
             .cache
-            .work_folder(&environment_key(rustc, profile).add(wanted.configured.to_string()).name())?;
+            .work_folder(&environment_key(slot, rustc, profile).add(wanted.configured.to_string()).name())?;
         let package = work.path.join("package");
-        let target = work.path.join("target");
         files::replace(&package.join("Cargo.toml"), manifest(wanted).as_bytes())?;
         // Written anew, so that cargo compiles it and shows the command, which names each crate's file.
         files::replace(&package.join("src/lib.rs"), &b"\n"[..])?;
 
-        let mut build = |args: &[&str]| {
+        let mut build = |resolving: &[&str]| {
             let cargo = CargoInvocation {
                 builder: self,
+                source,
                 package: &package,
-                target: &target,
+                is_hand_in: false,
+                work: &work.path,
                 rustc,
                 subcommand: "build",
-                args,
+                resolving,
+                args: &["--verbose"],
                 variables: &[],
                 profile,
             };
-            cargo.build(slot, recipe, |messages, finished| collect_libraries(&target, messages, finished))
+            cargo.build(slot, recipe, |messages, finished| collect_libraries(&work.path, messages, finished))
         };
         if wanted.of_site.is_empty() {
-            return build(&["--verbose"]);
+            return build(&[]);
         }
         // Their versions are fixed, so what cargo has downloaded before will do.
-        build(&["--verbose", FITTING_VERSIONS, "--offline"])
-            .or_else(|_| build(&["--verbose", FITTING_VERSIONS]))
+        build(&[FITTING_VERSIONS, "--offline"]).or_else(|_| build(&[FITTING_VERSIONS]))
     }
 }
 
@@ -167,10 +172,10 @@ fn manifest(wanted: &WantedCrates) -> String {
     manifest.to_string()
 }
 
-fn collect_libraries(target: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {
+fn collect_libraries(work: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {
     let mut externs = String::new();
     let mut folders = Vec::new();
-    for pair in logged_rustc_command(target)?.windows(2) {
+    for pair in logged_rustc_command(work)?.windows(2) {
         match (pair[0].as_str(), pair[1].split_once('=')) {
             ("--extern", Some((name, path))) => {
                 let file = files::name(Path::new(path)).replace(".rmeta", ".rlib");
@@ -188,12 +193,12 @@ fn collect_libraries(target: &Path, messages: &[CargoMessage], finished: &Path) 
     }
 
     files::replace(&finished.join(EXTERNS_FILE), externs.as_bytes())?;
-    Ok(target.join(format!("release/lib{PACKAGE_NAME}.d")))
+    Ok(work.join(TARGET_FOLDER).join(format!("release/lib{PACKAGE_NAME}.d")))
 }
 
 /// The words of the command with which cargo compiled the empty package.
-fn logged_rustc_command(target: &Path) -> Result<Vec<String>> {
-    let log = fs::read_to_string(target.join(LOG_FILE)).on("read", target)?;
+fn logged_rustc_command(work: &Path) -> Result<Vec<String>> {
+    let log = fs::read_to_string(work.join(LOG_FILE)).on("read", work)?;
     let crate_flag = format!("--crate-name {PACKAGE_NAME} ");
     let line = log.lines().rfind(|line| line.contains(&crate_flag));
     // In Git Bash, cargo quotes as on Unix.

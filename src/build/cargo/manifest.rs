@@ -1,5 +1,6 @@
 //! What a package's Cargo.toml says, as far as cargo cannot be asked.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -8,23 +9,88 @@ use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
 use crate::walk;
 
-fn read(package: &Path) -> Result<toml::Table> {
-    TomlFile::read(&package.join("Cargo.toml"))?.parse()
+pub const MANIFEST: &str = "Cargo.toml";
+
+pub fn read(package: &Path) -> Result<toml::Table> {
+    TomlFile::read(&package.join(MANIFEST))?.parse()
 }
 
-/// The paths of the crates that it depends on, as they are written.
-pub fn path_dependencies(package: &Path) -> Result<Vec<PathBuf>> {
-    let mut manifest = read(package)?;
-    // These have paths of their own sources.
-    manifest.retain(|key, _| !["package", "lib", "bin", "example", "test", "bench"].contains(&key));
-
-    let mut paths = Vec::new();
-    let mut tables = vec![&manifest];
-    while let Some(table) = tables.pop() {
-        paths.extend(table.get("path").and_then(toml::Value::as_str).map(PathBuf::from));
+/// Every table that may describe a dependency or a patch.
+pub fn dependency_tables(manifest: &toml::Table) -> Vec<&toml::Table> {
+    // These have paths of their own sources, or are for other tools.
+    let is_other = |key: &str| ["package", "lib", "bin", "example", "test", "bench"].contains(&key);
+    let sections = manifest.iter().filter(|(key, _)| !is_other(key));
+    let mut tables: Vec<_> = sections.filter_map(|(_, section)| section.as_table()).collect();
+    let mut next = 0;
+    while let Some(&table) = tables.get(next) {
         tables.extend(table.values().filter_map(toml::Value::as_table));
+        next += 1;
     }
-    Ok(paths)
+    tables
+}
+
+/// The paths of the crates that a manifest depends on, as they are written.
+pub fn dependency_paths(manifest: &toml::Table) -> impl Iterator<Item = &str> {
+    dependency_tables(manifest).into_iter().filter_map(|table| table.get("path")?.as_str())
+}
+
+pub fn path_dependencies(package: &Path) -> Result<Vec<PathBuf>> {
+    Ok(dependency_paths(&read(package)?).map(PathBuf::from).collect())
+}
+
+/// The patterns for the members of the manifest's workspace.
+pub fn member_patterns(manifest: &toml::Table) -> impl Iterator<Item = &str> {
+    let lists = ["members", "default-members"].map(|key| manifest.get("workspace")?.get(key)?.as_array());
+    lists.into_iter().flatten().flatten().filter_map(toml::Value::as_str)
+}
+
+/// The root of the package's workspace, if the manifest names it.
+pub fn named_workspace(manifest: &toml::Table) -> Option<&str> {
+    // Cargo takes the older name of the section too.
+    manifest.get("package").or(manifest.get("project"))?.get("workspace")?.as_str()
+}
+
+/// The real folders of these packages, and of all others on this machine that cargo reads for them: their
+/// path dependencies, their workspaces, and the members of those.
+pub fn crate_folders(mut waiting: Vec<PathBuf>) -> Vec<PathBuf> {
+    let mut seen = BTreeSet::new();
+    let mut searched_above = BTreeSet::new();
+    let mut folders = Vec::new();
+    while let Some(folder) = waiting.pop() {
+        let Ok(real) = files::real(&folder) else { continue };
+        if !seen.insert(real.clone()) || !real.join(MANIFEST).is_file() {
+            continue;
+        }
+        folders.push(real);
+        // Cargo says best what is wrong with a manifest.
+        let Ok(manifest) = read(&folder) else { continue };
+        let named = dependency_paths(&manifest).chain(named_workspace(&manifest));
+        waiting.extend(named.filter_map(|path| files::absolute(&folder.join(path)).ok()));
+        waiting.extend(member_patterns(&manifest).flat_map(|pattern| matching_folders(&folder, pattern)));
+
+        if !manifest.contains_key("workspace") {
+            let mut above =
+                folder.ancestors().skip(1).take_while(|above| searched_above.insert(above.to_path_buf()));
+            let root =
+                above.find(|above| read(above).is_ok_and(|manifest| manifest.contains_key("workspace")));
+            waiting.extend(root.map(PathBuf::from));
+        }
+    }
+    folders
+}
+
+fn matching_folders(root: &Path, pattern: &str) -> Vec<PathBuf> {
+    let mut found = vec![root.to_owned()];
+    for part in Path::new(pattern) {
+        let glob = part.to_string_lossy();
+        if glob.contains(['*', '?', '[']) {
+            found = found.iter().flat_map(|folder| walk::children(folder).unwrap_or_default()).collect();
+            found.retain(|path| fast_glob::glob_match(&*glob, files::name(path)));
+        } else {
+            found = found.iter().map(|folder| folder.join(part)).collect();
+        }
+    }
+    found
 }
 
 /// The folder whose packages share one target folder. cargo-compete makes a package for each contest, all

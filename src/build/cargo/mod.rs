@@ -1,12 +1,18 @@
-//! Building with cargo: packages, and the crates that single files may use. Cargo is not confined:
-//! it needs the network, and its build scripts are trusted as a Makefile is.
+//! Building with cargo: packages, and the crates that single files may use. Cargo builds inside the sandbox,
+//! with no network. Outside it, cargo only fetches crates, which runs none of their code or the package's.
 
+mod config;
+mod confinement;
 mod crates;
+mod fetch;
+mod hand_in;
 mod invocation;
+mod log;
 mod manifest;
 mod package;
-mod stray;
+mod stand_in;
 mod unlisted;
 
 pub use crates::{Crates, WantedCrates};
-pub use stray::StrayPackage;
+pub use fetch::Fetcher;
+pub use stand_in::StandIn;

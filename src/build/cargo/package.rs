@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key, without_progress};
+use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key};
+use super::log::without_progress;
 use super::manifest::{binary_flag, sharing_folder};
 use crate::build::family::CompilerFamily;
 use crate::build::inputs::Inputs;
@@ -26,7 +27,8 @@ impl Builder {
         language: Arc<Language>,
         mut profile: Profile,
     ) -> Result<Program, BuildError> {
-        let rustc = self.toolchain("rustc", package)?;
+        let rustc = self.toolchain("rustc", &self.toolchain_folder(source))?;
+        let is_hand_in = self.untrusted && !source.is_tool;
         let checked = profile.has_checks();
         let mut flags = defines::cfg_flags(source, true);
         flags.extend(platform::stack_flags(&rustc, CompilerFamily::Rustc, source.rules.stack, &self.cache));
@@ -37,32 +39,36 @@ impl Builder {
         }
         let variables = defines::variables(source);
 
-        // All the binaries of a package share one target folder.
-        let mut target_key = environment_key(&rustc, profile);
-        target_key.add_path(sharing_folder(package));
+        // All the binaries of a package share one target folder. A build script can change all that is in it.
+        let mut target_key = environment_key(slot, &rustc, profile);
+        target_key.add([u8::from(is_hand_in)]);
+        target_key.add_path(if is_hand_in { &source.path } else { sharing_folder(package) });
         let mut recipe = target_key.clone();
         recipe.add_path(&source.path).add_all(&flags);
 
         let cached = match Inputs::find(&self.cache, &recipe) {
             Some(cached) => cached,
             None => {
-                let target = self.cache.work_folder(&target_key.name())?;
+                let work = self.cache.work_folder(&target_key.name())?;
                 let binary_flag = binary_flag(&source.path, package)?;
                 let mut args = vec![&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"];
                 args.extend(flags.iter().map(String::as_str));
                 let mut build = |more_args: &[&str]| {
                     let cargo = CargoInvocation {
                         builder: self,
+                        source,
                         package,
-                        target: &target.path,
+                        is_hand_in,
+                        work: &work.path,
                         rustc: &rustc,
                         subcommand: "rustc",
+                        resolving: &[],
                         args: &[&args, more_args].concat(),
                         variables: &variables,
                         profile,
                     };
                     cargo.build(slot, &recipe, |messages, finished| {
-                        keep_warnings(package, &target.path, finished)?;
+                        keep_warnings(package, &work.path, finished)?;
                         collect_binary(package, messages, finished)
                     })
                 };
@@ -99,8 +105,8 @@ impl Builder {
     }
 }
 
-fn keep_warnings(package: &Path, target: &Path, finished: &Path) -> Result<()> {
-    let warnings = without_progress(&files::read_text(&target.join(LOG_FILE))?);
+fn keep_warnings(package: &Path, work: &Path, finished: &Path) -> Result<()> {
+    let warnings = without_progress(&files::read_text(&work.join(LOG_FILE))?);
     // Cargo names a file as seen from the package, and a later run may start anywhere.
     let warnings = warnings.replace("--> src", &format!("--> {}/src", package.display()));
     files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())
@@ -109,7 +115,10 @@ fn keep_warnings(package: &Path, target: &Path, finished: &Path) -> Result<()> {
 fn collect_binary(package: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {
     let binary = messages.iter().find_map(|message| message.executable.as_ref());
     let binary = binary.with_context(|| format!("{} has no binary", shown(package)))?;
-    fs::copy(binary, Layout::binary(finished)).on("copy", binary)?;
+    let copy = Layout::binary(finished);
+    fs::copy(binary, &copy).on("copy", binary)?;
+    // Where the sandbox has no listener, the linker could not do that.
+    files::make_executable(&copy).on("write", &copy)?;
     Ok(binary.with_extension("d"))
 }
 

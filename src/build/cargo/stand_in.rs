@@ -1,4 +1,6 @@
-//! A package that lies below a Cargo workspace which does not list it. Cargo refuses to build that, though
+//! A folder in the cache that cargo takes for a package: a hand-in's copy, or a link to a stray package.
+//!
+//! A stray package lies below a Cargo workspace which does not list it. Cargo refuses to build that, though
 //! repositories of contests are full of them. Through a link from elsewhere, it stands alone.
 
 use std::path::{Path, PathBuf};
@@ -10,15 +12,22 @@ use super::manifest::path_dependencies;
 use crate::cache::Cache;
 use crate::files::{self, OnPath, shown};
 
-pub struct StrayPackage {
+pub struct StandIn {
     _folder: TempDir,
-    link: PathBuf,
+    path: PathBuf,
     package: PathBuf,
 }
 
-impl StrayPackage {
-    /// Whether this is cargo's refusal of one.
-    pub fn is_refused_in(log: &str) -> bool {
+impl StandIn {
+    /// Nothing is at its path yet.
+    pub(super) fn new(cache: &Cache, package: &Path) -> Result<Self> {
+        let folder = cache.temp_folder()?;
+        let path = folder.path().join(files::name(package));
+        Ok(Self { _folder: folder, path, package: package.into() })
+    }
+
+    /// Whether this is cargo's refusal of a stray package.
+    pub fn is_stray_in(log: &str) -> bool {
         log.contains("current package believes it's in a workspace when it's not")
     }
 
@@ -31,28 +40,34 @@ impl StrayPackage {
                 shown(package)
             );
         }
-        let folder = cache.temp_folder()?;
-        let link = folder.path().join(files::name(package));
-        make_link(package, &link).on("write", &link)?;
-        Ok(Self { _folder: folder, link, package: package.into() })
+        let stand_in = Self::new(cache, package)?;
+        make_link(package, &stand_in.path).on("write", &stand_in.path)?;
+        Ok(stand_in)
     }
 
-    /// The argument that makes cargo take the link.
-    pub fn flag(&self) -> String {
-        format!("--manifest-path={}", self.link.join("Cargo.toml").display())
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn real_path(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.link).map_or(path.into(), |inside| self.package.join(inside))
+        path.strip_prefix(&self.path).map_or(path.into(), |inside| self.package.join(inside))
+    }
+
+    pub(super) fn with_real_paths(&self, message: &str) -> String {
+        // Cargo starts in the root folder, and names some files as seen from there.
+        let path = self.path.display().to_string();
+        message
+            .replace(&path, &shown(&self.package))
+            .replace(path.trim_start_matches('/'), &shown(&self.package))
     }
 }
 
 #[cfg(unix)]
-fn make_link(target: &Path, link: &Path) -> std::io::Result<()> {
+pub(super) fn make_link(target: &Path, link: &Path) -> std::io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
 
 #[cfg(not(unix))]
-fn make_link(_: &Path, _: &Path) -> std::io::Result<()> {
+pub(super) fn make_link(_: &Path, _: &Path) -> std::io::Result<()> {
     Err(std::io::ErrorKind::Unsupported.into())
 }

@@ -35,6 +35,11 @@ pub fn overlooks_truncation() -> bool {
     version().is_ok_and(|version| version < 3)
 }
 
+/// Before version 2, Landlock lets no file move to another folder, which rustc does with every library.
+pub fn forbids_moves() -> bool {
+    version().is_ok_and(|version| version < 2)
+}
+
 /// Confines this thread. It only makes a system call.
 pub fn restrict_self(ruleset: BorrowedFd) -> io::Result<()> {
     // SAFETY: the call takes no pointers.
@@ -55,6 +60,8 @@ impl Ruleset {
         let writable = own.map(|path| (path, AccessFs::from_all(WANTED) & !devices));
         let others = access.read.iter().chain(&access.read_now);
         let readable = others.map(|path| (path.as_path(), AccessFs::from_read(WANTED)));
+        let folders = access.list_now.iter().filter(|path| path.is_dir());
+        let listable = folders.map(|path| (path.as_path(), AccessFs::ReadDir.into()));
 
         let mut rules = landlock::Ruleset::default()
             .handle_access(AccessFs::from_all(WANTED))?
@@ -62,7 +69,7 @@ impl Ruleset {
             .scope(Scope::from_all(WANTED))?
             .create()?;
         let mut held_open = Vec::new();
-        for (path, mut rights) in writable.chain(readable) {
+        for (path, mut rights) in writable.chain(readable).chain(listable) {
             let file = match rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
                 Ok(file) => File::from(file),
                 Err(error @ (Errno::MFILE | Errno::NFILE | Errno::NOMEM)) => return Err(error.into()),
@@ -134,7 +141,7 @@ impl Rulesets {
 
     pub fn get(&mut self, access: &Access, spec: &RunSpec) -> Result<BorrowedFd<'_>> {
         self.single_use = None;
-        if !access.read_now.is_empty() || !access.write_now.is_empty() {
+        if [&access.read_now, &access.write_now, &access.list_now].iter().any(|paths| !paths.is_empty()) {
             let ruleset: &Ruleset = self.single_use.insert(Ruleset::build(access, spec, &self.nine_p)?);
             return Ok(ruleset.descriptor.as_fd());
         }

@@ -98,6 +98,11 @@ impl Launchers {
     }
 }
 
+/// With no listener, a confined program's changes to modes and dates succeed and do nothing.
+pub fn skips_attributes() -> bool {
+    means::filter() == Filter::Fixed
+}
+
 fn filter_for(confinement: Confinement) -> Filter {
     if confinement == Confinement::Unconfined { Filter::Absent } else { means::filter() }
 }

@@ -91,7 +91,7 @@ impl Spawner {
         let mut setup = ChildSetup {
             argv: pointers(&args),
             envp: pointers(&env),
-            folder: CString::new(spec.folder.as_os_str().as_bytes())?,
+            folder: CString::new(spec.working_folder().as_os_str().as_bytes())?,
             streams,
             is_confined: spec.access.is_some(),
             ruleset,

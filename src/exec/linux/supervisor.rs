@@ -1,13 +1,14 @@
 //! Deciding the system calls that the seccomp filter refers to the launcher.
 
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, OsStr};
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use rustix::fs::{Mode, OFlags};
+use rustix::fs::{Mode, OFlags, RenameFlags};
 
 use super::landlock;
 use super::seccomp::{self, FileArgument, FilterKey, Referral};
@@ -147,6 +148,13 @@ impl Supervisor {
                 with_own_file(call, target, spec, |link| self.change_mode(link, mode as usize & 0o777))
             }
             Referral::ChangeOwnerOrTimes(target) => with_own_file(call, target, spec, |_| Ok(())),
+            Referral::SetTimes => with_own_file(call, FileArgument::PathAt, spec, |link| {
+                self.set_times(link, call.pid, args[2])
+            }),
+            // Landlock decides any other move.
+            Referral::Move(form) => {
+                move_own_file(call, form, spec).map_or(CallHandling::Allow, CallHandling::Done)
+            }
         }
     }
 
@@ -189,6 +197,22 @@ impl Supervisor {
         // SAFETY: the path outlives the call.
         unsafe {
             self.key.call(libc::SYS_fchmodat, [libc::AT_FDCWD as usize, path.as_ptr() as usize, mode])
+        }?;
+        Ok(())
+    }
+
+    /// `address` is that of the two times in the thread's memory, or null for the present.
+    fn set_times(&self, path: String, thread: u32, address: u64) -> io::Result<()> {
+        let path = CString::new(path)?;
+        let mut times = [0; size_of::<[libc::timespec; 2]>()];
+        let mut pointer = 0;
+        if address != 0 {
+            File::open(format!("/proc/{thread}/mem"))?.read_exact_at(&mut times, address)?;
+            pointer = times.as_ptr() as usize;
+        }
+        // SAFETY: the path and the times outlive the call, and the kernel only reads them.
+        unsafe {
+            self.key.call(libc::SYS_utimensat, [libc::AT_FDCWD as usize, path.as_ptr() as usize, pointer, 0])
         }?;
         Ok(())
     }
@@ -237,9 +261,32 @@ fn with_own_file(
     CallHandling::Done(change(link))
 }
 
+fn own_folders(spec: &RunSpec) -> impl Iterator<Item = &PathBuf> {
+    spec.access.iter().flat_map(|access| &access.write_now).chain([&spec.folder])
+}
+
 fn is_in_own_folder(path: &Path, spec: &RunSpec) -> bool {
-    let mut own_folders = spec.access.iter().flat_map(|access| &access.write_now).chain([&spec.folder]);
-    own_folders.any(|own| path.starts_with(own) && path != own)
+    own_folders(spec).any(|own| path.starts_with(own) && path != own)
+}
+
+/// None unless the file stays within the program's own folders.
+fn move_own_file(call: &libc::seccomp_notif, form: FileArgument, spec: &RunSpec) -> Option<io::Result<()>> {
+    // As in `with_own_file`, the check and the move go through the same descriptors.
+    let place = |descriptor: i32, address: u64| {
+        let path = read_path(call.pid, address).ok()?;
+        let path = Path::new(OsStr::from_bytes(path.as_bytes()));
+        let folder = open_from(call.pid, descriptor, path.parent()?).ok()?;
+        let real = fs::read_link(format!("/proc/self/fd/{}", folder.as_raw_fd())).ok()?;
+        let name = path.file_name()?.to_owned();
+        own_folders(spec).any(|own| real.starts_with(own)).then_some((folder, name))
+    };
+    let args = call.data.args;
+    let ((from, old_name), (to, new_name)) = match form {
+        FileArgument::PathAt => (place(args[0] as i32, args[1])?, place(args[2] as i32, args[3])?),
+        _ => (place(libc::AT_FDCWD, args[0])?, place(libc::AT_FDCWD, args[1])?),
+    };
+    // This is `renameat2`, which the filter leaves alone.
+    Some(rustix::fs::renameat_with(from, old_name, to, new_name, RenameFlags::empty()).map_err(Into::into))
 }
 
 fn open_target(thread: u32, target: FileArgument, args: [u64; 6]) -> io::Result<OwnedFd> {
@@ -248,15 +295,19 @@ fn open_target(thread: u32, target: FileArgument, args: [u64; 6]) -> io::Result<
         FileArgument::Path => (libc::AT_FDCWD, args[0]),
         FileArgument::PathAt => (args[0] as i32, args[1]),
     };
+    let path = read_path(thread, address)?;
+    open_from(thread, descriptor, Path::new(OsStr::from_bytes(path.as_bytes())))
+}
+
+/// Opens a path as a thread would from one of its descriptors. An empty path means that descriptor's file.
+fn open_from(thread: u32, descriptor: i32, path: &Path) -> io::Result<OwnedFd> {
     let start = match descriptor {
         libc::AT_FDCWD => format!("/proc/{thread}/cwd"),
         _ => format!("/proc/{thread}/fd/{descriptor}"),
     };
     let flags = OFlags::PATH | OFlags::CLOEXEC;
     let start = rustix::fs::open(start, flags, Mode::empty())?;
-
-    let path = read_path(thread, address)?;
-    if path.is_empty() {
+    if path.as_os_str().is_empty() {
         return Ok(start);
     }
     Ok(rustix::fs::openat(start, path, flags, Mode::empty())?)

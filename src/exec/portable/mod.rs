@@ -46,7 +46,7 @@ impl Usage {
 
 pub fn run(spec: &RunSpec, attached: &Attachments) -> Result<RunOutcome> {
     let mut command = Command::new(&spec.command[0]);
-    command.args(&spec.command[1..]).envs(spec.env.iter().cloned()).current_dir(&spec.folder);
+    command.args(&spec.command[1..]).envs(spec.env.iter().cloned()).current_dir(spec.working_folder());
     command.stdin(attached.stdin.file().try_clone()?).stdout(attached.stdout.file().try_clone()?);
     command.stderr(Stdio::piped());
 

@@ -156,7 +156,7 @@ fn rust_surroundings(session: &Session, source: &Source, alone: &Alone) -> Resul
     let edition = alone.edition()?.parse()?;
     let mut include_paths = Vec::new();
     let crates = if let Form::Cargo { package } = &source.form {
-        Cargo::find(session, package)?.crates(package, &source.path, is_provided)?
+        Cargo::find(session, source)?.crates(package, &source.path, is_provided)?
     } else {
         include_paths.clone_from(&session.settings().include_paths);
         let solution = Crate { root: source.path.clone(), edition, ..Crate::default() };
@@ -169,11 +169,7 @@ fn rust_surroundings(session: &Session, source: &Source, alone: &Alone) -> Resul
         if dependencies.is_empty() {
             vec![solution]
         } else {
-            Cargo::find(session, files::parent(&source.path))?.crates_of_file(
-                solution,
-                dependencies,
-                is_provided,
-            )?
+            Cargo::find(session, source)?.crates_of_file(solution, dependencies, is_provided)?
         }
     };
 

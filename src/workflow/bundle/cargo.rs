@@ -1,37 +1,29 @@
 //! Asking cargo which crates a solution has, and with which features.
 
-use std::env::consts::EXE_SUFFIX;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::alone::unbuilt;
-use crate::build::StrayPackage;
+use crate::build::{Fetcher, StandIn, Toolchain};
 use crate::bundle::rust::crates::{Crate, Metadata, SOLUTION, TREE_FORMAT};
 use crate::cache::Key;
 use crate::engine::session::Session;
-use crate::files::{self, OnPath, shown};
-use crate::text::last_lines;
-
-const MESSAGE_LINES: usize = 20;
+use crate::files::{self, shown};
+use crate::model::Source;
 
 pub struct Cargo<'a> {
     session: &'a Session,
-    program: PathBuf,
-    rustc: PathBuf,
+    rustc: Arc<Toolchain>,
 }
 
 impl<'a> Cargo<'a> {
-    /// The one that builds what is in `folder`.
-    pub fn find(session: &'a Session, folder: &Path) -> Result<Self> {
-        let locate = |name| {
-            session.builder.toolchain(name, folder).map(|found| found.program.clone()).map_err(unbuilt)
-        };
-        let rustc = locate("rustc")?;
-        let beside = rustc.with_file_name(format!("cargo{EXE_SUFFIX}"));
-        let program = if beside.is_file() { beside } else { locate("cargo")? };
-        Ok(Self { session, program, rustc })
+    /// The one that builds the source.
+    pub fn find(session: &'a Session, source: &Source) -> Result<Self> {
+        let builder = &session.builder;
+        let rustc = builder.toolchain("rustc", &builder.toolchain_folder(source)).map_err(unbuilt)?;
+        Ok(Self { session, rustc })
     }
 
     /// A package's binary, and all that it may use. `is_provided` tells whether the site has a package.
@@ -41,19 +33,22 @@ impl<'a> Cargo<'a> {
         binary: &Path,
         is_provided: impl Fn(&str) -> bool,
     ) -> Result<Vec<Crate>> {
+        let Session { builder, pool, .. } = self.session;
+        let fetcher = Fetcher::new(builder, &self.rustc, Some(package)).map_err(unbuilt)?;
+        let ask_in = |folder: &Path, args: &[&str]| {
+            let answer = pool.with_worker(|worker| fetcher.ask(&mut worker.tools, folder, args));
+            answer.map_err(|error| {
+                anyhow!("cargo cannot read the package in {}:\n{}", shown(package), error.message())
+            })
+        };
+
+        let is_stray = ask_in(package, &["locate-project", "--workspace"])
+            .is_err_and(|error| StandIn::is_stray_in(&error.to_string()));
+        let stray = is_stray.then(|| StandIn::link(self.session.cache(), package)).transpose()?;
+        let ask = |args: &[&str]| ask_in(stray.as_ref().map_or(package, StandIn::path), args);
+
         // Or else it would download the crates of every other platform.
-        let version = self.ask(package, &["-vV"])?;
-        let host =
-            version.lines().find_map(|line| line.strip_prefix("host: ")).context("cargo names no host")?;
-
-        let is_stray = self
-            .ask(package, &["locate-project", "--workspace"])
-            .is_err_and(|error| StrayPackage::is_refused_in(&error.to_string()));
-        let stray = is_stray.then(|| StrayPackage::link(self.session.cache(), package)).transpose()?;
-        let flag = stray.as_ref().map(StrayPackage::flag);
-        let ask = |args: &[&str]| self.ask(package, &[args, flag.as_deref().as_slice()].concat());
-
-        let json = ask(&["metadata", "--format-version=1", "--filter-platform", host])?;
+        let json = ask(&["metadata", "--format-version=1", "--filter-platform", fetcher.host()?])?;
         let mut metadata: Metadata =
             serde_json::from_str(&json).context("cargo's metadata cannot be read")?;
         if let Some(stray) = &stray {
@@ -89,21 +84,5 @@ impl<'a> Cargo<'a> {
         crates[SOLUTION] =
             Crate { dependencies: std::mem::take(&mut crates[SOLUTION].dependencies), ..solution };
         Ok(crates)
-    }
-
-    fn ask(&self, package: &Path, args: &[&str]) -> Result<String> {
-        let mut command = Command::new(&self.program);
-        command.args(args).current_dir(package).stdin(Stdio::null());
-        command.env("RUSTC", &self.rustc).env("CARGO_TERM_COLOR", "never").env("CARGO_TERM_QUIET", "true");
-        let output = command.output().on("run", &self.program)?;
-        self.session.cancel().check()?;
-        if !output.status.success() {
-            bail!(
-                "cargo cannot read the package in {}:\n{}",
-                shown(package),
-                last_lines(&output.stderr, MESSAGE_LINES)
-            );
-        }
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }

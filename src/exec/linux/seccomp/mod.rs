@@ -86,7 +86,7 @@ impl FilterKey {
 /// For a call that the launcher itself makes, the index of the argument that holds the key.
 fn key_argument(call: c_long) -> Option<u32> {
     use libc::*;
-    const WITH_UP_TO_FOUR_ARGUMENTS: [c_long; 10] = [
+    const WITH_UP_TO_FOUR_ARGUMENTS: [c_long; 11] = [
         SYS_clone,
         SYS_ioctl,
         SYS_setpgid,
@@ -97,6 +97,7 @@ fn key_argument(call: c_long) -> Option<u32> {
         SYS_unlinkat,
         SYS_seccomp,
         SYS_ptrace,
+        SYS_utimensat,
     ];
     if call == SYS_linkat { Some(5) } else { WITH_UP_TO_FOUR_ARGUMENTS.contains(&call).then_some(4) }
 }

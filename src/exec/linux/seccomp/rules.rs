@@ -44,6 +44,10 @@ pub enum Referral {
     ChangeMode(FileArgument),
     /// Skipped, with success, if the file is the program's own.
     ChangeOwnerOrTimes(FileArgument),
+    /// Carried out if the file is the program's own. Cargo tells by such dates what it has to build again.
+    SetTimes,
+    /// Carried out if both folders are the program's own.
+    Move(FileArgument),
     /// These three are carried out on a stand-in, if the path has one. The flags follow the path.
     Open {
         path: usize,
@@ -72,9 +76,9 @@ impl SyscallRule {
             Self::Refer(_) if filter == Filter::Supervised => refer(),
             Self::Refer(Refuse(_) | OwnProcess | Open { .. }) => fail(libc::EPERM),
             // Runtimes signal their own threads. Landlock or `OwnSignals` keeps that from others.
-            Self::Refer(Signal | Link { .. } | Unlink { .. }) => allow(),
+            Self::Refer(Signal | Link { .. } | Unlink { .. } | Move(_)) => allow(),
             // Skipped, with success.
-            Self::Refer(ChangeMode(_) | ChangeOwnerOrTimes(_)) => fail(0),
+            Self::Refer(ChangeMode(_) | ChangeOwnerOrTimes(_) | SetTimes) => fail(0),
         }
     }
 }
@@ -154,7 +158,8 @@ pub fn rules() -> Vec<(&'static [c_long], SyscallRule)> {
         (&[SYS_fchmod], Refer(ChangeMode(FileArgument::Descriptor))),
         (&[SYS_fchmodat, SYS_FCHMODAT2], Refer(ChangeMode(FileArgument::PathAt))),
         (&[SYS_fchown], Refer(ChangeOwnerOrTimes(FileArgument::Descriptor))),
-        (&[SYS_fchownat, SYS_utimensat], Refer(ChangeOwnerOrTimes(FileArgument::PathAt))),
+        (&[SYS_fchownat], Refer(ChangeOwnerOrTimes(FileArgument::PathAt))),
+        (&[SYS_utimensat], Refer(SetTimes)),
         (
             &[
                 SYS_setxattr,
@@ -202,6 +207,12 @@ pub fn rules() -> Vec<(&'static [c_long], SyscallRule)> {
         (&[SYS_unlink], Refer(Unlink { path: 0 })),
     ]);
 
+    if landlock::forbids_moves() {
+        #[cfg(target_arch = "x86_64")]
+        rules.push((&[SYS_rename], Refer(Move(FileArgument::Path))));
+        #[cfg(target_arch = "aarch64")]
+        rules.push((&[SYS_renameat], Refer(Move(FileArgument::PathAt))));
+    }
     if landlock::overlooks_truncation() {
         rules.push((&[SYS_truncate], Refer(Refuse(Denial::FileAttributes))));
         rules.push((&[SYS_openat2], Fail(ENOSYS)));
@@ -236,6 +247,7 @@ pub fn exceptions(call: c_long, rule: SyscallRule, filter: Filter, processes: bo
         _ if call == SYS_clone && processes => allow_if(0, NAMESPACES, &[0]),
         _ if call == SYS_clone => allow_if(0, NAMESPACES | CLONE_THREAD as u32, &[CLONE_THREAD as u32]),
         SyscallRule::Refer(Referral::Refuse(Denial::NewProcess)) if processes => allow(),
+        SyscallRule::Refer(Referral::Move(_)) if !processes => allow(),
         SyscallRule::Refer(Referral::OwnProcess) => allow_if(0, ALL, &[0]),
         // The C library looks for a local name service; that is not worth reporting.
         _ if call == SYS_socket => when_argument(0, ALL, &[AF_UNIX as u32, AF_NETLINK as u32], &fail(EACCES)),
