@@ -4,6 +4,7 @@
 //! decides every comparison; `scan` only skips stretches that are certain to match.
 
 pub mod diff;
+mod gaps;
 pub mod hints;
 mod number;
 mod scan;
@@ -37,6 +38,18 @@ pub enum Spacing {
     #[serde(skip)]
     #[value(skip)]
     TokensByLine,
+    /// Each line has the same tokens, and there are as many lines.
+    #[serde(skip)]
+    #[value(skip)]
+    TokensOfEveryLine,
+    /// The lines are the same, but for what ends them.
+    #[serde(skip)]
+    #[value(skip)]
+    WholeLines,
+    /// Blanks at both ends of each line, and of the text, are ignored.
+    #[serde(skip)]
+    #[value(skip)]
+    TrimmedLines,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -91,17 +104,7 @@ impl Comparison {
                 actual.advance(actual_length);
             }
 
-            let gaps_match = match self.spacing {
-                Spacing::Tokens => {
-                    skip_gaps(expected, actual)?;
-                    true
-                }
-                Spacing::Lines => same_line_gap(expected, actual, false)?,
-                Spacing::TokensByLine => same_line_gap(expected, actual, true)?,
-                Spacing::Exact => same_gap(expected, actual, true)?,
-                Spacing::Bytes => same_gap(expected, actual, false)?,
-            };
-
+            let gaps_match = gaps::same(self.spacing, expected, actual)?;
             let here =
                 Mismatch { expected_at: expected.offset(), actual_at: actual.offset(), in_gap: !gaps_match };
             match (expected.peek()?, actual.peek()?) {
@@ -200,73 +203,4 @@ impl Comparison {
 /// As much of the next token as the window holds.
 fn token_in(window: &[u8]) -> &[u8] {
     scan::token(window).unwrap_or(window)
-}
-
-fn skip_gaps(expected: &mut Stream<impl Read>, actual: &mut Stream<impl Read>) -> io::Result<()> {
-    expected.skip(is_blank)?;
-    actual.skip(is_blank)?;
-    Ok(())
-}
-
-/// Gaps match if they are the same bytes. On a mismatch both streams stay at the differing byte.
-fn same_gap(
-    expected: &mut Stream<impl Read>,
-    actual: &mut Stream<impl Read>,
-    as_text: bool,
-) -> io::Result<bool> {
-    let mut after_newline = expected.offset() == 0;
-    loop {
-        if as_text {
-            expected.skip_carriage_return()?;
-            actual.skip_carriage_return()?;
-        }
-
-        let expected_byte = expected.peek()?;
-        let actual_byte = actual.peek()?;
-        if expected_byte != actual_byte || !expected_byte.is_some_and(is_blank) {
-            // The output may end in a newline even if the expected text was saved without one.
-            if as_text && expected_byte.is_none() && !after_newline && actual.window(2)? == b"\n" {
-                actual.advance(1);
-                return Ok(true);
-            }
-            return Ok(!expected_byte.is_some_and(is_blank) && !actual_byte.is_some_and(is_blank));
-        }
-
-        after_newline = expected_byte == Some(b'\n');
-        expected.advance(1);
-        actual.advance(1);
-    }
-}
-
-/// Gaps match if both end the text, or they have as many newlines and the same bytes, or
-/// `any_blanks`, after the last.
-fn same_line_gap(
-    expected: &mut Stream<impl Read>,
-    actual: &mut Stream<impl Read>,
-    any_blanks: bool,
-) -> io::Result<bool> {
-    let within_line = |byte| byte != b'\n' && is_blank(byte);
-    loop {
-        while expected.peek()?.is_some_and(within_line) && expected.peek()? == actual.peek()? {
-            expected.advance(1);
-            actual.advance(1);
-        }
-        let expected_had_more = expected.skip(within_line)?;
-        let actual_had_more = actual.skip(within_line)?;
-        let same_blanks = !expected_had_more && !actual_had_more;
-
-        match (expected.peek()?, actual.peek()?) {
-            (Some(b'\n'), Some(b'\n')) => {
-                expected.advance(1);
-                actual.advance(1);
-            }
-            (Some(b'\n'), Some(_)) | (Some(_), Some(b'\n')) => return Ok(false),
-            (Some(_), Some(_)) => return Ok(same_blanks || any_blanks),
-            // One text has ended. If a token follows in the other, that token is the mismatch.
-            _ => {
-                skip_gaps(expected, actual)?;
-                return Ok(true);
-            }
-        }
-    }
 }

@@ -8,6 +8,8 @@ pub struct Tolerance {
     relative: f64,
     /// Treat integers as floats and allow nothing for rounding, as the ICPC validator does.
     plain_floats: bool,
+    /// The relative error is a part of the output's number, and not of the expected one.
+    relative_to_output: bool,
     /// Numbers that agree in this many decimals are surely within `absolute`.
     sure_decimals: usize,
 }
@@ -22,7 +24,15 @@ impl Tolerance {
         // One decimal to spare covers what rounding to binary adds.
         let places = (1..=12).find(|&places| 10f64.powi(1 - places) <= absolute * 1.5);
         let sure_decimals = places.map_or(usize::MAX, |places| places as usize);
-        Self { absolute, relative, plain_floats: true, sure_decimals }
+        Self { absolute, relative, plain_floats: true, relative_to_output: false, sure_decimals }
+    }
+
+    pub fn relative_to_output(self) -> Self {
+        Self { relative_to_output: true, ..self }
+    }
+
+    pub fn is_relative_to_output(&self) -> bool {
+        self.relative_to_output
     }
 
     /// The absolute one and the relative one.
@@ -67,7 +77,8 @@ impl Tolerance {
         // 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
         let rounding =
             if self.plain_floats { 0.0 } else { 2.0 * f64::EPSILON * expected.abs().max(actual.abs()) };
-        let allowed = self.absolute.max(self.relative * expected.abs());
+        let scale = if self.relative_to_output { actual } else { expected };
+        let allowed = self.absolute.max(self.relative * scale.abs());
         (expected - actual).abs() <= allowed + rounding
     }
 }

@@ -6,6 +6,17 @@ use fastrand::Rng;
 
 use super::*;
 
+const SPACINGS: [Spacing; 8] = [
+    Spacing::Tokens,
+    Spacing::Lines,
+    Spacing::Exact,
+    Spacing::Bytes,
+    Spacing::TokensByLine,
+    Spacing::TokensOfEveryLine,
+    Spacing::WholeLines,
+    Spacing::TrimmedLines,
+];
+
 /// Hands out bytes in pieces of random size, so that buffer boundaries fall everywhere.
 struct Trickle<'a>(&'a [u8], Rng);
 
@@ -22,16 +33,18 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
     let pieces = |text: &[u8]| -> Vec<Vec<u8>> {
         let text = text.iter().map(|&byte| byte as char).collect::<String>();
         let trim = |text: &str| text.trim_end_matches(|c| blank(&(c as u8))).to_owned();
+        let trim_both = |text: &str| trim(text.trim_start_matches(|c| blank(&(c as u8))));
+        let words = |line: &str| {
+            let words = line.split(|c: char| blank(&(c as u8))).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join(" ")
+        };
         let text = match comparison.spacing {
             Spacing::Lines => trim(&text.split('\n').map(trim).collect::<Vec<_>>().join("\n")),
-            Spacing::TokensByLine => {
-                let words = |line: &str| {
-                    line.split(|c: char| blank(&(c as u8)))
-                        .filter(|word| !word.is_empty())
-                        .collect::<Vec<_>>()
-                        .join(" ")
-                };
-                trim(&text.split('\n').map(words).collect::<Vec<_>>().join("\n"))
+            Spacing::TokensByLine => trim(&text.split('\n').map(words).collect::<Vec<_>>().join("\n")),
+            Spacing::TokensOfEveryLine => text.lines().map(|line| words(line) + "\n").collect(),
+            Spacing::WholeLines => text.lines().flat_map(|line| [line, "\n"]).collect(),
+            Spacing::TrimmedLines => {
+                trim_both(&text).split('\n').map(trim_both).collect::<Vec<_>>().join("\n")
             }
             Spacing::Exact => text.replace("\r\n", "\n"),
             Spacing::Tokens | Spacing::Bytes => text,
@@ -108,8 +121,7 @@ fn agrees_with_the_model_across_buffer_boundaries() {
     for seed in 0..4000 {
         let rng = &mut Rng::with_seed(seed);
         let comparison = Comparison {
-            spacing: [Spacing::Tokens, Spacing::Lines, Spacing::Exact, Spacing::Bytes, Spacing::TokensByLine]
-                [rng.usize(..5)],
+            spacing: SPACINGS[rng.usize(..SPACINGS.len())],
             ignore_case: rng.bool(),
             tolerance: [None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))]
                 [rng.usize(..3)],
@@ -129,6 +141,22 @@ fn agrees_with_the_model_across_buffer_boundaries() {
         }
     }
     assert!((1000..3000).contains(&accepted), "the cases are lopsided: {accepted} accepted");
+}
+
+#[test]
+fn agrees_with_the_model_on_all_texts_of_three_bytes() {
+    let mut texts = vec![Vec::new()];
+    for index in 0..1 + 4 + 16 {
+        let longer = b"a \r\n".map(|byte| [&texts[index][..], &[byte]].concat());
+        texts.extend(longer);
+    }
+    for spacing in SPACINGS {
+        let comparison = Comparison { spacing, ..Comparison::default() };
+        for (expected, actual) in texts.iter().flat_map(|one| texts.iter().map(move |other| (one, other))) {
+            let wanted = model(&comparison, expected, actual);
+            assert_eq!(comparison.accepts(expected, actual), wanted, "{spacing:?} {expected:?} {actual:?}");
+        }
+    }
 }
 
 #[test]

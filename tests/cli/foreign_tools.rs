@@ -1,1 +1,3 @@
-//! Other tools' files are judged as those tools judge them.
+//! Other tools' files are judged as those tools judge them, or are refused.
+
+mod editors;

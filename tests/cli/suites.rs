@@ -58,6 +58,7 @@ fn each_match_mode_decides_as_in_cargo_compete() {
     let space = compete(&["abc1"]);
     let case = |mode: &str, answer: &str| format!("  - {{ in: \"\", out: \"{answer}\", match: {mode} }}\n");
     let float = "{ Float: { relative_error: ~, absolute_error: 0.01 } }";
+    let relative = "{ Float: { relative_error: 0.5, absolute_error: ~ } }";
     let cases = [
         case("Exact", "1.0 2\\n"),
         case("Exact", "1.0 2 \\n"),
@@ -67,10 +68,19 @@ fn each_match_mode_decides_as_in_cargo_compete() {
         case("SplitWhitespace", "1 2"),
         case(float, "1.005 2"),
         case(float, "1.02 2"),
+        case("Exact", "1.0 2"),
+        case("Lines", "1.0 2 \\n"),
+        case("Lines", "1.0 2\\n\\n"),
+        case(float, "1\\n2"),
+        case(float, "1 2\\n\\n"),
+        case(float, " 1  2 \\n"),
+        // The error is a part of the output's number.
+        case(relative, "1.9 2"),
+        case(relative, "0.55 2"),
     ];
     space.file("abc1/src/bin/a.rs", printing("1.0 2"));
     space.file("abc1/testcases/a.yml", format!("type: Batch\ntimelimit: ~\ncases:\n{}", cases.concat()));
-    space.json("run abc1/a --no-diagnose").tests("AC WA AC WA AC WA AC WA").has(
+    space.json("run abc1/a --no-diagnose").tests("AC WA AC WA AC WA AC WA WA WA WA WA WA AC WA AC").has(
         "/runs",
         "time_limit_ms",
         "2000",
@@ -84,6 +94,13 @@ fn each_match_mode_decides_as_in_cargo_compete() {
     };
     checked("grep -qFf \"$INPUT\" \"$ACTUAL_OUTPUT\"").tests("AC WA");
     checked("no-such-checker").exits(2).runs("JE");
+}
+
+#[test]
+fn system_tests_that_are_not_downloaded_are_not_passed_over() {
+    let space = compete(&["abc1"]);
+    space.file("abc1/testcases/a.yml", format!("{SUITE}  - type: SystemTestCases\n"));
+    space.run("run abc1/a").exits(2).says("are not downloaded").says("`cargo compete test`");
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! atcoder-tools, which gives each problem a folder with `metadata.json`, `in_1.txt` and `out_1.txt`.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use super::{ATCODER_MEMORY, Suite, SuiteTest, read_json, time_limit};
-use crate::compare::{Comparison, Tolerance};
+use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::files::{self, shown};
 use crate::walk;
 
@@ -62,15 +63,19 @@ pub fn read(path: &Path) -> Result<Suite> {
     if let Some(Task { contest, problem_id }) = &metadata.problem {
         suite.url = Some(format!("https://atcoder.jp/contests/{}/tasks/{problem_id}", contest.contest_id));
     }
+    suite.comparison = Some(Comparison { spacing: Spacing::Exact, ..Comparison::default() });
     if let Some(method) = &metadata.judge {
         apply(method, path, &mut suite)?;
     }
 
     let entries = walk::children(files::parent(path))?;
-    let answers = matching(&metadata.sample_out_pattern, &entries, path)?;
+    let mut answers = BTreeMap::from_iter(matching(&metadata.sample_out_pattern, &entries, path)?);
     for (name, input) in matching(&metadata.sample_in_pattern, &entries, path)? {
-        let answer = answers.iter().find(|(other, _)| *other == name).map(|&(_, answer)| answer.clone());
+        let answer = answers.remove(name).cloned();
         suite.tests.push(SuiteTest::of_files("atcoder-tools", name.into(), input.clone(), answer));
+    }
+    if let Some(answer) = answers.values().next() {
+        bail!("{} is an expected output with no input; add one or remove it", shown(answer));
     }
     Ok(suite)
 }
@@ -90,10 +95,10 @@ fn apply(method: &Method, path: &Path, suite: &mut Suite) -> Result<()> {
             };
             suite.comparison = Some(Comparison { tolerance: Some(tolerance), ..Comparison::default() });
         }
-        other => suite.warnings.push(format!(
-            "{} has the judge type `{other}`, but outputs are only compared; `judge accept` keeps another right answer",
+        other => bail!(
+            "{}: the judge type `{other}` is not supported; set it to `normal`, and put a checker beside it if several answers are right",
             shown(path)
-        )),
+        ),
     }
     Ok(())
 }

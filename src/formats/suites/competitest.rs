@@ -1,24 +1,16 @@
 //! CompetiTest's single file of tests, a Lua table in MessagePack. Its text files are plain pairs.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
 use super::Suite;
+use super::cases::{self, Cases};
 use crate::cache::Cache;
 use crate::files::{self, shown};
 
 pub const EXTENSION: &str = "testcases";
-
-/// Lua writes a table whose keys count from 1 as a list.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Table {
-    Numbered(BTreeMap<u64, Case>),
-    Listed(Vec<Option<Case>>),
-}
 
 /// An empty text is left out.
 #[derive(Deserialize)]
@@ -29,13 +21,11 @@ struct Case {
 }
 
 pub fn read(cache: &Cache, file: &Path) -> Result<Suite> {
-    let table = rmp_serde::from_slice(&files::read_bounded(file, files::TEXT_LIMIT)?).map_err(|_| {
-        anyhow!("{} is damaged, or is not CompetiTest's MessagePack table of tests", shown(file))
+    let bytes = files::read_bounded(file, files::TEXT_LIMIT)?;
+    let Cases::<Case>(cases) = rmp_serde::from_slice(&bytes).map_err(|error| match error.to_string() {
+        cause if cause == cases::too_many() => anyhow!("{}: {cause}", shown(file)),
+        _ => anyhow!("{} is damaged, or is not CompetiTest's MessagePack table of tests", shown(file)),
     })?;
-    let cases = match table {
-        Table::Numbered(cases) => cases,
-        Table::Listed(cases) => (1..).zip(cases).filter_map(|(number, case)| Some((number, case?))).collect(),
-    };
 
     let mut suite = Suite::of_file(file);
     for (number, case) in cases {

@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::Deserialize;
 
+use super::cases::Cases;
 use super::{Suite, read_json, time_limit};
 use crate::cache::Cache;
+use crate::compare::{Comparison, Spacing};
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::model::Source;
@@ -30,7 +32,7 @@ struct ProblemFile {
     local: Option<bool>,
     src_path: Option<String>,
     custom_checker_path: Option<String>,
-    tests: Vec<Case>,
+    tests: Cases<Case>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -71,11 +73,12 @@ pub fn read(cache: &Cache, source: &Path, paths: &[PathBuf], home: &Path) -> Res
     suite.is_interactive = problem.interactive == Some(true);
     suite.checker = checker(&problem, path, source, home)?;
 
-    for (number, Case { input, output }) in (1..).zip(&problem.tests) {
+    for (number, Case { input, output }) in &problem.tests.0 {
         // The editor adds a test as two empty boxes.
         let answer = Some(output.as_str()).filter(|output| !output.trim().is_empty());
         if answer.is_some() || !input.trim().is_empty() {
-            suite.add_text(cache, ("cph", path), number.to_string(), input, answer)?;
+            let test = suite.add_text(cache, ("cph", path), number.to_string(), input, answer)?;
+            test.comparison = Some(Comparison { spacing: Spacing::TrimmedLines, ..Comparison::default() });
         }
     }
     Ok(suite)

@@ -1,6 +1,7 @@
 //! The tests that other tools keep for a source file. They are read where they lie, and never changed.
 
 mod atcoder_tools;
+mod cases;
 mod compete;
 mod competitest;
 mod cph;
@@ -21,8 +22,6 @@ use crate::model::task::Checker;
 use crate::units::GIB;
 pub use index::SuiteIndex;
 
-/// Each test that stands inside a file costs two files in the cache.
-const TEST_LIMIT: usize = 10_000;
 /// Its tools store no memory limit, and this is the one that its problems have.
 const ATCODER_MEMORY: u64 = GIB;
 
@@ -87,7 +86,7 @@ impl SuiteFiles {
             Self::Compete(binary) => compete::read(surroundings.cache, binary),
             Self::CompetiTest(file) => competitest::read(surroundings.cache, file),
             Self::Cph { source, files } => cph::read(surroundings.cache, source, files, home),
-            Self::Pairs(pairs) => Ok(pairs::read(pairs)),
+            Self::Pairs(pairs) => pairs::read(surroundings.cache, pairs),
             Self::Unknown(cause) => Err(anyhow!(cause.clone())),
         }
     }
@@ -153,9 +152,6 @@ impl Suite {
         input: &str,
         answer: Option<&str>,
     ) -> Result<&mut SuiteTest> {
-        if self.tests.len() == TEST_LIMIT {
-            bail!("{} holds more than {TEST_LIMIT} tests; put so many into files of their own", shown(file));
-        }
         let input = cached_text(cache, input, "in")?;
         let answer = answer.map(|answer| cached_text(cache, answer, "out")).transpose()?;
         let last = self.tests.len();

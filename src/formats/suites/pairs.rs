@@ -2,9 +2,12 @@
 //! `a_input0.txt`, or `in1.txt`.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Suite, SuiteTest};
+use anyhow::Result;
+
+use super::{Suite, SuiteTest, cached_text};
+use crate::cache::Cache;
 use crate::files::{self, shown};
 use crate::formats::programs::own_name;
 use crate::model::test_names::{FileRole, SEPARATORS, file_role};
@@ -16,7 +19,8 @@ const UNNUMBERED: &str = "test";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NumberedPair {
     name: String,
-    input: PathBuf,
+    /// None if it is empty.
+    input: Option<PathBuf>,
     answer: Option<PathBuf>,
 }
 
@@ -58,7 +62,10 @@ pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, F
 
     let mut found = BTreeMap::<String, Found>::new();
     for ((source, name), Candidates { input, output, answer }) in tests {
-        let Some(input) = input else { continue };
+        let stands_alone = |path: &PathBuf| is_an_editors_answer(path, source, &name);
+        if input.is_none() && !answer.iter().chain(&output).any(stands_alone) {
+            continue;
+        }
         let found = found.entry(source.into()).or_default();
         if name != UNNUMBERED || answer.is_some() {
             found.pairs.push(NumberedPair { name, input, answer: answer.or(output) });
@@ -79,6 +86,12 @@ pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, F
         found.pairs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     }
     found
+}
+
+/// CompetiTest and CP Editor write no file for an empty input, so their answers are tests by themselves.
+fn is_an_editors_answer(path: &Path, source: &str, test: &str) -> bool {
+    let names = [format!("{source}_output{test}.txt"), format!("{source}_{test}.ans")];
+    test.parse::<u64>().is_ok() && names.iter().any(|name| name == files::name(path))
 }
 
 /// The source's name, what follows that, the file's role and the test's name. The longest name that fits
@@ -107,12 +120,14 @@ fn is_test_name(name: &str) -> bool {
     name == UNNUMBERED || (!number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()))
 }
 
-pub fn read(pairs: &[NumberedPair]) -> Suite {
+pub fn read(cache: &Cache, pairs: &[NumberedPair]) -> Result<Suite> {
     let mut suite = Suite::default();
     for NumberedPair { name, input, answer } in pairs.iter().cloned() {
-        suite.tests.push(SuiteTest::of_files("beside", name, input, answer));
+        let written_in = answer.clone().filter(|_| input.is_none());
+        let input = input.map_or_else(|| cached_text(cache, "", "in"), Ok)?;
+        suite.tests.push(SuiteTest { written_in, ..SuiteTest::of_files("beside", name, input, answer) });
     }
-    suite
+    Ok(suite)
 }
 
 #[cfg(test)]

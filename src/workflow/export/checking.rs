@@ -144,14 +144,17 @@ fn default_flags(comparison: &Comparison) -> Option<Vec<String>> {
     match comparison.spacing {
         Spacing::Tokens => {}
         Spacing::Bytes => flags.push("space_change_sensitive".into()),
-        Spacing::Lines | Spacing::Exact | Spacing::TokensByLine => return None,
+        _ => return None,
     }
     if let Some(tolerance) = &comparison.tolerance {
         let (absolute, relative) = tolerance.bounds();
         flags.extend(["float_absolute_tolerance".into(), format!("{absolute:e}")]);
         flags.extend(["float_relative_tolerance".into(), format!("{relative:e}")]);
     }
-    comparison.tolerance.is_none_or(|tolerance| tolerance.takes_integers_for_floats()).then_some(flags)
+    comparison
+        .tolerance
+        .is_none_or(|tolerance| tolerance.takes_integers_for_floats() && !tolerance.is_relative_to_output())
+        .then_some(flags)
 }
 
 fn own_flags(comparison: &Comparison) -> Vec<String> {
@@ -164,6 +167,9 @@ fn own_flags(comparison: &Comparison) -> Vec<String> {
         flags.extend([format!("absolute={absolute:e}"), format!("relative={relative:e}")]);
         if !tolerance.takes_integers_for_floats() {
             flags.push("integers=exact".into());
+        }
+        if tolerance.is_relative_to_output() {
+            flags.push("scale=output".into());
         }
     }
     flags

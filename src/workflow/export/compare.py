@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """An ICPC output validator for ways of comparing that the default one lacks.
 
-Called as: compare.py INPUT ANSWER FEEDBACK spacing=MODE [case=ignored] [absolute=E relative=E [integers=exact]]
+Called as: compare.py INPUT ANSWER FEEDBACK spacing=MODE [case=ignored] [absolute=E relative=E [integers=exact] [scale=output]]
 """
 
 import math
@@ -25,6 +25,13 @@ def pieces(text: bytes, spacing: str) -> List[bytes]:
         text = b"\n".join(line.rstrip() for line in text.split(b"\n")).rstrip()
     elif spacing == "tokensbyline":
         text = b"\n".join(b" ".join(line.split()) for line in text.split(b"\n")).rstrip()
+    elif spacing == "trimmedlines":
+        text = b"\n".join(line.strip() for line in text.strip().split(b"\n"))
+    elif spacing in ("wholelines", "tokensofeveryline"):
+        lines = re.findall(rb"[^\n]*\n|[^\n]+", text.replace(b"\r\n", b"\n"))
+        if spacing == "tokensofeveryline":
+            lines = [b" ".join(line.split()) for line in lines]
+        text = b"".join(line.rstrip(b"\n") + b"\n" for line in lines)
     elif spacing == "exact":
         text = text.replace(b"\r\n", b"\n")
     return re.findall(rb"\s+|\S+", text)
@@ -46,7 +53,7 @@ def are_close(expected: bytes, actual: bytes, flags: Dict[str, str]) -> bool:
     wanted, got = float(expected), float(actual)
     # 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
     rounding = 2 * sys.float_info.epsilon * max(abs(wanted), abs(got)) if is_exact else 0
-    allowed = max(float(flags["absolute"]), float(flags["relative"]) * abs(wanted))
+    allowed = max(float(flags["absolute"]), float(flags["relative"]) * abs(got if "scale" in flags else wanted))
     return math.isfinite(wanted) and math.isfinite(got) and abs(wanted - got) <= allowed + rounding
 
 

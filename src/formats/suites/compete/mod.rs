@@ -37,7 +37,7 @@ pub fn read(cache: &Cache, binary: &Binary) -> Result<Suite> {
 
     // Each test's own `match`, where it has one.
     let mut matches = Vec::new();
-    for (number, case) in (1..).zip(&file.cases) {
+    for (number, case) in &file.cases.0 {
         let name = case.name.clone().unwrap_or_else(|| number.to_string());
         let test = suite.add_text(cache, (TOOL, path), name, &case.input, case.out.as_deref())?;
         test.time_limit = case.timelimit.map(|limit| limit.0);
@@ -73,11 +73,10 @@ fn extension_tests(extension: &Extension, binary: &Binary, suite: &mut Suite) ->
             let Some(folder) =
                 system_tests(problem.as_ref().unwrap_or(&binary.url)).filter(|path| path.is_dir())
             else {
-                suite.warnings.push(format!(
-                    "the system tests that {} names are not judged, since they are not downloaded; `cargo compete test` does that",
+                bail!(
+                    "the system tests that {} names are not downloaded; run `cargo compete test` once, or remove `SystemTestCases` there to do without them",
                     shown(&binary.suite)
-                ));
-                return Ok(Vec::new());
+                );
             };
             (folder, "/in/*.txt", "/out/*.txt")
         }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::files::{self, shown};
+use crate::formats::suites::cases::Cases;
 
 #[derive(Deserialize)]
 pub struct SuiteFile {
@@ -17,7 +18,7 @@ pub struct SuiteFile {
     #[serde(rename = "match")]
     pub matching: Option<Match>,
     #[serde(default)]
-    pub cases: Vec<Case>,
+    pub cases: Cases<Case>,
     #[serde(default)]
     pub extend: Vec<Extension>,
 }
@@ -124,13 +125,14 @@ impl Match {
     pub fn comparison(&self) -> Option<Comparison> {
         let spaced = |spacing| Comparison { spacing, ..Comparison::default() };
         match self {
-            Self::Exact => Some(spaced(Spacing::Exact)),
+            Self::Exact => Some(spaced(Spacing::Bytes)),
             Self::SplitWhitespace => Some(spaced(Spacing::Tokens)),
-            Self::Lines => Some(spaced(Spacing::Lines)),
+            Self::Lines => Some(spaced(Spacing::WholeLines)),
             Self::Float { relative_error, absolute_error } => {
                 let bound = |error: &Option<ErrorBound>| error.map_or(0.0, |error| error.0);
                 let tolerance = Tolerance::plain_floats(bound(absolute_error), bound(relative_error));
-                Some(Comparison { tolerance: Some(tolerance), ..spaced(Spacing::Tokens) })
+                let tolerance = Some(tolerance.relative_to_output());
+                Some(Comparison { tolerance, ..spaced(Spacing::TokensOfEveryLine) })
             }
             Self::Checker { .. } => None,
         }

@@ -1,0 +1,65 @@
+//! The tests that stand in one file, which are counted while they are parsed.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+/// Each test that stands inside a file costs two files in the cache.
+const LIMIT: usize = 10_000;
+
+/// By their numbers. They are written as a table, or as a list that counts from 1 and may have holes.
+#[derive(PartialEq)]
+pub struct Cases<T>(pub BTreeMap<u64, T>);
+
+pub fn too_many() -> String {
+    format!("it holds more than {LIMIT} tests; put so many into files of their own")
+}
+
+impl<T> Default for Cases<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T> Cases<T> {
+    fn add<E: Error>(&mut self, number: u64, case: Option<T>) -> Result<(), E> {
+        self.0.extend(case.map(|case| (number, case)));
+        if self.0.len() > LIMIT { Err(E::custom(too_many())) } else { Ok(()) }
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Cases<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // MessagePack hands over a table all the same.
+        deserializer.deserialize_seq(Counter(PhantomData))
+    }
+}
+
+struct Counter<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Counter<T> {
+    type Value = Cases<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a list of tests")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Cases<T>, A::Error> {
+        let mut cases = Cases::default();
+        for number in 1.. {
+            let Some(case) = list.next_element()? else { break };
+            cases.add(number, case)?;
+        }
+        Ok(cases)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Cases<T>, A::Error> {
+        let mut cases = Cases::default();
+        while let Some((number, case)) = table.next_entry()? {
+            cases.add(number, case)?;
+        }
+        Ok(cases)
+    }
+}
