@@ -81,7 +81,7 @@ impl<'a> Attempt<'a> {
 
     /// Puts the program's and the test's files into the working folder, and says how to run it there.
     pub(super) fn set_up(&self, slot: &mut Slot) -> Result<RunSpec> {
-        let Runnable { program, limits, variables } = self.runnable;
+        let Runnable { program, limits, variables, .. } = self.runnable;
         let options = &self.case.test.options;
         let mut spec = program.spec(&options.solution_args, limits.enforced(self.patient));
         spec.env.extend(variables.iter().map(|(name, value)| (name.clone(), value.clone())));

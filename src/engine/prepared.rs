@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 use super::data::{Case, Data};
 use super::session::Session;
 use crate::build::{BuildError, Program};
+use crate::formats::outputs::Assignment;
 use crate::model::policies::TestBytes;
 use crate::model::results::{ProblemInfo, TestResult};
 use crate::model::summary::Entry;
@@ -42,6 +43,8 @@ pub struct Runnable {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub variables: Arc<BTreeMap<String, String>>,
+    /// If it is a set of outputs, the files of each test.
+    pub outputs: Option<Arc<Assignment>>,
 }
 
 impl Runnable {
@@ -93,7 +96,9 @@ impl<'a> Prepared<'a> {
             limits.time *= 5;
             limits.memory = limits.memory * 4 + 512 * MIB;
         }
-        Runnable { program, limits, variables: self.problem.provided.variables.clone() }
+        let tests = self.problem.tests.iter().map(|test| test.name.as_str());
+        let outputs = program.outputs.as_ref().map(|files| Arc::new(Assignment::new(tests, files)));
+        Runnable { program, limits, variables: self.problem.provided.variables.clone(), outputs }
     }
 
     pub fn entry<'s>(&'s self, submission: &'s Submission) -> Entry<'s> {

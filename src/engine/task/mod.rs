@@ -36,8 +36,8 @@ pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Executio
             anyhow::bail!("a manager needs named pipes, which this system lacks; use WSL")
         }
         Task::TwoSteps => two_steps::execute(&mut worker.solution, attempt),
-        Task::OutputOnly => match &attempt.runnable.program.outputs {
-            Some(files) => outputs::execute(&mut worker.solution, attempt, files),
+        Task::OutputOnly => match &attempt.runnable.outputs {
+            Some(assignment) => outputs::execute(&mut worker.solution, attempt, assignment),
             None => batch::execute(&mut worker.solution, attempt, &Streams::default()),
         },
     };
