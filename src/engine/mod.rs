@@ -18,6 +18,7 @@ pub mod run_test;
 pub mod schedule;
 pub mod session;
 pub mod task;
+mod test_lists;
 pub mod tools;
 
 pub use prepared::{Prepared, Runnable, Submission};

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::data::Cleaner;
+use super::test_lists;
 use crate::build::Builder;
 use crate::cache::Cache;
 use crate::cancel::{self, Cancel};
@@ -127,10 +128,7 @@ impl Session {
 
     pub fn targets(&self, words: &[String], tests: Tests) -> Result<Targets> {
         let untrusted = self.builder.untrusted;
-        discover::targets(
-            Surroundings { settings: self.settings(), cache: self.cache(), untrusted },
-            words,
-            tests,
-        )
+        let surroundings = Surroundings { settings: self.settings(), cache: self.cache(), untrusted };
+        test_lists::read_with(&self.builder, &self.pool, || discover::targets(surroundings, words, tests))
     }
 }

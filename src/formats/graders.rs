@@ -8,8 +8,8 @@ use crate::model::Graders;
 use crate::model::task::Pipes;
 
 /// How each language says "the second argument". Nothing but a pipe's path is ever passed there.
-const SECOND_ARGUMENT: [(&str, &str); 4] =
-    [("", "argv[2]"), ("java", "args[1]"), ("rs", "args[2]"), ("rs", "nth(2)")];
+const SECOND_ARGUMENT: [(&str, &str); 5] =
+    [("", "argv[2]"), ("py", "argv[1:3]"), ("java", "args[1]"), ("rs", "args[2]"), ("rs", "nth(2)")];
 
 /// `paths` are the files that go with solutions, of which those with the stem `main` are graders.
 pub fn among(paths: Vec<PathBuf>, main: &str, task_name: &str, folder: &Path) -> Arc<Graders> {
@@ -26,11 +26,39 @@ pub fn pipes_of(graders: Option<&Graders>) -> Pipes {
         let fits = |(extension, sign): &(&str, &str)| {
             (extension.is_empty() || *extension == files::extension(path)) && text.contains(sign)
         };
+        let second = if files::extension(path) == "java" { 1 } else { 2 };
         SECOND_ARGUMENT.iter().any(fits)
+            || name_of_arguments(&text).is_some_and(|name| has_element(&text, name, second))
     };
     if graders.is_some_and(|graders| graders.mains.iter().any(takes_paths)) {
         Pipes::Named
     } else {
         Pipes::Stdio
+    }
+}
+
+fn has_element(source: &str, array: &str, index: usize) -> bool {
+    let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
+    source.match_indices(&format!("{array}[{index}]")).any(|(at, _)| !source[..at].ends_with(is_in_a_name))
+}
+
+/// What `main` calls its arguments, in C, C++ or Java.
+fn name_of_arguments(source: &str) -> Option<&str> {
+    let (_, rest) = source.rsplit_once(" main(")?;
+    let (parameters, _) = rest.split_once(')')?;
+    let mut words =
+        parameters.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+    words.next_back()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::name_of_arguments;
+
+    #[test]
+    fn the_arguments_of_main_may_have_any_name() {
+        assert_eq!(name_of_arguments("int main(int c, char *v[]) {}"), Some("v"));
+        assert_eq!(name_of_arguments("public static void main(String[] words) {}"), Some("words"));
+        assert_eq!(name_of_arguments("int main() {}"), None);
     }
 }

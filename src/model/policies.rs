@@ -19,6 +19,8 @@ pub struct Policies {
     pub groups_repeat_tests: bool,
     /// With no test marked as a sample, the first may be shown as one.
     pub first_test_is_public: bool,
+    /// A process that talks to a manager is told its index even if there is no other.
+    pub indexes_lone_process: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -76,6 +78,7 @@ impl Policies {
             answers: Answers::RightOutputs,
             groups_repeat_tests: false,
             first_test_is_public: true,
+            indexes_lone_process: false,
         }
     }
 
@@ -92,6 +95,7 @@ impl Policies {
             answers: Answers::RightOutputs,
             groups_repeat_tests: true,
             first_test_is_public: false,
+            indexes_lone_process: false,
         }
     }
 }

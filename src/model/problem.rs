@@ -11,7 +11,7 @@ use super::objective::Objective;
 use super::policies::{MissingLanguage, Policies, Storage};
 use super::scoring::{CheckerScore, Scoring};
 use super::source::{Form, Provided, Source};
-use super::task::{Checker, Role, Task};
+use super::task::{Checker, Role, Task, TestLister};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 use crate::text::did_you_mean;
 
@@ -41,6 +41,10 @@ pub struct Problem {
     /// Preparing refuses a problem with values and no objective, and the reverse.
     pub objective: Option<Objective>,
     pub tests: Vec<Test>,
+    /// If set, the problem has no tests yet, and must be read again once this has run.
+    pub test_lister: Option<TestLister>,
+    /// Why its tests are not whole. Such a problem can be shown, but not judged.
+    pub missing_tests: Option<String>,
     /// They count wherever outputs are compared.
     pub other_answers: Vec<OtherAnswer>,
     /// A tree; the root is first.
@@ -163,6 +167,8 @@ impl Problem {
             scoring: Scoring::default(),
             objective: None,
             tests: Vec::new(),
+            test_lister: None,
+            missing_tests: None,
             other_answers: Vec::new(),
             groups: Vec::new(),
             test_options: Arc::default(),

@@ -118,6 +118,14 @@ pub enum Protocol {
     Shell,
 }
 
+/// A program of a problem that prints the list of its tests.
+#[derive(Clone, Debug)]
+pub struct TestLister {
+    pub source: Source,
+    /// The note in the cache where the problem's reader looks for what it printed.
+    pub note: String,
+}
+
 /// What a program is to its problem.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {

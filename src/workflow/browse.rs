@@ -1,15 +1,17 @@
-//! `judge list` and `judge show`, which read problems and run nothing.
+//! `judge list` and `judge show`, which read problems and run no solution.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::cache::Cache;
 use crate::config::Settings;
 use crate::discover::{self, Targets, Tests};
+use crate::engine::session::{SandboxMode, Session, SessionOptions};
 use crate::formats::{Surroundings, statement};
+use crate::model::events::{Events, Subscription};
 use crate::model::results::{ProblemError, SCHEMA};
 use crate::model::task::Task;
 use crate::model::{Problem, Test};
@@ -35,7 +37,16 @@ impl Catalogue {
     }
 
     pub fn targets(&self, words: &[String], tests: Tests) -> Result<Targets> {
-        discover::targets(self.surroundings(), words, tests)
+        let targets = discover::targets(self.surroundings(), words, tests)?;
+        if targets.problems.iter().all(|problem| problem.test_lister.is_none()) {
+            return Ok(targets);
+        }
+        // Whoever only looks at a package does not expect its scripts to run with their own rights.
+        let options = SessionOptions { sandbox: SandboxMode::Require, ..SessionOptions::default() };
+        let (events, _) = Events::channel(Subscription::default());
+        let session = Session::open(words, &options, &events)
+            .context("a script must list the tests first; `judge run` starts it without a sandbox too")?;
+        session.targets(words, tests)
     }
 }
 

@@ -1,3 +1,5 @@
 //! Other tools' files are judged as those tools judge them, or are refused.
 
 mod editors;
+mod olympiads;
+mod packages;

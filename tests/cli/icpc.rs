@@ -123,7 +123,7 @@ fn tests_that_exist_only_as_recipes_are_missed_by_name() {
         .says("has no 1-one.ans")
         .says("`bt generate`");
     with_tests(&space, &[("secret/1-one", "1", "1")]);
-    space.run("run p").exits(0).says("has 1 of the 4").says("`bt generate`");
+    space.run("run p").exits(2).says("has 1 of the 4").says("`bt generate`");
 
     // What that command leaves.
     for name in ["a-1", "a-2", "b-3"] {
@@ -136,7 +136,7 @@ fn tests_that_exist_only_as_recipes_are_missed_by_name() {
 fn files_that_make_no_test_are_named_and_tests_go_by_name() {
     let space = package(&[
         ("problem.yaml", CURRENT),
-        ("data/secret/lost.ans", ""),
+        ("data/sample/lost.ans", ""),
         ("data/secret/test_group.yaml", "accept_score: 5"),
         ("submissions/accepted/a.rs", ECHO),
         ("submissions/accepted/a (old).rs", ""),
@@ -213,7 +213,7 @@ fn every_entry_of_submissions_yaml_holds_in_any_order() {
     );
     with_entries("'*/a.rs': {permitted: [AC]}\nsome: {permitted: [AC, WA]}").exits(1);
     with_entries("some:\n  'secret/{3, 2}': {permitted: [AC]}").exits(1).has("/runs", "surprise", "secret/2");
-    with_entries("some:\n  secret/3: {permitted: [AC]}").exits(0).says("matches no test");
+    with_entries("some:\n  secret/3: {permitted: [AC]}").exits(2).says("matches no test");
     with_entries("some: {permited: [AC]}").exits(2).says("`some.permited` is no known key");
     with_entries("some: {score: [1, 2, 3]}").exits(2).says("`some.score` must be");
     space.file("p/submissions/some/a.rs", "fn");

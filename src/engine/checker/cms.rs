@@ -1,6 +1,7 @@
-//! CMS: `checker INPUT ANSWER OUTPUT`. It prints a score from 0 to 1, and its message to stderr.
+//! CMS: `checker INPUT ANSWER OUTPUT`. The first line that it prints is a score from 0 to 1, and its message
+//! goes to stderr.
 
-use super::protocol::{Convention, Paths, Reply, Response, as_arguments, finite_number};
+use super::protocol::{Convention, MESSAGE_LINES, Paths, Reply, Response, as_arguments, finite_number};
 use crate::build::Program;
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
@@ -25,7 +26,8 @@ fn read(reply: &Reply) -> Result<Response, CheckerFault> {
         return Err(reply.failure());
     }
     let stderr = String::from_utf8_lossy(&reply.outcome.stderr);
-    let mut message = reply.excerpt(&stderr);
+    // The first line is the message proper.
+    let mut message = first_lines(&reply.outcome.stderr, MESSAGE_LINES);
     if stderr.starts_with(TESTLIB_FAILURE) && reply.program.is_built_on_testlib() {
         return Err(CheckerFault::GaveUp(message));
     }
@@ -33,11 +35,11 @@ fn read(reply: &Reply) -> Result<Response, CheckerFault> {
         message = message.replace(code, text);
     }
 
-    let first_line = first_lines(reply.stdout, 1);
-    match finite_number(&first_line) {
+    let first_line = reply.stdout.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    match finite_number(&String::from_utf8_lossy(first_line)) {
         Some(0.0) => Ok(Response { accepted: false, message, award: None }),
         Some(score) => Ok(Response { accepted: true, message, award: Some(Award::Number(score)) }),
-        None if first_line.trim().is_empty() => Err(CheckerFault::NoScoreOnStdout),
-        None => Err(CheckerFault::ScoreIsNoNumber(first_line)),
+        None if reply.stdout.trim_ascii().is_empty() => Err(CheckerFault::NoScoreOnStdout),
+        None => Err(CheckerFault::ScoreIsNoNumber(first_lines(first_line, 1))),
     }
 }

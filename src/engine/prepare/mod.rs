@@ -53,6 +53,9 @@ pub fn one<'a>(session: &'a Session, choice: Choice, events: &Events) -> Result<
 
 fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Result<Prepared<'a>> {
     session.cancel().check()?;
+    if let Some(cause) = &choice.problem.missing_tests {
+        bail!("{cause}");
+    }
     check_objective(&choice.problem)?;
     warn_of_inherited_limits(&choice.problem, events);
     if let Some(whole) = choice.problem.timed_as.take()

@@ -19,6 +19,8 @@ use crate::walk;
 /// Beside those of the package's kind of scoring.
 const KNOWN_KEYS: &str = "input_validator_flags output_validator_flags input_validator_args \
     output_validator_args args full_feedback hint description input_visualizer_args output_visualizer_args";
+/// Those of them that verdicts depend on.
+const JUDGING_KEYS: [&str; 3] = ["output_validator_flags", "output_validator_args", "args"];
 const LEGACY_TEST_KEYS: &str = "accept_score reject_score";
 
 struct DataReader<'a> {
@@ -69,7 +71,7 @@ impl DataReader<'_> {
 
     fn read_settings(&mut self, path: &Path, scoring_keys: &str) -> Result<Yaml> {
         let file = Yaml::read(path, &self.package.constants)?;
-        self.problem.warnings.extend(file.unknown_keys(&format!("{KNOWN_KEYS} {scoring_keys}")));
+        self.problem.warnings.extend(file.unknown_keys(&format!("{KNOWN_KEYS} {scoring_keys}"))?);
         Ok(file)
     }
 
@@ -116,10 +118,7 @@ impl DataReader<'_> {
                 "in" => true,
                 "files" => false,
                 "ans" if !path.with_extension("in").exists() => {
-                    let (answer, input) = (shown(&path), path.with_extension("in"));
-                    self.problem
-                        .warnings
-                        .push(format!("{answer} has no {}, so it is no test", files::name(&input)));
+                    self.note_lone_answer(&path);
                     false
                 }
                 _ => path.is_dir(),
@@ -138,17 +137,30 @@ impl DataReader<'_> {
         Ok(paths)
     }
 
+    /// A sample may be only for the statement. Any other test without its input is one that was lost.
+    fn note_lone_answer(&mut self, answer: &Path) {
+        let lack = format!("{} has no {}", shown(answer), files::name(&answer.with_extension("in")));
+        if answer.starts_with(self.data.join("sample")) {
+            self.problem.warnings.push(format!("{lack}, so it is no test"));
+        } else {
+            let cause = format!("tests are missing: {lack}; restore that, or remove the answer too");
+            self.problem.missing_tests.get_or_insert(cause);
+        }
+    }
+
     fn add_test(&mut self, group: usize, test: Test, input: &Path) -> Result<()> {
         let is_one_run = !self.package.is_interactive && !self.package.is_multi_pass;
         if test.answer.is_none() && is_one_run {
             let lack = format!("{} has no {}", shown(input), files::name(&input.with_extension("ans")));
             if self.package.folder.join(generators::RECIPES).exists() {
-                bail!("{lack}; {}", generators::REMEDY);
+                bail!("{lack}; {}", generators::remedy(self.package));
             }
             if self.problem.compares_outputs() {
                 bail!(lack);
             }
-            self.problem.warnings.push(format!("{lack}, so the output validator gets an empty one"));
+            let cause =
+                format!("{lack}; restore it, or make an empty one if the output validator reads none");
+            self.problem.missing_tests.get_or_insert(cause);
         }
 
         // What the statement shows in place of the answer must be right too.
@@ -192,10 +204,14 @@ impl DataReader<'_> {
                 settings = Cow::Owned(settings.with(self.read_settings(&path, scoring_keys)?));
                 options = Arc::new(settings.options(self.package, self.problem)?);
             } else if files::stem(input) != "testdata" {
-                self.problem.warnings.push(format!(
-                    "{} has no effect in a legacy package; put its keys in testdata.yaml",
-                    shown(&path)
-                ));
+                let futile = format!("{} has no effect in a legacy package", shown(&path));
+                let file = Yaml::read(&path, &[]).unwrap_or_default();
+                if JUDGING_KEYS.iter().any(|key| file.get(key).is_set()) {
+                    bail!(
+                        "{futile}; put the test in a folder of its own, with those keys in its testdata.yaml"
+                    );
+                }
+                self.problem.warnings.push(format!("{futile}; put its keys in testdata.yaml"));
             }
         }
         if let Some(folder) = beside("files") {

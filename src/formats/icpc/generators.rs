@@ -2,22 +2,33 @@
 
 use anyhow::{Result, bail};
 
+use super::package::Package;
 use super::yaml::Yaml;
 use crate::files::shown;
 use crate::model::Problem;
 
 pub const RECIPES: &str = "generators/generators.yaml";
-pub const REMEDY: &str = "run `bt generate`, of BAPCtools, in the package's folder";
 /// A table with one of these gives a test its input.
 const INPUT_KEYS: [&str; 4] = ["generate", "copy", "in", "input"];
 
+/// How to make the tests. BAPCtools reads only the newest version of the format.
+pub fn remedy(package: &Package) -> &'static str {
+    if package.is_newest {
+        "run `bt generate`, of BAPCtools, in the package's folder"
+    } else {
+        "run `bt upgrade` and then `bt generate`, of BAPCtools, in a copy of the package"
+    }
+}
+
 /// Samples are not counted, as a recipe for one may give only what the statement shows.
-pub fn look_for_unmade_tests(problem: &mut Problem) -> Result<()> {
+pub fn look_for_unmade_tests(package: &Package, problem: &mut Problem) -> Result<()> {
     let path = problem.folder.join(RECIPES);
     let listed = match Yaml::read(&path, &[]) {
         Ok(recipes) => count_secret_tests(&recipes),
         Err(error) => {
-            problem.warnings.push(format!("cannot tell whether all tests have been generated: {error}"));
+            problem.missing_tests = Some(format!(
+                "cannot tell whether all tests have been generated; mend {RECIPES}, or rename it to judge the tests that are there\n{error}"
+            ));
             0
         }
     };
@@ -25,13 +36,14 @@ pub fn look_for_unmade_tests(problem: &mut Problem) -> Result<()> {
     let present = problem.tests.iter().filter(|test| !test.is_sample).count() as u64;
     if listed > present {
         let missing = format!(
-            "tests are missing: data/secret has {present} of the {listed} in {}; {REMEDY}",
-            shown(&path)
+            "tests are missing: data/secret has {present} of the {listed} in {}; {}",
+            shown(&path),
+            remedy(package)
         );
         if present == 0 {
             bail!("{missing}, or rename that file to judge the samples alone");
         }
-        problem.warnings.push(missing);
+        problem.missing_tests = Some(format!("{missing}, or rename that file to judge those alone"));
     } else if present == 0 && !problem.tests.is_empty() {
         problem.warnings.push("data/secret has no tests, so only the samples are judged".into());
     }

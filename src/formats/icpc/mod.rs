@@ -7,6 +7,7 @@ mod legacy_scoring;
 mod limits;
 mod modern_scoring;
 mod package;
+mod slips;
 mod submissions;
 mod test_settings;
 mod yaml;
@@ -45,7 +46,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
 
     read_description(&yaml, &mut problem)?;
     problem.description.constants = package.constants.clone();
-    warn_of_unsupported(&yaml, &mut problem);
+    warn_of_unsupported(&yaml, &mut problem)?;
     let languages = &surroundings.settings.languages;
     read_task(&yaml, &package, languages, &mut problem)?;
 
@@ -59,7 +60,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
 
     limits::read(&yaml.get("limits"), &package, &mut problem)?;
     data::read(&package, scorer, &mut problem)?;
-    generators::look_for_unmade_tests(&mut problem)?;
+    generators::look_for_unmade_tests(&package, &mut problem)?;
     submissions::read(location, &package, &mut problem)?;
     Ok(problem)
 }
@@ -95,12 +96,13 @@ fn best_statement(folder: &Path) -> Result<Option<PathBuf>> {
     }))
 }
 
-fn warn_of_unsupported(yaml: &Yaml, problem: &mut Problem) {
-    problem.warnings.extend(yaml.unknown_keys(KNOWN_KEYS));
-    problem.warnings.extend(yaml.get("limits").unknown_keys(limits::KNOWN_KEYS));
+fn warn_of_unsupported(yaml: &Yaml, problem: &mut Problem) -> Result<()> {
+    problem.warnings.extend(yaml.unknown_keys(KNOWN_KEYS)?);
+    problem.warnings.extend(yaml.get("limits").unknown_keys(limits::KNOWN_KEYS)?);
     if problem.folder.join("static_validator").exists() {
         problem.warnings.push("static_validator/ is not supported, and is not run".into());
     }
+    Ok(())
 }
 
 /// The format's output validators are our checkers, or our interactor.

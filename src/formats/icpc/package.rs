@@ -26,8 +26,8 @@ pub struct Package {
     pub folder: PathBuf,
     /// 2023-07-draft or later.
     pub is_modern: bool,
-    /// Since 2025-09, a file whose name the format does not allow is no part of the package.
-    ignores_odd_names: bool,
+    /// 2025-09, where a file whose name the format does not allow is no part of the package.
+    pub is_newest: bool,
     pub is_interactive: bool,
     pub is_multi_pass: bool,
     pub has_custom_validation: bool,
@@ -65,7 +65,7 @@ impl Package {
         Ok(Self {
             folder: folder.into(),
             is_modern,
-            ignores_odd_names: version.as_deref() == Some("2025-09"),
+            is_newest: version.as_deref() == Some("2025-09"),
             is_interactive: is("interactive"),
             is_multi_pass: is("multi-pass"),
             has_custom_validation: is("custom"),
@@ -119,7 +119,7 @@ impl Package {
     pub fn ignores(&self, path: &Path, warnings: &mut Vec<String>) -> bool {
         let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
         // The format's own table of languages has `.c++`.
-        let is_ignored = self.ignores_odd_names && !files::stem(path).chars().all(is_allowed);
+        let is_ignored = self.is_newest && !files::stem(path).chars().all(is_allowed);
         if is_ignored {
             warnings.push(format!(
                 "{} is ignored, as the format demands; rename it with only a-z, A-Z, 0-9, `_`, `.` and `-`",

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
 
+use super::slips;
 use crate::encoding;
 use crate::files::{self, shown};
 use crate::units::MIB;
@@ -88,15 +89,20 @@ impl Yaml {
         items.iter().enumerate().map(|(index, item)| self.child(&index.to_string(), Some(item))).collect()
     }
 
-    /// A warning for each key that is not among the words of `known`.
-    pub fn unknown_keys(&self, known: &str) -> Vec<String> {
+    /// A warning for each key that is not among the words of `known`. It is an error if verdicts could
+    /// depend on such a key.
+    pub fn unknown_keys(&self, known: &str) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (key, value) in self.entries() {
-            if !known.split_whitespace().any(|known| known == key) {
-                warnings.push(value.error("is not supported, and has no effect").to_string());
+            if known.split_whitespace().any(|known| known == key) {
+                continue;
             }
+            if let Some(objection) = slips::objection_to_key(&key, known).filter(|_| value.is_set()) {
+                return Err(value.error(objection));
+            }
+            warnings.push(value.error("is not supported, and has no effect").to_string());
         }
-        warnings
+        Ok(warnings)
     }
 
     /// Any single value, as text.

@@ -1,22 +1,20 @@
 //! A task's own folder, whose tests are yet to be generated.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::gen_data::{self, TestLine};
-use super::{PROBLEM_FILE, TaskType, find_program, labels, read_json};
-use crate::cache::{Cache, Key, Shelf};
+use super::{PROBLEM_FILE, TaskType, UserIo, find_program, labels, read_json, scripts, test_data};
 use crate::files::{self, shown};
-use crate::formats::graders;
 use crate::formats::reader::{Location, Surroundings, inside_package};
-use crate::model::task::Task;
-use crate::model::{Problem, Recipe, Test, Validator, ValidatorRuns};
+use crate::formats::{graders, programs};
+use crate::model::task::{Pipes, Task};
+use crate::model::{Problem, Test, Validator, ValidatorRuns};
 use crate::walk;
+
+const SOLUTIONS_FILE: &str = "solutions.json";
 
 #[derive(Deserialize)]
 struct ProblemJson {
@@ -31,6 +29,7 @@ struct ProblemJson {
     has_checker: Option<bool>,
     has_manager: Option<bool>,
     num_processes: Option<usize>,
+    user_io: Option<UserIo>,
 }
 
 #[derive(Deserialize)]
@@ -68,28 +67,45 @@ pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem>
         .statement
         .extend(Some(folder.join("statement/index.md")).filter(|path| path.is_file()));
 
-    super::set_flags(&mut problem, cpp_standard(folder).as_deref());
+    super::set_flags(&mut problem, scripts::cpp_standard(folder).as_deref());
     read_task(&stated, &mut problem)?;
     read_subtasks(&mut problem)?;
-    read_tests(surroundings.cache, stated.task_type, &mut problem)?;
+    warn_of_missing_headers(&mut problem)?;
+
+    let path = folder.join(SOLUTIONS_FILE);
+    let labelled: BTreeMap<String, Labelled> =
+        if path.exists() { read_json(&path)? } else { BTreeMap::new() };
+    let model = labelled.iter().find(|(_, solution)| solution.verdict == labels::MODEL);
+    let model = model.map(|(name, _)| folder.join("solution").join(name));
+    test_data::read(surroundings.cache, stated.task_type, model.as_deref(), &mut problem)?;
     read_examples(&mut problem)?;
-    read_solutions(location, &mut problem)?;
+    read_solutions(location, &labelled, &mut problem)?;
     Ok(problem)
 }
 
-/// Each task has its own copy of the script that compiles, and the standard has changed over the years.
-fn cpp_standard(folder: &Path) -> Option<String> {
-    let script = files::read_text(&folder.join("scripts/internal/compile_solution.sh")).ok()?;
-    let (_, rest) = script.split_once("-std=")?;
-    Some(format!("-std={}", rest.split(|c: char| !c.is_ascii_alphanumeric() && c != '+').next()?))
+/// Programs that include such a header cannot be built, but the task can be read and shown.
+fn warn_of_missing_headers(problem: &mut Problem) -> Result<()> {
+    let mut paths = Vec::new();
+    for folder in ["gen", "checker", "grader", "validator"] {
+        paths.extend(super::entries(&problem.folder.join(folder))?);
+    }
+    if let Some(link) = paths.iter().find(|path| files::extension(path) == "h" && !path.exists()) {
+        problem.warnings.push(format!(
+            "the link {} points nowhere; if it leads into a submodule, run `git submodule update --init`",
+            shown(link)
+        ));
+    }
+    Ok(())
 }
 
 fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
     if stated.has_grader.unwrap_or(stated.task_type != TaskType::OutputOnly) {
         let folder = problem.folder.join("grader");
         // The manager lies beside the folders of the languages.
-        let mut paths = walk::files_below(&folder)?;
-        paths.retain(|path| files::parent(path) != folder);
+        let mut paths = Vec::new();
+        for language in super::entries(&folder)? {
+            paths.extend(walk::files_below(&language)?);
+        }
         let name = stated.grader_name.as_deref().unwrap_or("grader");
         let found = graders::among(paths, name, &stated.name, &folder.join("LANGUAGE"));
         if found.mains.is_empty() {
@@ -103,8 +119,12 @@ fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
 
     let has_manager = stated.has_manager.unwrap_or(stated.task_type == TaskType::Communication);
     problem.task = match stated.task_type {
-        _ if has_manager => super::communication(problem, "grader", stated.num_processes.unwrap_or(1), None)?,
+        _ if has_manager => communication(stated, problem)?,
         TaskType::Batch | TaskType::Communication => Task::default(),
+        TaskType::BatchAndOutput => bail!(
+            "{}: the type BatchAndOutput is supported only in an export for CMS",
+            shown(&problem.folder.join(PROBLEM_FILE))
+        ),
         TaskType::OutputOnly => Task::OutputOnly,
         TaskType::TwoSteps => Task::TwoSteps,
     };
@@ -114,6 +134,13 @@ fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
         super::add_checker(problem)?;
     }
     Ok(())
+}
+
+fn communication(stated: &ProblemJson, problem: &mut Problem) -> Result<Task> {
+    let start = scripts::start_of_process(&problem.folder);
+    problem.policies.indexes_lone_process = start.as_ref().is_none_or(|start| start.with_index);
+    let pipes = stated.user_io.map(Pipes::from).or(start.map(|start| start.pipes));
+    super::communication(problem, "grader", stated.num_processes.unwrap_or(1), pipes)
 }
 
 fn read_subtasks(problem: &mut Problem) -> Result<()> {
@@ -135,100 +162,18 @@ fn read_subtasks(problem: &mut Problem) -> Result<()> {
     for (line, runs) in validators {
         let words = shlex::split(line).unwrap_or_default();
         let Some((name, args)) = words.split_first() else { continue };
-        match find_program(problem, &folder, files::stem(Path::new(name)))? {
-            Some(source) => {
-                let validator = Validator { runs, args: args.into(), ..Validator::new(source, &[0]) };
-                problem.authoring.validators.push(validator);
-            }
-            None => problem
-                .warnings
-                .push(format!("the validator `{line}` is not run, since it is no file in validator/")),
-        }
+        // One that is missing fails by its name where inputs are validated, and is in nobody else's way.
+        let source = match find_program(problem, &folder, files::stem(Path::new(name)))? {
+            Some(source) => source,
+            None => programs::tool(&inside_package(&folder, name, &path)?, &problem.folder),
+        };
+        problem.authoring.validators.push(Validator {
+            runs,
+            args: args.into(),
+            ..Validator::new(source, &[0])
+        });
     }
     Ok(())
-}
-
-fn read_tests(cache: &Cache, task_type: TaskType, problem: &mut Problem) -> Result<()> {
-    let path = problem.folder.join("gen/data");
-    let error = |number: usize, cause: String| anyhow!("{}:{number}: {cause}", shown(&path));
-    let lines = gen_data::parse(&files::read_text(&path)?, task_type == TaskType::OutputOnly)
-        .map_err(|(number, cause)| error(number, cause))?;
-    let frame = frame(files::parent(&path))?;
-
-    let mut unused = Vec::new();
-    for line in lines {
-        let groups = line.subtasks.iter().map(|name| problem.group_called(name));
-        let groups: Vec<_> = groups
-            .collect::<Result<_, _>>()
-            .map_err(|cause| error(line.number, format!("in subtasks.json, {cause}")))?;
-        if groups.is_empty() {
-            unused.push(line.name);
-            continue;
-        }
-        let test = test_of(&line, &frame, cache, problem)
-            .map_err(|cause| error(line.number, format!("{cause:#}")))?;
-        super::add_test(problem, test, &groups);
-    }
-    if let Some(first) = unused.first() {
-        problem
-            .warnings
-            .push(format!("{} tests, such as {first}, are in no subtask, and are not run", unused.len()));
-    }
-    Ok(())
-}
-
-type Frame = Option<Arc<[Vec<u8>; 2]>>;
-
-/// What goes before and after every input.
-fn frame(folder: &Path) -> Result<Frame> {
-    let paths = ["input.header", "input.footer"].map(|name| folder.join(name));
-    if !paths.iter().any(|path| path.exists()) {
-        return Ok(None);
-    }
-    let [header, footer] =
-        paths.map(
-            |path| if path.exists() { files::read_bounded(&path, files::TEXT_LIMIT) } else { Ok(Vec::new()) },
-        );
-    Ok(Some(Arc::new([header?, footer?])))
-}
-
-fn test_of(line: &TestLine, frame: &Frame, cache: &Cache, problem: &Problem) -> Result<Test> {
-    if !files::stays_below(&line.name) {
-        bail!("`{}` cannot name a test", line.name);
-    }
-    let folder = problem.folder.join("gen");
-    let mut test = Test { name: line.name.clone(), ..Test::default() };
-    match &line.words[..] {
-        [command, file] if command == "manual" || command == "copy" => {
-            let from = if command == "manual" { folder.join("manual") } else { folder };
-            let path = files::absolute(&from.join(file))?;
-            if !path.starts_with(&problem.folder) {
-                bail!("the path \"{file}\" leaves the package");
-            }
-            test.input = Some(framed(&files::existing(&path)?, frame, cache)?);
-        }
-        [name, args @ ..] => {
-            let generator = find_program(problem, &folder, name)?
-                .or(find_program(problem, &folder, files::stem(Path::new(name)))?)
-                .with_context(|| format!("there is no generator `{name}` in gen/"))?;
-            test.recipe = Some(Recipe { frame: frame.clone(), ..Recipe::new(generator, args.into()) });
-        }
-        [] => bail!("the line names no generator"),
-    }
-    Ok(test)
-}
-
-fn framed(path: &Path, frame: &Frame, cache: &Cache) -> Result<PathBuf> {
-    const NAME: &str = "framed.in";
-    let Some([header, footer]) = frame.as_deref() else { return Ok(path.into()) };
-    let mut key = Key::default();
-    key.add(header).add(footer).add_content(path)?;
-    if let Some(folder) = cache.find(Shelf::Data, &key.name()) {
-        return Ok(folder.join(NAME));
-    }
-    let folder = cache.temp_folder()?;
-    files::create(&folder.path().join(NAME), header.chain(files::open(path)?).chain(&footer[..]))?;
-    Ok(cache.publish(folder.path(), Shelf::Data, &key.name())?.join(NAME))
 }
 
 /// The samples as contestants get them.
@@ -249,12 +194,14 @@ fn read_examples(problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-fn read_solutions(location: &Location, problem: &mut Problem) -> Result<()> {
-    let path = problem.folder.join("solutions.json");
-    let labelled: BTreeMap<String, Labelled> =
-        if path.exists() { read_json(&path)? } else { BTreeMap::new() };
+fn read_solutions(
+    location: &Location,
+    labelled: &BTreeMap<String, Labelled>,
+    problem: &mut Problem,
+) -> Result<()> {
+    let path = problem.folder.join(SOLUTIONS_FILE);
     let folder = problem.folder.join("solution");
-    for (name, Labelled { verdict, except }) in &labelled {
+    for (name, Labelled { verdict, except }) in labelled {
         labels::add_solution(problem, location, &inside_package(&folder, name, &path)?, verdict, except);
     }
     for file in walk::children(&folder)? {

@@ -13,7 +13,7 @@ use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Solution};
 use crate::text::did_you_mean;
 
-const MODEL: &str = "model_solution";
+pub const MODEL: &str = "model_solution";
 /// TPS cannot tell MLE from RE.
 const LABELS: [(&str, Verdicts); 10] = [
     (MODEL, Verdicts::AC),

@@ -4,6 +4,9 @@ mod export;
 mod folder;
 mod gen_data;
 mod labels;
+mod parameters;
+mod scripts;
+mod test_data;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,14 +18,13 @@ use serde::de::DeserializeOwned;
 use super::reader::{Format, Kind, Location};
 use super::{graders, programs};
 use crate::compare::{Comparison, Spacing};
-use crate::files::{self, shown};
+use crate::files::{self, OnPath, shown};
 use crate::model::groups::{Aggregate, Group, ROOT};
 use crate::model::policies::Policies;
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::task::{Checker, Communication, Pipes, Protocol, Task};
 use crate::model::{Problem, Source, Test, TestOptions};
 use crate::units::{duration_from_seconds, parse_size};
-use crate::walk;
 
 pub const FOLDER: Format = Format {
     kind: Kind::Package,
@@ -30,22 +32,42 @@ pub const FOLDER: Format = Format {
     read: folder::read,
     solutions_folder: "solution",
 };
-pub const EXPORT: Format = Format {
-    kind: Kind::Package,
-    is_at: |folder| folder.join(PROBLEM_FILE).is_file() && folder.join("subtasks").is_dir(),
-    read: export::read,
-    solutions_folder: "solutions",
-};
+pub const EXPORT: Format =
+    Format { kind: Kind::Package, is_at: export::is_at, read: export::read, solutions_folder: "solutions" };
 
 const PROBLEM_FILE: &str = "problem.json";
 const SAMPLES: &str = "samples";
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+/// CMS takes the first letter in either case.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 enum TaskType {
+    #[serde(alias = "batch")]
     Batch,
+    #[serde(alias = "batchAndOutput")]
+    BatchAndOutput,
+    #[serde(alias = "communication")]
     Communication,
+    #[serde(alias = "outputOnly")]
     OutputOnly,
+    #[serde(alias = "twoSteps")]
     TwoSteps,
+}
+
+/// CMS's words for [`Pipes`].
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum UserIo {
+    StdIo,
+    FifoIo,
+}
+
+impl From<UserIo> for Pipes {
+    fn from(io: UserIo) -> Self {
+        match io {
+            UserIo::StdIo => Self::Stdio,
+            UserIo::FifoIo => Self::Named,
+        }
+    }
 }
 
 fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
@@ -71,11 +93,25 @@ fn set_flags(problem: &mut Problem, standard: Option<&str>) {
     problem.provided.flags = vec![("c", eval), ("cc", of_cpp.clone()), ("cpp", of_cpp)];
 }
 
+/// Unlike a walk, this takes dead links too: tasks link their Makefiles to a submodule that few clones have.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let mut paths = Vec::new();
+    for entry in std::fs::read_dir(folder).on("read", folder)? {
+        paths.push(entry.on("read", folder)?.path());
+    }
+    paths.retain(|path| !files::is_litter(files::name(path)));
+    paths.sort();
+    Ok(paths)
+}
+
 /// The source called `stem` in a folder, which may hold what was built from it too.
 fn find_program(problem: &Problem, folder: &Path, stem: &str) -> Result<Option<Source>> {
     const BUILT: [&str; 6] = ["", "exe", "o", "h", "class", "out"];
     let is_source = |path: &PathBuf| files::stem(path) == stem && !BUILT.contains(&files::extension(path));
-    let Some(path) = walk::children(folder)?.into_iter().find(is_source) else { return Ok(None) };
+    let Some(path) = entries(folder)?.into_iter().find(is_source) else { return Ok(None) };
     let mut source = programs::tool(&path, &problem.folder);
     let flags = problem.provided.added_to(source.clone()).flags;
     source.flags = flags.into_iter().filter(|flag| flag.starts_with("-std=")).collect();
@@ -123,13 +159,25 @@ fn add_subtask(problem: &mut Problem, name: &str, points: f64) -> Result<usize> 
     Ok(problem.add_group(Some(ROOT), group))
 }
 
-/// With the files that `tests/` has for it. It counts for all of `subtasks`, of which there is at least one.
-fn add_test(problem: &mut Problem, mut test: Test, subtasks: &[usize]) {
-    let on_disk =
-        |ending| Some(problem.folder.join(format!("tests/{}.{ending}", test.name))).filter(|it| it.is_file());
-    if let Some(input) = on_disk("in") {
-        (test.input, test.answer) = (Some(input), on_disk("out"));
+/// A subtask with no test could neither be earned nor lost.
+fn refuse_empty_subtasks(problem: &Problem, listed_in: &Path) -> Result<()> {
+    match problem.groups.iter().find(|group| group.included_worth > 0.0 && group.members.is_empty()) {
+        Some(group) => bail!(
+            "{}: the subtask {} has points but no test; give it one, or remove it",
+            shown(listed_in),
+            group.name
+        ),
+        None => Ok(()),
     }
+}
+
+/// The file that `tests/` has for a test, if any.
+fn on_disk(problem: &Problem, test: &str, ending: &str) -> Option<PathBuf> {
+    Some(problem.folder.join(format!("tests/{test}.{ending}"))).filter(|path| path.is_file())
+}
+
+/// It counts for all of `subtasks`, of which there is at least one.
+fn add_test(problem: &mut Problem, mut test: Test, subtasks: &[usize]) {
     // The inputs of a grader hold secrets by which it tells that no solution has tampered with them.
     let is_public = problem.provided.graders.is_none() && problem.task.yields_answer();
     test.is_sample = is_public && subtasks.iter().any(|&group| problem.groups[group].name == SAMPLES);

@@ -121,7 +121,7 @@ fn run_process(
     // Each may have to wait for all the others.
     spec.limits.wall *= task.processes as u32;
     grant(&mut spec, [&link.from_manager, &link.to_manager], task.pipes);
-    if task.processes > 1 {
+    if task.processes > 1 || attempt.prepared.problem().policies.indexes_lone_process {
         spec.command.push(index.to_string());
     }
 

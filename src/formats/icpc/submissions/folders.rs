@@ -1,6 +1,7 @@
 //! What the name of a submission's folder says that it should get.
 
 use crate::formats::icpc::package::Package;
+use crate::formats::icpc::slips::is_slip_for;
 use crate::model::Problem;
 use crate::model::expectation::{Expectation, Rule, ScoreGoal};
 use crate::model::groups::ROOT;
@@ -10,8 +11,13 @@ use crate::model::verdict::{Verdict, Verdicts};
 /// A partial score is at least this far below the best.
 const PARTIAL_MARGIN: f64 = 1e-6;
 
+/// The folders of the format that people misspell, as in `runtime_error` or `wrong-answer`.
+const OFTEN_MISSPELT: [&str; 5] =
+    ["accepted", "partially_accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
+
 /// None if the format has no such folder.
 pub fn expectation(folder: &str, package: &Package, problem: &Problem) -> Option<Expectation> {
+    let folder = OFTEN_MISSPELT.into_iter().find(|name| is_slip_for(folder, name)).unwrap_or(folder);
     let required = match folder {
         "accepted" => Verdicts::NONE,
         "wrong_answer" | "no_output" => Verdicts::WA,

@@ -73,13 +73,14 @@ impl<'a> ExpectationBuilder<'a> {
                 continue;
             }
             if self.problem.tests.iter().any(|test| covers(&key, &test.name)) {
-                self.warnings.extend(settings.unknown_keys(KEYS_FOR_TESTS));
+                self.warnings.extend(settings.unknown_keys(KEYS_FOR_TESTS)?);
                 self.add_rule(&settings, Some(&key), None)?;
                 self.add_score_goals(&settings, Some(&key))?;
             } else if settings.entries().is_empty() {
                 return Err(settings.error("is no known key, and matches no test"));
             } else {
-                self.warnings.push(settings.error("matches no test, and has no effect").to_string());
+                return Err(settings
+                    .error("matches no test, so nothing would be held to it; correct it or remove it"));
             }
         }
         Ok(())
