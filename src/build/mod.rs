@@ -154,6 +154,9 @@ impl Builder {
         if (package_has_pypy || language::site_has_only_pypy(source, &language)) && self.has_pypy() {
             language = languages.named("pypy").cloned().map_err(BuildError::unavailable)?;
         }
+        if let Some(site) = source.rules.site {
+            language = site.facts().adapt(language);
+        }
         Ok(language::with_python_extensions(language, languages))
     }
 

@@ -73,7 +73,8 @@ impl Layout {
         search_path: Option<&[(String, String)]>,
         memory: u64,
     ) -> Vec<(String, String)> {
-        let mut env = vec![("ONLINE_JUDGE".into(), "1".into()), ("RUST_BACKTRACE".into(), "0".into())];
+        let mut env = vec![("RUST_BACKTRACE".into(), "0".into())];
+        env.extend((!language.hides_online_judge).then(|| ("ONLINE_JUDGE".into(), "1".into())));
         if let Some(variables) = search_path {
             env.extend_from_slice(variables);
             env.push(("LANG".into(), "C.UTF-8".into()));

@@ -63,6 +63,8 @@ pub struct Language {
     pub flags_at: Option<usize>,
     /// The compile command is ours, so flags that only add speed are known to fit it.
     pub stock_compile: bool,
+    /// Its site does not define `ONLINE_JUDGE`, so neither do we.
+    pub hides_online_judge: bool,
     pub flags: Vec<String>,
     /// Added for the checked build; empty if the language has none.
     pub debug_flags: Vec<String>,

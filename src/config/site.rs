@@ -1,12 +1,16 @@
 //! What each site builds a solution with, from `sites.toml`.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
+use super::language::Language;
 use super::values::{Edition, Size, Standard};
 use crate::model::site::Site;
+
+/// The name by which a solution tells that it is being judged.
+pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +25,9 @@ pub struct SiteFacts {
     /// It has no other Python than PyPy.
     #[serde(default)]
     pub pypy: bool,
+    /// It does not define [`ONLINE_JUDGE`], in any language.
+    #[serde(default)]
+    pub lacks_online_judge: bool,
 }
 
 #[derive(Debug, Deserialize)]
@@ -70,6 +77,21 @@ impl Site {
 }
 
 impl SiteFacts {
+    /// The language with only the names that the site defines. A `compile` of the user's stays as it is.
+    pub fn adapt(&self, mut language: Arc<Language>) -> Arc<Language> {
+        if self.lacks_online_judge && language.stock_compile {
+            let language = Arc::make_mut(&mut language);
+            let words_before = language.compile.len();
+            for words in [&mut language.compile, &mut language.run] {
+                words.retain(|word| !word.contains(ONLINE_JUDGE));
+            }
+            // In the built-in commands the name comes before the flags.
+            language.flags_at = language.flags_at.map(|at| at - (words_before - language.compile.len()));
+            language.hides_online_judge = true;
+        }
+        language
+    }
+
     pub fn of_c_language(&self, language_name: &str) -> Option<&CFacts> {
         match language_name {
             "c" => Some(&self.c),

@@ -35,7 +35,9 @@ impl Site {
     fn domains(self) -> &'static [&'static str] {
         match self {
             Self::AtCoder => &["atcoder.jp"],
-            Self::Codeforces => &["codeforces.com", "codeforces.ru"],
+            Self::Codeforces => {
+                &["codeforces.com", "codeforces.ru", "codeforces.net", "codeforces.ml", "codeforc.es"]
+            }
             Self::Kattis => &["kattis.com"],
         }
     }

@@ -31,6 +31,7 @@ impl Builder {
         let is_hand_in = self.untrusted && !source.is_tool;
         let checked = profile.has_checks();
         let mut flags = defines::cfg_flags(source, true);
+        flags.extend((!language.hides_online_judge).then(|| "--cfg=ONLINE_JUDGE".into()));
         flags.extend(platform::stack_flags(&rustc, CompilerFamily::Rustc, source.rules.stack, &self.cache));
         // Only the binary gets line tables, so that the crates need not be built again.
         if profile == Profile::Sampled {
@@ -51,7 +52,7 @@ impl Builder {
             None => {
                 let work = self.cache.work_folder(&target_key.name())?;
                 let binary_flag = binary_flag(&source.path, package)?;
-                let mut args = vec![&binary_flag, "--", "--cfg=ONLINE_JUDGE", "-Aunexpected_cfgs"];
+                let mut args = vec![&binary_flag, "--", "-Aunexpected_cfgs"];
                 args.extend(flags.iter().map(String::as_str));
                 let mut build = |more_args: &[&str]| {
                     let cargo = CargoInvocation {

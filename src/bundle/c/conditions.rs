@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::lines::{Directive, first_word};
 
-/// The judge and the sites define it.
-const ALWAYS_DEFINED: &str = "ONLINE_JUDGE";
+/// The judge and most sites define it.
+const USUALLY_DEFINED: &str = "ONLINE_JUDGE";
 /// Names that start with `_` are the compiler's, but for these.
 const OWN_DESPITE_UNDERSCORE: [&str; 2] = ["_DEBUG", "_LOCAL"];
 
@@ -89,7 +89,7 @@ impl Conditions {
     }
 
     fn is_defined(&self, name: &str) -> Option<bool> {
-        if name == ALWAYS_DEFINED {
+        if name == USUALLY_DEFINED && self.defined.contains(name) {
             return (!self.undefined.contains(name)).then_some(true);
         }
         let is_compilers = name.starts_with('_') && !OWN_DESPITE_UNDERSCORE.contains(&name);

@@ -1,8 +1,10 @@
 //! AtCoder's heuristic contests: `vis INPUT OUTPUT` prints `Score = N` to stdout, and `tester` to stderr.
-//! A score of 0 means that the output is invalid, also where lower is better.
+//! A score of 0 means that the output is invalid, also where lower is better. Some older tools print no score
+//! for such an output, but only a message, or they panic as they parse it.
 
 use super::protocol::{Convention, Paths, Reply, Response, finite_number};
 use crate::build::Program;
+use crate::files;
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
 
@@ -12,6 +14,12 @@ pub const TESTER: Convention = Convention { read: read_tester, ..VIS };
 
 /// What a tester says, with exit code 1 and no score, if the solution's output ends too soon.
 const CUT_SHORT: &str = "terminated unexpectedly";
+/// What stands before the `=` on the line with the score.
+const SCORE_NAMES: [&str; 2] = ["Score", "Total Cost"];
+/// The exit code of a Rust program that has panicked.
+const PANICKED: i32 = 101;
+/// A panic shows an error of the system in this form.
+const SYSTEM_ERROR: &str = "Os { code";
 
 fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
     [paths.input, paths.output].map(|path| path.display().to_string()).into()
@@ -19,24 +27,51 @@ fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
 
 fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
     let stdout = String::from_utf8_lossy(reply.stdout);
-    if reply.exit_code()? != 0 {
-        // It would say that there is no such file.
-        if str::from_utf8(&(reply.solution_output)()).is_err_and(|error| error.error_len().is_some()) {
-            return Ok(rejection("the output is not UTF-8".into()));
-        }
-        return Err(reply.failure());
-    }
     // The oldest print only the number.
-    response(reply, score_in(&stdout).or(finite_number(&stdout)))
+    let score = score_in(&stdout).or(finite_number(&stdout));
+    match reply.exit_code()? {
+        0 => response(reply, score),
+        // It would say that there is no such file.
+        _ if str::from_utf8(&(reply.solution_output)()).is_err_and(|error| error.error_len().is_some()) => {
+            Ok(rejection("the output is not UTF-8".into()))
+        }
+        PANICKED if score.is_none() => after_panic(reply),
+        _ => Err(reply.failure()),
+    }
 }
 
 fn read_tester(reply: &Reply) -> Result<Response, CheckerFault> {
     let stderr = String::from_utf8_lossy(&reply.outcome.stderr);
     match (reply.exit_code()?, score_in(&stderr)) {
+        (0, None) if is_complaint(&stderr) && can_print_a_score(reply.program) => {
+            Ok(rejection(reply.last_words()))
+        }
         (_, score @ Some(0.0)) | (0, score) => response(reply, score),
         (1, None) if stderr.contains(CUT_SHORT) => Ok(rejection(reply.last_words())),
+        (PANICKED, None) => after_panic(reply),
         _ => Err(reply.failure()),
     }
+}
+
+/// A tool that was called in the wrong way also ends with a message and the exit code 0.
+fn is_complaint(words: &str) -> bool {
+    !words.trim().is_empty() && !words.trim_start().starts_with("Usage")
+}
+
+/// If it has other words for its score, the lack of ours says nothing of the output.
+fn can_print_a_score(tool: &Program) -> bool {
+    let mut texts = tool.sources.iter().flat_map(|(_, path)| files::read_text(path));
+    texts.any(|text| SCORE_NAMES.iter().any(|name| text.contains(&format!("\"{name} = "))))
+}
+
+/// The contest's own inputs make no tool panic, so the output is the cause, unless the system was.
+fn after_panic(reply: &Reply) -> Result<Response, CheckerFault> {
+    let words = reply.words();
+    if words.contains(SYSTEM_ERROR) {
+        return Err(reply.failure());
+    }
+    let reasons: Vec<_> = words.lines().filter(|line| !line.contains("RUST_BACKTRACE")).collect();
+    Ok(rejection(format!("it panicked on this output:\n{}", reply.excerpt(reasons.join("\n").trim()))))
 }
 
 fn rejection(message: String) -> Response {
@@ -59,7 +94,8 @@ fn response(reply: &Reply, score: Option<f64>) -> Result<Response, CheckerFault>
 }
 
 fn score_on(line: &str) -> Option<f64> {
-    finite_number(line.trim_start().strip_prefix("Score")?.trim_start().strip_prefix('=')?)
+    let (name, number) = line.split_once('=')?;
+    finite_number(number).filter(|_| SCORE_NAMES.contains(&name.trim()))
 }
 
 /// The last, since a message before it may quote the output. A rejection stands, whatever follows it.

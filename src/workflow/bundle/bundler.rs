@@ -140,7 +140,9 @@ fn c_surroundings(session: &Session, source: &Source, language: &Language) -> c:
     include_paths.retain(|folder| !folder.starts_with(SYSTEM_HEADERS));
 
     let of_site = source.rules.site.and_then(|site| site.facts().of_c_language(&language.name));
-    c::Surroundings { include_paths, macros: of_site.map(|facts| facts.macros.clone()).unwrap_or_default() }
+    let mut macros = of_site.map(|facts| facts.macros.clone()).unwrap_or_default();
+    macros.extend((!language.hides_online_judge).then(|| "ONLINE_JUDGE".into()));
+    c::Surroundings { include_paths, macros }
 }
 
 fn rust_surroundings(session: &Session, source: &Source, alone: &Alone) -> Result<rust::Surroundings> {

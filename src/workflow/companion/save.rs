@@ -126,9 +126,7 @@ fn with_plain_spaces(sample: &str) -> String {
 
 /// It is made aside and then moved, so that a problem is never half there.
 fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path, samples: &str) -> Result<()> {
-    let parent = files::parent(folder);
-    files::make_folder(parent)?;
-    let aside = tempfile::Builder::new().prefix(".judge-").tempdir_in(parent).on("create", folder)?;
+    let aside = files::StagingFolder::beside(folder)?;
 
     let draft = aside.path().join("problem");
     files::create(&draft.join(PROBLEM_FILE), settings_text.as_bytes())?;

@@ -59,9 +59,9 @@ impl<'a> Address<'a> {
         let path: Vec<_> = path.trim_end_matches('/').split('/').collect();
         match path[..] {
             ["atcoder.jp", "contests", contest, "tasks", task] => Self::AtCoder { contest, task },
-            [host, "contest" | "gym", round, "problem", letter]
-            | [host, "problemset", "problem", round, letter]
-                if host == "codeforces.com" || host.ends_with(".codeforces.com") =>
+            [_, "contest" | "gym", round, "problem", letter]
+            | [_, "problemset", "problem", round, letter]
+                if Site::of_url(url) == Some(Site::Codeforces) =>
             {
                 Self::Codeforces { round, letter }
             }
@@ -160,5 +160,19 @@ fn slug(name: &str) -> Option<String> {
         Some(slug + "-1")
     } else {
         Some(slug.trim_end_matches('-').into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mirror_of_codeforces_has_the_same_problems() {
+        for host in ["codeforces.net", "codeforces.ml", "codeforc.es", "m1.codeforces.com"] {
+            let url = format!("https://{host}/problemset/problem/7/A");
+            assert_eq!(Site::of_url(&url), Some(Site::Codeforces));
+            assert!(Address::of(&url) == Address::of("https://codeforces.com/contest/7/problem/A"), "{host}");
+        }
     }
 }
