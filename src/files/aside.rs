@@ -37,8 +37,9 @@ fn remove_abandoned(notes: &Path) {
 }
 
 fn remove_if_abandoned(note: &Path) -> io::Result<()> {
-    let file = File::open(note)?;
-    file.try_lock_shared()?;
+    let file = File::options().read(true).write(true).open(note)?;
+    // Two judges that both finished the same work would undo each other's.
+    file.try_lock()?;
     let mut folder = Vec::new();
     (&file).take(NOTE_LIMIT).read_to_end(&mut folder)?;
     let folder = PathBuf::from(String::from_utf8_lossy(&folder).as_ref());
