@@ -5,6 +5,7 @@ pub mod doc;
 pub mod export;
 pub mod html;
 mod markdown;
+mod page_file;
 mod plot;
 pub mod present;
 mod result;

@@ -4,13 +4,13 @@ use std::io::IsTerminal;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
 use super::console::{Console, Live};
 use super::export::{self, OutputFormat};
-use super::html;
 use super::result::{ExitStatus, HasPage, HasRuns, Show};
+use super::{html, page_file};
 use crate::cancel::{self, Cancelled};
 use crate::files;
 use crate::model::events::{Event, Events};
@@ -78,7 +78,7 @@ fn runs_on<R: HasRuns>(
     work: impl FnOnce(&Events) -> Result<R>,
 ) -> Result<ExitStatus> {
     if let Some(page) = &destination.page {
-        refuse_to_replace_other_files(page)?;
+        page_file::check(page)?;
     }
     let delivered = console.follow(work).and_then(|result| deliver(&result, destination, console));
     if let Err(error) = &delivered
@@ -94,7 +94,7 @@ fn runs_on<R: HasRuns>(
 fn deliver(result: &impl HasRuns, destination: &Destination, console: &mut Console) -> Result<ExitStatus> {
     result.show(console)?;
     if let Some(page) = &destination.page {
-        files::replace(page, html::render(result.report(), &result.notes())?.as_bytes())?;
+        page_file::write(page, &html::render(result.report(), &result.notes())?)?;
         console.note(&format!("wrote {}", page.display()));
     }
     export::write(destination.format, result, console)?;
@@ -135,11 +135,11 @@ pub fn with_page<R: Show + Serialize + HasPage>(
     page: Option<&Path>,
     work: impl FnOnce(&Events) -> Result<R>,
 ) -> Result<ExitStatus> {
-    page.map(refuse_to_replace_other_files).transpose()?;
+    page.map(page_file::check).transpose()?;
     plain_or_json(as_json, |events| {
         let result = work(events)?;
         if let Some(page) = page {
-            files::replace(page, result.page()?.as_bytes())?;
+            page_file::write(page, &result.page()?)?;
         }
         Ok(result)
     })
@@ -149,10 +149,10 @@ pub fn statements(
     page: &Path,
     work: impl FnOnce(&Events) -> Result<Vec<ShownProblem>>,
 ) -> Result<ExitStatus> {
-    refuse_to_replace_other_files(page)?;
+    page_file::check(page)?;
     let mut console = Console::for_people(Live::Nothing);
     let problems = console.follow(work)?;
-    files::replace(page, html::statements::render(&problems)?.as_bytes())?;
+    page_file::write(page, &html::statements::render(&problems)?)?;
     console.note(&format!("wrote {} with {}", page.display(), counted(problems.len(), "problem")));
     console.finish()?;
     Ok(ExitStatus::AsExpected)
@@ -174,16 +174,6 @@ pub fn bytes(bytes: &[u8]) -> Result<ExitStatus> {
 pub fn error(error: &anyhow::Error) -> ExitStatus {
     Console::for_people(Live::Nothing).error(&ProblemError::new("", error));
     ExitStatus::CouldNotJudge
-}
-
-/// `--html a.cpp` with the file name forgotten must not cost a solution.
-fn refuse_to_replace_other_files(page: &Path) -> Result<()> {
-    let is_page = ["html", "htm"].contains(&files::extension(page))
-        || files::read_head(page, 15).is_ok_and(|head| head.is_empty() || head == b"<!doctype html>");
-    if page.exists() && !is_page {
-        bail!("--html would replace {}, which is not a page", page.display());
-    }
-    Ok(())
 }
 
 /// The file that the shell has sent stdout to, where the system tells.
