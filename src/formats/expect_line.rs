@@ -4,34 +4,108 @@ use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Test};
 
-/// How far down a source file its `expect` line may be.
-const SEARCHED_LINES: usize = 20;
+/// What starts a comment, or a line within one, in the languages that people use.
+const COMMENT_MARKS: [&str; 9] = ["//", "#", "/*", "* ", "-- ", ";", "%", "\"\"\"", "'''"];
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+const WORD_SEPARATORS: [char; 3] = [' ', '\t', ','];
+
+/// What a line says of the verdict that its solution should get.
+#[derive(Debug, PartialEq)]
+enum Statement<'a> {
+    /// With what follows `judge: expect`.
+    Plain(&'a str),
+    /// It is no `expect` line, but was surely meant as one for these verdicts.
+    Slip(&'a str),
+}
 
 /// What a source expects. An error comes with its line number.
 pub fn read(source: &str, problem: &Problem) -> Result<Expectation, (usize, String)> {
-    let mut found = None;
-    for (number, line) in (1..).zip(source.lines().take(SEARCHED_LINES)) {
-        let Some(words) = stated_words(line) else { continue };
-        if found.is_some() {
-            return Err((number, "a solution has one `expect` line".into()));
+    let (mut found, mut slip) = (None, None);
+    for (number, line) in (1..).zip(source.lines()) {
+        match statement_in(line) {
+            Some(Statement::Plain(_)) if found.is_some() => {
+                return Err((number, "a solution has one `expect` line".into()));
+            }
+            Some(Statement::Plain(words)) => found = Some((number, words)),
+            Some(Statement::Slip(words)) => slip = slip.or(Some((number, words))),
+            None => {}
         }
-        found = Some((number, words));
     }
-    match found {
-        Some((number, words)) => parse(words, problem).map_err(|cause| (number, cause)),
-        None => Ok(Expectation::default()),
+    match (found, slip) {
+        (Some((number, words)), _) => parse(words, problem).map_err(|cause| (number, cause)),
+        (None, Some((number, words))) => Err((
+            number,
+            format!("this comment looks like an expectation; write `judge: expect {words}`, or reword it"),
+        )),
+        (None, None) => Ok(Expectation::default()),
     }
 }
 
-/// What follows `judge: expect`, if that stands in a comment.
-fn stated_words(line: &str) -> Option<&str> {
-    let (before, after) = line.split_once("judge:")?;
-    if before.contains(|c: char| c.is_alphanumeric() || "\"'`".contains(c)) {
-        return None;
+fn statement_in(line: &str) -> Option<Statement<'_>> {
+    let comment = comment_in(line);
+    let text = comment.unwrap_or(line.trim()).split("*/").next()?.trim_end_matches(QUOTES);
+    let (first, rest) = next_word(text);
+    let (second, after_second) = next_word(rest);
+
+    let is_expect = ["expect", "expects", "expected"].iter().any(|word| second.eq_ignore_ascii_case(word));
+    if first.eq_ignore_ascii_case("judge") && is_expect {
+        let words = without_lead_in(after_second);
+        let has_colon = rest.trim_start().starts_with(':');
+        let is_meant = match comment {
+            Some(_) => has_colon || is_verdicts(words),
+            // A line within a block comment may have no mark.
+            None => has_colon && !text.split(first).next()?.contains(QUOTES),
+        };
+        return is_meant.then_some(Statement::Plain(words));
     }
-    let words = after.trim_start().strip_prefix("expect")?;
-    let words = words.strip_prefix("ed ").or(words.strip_prefix("s ")).unwrap_or(words);
-    Some(words.split("*/").next()?.trim())
+    comment?;
+
+    let is_near = |word: &str, meant: &str| {
+        word.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(&word.to_lowercase(), meant) <= 1
+    };
+    let is_like_expect =
+        |word| ["expect", "expected", "expectation"].iter().any(|meant| is_near(word, meant));
+    let words = if is_near(first, "judge") && is_like_expect(second) {
+        without_lead_in(after_second)
+    } else if is_near(first, "judge") || is_like_expect(first) {
+        without_lead_in(rest)
+    } else {
+        return None;
+    };
+    // Every solution expects AC anyway.
+    (is_verdicts(words) && !words.eq_ignore_ascii_case("AC")).then_some(Statement::Slip(words))
+}
+
+/// The whole line, or what follows its code. After a quote, a mark could stand in a string.
+fn comment_in(line: &str) -> Option<&str> {
+    let line = line.trim();
+    if COMMENT_MARKS.iter().any(|mark| line.starts_with(mark)) {
+        return Some(line);
+    }
+    let start = ["//", "#", "/*"].iter().filter_map(|mark| line.find(mark)).min()?;
+    (!line[..start].contains(QUOTES)).then(|| &line[start..])
+}
+
+/// The first run of letters and digits, and all that follows it.
+fn next_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    text.split_at(text.find(|c: char| !c.is_alphanumeric()).unwrap_or(text.len()))
+}
+
+fn without_lead_in(words: &str) -> &str {
+    words.trim_start_matches([':', '=', ' ', '\t']).trim_end()
+}
+
+/// Whether it is nothing but verdicts, perhaps by group and with a remark in brackets, and so no prose.
+fn is_verdicts(words: &str) -> bool {
+    let words = tightened(words.split('(').next().unwrap_or_default());
+    let mut words = words.split(WORD_SEPARATORS).filter(|word| !word.is_empty()).peekable();
+    words.peek().is_some()
+        && words.all(|word| parse_verdicts(word.rsplit('=').next().unwrap_or(word)).is_ok())
+}
+
+fn tightened(words: &str) -> String {
+    without_spaces_around(&without_spaces_around(words, "|"), "=")
 }
 
 fn without_spaces_around(text: &str, sign: &str) -> String {
@@ -39,12 +113,12 @@ fn without_spaces_around(text: &str, sign: &str) -> String {
 }
 
 fn parse(words: &str, problem: &Problem) -> Result<Expectation, String> {
-    let words = without_spaces_around(&without_spaces_around(words, "|"), "=");
+    let words = tightened(words);
     let mut rules = Vec::new();
     let mut named = Vec::new();
     let mut label = Vec::new();
     let mut for_the_rest = None;
-    for word in words.split([' ', '\t', ',']).filter(|word| !word.is_empty()) {
+    for word in words.split(WORD_SEPARATORS).filter(|word| !word.is_empty()) {
         if let Some((name, codes)) = word.split_once('=') {
             let group = problem.group_called(name)?;
             let verdicts = parse_verdicts(codes)?;
@@ -98,4 +172,49 @@ fn parse_verdicts(codes: &str) -> Result<Verdicts, String> {
         verdicts = verdicts.or(Verdicts::of(&[verdict]));
     }
     Ok(verdicts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_expectation_is_read_in_any_case_and_in_any_comment() {
+        for line in [
+            "// judge: expect WA",
+            "# Judge: Expect WA",
+            "# judge expect WA",
+            "# judge: expected: WA",
+            "/* JUDGE : EXPECTS WA */",
+            "(* judge: expect WA",
+            "judge: expect WA",
+            "\"\"\"judge: expect WA\"\"\"",
+            "int main() { // judge: expect WA",
+        ] {
+            assert_eq!(statement_in(line), Some(Statement::Plain("WA")), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_slip_is_noticed_and_prose_and_code_are_not() {
+        for line in
+            ["# expect: WA", "// Expected WA", "// judge: WA", "# jugde: expect WA", "# judge: expcet WA"]
+        {
+            assert_eq!(statement_in(line), Some(Statement::Slip("WA")), "{line}");
+        }
+        assert_eq!(statement_in("# expect big = TLE (slow)"), Some(Statement::Slip("big = TLE (slow)")));
+        for line in [
+            "// Judge: Codeforces",
+            "// the judge expects sorted output",
+            "// judge expects sorted output",
+            "// expected TLE, but it passes",
+            "// expect AC",
+            "// expected",
+            "expected = WA",
+            "print(\"# judge: expect WA\")",
+            "\"judge: expect WA\",",
+        ] {
+            assert_eq!(statement_in(line), None, "{line}");
+        }
+    }
 }
