@@ -3,36 +3,39 @@
 With `--constraints_file PATH` it reports which bounds the input reaches, for `judge verify`.
 """
 
+import io
 import re
 import sys
 from pathlib import Path
 
-report: list[str] = []
+text = sys.stdin.buffer.read().decode(errors="replace")
+source = io.StringIO(text, newline="")
+# For each variable, at most one line for each bound, and one for neither.
+report: dict[tuple[str, bool, bool], str] = {}
 
 
-def numbers(name: str, count: int, low: int, high: int) -> list[int]:
-    """One line of exactly `count` integers, with single spaces between them."""
-    line = sys.stdin.buffer.readline().decode(errors="replace")
-    if not line.endswith("\n"):
-        sys.exit("a line is missing or has no newline")
+def number(name: str, low: int, high: int, end: str) -> int:
+    """An integer with no plus sign and no leading zeros, and then exactly the character `end`."""
+    start = source.tell()
+    stop = text.find(end, start)
+    if stop < 0:
+        sys.exit("a number or its separator is missing")
+    token = source.read(stop + 1 - start)[:-1]
 
-    tokens = line[:-1].split(" ")
-    for token in tokens:
-        if not re.fullmatch("0|-?[1-9][0-9]{0,99}", token) or not low <= int(token) <= high:
-            sys.exit(f"{name}: {token!r:.40} is not an integer from {low} to {high}")
-
-    if len(tokens) != count:
-        sys.exit(f"a line must hold {count} numbers")
-    values = [int(token) for token in tokens]
-    least, most = min(values), max(values)
-    report.append(f"{name} {name} {least == low:d} {most == high:d} {least} {most} {low} {high}\n")
-    return values
+    if not re.fullmatch("0|-?[1-9][0-9]{0,99}", token) or not low <= int(token) <= high:
+        sys.exit(f"{name}: {token!r:.40} is not an integer from {low} to {high}")
+    value = int(token)
+    key = (name, value == low, value == high)
+    if key not in report:
+        report[key] = f"{name} {name} {value == low:d} {value == high:d} {value} {value} {low} {high}\n"
+    return value
 
 
-numbers("a,b", 2, -(10**9), 10**9)
+number("a", -(10**9), 10**9, " ")
+number("b", -(10**9), 10**9, "\n")
 
-if sys.stdin.buffer.read(1):
+if source.read(1):
     sys.exit("the input goes on after its end")
 
 if sys.argv[-2:-1] == ["--constraints_file"]:
-    Path(sys.argv[-1]).write_text("".join(report))
+    Path(sys.argv[-1]).write_text("".join(report.values()))
