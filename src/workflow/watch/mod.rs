@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use notify::{RecursiveMode, Watcher};
+use notify::event::ModifyKind;
+use notify::{EventKind, RecursiveMode, Watcher};
 
 use super::history::store::Store;
 use super::run::{Foreknowledge, RunRequest, RunResult, entrant};
@@ -17,10 +18,11 @@ use crate::config::{WORKSPACE_FILE, find_workspace};
 use crate::discover::Targets;
 use crate::engine::session::{Session, SessionOptions};
 use crate::files;
+use crate::formats::{native, programs};
 use crate::model::Form;
 use crate::model::events::Events;
 use crate::model::results::Run;
-use crate::model::test_names::file_role;
+use crate::model::test_names::{TEST_FOLDERS, file_role};
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
 use history::History;
@@ -38,6 +40,8 @@ struct Interest {
     extensions: HashSet<String>,
     /// Single files, which need not exist.
     files: HashSet<PathBuf>,
+    /// The folders above all of those, with which they may go or come.
+    ways: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     round: Cancel,
 }
@@ -57,11 +61,33 @@ impl Interest {
         let is_beside = could_matter && self.folders.contains(files::parent(path));
         !is_noise && (is_beside || self.files.contains(path) || self.is_in_a_tree(path))
     }
+
+    /// Whether making, removing or renaming `path` takes or brings what is followed, or a folder of tests.
+    fn leads_on(&self, path: &Path) -> bool {
+        let is_for_tests = TEST_FOLDERS.contains(&files::name(path))
+            || TEST_FOLDERS.contains(&files::name(files::parent(path)));
+        self.ways.contains(path)
+            || (is_for_tests && self.folders.contains(files::parent(path)) && path.is_dir())
+    }
+
+    fn is_changed_by(&self, event: &notify::Event) -> bool {
+        let is_move = matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        // The judge reading a file is an event too.
+        !event.kind.is_access()
+            && event.paths.iter().any(|path| self.covers(path) || (is_move && self.leads_on(path)))
+    }
 }
 
 pub struct Watch<'a> {
     request: &'a RunRequest,
+    /// The workspace, or else the current folder. Below it, every folder on the way to a file is watched.
+    root: PathBuf,
     watcher: notify::RecommendedWatcher,
+    /// The folders that this round has asked the watcher for.
+    watched: HashSet<PathBuf>,
     interest: Arc<Mutex<Interest>>,
     changed: mpsc::Sender<()>,
     changes: mpsc::Receiver<()>,
@@ -86,28 +112,27 @@ impl<'a> Watch<'a> {
         let (shared, sender) = (interest.clone(), changed.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let interest = lock(&shared);
-            // The judge reading a file is an event too.
-            if let Ok(event) = event
-                && !event.kind.is_access()
-                && event.paths.iter().any(|path| interest.covers(path))
-            {
+            if event.is_ok_and(|event| interest.is_changed_by(&event)) {
                 interest.round.raise();
                 _ = sender.send(());
             }
         });
         let watcher = watcher.context("cannot watch files")?;
 
+        let here = files::absolute(Path::new("."))?;
+        let root = find_workspace(&here).unwrap_or(&here);
         let mut watch = Self {
             request,
+            root: root.into(),
             watcher,
+            watched: HashSet::new(),
             interest,
             changed,
             changes,
             known: Foreknowledge::default(),
             history: History::default(),
         };
-        let here = files::absolute(Path::new("."))?;
-        watch.follow_beside(&find_workspace(&here).unwrap_or(&here).join(WORKSPACE_FILE));
+        watch.follow_beside(&root.join(WORKSPACE_FILE));
         for given in request.input.iter().chain(&request.answer) {
             watch.follow(&given.path);
         }
@@ -120,11 +145,16 @@ impl<'a> Watch<'a> {
         let started = SystemTime::now();
         let cancel = Cancel::default();
         lock(&self.interest).round = cancel.clone();
+        self.watch_anew();
         let options = SessionOptions { cancel, ..request.scope.session.clone() };
         let session = Session::open(&request.scope.targets, &options, events)?;
 
-        let targets = request.targets(&session)?;
         self.follow_settings(&session);
+        let targets = request.targets(&session);
+        if !targets.as_ref().is_ok_and(|targets| targets.errors.is_empty()) {
+            self.follow_likely_tests()?;
+        }
+        let targets = targets?;
         self.follow_targets(&session, &targets);
         let ready = request.prepare(&session, targets, events);
         self.follow_consulted_files(&session, started);
@@ -187,7 +217,18 @@ impl<'a> Watch<'a> {
     }
 
     /// Folders are watched, not files, because many editors save by renaming a new file over the old.
+    /// Those above it come first, so that it is either there already or seen when it is made.
     fn watch_folder(&mut self, folder: &Path) {
+        if self.watched.contains(folder) {
+            return;
+        }
+        lock(&self.interest).ways.insert(folder.into());
+        if let Some(above) = folder.parent()
+            && (above.starts_with(&self.root) || !folder.exists())
+        {
+            self.watch_folder(above);
+        }
+        self.watched.insert(folder.into());
         let is_covered = lock(&self.interest).is_in_a_tree(folder);
         if !is_covered {
             _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
@@ -195,17 +236,46 @@ impl<'a> Watch<'a> {
     }
 
     fn follow(&mut self, path: &Path) {
-        if path.is_dir() {
-            _ = self.watcher.watch(path, RecursiveMode::Recursive);
-        } else {
+        if !path.is_dir() {
             self.follow_beside(path);
-            // Of a folder that is yet to be made, only the making of its topmost missing part is seen.
-            if let Some(missing) = path.ancestors().take_while(|part| !part.exists()).last() {
-                self.watch_folder(files::parent(missing));
-                lock(&self.interest).files.insert(missing.into());
-            }
+        } else if files::parent(path).starts_with(&self.root) {
+            self.watch_folder(files::parent(path));
         }
-        lock(&self.interest).trees.insert(path.into());
+        let is_new = lock(&self.interest).trees.insert(path.into());
+        if path.is_dir() && (self.watched.insert(path.into()) || is_new) {
+            _ = self.watcher.watch(path, RecursiveMode::Recursive);
+        }
+    }
+
+    /// A watch ends with its folder, so one that was removed and put back needs another.
+    fn watch_anew(&mut self) {
+        self.watched.clear();
+        let (trees, folders) = {
+            let interest = lock(&self.interest);
+            (BTreeSet::from_iter(interest.trees.clone()), BTreeSet::from_iter(interest.ways.clone()))
+        };
+        for tree in trees {
+            self.follow(&tree);
+        }
+        for folder in folders {
+            self.watch_folder(&folder);
+        }
+    }
+
+    /// A target that cannot be read does not say where its files are, or are to be.
+    fn follow_likely_tests(&mut self) -> Result<()> {
+        for word in self.request.scope.targets.iter().map(String::as_str).chain(["."]) {
+            let path = files::absolute(Path::new(word))?;
+            let folder = if path.is_dir() {
+                &path
+            } else {
+                programs::package_of(&path).unwrap_or(files::parent(&path))
+            };
+            let tests = native::tests_folder(folder);
+            self.follow(&tests);
+            self.follow_beside(&tests);
+        }
+        Ok(())
     }
 
     fn follow_settings(&mut self, session: &Session) {
@@ -264,12 +334,9 @@ impl<'a> Watch<'a> {
         }
         paths.retain(|path| !path.is_dir() && !path.starts_with(session.cache().root()));
 
-        let mut watched = HashSet::new();
         for path in &paths {
             let was_followed = lock(&self.interest).covers(path);
-            if watched.insert(files::parent(path)) {
-                self.watch_folder(files::parent(path));
-            }
+            self.watch_folder(files::parent(path));
             let mut interest = lock(&self.interest);
             interest.files.insert(path.clone());
 
