@@ -18,5 +18,5 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    present::plain_or_json(args.format == PlainFormat::Json, |_| browse::list(&args.targets))
+    present::plain_or_json(args.format == PlainFormat::Json, |events| browse::list(&args.targets, events))
 }

@@ -104,6 +104,10 @@ pub struct ProblemFile {
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
     pub reference: Option<Spanned<String>>,
+    /// These three name a file beside the settings, or in the folder of their round.
+    pub checker: Option<Spanned<String>>,
+    pub interactor: Option<Spanned<String>>,
+    pub validator: Option<Spanned<String>>,
     /// Set on a problem that is of no use until someone writes its interactor.
     pub interactive: Option<Spanned<bool>>,
     /// The other kinds follow from the problem's files.

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::problems::Lookup;
 use super::search::kind_of;
-use crate::files::{self, shown};
+use crate::files;
 use crate::formats::programs::{self, own_name};
 use crate::formats::suites::SuiteFiles;
 use crate::formats::{Kind, native};
@@ -25,7 +25,17 @@ pub struct TestsBeside {
 
 /// The folder in which a source's tests are looked for.
 pub fn folder_of(file: &Path) -> &Path {
-    programs::package_of(file).unwrap_or(files::parent(file))
+    programs::package_of(file).or_else(|| programs::package_of_test(file)).unwrap_or(files::parent(file))
+}
+
+/// `small.cpp` is more likely written for one group of a problem than for a problem called so.
+fn is_like_a_groups(name: &str) -> bool {
+    let word = name.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let words = [
+        "sample", "small", "medium", "large", "big", "easy", "hard", "full", "main", "subtask", "sub",
+        "group",
+    ];
+    words.contains(&word.as_str())
 }
 
 impl TestsBeside {
@@ -81,37 +91,29 @@ impl TestsBeside {
 
     /// The sources that are named for it.
     pub fn own_sources(&self, lookup: &Lookup) -> Vec<PathBuf> {
-        let mut sources = lookup.round(&self.folder).sources.clone();
-        sources.retain(|source| own_name(source) == self.name(None));
-        sources
+        lookup.round(&self.folder).sources_called(self.name(None))
     }
 
     pub fn read(&self, lookup: &Lookup, id: &str, file: Option<&Path>) -> Result<Problem> {
         let round = lookup.round(&self.folder);
         let name = self.name(file);
+        if self.is_shared() || (round.is_claimed(name) && is_like_a_groups(name)) {
+            round.check_is_unambiguous()?;
+        }
         let taken = if self.is_shared() { self.taken_by_others(lookup, file)? } else { HashSet::new() };
         let is_wanted = |relative: &str| relative.split_once('/').is_none_or(|(top, _)| !taken.contains(top));
 
         let own_sources = (!self.is_shared()).then(|| self.own_sources(lookup));
+        let among_others = round.has_problem_besides(name);
         let place = native::Place {
             folder: &self.folder,
             tests: &self.tests,
-            among_others: round.has_problem_besides(name),
+            among_others,
+            round: among_others.then(|| round.shared(&lookup.0)).transpose()?,
             suites: &self.suites,
             own_sources: own_sources.as_deref(),
         };
-        let mut problem = native::read_at(&lookup.0, id, &place, is_wanted)?;
-
-        if let (Some(claimed), Some(group)) = (round.claimed.first(), round.groups.first())
-            && self.is_shared()
-        {
-            problem.warnings.push(format!(
-                "it is judged on {}, which is named for no source, but not on {}, which is; if both are its groups, list them in problem.toml",
-                shown(group),
-                shown(claimed)
-            ));
-        }
-        Ok(problem)
+        native::read_at(&lookup.0, id, &place, is_wanted)
     }
 
     /// The subfolders of a shared `tests/` that are no groups: `tests/b/` holds the tests of b.cpp.

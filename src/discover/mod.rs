@@ -16,7 +16,7 @@ use anyhow::{Result, bail};
 
 use crate::config::{Settings, find_workspace};
 use crate::files::{self, shown};
-use crate::formats::{self, Location, Surroundings};
+use crate::formats::{self, Surroundings};
 use crate::model::results::ProblemError;
 use crate::model::{Problem, Solution};
 use crate::text::shell_word;
@@ -117,6 +117,7 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
 
     let mut sources = Vec::new();
     let mut untested = Vec::new();
+    let (mut unsolved, mut between_rounds) = (Vec::new(), Matches::new());
     let mut names_problems = false;
     for (word, is_hand_in, meaning) in meanings {
         match meaning {
@@ -132,9 +133,11 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
                     sources: Vec::new(),
                 });
             }
-            Meaning::Round(round) => {
-                sources.extend(round.tested);
-                untested.extend(round.untested);
+            Meaning::Rounds(contents) => {
+                sources.extend(contents.tested);
+                untested.extend(contents.untested);
+                unsolved.extend(contents.unsolved);
+                between_rounds.extend(contents.others);
             }
             Meaning::Sources(paths) => sources.extend(paths),
             Meaning::Nothing(cause) => {
@@ -164,9 +167,23 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
         }
     } else {
         resolver.want_homes_of(sources, tests);
+        let unsolved = unsolved.into_iter().map(Origin::Beside);
+        resolver.wanted.extend(unsolved.map(|origin| Wanted {
+            origin,
+            is_named: false,
+            sources: Vec::new(),
+        }));
     }
+    resolver.want_as(false, between_rounds);
     resolver.drop_repeats();
-    Ok(Targets { warnings: reader.warnings, ..resolver.read() })
+
+    let mut targets = Targets { warnings: reader.warnings, ..resolver.read() };
+    if targets.problems.is_empty() && targets.errors.is_empty() {
+        let place = if words.is_empty() { "this folder".into() } else { words.join(" or ") };
+        let cause = format!("there is nothing to judge in {place}: no source there has tests");
+        targets.errors.push(ProblemError::new("", cause));
+    }
+    Ok(targets)
 }
 
 /// A few are named one by one, and many in one line.
@@ -210,7 +227,10 @@ struct Resolver<'a> {
 
 impl Resolver<'_> {
     fn want(&mut self, matches: Matches) {
-        let is_named = matches.len() == 1;
+        self.want_as(matches.len() == 1, matches);
+    }
+
+    fn want_as(&mut self, is_named: bool, matches: Matches) {
         for found in matches {
             match found {
                 Ok(found) => {
@@ -308,9 +328,7 @@ impl Resolver<'_> {
         let mut targets = Targets { errors: self.errors, ..Targets::default() };
         for (wanted, id) in self.wanted.into_iter().zip(ids::unique(&claims)) {
             let read = match &wanted.origin {
-                Origin::Found(Found { location, format }) => {
-                    formats::read(format, surroundings, &Location { id: id.clone(), ..location.clone() })
-                }
+                Origin::Found(found) => self.lookup.read(found, &id),
                 Origin::Beside(tests) => tests.read(&self.lookup, &id, wanted.first_source()),
             };
             match read {

@@ -7,10 +7,11 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 
 use super::round::{Round, Rounds};
-use super::search::{Matches, kind_of, search};
+use super::search::{self, Below, Found, Matches, Reach, kind_of, search};
 use crate::config::Workspace;
 use crate::files::{self, shown};
-use crate::formats::{Kind, Surroundings, archive, programs};
+use crate::formats::{self, Kind, Location, Surroundings, archive, programs};
+use crate::model::Problem;
 use crate::model::test_names::TEST_FOLDERS;
 use crate::text::nearest;
 use crate::walk;
@@ -89,6 +90,47 @@ impl Lookup<'_> {
         search(&self.0, path, &self.id_at(path))
     }
 
+    /// Whether the workspace says what a path stands for, so that it is no round and holds none.
+    pub fn is_workspaces(&self, path: &Path) -> bool {
+        self.workspace().is_some_and(|workspace| {
+            let has_problems = || walk::children(&workspace.problems).is_ok_and(|found| !found.is_empty());
+            path.starts_with(&workspace.problems)
+                || path.starts_with(&workspace.solutions)
+                || (path == workspace.root && has_problems())
+        })
+    }
+
+    /// The flat round that a folder is, if it has a source or a problem.
+    pub fn flat_round(&self, folder: &Path) -> Option<Rc<Round>> {
+        if self.is_workspaces(folder) || kind_of(folder) == Some(Kind::Package) {
+            return None;
+        }
+        let round = self.round(folder);
+        (round.is_flat() && !(round.sources.is_empty() && round.claimed.is_empty())).then_some(round)
+    }
+
+    /// The problems and the rounds in a folder or an archive.
+    pub fn below(&self, path: &Path, reach: Reach) -> Below {
+        if self.is_workspaces(path) {
+            return Below { problems: self.by_path(path), rounds: Vec::new() };
+        }
+        let is_round = |folder: &Path| self.flat_round(folder).is_some();
+        let mut below = search::with_rounds(&self.0, path, &self.id_at(path), reach, &is_round);
+        // Among rounds, a library has a `tests/` too.
+        if !below.rounds.is_empty() {
+            below.problems.retain(|found| !found.as_ref().is_ok_and(Found::is_without_tests));
+        }
+        below
+    }
+
+    pub fn read(&self, found: &Found, id: &str) -> Result<Problem> {
+        let Found { location, format } = found;
+        if format.kind != Kind::Package && !self.is_workspaces(&location.folder) {
+            self.round(&location.folder).check_is_one_problem()?;
+        }
+        formats::read(format, &self.0, &Location { id: id.into(), ..location.clone() })
+    }
+
     fn id_at(&self, path: &Path) -> String {
         let path = if archive::is_archive(path) { &path.with_extension("") } else { path };
         let in_workspace = self.workspace().and_then(|workspace| files::relative(path, &workspace.problems));
@@ -128,10 +170,7 @@ impl Lookup<'_> {
         } else if workspace.is_some() {
             self.all()
         } else {
-            // Only one level, since searching all of a home folder would take long and surprise.
-            let mut packages = walk::children(here)?;
-            packages.retain(|path| kind_of(path) == Some(Kind::Package));
-            packages.iter().flat_map(|path| self.by_path(path)).collect()
+            Matches::new()
         };
 
         match workspace {

@@ -1,16 +1,19 @@
 //! A flat round: `a.cpp` and `b.cpp` in one folder, with their tests in `tests/a/` and `tests/b/`, or
 //! wherever another tool keeps them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use anyhow::{Result, anyhow, bail};
+
 use super::LISTED;
 use crate::config::problem_file::PROBLEM_FILE;
-use crate::files;
-use crate::formats::programs::own_name;
-use crate::formats::suites::{SuiteFiles, SuiteIndex};
+use crate::files::{self, shown};
+use crate::formats::native::RoundFolder;
+use crate::formats::programs::{self, own_name};
+use crate::formats::suites::{self, SuiteFiles, SuiteIndex};
 use crate::formats::{Surroundings, native, solutions};
 use crate::model::test_names::STRESS_GROUPS;
 use crate::text::shell_word;
@@ -30,46 +33,133 @@ impl Rounds {
 /// The sources of a folder, and the tests that lie around them.
 #[derive(Default)]
 pub struct Round {
+    folder: PathBuf,
     pub sources: Vec<PathBuf>,
+    sources_by_name: HashMap<String, Vec<PathBuf>>,
+    /// What is to be said of the files that look like sources, and are none.
+    pub warnings: Vec<String>,
     /// The subfolders of `tests/` that are named for a source file, or for one that is yet to be written.
     pub claimed: Vec<PathBuf>,
+    claimed_names: HashSet<String>,
     /// The subfolders that are not.
-    pub groups: Vec<PathBuf>,
+    groups: Vec<PathBuf>,
     has_loose_tests: bool,
     /// The folder's own problem.toml says that it is one problem.
     is_declared: bool,
     pub suites: SuiteIndex,
+    named_programs: OnceCell<HashSet<PathBuf>>,
+    /// Or why it cannot be read.
+    shared: OnceCell<Result<RoundFolder, String>>,
 }
 
 impl Round {
     fn at(surroundings: &Surroundings, folder: &Path) -> Self {
-        let sources = solutions::in_folder(surroundings, folder, &mut Vec::new()).unwrap_or_default();
-        let stems: HashSet<_> = sources.iter().map(|path| own_name(path)).collect();
-        let declared = native::declared_groups(folder);
+        let is_declared = folder.join(PROBLEM_FILE).exists();
+        let mut round = Self { folder: folder.into(), is_declared, ..Self::default() };
+        let in_tests = walk::children(&native::tests_folder(folder)).unwrap_or_default();
+        round.sources = solutions::in_folder(surroundings, folder, &mut round.warnings).unwrap_or_default();
+        if in_tests.iter().any(|path| is_solution_among_tests(path)) {
+            // The package itself is then only their library.
+            round.sources.retain(|source| source != folder);
+            round.sources.extend(in_tests.iter().filter(|path| is_solution_among_tests(path)).cloned());
+        }
+        for source in &round.sources {
+            round.sources_by_name.entry(own_name(source).into()).or_default().push(source.clone());
+        }
 
-        let mut round = Self { is_declared: folder.join(PROBLEM_FILE).exists(), ..Self::default() };
-        for path in walk::children(&native::tests_folder(folder)).unwrap_or_default() {
+        round.sort_out(in_tests);
+        round.suites = SuiteIndex::of(folder, &round.sources);
+        round
+    }
+
+    /// Tells problems from groups, among the entries of `tests/`.
+    fn sort_out(&mut self, in_tests: Vec<PathBuf>) {
+        let declared = native::declared_groups(&self.folder);
+        let is_declared = |path: &Path| declared.iter().any(|group| group == files::name(path));
+        for path in in_tests {
             let name = files::name(&path);
             if STRESS_GROUPS.contains(&name) || !path.is_dir() {
-                round.has_loose_tests = true;
-            } else if (stems.contains(name) || path.join(PROBLEM_FILE).exists())
-                && !declared.iter().any(|group| group == name)
+                self.has_loose_tests |= programs::package_of_test(&path).is_none();
+            } else if (self.sources_by_name.contains_key(name) || path.join(PROBLEM_FILE).exists())
+                && !is_declared(&path)
             {
-                round.claimed.push(path);
+                self.claimed.push(path);
             } else {
-                round.groups.push(path);
+                self.groups.push(path);
             }
         }
 
         // Beside tests/a/, tests/c/ is a problem that has not been solved yet.
-        if round.claimed.iter().any(|path| is_problem_letter(path)) {
-            round.claimed.extend(round.groups.extract_if(.., |path| {
-                is_problem_letter(path) && !declared.iter().any(|group| group == files::name(path))
-            }));
+        if self.claimed.iter().any(|path| is_problem_letter(path)) {
+            self.claimed
+                .extend(self.groups.extract_if(.., |path| is_problem_letter(path) && !is_declared(path)));
         }
-        round.suites = SuiteIndex::of(folder, &sources);
-        round.sources = sources;
-        round
+        // Beside other groups, tests/gen/ holds what gen.py has made.
+        if !self.groups.is_empty() {
+            self.groups.extend(self.claimed.extract_if(.., |path| solutions::is_helper(path)));
+        }
+        self.claimed_names = self.claimed.iter().map(|path| files::name(path).into()).collect();
+    }
+
+    pub fn sources_called(&self, name: &str) -> Vec<PathBuf> {
+        self.sources_by_name.get(name).cloned().unwrap_or_default()
+    }
+
+    /// What its problems have in common.
+    pub fn shared(&self, surroundings: &Surroundings) -> Result<&RoundFolder> {
+        let shared = self.shared.get_or_init(|| {
+            let has_role =
+                |path: &Path| self.has_named_tests(own_name(path)) || self.is_named_tool(surroundings, path);
+            let read = RoundFolder::read(&self.folder, &surroundings.settings.languages, has_role);
+            read.map_err(|error| format!("{error:#}"))
+        });
+        shared.as_ref().map_err(|cause| anyhow!(cause.clone()))
+    }
+
+    /// The first call reads every problem's settings, which few commands need.
+    pub fn is_named_tool(&self, surroundings: &Surroundings, path: &Path) -> bool {
+        self.named_programs.get_or_init(|| self.named_programs(surroundings)).contains(path)
+    }
+
+    /// The programs in its folder that some problem's settings name, or another tool's.
+    fn named_programs(&self, surroundings: &Surroundings) -> HashSet<PathBuf> {
+        let mut named = HashSet::new();
+        for folder in self.claimed.iter().chain([&self.folder]) {
+            let mut names = RoundFolder::programs_named_in(folder);
+            names.retain(|name| *folder == self.folder || !folder.join(name).exists());
+            named.extend(names.iter().map(|name| self.folder.join(name)));
+        }
+        for files in self.suites.named.values() {
+            if let Ok(suite) = suites::read(surroundings, files, &self.folder) {
+                named.extend(suite.checker.map(|checker| checker.source.path));
+                named.extend(suite.checker_reads);
+            }
+        }
+        named
+    }
+
+    /// Refuses to take all of `tests/` for one problem's, where that might mix several.
+    pub fn check_is_one_problem(&self) -> Result<()> {
+        self.check_is_unambiguous()?;
+        match self.claimed.first() {
+            Some(claimed) => bail!(
+                "{} is a round; name one of its problems, such as {}",
+                shown(&self.folder),
+                shown(claimed)
+            ),
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_is_unambiguous(&self) -> Result<()> {
+        let (Some(claimed), Some(group)) = (self.claimed.first(), self.groups.first()) else { return Ok(()) };
+        bail!(
+            "{} looks like a problem of its own, but {} like a group. If both are groups, put `[groups.{}]` into {}; if both are problems, put an empty {PROBLEM_FILE} into {1}/",
+            shown(claimed),
+            shown(group),
+            toml_edit::Key::new(files::name(claimed)),
+            shown(&self.folder.join(PROBLEM_FILE))
+        )
     }
 
     /// Whether the folder holds a problem for each source, and is not one problem with groups.
@@ -90,7 +180,11 @@ impl Round {
     }
 
     pub fn is_claimed(&self, name: &str) -> bool {
-        self.claimed.iter().any(|tests| files::name(tests) == name)
+        self.claimed_names.contains(name)
+    }
+
+    fn has_named_tests(&self, name: &str) -> bool {
+        self.is_claimed(name) || self.suites.named.contains_key(name)
     }
 
     /// Beside a problem's own tests, `in1.txt` is for trying things by hand.
@@ -130,10 +224,16 @@ impl Round {
 
     pub fn has_own_tests(&self, source: &Path) -> bool {
         let name = own_name(source);
-        self.is_claimed(name)
-            || self.suites.named.contains_key(name)
+        self.has_named_tests(name)
             || (!solutions::is_helper(source) && !self.suites_for(name, None).is_empty())
     }
+}
+
+/// A Cargo package may keep a solution as `tests/a.rs`, with its tests in `tests/a/`.
+fn is_solution_among_tests(path: &Path) -> bool {
+    programs::package_of_test(path).is_some()
+        && path.with_extension("").is_dir()
+        && files::read_text(path).is_ok_and(|text| text.contains("fn main"))
 }
 
 /// Such as `a`, `B` or `f2`.

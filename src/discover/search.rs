@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::{self, shown};
-use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of};
+use crate::formats::programs::{self, MANIFEST};
+use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of, native};
+use crate::model::dialogue;
 use crate::model::results::ProblemError;
-use crate::model::test_names::TEST_FOLDERS;
+use crate::model::test_names::{TEST_FOLDERS, file_role};
 use crate::walk;
 
 /// An archive counts as this many levels of folders, so that archives in archives soon meet the limit.
@@ -20,23 +22,74 @@ pub struct Found {
     pub format: &'static Format,
 }
 
+impl Found {
+    /// Whether it has nothing of a problem but a folder called `tests`.
+    pub fn is_without_tests(&self) -> bool {
+        let folder = &self.location.folder;
+        let is_test = |path: &PathBuf| {
+            file_role(files::name(path)).or(file_role(files::name(files::parent(path)))).is_some()
+                || files::extension(path) == dialogue::EXTENSION
+        };
+        self.format.kind == Kind::Bare
+            && !programs::has_atcoder_tools(folder)
+            && walk::files_below(&native::tests_folder(folder)).is_ok_and(|paths| !paths.iter().any(is_test))
+    }
+}
+
 pub type Matches = Vec<Result<Found, ProblemError>>;
 
 pub fn kind_of(folder: &Path) -> Option<Kind> {
     format_of(folder).map(|format| format.kind)
 }
 
+/// How far a search goes.
+#[derive(Clone, Copy)]
+pub enum Reach {
+    /// Into archives too, for a folder that the user has named.
+    Whole,
+    /// Only this many folders down.
+    Levels(usize),
+}
+
+/// What lies in and below a folder.
+#[derive(Default)]
+pub struct Below {
+    pub problems: Matches,
+    /// The folders of flat rounds.
+    pub rounds: Vec<PathBuf>,
+}
+
+impl Below {
+    pub fn folders(&self) -> impl Iterator<Item = &Path> {
+        let problems = self.problems.iter().flatten().map(|found| &found.location.folder);
+        self.rounds.iter().chain(problems).map(PathBuf::as_path)
+    }
+}
+
 /// The problem at `path`, or all below it. `id` is what `path` itself is called.
 pub fn search(surroundings: &Surroundings, path: &Path, id: &str) -> Matches {
+    with_rounds(surroundings, path, id, Reach::Whole, &|_| false).problems
+}
+
+/// A problem's folder is all its own, but a round may hold more rounds and problems.
+pub fn with_rounds(
+    surroundings: &Surroundings,
+    path: &Path,
+    id: &str,
+    reach: Reach,
+    is_round: &dyn Fn(&Path) -> bool,
+) -> Below {
     let start = Location { id: id.into(), folder: path.into(), label: surroundings.label(path) };
-    let mut search = Search { surroundings, matches: Vec::new() };
+    let mut search = Search { surroundings, reach, is_round, found: Below::default() };
     search.visit(start, 0);
-    search.matches
+    search.found
 }
 
 struct Search<'a> {
     surroundings: &'a Surroundings<'a>,
-    matches: Matches,
+    reach: Reach,
+    is_round: &'a dyn Fn(&Path) -> bool,
+    found: Below,
 }
 
 impl Search<'_> {
@@ -48,7 +101,7 @@ impl Search<'_> {
             self.visit_folder(location, depth)
         };
         if let Err(error) = visited {
-            self.matches.push(Err(ProblemError::new(&id, error)));
+            self.found.problems.push(Err(ProblemError::new(&id, error)));
         }
     }
 
@@ -67,12 +120,23 @@ impl Search<'_> {
 
     fn visit_folder(&mut self, location: Location, depth: usize) -> Result<()> {
         let folder = &location.folder;
-        if let Some(format) = format_of(folder)
+        if (self.is_round)(folder) {
+            self.found.rounds.push(folder.clone());
+            // Hand-ins may lie in it, and they bring no tests.
+            if self.surroundings.untrusted {
+                return Ok(());
+            }
+        } else if let Some(format) = format_of(folder)
             && !location.id.is_empty()
             // Some contests keep their own scripts' tests in a folder beside the problems.
             && !(depth == 0 && format.kind == Kind::Bare && holds_packages(folder))
         {
-            self.matches.push(Ok(Found { location, format }));
+            self.found.problems.push(Ok(Found { location, format }));
+            return Ok(());
+        }
+        if matches!(self.reach, Reach::Levels(levels) if depth >= levels)
+            || (depth > 0 && is_of_build_tool(folder))
+        {
             return Ok(());
         }
         if depth > walk::DEPTH_LIMIT {
@@ -89,7 +153,10 @@ impl Search<'_> {
             let id = if child.is_dir() && !is_loop && !name.starts_with('_') && !TEST_FOLDERS.contains(&name)
             {
                 name
-            } else if archive::is_archive(&child) && !child.with_extension("").is_dir() {
+            } else if matches!(self.reach, Reach::Whole)
+                && archive::is_archive(&child)
+                && !child.with_extension("").is_dir()
+            {
                 files::stem(&child)
             } else {
                 continue;
@@ -98,6 +165,14 @@ impl Search<'_> {
             self.visit(Location { id, folder: child, label }, depth + 1);
         }
         Ok(())
+    }
+}
+
+/// Such a folder is large, and holds nothing of the user's.
+fn is_of_build_tool(folder: &Path) -> bool {
+    match files::name(folder) {
+        "target" => folder.with_file_name(MANIFEST).is_file(),
+        name => name == "node_modules",
     }
 }
 

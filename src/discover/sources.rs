@@ -83,6 +83,7 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
     let kind = kind_of(folder);
     if let Some(enclosing) = lookup.enclosing_problem(folder)
         && (enclosing != folder || kind == Some(Kind::Package))
+        && lookup.flat_round(enclosing).is_none_or(|round| round.claimed.is_empty())
     {
         return Some(Home::Problem(enclosing.into()));
     }

@@ -1,5 +1,6 @@
 //! What one word of a command line stands for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -7,12 +8,11 @@ use anyhow::{Result, bail};
 use super::beside::TestsBeside;
 use super::hand_ins;
 use super::problems::Lookup;
-use super::search::{Matches, kind_of};
+use super::search::{Below, Found, Matches, Reach};
 use super::sources;
 use crate::files::{self, shown};
 use crate::formats::programs::MANIFEST;
 use crate::formats::{Kind, archive, outputs, solutions};
-use crate::walk;
 
 /// A file with one of these is no source, whatever `--lang` says.
 const DATA_EXTENSIONS: [&str; 16] = [
@@ -20,15 +20,14 @@ const DATA_EXTENSIONS: [&str; 16] = [
     "xml", "yaml",
 ];
 
-/// How far below a named folder rounds are looked for: a site, a contest, a problem.
-const ROUND_DEPTH: usize = 3;
-const NEVER_ROUNDS: [&str; 4] = ["target", "node_modules", "tests", "test"];
+/// How far down a command with no word looks for what it leaves out: a site, a contest, a problem.
+const MENTIONED_DEPTH: usize = 3;
 
 pub enum Meaning {
     Problems(Matches),
     Sources(Vec<PathBuf>),
-    /// All of a flat round, or of several.
-    Round(RoundSources),
+    /// All of a flat round, or all in a folder with some.
+    Rounds(RoundContents),
     /// One problem of a flat round.
     OfRound(TestsBeside),
     /// With the reason.
@@ -36,10 +35,14 @@ pub enum Meaning {
 }
 
 #[derive(Default)]
-pub struct RoundSources {
+pub struct RoundContents {
     pub tested: Vec<PathBuf>,
     /// Those that have no tests of their own.
     pub untested: Vec<PathBuf>,
+    /// The problems that no source is named for.
+    pub unsolved: Vec<TestsBeside>,
+    /// Problems in folders of their own, between the rounds.
+    pub others: Matches,
 }
 
 impl Meaning {
@@ -93,7 +96,7 @@ impl WordReader<'_> {
             return self.of_folder(word, &path);
         }
         if path.exists() {
-            return Ok(Meaning::of_matches(word, lookup.by_path(&path)));
+            return Ok(self.of_archive(word, &path));
         }
         Ok(self.by_name(&path).unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
     }
@@ -103,41 +106,58 @@ impl WordReader<'_> {
         if let Some(tests) = TestsBeside::around(&lookup, folder) {
             return Ok(Meaning::OfRound(tests));
         }
-        if let Some(round) = self.flat_round(folder)? {
-            return Ok(Meaning::Round(round));
-        }
-        // The root of a Cargo workspace is no program.
-        let is_only_manifest = folder.join(MANIFEST).is_file() && !folder.join("src").exists();
-        if is_only_manifest && let Some(rounds) = self.rounds_below(folder, ROUND_DEPTH)? {
-            return Ok(Meaning::Round(rounds));
+        let below = lookup.below(folder, Reach::Whole);
+        if !below.rounds.is_empty() {
+            return Ok(Meaning::Rounds(self.contents_of(folder, below)));
         }
         if sources::is_folder_of_sources(&lookup, folder) {
             return Ok(Meaning::Sources(solutions::in_folder(&lookup.0, folder, &mut self.warnings)?));
         }
-
-        let matches = lookup.by_path(folder);
-        if matches.is_empty()
-            && let Some(rounds) = self.rounds_below(folder, ROUND_DEPTH)?
-        {
-            return Ok(Meaning::Round(rounds));
+        if below.problems.is_empty() && lookup.round(folder).is_flat() {
+            return Ok(Meaning::Nothing(format!(
+                "{word} has tests but no source; put a source into it, or call it tests/ beside one"
+            )));
         }
-        Ok(Meaning::of_matches(word, matches))
+        Ok(Meaning::of_matches(word, below.problems))
     }
 
-    /// What a command with no word stands for, if that is a round or one of its problems.
+    fn of_archive(&mut self, word: &str, archive: &Path) -> Meaning {
+        let below = self.lookup.below(archive, Reach::Whole);
+        if below.rounds.is_empty() {
+            return Meaning::of_matches(word, below.problems);
+        }
+        Meaning::Rounds(self.contents_of(archive, below))
+    }
+
+    /// What a command with no word stands for, unless that is the problem or the workspace that one is in.
     pub fn around(&mut self, here: &Path) -> Result<Option<Meaning>> {
-        if let Some(tests) = TestsBeside::around(&self.lookup, here) {
+        let lookup = self.lookup;
+        if let Some(tests) = TestsBeside::around(&lookup, here) {
             return Ok(Some(Meaning::OfRound(tests)));
         }
-        if let Some(round) = self.flat_round(round_folder(here))? {
-            return Ok(Some(Meaning::Round(round)));
-        }
-        if self.lookup.around(here).is_ok() {
+        let here = round_folder(here);
+        if (lookup.flat_round(here).is_none() && lookup.around(here).is_ok()) || lookup.is_workspaces(here) {
             return Ok(None);
         }
-        // Only one level, as for packages.
-        if let Some(rounds) = self.rounds_below(here, 1)? {
-            return Ok(Some(Meaning::Round(rounds)));
+
+        // Only one level, since judging all of a home folder would take long and surprise.
+        let mut near = lookup.below(here, Reach::Levels(1));
+        // Any project might have a `tests/`, and a hand-in might have anything.
+        let is_surely_problem = |found: &Found| match found.format.kind {
+            Kind::Package => true,
+            Kind::Declared => !lookup.0.untrusted,
+            Kind::Bare => false,
+        };
+        near.problems.retain(|found| found.as_ref().is_ok_and(is_surely_problem));
+        // They are called as if each had been named.
+        near.problems =
+            near.problems.iter().flatten().flat_map(|found| lookup.by_path(&found.location.folder)).collect();
+        if !near.rounds.is_empty() || !near.problems.is_empty() {
+            self.mention_the_rest(here, &near);
+            if near.rounds.is_empty() {
+                return Ok(Some(Meaning::Problems(near.problems)));
+            }
+            return Ok(Some(Meaning::Rounds(self.contents_of(here, near))));
         }
         if let Some(orphans) = self.lookup.round(here).advice_on_orphans("FILE") {
             bail!("no source here has tests\n{orphans}");
@@ -177,59 +197,60 @@ impl WordReader<'_> {
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))
     }
 
-    fn flat_round(&mut self, folder: &Path) -> Result<Option<RoundSources>> {
-        let surroundings = &self.lookup.0;
-        let stands_for_problems = self.lookup.workspace().is_some_and(|workspace| {
-            let has_problems = || walk::children(&workspace.problems).is_ok_and(|found| !found.is_empty());
-            folder.starts_with(&workspace.problems)
-                || folder.starts_with(&workspace.solutions)
-                || (folder == workspace.root && has_problems())
-        });
-        if stands_for_problems || kind_of(folder) == Some(Kind::Package) {
-            return Ok(None);
+    fn mention_the_rest(&mut self, here: &Path, near: &Below) {
+        let judged: HashSet<_> = near.folders().collect();
+        let mut all = self.lookup.below(here, Reach::Levels(MENTIONED_DEPTH));
+        all.problems.retain(|found| found.as_ref().is_ok_and(|found| !found.is_without_tests()));
+        let mut rest = all.folders().filter(|folder| !judged.contains(folder));
+        if let Some(first) = rest.next() {
+            let more = match rest.count() {
+                0 => "is".into(),
+                count => format!("and {count} more are"),
+            };
+            self.warnings.push(format!(
+                "{} {more} left out; the target `.` takes all below this folder",
+                shown(first)
+            ));
         }
-        let round = self.lookup.round(folder);
-        if !round.is_flat() {
-            if let (Some(claimed), Some(group)) = (round.claimed.first(), round.groups.first()) {
-                self.warnings.push(format!(
-                    "{} is a group of every solution here, as {} is; name one source file to judge it on its own tests",
-                    shown(claimed),
-                    shown(group)
-                ));
-            }
-            return Ok(None);
-        }
-
-        let mut sources = RoundSources::default();
-        for path in solutions::in_folder(surroundings, folder, &mut self.warnings)? {
-            if round.has_own_tests(&path) || !(round.shares_no_tests() || solutions::is_helper(&path)) {
-                sources.tested.push(path);
-            } else if !solutions::is_helper(&path) && !is_module(&path) {
-                sources.untested.push(path);
-            }
-        }
-        Ok(Some(sources))
     }
 
-    /// The rounds at most `depth` levels down, as in a repository with a folder for each contest.
-    fn rounds_below(&mut self, folder: &Path, depth: usize) -> Result<Option<RoundSources>> {
-        let mut all = RoundSources::default();
-        for child in walk::children(folder)? {
-            let name = files::name(&child);
-            if !child.is_dir() || name.starts_with('_') || NEVER_ROUNDS.contains(&name) {
-                continue;
-            }
-            let mut found = self.flat_round(&child)?;
-            if found.is_none() && depth > 1 {
-                found = self.rounds_below(&child, depth - 1)?;
-            }
-            if let Some(found) = found {
-                all.tested.extend(found.tested);
-                all.untested.extend(found.untested);
-            }
+    /// `top` is the folder that was searched.
+    fn contents_of(&mut self, top: &Path, below: Below) -> RoundContents {
+        let lookup = self.lookup;
+        let mut contents = RoundContents { others: below.problems, ..RoundContents::default() };
+        if lookup.flat_round(top).is_none() {
+            // The root of a Cargo workspace is no program.
+            let loose = lookup
+                .round(top)
+                .sources
+                .clone()
+                .into_iter()
+                .filter(|path| path.is_file() && is_solution(path));
+            (contents.tested, contents.untested) =
+                loose.partition(|path| sources::home_of(&lookup, path).is_some());
         }
-        Ok((!all.tested.is_empty()).then_some(all))
+        for folder in &below.rounds {
+            let round = lookup.round(folder);
+            self.warnings.extend_from_slice(&round.warnings);
+            for path in &round.sources {
+                if round.has_own_tests(path) {
+                    contents.tested.push(path.clone());
+                } else if is_solution(path) && !round.is_named_tool(&lookup.0, path) {
+                    let list =
+                        if round.shares_no_tests() { &mut contents.untested } else { &mut contents.tested };
+                    list.push(path.clone());
+                }
+            }
+            let names = round.claimed.iter().map(|tests| files::name(tests));
+            let unsolved = names.filter(|name| round.sources_called(name).is_empty());
+            contents.unsolved.extend(unsolved.map(|name| TestsBeside::of_round(&lookup, folder, name, None)));
+        }
+        contents
     }
+}
+
+fn is_solution(path: &Path) -> bool {
+    !solutions::is_helper(path) && !is_module(path)
 }
 
 /// Such a file is for solutions to pull in, and needs no tests.

@@ -94,3 +94,10 @@ pub fn own_name(file: &Path) -> &str {
     let is_binarys_folder = files::name(files::parent(folder)) == "bin" && package_of(file).is_some();
     if is_binarys_folder { files::name(folder) } else { files::stem(file) }
 }
+
+/// The package of which `file` is an integration test, as `tests/NAME.rs`.
+pub fn package_of_test(file: &Path) -> Option<&Path> {
+    let package = file.ancestors().nth(2)?;
+    let is_in_tests = files::name(files::parent(file)) == "tests" && files::extension(file) == "rs";
+    (is_in_tests && package.join(MANIFEST).is_file()).then_some(package)
+}

@@ -19,10 +19,10 @@ pub const TOOL_NAMES: [&str; 4] = ["checker", "interactor", "validator", "genera
 pub const REFERENCE_NAMES: [&str; 2] = ["reference", "brute"];
 /// What contestants call the other programs that they test with.
 const SCRIPT_NAMES: [&str; 2] = ["gen", "stress"];
-/// Enough for twenty lines of any sane source.
-const HEAD_BYTES: u64 = 16 * 1024;
+/// How much of a source is searched for its `expect` line. Sites take far less.
+const HEAD_BYTES: u64 = 1024 * 1024;
 /// Sources in languages that are not built in. Passing over one in silence could lose a submission.
-const OTHER_LANGUAGES: [&str; 20] = [
+pub const OTHER_LANGUAGES: [&str; 20] = [
     "adb", "cr", "cs", "d", "dart", "f90", "fs", "hs", "jl", "lisp", "lua", "ml", "nim", "pas", "php", "rb",
     "scala", "swift", "ts", "zig",
 ];
@@ -111,7 +111,9 @@ fn in_workspace(
 fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<PathBuf>> {
     let is_tool = |path: &Path| TOOL_NAMES.iter().any(|name| files::stem(path).eq_ignore_ascii_case(name));
     let mut paths = in_folder(surroundings, &problem.folder, &mut problem.warnings)?;
-    paths.retain(|path| !is_tool(path) && problem.task.tools().iter().all(|(_, tool)| tool.path != *path));
+    let validators = problem.authoring.validators.iter().map(|validator| &validator.source);
+    let tools: Vec<_> = problem.judging_tools().into_iter().map(|(_, tool)| tool).chain(validators).collect();
+    paths.retain(|path| !is_tool(path) && tools.iter().all(|tool| tool.path != *path));
 
     paths.extend(in_solutions_folder(surroundings, &problem.folder.join("solutions"), problem)?);
     Ok(paths)
@@ -151,7 +153,7 @@ fn meant_name(path: &Path, surroundings: &Surroundings) -> Option<String> {
     let (stem, extension) = without_txt(files::name(path)).rsplit_once('.')?;
     let name = format!("{stem}.{}", extension.to_lowercase());
     let is_source = surroundings.settings.languages.of_file(Path::new(&name)).is_some();
-    // The tools have a warning of their own.
+    // A misnamed tool is an error.
     (is_source && !TOOL_NAMES.contains(&stem)).then_some(name)
 }
 

@@ -11,15 +11,14 @@ use crate::config::Settings;
 use crate::discover::{self, Targets, Tests};
 use crate::engine::session::{SandboxMode, Session, SessionOptions};
 use crate::formats::{Surroundings, statement};
+use crate::model::Problem;
 use crate::model::events::{Events, Subscription};
 use crate::model::results::{ProblemError, SCHEMA};
-use crate::model::task::Task;
-use crate::model::{Problem, Test};
 use crate::units::KIB;
 use crate::{encoding, files, walk};
 
 const SHOWN_SAMPLES: usize = 10;
-pub(super) const SAMPLE_BYTES: u64 = 16 * 1024;
+const SAMPLE_BYTES: u64 = 16 * 1024;
 
 /// Finds problems without a session. What it unpacked stays in the cache for as long as it lives.
 pub(super) struct Catalogue {
@@ -77,7 +76,7 @@ pub struct ListedProblem {
 }
 
 /// With no target it lists the whole workspace, wherever in it one is.
-pub fn list(words: &[String]) -> Result<Listing> {
+pub fn list(words: &[String], events: &Events) -> Result<Listing> {
     let catalogue = Catalogue::open(discover::settings(words)?)?;
     let targets = match &catalogue.settings.workspace {
         Some(workspace) if words.is_empty() && walk::children(&workspace.problems)?.is_empty() => {
@@ -88,6 +87,9 @@ pub fn list(words: &[String]) -> Result<Listing> {
         }
         _ => catalogue.targets(words, Tests::Required)?,
     };
+    for warning in targets.warnings {
+        events.warn(warning);
+    }
     Ok(Listing {
         schema: SCHEMA,
         errors: targets.errors,
@@ -130,31 +132,21 @@ pub fn show(words: &[String]) -> Result<ShownProblem> {
     shown(catalogue.targets(words, Tests::Required)?.only_problem()?)
 }
 
-pub(super) fn samples_of(problem: &Problem) -> Vec<&Test> {
-    let apart = &problem.description.samples;
-    let all =
-        if matches!(problem.task, Task::Replayed) || !apart.is_empty() { apart } else { &problem.tests };
-    let mut tests: Vec<_> = all.iter().filter(|test| test.is_sample).take(SHOWN_SAMPLES).collect();
-    if tests.is_empty() && problem.policies.first_test_is_public {
-        tests.extend(all.first());
-    }
-    tests
-}
-
-pub(super) fn shown(problem: Problem) -> Result<ShownProblem> {
+fn shown(problem: Problem) -> Result<ShownProblem> {
     let statement = statement::markdown(&problem)?;
-    let mut samples = Vec::new();
-    for test in samples_of(&problem) {
-        samples.push(ShownSample {
-            name: test.name.clone(),
-            input: test.input.as_deref().map(start_of).transpose()?,
-            answer: test.answer.as_deref().map(start_of).transpose()?,
-            dialogue: None,
-        });
+    let mut public = statement::samples(&problem);
+    // This is the user's own screen. What is handed out never has a test that is no sample.
+    if public.is_empty() && problem.policies.first_test_is_public && problem.task.yields_answer() {
+        public.extend(problem.tests.first().map(statement::Sample::of));
     }
-    for test in problem.description.dialogues.iter().take(SHOWN_SAMPLES) {
-        let dialogue = test.input.as_deref().map(start_of).transpose()?;
-        samples.push(ShownSample { name: test.name.clone(), input: None, answer: None, dialogue });
+    let mut samples = Vec::new();
+    for sample in public.into_iter().take(SHOWN_SAMPLES) {
+        samples.push(ShownSample {
+            name: sample.name,
+            input: sample.input.as_deref().map(start_of).transpose()?,
+            answer: sample.answer.as_deref().map(start_of).transpose()?,
+            dialogue: sample.dialogue.as_deref().map(start_of).transpose()?,
+        });
     }
     Ok(ShownProblem { problem, statement, images: BTreeMap::new(), samples })
 }

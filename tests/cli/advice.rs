@@ -239,21 +239,23 @@ fn an_input_from_a_pipe_is_still_there_when_the_report_names_it() {
 }
 
 #[test]
-fn a_file_that_just_misses_its_name_is_pointed_out() {
+fn a_file_that_just_misses_its_name_is_an_error() {
     let space = Space::adding();
     space.file("solutions/p.rs", printing("three")).file("problems/p/check.rs", "fn main() {}");
     space.file("problems/p/problem.toml.txt", "time_limit = 7");
-    space.run("run p --no-diagnose").exits(1).says("call it checker.rs").says("rename it to problem.toml");
+    space.run("run p").exits(2).says("rename it to problem.toml");
+    space.shell("cd problems/p && mv problem.toml.txt problem.toml && mv check.rs _check.rs").exits(0);
 
     for name in ["checker.rs.txt", "p_checker.rs"] {
         space
             .file(&format!("problems/p/{name}"), "")
-            .run("run p --no-diagnose")
+            .run("run p")
+            .exits(2)
             .says(&format!("{name} is not used"));
         space.remove(&format!("problems/p/{name}"));
     }
 
-    space.shell("cd problems/p && mv check.rs checker.rs && mv problem.toml.txt problem.toml").exits(0);
+    space.shell("cd problems/p && mv _check.rs checker.rs").exits(0);
     space.run("run p").exits(0).says("7 s").omits("rename").omits("call it");
 }
 

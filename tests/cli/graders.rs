@@ -44,15 +44,10 @@ fn a_solution_in_a_language_with_no_grader_is_named() {
 
 #[test]
 fn a_stray_grader_is_told_where_it_belongs() {
-    for place in ["problems/p/grader.rs", "solutions/p/grader.rs"] {
+    for (place, code) in [("problems/p/grader.rs", 2), ("solutions/p/grader.rs", 1)] {
         let space = Space::adding();
         space.file(place, "mod solution;\nfn main() {}\n").file("solutions/p/a.rs", "pub fn add() {}\n");
-        space
-            .run("run p -s a")
-            .exits(1)
-            .says("CE")
-            .says(place)
-            .says("a grader belongs in problems/p/graders/");
+        space.run("run p -s a").exits(code).says(place).says("belongs in problems/p/graders/");
     }
 }
 

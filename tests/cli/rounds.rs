@@ -40,16 +40,11 @@ fn a_brute_force_answers_only_when_it_is_named() {
     space.run_with_stdin("add a.rs --against brute.rs", "6\n").exits(0);
     assert_eq!(space.read("tests/a/2.out"), "106\n");
 
-    space.file("generator.rs", printing("1")).run("stress b.rs").exits(2).says("--against");
-}
-
-#[test]
-fn a_checker_that_several_problems_share_is_pointed_out() {
-    let space = round();
     space
-        .file("checker.rs", "fn main() {}")
-        .run("run b.rs")
-        .says("the checker of every problem in its folder");
+        .file("generator.rs", printing("1"))
+        .run("stress b.rs --generator generator.rs")
+        .exits(2)
+        .says("--against");
 }
 
 #[test]
@@ -58,7 +53,9 @@ fn a_solution_named_for_a_group_still_meets_all_tests() {
     space.file("small.rs", printing("3")).file("full.rs", sum());
     space.file("tests/small/1.in", "1 2\n").file("tests/small/1.out", "3\n");
     space.file("tests/large/1.in", "5 5\n").file("tests/large/1.out", "10\n");
-    space.json("run --no-diagnose").runs("AC WA").says("tests/small is a group of every solution");
+    for args in ["run", "run small.rs", "run full.rs"] {
+        space.run(args).exits(2).says("put `[groups.small]` into problem.toml");
+    }
 
     space.file("problem.toml", "[groups.small]\n[groups.large]\n");
     space.json("run small.rs full.rs --no-diagnose").runs("WA AC").has("/runs", "total_tests", "2 2");

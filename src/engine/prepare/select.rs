@@ -169,6 +169,7 @@ impl Selection {
 
         let mut choices = Vec::new();
         let mut left_out = Vec::new();
+        let idle_pattern = self.idle_pattern(&targets.problems).filter(|_| errors.is_empty());
         for problem in targets.problems {
             let choice = self.apply_to(session, problem);
             let problem = &choice.problem;
@@ -195,7 +196,11 @@ impl Selection {
         }
 
         match &left_out[..] {
-            _ if !choices.is_empty() => {}
+            _ if !choices.is_empty() => {
+                if let Some(error) = idle_pattern {
+                    events.error(errors, error);
+                }
+            }
             [] => {}
             [only] => events.error(errors, only.clone()),
             [first, ..] => {
@@ -205,6 +210,25 @@ impl Selection {
             }
         }
         Ok(choices)
+    }
+
+    /// The error for a pattern that matches nothing in any problem, though another does.
+    fn idle_pattern(&self, problems: &[Problem]) -> Option<ProblemError> {
+        let tests = || problems.iter().flat_map(|problem| &problem.tests).map(|test| test.name.as_str());
+        let solutions =
+            || problems.iter().flat_map(|problem| problem.solutions.iter().map(move |own| (problem, own)));
+        let error = |what: &str, pattern: &str, advice: String| {
+            ProblemError::new("", format!("no {what} matches `{pattern}`{advice}"))
+        };
+        if let Some([pattern]) = self.tests.chunks(1).find(|one| !tests().any(|name| matches(one, name))) {
+            return Some(error("test", pattern, did_you_mean(pattern, tests())));
+        }
+        let is_idle = |one: &&[String]| {
+            !solutions().any(|(problem, own)| !own.only_for_timing && solution_matches(one, problem, own))
+        };
+        let pattern = &self.solutions.chunks(1).find(is_idle)?[0];
+        let names = solutions().map(|(_, own)| files::stem(&own.source.path));
+        Some(error("solution", pattern, did_you_mean(pattern, names)))
     }
 }
 

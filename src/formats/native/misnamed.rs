@@ -1,49 +1,114 @@
-//! Files that were surely meant to have an effect, but lack the name that gives them one.
+//! Files that were surely meant to have an effect, and have none. Judging without them gives wrong verdicts.
 
 use std::path::{Path, PathBuf};
 
-use crate::config::language::Languages;
+use anyhow::{Result, bail};
+
+use super::layers::Layers;
+use super::likeness::{self, Company, Tool};
+use super::{Place, tests_folder};
+use crate::config::Settings;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files::{self, shown};
+use crate::formats::programs::own_name;
+use crate::model::Problem;
 use crate::model::test_names::without_txt;
 
-/// What other systems call the two programs without which verdicts are wrong.
-const OTHER_NAMES: [(&str, &[&str]); 2] = [
-    ("checker", &["check", "chk", "chcker", "cheker", "spj", "output_validator"]),
-    ("interactor", &["interact", "interacter", "interaction", "interactive"]),
-];
+const HIDE: &str = "If it is none, start its name with `_`";
 
-/// `entries` are those of a problem's folder.
-pub fn warnings(entries: &[PathBuf], languages: &Languages) -> Vec<String> {
-    let has_stem = |stem: &str| entries.iter().any(|path| files::stem(path).eq_ignore_ascii_case(stem));
-    let has_settings = entries.iter().any(|path| files::name(path) == PROBLEM_FILE);
-
-    let mut warnings = Vec::new();
-    for path in entries {
-        let name = files::name(path).to_lowercase();
-        if !has_settings && strsim::levenshtein(without_txt(&name), PROBLEM_FILE) <= 1 {
-            warnings.push(format!("{} is not read; rename it to {PROBLEM_FILE}", shown(path)));
+/// `problem` has all its tools by now.
+pub fn refuse(layers: &Layers, place: &Place, settings: &Settings, problem: &Problem) -> Result<()> {
+    for layer in layers.all().filter(|layer| layer.file.text.is_empty() && !layer.file.path.exists()) {
+        if let Some(path) = layer.entries.iter().find(|path| likeness::is_like_settings(path)) {
+            bail!("{} is not read; rename it to {PROBLEM_FILE}, or start its name with `_`", shown(path));
         }
+    }
 
-        let source = Path::new(without_txt(&name));
-        let stem = files::stem(source);
-        if stem == "grader" && (path.is_dir() || languages.of_file(source).is_some()) && !has_stem("graders")
-        {
-            let folder = shown(&files::parent(path).join("graders"));
-            warnings.push(format!(
-                "{} is not built with the solutions; a grader belongs in {folder}/",
-                shown(path)
-            ));
-        }
-        for (tool, others) in OTHER_NAMES {
-            let is_near = others.contains(&stem) || stem.split(['_', '-']).any(|part| part == tool);
-            if is_near && languages.of_file(source).is_some() && !name.starts_with('_') && !has_stem(tool) {
-                let (path, extension) = (shown(path), files::extension(source));
-                warnings.push(format!(
-                    "{path} is not used as the {tool}; if it is one, call it {tool}.{extension}"
-                ));
+    let in_workspace = settings.workspace.as_ref().is_some_and(|own| place.folder.starts_with(&own.problems));
+    let reference = layers.value(|keys| &keys.reference).map(|name| name.into_inner());
+    let has_role = |path: &Path| {
+        let is_solution = !in_workspace && own_name(path) == files::name(Path::new(&problem.id));
+        is_solution
+            || place.own_sources.is_some_and(|own| own.iter().any(|source| source == path))
+            || reference.as_ref().is_some_and(|name| path.ends_with(name) || files::stem(path) == name)
+            || problem.judging_tools().iter().any(|(_, tool)| tool.path == path)
+            || problem.authoring.validators.iter().any(|validator| validator.source.path == path)
+    };
+    for layer in layers.all().filter(|layer| !layer.is_shared) {
+        let has_solutions = layer.folder == place.folder && !in_workspace;
+        let company = if has_solutions { Company::Solutions } else { Company::Tools };
+        for path in likeness::programs_among(&layer.folder, &layer.entries) {
+            // A group of tests may have any name.
+            if let Some(tool) = likeness::tool_like(&path, company, &settings.languages)
+                && !(layer.folder == place.tests && path.is_dir())
+                && !has(problem, tool)
+                && !has_role(&path)
+            {
+                bail!(advice_to_rename(&path, tool, &layer.folder));
             }
         }
     }
-    warnings
+
+    let mut strays = place.round.iter().flat_map(|round| &round.strays);
+    if let Some((path, tool)) = strays.find(|(_, tool)| !has(problem, *tool)) {
+        bail!(advice_to_assign(path, *tool, place));
+    }
+    Ok(())
+}
+
+fn has(problem: &Problem, tool: Tool) -> bool {
+    match tool {
+        Tool::Checker => !problem.checkers.is_empty(),
+        Tool::Interactor => !problem.task.tools().is_empty(),
+        Tool::Validator => !problem.authoring.validators.is_empty(),
+        Tool::Grader => problem.provided.graders.is_some(),
+    }
+}
+
+fn advice_to_rename(path: &Path, tool: Tool, folder: &Path) -> String {
+    let (word, graders) = (tool.word(), shown(&folder.join("graders")));
+    let name_for = |word: &str| {
+        let extension = files::extension(Path::new(without_txt(files::name(path)))).to_lowercase();
+        PathBuf::from(word).with_extension(extension).display().to_string()
+    };
+    let remedy = if files::name(path) == "graders" {
+        "call its main file grader.EXT".into()
+    } else if tool == Tool::Grader {
+        format!(
+            "if it is built with the solutions, it belongs in {graders}/, and if it checks outputs, call it {}",
+            name_for("checker")
+        )
+    } else if files::parent(path) == folder {
+        format!("if it is one, call it {}", name_for(word))
+    } else {
+        format!(
+            "if it is one, put {} into {}",
+            setting(path, tool, folder),
+            shown(&folder.join(PROBLEM_FILE))
+        )
+    };
+    format!("{} is not used as the {word}; {remedy}. {HIDE}", shown(path))
+}
+
+fn advice_to_assign(path: &Path, tool: Tool, place: &Place) -> String {
+    let own = tests_folder(place.folder).join("NAME");
+    let remedy = if tool == Tool::Grader {
+        format!("graders belong in {}/", shown(&own.join("graders")))
+    } else {
+        format!(
+            "put {} into {} for each problem that it serves, or into {} for all",
+            setting(path, tool, place.folder),
+            shown(&own.join(PROBLEM_FILE)),
+            shown(&place.folder.join(PROBLEM_FILE))
+        )
+    };
+    format!(
+        "{} lies among several problems, and nothing says whose {} it is; {remedy}. {HIDE}",
+        shown(path),
+        tool.word()
+    )
+}
+
+fn setting(path: &Path, tool: Tool, folder: &Path) -> String {
+    format!("`{} = {}`", tool.word(), toml::Value::from(files::relative(path, folder).unwrap_or_default()))
 }

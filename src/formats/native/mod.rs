@@ -5,6 +5,7 @@ mod atcoder;
 mod dialogues;
 pub mod generated;
 mod layers;
+mod likeness;
 mod misnamed;
 mod precedence;
 mod subtasks;
@@ -29,6 +30,7 @@ use crate::model::{Problem, TestOptions, dialogue};
 use crate::text::shell_word;
 use crate::{files, walk};
 use layers::Layers;
+pub use layers::RoundFolder;
 use precedence::Precedence;
 
 pub const DECLARED: Format =
@@ -97,6 +99,8 @@ pub struct Place<'a> {
     pub tests: &'a Path,
     /// The folder holds other problems too.
     pub among_others: bool,
+    /// Then this is what they share.
+    pub round: Option<&'a RoundFolder>,
     pub suites: &'a [SuiteFiles],
     /// In a flat round, the sources that are named for it; the others solve other problems.
     pub own_sources: Option<&'a [PathBuf]>,
@@ -116,6 +120,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
         folder: &location.folder,
         tests: &tests,
         among_others: false,
+        round: None,
         suites: &[],
         own_sources: None,
     };
@@ -129,14 +134,11 @@ pub fn read_at(
     place: &Place,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Problem> {
-    let layers = Layers::read(&place.folders())?;
+    let layers = Layers::read(&place.folders(), place.round)?;
     let mut suite = suites::read(surroundings, place.suites, place.folder)?;
 
     let policies = Policies::editable(place.tests.into(), layers.own().folder.clone());
     let mut problem = Problem::new(id, place.folder, "native", policies);
-    for layer in layers.all() {
-        problem.warnings.extend(misnamed::warnings(&layer.entries, &surroundings.settings.languages));
-    }
     problem.warnings.append(&mut suite.warnings);
     problem.read_from = std::mem::take(&mut suite.read_from);
     problem.description.title = layers.value(|keys| &keys.title).or(suite.title.take());
@@ -158,15 +160,13 @@ pub fn read_at(
 
     let interactor = tools::read(&layers, protocol.unwrap_or_default(), &mut problem)?;
     task::read(&layers, place, interactor, protocol.unwrap_or_default(), &mut problem)?;
-    if place.among_others {
-        tools::warn_of_sharing(&mut problem);
-    }
     if let Some(checker) = &suite.checker
         && problem.checkers.is_empty()
     {
         problem.checkers.push(checker.clone());
         problem.checker_reads.clone_from(&suite.checker_reads);
     }
+    misnamed::refuse(&layers, place, surroundings.settings, &problem)?;
 
     let mut paths = walk::files_below(place.tests)?;
     paths.retain(|path| files::relative(path, place.tests).is_some_and(|relative| is_wanted(&relative)));

@@ -1,11 +1,13 @@
-//! A native problem's own programs, which are known by their names.
+//! A native problem's own programs, which are known by their names or from its settings.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use toml::Spanned;
 
 use super::Place;
 use super::layers::{Layer, Layers};
+use crate::config::problem_file::ProblemFile;
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::formats::solutions::REFERENCE_NAMES;
@@ -22,12 +24,13 @@ const NOT_REFERENCES: [&str; 6] = ["", "h", "hpp", "exe", "md", "txt"];
 
 /// Finds the tools. Returns the interactor, which bears on the kind of task.
 pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<Option<Source>> {
-    let find = |name| {
-        let mut found = layers.all().map(|layer| find_tool(name, &layer.entries, &problem.folder));
-        found.find_map(Result::transpose).transpose()
-    };
-    let (checker, interactor, validator) = (find("checker")?, find("interactor")?, find("validator")?);
-    problem.authoring.generator = find("generator")?;
+    let home = &problem.folder;
+    let checker = judging_tool(layers, "checker", |keys| &keys.checker, home)?;
+    let interactor = judging_tool(layers, "interactor", |keys| &keys.interactor, home)?;
+    let validator = judging_tool(layers, "validator", |keys| &keys.validator, home)?;
+    let own = layers.all().filter(|layer| !layer.is_shared);
+    let mut generators = own.map(|layer| find_tool("generator", &layer.entries, home));
+    problem.authoring.generator = generators.find_map(Result::transpose).transpose()?;
     if let Some(folder) = layers.folder_called(GENERATORS) {
         let paths = walk::children(folder)?;
         let found = paths.iter().filter(|path| is_program(path) && !files::name(path).starts_with('_'));
@@ -45,20 +48,34 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
     Ok(interactor)
 }
 
-/// A checker that was written for one problem of a folder would misjudge the others.
-pub fn warn_of_sharing(problem: &mut Problem) {
-    let Some(own_folder) = problem.own_folder().map(Path::to_owned) else { return };
-    let mut warnings = Vec::new();
-    for (role, source) in problem.judging_tools() {
-        if files::parent(&source.path) == problem.folder {
-            let remedy = if own_folder == problem.folder { "tests/NAME".into() } else { shown(&own_folder) };
-            warnings.push(format!(
-                "{} is the {role} of every problem in its folder; if it is meant for one, move it to that one's tests, such as {remedy}/",
-                shown(&source.path)
-            ));
+/// The one that a setting names, or that lies in the problem's own folder. One that merely lies among
+/// several problems may have been written for another, and would misjudge this one.
+fn judging_tool(
+    layers: &Layers,
+    role: &str,
+    key: impl Fn(&ProblemFile) -> &Option<Spanned<String>>,
+    home: &Path,
+) -> Result<Option<Source>> {
+    for layer in layers.all() {
+        if let Some(stated) = key(&layer.keys) {
+            let name = stated.get_ref();
+            let places = [layer.folder.as_path(), home].map(|folder| folder.join(name));
+            let Some(path) = places.iter().find(|path| files::stays_below(name) && path.exists()) else {
+                let known = layers.all().flat_map(|layer| &layer.entries).filter(|path| is_program(path));
+                let advice = did_you_mean(name, known.map(|path| files::name(path)));
+                let cause =
+                    format!("there is no {role} `{name}` in the folder of the problem or its round{advice}");
+                return Err(layer.file.error(stated.span(), cause));
+            };
+            return Ok(Some(tool_at(path, home)));
+        }
+        if !layer.is_shared
+            && let Some(found) = find_tool(role, &layer.entries, home)?
+        {
+            return Ok(Some(found));
         }
     }
-    problem.warnings.extend(warnings);
+    Ok(None)
 }
 
 /// The program called `name`. One in an unknown language is found too, and fails by name when it is
@@ -81,13 +98,18 @@ fn is_program(path: &Path) -> bool {
 }
 
 fn tool_at(path: &Path, home: &Path) -> Source {
-    let source = programs::cargo_package(path, home).unwrap_or_else(|| programs::tool(path, home));
+    let is_cargos = programs::package_of(path).is_some() || path.join(programs::MANIFEST).is_file();
+    let source = if is_cargos { programs::solution(path, home) } else { programs::tool(path, home) };
     Source { is_tool: true, ..source }
 }
 
 /// A test may be called `checker` or `brute` too.
 fn is_data(path: &Path) -> bool {
     ["in", "out", "ans"].contains(&files::extension(path))
+}
+
+fn is_among(name: &str, sources: &[Source]) -> bool {
+    sources.iter().any(|source| source.path.ends_with(name) || files::stem(&source.path) == name)
 }
 
 /// The reference solution, which is one of `solutions` or a file in one of the problem's folders.
@@ -102,7 +124,11 @@ pub fn reference(layers: &Layers, solutions: &[Source], place: &Place) -> Result
             }
             candidates.extend_from_slice(solutions);
         }
-        for path in &layer.entries {
+        // A shared folder has kept only the entries that are known by their names.
+        let is_sought_there = layer.is_shared
+            && keys.reference.as_ref().is_some_and(|name| !is_among(name.get_ref(), &candidates));
+        let listed = is_sought_there.then(|| walk::children(&layer.folder)).transpose()?;
+        for path in listed.as_ref().unwrap_or(&layer.entries) {
             if !NOT_REFERENCES.contains(&files::extension(path)) && !is_data(path) && path.is_file() {
                 candidates.push(programs::plain(path, place.folder));
             }
