@@ -7,8 +7,8 @@ use anyhow::Result;
 use super::completions::targets_completer;
 use super::flags::{PlainFormat, Running};
 use crate::engine::prepare::select::Selection;
-use crate::report::{ExitStatus, present};
-use crate::workflow::export::{self, ExportRequest, Spec};
+use crate::report::{ExitStatus, html, present};
+use crate::workflow::export::{self, Audience, ExportRequest, Spec, System};
 use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
@@ -19,9 +19,12 @@ pub struct Args {
     /// A .zip, or a new folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
-    /// The version of the ICPC format
-    #[arg(long, value_name = "VERSION", default_value = "legacy")]
-    spec: Spec,
+    /// The system that will import it [default: all that read the version]
+    #[arg(long = "for", value_name = "SYSTEM")]
+    system: Option<System>,
+    /// The version of the ICPC format [default: the one that the system reads, or else legacy]
+    #[arg(long, value_name = "VERSION")]
+    spec: Option<Spec>,
     /// Only these solutions
     #[arg(short, long, value_name = "GLOB")]
     solution: Vec<String>,
@@ -44,9 +47,10 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     let request = ExportRequest {
         scope,
         output: args.output,
-        spec: args.spec,
+        audience: Audience::new(args.system, args.spec)?,
         no_points: args.no_points,
         force: args.force,
+        write_page: html::statements::render,
     };
     present::plain_or_json(args.format == PlainFormat::Json, |events| export::run(&request, events))
 }

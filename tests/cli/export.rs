@@ -23,7 +23,7 @@ fn verdicts_there_and_back(space: &Space) -> [String; 3] {
         space.json(&format!("run {target} --all --no-diagnose")).each("/runs/0/tests", "verdict")
     };
     let [legacy, modern] = SPECS.map(|spec| {
-        space.run(&format!("export p -o {spec}.zip --spec {spec} --force")).exits(0);
+        space.run(&format!("export p -o {spec}.zip --spec {spec} --for other --force")).exits(0);
         verdicts(&format!("{spec}.zip"))
     });
     [verdicts("p"), legacy, modern]
@@ -36,8 +36,8 @@ fn bundled_problems_come_back_with_the_same_verdicts_and_scores() {
     for id in ["calm-stretch", "guess-number"] {
         let original = outcomes(&space.json(&format!("run {id}")).exits(0));
         for spec in SPECS {
-            space.run(&format!("export {id} -o {id}-{spec} --spec {spec}")).exits(0);
-            let done = space.json(&format!("verify {id}-{spec}")).exits(0);
+            space.run(&format!("export {id} -o {id}-{spec} --spec {spec} --for other")).exits(0);
+            let done = space.json(&format!("run {id}-{spec}")).exits(0);
             assert_eq!(outcomes(&done), original, "{id} as {spec}");
         }
     }
@@ -79,7 +79,7 @@ fn every_comparison_rule_carries_over() {
         ("0x1p0 1_0\n", "1.0 10.0\n"),
     ];
     let space = Space::new();
-    space.file("solutions/p.rs", r#"fn main() { print!("{}", std::io::read_to_string(std::io::stdin()).unwrap().replace('R', "\r")); }"#);
+    space.file("solutions/p.rs", "// judge: expect WA\n".to_owned() + r#"fn main() { print!("{}", std::io::read_to_string(std::io::stdin()).unwrap().replace('R', "\r")); }"#);
     for (letter, (output, answer)) in ('a'..).zip(pairs) {
         space.test(&letter.to_string(), &output.replace('\r', "R"), answer);
     }
@@ -100,7 +100,14 @@ fn a_wrapped_checker_keeps_its_verdicts_and_its_shares() {
         format!(
             r#"fn main() {{
                 let answer = std::fs::read_to_string(std::env::args().nth({answer_at}).unwrap()).unwrap();
-                let (code, words) = answer.trim().split_once(' ').unwrap();
+                let output = std::fs::read(std::env::args().nth(5 - {answer_at}).unwrap()).unwrap();
+                // `verify` offers the answer as an output, and also junk.
+                let reply = match &output[..] {{
+                    b"x\n" => answer.trim(),
+                    output if output == answer.as_bytes() => "0 1",
+                    _ => ["0 0", "1 no"][{answer_at} - 2],
+                }};
+                let (code, words) = reply.split_once(' ').unwrap();
                 println!("{{words}}");
                 std::process::exit(code.parse().unwrap());
             }}"#
@@ -126,9 +133,11 @@ fn a_wrapped_checker_keeps_its_verdicts_and_its_shares() {
 
         space
             .file("problems/p/problem.toml", format!("protocol = \"{protocol}\""))
-            .file("solutions/p.rs", format!("// judge: expect WA\n{ACTOR}"));
-        space.test("a/6", "print x\n", "3 broken");
-        assert_eq!(verdicts_there_and_back(&space)[1..], ["AC WA WA WA WA JE"; 2]);
+            .file("solutions/p.rs", format!("// judge: expect WA|PC\n{ACTOR}"));
+        assert_eq!(verdicts_there_and_back(&space)[1..], ["AC WA WA WA WA"; 2]);
+        // A checker that fails is not taken for one that rejects.
+        space.run("export p -o broken").exits(0);
+        space.file("broken/data/secret/1.ans", "3 broken\n").json("run broken --all").tests("JE WA WA WA WA");
     }
 }
 
@@ -146,17 +155,17 @@ fn requirements_and_constraints_of_groups_carry_over() {
     let limit = r#"assert!(n[0] <= 10 || std::env::var("JUDGE_GROUP").unwrap() != "small", "over 10");"#;
     space.file("problems/p/validator.rs", on_numbers(limit));
     for spec in SPECS {
-        space.run(&format!("export p -o {spec} --spec {spec}")).exits(0);
+        space.run(&format!("export p -o {spec} --spec {spec} --for other")).exits(0);
         space.json(&format!("verify {spec}")).exits(0).has("/runs", "score", "100.0 0.0");
         space.file(&format!("{spec}/data/secret/1-small/1.in"), "11 -9\n");
         space.run(&format!("verify {spec}")).exits(1).says("over 10");
     }
-    space.test("sample/1", "3 3\n", "6\n").test("small/2", "11 1\n", "12\n").remove("solutions/p/a.rs");
+    space.test("sample/1", "3 3\n", "6\n").test("small/2", "9 1\n", "10\n").remove("solutions/p/a.rs");
     space.file(
         "solutions/p/c.rs",
         format!("// judge: expect sample=WA\n{}", on_numbers(r#"println!("{}", n[0] + 1);"#)),
     );
-    space.run("export p -o noted").exits(0).says("c.rs is left out").says("the input of small/2 is invalid");
+    space.run("export p -o noted --for kattis").exits(0).says("c.rs is left out");
     space.run("export p -o plain --no-points").exits(0);
     space.json("run plain").exits(0).has("/runs", "score", "null null");
 }
@@ -166,8 +175,8 @@ fn all_that_cannot_be_expressed_is_named_and_nothing_is_written() {
     let space = Space::new();
     let settings = "input_file = \"in.txt\"\n[groups.a]\npoints = 1\n[groups.b]\npoints = 2\nscoring = \"sum\"\nrequires = [\"a\"]\n";
     space.file("problems/p/problem.toml", settings).test("a/1", "", "").test("b/1", "", "");
-    let done = space.run("export p -o p.zip").exits(2).says("solutions use the file in.txt");
-    done.says("the group b gives partial points and requires another; --spec 2025-09 has that");
+    let done = space.run("export p -o p.zip --for kattis").exits(2).says("solutions use the file in.txt");
+    done.says("the group b gives partial points and requires another; --spec 2025-09 --for other has that");
 
     space.run("new m --manager").exits(0);
     space.run("export m -o p.zip").exits(2).says("it has a manager");
@@ -175,11 +184,8 @@ fn all_that_cannot_be_expressed_is_named_and_nothing_is_written() {
     space.run("export o -o p.zip").exits(2).says("it is output-only");
 
     // The package has no include paths.
-    space.run("new q").exits(0);
-    space
-        .file("judge.toml", "include_paths = [\"lib\"]\n")
-        .file("lib/io.rs", "")
-        .file("solutions/q/main.rs", "mod io;\nfn main() {}");
+    space.test("../../q/tests/1", "", "").file("judge.toml", "include_paths = [\"lib\"]\n");
+    space.file("lib/io.rs", "").file("problems/q/validator.rs", "mod io;\nfn main() {}");
     space.run("export q -o p.zip").exits(2).says("does not build from what the package holds");
     assert!(!space.path("p.zip").exists());
 }

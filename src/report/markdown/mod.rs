@@ -69,6 +69,8 @@ impl MarkdownWriter<'_> {
         match tag {
             Tag::Heading { .. } | Tag::Strong => self.styles.push(self.style().bold()),
             Tag::Emphasis => self.styles.push(self.style().italic()),
+            // Without colours a style would not show, and the text would say the opposite.
+            Tag::Strikethrough => self.words("~~", DIM),
             Tag::List(first_number) => self.lists.push(first_number),
             Tag::Item => self.start_item(),
             Tag::CodeBlock(_) => {
@@ -96,6 +98,7 @@ impl MarkdownWriter<'_> {
             TagEnd::Strong | TagEnd::Emphasis => {
                 self.styles.pop();
             }
+            TagEnd::Strikethrough => self.words("~~", DIM),
             TagEnd::Heading(_) => {
                 self.styles.pop();
                 self.break_line();

@@ -11,8 +11,9 @@ use crate::workflow::export::Exported;
 impl Show for Exported {
     fn show(&self, console: &mut Console) -> Result<()> {
         let mut doc = Doc::default();
+        let systems: Vec<_> = self.systems.iter().map(|system| system.name()).collect();
         let facts = [
-            format!("ICPC {}", self.spec.name()),
+            format!("ICPC {} for {}", self.spec.name(), systems.join(" and ")),
             counted(self.tests, "test"),
             counted(self.solutions.len(), "solution"),
         ];

@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154
 # Makes an ICPC output validator of a checker, an interactor, or both. The `run` beside this file defines
-# them, and is called as: run INPUT ANSWER FEEDBACK whole|share nothing|points|multiplier WORTH [ARGUMENT...]
+# them, and leaves these arguments: INPUT ANSWER FEEDBACK whole|share nothing|points|multiplier WORTH [ARGUMENT...]
 # With `whole`, less than the full score is a wrong answer. `unit` is the checker's number for the full score.
 
 input=$1 answer=$2 feedback=${3%/} demand=$4 report=$5 worth=$6
@@ -18,6 +18,16 @@ fail() {
   echo "the $role $1" >>"$message"
   cat "$message" >&2
   finish 1
+}
+
+# An interactor need not be ready for a solution that is gone in mid-dialogue. The systems take its failure for
+# their own, while after a rejection they report how the solution ended.
+break_down() {
+  if [ "$role" = interactor ] && timeout 1 cat >/dev/null; then
+    echo "the interactor $1, and the solution's output has ended" >>"$message"
+    finish 43
+  fi
+  fail "$1"
 }
 
 # Sets `share` to the first argument over the second.
@@ -63,20 +73,20 @@ read_testlib() {
     7::) set_share "$(awk '$1 ~ /^[-+]?[0-9.]+$/ { print $1 }' "$message" | sort -u)" "$unit" ;;
     7::*) set_share "$points" "$unit" ;;
     [07]:* | "$code:$code:"* | "$code:$((code - 50)):"*) set_share "$percent" 100 ;;
-    *) fail "ended with exit code $code" ;;
+    *) break_down "ended with exit code $code" ;;
   esac
 }
 
 read_kattis() {
   [ "$code" = 43 ] && finish 43
-  [ "$code" = 42 ] || fail "ended with exit code $code"
+  [ "$code" = 42 ] || break_down "ended with exit code $code"
   [ -s "$feedback/score.txt" ] && set_share "$(tr -d ' \r\n' <"$feedback/score.txt")" "$unit"
   [ -s "$feedback/score_multiplier.txt" ] && set_share "$(tr -d ' \r\n' <"$feedback/score_multiplier.txt")" 1
   rm -f "$feedback/score.txt" "$feedback/score_multiplier.txt"
 }
 
 read_cms() {
-  if [ "$code" != 0 ] || grep -q '^Judge Failure' "$message"; then fail "ended with exit code $code"; fi
+  if [ "$code" != 0 ] || grep -q '^Judge Failure' "$message"; then break_down "ended with exit code $code"; fi
   set_share "$(head -n 1 "$said" | tr -d ' \r')" 1
 }
 
@@ -97,14 +107,14 @@ decide() {
   share=1
   if [ "$code" != 0 ] && [ "$protocol" != kattis ] && [ -n "$crash" ] && grep -qF -- "$crash" "$message" &&
     ! grep -qF -- "$crash" "$output"; then
-    fail "has crashed"
+    break_down "has crashed"
   fi
   [ -s "$message" ] || [ ! -s "$said" ] || cp "$said" "$message"
   case $protocol in
     testlib*) if [ -s "$result" ]; then read_report; else read_testlib; fi ;;
     kattis) read_kattis ;;
     cms) read_cms ;;
-    *) if [ "$code" -gt 128 ]; then fail "was killed"; elif [ "$code" != 0 ]; then finish 43; fi ;;
+    *) if [ "$code" -gt 128 ]; then break_down "was killed"; elif [ "$code" != 0 ]; then finish 43; fi ;;
   esac
   rm -f "$result"
 }
@@ -112,8 +122,12 @@ decide() {
 if [ -n "${interactor_protocol-}" ]; then
   role=interactor protocol=$interactor_protocol crash=$interactor_crash
   : >"$output"
+  # A solution may end without reading the last reply.
+  trap '' PIPE
   call "$@"
   decide
+  # One that reads to the end must not wait for the checker.
+  [ -z "${checker_protocol-}" ] || exec >/dev/null
 else
   cat >"$output"
 fi

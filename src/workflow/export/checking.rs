@@ -1,34 +1,49 @@
 //! The package's output validator: the format's own, ours for a rule that it lacks, or the problem's in a wrapper.
+//!
+//! DOMjudge reads no flags but those in `problem.yaml`, and gives an interactor none at all. So flags that all
+//! tests share are written into the scripts.
 
 use anyhow::Result;
 
-use super::package::{Package, Spec, plain_name};
+use super::audience::{Spec, System};
+use super::package::{Package, is_plain_name, plain_name};
 use super::portable::{self, script};
 use super::subtasks::{Folder, Layout};
 use crate::compare::{Comparison, Spacing};
 use crate::engine::Prepared;
 use crate::files::{self, shown};
-use crate::model::Problem;
-use crate::model::scoring::CheckerScore;
+use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::task::{Checker, Protocol, Role, Task};
+use crate::model::{Form, Problem, Source};
 use crate::text::shell_word;
+use crate::walk;
 
 const ADAPTER: &str = include_str!("adapter.sh");
 const COMPARISON: &str = include_str!("compare.py");
+
+/// The line of `COMPARISON` that gets the flags.
+const NO_SHARED_FLAGS: &str = "SHARED_FLAGS: List[str] = []";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     Default,
     OwnComparison,
+    /// It follows the format, and every system builds it alike.
     AsItIs,
+    /// It follows the format, and scripts build and start it.
+    Launched,
+    /// Scripts also translate its protocol.
     Wrapped,
 }
 
 pub struct Checking {
-    method: Method,
     pub is_custom: bool,
     /// The output validator names each test's score.
     pub gives_scores: bool,
+    /// For `problem.yaml`.
+    pub common_flags: Vec<String>,
+    /// For the settings of each folder of the layout.
+    pub folder_flags: Vec<Vec<String>>,
 }
 
 pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Result<Checking> {
@@ -37,60 +52,122 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
     if let Task::Interactive(interactor) = &problem.task {
         programs.insert(0, (Role::Interactor, interactor));
     }
-    let folder =
-        |name: &str| package.spec.pick(format!("output_validators/{name}"), "output_validator".into());
+    let spec = package.spec;
+    let folder = |name: &str| spec.pick(format!("output_validators/{name}"), "output_validator".into());
 
-    let method = if programs.is_empty() {
-        let is_default = problem.tests.iter().all(|test| default_flags(&test.options.comparison).is_some());
-        if is_default { Method::Default } else { Method::OwnComparison }
-    } else if follow_the_format(problem, &programs, package.spec) {
-        Method::AsItIs
-    } else {
-        Method::Wrapped
-    };
-    match method {
-        Method::Default => {}
-        Method::OwnComparison => package.add(format!("{}/compare.py", folder("compare")), COMPARISON),
-        Method::AsItIs => {
-            let paths = programs.iter().map(|(_, checker)| &checker.source.path);
-            let places: Vec<_> = paths.map(|path| (folder(&plain_name(files::stem(path))), path)).collect();
-            for (folder, path) in places {
-                let name = if path.is_dir() { folder } else { format!("{folder}/{}", files::name(path)) };
-                package.copy_tree(&name, path)?;
-            }
-        }
-        Method::Wrapped => add_wrapped(prepared, &programs, &folder("wrapped"), package)?,
-    }
-
+    let method = method(problem, &programs, spec)?;
     let gives_scores = match method {
-        Method::AsItIs => problem.scoring.max().is_none() && problem.scoring.has_points(),
+        Method::AsItIs | Method::Launched => problem.scoring.max().is_none() && problem.scoring.has_points(),
         Method::Wrapped => layout.secret().any(Folder::takes_shares),
         Method::Default | Method::OwnComparison => false,
     };
-    Ok(Checking { method, is_custom: method != Method::Default, gives_scores })
+    let mut folder_flags: Vec<_> =
+        layout.0.iter().map(|folder| flags(method, problem, folder, spec, gives_scores)).collect();
+    let mut shared = Vec::new();
+    if let Some(other) = folder_flags.iter().position(|flags| *flags != folder_flags[0]) {
+        if package.audience.has(System::Domjudge) {
+            package.refuse(format!(
+                "DOMjudge checks all tests alike, and those in {} and {} have different flags; give them the same, \
+                 or write it for another system with --for kattis or --for bapctools",
+                layout.0[0].path, layout.0[other].path
+            ));
+        }
+    } else if method != Method::Default || spec == Spec::Legacy {
+        shared = folder_flags.first().cloned().unwrap_or_default();
+        folder_flags.fill(Vec::new());
+    }
+
+    let mut common_flags = Vec::new();
+    match method {
+        Method::Default => common_flags = shared,
+        Method::OwnComparison => {
+            let line = NO_SHARED_FLAGS.replace("[]", &serde_json::to_string(&shared)?);
+            package
+                .add(format!("{}/compare.py", folder("compare")), COMPARISON.replace(NO_SHARED_FLAGS, &line));
+        }
+        Method::AsItIs => {
+            let path = &programs[0].1.source.path;
+            let folder = folder(&plain_name(files::stem(path)));
+            package.copy_tree(
+                &if path.is_dir() { folder } else { format!("{folder}/{}", files::name(path)) },
+                path,
+            )?;
+        }
+        Method::Launched => add_launched(prepared, programs[0], &shared, &folder("launched"), package)?,
+        Method::Wrapped => add_wrapped(prepared, &programs, &shared, &folder("wrapped"), package)?,
+    }
+    Ok(Checking { is_custom: method != Method::Default, gives_scores, common_flags, folder_flags })
 }
 
-/// Whether they speak this version's protocol, and mean by a score what it does.
-fn follow_the_format(problem: &Problem, programs: &[(Role, &Checker)], spec: Spec) -> bool {
-    let means_the_same = match problem.scoring.checker_gives() {
-        None => true,
-        Some(meaning) => spec == Spec::Modern && meaning == CheckerScore::Points,
+fn method(problem: &Problem, programs: &[(Role, &Checker)], spec: Spec) -> Result<Method> {
+    let all_options = || problem.tests.iter().map(|test| &test.options);
+    // A share where there are no points is PC here, and would be AC there.
+    let scores_alike = match problem.scoring {
+        Scoring::PassFail { partial } => !partial,
+        Scoring::Points { checker_gives, .. } => {
+            spec == Spec::Modern && checker_gives == CheckerScore::Points
+        }
+        Scoring::Values => false,
     };
-    let are_checkers = programs.iter().all(|(role, _)| *role == Role::Checker);
-    means_the_same
-        && programs.iter().all(|(_, checker)| checker.protocol == Protocol::Kattis)
-        && (programs.len() == 1 || (spec == Spec::Legacy && are_checkers))
+    Ok(match programs {
+        [] if all_options().all(|options| default_flags(&options.comparison).is_some()) => Method::Default,
+        [] => Method::OwnComparison,
+        [(_, only)] if only.protocol == Protocol::Kattis && scores_alike => {
+            let has_no_flags = all_options().all(|options| options.checker_args.is_empty());
+            if has_no_flags && is_built_alike(&only.source)? { Method::AsItIs } else { Method::Launched }
+        }
+        _ => Method::Wrapped,
+    })
+}
+
+/// DOMjudge keeps a validator's files by their base names, and unless they have scripts, builds only one of them.
+fn is_built_alike(source: &Source) -> Result<bool> {
+    let mut paths =
+        if source.path.is_dir() { walk::children(&source.path)? } else { vec![source.path.clone()] };
+    let are_flat = paths.iter().all(|path| path.is_file() && is_plain_name(files::name(path)));
+    paths.retain(|path| !["h", "hpp"].contains(&files::extension(path)));
+    let is_one_source =
+        matches!(&paths[..], [only] if ["c", "cpp", "cc", "py"].contains(&files::extension(only)));
+    Ok(are_flat && (is_one_source || source.form == Form::Scripted))
+}
+
+/// The line that puts flags after the three arguments which every system gives, if there are any.
+fn line_setting(flags: &[String]) -> Option<String> {
+    let words: Vec<_> = flags.iter().map(|flag| shell_word(flag)).collect();
+    (!words.is_empty()).then(|| format!("set -- \"$1\" \"$2\" \"$3\" {}", words.join(" ")))
+}
+
+fn add_launched(
+    prepared: &Prepared,
+    (role, checker): (Role, &Checker),
+    shared_flags: &[String],
+    folder: &str,
+    package: &mut Package,
+) -> Result<()> {
+    let Some(program) = portable::add(prepared, role, &checker.source, folder, package)? else {
+        return Ok(());
+    };
+    let mut run = Vec::from_iter(line_setting(shared_flags));
+    run.push(format!("{} \"$@\"", program.run));
+    package.add(format!("{folder}/build"), script(&["set -e".into(), program.build]));
+    package.add(format!("{folder}/run"), script(&run));
+    Ok(())
 }
 
 fn add_wrapped(
     prepared: &Prepared,
     programs: &[(Role, &Checker)],
+    shared_flags: &[String],
     folder: &str,
     package: &mut Package,
 ) -> Result<()> {
     let problem = prepared.problem();
-    if problem.checkers.len() > 1 || problem.most_passes.is_some() {
-        package.refuse("its checkers would need a wrapper, which takes only one checker and one pass");
+    if problem.checkers.len() > 1 {
+        package.refuse("it has several checkers, and every system runs only one; merge them");
+        return Ok(());
+    }
+    if problem.most_passes.is_some() {
+        package.refuse("its checker would need a wrapper, which takes only one pass");
         return Ok(());
     }
     let unit = match problem.scoring.checker_gives() {
@@ -128,6 +205,7 @@ fn add_wrapped(
         let sign = program.crash_signs.first().map_or("''".into(), |sign| shell_word(sign));
         run.push(format!("{role}_protocol={protocol} {role}_crash={sign}"));
     }
+    run.extend(line_setting(shared_flags));
     run.push(". \"$here/adapter.sh\"".into());
     package.add(format!("{folder}/build"), script(&build));
     package.add(format!("{folder}/run"), script(&run));
@@ -175,23 +253,21 @@ fn own_flags(comparison: &Comparison) -> Vec<String> {
     flags
 }
 
-impl Checking {
-    pub fn flags(&self, problem: &Problem, folder: &Folder, package: &Package) -> Vec<String> {
-        let options = &problem.tests[folder.tests[0]].options;
-        match self.method {
-            Method::Default => default_flags(&options.comparison).unwrap_or_default(),
-            Method::OwnComparison => own_flags(&options.comparison),
-            Method::AsItIs => options.checker_args.clone(),
-            Method::Wrapped => {
-                let demand = if folder.takes_shares() { "share" } else { "whole" };
-                let report = match package.spec {
-                    Spec::Legacy if self.gives_scores => "points",
-                    Spec::Modern if folder.takes_shares() => "multiplier",
-                    _ => "nothing",
-                };
-                let own = [demand.into(), report.into(), folder.worth().to_string()];
-                own.into_iter().chain(options.checker_args.iter().cloned()).collect()
-            }
+fn flags(method: Method, problem: &Problem, folder: &Folder, spec: Spec, gives_scores: bool) -> Vec<String> {
+    let options = &problem.tests[folder.tests[0]].options;
+    match method {
+        Method::Default => default_flags(&options.comparison).unwrap_or_default(),
+        Method::OwnComparison => own_flags(&options.comparison),
+        Method::AsItIs | Method::Launched => options.checker_args.clone(),
+        Method::Wrapped => {
+            let demand = if folder.takes_shares() { "share" } else { "whole" };
+            let report = match spec {
+                Spec::Legacy if gives_scores => "points",
+                Spec::Modern if folder.takes_shares() => "multiplier",
+                _ => "nothing",
+            };
+            let own = [demand.into(), report.into(), folder.worth().to_string()];
+            own.into_iter().chain(options.checker_args.iter().cloned()).collect()
         }
     }
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """An ICPC output validator for ways of comparing that the default one lacks.
 
-Called as: compare.py INPUT ANSWER FEEDBACK spacing=MODE [case=ignored] [absolute=E relative=E [integers=exact] [scale=output]]
+Called as: compare.py INPUT ANSWER FEEDBACK [spacing=MODE] [case=ignored] [absolute=E relative=E [integers=exact] [scale=output]]
 """
 
 import math
@@ -11,6 +11,8 @@ import sys
 from itertools import zip_longest
 from typing import Dict, List, Optional, Tuple
 
+# The flags of all tests. They are here since not every system passes flags on.
+SHARED_FLAGS: List[str] = []
 INTEGER = re.compile(rb"([-+]?)0*([0-9]+)")
 DECIMAL = re.compile(rb"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 # A longer token is text, whatever it looks like.
@@ -68,7 +70,7 @@ def difference(answer: bytes, output: bytes, flags: Dict[str, str]) -> Optional[
 
 
 def main() -> int:
-    flags = dict(flag.split("=", 1) for flag in sys.argv[4:])
+    flags = dict(flag.split("=", 1) for flag in SHARED_FLAGS + sys.argv[4:])
     flags.setdefault("spacing", "tokens")
     with open(sys.argv[2], "rb") as file:
         answer = file.read()

@@ -1,15 +1,18 @@
 //! `data/`: the tests, and each folder's settings.
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
+use super::audience::Spec;
 use super::checking::Checking;
-use super::package::{Package, Spec, in_order, plain_name, quoted};
+use super::package::{Package, in_order, plain_name};
 use super::subtasks::{Folder, Layout, Rule, SAMPLE, SECRET};
 use super::validators::Validation;
 use crate::engine::Prepared;
 use crate::engine::data::Data;
 use crate::files;
-use crate::model::Problem;
+use crate::formats::statement::{self, Sample};
+use crate::model::policies::TestBytes;
+use crate::model::{Problem, dialogue};
 
 /// Returns the number of tests.
 pub fn add(
@@ -20,15 +23,16 @@ pub fn add(
     package: &mut Package,
 ) -> Result<usize> {
     let problem = prepared.problem();
-    for folder in &layout.0 {
+    for (folder, checker_flags) in layout.0.iter().zip(&checking.folder_flags) {
         add_tests(prepared, folder, package)?;
         let mut lines = Vec::new();
         let [input_key, output_key] = package.spec.pick(
             ["input_validator_flags", "output_validator_flags"],
             ["input_validator_args", "output_validator_args"],
         );
-        lines.extend(flags_line(input_key, &validation.flags(problem, folder, package), package));
-        lines.extend(flags_line(output_key, &checking.flags(problem, folder, package), package));
+        let validator_flags = validation.flags(problem, folder, package);
+        lines.extend(package.flags_line(input_key, &validator_flags));
+        lines.extend(package.flags_line(output_key, checker_flags));
         if problem.scoring.has_points() {
             lines.extend(scoring_lines(problem, folder, package));
         }
@@ -52,9 +56,8 @@ pub fn add(
         }
     }
 
-    for dialogue in problem.description.dialogues.iter().filter_map(|test| test.input.as_ref()) {
-        let name = plain_name(files::name(dialogue));
-        package.add_data(format!("data/{SAMPLE}/{name}"), prepared.for_programs(Data::raw(dialogue)?)?);
+    for sample in statement::stand_ins(problem) {
+        add_stand_in(problem, &sample, package)?;
     }
     if let Some(probe) = problem.authoring.probes.first() {
         package
@@ -86,26 +89,47 @@ fn add_tests(prepared: &Prepared, folder: &Folder, package: &mut Package) -> Res
                 Vec::new().into()
             }
         };
+        package.count_as_taken(test.input.iter().chain(&test.answer));
         package.add_data(format!("data/{}/{name}.in", folder.path), case.input);
         package.add_data(format!("data/{}/{name}.ans", folder.path), answer);
     }
     Ok(())
 }
 
-fn flags_line(key: &str, flags: &[String], package: &mut Package) -> Option<String> {
-    if flags.is_empty() {
-        return None;
+/// A sample that is only shown, and not judged.
+fn add_stand_in(problem: &Problem, sample: &Sample, package: &mut Package) -> Result<()> {
+    let own_name = sample.name.strip_prefix(&format!("{SAMPLE}/")).unwrap_or(&sample.name);
+    let base = format!("data/{SAMPLE}/{}", plain_name(own_name));
+    if let Some(path) = &sample.dialogue {
+        let mut text = files::read_text(path)?;
+        // The format has no blank lines, and no space after a line's sign.
+        if problem.policies.test_bytes == TestBytes::Cleaned {
+            let turns = dialogue::turns(&text)
+                .map_err(|line| anyhow!("{}:{line}: {}", files::shown(path), dialogue::RULE))?;
+            text = turns.iter().map(|turn| format!("{}{}\n", turn.direction.sign(), turn.text)).collect();
+        }
+        package.add(format!("{base}.{}", dialogue::EXTENSION), text);
+        package.count_as_taken([path]);
     }
-    if package.spec == Spec::Modern {
-        return Some(format!(
-            "{key}: [{}]",
-            flags.iter().map(|flag| quoted(flag)).collect::<Vec<_>>().join(", ")
-        ));
+    if package.spec == Spec::Legacy {
+        if sample.dialogue.is_none() {
+            package.note(format!(
+                "the sample {} is shown otherwise than it is judged, so only DOMjudge's page has it; --spec 2025-09 keeps it",
+                sample.name
+            ));
+        }
+        return Ok(());
     }
-    if let Some(flag) = flags.iter().find(|flag| flag.contains(char::is_whitespace)) {
-        package.refuse(format!("the argument \"{flag}\" has a space, which needs --spec 2025-09"));
+    // BAPCtools shows no sample that has nothing to download.
+    for (ending, path) in [("in", &sample.input), ("ans", &sample.answer)] {
+        let data = path.as_deref().map_or(Ok(Vec::new().into()), Data::raw)?;
+        if sample.dialogue.is_none() {
+            package.add_data(format!("{base}.{ending}.statement"), data.clone());
+        }
+        package.add_data(format!("{base}.{ending}.download"), data);
+        package.count_as_taken(path);
     }
-    Some(format!("{key}: {}", quoted(&flags.join(" "))))
+    Ok(())
 }
 
 fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> Vec<String> {
@@ -144,7 +168,7 @@ fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> V
         Rule::Min => "min",
     };
     let mut lines = vec![format!("max_score: {points}"), format!("score_aggregation: {aggregation}")];
-    lines.extend(flags_line("require_pass", &folder.requires, package));
+    lines.extend(package.flags_line("require_pass", &folder.requires));
     lines
 }
 

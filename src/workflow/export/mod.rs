@@ -1,44 +1,51 @@
-//! `judge export`: any problem as an ICPC package. What that format cannot express is refused by name.
+//! `judge export`: any problem as an ICPC package. What that format cannot express, or a system that the package
+//! is for would judge otherwise, is refused by name.
 
+mod arrange;
+mod audience;
 mod checking;
 mod data;
+mod description;
+mod faults;
 mod latex;
 mod package;
 mod portable;
+mod read_back;
 mod statement;
 mod submissions;
 mod subtasks;
 mod validators;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::scope::Scope;
-use crate::build::{BuildError, Profile};
-use crate::cache::Key;
 use crate::discover::Tests;
-use crate::engine::{Prepared, prepare};
+use crate::engine::prepare;
+use crate::engine::prepare::soundness::Purpose;
 use crate::files::shown;
-use crate::formats::{self, Location, Surroundings};
 use crate::model::events::Events;
+use crate::model::expectation::{Expectation, Rule};
 use crate::model::results::SCHEMA;
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::task::Task;
-use crate::model::{Problem, Source, Test};
-use crate::units::{MIB, show_size};
-pub use package::Spec;
-use package::{Package, quoted};
+use crate::model::verdict::Verdicts;
+use crate::model::{Problem, Test};
+use crate::{files, walk};
+pub use audience::{Audience, Spec, System};
+use package::Package;
 use subtasks::Layout;
 
 pub struct ExportRequest {
     pub scope: Scope,
     pub output: PathBuf,
-    pub spec: Spec,
+    pub audience: Audience,
     pub no_points: bool,
     /// Replace a zip that exists.
     pub force: bool,
+    pub write_page: statement::PageWriter,
 }
 
 #[derive(Serialize)]
@@ -48,6 +55,7 @@ pub struct Exported {
     pub problem: String,
     pub path: String,
     pub spec: Spec,
+    pub systems: Vec<System>,
     /// A test that is in several groups counts for each.
     pub tests: usize,
     pub solutions: Vec<submissions::Filed>,
@@ -58,7 +66,11 @@ pub struct Exported {
 pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
     package::check_destination(&request.output, request.force)?;
     let session = request.scope.open(events)?;
-    let problem = session.targets(&request.scope.targets, Tests::Required)?.only_problem()?;
+    let targets = session.targets(&request.scope.targets, Tests::Required)?;
+    for warning in &targets.warnings {
+        events.warn(warning.clone());
+    }
+    let problem = targets.only_problem()?;
     for warning in &problem.warnings {
         events.warn(format!("{}: {warning}", problem.id));
     }
@@ -68,32 +80,36 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
     }
 
     // All that can be told without building anything comes first.
-    let mut package = Package::new(request.spec);
+    let mut package = Package::new(request.audience.clone());
     if request.no_points {
         drop_points(&mut choice.problem, &mut package);
-    } else if choice.problem.scoring.has_points() {
-        package.note("BAPCtools takes no problem with points; --no-points makes it pass-fail");
     }
     refuse_what_has_no_form(&choice.problem, &mut package);
+    refuse_what_a_system_lacks(&choice.problem, &mut package);
     let layout = Layout::of(&choice.problem, &mut package);
     package.stop_if_refused(&choice.problem.id)?;
 
     let validators = &choice.problem.authoring.validators;
     choice.also_build.extend(validators.iter().map(|validator| validator.source.clone()));
+    choice.purpose = Purpose::HandingOver;
     let prepared = prepare::one(&session, choice, events)?;
     let problem = prepared.problem();
+    let runs = faults::refuse_any(&prepared, &mut package, events)?;
 
     let checking = checking::add(&prepared, &layout, &mut package)?;
     let validation = validators::add(&prepared, &layout, &mut package)?;
     let tests = data::add(&prepared, &layout, &checking, &validation, &mut package)?;
-    statement::add(problem, &mut package)?;
-    let solutions = submissions::add(&prepared, &layout, &mut package, events)?;
-    add_description(problem, &checking, &mut package);
+    statement::add(problem, request.write_page, &mut package)?;
+    let solutions = submissions::add(&prepared, &runs, &layout, &mut package)?;
+    description::add(problem, &checking, &mut package);
+    if problem.tests_folder().is_none() {
+        add_the_rest_of_a_package(problem, &mut package)?;
+    }
     package.stop_if_refused(&problem.id)?;
 
     let staged = session.cache().temp_folder()?;
     package.write_folder(staged.path())?;
-    build_as_read_back(&prepared, staged.path(), &mut package)?;
+    read_back::check(&prepared, staged.path(), &solutions, &mut package, events)?;
     package.stop_if_refused(&problem.id)?;
     package.deliver(&request.output, request.force)?;
 
@@ -102,7 +118,8 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
         ok: true,
         problem: problem.id.clone(),
         path: shown(&request.output),
-        spec: request.spec,
+        spec: package.spec,
+        systems: package.audience.systems,
         tests,
         solutions,
         notes: package.notes,
@@ -119,7 +136,15 @@ fn drop_points(problem: &mut Problem, package: &mut Package) {
         group.accept_if_any = false;
     }
     for solution in &mut problem.solutions {
-        solution.expectation.scores.clear();
+        // What was expected of its points says nothing of its verdict.
+        let expectation = &mut solution.expectation;
+        if !expectation.is_accepted()
+            && (expectation.overall != Verdicts::NONE || !expectation.scores.is_empty())
+        {
+            *expectation =
+                Expectation::new("any verdict", vec![Rule::some(Verdicts::JUDGED.or(Verdicts::SCORED))]);
+        }
+        expectation.scores.clear();
     }
 }
 
@@ -165,86 +190,42 @@ fn refuse_what_has_no_form(problem: &Problem, package: &mut Package) {
     }
 }
 
-fn add_description(problem: &Problem, checking: &checking::Checking, package: &mut Package) {
-    let name = quoted(problem.description.title.as_deref().unwrap_or(&problem.id));
-    let has_points = problem.scoring.has_points();
-    let is_interactive = matches!(problem.task, Task::Interactive(_));
-    let present = |words: [(bool, &'static str); 3]| {
-        words.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>()
-    };
-
-    let mut lines = vec![format!("problem_format_version: {}", package.spec.name()), format!("name: {name}")];
-    lines.push(format!("uuid: {}", uuid(problem)));
-    lines.extend(problem.description.origin.iter().map(|origin| format!("source: {}", quoted(origin))));
-    let scoring = if has_points { "scoring" } else { "pass-fail" };
-    if package.spec == Spec::Legacy {
-        lines.push(format!("type: {scoring}"));
-        let kinds = [(true, "custom"), (is_interactive, "interactive"), (checking.gives_scores, "score")];
-        let validation = if checking.is_custom { present(kinds).join(" ") } else { "default".into() };
-        lines.push(format!("validation: {validation}"));
-        if has_points {
-            lines.push("grading:\n  show_test_data_groups: true".into());
-        }
-    } else {
-        let kinds =
-            [(true, scoring), (is_interactive, "interactive"), (problem.most_passes.is_some(), "multi-pass")];
-        lines.push(format!("type: [{}]", present(kinds).join(", ")));
-    }
-
-    lines.push("limits:".into());
-    for (key, bytes) in [("memory", problem.limits.memory), ("output", problem.limits.output)] {
-        lines.push(format!("  {key}: {}", bytes.div_ceil(MIB)));
-        if !bytes.is_multiple_of(MIB) {
-            package.note(format!("the {key} limit of {} is rounded up to whole MiB", show_size(bytes)));
-        }
-    }
-    let seconds = problem.limits.time.as_secs_f64();
-    if package.spec == Spec::Legacy {
-        package.add("domjudge-problem.ini", format!("timelimit = '{seconds}'\n"));
-        package.note(
-            "the legacy format has no time limit: it is in DOMjudge's file, and Kattis derives its own",
+fn refuse_what_a_system_lacks(problem: &Problem, package: &mut Package) {
+    if problem.scoring.has_points() {
+        package.refuse_if_narrow(
+            "knows only pass and fail, and the problem has points",
+            "--no-points drops them",
         );
-    } else {
-        lines.push(format!("  time_limit: {seconds:?}"));
-        if seconds.fract() != 0.0 {
-            lines.push(format!("  time_resolution: {seconds:?}"));
-        }
-        lines.extend(problem.most_passes.map(|passes| format!("  validation_passes: {passes}")));
     }
-    package.add("problem.yaml", lines.join("\n") + "\n");
+    if problem.provided.graders.is_some() || problem.provided.overlays.is_some() {
+        package.refuse_if_narrow(
+            "builds a solution without the problem's graders",
+            "let solutions read and print for themselves",
+        );
+    }
 }
 
-/// It stays the same from one export to the next, so that a contest system takes the second for an update.
-fn uuid(problem: &Problem) -> String {
-    let description = &problem.description;
-    let hex = Key::default().add(&problem.id).add_all(&description.title).add_all(&description.origin).name();
-    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..32])
-}
-
-/// A program may have needed a library or a flag that the package does not carry.
-fn build_as_read_back(original: &Prepared, folder: &Path, package: &mut Package) -> Result<()> {
-    let session = original.session();
-    let surroundings =
-        Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false };
-    let location =
-        Location { id: original.problem().id.clone(), folder: folder.into(), label: String::new() };
-    let format = formats::format_of(folder).context("the package is not known for one")?;
-    let problem =
-        formats::read(format, &surroundings, &location).context("the package cannot be read back")?;
-
-    let mut sources: Vec<&Source> = problem.judging_tools().into_iter().map(|(_, source)| source).collect();
-    sources.extend(problem.authoring.validators.iter().map(|validator| &validator.source));
-    sources.extend(problem.solutions.iter().map(|solution| &solution.source));
-    let built = session
-        .pool
-        .map(&sources, |worker, source| session.builder.build(&mut worker.tools, source, Profile::Fast));
-    session.cancel().check()?;
-    for (source, built) in sources.into_iter().zip(built) {
-        if let Err(BuildError::Rejected(message) | BuildError::Failed(message)) = built {
-            let name = location.label_of(&source.path);
-            let message = message.replace(&format!("{}/", shown(folder)), "");
-            package.refuse(format!("{name} does not build from what the package holds:\n{message}"));
-        }
+/// Copies its attachments, and names each folder that has files for which the export has no place.
+fn add_the_rest_of_a_package(problem: &Problem, package: &mut Package) -> Result<()> {
+    let attachments = problem.folder.join("attachments");
+    if attachments.is_dir() {
+        package.copy_tree("attachments", &attachments)?;
+    }
+    let mut left_out = Vec::new();
+    for folder in walk::children(&problem.folder)?.iter().filter(|path| path.is_dir()) {
+        // A folder that cannot be listed is one that judging did not need.
+        let Ok(mut paths) = walk::files_below(folder) else {
+            left_out.push(format!("{}/", files::name(folder)));
+            continue;
+        };
+        paths.retain(|path| !package.has_taken(path) && files::extension(path) != "yaml");
+        let Some(first) = paths.first().and_then(|path| files::relative(path, &problem.folder)) else {
+            continue;
+        };
+        left_out.push(if paths.len() == 1 { first } else { format!("{first} and {} more", paths.len() - 1) });
+    }
+    if !left_out.is_empty() {
+        package.note(format!("these files are left out: {}", left_out.join("; ")));
     }
     Ok(())
 }

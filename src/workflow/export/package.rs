@@ -1,52 +1,39 @@
 //! The files of a package that is being put together, and writing them out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, Seek};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipWriter};
 
+use super::audience::{Audience, Spec};
 use crate::engine::data::Data;
 use crate::files::{self, OnPath, shown};
 use crate::formats::archive;
 use crate::walk;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
-pub enum Spec {
-    /// What DOMjudge, Kattis and most others read
-    #[serde(rename = "legacy")]
-    Legacy,
-    /// The current version of the format
-    #[serde(rename = "2025-09")]
-    #[value(name = "2025-09")]
-    Modern,
-}
-
-impl Spec {
-    pub fn name(self) -> &'static str {
-        if self == Self::Legacy { "legacy" } else { "2025-09" }
-    }
-
-    /// Of a name in the legacy format and one in the modern.
-    pub fn pick<T>(self, legacy: T, modern: T) -> T {
-        if self == Self::Legacy { legacy } else { modern }
-    }
-}
-
 pub struct Package {
     pub spec: Spec,
+    pub audience: Audience,
     files: BTreeMap<String, Data>,
+    /// The problem's files and folders that went into it.
+    taken: HashSet<PathBuf>,
     pub notes: Vec<String>,
     refusals: Vec<String>,
 }
 
-/// A YAML string. JSON's are such.
+/// A YAML string. It is JSON's, but for the characters that YAML forbids or takes for the end of a line.
 pub fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
+    let is_special = |c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c);
+    let json = serde_json::Value::from(text).to_string();
+    json.chars().map(|c| if is_special(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+}
+
+pub fn is_plain_name(name: &str) -> bool {
+    plain_name(name) == name
 }
 
 /// With only the characters that the format allows in a name.
@@ -89,8 +76,36 @@ pub fn check_destination(path: &Path, force: bool) -> Result<()> {
 }
 
 impl Package {
-    pub fn new(spec: Spec) -> Self {
-        Self { spec, files: BTreeMap::new(), notes: Vec::new(), refusals: Vec::new() }
+    pub fn new(audience: Audience) -> Self {
+        let (files, taken, notes, refusals) = Default::default();
+        Self { spec: audience.spec, audience, files, taken, notes, refusals }
+    }
+
+    pub fn holds(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
+    pub fn count_as_taken<'a>(&mut self, paths: impl IntoIterator<Item = &'a PathBuf>) {
+        self.taken.extend(paths.into_iter().cloned());
+    }
+
+    pub fn has_taken(&self, path: &Path) -> bool {
+        path.ancestors().any(|path| self.taken.contains(path))
+    }
+
+    /// The line of YAML that gives a program these arguments, if there are any.
+    pub fn flags_line(&mut self, key: &str, flags: &[String]) -> Option<String> {
+        if flags.is_empty() {
+            return None;
+        }
+        if self.spec == Spec::Modern {
+            let words: Vec<_> = flags.iter().map(|flag| quoted(flag)).collect();
+            return Some(format!("{key}: [{}]", words.join(", ")));
+        }
+        if let Some(flag) = flags.iter().find(|flag| flag.is_empty() || flag.contains(char::is_whitespace)) {
+            self.refuse(format!("the argument \"{flag}\" is not one word, which needs --spec 2025-09"));
+        }
+        Some(format!("{key}: {}", quoted(&flags.join(" "))))
     }
 
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) {
@@ -99,6 +114,11 @@ impl Package {
 
     pub fn add_data(&mut self, name: impl Into<String>, data: Data) {
         let name = name.into();
+        if !name.split('/').all(is_plain_name) {
+            self.refuse(format!(
+                "the format allows no file {name}; name it with only a-z, A-Z, 0-9, `_`, `.` and `-`"
+            ));
+        }
         // A checker and an interactor may share a header.
         let hash = |data: &Data| data.hash().ok();
         if self.files.insert(name.clone(), data.clone()).is_some_and(|old| hash(&old) != hash(&data)) {
@@ -108,6 +128,7 @@ impl Package {
 
     pub fn copy(&mut self, name: impl Into<String>, path: &Path) -> Result<()> {
         self.add_data(name, Data::raw(path)?);
+        self.taken.insert(path.into());
         Ok(())
     }
 
@@ -130,6 +151,17 @@ impl Package {
         let reason = reason.into();
         if !self.refusals.contains(&reason) {
             self.refusals.push(reason);
+        }
+    }
+
+    /// Refuses if the package is for a system that takes only a part of the format. `lack` follows its name.
+    pub fn refuse_if_narrow(&mut self, lack: &str, remedy: &str) {
+        if let Some(system) = self.audience.narrow_system() {
+            let options = self.audience.wide_options();
+            self.refuse(format!(
+                "{} {lack}; {remedy}, or write it for another system with {options}",
+                system.name()
+            ));
         }
     }
 
@@ -160,9 +192,7 @@ impl Package {
 
     /// It appears whole, or not at all.
     pub fn deliver(&self, path: &Path, force: bool) -> Result<()> {
-        let parent = files::parent(&files::absolute(path)?).to_owned();
-        files::make_folder(&parent)?;
-        let staging = tempfile::Builder::new().prefix(".judge-").tempdir_in(&parent).on("write", path)?;
+        let staging = files::StagingFolder::beside(&files::absolute(path)?)?;
         let staged = staging.path().join("package");
         if is_zip(path) {
             self.write_zip(File::create(&staged).on("write", path)?)?;
@@ -176,13 +206,18 @@ impl Package {
     /// It holds no date, and nothing of this machine.
     fn write_zip(&self, file: File) -> Result<()> {
         let mut zip = ZipWriter::new(file);
+        let undated = SimpleFileOptions::default().last_modified_time(DateTime::default());
+        // DOMjudge finds a solution of several files by its folder's entry.
+        let folders = self.files.keys().flat_map(|name| name.match_indices('/').map(|(end, _)| &name[..end]));
+        for folder in folders.collect::<BTreeSet<_>>() {
+            zip.add_directory(folder, undated.unix_permissions(0o755))?;
+        }
         for (name, data) in &self.files {
             let mut content = data.reader()?;
             let size = content.seek(io::SeekFrom::End(0))?;
             content.rewind()?;
-            let options = SimpleFileOptions::default()
+            let options = undated
                 .compression_method(CompressionMethod::Deflated)
-                .last_modified_time(DateTime::default())
                 .large_file(size > u64::from(u32::MAX) / 2)
                 .unix_permissions(if is_script(name) { 0o755 } else { 0o644 });
             zip.start_file(name, options)?;
@@ -196,6 +231,11 @@ impl Package {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn yaml_gets_no_character_that_it_forbids() {
+        assert_eq!(quoted("é\u{92}\u{7f}\u{2028}\"\n"), r#""é\u0092\u007f\u2028\"\n""#);
+    }
 
     #[test]
     fn names_get_numbers_only_if_their_order_needs_them() {

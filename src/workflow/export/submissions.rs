@@ -1,24 +1,23 @@
-//! `submissions/` and `include/`. A solution is filed by its expectation, or judged where that leaves a choice.
+//! `submissions/` and `include/`. A solution is filed by its expectation, or by what it gets where that leaves a choice.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
+use serde_json::{Map, Value, json};
 
-use super::package::{Package, Spec, plain_name, quoted};
-use super::portable;
+use super::arrange::{self, Arranged};
+use super::audience::{Spec, System};
+use super::package::{Package, plain_name, quoted};
 use super::subtasks::{Folder, Layout, Rule};
-use crate::build::BuildError;
-use crate::engine::schedule::{self, Job, ScheduleOptions};
+use crate::build::{BuildError, Program};
 use crate::engine::{Prepared, Submission};
 use crate::files;
-use crate::model::events::Events;
 use crate::model::expectation::Expectation;
 use crate::model::results::Run;
 use crate::model::verdict::{Verdict, Verdicts};
-use crate::model::{Form, Problem};
-use crate::workflow::own_files::OwnFiles;
+use crate::model::{Form, Problem, Source};
 
 const ACCEPTED: &str = "accepted";
 const FAILURES: [(&str, Verdicts); 3] = [
@@ -41,56 +40,69 @@ pub struct Filed {
     pub solution: String,
     /// Below `submissions/`.
     pub path: String,
+    #[serde(skip)]
+    pub score: Option<f64>,
+    /// It got TLE on some test.
+    #[serde(skip)]
+    pub is_too_slow: bool,
 }
 
-pub fn add(
-    prepared: &Prepared,
-    layout: &Layout,
-    package: &mut Package,
-    events: &Events,
-) -> Result<Vec<Filed>> {
+/// `runs` are those of the problem's submissions.
+pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Package) -> Result<Vec<Filed>> {
     let problem = prepared.problem();
     add_included_files(problem, package)?;
-    let kept: Vec<_> =
-        prepared.submissions().iter().filter(|submission| is_kept(submission, package)).collect();
-
     let is_scored_by_legacy = problem.scoring.has_points() && package.spec == Spec::Legacy;
-    let stated = |submission: &Submission| {
-        stated_folder(problem, &submission.solution.expectation, is_scored_by_legacy)
-    };
-    let unclear = kept.iter().filter(|submission| stated(submission).is_none());
-    let jobs: Vec<_> = unclear.map(|submission| Job::new(prepared, submission)).collect();
-    let mut runs = schedule::run(prepared.session(), &jobs, ScheduleOptions::default(), events)?.into_iter();
 
-    let (mut filed, mut rules, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
-    for submission in kept {
+    let (mut filed, mut rules, mut taken, mut entries) = (Vec::new(), Vec::new(), HashSet::new(), Map::new());
+    for (submission, run) in prepared.submissions().iter().zip(runs) {
         let solution = &submission.solution;
-        let run = if stated(submission).is_none() { runs.next() } else { None };
-        let earned = run.as_ref().and_then(|run| earned_folder(run, layout, is_scored_by_legacy, package));
-        let Some(folder) = stated(submission).or(earned) else {
+        let Some(program) = program_to_file(submission, package) else { continue };
+        let stated = stated_folder(problem, &solution.expectation, is_scored_by_legacy);
+        let Some(folder) = stated.or_else(|| earned_folder(run, layout, is_scored_by_legacy, package.spec))
+        else {
             package.note(format!(
                 "{} is left out: it fails only samples, which count for nothing here",
                 solution.label
             ));
             continue;
         };
-        let path = add_files(submission, folder, &mut taken, package)?;
+        let arranged = match arrange::solution(prepared.session(), &solution.source, program, package) {
+            Ok(arranged) => arranged,
+            Err(error) => {
+                package.refuse(format!("{}: {error:#}", solution.label));
+                continue;
+            }
+        };
+        if let Some(nested) = arranged.files.keys().find(|name| name.contains('/')) {
+            let lack = format!("takes no solution with a subfolder, and {} has {nested}", solution.label);
+            package.refuse_if_narrow(&lack, "put its files side by side, choose others with -s");
+        }
+        let path = add_files(&solution.source, &arranged, folder, &mut taken, package);
 
+        let mut lines = Vec::new();
+        if let Some(entry) = &arranged.entry {
+            entries.insert(format!("submissions/{path}/"), json!({ "entry_point": entry }));
+            // The format's own default is `__main__.py`.
+            if entry.ends_with(".py") && arranged.files.contains_key(entry) {
+                lines.push(format!("  entrypoint: {entry}\n"));
+            }
+        }
+        lines.extend(run.score.filter(|_| stated.is_none()).map(|score| format!("  score: {score}\n")));
         let must_pass = |data: &&Folder| {
             data.tests.iter().all(|&test| permitted(&solution.expectation, test) == Verdicts::AC)
         };
-        let passed: Vec<_> = layout.0.iter().filter(must_pass).collect();
-        let mut lines =
-            Vec::from_iter(run.and_then(|run| run.score).map(|score| format!("  score: {score}\n")));
         if folder != ACCEPTED {
-            lines.extend(
-                passed.iter().map(|data| format!("  {}:\n    permitted: [AC]\n", quoted(&data.path))),
-            );
+            let passed = layout.0.iter().filter(must_pass);
+            lines.extend(passed.map(|data| format!("  {}:\n    permitted: [AC]\n", quoted(&data.path))));
         }
         if !lines.is_empty() {
             rules.push(format!("{}:\n{}", quoted(&path), lines.concat()));
         }
-        filed.push(Filed { solution: solution.label.clone(), path });
+        let is_too_slow = run.count(Verdict::Tle) > 0;
+        filed.push(Filed { solution: solution.label.clone(), path, score: run.score, is_too_slow });
+    }
+    if package.audience.has(System::Domjudge) && !entries.is_empty() {
+        package.add("submissions.json", format!("{:#}\n", Value::from(entries)));
     }
     if package.spec == Spec::Modern && !rules.is_empty() {
         package.add("submissions/submissions.yaml", rules.concat());
@@ -101,16 +113,17 @@ pub fn add(
     Ok(filed)
 }
 
-fn is_kept(submission: &Submission, package: &mut Package) -> bool {
+/// None if it is refused or left out.
+fn program_to_file<'a>(submission: &'a Submission, package: &mut Package) -> Option<&'a Program> {
     let solution = &submission.solution;
     let label = &solution.label;
     match &submission.build {
         Ok(_) if matches!(solution.source.form, Form::Cargo { .. }) => {
             package.refuse(format!("{label} is part of a Cargo package; `judge bundle` makes one file of it, or -s chooses others"));
         }
-        Ok(_) => return true,
-        Err(error @ BuildError::Unavailable { .. }) => {
-            package.note(format!("{label} is left out: {}", error.message()))
+        Ok(runnable) => return Some(&runnable.program),
+        Err(BuildError::Unavailable { .. }) => {
+            package.note(format!("{label} is left out, since it was not judged"));
         }
         Err(BuildError::Rejected(_)) => {
             package.refuse(format!(
@@ -119,7 +132,7 @@ fn is_kept(submission: &Submission, package: &mut Package) -> bool {
         }
         Err(error) => package.refuse(format!("{label}: {}", error.message())),
     }
-    false
+    None
 }
 
 fn permitted(expectation: &Expectation, test: usize) -> Verdicts {
@@ -144,17 +157,7 @@ fn stated_folder(
 }
 
 /// None if the format has no folder for it.
-fn earned_folder(
-    run: &Run,
-    layout: &Layout,
-    is_scored_by_legacy: bool,
-    package: &mut Package,
-) -> Option<&'static str> {
-    if run.has_judge_error() {
-        package.refuse(format!("{} cannot be judged: {}", run.solution, run.cause));
-    } else if !run.ok {
-        package.note(format!("{} is not as expected, and is filed by what it gets", run.solution));
-    }
+fn earned_folder(run: &Run, layout: &Layout, is_scored_by_legacy: bool, spec: Spec) -> Option<&'static str> {
     let verdict_in = |data: &Folder, test: usize| match run.tests[test].verdict {
         Verdict::Pc if data.takes_shares() => Verdict::Ac,
         Verdict::Pc => Verdict::Wa,
@@ -184,41 +187,36 @@ fn earned_folder(
     let folders: Vec<_> = verdicts.filter_map(class).collect();
     Some(match folders.first() {
         None => ACCEPTED,
-        Some(first) if package.spec == Spec::Modern && folders.iter().any(|other| other != first) => {
-            "rejected"
-        }
+        Some(first) if spec == Spec::Modern && folders.iter().any(|other| other != first) => "rejected",
         Some(first) => first,
     })
 }
 
-/// Returns its path below `submissions/`.
+/// Returns its path below `submissions/`. That is a folder, unless it is one file that is named for the solution.
 fn add_files(
-    submission: &Submission,
+    source: &Source,
+    arranged: &Arranged,
     folder: &str,
     taken: &mut HashSet<String>,
     package: &mut Package,
-) -> Result<String> {
-    let source = &submission.solution.source;
-    let Ok(runnable) = &submission.build else { return Ok(String::new()) };
-    let own = OwnFiles::of(source, &runnable.program)?;
-    let (stem, name) = (plain_name(files::stem(&source.path)), files::name(&source.path));
-
-    let mut path = format!("{folder}/{name}");
-    if own.all.len() == 1 && own.main == name && plain_name(name) == name && taken.insert(path.clone()) {
-        package.copy(format!("submissions/{path}"), &source.path)?;
-        return Ok(path);
+) -> String {
+    let stem = plain_name(files::stem(&source.path));
+    if let Some((name, text)) = arranged.files.first_key_value().filter(|_| arranged.files.len() == 1)
+        && files::stem(name.as_ref()) == stem
+        && taken.insert(format!("{folder}/{name}").to_lowercase())
+    {
+        package.add_data(format!("submissions/{folder}/{name}"), text.clone());
+        return format!("{folder}/{name}");
     }
-    let extension = files::extension(&source.path);
-    let mut names = [stem.clone(), format!("{stem}-{}", plain_name(extension))]
-        .into_iter()
-        .chain((2..).map(|number| format!("{stem}-{number}")));
-    path = names
-        .by_ref()
-        .map(|name| format!("{folder}/{name}"))
-        .find(|path| taken.insert(path.clone()))
-        .unwrap_or(path);
-    portable::copy_files(&own, &format!("submissions/{path}"), package)?;
-    Ok(path)
+    let extension = plain_name(files::extension(&source.path));
+    let numbered = (2..).map(|number| format!("{stem}-{number}"));
+    let names = [stem.clone(), format!("{stem}-{extension}")].into_iter().chain(numbered);
+    let mut paths = names.map(|name| format!("{folder}/{name}"));
+    let path = paths.find(|path| taken.insert(path.to_lowercase())).unwrap_or_default();
+    for (name, text) in &arranged.files {
+        package.add_data(format!("submissions/{path}/{name}"), text.clone());
+    }
+    path
 }
 
 fn add_included_files(problem: &Problem, package: &mut Package) -> Result<()> {
@@ -229,9 +227,6 @@ fn add_included_files(problem: &Problem, package: &mut Package) -> Result<()> {
         package.note("the format has no compiler flags, so solutions are built without -DEVAL");
     }
     let Some(graders) = &problem.provided.graders else { return Ok(()) };
-    package.note(
-        "graders are in include/, which Kattis and problemtools use, and DOMjudge and BAPCtools do not",
-    );
     for (extension, language, main_names) in GRADER_PLACES {
         let of_language = |path: &&PathBuf| files::extension(path) == extension;
         let main = graders.mains.iter().find(of_language);
@@ -244,11 +239,7 @@ fn add_included_files(problem: &Problem, package: &mut Package) -> Result<()> {
         let name = main_names.map_or(files::name(main), |[legacy, modern]| package.spec.pick(legacy, modern));
         package.copy(format!("include/{language}/{name}"), main)?;
         if language == "java" {
-            let call = format!("{}.main(args);", files::stem(main));
-            let text = format!(
-                "public class Main {{\n    public static void main(String[] args) throws Throwable {{\n        {call}\n    }}\n}}\n"
-            );
-            package.add("include/java/Main.java", text);
+            package.add("include/java/Main.java", arrange::java_main(files::stem(main)));
         }
     }
     let is_placed = |path: &&PathBuf| GRADER_PLACES.iter().any(|place| place.0 == files::extension(path));

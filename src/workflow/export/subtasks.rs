@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::package::{Package, Spec, in_order};
+use super::audience::Spec;
+use super::package::{Package, in_order};
+use crate::formats::statement::is_shown_as_it_is;
 use crate::model::Problem;
 use crate::model::groups::{Aggregate, Group, Member, ROOT};
+use crate::text::counted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Rule {
@@ -49,10 +52,12 @@ impl Folder {
 
 impl Layout {
     pub fn of(problem: &Problem, package: &mut Package) -> Self {
+        // Systems hand out all in `sample/`, so a sample whose files are secret goes with the other tests.
+        let is_sample: Vec<_> = problem.tests.iter().map(|test| is_shown_as_it_is(problem, test)).collect();
         let mut secret = Vec::new();
         for index in 0..problem.groups.len() {
             if !problem.scoring.has_points() {
-                secret.extend(unscored(problem, index, package));
+                secret.extend(unscored(problem, index, &is_sample, package));
                 continue;
             }
             match scored(problem, index) {
@@ -60,12 +65,9 @@ impl Layout {
                 Err(reason) => package.refuse(format!("the group {} {reason}", shown_name(problem, index))),
             }
         }
-        secret.retain(|folder| {
-            folder.points > 0.0 || folder.tests.iter().any(|&test| !problem.tests[test].is_sample)
-        });
+        secret.retain(|folder| folder.points > 0.0 || folder.tests.iter().any(|&test| !is_sample[test]));
 
-        let samples: Vec<_> =
-            (0..problem.tests.len()).filter(|&test| problem.tests[test].is_sample).collect();
+        let samples: Vec<_> = (0..problem.tests.len()).filter(|&test| is_sample[test]).collect();
         if secret.is_empty() && !samples.is_empty() {
             package.note("the format needs secret tests, so the samples are those too");
             secret.push(Folder::new(
@@ -85,6 +87,15 @@ impl Layout {
         folders.extend(secret);
         let mut layout = Self(folders);
         layout.add_requirements(problem, package);
+
+        let placed: BTreeSet<_> = layout.0.iter().flat_map(|folder| folder.tests.clone()).collect();
+        let mut left_out = (0..problem.tests.len()).filter(|test| !placed.contains(test));
+        if let Some(first) = left_out.next() {
+            let (name, all) = (&problem.tests[first].name, counted(1 + left_out.count(), "test"));
+            package.note(format!(
+                "what counts for nothing and is no public sample is left out: {all}, from {name} on"
+            ));
+        }
         layout
     }
 
@@ -123,7 +134,7 @@ impl Layout {
                         .collect();
                 }
             } else {
-                let remedy = if is_plain { "; --spec 2025-09 has that" } else { "" };
+                let remedy = if is_plain { "; --spec 2025-09 --for other has that" } else { "" };
                 let name = shown_name(problem, group);
                 package.refuse(format!("the group {name} gives partial points and requires another{remedy}"));
             }
@@ -167,7 +178,7 @@ fn name_folders(problem: &Problem, folders: &mut [Folder]) {
     }
 }
 
-fn unscored(problem: &Problem, index: usize, package: &mut Package) -> Option<Folder> {
+fn unscored(problem: &Problem, index: usize, is_sample: &[bool], package: &mut Package) -> Option<Folder> {
     let group = &problem.groups[index];
     if group.accept_if_any || matches!(group.aggregate, Aggregate::Custom(_)) {
         package.refuse(format!(
@@ -176,7 +187,7 @@ fn unscored(problem: &Problem, index: usize, package: &mut Package) -> Option<Fo
         ));
     }
     let mut tests: Vec<_> = group.members.iter().filter_map(|member| member.test()).collect();
-    tests.retain(|&test| problem.tests[test].group == index && !problem.tests[test].is_sample);
+    tests.retain(|&test| problem.tests[test].group == index && !is_sample[test]);
     (!tests.is_empty()).then(|| Folder::new(index, tests, 0.0, Rule::AllOrNothing))
 }
 

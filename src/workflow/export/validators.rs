@@ -2,16 +2,16 @@
 
 use anyhow::Result;
 
-use super::package::{Package, plain_name};
+use super::audience::System;
+use super::package::{Package, is_plain_name, plain_name};
 use super::portable::{self, script};
 use super::subtasks::{Folder, Layout, SAMPLE};
 use crate::engine::Prepared;
-use crate::engine::data::Data;
 use crate::engine::tools::validator;
-use crate::files;
 use crate::model::task::Role;
 use crate::model::{Problem, Test, Validator};
 use crate::text::shell_word;
+use crate::{files, walk};
 
 const KATTIS_VALID: &[i32] = &[42];
 
@@ -25,20 +25,13 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
     if validators.is_empty() {
         package.note("it has no validator, which problemtools asks for");
     }
-    let problem = prepared.problem();
-    let objections = prepared.session().pool.map(&problem.tests, |worker, test| {
-        validator::objection(prepared, &mut worker.tools, test, &Data::input_of(test)?)
-    });
-    // A validator that cannot be built is refused below.
-    if let Some((test, objection)) =
-        problem.tests.iter().zip(objections).find_map(|(test, it)| Some((test, it.ok()??)))
-    {
-        package.note(format!(
-            "the input of {} is invalid, and `judge verify` may find more: {objection}",
-            test.name
-        ));
+    let mut is_wrapped = false;
+    for validator in validators {
+        let is_flat = walk::children(&validator.source.path)?.iter().all(|path| {
+            is_plain_name(files::name(path)) && !(path.is_dir() && package.audience.has(System::Bapctools))
+        });
+        is_wrapped |= validator.valid != KATTIS_VALID || !is_flat;
     }
-    let is_wrapped = validators.iter().any(|validator| validator.valid != KATTIS_VALID);
     for (index, validator) in validators.iter().enumerate() {
         let path = &validator.source.path;
         if !is_wrapped {
@@ -84,7 +77,7 @@ fn add_wrapped(
     let valid: Vec<_> = validator.valid.iter().map(i32::to_string).collect();
     lines.extend(["esac".into(), format!("case $? in {}) exit 42 ;; *) exit 43 ;; esac", valid.join(" | "))]);
     package.add(format!("{folder}/run"), script(&lines));
-    package.add(format!("{folder}/build"), script(&[program.build]));
+    package.add(format!("{folder}/build"), script(&["set -e".into(), program.build]));
     Ok(())
 }
 

@@ -81,7 +81,12 @@ pub fn run(request: &VerifyRequest, events: &Events) -> Result<VerifyResult> {
 }
 
 /// What was found before an error stays in `defects`.
-fn inspect(prepared: &Prepared, runs: &[Run], defects: &mut Vec<Defect>, events: &Events) -> Result<()> {
+pub(super) fn inspect(
+    prepared: &Prepared,
+    runs: &[Run],
+    defects: &mut Vec<Defect>,
+    events: &Events,
+) -> Result<()> {
     let problem = prepared.problem();
     events.progress(0, 0, || Activity::Inspecting { problem: problem.id.clone() });
     let tests: Vec<_> = prepared.tests().iter().map(|&test| &problem.tests[test]).collect();

@@ -1,0 +1,98 @@
+//! The systems that a package is written for. They differ in what they read of it.
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
+pub enum Spec {
+    /// What DOMjudge, Kattis and problemtools read
+    #[serde(rename = "legacy")]
+    Legacy,
+    /// The current version, which BAPCtools reads
+    #[serde(rename = "2025-09")]
+    #[value(name = "2025-09")]
+    Modern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    /// DOMjudge 8.3 and 9.0
+    Domjudge,
+    /// Kattis and problemtools
+    #[value(alias = "problemtools")]
+    Kattis,
+    /// BAPCtools
+    Bapctools,
+    /// One that follows all of the format
+    Other,
+}
+
+#[derive(Clone)]
+pub struct Audience {
+    pub spec: Spec,
+    pub systems: Vec<System>,
+}
+
+impl Spec {
+    pub fn name(self) -> &'static str {
+        self.pick("legacy", "2025-09")
+    }
+
+    /// Of a name in the legacy format and one in the modern.
+    pub fn pick<T>(self, legacy: T, modern: T) -> T {
+        if self == Self::Legacy { legacy } else { modern }
+    }
+}
+
+impl System {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Domjudge => "DOMjudge",
+            Self::Kattis => "Kattis",
+            Self::Bapctools => "BAPCtools",
+            Self::Other => "a system that follows all of the format",
+        }
+    }
+
+    /// The one version that it reads rightly.
+    fn spec(self) -> Option<Spec> {
+        match self {
+            Self::Domjudge | Self::Kattis => Some(Spec::Legacy),
+            Self::Bapctools => Some(Spec::Modern),
+            Self::Other => None,
+        }
+    }
+}
+
+impl Audience {
+    /// With no system named, it is every known one that reads the version.
+    pub fn new(system: Option<System>, spec: Option<Spec>) -> Result<Self> {
+        let Some(system) = system else {
+            let spec = spec.unwrap_or(Spec::Legacy);
+            let mut systems = vec![System::Domjudge, System::Kattis, System::Bapctools];
+            systems.retain(|system| system.spec() == Some(spec));
+            return Ok(Self { spec, systems });
+        };
+        if let (Some(read), Some(asked)) = (system.spec(), spec)
+            && read != asked
+        {
+            bail!("{} needs a {} package; leave out --spec", system.name(), read.name());
+        }
+        Ok(Self { spec: spec.or(system.spec()).unwrap_or(Spec::Legacy), systems: vec![system] })
+    }
+
+    pub fn has(&self, system: System) -> bool {
+        self.systems.contains(&system)
+    }
+
+    /// The one among them that takes only a part of the format: no points, no `include/` and no subfolders.
+    pub fn narrow_system(&self) -> Option<System> {
+        [System::Domjudge, System::Bapctools].into_iter().find(|&system| self.has(system))
+    }
+
+    /// The options for a system that takes all of this version.
+    pub fn wide_options(&self) -> &'static str {
+        self.spec.pick("--for kattis", "--spec 2025-09 --for other")
+    }
+}
