@@ -107,6 +107,12 @@ pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Pac
     if package.spec == Spec::Modern && !rules.is_empty() {
         package.add("submissions/submissions.yaml", rules.concat());
     }
+    if let Some(system) = package.audience.narrow_system()
+        && filed.iter().any(|filed| filed.path.ends_with(".rs"))
+    {
+        package
+            .note(format!("{} builds Rust with an old edition, unless it is set otherwise", system.name()));
+    }
     if !filed.iter().any(|filed| filed.path.starts_with(ACCEPTED)) {
         package.note("it has no accepted solution, which the format's tools ask for");
     }
