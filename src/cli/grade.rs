@@ -9,6 +9,7 @@ use super::flags::{Filters, Judging, PlainFormat, Running};
 use crate::engine::prepare::select::Selection;
 use crate::engine::session::SessionOptions;
 use crate::report::{ExitStatus, present};
+use crate::workflow::grade::carry::Others;
 use crate::workflow::grade::{self, GradeRequest};
 use crate::workflow::scope::Scope;
 use crate::workflow::shard::Share;
@@ -30,6 +31,9 @@ pub struct Args {
     /// Of a student's several programs for one problem, count the best [default: leave the mark to you]
     #[arg(long)]
     take_best: bool,
+    /// Drop the marks that the folder has for other students and problems [default: keep them]
+    #[arg(long, conflicts_with = "shard")]
+    drop_others: bool,
     /// Judge only the Kth of N shares, for `judge merge --out`
     #[arg(long, value_name = "K/N")]
     shard: Option<Share>,
@@ -57,6 +61,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         roster: args.roster,
         out: args.out,
         takes_best: args.take_best,
+        others: if args.drop_others { Others::Drop } else { Others::Keep },
         share: args.shard,
     };
     present::plain_or_json(as_json, |events| grade::run(&request, events))

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::flags::Output;
 use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
-use crate::workflow::grade::folder::OutFolder;
+use crate::workflow::grade::carry::Others;
 use crate::workflow::{grade, merge};
 
 #[derive(clap::Args)]
@@ -18,6 +18,9 @@ pub struct Args {
     /// For the shards of `judge grade`: the folder for the gradebook, the feedback and the report
     #[arg(short, long, value_name = "DIR", conflicts_with = "html")]
     out: Option<PathBuf>,
+    /// Drop the marks that the folder has for other students and problems [default: keep them]
+    #[arg(long, requires = "out")]
+    drop_others: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -30,7 +33,8 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     if !matches!(destination.format, OutputFormat::Human | OutputFormat::Json) {
         bail!("with --out, the format is human or json");
     }
+    let others = if args.drop_others { Others::Drop } else { Others::Keep };
     present::plain_or_json(destination.format == OutputFormat::Json, |events| {
-        grade::conclude(merge::run(&args.files, events)?, Some(OutFolder::open(out)?))
+        grade::conclude(merge::run(&args.files, events)?, Some(out), others, events)
     })
 }

@@ -1,5 +1,7 @@
 //! A class's hand-ins and marks. These types are the `class` of a JSON report.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::verdict::Verdict;
@@ -12,6 +14,12 @@ pub struct Class {
     pub takes_best: bool,
     /// A shard has no marks yet.
     pub is_marked: bool,
+    /// The titles of the columns that the teacher has added to the gradebook.
+    #[serde(default)]
+    pub own_columns: Vec<String>,
+    /// The teacher's rows in the gradebook, which are no student's.
+    #[serde(default)]
+    pub own_rows: Vec<Row>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,6 +30,30 @@ pub struct Assignment {
     pub worth: Option<f64>,
     /// The names of the tests that students may see.
     pub public_tests: Vec<String>,
+    /// Only an interactor or a manager reads its inputs, so even those of public tests are secret.
+    #[serde(default)]
+    pub hides_inputs: bool,
+    #[serde(default = "PrivateFile::usual_places")]
+    pub private_files: Vec<PrivateFile>,
+    /// Of all that decides a mark, apart from the time limit and the program.
+    #[serde(default)]
+    pub fingerprint: Option<String>,
+}
+
+/// A file of the teacher's that students' programs are built with.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PrivateFile {
+    /// The name of its folder, a slash, and its own name.
+    pub path: String,
+    /// Empty for a library, which holds no tests.
+    pub text: String,
+}
+
+impl PrivateFile {
+    /// For a stored result that lists no files.
+    fn usual_places() -> Vec<Self> {
+        ["graders/", "grader/", "include/"].map(|path| Self { path: path.into(), text: String::new() }).into()
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +66,42 @@ pub struct Student {
     pub work: Vec<Work>,
     pub total: f64,
     pub notes: Vec<Note>,
+    #[serde(default)]
+    pub hand_in: Option<Receipt>,
+    #[serde(default)]
+    pub edits: Edits,
+}
+
+/// What a hand-in is known by in a later grading.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The student's name in the download, whatever a roster calls them.
+    pub name: String,
+    /// The course system's number for the student.
+    pub id: Option<String>,
+    /// Of its files.
+    pub hash: String,
+}
+
+/// What the teacher has written into a student's row of the gradebook, beside marks.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Edits {
+    pub total: Option<String>,
+    /// What was added to the notes. The student does not see it.
+    pub remark: String,
+    /// For the class's `own_columns`.
+    pub own_cells: Vec<String>,
+}
+
+/// A row of the gradebook, as the teacher has saved it. A column that is gone has no cell.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub name: String,
+    /// By the problems' ids.
+    pub marks: BTreeMap<String, String>,
+    pub total: Option<String>,
+    pub notes: Option<String>,
+    pub own_cells: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -45,10 +113,47 @@ pub struct Work {
     pub verdict: Option<Verdict>,
     /// Rounded. None if it could not be judged, or the teacher has to choose.
     pub mark: Option<f64>,
+    /// If set, `mark` is the teacher's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub entered: Option<Entered>,
+}
+
+/// A mark that the teacher has entered in the gradebook.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entered {
+    /// It need not be a number.
+    pub text: String,
+    /// The mark that it stands in place of.
+    pub judged: Option<f64>,
+}
+
+/// The number in a spreadsheet's cell, which may have a decimal comma.
+pub fn number_in(cell: &str) -> Option<f64> {
+    cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+impl Work {
+    /// The mark that judging gave.
+    pub fn judged(&self) -> Option<f64> {
+        self.entered.as_ref().map_or(self.mark, |entered| entered.judged)
+    }
+
+    /// Makes it agree with what its cell of the gradebook holds.
+    pub fn enter(&mut self, cell: &str) {
+        let (judged, text) = (self.judged(), cell.trim());
+        self.mark = number_in(text);
+        let is_as_judged = if judged.is_some() { self.mark == judged } else { text.is_empty() };
+        self.entered = (!is_as_judged).then(|| Entered { text: text.into(), judged });
+    }
+
+    /// Whether a program was handed in for it, or may have been.
+    pub fn is_attempted(&self) -> bool {
+        !self.candidates.is_empty() || self.verdict.is_some()
+    }
 }
 
 /// The student sees it too.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub text: String,
     /// A mark may be other than the student deserves.
@@ -65,7 +170,18 @@ impl Note {
     }
 }
 
+impl Class {
+    /// Whether each student has a cell for each problem, as one that is read from a file may not.
+    pub fn is_whole(&self) -> bool {
+        self.students.iter().all(|student| student.work.len() == self.problems.len())
+    }
+}
+
 impl Student {
+    pub fn has_handed_in(&self) -> bool {
+        self.hand_in.is_some() || self.work.iter().any(Work::is_attempted)
+    }
+
     /// A run's `solution`, for a file of this student's.
     pub fn label(&self, path: &str) -> String {
         format!("{}/{path}", self.name)

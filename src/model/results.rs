@@ -112,6 +112,12 @@ pub struct Shard {
     pub count: usize,
     /// Of all that every shard must agree on.
     pub fingerprint: String,
+    /// What the fingerprint is made of: a hash for each part, by the name that an error gives it.
+    #[serde(default)]
+    pub parts: BTreeMap<String, String>,
+    /// For a class, the version of each language that this shard has used.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub versions: BTreeMap<String, String>,
     /// For each of this shard's runs, its place among all runs.
     pub positions: Vec<usize>,
 }

@@ -1,6 +1,6 @@
 //! `judge merge`: joining the results of shards.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,8 @@ use crate::files::{self, shown};
 use crate::formats;
 use crate::model::events::Events;
 use crate::model::ranking;
-use crate::model::results::{ProblemInfo, Report, Run, SCHEMA, Shard};
+use crate::model::results::{ProblemError, ProblemInfo, Report, Run, SCHEMA, Shard};
+use crate::model::verdict::Verdict;
 
 /// Of the missing shards, this many are named.
 const NAMED_SHARDS: usize = 20;
@@ -31,12 +32,16 @@ pub fn run(paths: &[PathBuf], events: &Events) -> Result<Report> {
         let mut report = read(path)?;
         match report.shard.take() {
             Some(shard) => add(&mut shards, ShardFile { path, shard, report })?,
-            None if paths.len() == 1 => return Ok(replay(report, events)),
+            None if paths.len() == 1 => return Ok(conclude(report, events)),
+            None if report.runs.is_empty() && !report.errors.is_empty() => {
+                bail!("{} holds only an error; run it again: {}", shown(path), report.errors[0].message)
+            }
             None => bail!("{} is not a shard: it was run without --shard", shown(path)),
         }
     }
     refuse_gaps(&shards)?;
-    Ok(replay(join(shards), events))
+    refuse_unequal_machines(&shards)?;
+    Ok(conclude(join(shards), events))
 }
 
 fn read(path: &Path) -> Result<Report> {
@@ -50,6 +55,9 @@ fn read(path: &Path) -> Result<Report> {
     };
     if report.schema > SCHEMA {
         bail!("{name} has schema {}, which is newer than this judge reads", report.schema);
+    }
+    if report.class.as_ref().is_some_and(|class| !class.is_whole()) {
+        bail!("{name} is damaged: a student lacks a problem; grade the class again");
     }
     for run in &mut report.runs {
         if run.short_name.is_empty() {
@@ -88,14 +96,48 @@ fn add<'a>(shards: &mut BTreeMap<usize, ShardFile<'a>>, file: ShardFile<'a>) -> 
             bail!("{name} does not match {}: it was run with another number of shards", other.name());
         }
         if other.shard.fingerprint != shard.fingerprint {
-            bail!(
-                "{name} does not match {}: it was run with other problems, tests, solutions or settings",
-                other.name()
-            );
+            bail!("{name} does not match {}: {}", other.name(), difference(shard, &other.shard));
         }
     }
     if let Some(other) = shards.insert(shard.index, file) {
         bail!("{name} is repeated: {} is the same shard", shown(other.path));
+    }
+    Ok(())
+}
+
+fn difference(one: &Shard, other: &Shard) -> String {
+    if one.parts.is_empty() || other.parts.is_empty() {
+        return "it was run with other problems, tests, solutions or settings".into();
+    }
+    let names = one.parts.keys().chain(other.parts.keys());
+    let differing: BTreeSet<_> =
+        names.filter(|name| one.parts.get(*name) != other.parts.get(*name)).collect();
+    let differing: Vec<_> = differing.into_iter().map(String::as_str).collect();
+    format!("they differ in {}; run both with the same files, settings and arguments", differing.join(", "))
+}
+
+/// Equal programs must earn equal marks, whichever shard of a class they fall to.
+fn refuse_unequal_machines(shards: &BTreeMap<usize, ShardFile>) -> Result<()> {
+    let mut first_seen = HashMap::new();
+    for file in shards.values().filter(|file| file.report.class.is_some()) {
+        let versions = file.shard.versions.iter().map(|(language, version)| {
+            (format!("the version of {language}"), version.clone(), "use the same on every machine")
+        });
+        let have_run = file.report.runs.iter().filter(|run| run.slowest().is_some());
+        let limits = have_run.map(|run| {
+            let subject = format!("the time limit of {} for {}", run.problem, run.language);
+            (subject, format!("{} ms", run.time_limit_ms), "use one `time_factor`, and give --time-limit")
+        });
+        for (subject, value, remedy) in versions.chain(limits) {
+            let (other, its_value) = first_seen.entry(subject.clone()).or_insert((file, value.clone()));
+            if *its_value != value {
+                bail!(
+                    "{} does not match {}: {subject} is {value} in one, and {its_value} in the other; {remedy}",
+                    file.name(),
+                    other.name()
+                );
+            }
+        }
     }
     Ok(())
 }
@@ -146,11 +188,22 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
         }
     }
     let mut report = Report::new(runs, errors, problems);
-    if let Some(mut class) = class {
-        marks::give(&mut class, &report.runs);
-        (report.ok, report.class) = (report.errors.is_empty(), Some(class));
-    }
+    report.class = class;
     report
+}
+
+/// Adds an error for whatever a result has left unjudged, so that it does not pass for a success.
+fn conclude(mut report: Report, events: &Events) -> Report {
+    if let Some(class) = &mut report.class {
+        marks::give(class, &report.runs);
+        marks::report_unjudged(&mut report);
+    } else if report.errors.is_empty() && report.runs.iter().all(|run| run.verdict == Verdict::Skip) {
+        report
+            .errors
+            .push(ProblemError::new("", "nothing was checked: no solution in these results was run"));
+        report.ok = false;
+    }
+    replay(report, events)
 }
 
 /// Sends the events that judging all this would have sent.

@@ -12,6 +12,7 @@ pub mod debug;
 mod diagnose;
 pub mod doctor;
 pub mod export;
+mod fingerprint;
 mod flat_round;
 pub mod generate;
 pub mod grade;

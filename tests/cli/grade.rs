@@ -6,10 +6,10 @@ use zip::CompressionMethod::{Deflated, Stored};
 
 use crate::space::{Space, has, has_sandbox};
 
-const RIGHT: &str = "print(sum(map(int, input().split())))\n";
-const WRONG: &str = "print(3)\n";
+pub const RIGHT: &str = "print(sum(map(int, input().split())))\n";
+pub const WRONG: &str = "print(3)\n";
 
-fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
+pub fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, content) in entries {
         // As zip tools do, it leaves a zip as it is.
@@ -23,7 +23,7 @@ fn zipped(entries: &[(&str, &[u8])]) -> Vec<u8> {
 }
 
 /// `sum` has a sample and three hidden tests, and is worth 10. `echo` has no points.
-fn course() -> Option<Space> {
+pub fn course() -> Option<Space> {
     let space = Space::new();
     space.file("problems/sum/problem.toml", "[groups.hidden]\npoints = 10\nscoring = \"sum\"");
     for (test, input, answer) in [
@@ -39,7 +39,7 @@ fn course() -> Option<Space> {
 }
 
 /// Each row up to its notes, and its notes.
-fn gradebook(space: &Space) -> (Vec<String>, Vec<String>) {
+pub fn gradebook(space: &Space) -> (Vec<String>, Vec<String>) {
     let text = space.read("out/gradebook.csv");
     let mut reader = csv::Reader::from_reader(text.strip_prefix('\u{feff}').unwrap().as_bytes());
     let cells = |row: csv::StringRecord| {
@@ -238,35 +238,40 @@ fn a_test_that_the_good_students_fail_is_pointed_out_and_its_mending_is_listed()
     done.says("hidden/secret3 may be broken: of the 4 who pass all other tests, 4 fail it");
 
     space.file("problems/sum/tests/hidden/secret3.out", "80809").remove("in/d_sum.py");
-    let done = space.json("grade in --problem sum --out out").exits(0).has("/suspect_tests", "tests", "");
+    space.run("grade in --problem sum --out out").exits(2).says("since the marks of d in this folder");
+    let done = space.json("grade in --problem sum --out out --drop-others").exits(0).has(
+        "/suspect_tests",
+        "tests",
+        "",
+    );
     done.has("/changes", "student", "a b c d").has("/changes", "new", "10.0 10.0 10.0 null");
     assert!(!space.path("out/feedback/d.html").exists());
 }
 
 #[test]
-fn a_test_with_no_expected_output_does_not_change_marks_unseen() {
+fn a_test_with_no_expected_output_stops_the_grading_unless_the_checker_needs_none() {
     let Some(space) = course() else { return };
     let grade = || space.run("grade in --problem sum --out out");
-    space.file("in/ann_sum.py", RIGHT);
-    grade().exits(0).omits("no expected output");
-
-    space.remove("problems/sum/tests/hidden/secret2.out").remove("problems/sum/tests/hidden/secret3.out");
-    let done = grade().exits(0).says("sum: there is no expected output for test hidden/secret2 and 1 other");
-    done.says("too high or too low");
-    assert_eq!(gradebook(&space).0, ["ann|3.33|3.33"]);
+    space.file("in/ann_sum.py", RIGHT).file("in/empty_sum.py", "pass");
+    space.remove("problems/sum/tests/hidden/secret2.out");
+    grade().exits(2).says("hidden/secret2");
 
     let checker = |right: &str| {
         format!(
             "import sys\nasked, output, answer = (open(name).read().split() for name in sys.argv[1:4])\nsys.exit(output != {right})\n"
         )
     };
-    space.remove("out/gradebook.csv").file("problems/sum/checker.py", checker("answer"));
-    grade().exits(2).says("the checker rejects a right output").says("`reference`");
-    assert!(!space.path("out/gradebook.csv").exists());
+    space.file("problems/sum/checker.py", checker("answer"));
+    grade().exits(2).says("hidden/secret2");
+    for test in ["sample/1", "hidden/secret1", "hidden/secret3"] {
+        space.remove(&format!("problems/sum/tests/{test}.out"));
+    }
+    grade().exits(2).says("expected output");
+    assert!(!space.path("out").exists());
 
     space.file("problems/sum/checker.py", checker("[str(sum(map(int, asked)))]"));
-    grade().exits(0).omits("no expected output");
-    assert_eq!(gradebook(&space).0, ["ann|10|10"]);
+    grade().exits(0);
+    assert_eq!(gradebook(&space).0, ["ann|10|10", "empty|0|0"]);
 }
 
 #[test]
@@ -279,7 +284,7 @@ fn a_zip_that_is_cut_short_does_not_pass_for_a_zip_inside_it() {
 
     space.run("grade download.zip --problem sum --out out").exits(2).says("download.zip: it is cut short");
     space.run("run download.zip").exits(2).says("download.zip: it is cut short");
-    space.run("grade in --problem sum --out out").exits(0);
+    space.run("grade in --problem sum --out out").exits(2).says("nothing was judged");
     assert_notes(&gradebook(&space).1, &["it is cut short"]);
 }
 

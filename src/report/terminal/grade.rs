@@ -1,6 +1,9 @@
 //! What `grade` writes into its folder, and its summary.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
+use serde::Serialize;
 
 use crate::files::{self, shown};
 use crate::model::class::Class;
@@ -14,8 +17,11 @@ use crate::report::table::Table;
 use crate::text::counted;
 use crate::units::show_score;
 use crate::workflow::grade::Graded;
-use crate::workflow::grade::folder::{FEEDBACK, GRADEBOOK, OutFolder, PAGE, RESULTS};
-use crate::workflow::grade::marks::{self, Change, rounded};
+use crate::workflow::grade::carry::{Cell, Change};
+use crate::workflow::grade::folder::{
+    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of,
+};
+use crate::workflow::grade::marks::{self, rounded};
 
 impl Show for Graded {
     fn show(&self, console: &mut Console) -> Result<()> {
@@ -28,8 +34,7 @@ impl Show for Graded {
             return Ok(());
         }
 
-        let kept = folder.keep_gradebook()?;
-        write(self, class, folder)?;
+        let saved = write(self, class, folder)?;
         let mut doc = Doc::within(console::screen().columns);
         problems(&mut doc, class);
         for suspect in &self.suspect_tests {
@@ -39,15 +44,15 @@ impl Show for Graded {
         if let Some(changes) = &self.changes {
             changed(&mut doc, changes);
         }
+        kept(&mut doc, &self.kept);
+        entered(&mut doc, class);
         let place = shown(&folder.path);
         doc.end().prose(
             0,
             PLAIN,
             &format!("wrote {GRADEBOOK}, {FEEDBACK}/, {PAGE} and {RESULTS} in {place}"),
         );
-        if let Some(kept) = kept {
-            doc.prose(0, DIM, &format!("the earlier gradebook is {}", shown(&kept)));
-        }
+        copies(&mut doc, &saved);
         console.print(&doc);
         Ok(())
     }
@@ -57,31 +62,43 @@ impl Show for Graded {
     }
 }
 
-fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<()> {
-    // First, since it marks the folder as a grading's.
-    files::replace(&folder.path.join(RESULTS), &json::line(graded)?[..])?;
-    files::replace(&folder.path.join(GRADEBOOK), &gradebook::render(class)?[..])?;
-
-    let mut notes = Vec::new();
-    for suspect in &graded.suspect_tests {
-        notes.push(Note {
-            problem: suspect.problem.clone(),
-            kind: "warning",
-            text: suspect.to_string(),
-            chart: None,
-        });
+fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
+    #[derive(Serialize)]
+    struct Stored<'a> {
+        #[serde(flatten)]
+        graded: &'a Graded,
+        written: Hashes,
     }
-    files::replace(&folder.path.join(PAGE), html::render(&graded.report, &notes)?.as_bytes())?;
 
-    folder.remove_stale_feedback(class);
-    let runs = marks::index(&graded.report.runs);
-    for student in &class.students {
-        files::replace(
-            &folder.feedback(&student.feedback),
-            feedback::render(class, student, &runs)?.as_bytes(),
-        )?;
+    let mut earlier_pages = HashMap::new();
+    if let Some(earlier) = folder.earlier()
+        && let Some(class) = &earlier.class
+    {
+        earlier_pages.extend(feedback::render_all(class, &earlier.runs)?);
     }
-    Ok(())
+    let warning = |suspect: &marks::Suspect| Note {
+        problem: suspect.problem.clone(),
+        kind: "warning",
+        text: suspect.to_string(),
+        chart: None,
+    };
+    let notes: Vec<_> = graded.suspect_tests.iter().map(warning).collect();
+    let mut texts = vec![Text {
+        name: PAGE.into(),
+        content: html::render(&graded.report, &notes)?,
+        essentials: Vec::new(),
+    }];
+    for (name, content) in feedback::render_all(class, &graded.report.runs)? {
+        texts.push(Text { name: page_of(&name), essentials: feedback::essentials(&content), content });
+    }
+
+    let written = texts.iter().map(|text| (text.name.clone(), text.hash())).collect();
+    folder.save(Documents {
+        results: json::line(&Stored { graded, written })?,
+        gradebook: gradebook::render(class)?,
+        texts,
+        earlier_texts: earlier_pages.into_iter().map(|(name, content)| (page_of(&name), content)).collect(),
+    })
 }
 
 fn problems(doc: &mut Doc, class: &Class) {
@@ -124,12 +141,9 @@ fn notes(doc: &mut Doc, class: &Class) {
         let texts: Vec<_> = student.notes.iter().map(|note| note.text.as_str()).collect();
         doc.labelled(2, BOLD, &format!("{}:", student.name), &texts.join("; ").replace('\n', "\\n"));
     }
-    if class
-        .students
-        .iter()
-        .flat_map(|student| &student.work)
-        .any(|work| work.mark.is_none() && work.verdict.is_none())
-    {
+    if class.students.iter().flat_map(|student| &student.work).any(|work| {
+        work.mark.is_none() && work.verdict.is_none() && work.is_attempted() && work.entered.is_none()
+    }) {
         doc.prose(
             2,
             DIM,
@@ -151,5 +165,75 @@ fn changed(doc: &mut Doc, changes: &[Change]) {
     }
     if !changes.is_empty() {
         table.write(doc, 2);
+    }
+}
+
+fn kept(doc: &mut Doc, cells: &[Cell]) {
+    let mut students: Vec<_> = cells.iter().map(|cell| cell.student.as_str()).collect();
+    students.dedup();
+    let Some(first) = students.first() else { return };
+    let whose = match students.len() - 1 {
+        0 => first.to_string(),
+        others => format!("{first} and {}", counted(others, "other student")),
+    };
+    let marks = counted(cells.len(), "earlier mark");
+    doc.end().prose(
+        0,
+        PLAIN,
+        &format!(
+            "kept {marks} of {whose}, for programs that are not in this grading; --drop-others drops them"
+        ),
+    );
+}
+
+fn entered(doc: &mut Doc, class: &Class) {
+    let mut rows = Vec::new();
+    for student in &class.students {
+        for (work, problem) in student.work.iter().zip(&class.problems) {
+            rows.extend(
+                work.entered.as_ref().map(|mark| (student, problem.id.as_str(), &mark.text, mark.judged)),
+            );
+        }
+        rows.extend(
+            student.edits.total.as_ref().map(|text| (student, "total", text, Some(marks::sum_of(student)))),
+        );
+    }
+    if !rows.is_empty() {
+        doc.end()
+            .add(BOLD, format!("kept {} that you entered in the gradebook", counted(rows.len(), "mark")))
+            .end();
+        let mut table = Table::new(["student", "problem", ">yours", ">judged"]);
+        for (student, column, text, judged) in rows {
+            let cells =
+                [student.name.clone(), column.into(), text.clone(), judged.map_or("-".into(), show_score)];
+            table.row(cells.map(|cell| (PLAIN, cell)));
+        }
+        table.write(doc, 2);
+    }
+    if !class.own_rows.is_empty() {
+        let names: Vec<_> = class.own_rows.iter().map(|row| format!("`{}`", row.name)).collect();
+        let text = format!(
+            "these rows of the gradebook are no student's, and stay at its end: {}",
+            names.join(", ")
+        );
+        doc.end().prose(0, WARY, &text);
+    }
+}
+
+fn copies(doc: &mut Doc, saved: &Saved) {
+    if let Some(path) = &saved.gradebook {
+        doc.prose(0, DIM, &format!("the earlier gradebook is {}", shown(path)));
+    }
+    for copy in &saved.edited {
+        let (name, path) = (&copy.name, shown(&copy.path));
+        if copy.is_carried_over {
+            doc.prose(
+                0,
+                DIM,
+                &format!("{name} has changed and still has your edits; the earlier one is {path}"),
+            );
+        } else {
+            doc.prose(0, WARY, &format!("{name} is not as `judge` wrote it, so it is kept as {path}; carry any edits of yours over by hand"));
+        }
     }
 }

@@ -1,78 +1,232 @@
 //! The folder that a grading is written into, and what an earlier one left there.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use crate::files::{self, shown};
-use crate::model::class::Class;
+use super::transaction::{self, Write};
+use super::{edited_text, edits};
+use crate::cache::Key;
+use crate::files::{self, OnPath, Turn, shown};
+use crate::model::events::Events;
+use crate::model::results::{Report, SCHEMA};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
 pub const PAGE: &str = "report.html";
 pub const RESULTS: &str = "report.json";
 pub const FEEDBACK: &str = "feedback";
 
+/// The hash of each page as `judge` made it, by its name below the folder.
+pub type Hashes = BTreeMap<String, String>;
+
+#[derive(Deserialize)]
+struct Earlier {
+    #[serde(flatten)]
+    report: Report,
+    #[serde(default)]
+    written: Hashes,
+}
+
 pub struct OutFolder {
     pub path: PathBuf,
-    pub earlier: Option<Class>,
+    earlier: Option<Earlier>,
+    /// No other grading changes the folder while this is held.
+    _turn: Option<Turn>,
+}
+
+/// All that a grading writes.
+pub struct Documents {
+    pub results: Vec<u8>,
+    pub gradebook: Vec<u8>,
+    pub texts: Vec<Text>,
+    /// The pages of the earlier grading, made again from its results.
+    pub earlier_texts: HashMap<String, String>,
+}
+
+/// A page that the teacher may edit.
+pub struct Text {
+    /// Below the folder.
+    pub name: String,
+    pub content: String,
+    /// An edited page that lacks any of these pieces, such as its marks, must not be sent out.
+    pub essentials: Vec<String>,
+}
+
+/// The copies that have been made of the teacher's work.
+#[derive(Default)]
+pub struct Saved {
+    pub gradebook: Option<PathBuf>,
+    pub edited: Vec<EditedCopy>,
+}
+
+pub struct EditedCopy {
+    pub name: String,
+    pub path: PathBuf,
+    /// The new page has the edits too.
+    pub is_carried_over: bool,
+}
+
+fn hash(content: impl AsRef<[u8]>) -> String {
+    Key::default().add(content).name()
+}
+
+impl Text {
+    pub fn hash(&self) -> String {
+        hash(&self.content)
+    }
+}
+
+/// The name below the folder of a student's page, whose own name may come from a stored result.
+pub fn page_of(feedback: &str) -> String {
+    format!("{FEEDBACK}/{}", files::name(Path::new(feedback)))
+}
+
+/// Refuses a folder in which a grading would replace what no grading has written.
+pub fn check(path: &Path) -> Result<()> {
+    if !transaction::is_unfinished(path) {
+        read_earlier(path)?;
+    }
+    Ok(())
+}
+
+fn read_earlier(path: &Path) -> Result<Option<Earlier>> {
+    if path.exists() && !path.is_dir() {
+        bail!("--out needs a folder, and {} is a file", shown(path));
+    }
+    let results = files::open(&path.join(RESULTS)).ok();
+    let earlier = results.and_then(|file| serde_json::from_reader::<_, Earlier>(BufReader::new(file)).ok());
+    let earlier = earlier.filter(|Earlier { report, .. }| {
+        report.schema <= SCHEMA
+            && report.class.as_ref().is_some_and(|class| class.is_marked && class.is_whole())
+    });
+    let taken = [RESULTS, GRADEBOOK, PAGE, FEEDBACK]
+        .map(|name| path.join(name))
+        .into_iter()
+        .find(|path| path.exists());
+    if let (None, Some(taken)) = (&earlier, taken) {
+        bail!(
+            "{} would be replaced, and no {RESULTS} there shows it to be an earlier grading's; name another folder",
+            shown(&taken)
+        );
+    }
+    Ok(earlier)
 }
 
 impl OutFolder {
-    /// Refuses to replace what no grading has written.
-    pub fn open(path: &Path) -> Result<Self> {
-        #[derive(Deserialize)]
-        struct Graded {
-            class: Class,
+    pub fn open(path: &Path, events: &Events) -> Result<Self> {
+        if path.is_file() {
+            check(path)?;
         }
-
-        if path.exists() && !path.is_dir() {
-            bail!("--out needs a folder, and {} is a file", shown(path));
+        let turn = files::take_turn(path)?;
+        for copy in transaction::undo(path)? {
+            events.warn(format!(
+                "an interrupted grading is undone, and what you have edited since is kept as {}",
+                shown(&copy)
+            ));
         }
-        let results = files::open(&path.join(RESULTS)).ok();
-        let earlier =
-            results.and_then(|file| serde_json::from_reader::<_, Graded>(BufReader::new(file)).ok());
-        let taken = [RESULTS, GRADEBOOK, PAGE, FEEDBACK]
-            .map(|name| path.join(name))
-            .into_iter()
-            .find(|path| path.exists());
-        if let (None, Some(taken)) = (&earlier, taken) {
-            bail!(
-                "{} would be replaced, and no {RESULTS} there shows it to be an earlier grading's; name another folder",
-                shown(&taken)
-            );
-        }
-        Ok(Self { path: path.into(), earlier: earlier.map(|graded| graded.class) })
+        Ok(Self { path: path.into(), earlier: read_earlier(path)?, _turn: Some(turn) })
     }
 
-    /// The teacher may have edited it. Returns where its copy is.
-    pub fn keep_gradebook(&self) -> Result<Option<PathBuf>> {
+    /// A shard writes only a file of its own.
+    pub fn for_shard(path: &Path) -> Self {
+        Self { path: path.into(), earlier: None, _turn: None }
+    }
+
+    pub fn earlier(&self) -> Option<&Report> {
+        self.earlier.as_ref().map(|earlier| &earlier.report)
+    }
+
+    /// The earlier grading, with what the teacher has entered in its gradebook since.
+    pub fn as_edited(&self) -> Result<Option<Report>> {
+        let Some(mut report) = self.earlier().cloned() else { return Ok(None) };
         let gradebook = self.path.join(GRADEBOOK);
-        let mut number = 1;
-        while gradebook.exists() {
-            let copy = self.path.join(format!("gradebook-{number}.csv"));
-            if !copy.exists() && files::create(&copy, files::open(&gradebook)?)? {
-                return Ok(Some(copy));
-            }
-            number += 1;
+        if let Some(class) = report.class.as_mut().filter(|_| gradebook.exists()) {
+            edits::read(&gradebook, class, &report.runs).with_context(|| {
+                format!("cannot carry over your edits of {}; save it as \"CSV UTF-8\" with its titles, or move it away", shown(&gradebook))
+            })?;
         }
-        Ok(None)
+        Ok(Some(report))
     }
 
-    /// A page with old marks must not be sent out with the new ones.
-    pub fn remove_stale_feedback(&self, class: &Class) {
-        let current: HashSet<_> = class.students.iter().map(|student| &student.feedback).collect();
-        for student in self.earlier.iter().flat_map(|earlier| &earlier.students) {
-            if !current.contains(&student.feedback) {
-                _ = std::fs::remove_file(self.feedback(&student.feedback));
-            }
+    /// Writes all the documents or none. What the teacher has edited is copied before it changes.
+    pub fn save(&self, documents: Documents) -> Result<Saved> {
+        let number = self.free_number();
+        let (mut writes, mut saved) = (Vec::new(), Saved::default());
+        let mut write = |name: &str, content| writes.push(Write { name: name.into(), content });
+        if let Some(gradebook) = self.read(GRADEBOOK)? {
+            write(&numbered(GRADEBOOK, number), Some(gradebook));
+            saved.gradebook = Some(self.path.join(numbered(GRADEBOOK, number)));
         }
+
+        let texts: HashMap<_, _> = documents.texts.iter().map(|text| (&text.name, text)).collect();
+        let names: BTreeSet<_> = texts.keys().copied().chain(documents.earlier_texts.keys()).collect();
+        for name in names {
+            let text = texts.get(name);
+            let on_disk = self.read(name)?;
+            let remade = documents.earlier_texts.get(name);
+            let written = self.earlier.as_ref().and_then(|earlier| earlier.written.get(name));
+            let edited =
+                on_disk.as_ref().filter(|bytes| Some(hash(bytes)) != written.cloned().or(remade.map(hash)));
+
+            // A page that another version of `judge` wrote cannot be made again, so its edits are not known.
+            let original = remade.filter(|remade| written.is_none_or(|written| *written == hash(remade)));
+            let merged = edited
+                .zip(original)
+                .zip(text)
+                .and_then(|((edited, original), text)| with_edits(text, original, edited));
+            let is_carried_over = merged.is_some();
+            let content = merged.or(text.map(|text| text.content.clone().into()));
+            if content == on_disk {
+                continue;
+            }
+            if let Some(edited) = edited {
+                let copy = numbered(name, number);
+                write(&copy, Some(edited.clone()));
+                saved.edited.push(EditedCopy {
+                    name: name.clone(),
+                    path: self.path.join(copy),
+                    is_carried_over,
+                });
+            }
+            write(name, content);
+        }
+        write(GRADEBOOK, Some(documents.gradebook));
+        write(RESULTS, Some(documents.results));
+        transaction::commit(&self.path, &writes)?;
+        Ok(saved)
     }
 
-    /// The name may come from a stored result.
-    pub fn feedback(&self, name: &str) -> PathBuf {
-        self.path.join(FEEDBACK).join(files::name(Path::new(name)))
+    fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.path.join(name);
+        path.is_file().then(|| std::fs::read(&path).on("read", &path)).transpose()
     }
+
+    /// The copies of one grading share it.
+    fn free_number(&self) -> usize {
+        let is_taken = |number| {
+            [GRADEBOOK, PAGE, FEEDBACK]
+                .iter()
+                .any(|name| self.path.join(numbered(name, number)).symlink_metadata().is_ok())
+        };
+        (1..).find(|&number| !is_taken(number)).unwrap_or_default()
+    }
+}
+
+/// `gradebook-2.csv`, or `feedback-2/ann.html`, which is not among the pages that are sent out.
+fn numbered(name: &str, number: usize) -> String {
+    let (first, rest) = name.split_at(name.find(['.', '/']).unwrap_or(name.len()));
+    format!("{first}-{number}{rest}")
+}
+
+/// None if the edits do not fit the new page, or would make it give other marks than the gradebook.
+fn with_edits(text: &Text, original: &str, edited: &[u8]) -> Option<Vec<u8>> {
+    let is_fit = |page: &str| text.essentials.iter().all(|piece| page.contains(piece));
+    if text.content == original {
+        return is_fit(&String::from_utf8_lossy(edited)).then(|| edited.into());
+    }
+    let merged = edited_text::merge(original, std::str::from_utf8(edited).ok()?, &text.content)?;
+    is_fit(&merged).then(|| merged.into())
 }

@@ -1,13 +1,15 @@
 //! From the runs of a class to its marks, and what they say of the tests.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use crate::model::class::{Class, Note, Student, Work};
-use crate::model::results::Run;
+use super::names::listed;
+use crate::model::class::{Assignment, Class, Note, Student, Work, number_in};
+use crate::model::results::{ProblemError, Report, Run};
 use crate::model::verdict::Verdict;
 use crate::units::show_score;
+use crate::workflow::judging;
 
 /// A few tests are suspect if at least so many students fail only them, and that is this share of all who
 /// pass the rest.
@@ -28,7 +30,10 @@ pub fn rounded(mark: f64) -> f64 {
 
 /// None if it was not judged, which is no fault of the student's.
 fn mark_of(run: &Run) -> Option<f64> {
-    let is_judged = run.verdict.is_checked() && !run.has_judge_error();
+    let is_judged = run.verdict.is_checked()
+        && !run.has_judge_error()
+        && run.count(Verdict::Ran) == 0
+        && run.groups.iter().all(|group| group.verdict != Verdict::Je);
     is_judged.then(|| rounded(run.score.unwrap_or(if run.verdict == Verdict::Ac { 1.0 } else { 0.0 })))
 }
 
@@ -38,57 +43,128 @@ pub fn give(class: &mut Class, runs: &[Run]) {
     }
     let runs = index(runs);
     for student in &mut class.students {
-        let mut all_work = std::mem::take(&mut student.work);
-        for (work, problem) in all_work.iter_mut().zip(&class.problems) {
-            let note = mark(work, student, &problem.id, &runs, class.takes_best);
-            student.notes.extend(note);
+        for (work, problem) in student.work.iter_mut().zip(&class.problems) {
+            mark(work, &problem.id, &runs, class.takes_best);
         }
-        student.total = rounded(all_work.iter().filter_map(|work| work.mark).sum());
-        student.work = all_work;
+        sum_up(student, &class.problems, &runs);
     }
 }
 
-fn mark(
-    work: &mut Work,
-    student: &Student,
+/// The best first. The error is the label of one that has no mark.
+fn earnings<'a, 'w>(
+    work: &'w Work,
     problem: &str,
-    runs: &RunIndex,
-    takes_best: bool,
-) -> Option<Note> {
+    runs: &RunIndex<'a>,
+) -> Result<Vec<(f64, &'a Run)>, &'w str> {
     let mut marked = Vec::new();
     for label in &work.candidates {
         let run = runs.get(&(problem, label.as_str()));
-        let Some((run, mark)) = run.and_then(|run| Some((run, mark_of(run)?))) else {
-            work.verdict = Some(Verdict::Je);
-            return Some(Note::urgent(format!(
-                "{problem} has no mark: {} could not be judged",
-                student.path_in(label)
-            )));
-        };
-        marked.push((mark, run));
+        marked.push(run.and_then(|&run| Some((mark_of(run)?, run))).ok_or(label.as_str())?);
     }
     marked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some(&(best, run)) = marked.first() else {
-        work.mark = Some(0.0);
-        return None;
-    };
+    Ok(marked)
+}
 
-    let is_open = marked.iter().any(|(mark, _)| *mark != best);
-    if takes_best || !is_open {
-        (work.solution, work.verdict, work.mark) =
-            (Some(run.solution.clone()), Some(run.verdict), Some(best));
+fn mark(work: &mut Work, problem: &str, runs: &RunIndex, takes_best: bool) {
+    let marked = earnings(work, problem, runs).ok().filter(|_| work.verdict != Some(Verdict::Je));
+    match marked.as_deref() {
+        None => work.verdict = Some(Verdict::Je),
+        Some([]) => work.mark = Some(0.0),
+        Some([(best, run), others @ ..]) if takes_best || others.iter().all(|(mark, _)| mark == best) => {
+            (work.solution, work.verdict, work.mark) =
+                (Some(run.solution.clone()), Some(run.verdict), Some(*best));
+        }
+        Some(_) => {}
     }
-    let earnings = marked
+}
+
+pub fn sum_of(student: &Student) -> f64 {
+    rounded(student.work.iter().filter_map(|work| work.mark).sum())
+}
+
+/// Sets the total, and adds the notes that follow from the marks.
+pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
+    student.total = student.edits.total.as_deref().and_then(number_in).unwrap_or(sum_of(student));
+    for note in notes_on_marks(student, problems, runs) {
+        if !student.notes.contains(&note) {
+            student.notes.push(note);
+        }
+    }
+}
+
+/// Takes away the notes that `sum_up` has added, before the marks change.
+pub fn reopen(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
+    let on_marks = notes_on_marks(student, problems, runs);
+    student.notes.retain(|note| !on_marks.contains(note));
+}
+
+fn notes_on_marks(student: &Student, problems: &[Assignment], runs: &RunIndex) -> Vec<Note> {
+    let cells = || problems.iter().zip(&student.work).filter(|(_, work)| work.entered.is_none());
+    let lacking = cells().filter(|(_, work)| !work.is_attempted() && work.mark.is_some());
+    let lacking: Vec<_> = lacking.map(|(problem, _)| &problem.id).collect();
+
+    let mut notes = Vec::new();
+    if student.has_handed_in() && !lacking.is_empty() {
+        notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
+    }
+    notes.extend(cells().filter_map(|(problem, work)| note_on(work, student, &problem.id, runs)));
+    notes
+}
+
+fn note_on(work: &Work, student: &Student, problem: &str, runs: &RunIndex) -> Option<Note> {
+    let no_mark = |cause: String| Some(Note::urgent(format!("{problem} has no mark{cause}")));
+    let marked = match earnings(work, problem, runs) {
+        Ok(marked) => marked,
+        Err(label) => return no_mark(format!(": {} could not be judged", student.path_in(label))),
+    };
+    let each = marked
         .iter()
         .map(|(mark, run)| format!("{} earns {}", student.path_in(&run.solution), show_score(*mark)));
-    let earnings = earnings.collect::<Vec<_>>().join(", ");
-    match marked.len() {
-        1 => None,
-        _ if work.mark.is_none() => Some(Note::urgent(format!(
-            "{problem} has no mark, since it is not clear which counts: {earnings}"
-        ))),
-        _ => Some(Note::plain(format!("for {problem} the best counts: {earnings}"))),
+    let each = each.collect::<Vec<_>>().join(", ");
+    match (work.mark, marked.len()) {
+        _ if work.verdict == Some(Verdict::Je) => no_mark(": a file of the hand-in could not be read".into()),
+        (None, 0) => no_mark(": this hand-in has not been graded for it".into()),
+        (_, 0 | 1) => None,
+        (None, _) => no_mark(format!(", since it is not clear which counts: {each}")),
+        (Some(_), _) => Some(Note::plain(format!("for {problem} the best counts: {each}"))),
     }
+}
+
+/// Adds an error for each mark that the judge could not give, and for a class with no program at all.
+pub fn report_unjudged(report: &mut Report) {
+    let Some(class) = &report.class else { return };
+    let runs = index(&report.runs);
+    let mut errors = Vec::new();
+    for student in &class.students {
+        for (work, problem) in student.work.iter().zip(&class.problems) {
+            if work.verdict == Some(Verdict::Je) && work.entered.is_none() {
+                let own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
+                let known = own_runs.copied().find_map(judging::unjudged);
+                errors.push(known.unwrap_or_else(|| unjudged(student, work, &problem.id, &runs)));
+            }
+        }
+    }
+    if !class.students.iter().flat_map(|student| &student.work).any(Work::is_attempted) {
+        let message =
+            "nothing was judged: no hand-in has a program for any problem; the notes on each student say why";
+        errors.push(ProblemError::new("", message));
+    }
+
+    let known: HashSet<_> = report.errors.iter().cloned().collect();
+    report.errors.extend(errors.into_iter().filter(|error| !known.contains(error)));
+    report.ok = report.errors.is_empty();
+}
+
+fn unjudged(student: &Student, work: &Work, problem: &str, runs: &RunIndex) -> ProblemError {
+    let run = earnings(work, problem, runs).err().and_then(|label| runs.get(&(problem, label)));
+    let cause = match run {
+        Some(run) if run.count(Verdict::Ran) > 0 => {
+            "a test has no expected output; add it, and grade again".into()
+        }
+        Some(run) => format!("{} was not judged: {}", run.solution, run.cause),
+        None => "the hand-in could not be read, or was not run; grade it again".into(),
+    };
+    ProblemError::new(problem, format!("{} has no mark: {cause}", student.name))
 }
 
 /// Tests that nearly everyone fails who passes the rest.
@@ -132,37 +208,4 @@ pub fn suspects(class: &Class, runs: &[Run]) -> Vec<Suspect> {
         suspects.append(&mut found);
     }
     suspects
-}
-
-/// A mark that is not what the last grading gave. None stands for no mark, or no row or column.
-#[derive(Serialize)]
-pub struct Change {
-    pub student: String,
-    pub problem: String,
-    pub old: Option<f64>,
-    pub new: Option<f64>,
-}
-
-pub fn changes(earlier: &Class, class: &Class) -> Vec<Change> {
-    let [old, new] = [earlier, class].map(|class| {
-        let mut marks = Vec::new();
-        for student in &class.students {
-            for (work, problem) in student.work.iter().zip(&class.problems) {
-                marks.push(((&student.name, &problem.id), work.mark));
-            }
-        }
-        marks
-    });
-    let mut unseen: HashMap<_, _> = old.iter().copied().collect();
-    let mut pairs: Vec<_> =
-        new.into_iter().map(|(cell, mark)| (cell, unseen.remove(&cell).flatten(), mark)).collect();
-    pairs.extend(
-        old.into_iter().filter(|(cell, _)| unseen.contains_key(cell)).map(|(cell, mark)| (cell, mark, None)),
-    );
-
-    let mut changes = Vec::new();
-    for ((student, problem), old, new) in pairs.into_iter().filter(|(_, old, new)| old != new) {
-        changes.push(Change { student: student.clone(), problem: problem.clone(), old, new });
-    }
-    changes
 }

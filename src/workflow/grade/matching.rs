@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::names::{ProblemNames, listed, without_copy_number};
-use super::projects::{SourceFile, program_at};
+use super::projects::{Projects, SourceFile};
 use super::unpack::{Unpacked, source_name};
 use crate::config::language::Languages;
 use crate::model::class::Note;
@@ -29,7 +29,7 @@ pub struct Matcher<'a> {
 
 impl Matcher<'_> {
     pub fn sort_out(&self, unpacked: Unpacked, is_canvas: bool) -> Matched {
-        let Unpacked { sources, others, mut notes } = unpacked;
+        let Unpacked { sources, others, mut notes, .. } = unpacked;
         let files = self.latest_copies(sources, is_canvas, &mut notes);
         let mut matched = Matched { files, programs: vec![Vec::new(); self.ids.len()], notes };
         let mut noted = self.assign(&mut matched);
@@ -38,11 +38,9 @@ impl Matcher<'_> {
         let used: HashSet<_> = matched.programs.iter().flatten().flatten().chain(&noted).collect();
         let unused = matched.files.iter().enumerate().filter(|(index, _)| !used.contains(index));
         let unused: Vec<_> = unused.map(|(_, file)| file.path.as_str()).collect();
-        let lacking = self.ids.iter().zip(&matched.programs).filter(|(_, programs)| programs.is_empty());
-        let lacking: Vec<_> = lacking.map(|(id, _)| *id).collect();
 
         // With a problem unanswered, any file might have been meant for it.
-        let needs_look = !lacking.is_empty();
+        let needs_look = matched.programs.iter().any(Vec::is_empty);
         if !unused.is_empty() {
             matched
                 .notes
@@ -52,9 +50,6 @@ impl Matcher<'_> {
             matched
                 .notes
                 .push(Note { text: format!("not in a known language: {}", listed(&others)), needs_look });
-        }
-        if needs_look {
-            matched.notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
         }
         matched
     }
@@ -99,19 +94,18 @@ impl Matcher<'_> {
     /// Returns the files that have got a note of their own.
     fn assign(&self, matched: &mut Matched) -> Vec<usize> {
         let files = &matched.files;
-        let mains =
-            (0..files.len()).filter(|&index| !files[index].is_header() && !files[index].is_unit_test());
-        let programs: Vec<_> = mains.map(|main| program_at(main, files)).collect();
-        let helpers: HashSet<_> = programs.iter().flat_map(|program| &program[1..]).copied().collect();
+        let projects = Projects::new(files);
+        let helpers = projects.helpers();
 
         // By how surely it is meant as the answer; a problem takes the surest that there are.
-        let mut claims = vec![BTreeMap::<_, Vec<Program>>::new(); self.ids.len()];
+        let mut claims = vec![BTreeMap::<_, Vec<usize>>::new(); self.ids.len()];
         let mut noted = Vec::new();
-        for program in programs {
-            let main = &files[program[0]];
-            let is_helper = helpers.contains(&program[0]);
+        for start in projects.mains() {
+            let main = &files[start];
+            let is_helper = helpers.contains(&start);
             let mut problems = self.names.in_path(&main.plain_path);
             if problems.is_empty() && !is_helper {
+                let program = projects.program_at(start);
                 problems =
                     program.iter().flat_map(|&file| self.names.in_path(&files[file].plain_path)).collect();
                 problems.sort_unstable();
@@ -119,21 +113,22 @@ impl Matcher<'_> {
             }
             let doubt = (!main.may_start(), is_helper, problems.is_empty());
             match problems[..] {
-                [problem] => claims[problem].entry(doubt).or_default().push(program),
-                [] if self.names.count() == 1 => claims[0].entry(doubt).or_default().push(program),
+                [problem] => claims[problem].entry(doubt).or_default().push(start),
+                [] if self.names.count() == 1 => claims[0].entry(doubt).or_default().push(start),
                 [] => {}
                 _ if is_helper => {}
                 _ => {
                     let ids: Vec<_> = problems.iter().map(|&problem| self.ids[problem]).collect();
                     let text = format!("{} is not graded: it could be for {}", main.path, ids.join(" or "));
                     matched.notes.push(Note::urgent(text));
-                    noted.extend(program);
+                    noted.extend(projects.program_at(start));
                 }
             }
         }
 
         for (programs, mut claims) in matched.programs.iter_mut().zip(claims) {
-            *programs = claims.pop_first().map(|(_, surest)| surest).unwrap_or_default();
+            let surest = claims.pop_first().map(|(_, starts)| starts).unwrap_or_default();
+            *programs = surest.into_iter().map(|start| projects.program_at(start)).collect();
         }
         noted
     }

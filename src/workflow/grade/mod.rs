@@ -1,15 +1,21 @@
 //! `judge grade`: from a class's hand-ins to its marks.
 
-mod answers;
+mod assignment;
+pub mod carry;
 mod download;
+mod edited_text;
+mod edits;
 pub mod folder;
+mod grader_check;
 pub mod marks;
 mod matching;
 mod names;
 mod projects;
 mod roster;
+mod sharing;
 mod stage;
 mod students;
+mod transaction;
 mod unpack;
 
 use std::path::{Path, PathBuf};
@@ -17,25 +23,26 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use super::judging;
 use super::scope::Scope;
-use super::shard::{self, Share};
-use crate::cache::Key;
+use super::shard::Share;
+use super::{fingerprint, judging};
 use crate::discover::{self, NothingHere, Targets, Tests};
-use crate::engine::prepare;
+use crate::engine::prepare::{self, soundness::Purpose};
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::engine::session::Session;
 use crate::files::{self, shown};
 use crate::formats::Surroundings;
-use crate::model::class::{Assignment, Class, Note, Student, Work};
+use crate::model::class::{Class, Note, Receipt, Student, Work};
 use crate::model::events::{Activity, Events};
 use crate::model::expectation::Expectation;
-use crate::model::results::Report;
+use crate::model::results::{ProblemError, Report};
 use crate::model::task::Task;
+use crate::model::verdict::Verdict;
 use crate::model::{Problem, Solution};
+use carry::{Cell, Change, Others};
 use download::Download;
 use folder::OutFolder;
-use marks::{Change, Suspect};
+use marks::Suspect;
 use matching::{Matched, Matcher};
 use names::ProblemNames;
 
@@ -49,6 +56,7 @@ pub struct GradeRequest {
     pub roster: Option<PathBuf>,
     pub out: Option<PathBuf>,
     pub takes_best: bool,
+    pub others: Others,
     pub share: Option<Share>,
 }
 
@@ -59,6 +67,8 @@ pub struct Graded {
     pub suspect_tests: Vec<Suspect>,
     /// None if the folder has no earlier grading.
     pub changes: Option<Vec<Change>>,
+    /// The marks that an earlier grading gave, to programs that this one has not judged.
+    pub kept: Vec<Cell>,
     #[serde(skip)]
     pub folder: Option<OutFolder>,
 }
@@ -66,32 +76,51 @@ pub struct Graded {
 pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     if let Some(out) = &request.out {
         refuse_out_among_hand_ins(out, &request.hand_ins)?;
+        folder::check(out)?;
     }
-    let folder = request.out.as_deref().map(OutFolder::open).transpose()?;
     let roster = request.roster.as_deref().map(roster::read).transpose()?;
     let mut session = request.scope.open(events)?;
     let mut targets = problems(&session, &request.scope.targets)?;
     session.builder.links_statically =
         targets.problems.iter().any(|problem| problem.tests.len() >= MANY_TESTS);
 
-    let class = request.collect(&session, &mut targets.problems, roster.as_deref(), events)?;
-    let report = request.judge(&session, targets, class, events)?;
-    conclude(report, folder)
+    let students = request.collect(&session, &mut targets.problems, roster.as_deref(), events)?;
+    let report = request.judge(&session, targets, students, events)?;
+    conclude(report, request.out.as_deref(), request.others, events)
 }
 
 /// For the report of a class, whether it has just been judged or comes from shards.
-pub fn conclude(mut report: Report, folder: Option<OutFolder>) -> Result<Graded> {
+pub fn conclude(mut report: Report, out: Option<&Path>, others: Others, events: &Events) -> Result<Graded> {
     let Some(class) = &mut report.class else {
         bail!("--out is for the results of `judge grade`, and these are not")
     };
-    report.ok = report.errors.is_empty();
-    let (mut suspect_tests, mut changes) = (Vec::new(), None);
-    if report.shard.is_none() {
-        marks::give(class, &report.runs);
-        suspect_tests = marks::suspects(class, &report.runs);
-        changes = folder.as_ref().and_then(|folder| Some(marks::changes(folder.earlier.as_ref()?, class)));
+    let (mut suspect_tests, mut changes, mut kept) = (Vec::new(), None, Vec::new());
+    if report.shard.is_some() {
+        report.ok = report.errors.is_empty();
+        return Ok(Graded { report, suspect_tests, changes, kept, folder: out.map(OutFolder::for_shard) });
     }
-    Ok(Graded { report, suspect_tests, changes, folder })
+    marks::give(class, &report.runs);
+    marks::report_unjudged(&mut report);
+
+    // It is read only now, since the teacher may have gone on editing while the class was judged.
+    let folder = out.map(|out| OutFolder::open(out, events)).transpose()?;
+    if let Some(folder) = &folder
+        && let Some(earlier) = folder.as_edited()?
+    {
+        let outcome = carry::over(earlier, &mut report, others)?;
+        (changes, kept) = (Some(outcome.changes), outcome.kept);
+        marks::report_unjudged(&mut report);
+    }
+    if let Some(class) = &report.class {
+        suspect_tests = marks::suspects(class, &report.runs);
+    }
+    Ok(Graded { report, suspect_tests, changes, kept, folder })
+}
+
+/// A broken problem would make every total wrong, so it stops the grading before anything is written.
+fn refuse_broken(errors: &[ProblemError]) -> Result<()> {
+    let Some(ProblemError { problem, message }) = errors.first() else { return Ok(()) };
+    bail!("{problem}{}{message}", if problem.is_empty() { "" } else { ": " })
 }
 
 fn refuse_out_among_hand_ins(out: &Path, hand_ins: &[PathBuf]) -> Result<()> {
@@ -108,7 +137,7 @@ fn refuse_out_among_hand_ins(out: &Path, hand_ins: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
-/// They are the teacher's own. One that is broken would make every total wrong, so it stops the grading.
+/// They are the teacher's own.
 fn problems(session: &Session, words: &[String]) -> Result<Targets> {
     let surroundings =
         Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false };
@@ -118,9 +147,7 @@ fn problems(session: &Session, words: &[String]) -> Result<Targets> {
         ),
         found => found?,
     };
-    if let Some(error) = targets.errors.first() {
-        bail!("{}: {}", error.problem, error.message);
-    }
+    refuse_broken(&targets.errors)?;
     for problem in &mut targets.problems {
         if matches!(problem.task, Task::OutputOnly) {
             bail!("{} is output-only, and this grades programs; leave it out with --problem", problem.id);
@@ -140,9 +167,9 @@ impl GradeRequest {
         problems: &mut [Problem],
         roster: Option<&[roster::Enrolled]>,
         events: &Events,
-    ) -> Result<Class> {
-        let assignments: Vec<_> = problems.iter().map(assignment).collect();
-        let ids: Vec<_> = assignments.iter().map(|problem| problem.id.as_str()).collect();
+    ) -> Result<Vec<Student>> {
+        let ids: Vec<_> = problems.iter().map(|problem| problem.id.clone()).collect();
+        let ids: Vec<_> = ids.iter().map(String::as_str).collect();
         let names = ProblemNames::new(ids.iter().copied());
         let languages = &session.settings().languages;
         let matcher = Matcher { names: &names, ids, languages };
@@ -156,47 +183,73 @@ impl GradeRequest {
             if let Some(hand_in) = hand_in.map(|index| &hand_ins[index]) {
                 student.notes.extend(hand_in.is_late.then(|| Note::plain("handed in late")));
                 let unpacked = unpack::unpack(hand_in, &mut archives, languages);
+                student.hand_in = Some(Receipt {
+                    name: hand_in.name.clone(),
+                    id: hand_in.id.clone(),
+                    hash: unpacked.hash(),
+                });
+                if unpacked.is_incomplete {
+                    student.work.fill(Work { verdict: Some(Verdict::Je), ..Work::default() });
+                }
                 enter(session, &mut student, matcher.sort_out(unpacked, hand_in.is_canvas), problems);
             }
             students.push(student);
         }
-        Ok(Class { problems: assignments, students, takes_best: self.takes_best, is_marked: false })
+        Ok(students)
     }
 
-    fn judge(&self, session: &Session, targets: Targets, class: Class, events: &Events) -> Result<Report> {
+    fn judge(
+        &self,
+        session: &Session,
+        targets: Targets,
+        students: Vec<Student>,
+        events: &Events,
+    ) -> Result<Report> {
         let selection = &self.scope.selection;
         let mut errors = Vec::new();
         let mut choices = selection.choose(session, targets, &mut errors, events)?;
-        let mut shard =
-            self.share.map(|share| shard::keep_share(session, &mut choices, share, selection)).transpose()?;
-        if let Some(shard) = &mut shard {
-            shard.fingerprint =
-                Key::default().add(&shard.fingerprint).add(serde_json::to_vec(&class)?).name();
+        refuse_broken(&errors)?;
+        for choice in &mut choices {
+            choice.purpose = Purpose::HandingOver;
+        }
+        // Every shard prepares every problem, so that all can be held to the same tests.
+        let positions = self.share.map(|share| share.deal(&mut choices));
+        let problems = prepare::all(session, choices, &mut errors, events)?;
+        refuse_broken(&errors)?;
+        problems.iter().try_for_each(grader_check::check)?;
+
+        let settings = fingerprint::of_settings(session, selection)?;
+        let class = Class {
+            problems: problems
+                .iter()
+                .map(|problem| assignment::of(problem, &settings))
+                .collect::<Result<_>>()?,
+            students,
+            takes_best: self.takes_best,
+            is_marked: false,
+            own_columns: Vec::new(),
+            own_rows: Vec::new(),
+        };
+        let infos = judging::announce(&problems, true, events);
+        let mut shard = None;
+        if let Some((share, positions)) = self.share.zip(positions) {
+            shard = Some(sharing::shard(share, positions, settings, &problems, &class)?);
+        } else if let Some(out) = self.out.as_deref().filter(|out| out.exists())
+            && let Some(earlier) = OutFolder::open(out, events)?.as_edited()?
+        {
+            carry::check(&earlier, &class, &infos, self.others)?;
         }
 
-        let problems = prepare::all(session, choices, &mut errors, events)?;
-        for problem in &problems {
-            answers::check(problem, events)?;
-        }
-        let infos = judging::announce(&problems, true, events);
         let jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
         let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;
         for (run, job) in runs.iter_mut().zip(&jobs) {
             run.short_name.clone_from(&run.solution);
             stage::tidy_messages(run, &job.submission.solution.source);
         }
-        errors.extend(runs.iter().filter_map(judging::unjudged));
+        if shard.is_some() {
+            errors.extend(runs.iter().filter_map(judging::unjudged));
+        }
         Ok(Report { shard, class: Some(class), ..Report::new(runs, errors, infos) })
-    }
-}
-
-fn assignment(problem: &Problem) -> Assignment {
-    let public = (0..problem.tests.len()).filter(|&test| problem.is_public(test));
-    Assignment {
-        id: problem.id.clone(),
-        title: problem.description.title.clone(),
-        worth: if problem.scoring.has_points() { problem.scoring.max() } else { Some(1.0) },
-        public_tests: public.map(|test| problem.tests[test].name.clone()).collect(),
     }
 }
 
@@ -212,6 +265,7 @@ fn enter(session: &Session, student: &mut Student, matched: Matched, problems: &
                     let source = problem.provided.added_to(source);
                     problem.solutions.push(Solution::new(label, source, Expectation::default()));
                 }
+                // With no run, the program gets no mark and is reported as an error.
                 Err(error) => student.notes.push(Note::urgent(format!("{error:#}"))),
             }
         }

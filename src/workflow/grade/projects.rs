@@ -1,6 +1,7 @@
 //! Which of a student's files make a program together. It goes by spelling, and builds nothing.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ pub struct SourceFile {
     words: HashSet<String>,
     /// The words of its lines that name other files.
     imported: HashSet<String>,
+    /// The names of the files that it may include.
+    included: HashSet<String>,
     declared: Vec<String>,
     has_main: bool,
 }
@@ -35,6 +38,12 @@ fn is_import(line: &str) -> bool {
     starts.iter().any(|start| line.trim_start().starts_with(start))
         || line.contains("require(")
         || line.contains("} from ")
+}
+
+/// What stands between each quotation mark and the quotation mark or slash before it.
+fn quoted_names(text: &str) -> HashSet<String> {
+    let closed = text.split_inclusive('"').filter_map(|piece| piece.strip_suffix('"'));
+    closed.filter_map(|piece| piece.rsplit('/').next()).map(String::from).collect()
 }
 
 /// Its types, and the functions whose heads start a line.
@@ -61,9 +70,11 @@ impl SourceFile {
             let is_whole = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
             is_whole && text[at + word.len()..].trim_start().starts_with('(')
         };
+        let words: HashSet<_> = words_of(&text).map(String::from).collect();
         Self {
             language: languages.of_file(Path::new(&plain_path)).cloned(),
-            words: words_of(&text).map(String::from).collect(),
+            included: if words.contains("include") { quoted_names(&text) } else { HashSet::new() },
+            words,
             imported: text
                 .lines()
                 .filter(|line| is_import(line))
@@ -112,14 +123,9 @@ impl SourceFile {
         self.language.as_ref().is_some_and(|language| self.has_main || !language.whole_program)
     }
 
-    fn includes(&self, name: &str) -> bool {
-        self.words.contains("include")
-            && ['"', '/'].iter().any(|start| self.text.contains(&format!("{start}{name}\"")))
-    }
-
     /// `language` is that of the program.
     fn uses(&self, other: &Self, language: &Language) -> bool {
-        if self.includes(other.name()) {
+        if self.included.contains(other.name()) {
             return true;
         }
         if other.language.as_ref().is_none_or(|its| its.name != language.name) || other.is_unit_test() {
@@ -144,28 +150,131 @@ impl SourceFile {
     }
 }
 
-/// The indices of the files of the program that starts at `main`, which is first.
-pub fn program_at(main: usize, all: &[SourceFile]) -> Vec<usize> {
-    let mut members = vec![main];
-    let Some(language) = &all[main].language else { return members };
+/// A student's files, indexed so that each is held only against those that it has a word for.
+pub struct Projects<'a> {
+    files: &'a [SourceFile],
+    /// By each word that can lead to them: their names, their modules and what they declare.
+    by_word: HashMap<&'a str, Vec<usize>>,
+    /// By module and name.
+    namesakes: HashMap<(&'a str, &'a str), Vec<usize>>,
+    #[cfg(test)]
+    comparisons: std::cell::Cell<usize>,
+}
 
-    // Of two files with one name, as in v1/ and v2/, the nearer is meant.
-    let shared_start = |file: &SourceFile| {
-        file.plain_path.split('/').zip(all[main].plain_path.split('/')).take_while(|(a, b)| a == b).count()
-    };
-    let mut others: Vec<_> = (0..all.len()).filter(|&index| index != main).collect();
-    others.sort_by_key(|&index| std::cmp::Reverse(shared_start(&all[index])));
-    let mut names = HashSet::from([(all[main].module(), all[main].name())]);
-    others.retain(|&index| names.insert((all[index].module(), all[index].name())));
-    // It is for a grader to call, as its neighbours are.
-    if !all[main].may_start() {
-        others.retain(|&index| all[index].is_header());
+impl<'a> Projects<'a> {
+    pub fn new(files: &'a [SourceFile]) -> Self {
+        let (mut by_word, mut namesakes) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for (index, file) in files.iter().enumerate() {
+            let declared = file.declared.iter().map(String::as_str);
+            for word in declared.chain([file.name(), file.module()]).collect::<HashSet<_>>() {
+                by_word.entry(word).or_default().push(index);
+            }
+            namesakes.entry((file.module(), file.name())).or_default().push(index);
+        }
+        Self {
+            files,
+            by_word,
+            namesakes,
+            #[cfg(test)]
+            comparisons: Default::default(),
+        }
     }
 
-    let mut next = 0;
-    while let Some(&user) = members.get(next) {
-        members.extend(others.extract_if(.., |other| all[user].uses(&all[*other], language)));
-        next += 1;
+    /// The files at which a program could start.
+    pub fn mains(&self) -> impl Iterator<Item = usize> {
+        (0..self.files.len()).filter(|&index| self.is_main(index))
     }
-    members
+
+    fn is_main(&self, index: usize) -> bool {
+        !self.files[index].is_header() && !self.files[index].is_unit_test()
+    }
+
+    /// The indices of the files of the program that starts at `main`, which is first.
+    pub fn program_at(&self, main: usize) -> Vec<usize> {
+        self.reached_from(main, |_| true)
+    }
+
+    /// The files that are a part of a program which starts at another.
+    pub fn helpers(&self) -> HashSet<usize> {
+        // Such a file has a turn of its own, so a chain is not walked again from each of its links.
+        let starts_program = |index: usize| self.is_main(index) && self.files[index].may_start();
+        let parts = |main| self.reached_from(main, |member| !starts_program(member)).into_iter().skip(1);
+        self.mains().flat_map(parts).collect()
+    }
+
+    fn reached_from(&self, main: usize, is_followed: impl Fn(usize) -> bool) -> Vec<usize> {
+        let all = self.files;
+        let mut members = vec![main];
+        let Some(language) = &all[main].language else { return members };
+
+        // Of two files with one name, as in v1/ and v2/, the nearer is meant.
+        let nearest_first = |&index: &usize| {
+            let parts = all[index].plain_path.split('/').zip(all[main].plain_path.split('/'));
+            (index != main, Reverse(parts.take_while(|(a, b)| a == b).count()), index)
+        };
+        let is_meant = |index: usize| {
+            let namesakes = &self.namesakes[&(all[index].module(), all[index].name())];
+            namesakes.iter().copied().min_by_key(nearest_first) == Some(index)
+        };
+        // A file with no `main` is for a grader to call, as its neighbours are.
+        let may_join = |index: usize| all[main].may_start() || all[index].is_header();
+
+        let mut taken = HashSet::from([main]);
+        let mut next = 0;
+        while let Some(&user) = members.get(next) {
+            next += 1;
+            if user != main && !is_followed(user) {
+                continue;
+            }
+            let mut used = self.named_by(&all[user], language);
+            used.retain(|&other| {
+                #[cfg(test)]
+                self.comparisons.update(|count| count + 1);
+                !taken.contains(&other)
+                    && may_join(other)
+                    && all[user].uses(&all[other], language)
+                    && is_meant(other)
+            });
+            used.sort_by_key(nearest_first);
+            taken.extend(&used);
+            members.extend(used);
+        }
+        members
+    }
+
+    /// All the files that `user` may use, and perhaps some more.
+    fn named_by(&self, user: &SourceFile, language: &Language) -> Vec<usize> {
+        let words = if language.whole_program { &user.words } else { &user.imported };
+        let words = words.iter().chain(&user.included).map(String::as_str).chain([user.module()]);
+        let named: HashSet<_> = words.filter_map(|word| self.by_word.get(word)).flatten().copied().collect();
+        named.into_iter().collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_of_imports_is_followed_with_work_in_proportion_to_its_length() {
+        let languages = Languages::built_in().unwrap();
+        let python = |link: usize| (format!("m{link}.py"), format!("import m{}\ndef f(): pass", link + 1));
+        let c = |link: usize| match link {
+            0 => ("m0.c".into(), "int main() { f1(); }".into()),
+            _ => (format!("m{link}.c"), format!("int f{link}() {{ return f{}(); }}", link + 1)),
+        };
+        for link in [&python as &dyn Fn(usize) -> (String, String), &c] {
+            let [short, long] = [29, 290].map(|length| {
+                let file = |(name, text): (String, String)| {
+                    SourceFile::new(name.clone(), name, text.into(), &languages)
+                };
+                let files: Vec<_> = (0..length).map(link).map(file).collect();
+                let projects = Projects::new(&files);
+                assert_eq!(projects.helpers(), (1..length).collect());
+                assert_eq!(projects.program_at(0), Vec::from_iter(0..length));
+                projects.comparisons.get()
+            });
+            assert!(long <= short * 11, "{short} and {long} comparisons");
+        }
+    }
 }

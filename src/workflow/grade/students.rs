@@ -134,7 +134,7 @@ fn spellings(name: &str) -> HashSet<String> {
 }
 
 /// One that every file system takes.
-fn file_stem(name: &str) -> String {
+pub fn file_stem(name: &str) -> String {
     let is_safe = |c: char| !c.is_control() && !r#"/\:*?"<>|"#.contains(c);
     let safe: String = clip(name, 60).chars().take(60).map(|c| if is_safe(c) { c } else { '_' }).collect();
     let is_device = ["con", "prn", "aux", "nul"].contains(&safe.to_lowercase().as_str());
@@ -142,7 +142,7 @@ fn file_stem(name: &str) -> String {
 }
 
 /// Whatever the case of its letters.
-fn untaken(name: &str, taken: &mut HashSet<String>) -> String {
+pub fn untaken(name: &str, taken: &mut HashSet<String>) -> String {
     let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
     names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 //! Nothing is written while a zip is read, and no link is followed, so a hand-in reaches no other file.
 
 use std::collections::BTreeMap;
-use std::io::{Cursor, Read, Seek};
+use std::io::{self, Cursor, Read, Seek};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail};
@@ -11,6 +11,7 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use super::download::{Archive, HandIn, Part, is_litter, path_in_zip};
+use crate::cache::Key;
 use crate::config::language::Languages;
 use crate::files::{self, TEXT_LIMIT};
 use crate::formats::archive;
@@ -38,6 +39,18 @@ pub struct Unpacked {
     /// The paths of all else.
     pub others: Vec<String>,
     pub notes: Vec<Note>,
+    /// The system has failed to give some file, which is no fault of the student's.
+    pub is_incomplete: bool,
+}
+
+impl Unpacked {
+    pub fn hash(&self) -> String {
+        let mut key = Key::default();
+        for (path, content) in &self.sources {
+            key.add(path).add(content);
+        }
+        key.add_all(&self.others).add_all(self.notes.iter().map(|note| &note.text)).name()
+    }
 }
 
 struct Unpacker<'a> {
@@ -94,6 +107,8 @@ fn is_passed_over(path: &str) -> bool {
 impl Unpacker<'_> {
     fn note_failure(&mut self, path: &str, result: Result<()>) {
         if let Err(error) = result {
+            let of_system = error.downcast_ref::<io::Error>().and_then(io::Error::raw_os_error);
+            self.unpacked.is_incomplete |= of_system.is_some();
             let name = if path.is_empty() { "the hand-in" } else { path };
             self.unpacked.notes.push(Note::urgent(format!("{name} is not read: {error}")));
         }

@@ -96,14 +96,16 @@ fn old_results_of_run_and_verify_still_open() {
 }
 
 #[test]
-fn an_old_shard_merges_with_one_of_today() {
+fn a_shard_of_today_has_all_that_an_old_one_had_and_does_not_merge_with_one() {
     let space = old_workspace();
     let today = space.json("run -j 1 --no-diagnose --shard 2/2").exits(1);
-    space.file("../1.json", recorded("results/shard-1.json")).file("../2.json", &today.stdout);
+    let mut losses = masked_losses(&space, "shard-2", &today);
+    losses.retain(|loss| !loss.contains("/shard/fingerprint"));
+    assert_none(&losses);
 
-    let merged = space.json("merge ../1.json ../2.json").exits(1);
-    assert_none(&masked_losses(&space, "merged", &merged));
-    assert_none(&masked_losses(&space, "shard-2", &today));
+    // The old fingerprint leaves out settings that decide verdicts.
+    space.file("../1.json", recorded("results/shard-1.json")).file("../2.json", &today.stdout);
+    space.run("merge ../1.json ../2.json").exits(2).says("does not match");
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! One student's page.
 //!
 //! Only what is copied into these types can reach it. Of a hidden test that is nothing: not its name, time or
-//! verdict, and not the run's own message, which quotes its first failure.
+//! verdict, and not the run's own message, which quotes its first failure. All that a compiler or a
+//! program has said passes through a `Redactor`.
+
+mod redact;
 
 use anyhow::Result;
 use askama::Template;
@@ -14,7 +17,10 @@ use crate::model::verdict::Verdict;
 use crate::report::words::class::verdict_name;
 use crate::text::{printable, visible};
 use crate::units::show_score;
-use crate::workflow::grade::marks::{RunIndex, rounded};
+use crate::workflow::grade::marks::{self, RunIndex, rounded};
+use redact::Redactor;
+
+const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 
 #[derive(Template)]
 #[template(path = "feedback.html")]
@@ -50,11 +56,28 @@ fn out_of(mark: f64, most: Option<f64>) -> String {
     most.map_or(mark.clone(), |most| format!("{mark} of {}", show_score(rounded(most))))
 }
 
-pub fn render(class: &Class, student: &Student, runs: &RunIndex) -> Result<String> {
+/// Each student's page, with the name of its file.
+pub fn render_all(class: &Class, runs: &[Run]) -> Result<Vec<(String, String)>> {
+    let runs = marks::index(runs);
+    let redactors: Vec<_> =
+        class.problems.iter().map(|problem| Redactor::new(&problem.private_files)).collect();
+    let page = |student: &Student| Ok((student.feedback.clone(), render(class, student, &runs, &redactors)?));
+    class.students.iter().map(page).collect()
+}
+
+/// The pieces of a page that no edit may lose: its marks, and what stands in place of the teacher's code.
+pub fn essentials(page: &str) -> Vec<String> {
+    let with_marks = page.lines().filter(|line| line.contains("<p class=\"mark\">"));
+    let marks = with_marks.filter_map(|line| line.split_inclusive("</p>").next());
+    let gaps = [redact::LEFT_OUT, redact::WITHHELD].into_iter().filter(|gap| page.contains(gap));
+    marks.chain(gaps).map(String::from).collect()
+}
+
+fn render(class: &Class, student: &Student, runs: &RunIndex, redactors: &[Redactor]) -> Result<String> {
     let mut problems = Vec::new();
-    for (problem, work) in class.problems.iter().zip(&student.work) {
+    for ((problem, work), redactor) in class.problems.iter().zip(&student.work).zip(redactors) {
         let run = work.solution.as_deref().and_then(|label| runs.get(&(problem.id.as_str(), label)));
-        problems.push(answer(problem, student, work, run.copied()));
+        problems.push(answer(problem, student, work, run.copied(), redactor));
     }
     let page = Page {
         name: visible(&student.name),
@@ -65,7 +88,13 @@ pub fn render(class: &Class, student: &Student, runs: &RunIndex) -> Result<Strin
     Ok(page.render()?)
 }
 
-fn answer<'a>(problem: &Assignment, student: &Student, work: &Work, run: Option<&'a Run>) -> Answer<'a> {
+fn answer<'a>(
+    problem: &Assignment,
+    student: &Student,
+    work: &Work,
+    run: Option<&'a Run>,
+    redactor: &Redactor,
+) -> Answer<'a> {
     let mut answer = Answer {
         id: visible(&problem.id),
         title: visible(problem.title.as_deref().unwrap_or_default()),
@@ -76,7 +105,7 @@ fn answer<'a>(problem: &Assignment, student: &Student, work: &Work, run: Option<
     answer.file = visible(student.path_in(&run.solution));
     answer.verdict = Some(run.verdict);
     if run.verdict == Verdict::Ce {
-        answer.compiler_message = printable(run.cause.to_string());
+        answer.compiler_message = printable(redactor.compiler_message(&run.cause.to_string(), &run.solution));
         return answer;
     }
 
@@ -89,13 +118,19 @@ fn answer<'a>(problem: &Assignment, student: &Student, work: &Work, run: Option<
     let mut public = problem.public_tests.iter().peekable();
     for test in &run.tests {
         if public.next_if(|name| **name == test.name).is_some() {
-            answer.public_tests.push(public_test(test));
+            answer.public_tests.push(public_test(test, problem, &run.solution, redactor));
         }
     }
     answer
 }
 
-fn public_test(test: &TestResult) -> PublicTest<'_> {
+fn public_test<'a>(
+    test: &'a TestResult,
+    problem: &Assignment,
+    solution: &str,
+    redactor: &Redactor,
+) -> PublicTest<'a> {
+    let redacted = |text: &str| printable(redactor.message(text, solution));
     let mut shown = PublicTest {
         name: visible(&test.name),
         verdict: test.verdict,
@@ -105,7 +140,9 @@ fn public_test(test: &TestResult) -> PublicTest<'_> {
     };
     // Why a test was skipped may be a hidden one's failure.
     if test.verdict.is_failure() {
-        shown.message = printable(test.explanation.to_string());
+        let message = test.explanation.to_string();
+        // A solution's crash is told in one line, so a whole traceback here is the checker's.
+        shown.message = redacted(message.split(PYTHON_TRACEBACK).next().unwrap_or_default());
     }
     if let Some(evidence) = &test.evidence {
         let mut dialogue = String::new();
@@ -116,11 +153,20 @@ fn public_test(test: &TestResult) -> PublicTest<'_> {
                 line.text
             );
         }
+        let printed = evidence.diff.iter().filter_map(|row| row.actual.as_ref());
+        let printed =
+            printed.map(|line| line.spans.iter().map(|(text, _)| text.as_str()).collect::<String>());
+        if printed.chain([evidence.output.clone(), dialogue.clone()]).any(|text| redactor.is_quoted_in(&text))
+        {
+            shown.message = redact::WITHHELD.into();
+            return shown;
+        }
+        let input = if problem.hides_inputs || !dialogue.is_empty() { "" } else { &evidence.input };
         shown.excerpts = vec![
-            (if evidence.input_is_whole { "Input" } else { "Input (its start)" }, printable(&evidence.input)),
+            (if evidence.input_is_whole { "Input" } else { "Input (its start)" }, printable(input)),
             ("Your output", printable(&evidence.output)),
             ("The dialogue's end", printable(dialogue)),
-            ("Your stderr", printable(&evidence.stderr)),
+            ("Your stderr", redacted(&evidence.stderr)),
         ];
         shown.excerpts.retain(|(_, text)| !text.is_empty());
         shown.diff = &evidence.diff;

@@ -1,0 +1,114 @@
+//! Reading back what the teacher has changed in a gradebook.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::marks::{self, RunIndex};
+use crate::model::class::{Assignment, Class, Row, Student, number_in};
+use crate::model::results::Run;
+use crate::text::visible;
+use crate::{encoding, files};
+
+/// What is left of a name after it has been written to a gradebook, and a spreadsheet has saved that.
+fn plain(text: &str) -> String {
+    let text = visible(text).replace(';', ",");
+    let text = text.trim().trim_start_matches('\'');
+    text.parse::<u64>().map_or(text.into(), |number| number.to_string())
+}
+
+/// Makes the class agree with its gradebook.
+pub fn read(path: &Path, class: &mut Class, runs: &[Run]) -> Result<()> {
+    let bytes = encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?);
+    let text = String::from_utf8(bytes).ok().context("it is not in UTF-8")?;
+    let table = b",;\t".iter().find_map(|&delimiter| Table::parse(&text, delimiter, &class.problems));
+    let Table { own_columns, rows } = table.context("its first line has no title `student`")?;
+
+    class.own_columns = own_columns;
+    for student in &mut class.students {
+        student.edits.own_cells.clear();
+    }
+    enter_rows(class, rows, &marks::index(runs));
+    Ok(())
+}
+
+/// Gives each row to the student whose name it has. The others are the teacher's own.
+pub fn enter_rows(class: &mut Class, rows: Vec<Row>, runs: &RunIndex) {
+    let mut by_name = HashMap::<_, VecDeque<_>>::new();
+    for student in &mut class.students {
+        by_name.entry(plain(&student.name)).or_default().push_back(student);
+    }
+    class.own_rows.clear();
+    for row in rows {
+        match by_name.get_mut(&plain(&row.name)).and_then(VecDeque::pop_front) {
+            Some(student) => enter(row, student, &class.problems, runs),
+            None => class.own_rows.push(row),
+        }
+    }
+}
+
+fn enter(row: Row, student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
+    if let Some(notes) = row.notes {
+        let ours = student.notes.iter().map(|note| plain(&note.text));
+        let rest = ours.fold(plain(&notes), |rest, note| rest.replacen(&note, "", 1));
+        let pieces: Vec<_> = rest.split('|').map(str::trim).filter(|piece| !piece.is_empty()).collect();
+        student.edits.remark = pieces.join(" | ");
+    }
+    student.edits.own_cells = row.own_cells;
+
+    marks::reopen(student, problems, runs);
+    let earlier_sum = marks::sum_of(student);
+    for (work, problem) in student.work.iter_mut().zip(problems) {
+        if let Some(cell) = row.marks.get(&problem.id) {
+            work.enter(cell);
+        }
+    }
+    if let Some(total) = row.total {
+        // Whoever changes a mark may leave the total as it was.
+        let is_sum =
+            [earlier_sum, marks::sum_of(student)].map(Some).contains(&number_in(&total).map(marks::rounded));
+        student.edits.total = Some(total).filter(|total| !is_sum && !total.trim().is_empty());
+    }
+    marks::sum_up(student, problems, runs);
+}
+
+struct Table {
+    own_columns: Vec<String>,
+    rows: Vec<Row>,
+}
+
+impl Table {
+    /// Columns are known by their titles, since they may have been moved.
+    fn parse(text: &str, delimiter: u8, problems: &[Assignment]) -> Option<Self> {
+        let mut reader = csv::ReaderBuilder::new();
+        reader.has_headers(false).flexible(true).delimiter(delimiter);
+        let records: Vec<_> = reader.from_reader(text.as_bytes()).records().collect::<Result<_, _>>().ok()?;
+        let (titles, records) = records.split_first()?;
+        let title = |column| titles.get(column).unwrap_or_default();
+
+        let width = records.iter().map(|record| record.len()).fold(titles.len(), usize::max);
+        let mut own: Vec<_> = (0..width).collect();
+        let mut claim = |wanted: &str| {
+            let place = own.iter().position(|&column| plain(title(column)) == plain(wanted))?;
+            Some(own.remove(place))
+        };
+        let name = claim("student")?;
+        let marks: Vec<_> =
+            problems.iter().filter_map(|problem| Some((&problem.id, claim(&problem.id)?))).collect();
+        let (total, notes) = (claim("total"), claim("notes"));
+
+        let mut rows = Vec::new();
+        for record in records.iter().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())) {
+            let cell = |column: usize| record.get(column).unwrap_or_default().to_owned();
+            rows.push(Row {
+                name: cell(name),
+                marks: marks.iter().map(|&(id, column)| (id.clone(), cell(column))).collect(),
+                total: total.map(cell),
+                notes: notes.map(cell),
+                own_cells: own.iter().map(|&column| cell(column)).collect(),
+            });
+        }
+        Some(Self { own_columns: own.iter().map(|&column| title(column).into()).collect(), rows })
+    }
+}
