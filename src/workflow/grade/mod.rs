@@ -117,10 +117,12 @@ pub fn conclude(mut report: Report, out: Option<&Path>, others: Others, events: 
     Ok(Graded { report, suspect_tests, changes, kept, folder })
 }
 
-/// A broken problem would make every total wrong, so it stops the grading before anything is written.
+/// A broken problem would make every total wrong, so it stops the grading. Its error has been sent as an event.
 fn refuse_broken(errors: &[ProblemError]) -> Result<()> {
-    let Some(ProblemError { problem, message }) = errors.first() else { return Ok(()) };
-    bail!("{problem}{}{message}", if problem.is_empty() { "" } else { ": " })
+    if !errors.is_empty() {
+        bail!("nothing is graded until every problem is sound; mend it, or name the others with --problem");
+    }
+    Ok(())
 }
 
 fn refuse_out_among_hand_ins(out: &Path, hand_ins: &[PathBuf]) -> Result<()> {
@@ -147,7 +149,6 @@ fn problems(session: &Session, words: &[String]) -> Result<Targets> {
         ),
         found => found?,
     };
-    refuse_broken(&targets.errors)?;
     for problem in &mut targets.problems {
         if matches!(problem.task, Task::OutputOnly) {
             bail!("{} is output-only, and this grades programs; leave it out with --problem", problem.id);

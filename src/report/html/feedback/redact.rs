@@ -73,7 +73,8 @@ impl<'a> Redactor<'a> {
         let lines: Vec<_> = text.split('\n').collect();
         let places: Vec<_> = lines.iter().map(|line| self.owner_of_place(line, solution)).collect();
         // The end of a long traceback may start with the source of a place that is cut off.
-        let starts_within = places.iter().any(Option::is_some) && text.starts_with([' ', '\t']);
+        let starts_within = matches!(lines[..], ["…", first, second, ..] if first.starts_with([' ', '\t']) || is_pointer(second))
+            && places.iter().any(Option::is_some);
         let mut owner = if starts_within { Owner::Teacher } else { Owner::Other };
         let mut of_diagnostic = owner;
 
@@ -90,6 +91,10 @@ impl<'a> Redactor<'a> {
                 of_diagnostic = owner;
             }
 
+            if line == "…" {
+                shown.push(line);
+                continue;
+            }
             let follows_place = index > 0 && places[index - 1].is_some();
             if owner == Owner::Other {
                 if !follows_place && !is_excerpt(line) && self.is_quoted_in(line) {
@@ -241,7 +246,7 @@ mod tests {
             ),
             (
                 "grader.py",
-                "    f(seventy)\n  File \"add.py\", line 2, in f\n    return 1 / 0",
+                "…\n    f(seventy)\n  File \"add.py\", line 2, in f\n    return 1 / 0",
                 "return 1 / 0",
             ),
             (
