@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::problems::Lookup;
+use super::round::is_like_a_groups;
 use super::search::kind_of;
 use crate::files;
 use crate::formats::programs::{self, own_name};
@@ -26,16 +27,6 @@ pub struct TestsBeside {
 /// The folder in which a source's tests are looked for.
 pub fn folder_of(file: &Path) -> &Path {
     programs::package_of(file).or_else(|| programs::package_of_test(file)).unwrap_or(files::parent(file))
-}
-
-/// `small.cpp` is more likely written for one group of a problem than for a problem called so.
-fn is_like_a_groups(name: &str) -> bool {
-    let word = name.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
-    let words = [
-        "sample", "small", "medium", "large", "big", "easy", "hard", "full", "main", "subtask", "sub",
-        "group",
-    ];
-    words.contains(&word.as_str())
 }
 
 impl TestsBeside {

@@ -17,6 +17,7 @@ use anyhow::{Result, bail};
 use crate::config::{Settings, find_workspace};
 use crate::files::{self, shown};
 use crate::formats::{self, Surroundings};
+use crate::model::policies::Storage;
 use crate::model::results::ProblemError;
 use crate::model::{Problem, Solution};
 use crate::text::shell_word;
@@ -186,6 +187,19 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
     Ok(targets)
 }
 
+/// What was written to the unpacked copy of an archive would be lost with the cache.
+fn as_unpacked(problem: &mut Problem) {
+    if problem.tests_folder().is_none() {
+        return;
+    }
+    problem.policies.storage = Storage::ReadOnly;
+    for solution in &mut problem.solutions {
+        if let Some(inside) = files::relative(&solution.source.path, &problem.folder) {
+            solution.label = format!("{}/{inside}", problem.id);
+        }
+    }
+}
+
 /// A few are named one by one, and many in one line.
 fn warnings_for_untested(sources: &[PathBuf]) -> Vec<String> {
     let words: Vec<_> = sources.iter().take(LISTED).map(|path| shell_word(&shown(path))).collect();
@@ -337,6 +351,9 @@ impl Resolver<'_> {
                         let replaced =
                             sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
                         targets.replaced.insert(id.clone(), replaced);
+                    }
+                    if problem.folder.starts_with(surroundings.cache.root()) {
+                        as_unpacked(&mut problem);
                     }
                     if wanted.is_named {
                         targets.named.insert(id);

@@ -98,6 +98,12 @@ impl Round {
         if !self.groups.is_empty() {
             self.groups.extend(self.claimed.extract_if(.., |path| solutions::is_helper(path)));
         }
+        // A round has no samples of its own.
+        if self.groups.iter().any(|path| ["sample", "samples"].contains(&files::name(path))) {
+            let is_group =
+                |path: &mut PathBuf| is_like_a_groups(files::name(path)) && !path.join(PROBLEM_FILE).exists();
+            self.groups.extend(self.claimed.extract_if(.., is_group));
+        }
         self.claimed_names = self.claimed.iter().map(|path| files::name(path).into()).collect();
     }
 
@@ -183,6 +189,10 @@ impl Round {
         self.claimed_names.contains(name)
     }
 
+    pub fn is_group(&self, name: &str) -> bool {
+        !self.is_claimed(name) && self.groups.iter().any(|group| files::name(group) == name)
+    }
+
     fn has_named_tests(&self, name: &str) -> bool {
         self.is_claimed(name) || self.suites.named.contains_key(name)
     }
@@ -234,6 +244,14 @@ fn is_solution_among_tests(path: &Path) -> bool {
     programs::package_of_test(path).is_some()
         && path.with_extension("").is_dir()
         && files::read_text(path).is_ok_and(|text| text.contains("fn main"))
+}
+
+/// `small.cpp` is more likely written for one group of a problem than for a problem called so.
+pub fn is_like_a_groups(name: &str) -> bool {
+    let word = name.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
+    let words =
+        ["small", "medium", "large", "big", "easy", "hard", "full", "main", "subtask", "sub", "group"];
+    words.contains(&word.as_str())
 }
 
 /// Such as `a`, `B` or `f2`.

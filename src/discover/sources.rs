@@ -70,7 +70,12 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
 
     // It has tests of its own beside it: tests/a/ for a.cpp.
     let own = TestsBeside::of_source(lookup, file);
-    if own.tests.is_dir() && !native::declared_groups(folder).iter().any(|group| group == own_name(file)) {
+    let round = lookup.round(folder);
+    let is_group = !round.sources_called(own_name(file)).is_empty() && round.is_group(own_name(file));
+    if own.tests.is_dir()
+        && !is_group
+        && !native::declared_groups(folder).iter().any(|group| group == own_name(file))
+    {
         return Some(Home::Beside(own));
     }
 
@@ -96,7 +101,7 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
     // It shares its folder's tests, and has those that other tools keep for it.
     let tests = native::tests_folder(folder);
     let is_problem = kind.is_some() || programs::has_atcoder_tools(folder);
-    if (tests.is_dir() || is_problem) && !lookup.round(folder).shares_no_tests() {
+    if (tests.is_dir() || is_problem) && !round.shares_no_tests() {
         return Some(Home::Beside(TestsBeside { tests, ..own }));
     }
     (!own.suites.is_empty()).then_some(Home::Beside(own))

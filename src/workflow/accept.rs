@@ -85,7 +85,7 @@ fn choose(scope: &Scope, session: &Session) -> Result<(Choice, PathBuf)> {
         selection.apply_to(session, session.targets(&scope.targets, Tests::Required)?.only_problem()?);
     let problem = &choice.problem;
     let Some(folder) = problem.tests_folder().map(PathBuf::from) else {
-        bail!("{} is a package in another format, and is never written to", problem.id);
+        bail!("{} is an archive or a package in another format, and is never written to", problem.id);
     };
     if !problem.task.yields_answer() {
         bail!("{} is interactive, so it has no answers; --by-hand records another dialogue", problem.id);

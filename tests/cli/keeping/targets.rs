@@ -72,6 +72,31 @@ fn a_rounds_tests_are_never_taken_for_one_problems() {
 }
 
 #[test]
+fn beside_samples_a_folder_that_is_named_like_a_group_is_one() {
+    let space = Space::bare();
+    for group in ["sample", "main", "gen"] {
+        pair(&space, &format!("tests/{group}"), "1 2\n", "3\n");
+    }
+    space.file("main.py", SUM).file("gen.py", "");
+    for args in ["list", "list main.py"] {
+        space.json(args).exits(0).has("/problems", "tests", "3");
+    }
+}
+
+#[test]
+fn an_archives_round_is_read_as_one_and_never_written_to() {
+    if !has("python3") {
+        return;
+    }
+    let space = Space::bare();
+    round_in(&space, "round");
+    pair(&space, "one/tests", "1 2\n", "3\n").file("answer", "9\n");
+    space.shell("python3 -m zipfile -c round.zip round && python3 -m zipfile -c one.zip one").exits(0);
+    space.json("run round.zip").exits(0).has("/runs", "solution", "a/a.py b/b.py");
+    space.run_with_stdin("add one.zip --answer answer", "4 5\n").exits(2).says("never written to");
+}
+
+#[test]
 fn a_cargo_test_meets_the_folder_of_its_name() {
     let space = Space::bare();
     space
