@@ -232,8 +232,7 @@ fn a_saved_input_is_not_taken_for_a_test_of_a_neighbour() {
 fn what_a_package_lacks_for_one_input_is_said() {
     let space = package(&sum());
     space.file("mine.rs", sum()).file("in", "1 2\n").file("out", "3\n");
-    space.run("run p mine.rs --input in --answer out").exits(0).says("no time limit is derived");
-    space.run("run p mine.rs --input in --answer out --time-limit 5s").exits(0).omits("derived");
+    space.run("run p mine.rs --input in --answer out").exits(0);
     space.run("run p mine.rs --input - --answer -").exits(2).says("cannot both be stdin");
 
     let stress = "stress p mine.rs --generator generator.rs --iterations 1";

@@ -157,10 +157,11 @@ impl<'a> Arena<'a> {
                 .pool
                 .with_worker(|worker| validator::objection(prepared, &mut worker.tools, test, &input))?;
             if let Some(objection) = objection {
-                events.warn(format!(
-                    "{} rejects the test {}, so it may reject every new input too; `judge verify` says why",
-                    objection.validator, test.name
-                ));
+                bail!(
+                    "{} rejects the test {}, so it cannot be trusted with new inputs; `judge verify` says why",
+                    objection.validator,
+                    test.name
+                );
             }
         }
         let (validation_time, reference) = (started.elapsed(), Reference::of(prepared)?);

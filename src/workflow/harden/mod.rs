@@ -201,6 +201,10 @@ impl HardenRequest {
         let screening_ms = millis(started.elapsed());
         let found = search::search(&arena, &screened.survivors, self.seed, deadline(SEARCH_SHARE))?;
         let (inputs, out_of_time) = (found.inputs, found.out_of_time);
+        let has_run_no_mutant = screened.unreached > 0 && screened.killed + screened.survivors.len() == 0;
+        if has_run_no_mutant || (out_of_time && inputs == 0) {
+            bail!("the time ran out before any mutant was tried on a new input; --duration gives more");
+        }
         let proven = proof::prove(&arena, &screened.survivors, found, deadline(1.0))?;
         session.cancel().check()?;
 

@@ -1,6 +1,9 @@
 //! A test that `add`, `stress` or `harden` saves is whole, has the reference's answer, and is in the right group.
 
-use crate::space::{Space, files_below, has};
+use crate::space::{Space, files_below, has, undisturbed};
+
+/// No test is to depend on the clock.
+const PATIENT: &str = "--seed 1 --duration 10m";
 
 /// Each saved test's number and its answer.
 fn saved(space: &Space, folder: &str) -> Vec<(i64, i64)> {
@@ -10,66 +13,76 @@ fn saved(space: &Space, folder: &str) -> Vec<(i64, i64)> {
     inputs.into_iter().map(|input| (number(input.clone()), number(input.with_extension("out")))).collect()
 }
 
-/// Doubles a number up to 100. Its only test is small, and `fast.py` has `body` for larger numbers.
-fn doubling(body: &str, brute: &str) -> Space {
+/// A program in C, where mutants are built soonest. It reads `n`.
+fn printing_in_c(before: &str, value: &str) -> String {
+    format!(
+        "#include <stdio.h>\n#include <stdlib.h>\nint main() {{ int n; scanf(\"%d\", &n); {before}printf(\"%d\\n\", {value}); }}\n"
+    )
+}
+
+/// The answer is a number's absolute value. The generator's numbers are negative, and `fast.c` prints `value`.
+fn absolute(value: &str) -> Option<Space> {
     let space = Space::new();
-    space.test("1", "1\n", "2\n").file("problems/p/problem.toml", "time_limit = \"300ms\"\n");
-    space.file("problems/p/generator.py", "import sys\nprint(10 + int(sys.argv[1]) % 90)\n");
-    space.file("solutions/p/fast.py", format!("n = int(input())\nprint({body} if n > 5 else 2 * n)\n"));
-    space.file(
-        "solutions/p/brute.py",
-        format!("# judge: expect TLE\nn = int(input())\n{brute}print(2 * n)\n"),
-    );
-    space
+    let generator =
+        "#include <stdio.h>\nint main(int count, char **words) { printf(\"-1%.1s\\n\", words[2]); }\n";
+    space.file("problems/p/generator.c", generator).file("solutions/p/fast.c", printing_in_c("", value));
+    has("gcc").then_some(space)
+}
+
+fn add_brute_force(space: &Space, before: &str) {
+    space.test("1", "5\n", "5\n").file("problems/p/problem.toml", "time_limit = \"200ms\"\n");
+    space.file("solutions/p/brute.c", format!("// judge: expect TLE\n{}", printing_in_c(before, "abs(n)")));
 }
 
 #[test]
 fn harden_asks_a_reference_that_expects_tle_and_stores_no_answer_against_it() {
-    if !has("python3") {
-        return;
-    }
-    let space = doubling("n + n + 1", "");
-    let done = space.json("harden p --write --seed 1 --duration 8s").exits(1);
-    done.has("/problems/0/disagreements", "against", "solutions/p/brute.py");
+    let Some(space) = absolute("abs(n) & 7") else { return };
+    add_brute_force(&space, "");
+    let done = space.json(&format!("harden p --write {PATIENT}")).exits(1);
+    done.has("/problems/0/disagreements", "against", "solutions/p/brute.c");
     assert_eq!(saved(&space, ""), []);
 
-    let space = doubling("n + n", "");
-    space
-        .run("harden p --write --seed 1 --duration 8s")
-        .exits(0)
-        .says("by the reference, solutions/p/brute.py");
+    space.file("solutions/p/fast.c", printing_in_c("", "abs(n)"));
+    space.run(&format!("harden p --write {PATIENT}")).exits(0).says("by the reference, solutions/p/brute.c");
     let tests = saved(&space, "");
-    assert!(!tests.is_empty() && tests.iter().all(|(n, answer)| *answer == 2 * n), "{tests:?}");
-    space.file("solutions/p/brute.py", "print(3)\n").run("run p").exits(2).says("hardened/1 is stale");
+    assert!(!tests.is_empty() && tests.iter().all(|(n, answer)| *answer == -n), "{tests:?}");
+    space
+        .file("solutions/p/brute.c", printing_in_c("", "n"))
+        .run("run p")
+        .exits(2)
+        .says("hardened/1 is stale");
 }
 
 #[test]
 fn harden_says_who_answered_where_the_reference_is_too_slow() {
-    if !has("python3") {
-        return;
-    }
-    let space = doubling("n + n", "while n > 5: pass\n");
-    let done = space.run("harden p --write --seed 1 --duration 6s").exits(0);
-    done.says("answered by solutions/p/fast.py; the reference").says("too slow");
+    let Some(space) = absolute("abs(n)") else { return };
+    add_brute_force(&space, "for (volatile int stuck = n < 0; stuck;); ");
+    // The duration is what ends the reference, and a stall may use it up before there is a witness.
+    let done = undisturbed(|| space.run("harden p --seed 1 --duration 5s"), |done| done.code == Some(1));
+    done.says("answered by solutions/p/fast.c; the reference").says("too slow");
 }
 
 #[test]
 fn harden_searches_every_group_and_puts_each_test_where_it_is_valid() {
-    if !has("python3") {
-        return;
-    }
-    let space = Space::new();
-    space.file("problems/p/problem.toml", "[groups.large]\npoints = 70\n[groups.small]\npoints = 30\n");
-    space.test("large/1", "6\n", "6\n").test("small/1", "3\n", "3\n");
-    space.file("problems/p/generator.py", "import sys\nprint(90 + int(sys.argv[1]) % 10)\n");
-    space.file("solutions/p.py", "n = int(input())\nprint(n - 1 if n > 50 else n)\n");
+    let Some(space) = absolute("abs(n)") else { return };
+    space.file("problems/p/problem.toml", "[groups.signed]\npoints = 70\n[groups.positive]\npoints = 30\n");
+    space.test("signed/1", "6\n", "6\n").test("positive/1", "13\n", "13\n");
     space.run("harden p --write").exits(2).says("nothing tells which group");
 
-    let validator =
-        "import os\nassert 1 <= int(input()) <= (5 if os.getenv('JUDGE_GROUP') == 'small' else 99)\n";
-    space.file("problems/p/validator.py", validator).run("harden p --write --seed 1 --duration 8s").exits(0);
-    assert!(saved(&space, "large").iter().any(|(n, _)| *n > 50));
-    assert!(saved(&space, "small").iter().all(|(n, _)| *n <= 5));
+    let rule =
+        "char *group = getenv(\"JUDGE_GROUP\"); if (abs(n) > 19 || (n < 1 && *group == 'p')) return 1; ";
+    space.file("problems/p/validator.c", printing_in_c(rule, "n"));
+    space.run(&format!("harden p --write {PATIENT}")).exits(0);
+    assert!(saved(&space, "signed").iter().any(|(n, _)| *n < 0));
+    assert_eq!(saved(&space, "positive"), []);
+}
+
+#[test]
+fn harden_that_could_try_nothing_is_no_success() {
+    let Some(space) = absolute("abs(n)") else { return };
+    space.test("1", "5\n", "5\n").run("harden p --duration 1ms").exits(2).says("the time ran out before");
+    space.file("problems/p/validator.c", "int main() { return 1; }\n");
+    space.run("harden p").exits(2).says("validator.c rejects the test 1");
 }
 
 #[cfg(unix)]
