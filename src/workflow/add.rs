@@ -167,9 +167,13 @@ impl AddRequest {
         } else {
             None
         };
-        // An answer that the user gives may have been made from these very bytes. A validator wants clean ones.
-        let keeps_bytes = self.answer.is_some() && problem.authoring.validators.is_empty();
-        Ok((if keeps_bytes { input } else { encoding::clean(input) }, answer))
+        // An answer that the user gives may depend on the lack of a last newline, which only a validator needs.
+        let lacks_newline = input.last().is_some_and(|last| !b"\n\r\0".contains(last));
+        let mut input = encoding::clean(input);
+        if lacks_newline && self.answer.is_some() && problem.authoring.validators.is_empty() {
+            input.pop();
+        }
+        Ok((input, answer))
     }
 
     fn add(&self, catalogue: &Catalogue, problem: Problem, test: &NewTest, events: &Events) -> Result<Added> {

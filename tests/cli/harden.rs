@@ -104,7 +104,8 @@ fn accepted_solutions_that_disagree_are_reported_first() {
     let space = absolute(-50);
     space.file("solutions/p/other.rs", on_numbers(r#"println!("{}", n[0]);"#));
     let done = space.run(&format!("harden p {PATIENT} -s reference --write")).exits(1);
-    done.says("disagree: solutions/p/other.rs is WA by the answer of solutions/p/reference.rs").says("│ -1");
+    done.says("other.rs is accepted, but is WA by the answer of the reference, solutions/p/reference.rs")
+        .says("│ -1");
     assert!(!space.path("problems/p/tests/hardened").exists());
 }
 
@@ -122,9 +123,9 @@ fn an_accepted_solution_that_crashes_ends_no_search_if_it_is_not_the_reference()
 
 #[test]
 fn a_validator_that_rejects_a_test_is_named() {
-    let warning = "validator.rs rejects the test 1";
-    absolute(6).run("harden p --duration 1ms").exits(0).says(warning);
-    absolute(5).run("harden p --duration 1ms").exits(0).omits(warning);
+    let cause = "validator.rs rejects the test 1";
+    absolute(6).run("harden p --duration 1ms").exits(2).says(cause);
+    absolute(5).run("harden p --duration 1ms").omits(cause);
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn a_reference_that_fails_on_a_valid_input_stops_the_search_and_the_input_is_kep
 #[test]
 fn what_is_missing_is_named_and_so_is_what_the_time_did_not_reach() {
     let space = absolute(-50);
-    space.run("harden p --duration 1ms").exits(0).says("--duration gives more");
+    space.run("harden p --duration 1ms").exits(2).says("--duration gives more");
     space.file("solutions/p/reference.rs", "// judge: expect WA\nfn main() {}");
     space.run("harden p").exits(2).says("no accepted solution");
     space.remove("problems/p/validator.rs").run("harden p").exits(2).says("a generator, or a validator");

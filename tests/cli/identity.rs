@@ -240,8 +240,8 @@ fn what_a_package_lacks_for_one_input_is_said() {
     space.remove("p/submissions/accepted/a.rs").run(stress).exits(2).says("--against");
     space.file("p/problem.yaml", "validation: custom");
     space.file("p/output_validators/v.rs", "fn main() { std::process::exit(42) }");
-    space.run(stress).exits(0).says("the checker gets an empty answer");
-    space.run(&format!("{stress} --against brute.rs")).exits(0).omits("empty answer");
+    space.run(stress).exits(2).says("the checker needs an answer");
+    space.run(&format!("{stress} --against brute.rs")).exits(0);
 }
 
 #[test]
@@ -262,7 +262,9 @@ fn one_input_is_judged_by_the_rules_of_the_test_that_it_came_from() {
 #[test]
 fn one_input_earns_none_of_the_points_of_a_problem() {
     let space = adding_to();
-    space.test("big/1", "2 2\n", "4\n").file("problems/p/problem.toml", "[groups.big]\npoints = 70\n");
+    space
+        .test("big/1", "2 2\n", "4\n")
+        .file("problems/p/problem.toml", "[groups.big]\npoints = 70\ninclude = [\"1\"]\n");
     let done = space.json("run p --input input.txt --answer answer.txt").exits(0).runs("AC");
     done.has("/runs", "score", "null").has("/runs", "max_score", "null");
 }

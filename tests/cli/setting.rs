@@ -81,10 +81,10 @@ fn each_fault_and_warning_of_verify_is_provoked() {
         (
             "problems/p/problem.toml",
             space.read("problems/p/problem.toml").replace("1 100", "2 100"),
-            0,
+            1,
             "stale-test",
         ),
-        ("problems/p/problem.toml", "time_limit = 20".into(), 0, "stale-test"),
+        ("problems/p/problem.toml", "time_limit = 20".into(), 1, "stale-test"),
         ("problems/p/validator.rs", lax, 0, "lax-validator"),
     ] {
         let before = space.path(file).exists().then(|| space.read(file));

@@ -141,7 +141,7 @@ fn a_new_test_that_counts_for_no_points_says_so() {
 
     space.shell("mv problems/p/tests/stress/* problems/p/tests/a").exits(0);
     space.run("run p -s bad --no-diagnose").exits(1).says(" 0/100").omits("no points");
-    space.run_with_stdin("add p", "7 0\n").exits(0).says("counts for no points");
+    space.run_with_stdin("add p stress/mine", "7 0\n").exits(0).says("counts for no points");
     space.run_with_stdin("add p a/more", "7 0\n").exits(0).omits("no points");
 }
 
@@ -171,6 +171,6 @@ fn a_checker_that_needs_answers_is_not_stressed_without_them() {
     assert_eq!(space.snapshot(), before);
 
     space.run_with_stdin("add p", "1 1\n").exits(0).says("until you write problems/p/tests/1.out");
-    space.run("run p --no-diagnose").exits(1).says("this test has no expected output");
+    space.run("run p --no-diagnose").exits(2).says("no expected output for test 1");
     space.file("problems/p/tests/1.out", "2\n").run("run p").exits(0);
 }

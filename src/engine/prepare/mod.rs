@@ -16,7 +16,7 @@ use super::prepared::Prepared;
 use super::session::Session;
 use crate::build::{BuildError, Profile, Program};
 use crate::config::problem_file::PROBLEM_FILE;
-use crate::exec::{reservation_ceiling, stack_ceiling};
+use crate::exec::{require_measurable_memory, reservation_ceiling, stack_ceiling};
 use crate::files;
 use crate::model::events::{Activity, Events};
 use crate::model::results::ProblemError;
@@ -57,6 +57,7 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
         bail!("{cause}");
     }
     check_objective(&choice.problem)?;
+    require_measurable_memory(choice.problem.limits.memory)?;
     warn_of_inherited_limits(&choice.problem, events);
     if let Some(whole) = choice.problem.timed_as.take()
         && choice.problem.derived_limit.is_some()

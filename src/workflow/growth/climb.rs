@@ -118,9 +118,11 @@ impl Climb<'_, '_> {
         let mut tried = last_size;
         while tried < largest {
             tried = size.clamp(tried + 1, largest);
-            if !self.can_afford(tried) {
+            // The largest input was made first, and may be the only one that is left to try.
+            let Some(affordable) = [tried, largest].into_iter().find(|&size| self.can_afford(size)) else {
                 break;
-            }
+            };
+            tried = affordable;
             let n = self.inputs.at(&mut self.worker.tools, tried)?.n(measure);
             if n > last_n {
                 return Ok(Some((tried, n)));

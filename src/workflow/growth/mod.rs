@@ -90,6 +90,9 @@ pub fn run(request: &GrowthRequest, events: &Events) -> Result<GrowthResult> {
     let session = request.scope.open(events)?;
     request.scope.selection.check(&session)?;
     let targets = session.targets(&request.scope.targets, Tests::Optional)?;
+    for warning in targets.warnings {
+        events.warn(warning);
+    }
     let mut errors = Vec::new();
     for error in targets.errors {
         events.error(&mut errors, error);

@@ -119,6 +119,9 @@ pub fn run(request: &HardenRequest, events: &Events) -> Result<HardenResult> {
     let session = request.scope.open(events)?;
     request.scope.selection.check(&session)?;
     let targets = session.targets(&request.scope.targets, Tests::Required)?;
+    for warning in targets.warnings {
+        events.warn(warning);
+    }
     let (mut errors, mut problems) = (targets.errors, Vec::new());
     for problem in targets.problems {
         let id = problem.id.clone();

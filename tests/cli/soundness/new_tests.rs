@@ -7,7 +7,9 @@ const PATIENT: &str = "--seed 1 --duration 10m";
 
 /// Each saved test's number and its answer.
 fn saved(space: &Space, folder: &str) -> Vec<(i64, i64)> {
-    let number = |path: std::path::PathBuf| std::fs::read_to_string(path).unwrap().trim().parse().unwrap();
+    let number = |path: std::path::PathBuf| {
+        std::fs::read_to_string(path).unwrap().split_whitespace().next().unwrap().parse().unwrap()
+    };
     let mut inputs = files_below(&space.path("problems/p/tests").join(folder));
     inputs.retain(|path| path.to_str().is_some_and(|it| it.contains("hardened") && it.ends_with(".in")));
     inputs.into_iter().map(|input| (number(input.clone()), number(input.with_extension("out")))).collect()
@@ -69,20 +71,11 @@ fn harden_searches_every_group_and_puts_each_test_where_it_is_valid() {
     space.test("signed/1", "6\n", "6\n").test("positive/1", "13\n", "13\n");
     space.run("harden p --write").exits(2).says("nothing tells which group");
 
-    let rule =
-        "char *group = getenv(\"JUDGE_GROUP\"); if (abs(n) > 19 || (n < 1 && *group == 'p')) return 1; ";
+    let rule = "char *group = getenv(\"JUDGE_GROUP\"); if (getchar() != 10 || getchar() != EOF || abs(n) > 19 || (n < 1 && *group == 'p')) return 1; ";
     space.file("problems/p/validator.c", printing_in_c(rule, "n"));
     space.run(&format!("harden p --write {PATIENT}")).exits(0);
     assert!(saved(&space, "signed").iter().any(|(n, _)| *n < 0));
     assert_eq!(saved(&space, "positive"), []);
-}
-
-#[test]
-fn harden_that_could_try_nothing_is_no_success() {
-    let Some(space) = absolute("abs(n)") else { return };
-    space.test("1", "5\n", "5\n").run("harden p --duration 1ms").exits(2).says("the time ran out before");
-    space.file("problems/p/validator.c", "int main() { return 1; }\n");
-    space.run("harden p").exits(2).says("validator.c rejects the test 1");
 }
 
 #[cfg(unix)]
