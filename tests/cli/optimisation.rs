@@ -201,7 +201,7 @@ fn a_contests_vis_scores_and_its_gen_makes_seeds() {
 fn under_a_contests_tester_the_solution_keeps_its_limits_and_forges_nothing() {
     let space = contest(&[("tester", include_str!("../fixtures/ahc/tester.rs"))]);
     let confined = if crate::space::has_sandbox() { "1.0" } else { "4.0" };
-    for (runner, peeked) in [("native", confined), ("portable", "4.0")] {
+    for (runner, peeked) in [("native", confined), ("portable --sandbox off", "4.0")] {
         let args = format!("run a.rs --objective max --time-limit 500ms --no-diagnose --runner {runner}");
         let done = space.json(&args).exits(1).tests("AC WA RE TLE AC AC");
         done.has("/runs/0/tests", "value", &format!("20.0 null null null {peeked} 30.0"));
