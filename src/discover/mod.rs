@@ -189,10 +189,8 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
 
 /// What was written to the unpacked copy of an archive would be lost with the cache.
 fn as_unpacked(problem: &mut Problem) {
-    if problem.tests_folder().is_none() {
-        return;
-    }
-    problem.policies.storage = Storage::ReadOnly;
+    let Some(tests) = problem.tests_folder() else { return };
+    problem.policies.storage = Storage::Unpacked { tests: tests.into() };
     for solution in &mut problem.solutions {
         if let Some(inside) = files::relative(&solution.source.path, &problem.folder) {
             solution.label = format!("{}/{inside}", problem.id);

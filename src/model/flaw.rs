@@ -8,8 +8,8 @@ use super::cause::Explanation;
 #[derive(Debug)]
 pub struct Unsound {
     pub flaws: Vec<Flaw>,
-    /// The word that names the problem on a command line.
-    pub target: String,
+    /// The word that names the problem on a command line. There is none if the problem is never written to.
+    pub target: Option<String>,
 }
 
 #[derive(Clone, Debug)]

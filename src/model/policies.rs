@@ -31,6 +31,10 @@ pub enum Storage {
         /// Where its settings and programs go. In a flat round, that is the tests folder too.
         own_folder: PathBuf,
     },
+    /// The copy of an archive, in which nothing that is written would last.
+    Unpacked {
+        tests: PathBuf,
+    },
     ReadOnly,
 }
 

@@ -232,9 +232,17 @@ impl Problem {
         !self.scoring.has_points() || test.holders().any(|group| has_points(group) || is_required(group))
     }
 
+    /// The folder that `gen` has written to, if any. An archive's is not written to again.
+    pub fn stored_tests(&self) -> Option<&Path> {
+        match &self.policies.storage {
+            Storage::Writable { tests, .. } | Storage::Unpacked { tests } => Some(tests),
+            Storage::ReadOnly => None,
+        }
+    }
+
     /// Whether this test's input is a file in the problem's own tests folder, and not a copy in the cache.
     pub fn stores(&self, test: &Test) -> bool {
-        test.input.as_ref().zip(self.tests_folder()).is_some_and(|(input, folder)| input.starts_with(folder))
+        test.input.as_ref().zip(self.stored_tests()).is_some_and(|(input, folder)| input.starts_with(folder))
     }
 
     /// For each test, whether it counts for this group.
@@ -321,7 +329,7 @@ impl Problem {
     pub fn tests_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
             Storage::Writable { tests, .. } => Some(tests),
-            Storage::ReadOnly => None,
+            Storage::Unpacked { .. } | Storage::ReadOnly => None,
         }
     }
 
@@ -329,7 +337,7 @@ impl Problem {
     pub fn own_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
             Storage::Writable { own_folder, .. } => Some(own_folder),
-            Storage::ReadOnly => None,
+            Storage::Unpacked { .. } | Storage::ReadOnly => None,
         }
     }
 

@@ -11,11 +11,12 @@ use crate::discover::{Targets, Tests};
 use crate::engine::data::Data;
 use crate::engine::origin::Maker;
 use crate::engine::prepare::select::{Choice, matches};
+use crate::engine::prepare::soundness;
 use crate::engine::tools::validator;
 use crate::engine::{Prepared, generate, prepare, reference};
 use crate::exec::pool::Worker;
 use crate::formats::native::generated::GeneratedFiles;
-use crate::formats::{native, pairing};
+use crate::formats::pairing;
 use crate::model::cause::{Objection, ToolError};
 use crate::model::events::{Activity, Events};
 use crate::model::flaw::{Flaw, FlawKind, Unsound};
@@ -167,7 +168,7 @@ impl Work {
                 ),
             }
         }
-        let target = native::target_word(problem, session.settings());
+        let target = soundness::target_to_mend(prepared);
         generated.orphans = (!flaws.is_empty()).then_some(Unsound { flaws, target });
         Ok(generated)
     }

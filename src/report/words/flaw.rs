@@ -17,7 +17,7 @@ impl Display for Unsound {
                 .push(format!("the same goes for {}", counted(self.flaws.len() - LISTED_FLAWS, "more test")));
         }
         for flaw in &self.flaws {
-            let remedy = remedy(&flaw.kind, &self.target);
+            let remedy = remedy(&flaw.kind, self.target.as_deref());
             if !lines.contains(&remedy) {
                 lines.push(remedy);
             }
@@ -58,8 +58,11 @@ impl Display for Flaw {
     }
 }
 
-/// `target` names the problem on a command line.
-pub fn remedy(flaw: &FlawKind, target: &str) -> String {
+/// `target` names the problem on a command line, if `gen` can write to it.
+pub fn remedy(flaw: &FlawKind, target: Option<&str>) -> String {
+    let Some(target) = target else {
+        return "an archive or a package is never written to, so mend the problem where it was made".into();
+    };
     let command = format!("judge gen {}", shell_word(target));
     match flaw {
         FlawKind::StaleInput => format!("`{command}` writes the tests anew"),

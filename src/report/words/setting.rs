@@ -34,7 +34,7 @@ impl Display for Defect {
                 let place = group.as_ref().map(|name| format!(" of {name}")).unwrap_or_default();
                 write!(f, "no test{place} has {variable} at {}", bounds.join(" or "))
             }
-            Self::Flaw { flaw, target } => write!(f, "{flaw}; {}", remedy(&flaw.kind, target)),
+            Self::Flaw { flaw, target } => write!(f, "{flaw}; {}", remedy(&flaw.kind, target.as_deref())),
             Self::RejectedAnswer { test, explanation, .. } => {
                 write!(f, "the checker rejects the answer of {test}: {explanation}")
             }

@@ -46,7 +46,7 @@ pub enum Defect {
     /// Any other command refuses the problem for this. `target` names the problem on a command line.
     Flaw {
         flaw: Flaw,
-        target: String,
+        target: Option<String>,
     },
     /// Where answers may be mere hints to the checker, this is only a warning.
     RejectedAnswer {

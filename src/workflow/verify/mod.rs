@@ -16,7 +16,6 @@ use super::scope::Scope;
 use crate::engine::prepare::soundness::{self, Purpose};
 use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
 use crate::engine::{Prepared, prepare};
-use crate::formats::native;
 use crate::model::events::{Activity, Events};
 use crate::model::results::{ProblemError, Report, Run};
 use crate::model::verdict::Verdict;
@@ -94,7 +93,7 @@ pub(super) fn inspect(
     if problem.description.statement.is_empty() {
         defects.push(Defect::NoStatement);
     }
-    let target = native::target_word(problem, prepared.session().settings());
+    let target = soundness::target_to_mend(prepared);
     let flaws = soundness::flaws(prepared, Purpose::HandingOver, events)?;
     let flawed: HashSet<_> = flaws.iter().map(|flaw| flaw.test.clone()).collect();
     defects.extend(flaws.into_iter().map(|flaw| Defect::Flaw { flaw, target: target.clone() }));

@@ -48,6 +48,10 @@ fn no_command_goes_by_a_stale_test() {
         assert!(!space.path(file).exists(), "{file}");
     }
     space.json("verify p").exits(1).says("stale-test");
+    space
+        .shell("cp -r solutions/p problems/p/solutions && python3 -m zipfile -c old.zip problems/p")
+        .exits(0);
+    space.run("run old.zip").exits(2).says("is stale").says("where it was made");
 }
 
 #[test]

@@ -43,7 +43,7 @@ struct Inspection<'a> {
 
 pub fn flaws(prepared: &Prepared, events: &Events) -> Result<Vec<Flaw>> {
     let (problem, session) = (prepared.problem(), prepared.session());
-    let Some(folder) = problem.tests_folder() else { return Ok(Vec::new()) };
+    let Some(folder) = problem.stored_tests() else { return Ok(Vec::new()) };
     let record_path = GeneratedFiles::path_in(folder);
     let has_record = record_path.exists();
     let mut tests: Vec<_> = prepared.tests().iter().map(|&test| &problem.tests[test]).collect();

@@ -23,14 +23,13 @@ pub enum Purpose {
     Inspection,
 }
 
-pub fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<()> {
+pub(super) fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<()> {
     if purpose == Purpose::Inspection {
         return Ok(());
     }
     let flaws = flaws(prepared, purpose, events)?;
     if !flaws.is_empty() {
-        let target = native::target_word(prepared.problem(), prepared.session().settings());
-        bail!(Unsound { flaws, target });
+        bail!(Unsound { flaws, target: target_to_mend(prepared) });
     }
     Ok(())
 }
@@ -39,4 +38,10 @@ pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<V
     let mut flaws = freshness::flaws(prepared, events)?;
     flaws.extend(answers::flaws(prepared, purpose)?);
     Ok(flaws)
+}
+
+/// The word by which `gen` can be told to mend this problem, if it can.
+pub fn target_to_mend(prepared: &Prepared) -> Option<String> {
+    let problem = prepared.problem();
+    problem.tests_folder().map(|_| native::target_word(problem, prepared.session().settings()))
 }
