@@ -27,10 +27,8 @@ pub fn markdown_without_comments(text: &str) -> Result<String, usize> {
     for (start, _) in text.match_indices("<!--") {
         // What looks like code inside a comment protects nothing.
         while code.next_if(|range| range.end <= start || range.start < done).is_some() {}
-        if start < done
-            || code.peek().is_some_and(|range| range.contains(&start))
-            || text[..start].ends_with('\\')
-        {
+        let is_escaped = text[..start].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 1;
+        if start < done || code.peek().is_some_and(|range| range.contains(&start)) || is_escaped {
             continue;
         }
         kept += &text[done..start];
@@ -121,6 +119,7 @@ mod tests {
     fn markdown_comments_go_and_code_stays() {
         for (text, kept) in [
             ("a <!-- x --> b", "a  b"),
+            ("a\\\\<!-- x -->", "a\\\\"),
             ("<!-- x\n\ny -->\nb", "\nb"),
             ("a <!-- x\n\n```\ny --> b <!-- z --> c", "a  b  c"),
             ("$5 <!-- x $ --> <!-- <!-- y -->", "$5  "),
