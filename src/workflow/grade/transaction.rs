@@ -174,7 +174,7 @@ mod tests {
     use super::*;
 
     fn contents(folder: &Path) -> Vec<String> {
-        let show = |path: PathBuf| format!("{}={}", files::name(&path), files::read_text(&path).unwrap());
+        let show = |path: PathBuf| format!("{}={}", files::name(&path), fs::read_to_string(&path).unwrap());
         crate::walk::files_below(folder).unwrap().into_iter().map(show).collect()
     }
 
