@@ -87,6 +87,8 @@ fn a_package_shows_what_stands_in_for_a_sample() {
     for (name, text) in [("1.in", "1 2\n"), ("1.ans", "SECRET\n"), ("1.ans.statement", "three\n")] {
         space.file(&format!("p/data/sample/{name}"), text);
     }
+    space.file("p/data/sample/2.interaction", "<hello\n");
     space.run("show p --html p.html").exits(0);
     assert!(!space.read("p.html").contains("SECRET") && space.read("p.html").contains("three"));
+    assert!(space.read("p.html").contains("hello"));
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use crate::model::policies::Answers;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
+use crate::{files, walk};
 
 /// It has either a dialogue or the other two. A file that is yet to be generated is none.
 #[derive(Default)]
@@ -53,9 +54,20 @@ pub fn stand_ins(problem: &Problem) -> Vec<Sample> {
     problem.tests.iter().filter_map(|test| stand_in(problem, test)).chain(dialogues(problem)).collect()
 }
 
-fn dialogues(problem: &Problem) -> impl Iterator<Item = Sample> {
+/// Those that belong to no test.
+fn dialogues(problem: &Problem) -> Vec<Sample> {
+    let of = |name: String, dialogue| Sample { name, dialogue, ..Sample::default() };
     let written = problem.description.dialogues.iter();
-    written.map(|test| Sample { name: test.name.clone(), dialogue: test.input.clone(), ..Sample::default() })
+    let mut all: Vec<_> = written.map(|test| of(test.name.clone(), test.input.clone())).collect();
+    if problem.policies.answers == Answers::CheckerHints {
+        // The reader has listed this folder already, and refused it if that fails.
+        for path in walk::children(&problem.folder.join("data/sample")).unwrap_or_default() {
+            if files::extension(&path) == dialogue::EXTENSION && !path.with_extension("in").exists() {
+                all.push(of(format!("sample/{}", files::stem(&path)), Some(path)));
+            }
+        }
+    }
+    all
 }
 
 /// Where an answer may be a hint for the checker, files beside a sample say what is shown in its place.
