@@ -141,8 +141,13 @@ fn a_java_file_is_named_for_the_class_that_starts() {
 fn what_a_system_would_judge_otherwise_needs_another_to_be_named() {
     let space = Space::new();
     space.test("a/1", "1 2\n", "3\n").file("problems/p/problem.toml", "[groups.a]\npoints = 10\n");
-    space.run("export p -o p.zip").exits(2).says("DOMjudge knows only pass and fail").says("--for kattis");
-    space.run("export p -o p.zip --spec 2025-09").exits(2).says("BAPCtools knows only").says("--for other");
+    space
+        .run("export p -o p.zip --for domjudge")
+        .exits(2)
+        .says("DOMjudge knows only pass")
+        .says("--for kattis");
+    space.run("export p -o p.zip --for bapctools").exits(2).says("BAPCtools knows only").says("--for other");
+    space.run("export p -o plain").exits(0).says("legacy for Kattis").says("not for DOMjudge");
     space
         .run("export p -o p.zip --for domjudge --spec 2025-09")
         .exits(2)
@@ -152,7 +157,12 @@ fn what_a_system_would_judge_otherwise_needs_another_to_be_named() {
     space.run("export p -o b --no-points").exits(0).says("legacy for DOMjudge and Kattis");
 
     space.file("problems/p/graders/grader.py", "import solution");
-    space.run("export p -o p.zip --no-points").exits(2).says("without the problem's graders");
+    space.run("export p -o p.zip --no-points --for domjudge").exits(2).says("without the problem's graders");
+
+    std::fs::remove_dir_all(space.path("problems/p/graders")).unwrap();
+    space.run("new p --checker").exits(0);
+    space.file("problems/p/problem.toml", "[groups.a]\npoints = 10\nscoring = \"sum\"\n");
+    space.run("export p -o p.zip").exits(2).says("DOMjudge would judge without that checker");
 }
 
 #[test]

@@ -32,6 +32,8 @@ pub enum System {
 pub struct Audience {
     pub spec: Spec,
     pub systems: Vec<System>,
+    /// The user has said which system it is for.
+    pub is_named: bool,
 }
 
 impl Spec {
@@ -72,14 +74,18 @@ impl Audience {
             let spec = spec.unwrap_or(Spec::Legacy);
             let mut systems = vec![System::Domjudge, System::Kattis, System::Bapctools];
             systems.retain(|system| system.spec() == Some(spec));
-            return Ok(Self { spec, systems });
+            return Ok(Self { spec, systems, is_named: false });
         };
         if let (Some(read), Some(asked)) = (system.spec(), spec)
             && read != asked
         {
             bail!("{} needs a {} package; leave out --spec", system.name(), read.name());
         }
-        Ok(Self { spec: spec.or(system.spec()).unwrap_or(Spec::Legacy), systems: vec![system] })
+        Ok(Self {
+            spec: spec.or(system.spec()).unwrap_or(Spec::Legacy),
+            systems: vec![system],
+            is_named: true,
+        })
     }
 
     pub fn has(&self, system: System) -> bool {
@@ -89,6 +95,13 @@ impl Audience {
     /// The one among them that takes only a part of the format: no points, no `include/` and no subfolders.
     pub fn narrow_system(&self) -> Option<System> {
         [System::Domjudge, System::Bapctools].into_iter().find(|&system| self.has(system))
+    }
+
+    pub fn leave_out(&mut self, system: System) {
+        self.systems.retain(|&other| other != system);
+        if self.systems.is_empty() {
+            self.systems.push(System::Other);
+        }
     }
 
     /// The options for a system that takes all of this version.

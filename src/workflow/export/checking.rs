@@ -61,6 +61,12 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
         Method::Wrapped => layout.secret().any(Folder::takes_shares),
         Method::Default | Method::OwnComparison => false,
     };
+    if gives_scores && spec == Spec::Legacy && !package.audience.is_named {
+        package.refuse(
+            "its checker gives scores, and DOMjudge would judge without that checker and say nothing; \
+             write it for another system with --for kattis, or use --no-points",
+        );
+    }
     let mut folder_flags: Vec<_> =
         layout.0.iter().map(|folder| flags(method, problem, folder, spec, gives_scores)).collect();
     let mut shared = Vec::new();

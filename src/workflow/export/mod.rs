@@ -192,13 +192,13 @@ fn refuse_what_has_no_form(problem: &Problem, package: &mut Package) {
 
 fn refuse_what_a_system_lacks(problem: &Problem, package: &mut Package) {
     if problem.scoring.has_points() {
-        package.refuse_if_narrow(
+        package.leave_out_narrow(
             "knows only pass and fail, and the problem has points",
             "--no-points drops them",
         );
     }
     if problem.provided.graders.is_some() || problem.provided.overlays.is_some() {
-        package.refuse_if_narrow(
+        package.leave_out_narrow(
             "builds a solution without the problem's graders",
             "let solutions read and print for themselves",
         );

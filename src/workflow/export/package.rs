@@ -154,6 +154,18 @@ impl Package {
         }
     }
 
+    /// As [`Self::refuse_if_narrow`], for a lack that nobody can miss there. Unless the user has named that system,
+    /// the package is written for the others, and says so.
+    pub fn leave_out_narrow(&mut self, lack: &str, remedy: &str) {
+        match self.audience.narrow_system() {
+            Some(system) if !self.audience.is_named => {
+                self.audience.leave_out(system);
+                self.note(format!("this package is not for {}, which {lack}; {remedy}", system.name()));
+            }
+            _ => self.refuse_if_narrow(lack, remedy),
+        }
+    }
+
     /// Refuses if the package is for a system that takes only a part of the format. `lack` follows its name.
     pub fn refuse_if_narrow(&mut self, lack: &str, remedy: &str) {
         if let Some(system) = self.audience.narrow_system() {
