@@ -115,7 +115,7 @@ mod tests {
         // With GCC 16, only the library's code for `std::thread` names the function.
         assert!(!has_no_clash(&table(&[("pthread_create", &[thread])])));
         assert!(!has_no_clash(&table(&[("pthread_create", &["/l/libpthread.a(pthread_create.o)", thread])])));
-        // `std::call_once`, and a timed wait whose function is left null.
+        // Which of the other functions are left null depends on the C library's version.
         assert!(!has_no_clash(&table(&[("pthread_once", &[once, locale, own])])));
         assert!(!has_no_clash(&table(&[("pthread_cond_timedwait", &[own])])));
     }

@@ -64,9 +64,8 @@ impl SessionOptions {
             return Ok(false);
         }
         if cfg!(target_os = "linux") && self.runner == RunnerKind::Portable {
-            bail!(
-                "the portable runner has no sandbox; leave out --runner and unset JUDGE_RUNNER, or add --sandbox off"
-            );
+            let other_way = if self.untrusted { "" } else { ", or add --sandbox off" };
+            bail!("the portable runner has no sandbox; leave out --runner and unset JUDGE_RUNNER{other_way}");
         }
         let isolation = self.runner.isolation();
         let is_required = self.untrusted || self.sandbox == SandboxMode::Require;

@@ -106,8 +106,8 @@ fn the_users_python_packages_are_open_except_to_untrusted_code() {
         assert_eq!([0, 1, 2].map(names_setting), [true, true, false]);
 
         space.file(
-            "judge.toml",
-            format!("[languages.python]\nreadable = [{site:?}, \"../opt/edited\", \"../opt/path\"]"),
+            "../config/judge/judge.toml",
+            format!("[languages.python]\nreadable = [{site:?}, '../../opt/edited', '../../opt/path']"),
         );
         run_with(&space, &variables, "run p --untrusted --format json").runs("AC AC RE");
     }

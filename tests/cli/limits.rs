@@ -419,3 +419,13 @@ fn the_portable_runner_enforces_what_it_can_and_says_what_it_cannot() {
         space.run("run p -t 1").exits(0).omits("warning");
     }
 }
+
+#[test]
+fn a_memory_limit_that_cannot_be_measured_is_refused() {
+    let space = Space::adding();
+    space.file("solutions/p.rs", "fn main() { println!(\"3\"); }");
+    space.run("run p --memory-limit 1").exits(2).says("1 MiB is below the 4 MiB").omits("MLE");
+    space.file("problems/p/problem.toml", "memory_limit = '256KiB'");
+    space.run("run p").exits(2).says("that can be measured").says("--memory-limit");
+    space.json("run p --memory-limit 16").runs("AC");
+}

@@ -196,7 +196,7 @@ fn thread_pools_work_and_process_pools_do_once_allowed() {
         space.file("problems/p/problem.toml", "time_limit = 20");
         space.json("run p --untrusted").runs("AC RE").says("`processes = true` under [languages.NAME]");
         space
-            .file("judge.toml", "[languages.python]\nprocesses = true")
+            .file("../config/judge/judge.toml", "[languages.python]\nprocesses = true")
             .json("run p --untrusted")
             .runs("AC AC");
     }

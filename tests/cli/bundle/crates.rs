@@ -224,3 +224,31 @@ fn a_lone_file_gets_the_crates_of_the_settings() {
     assert_holds(&bundled(&space, "p a.rs"), &["pub const TWO"], &["pub const RARE"]);
     assert_holds(&bundled(&space, "p a.rs --site kattis"), &["pub const TWO", "pub const RARE"], &[]);
 }
+
+#[test]
+fn a_feature_that_a_macro_asks_about_is_settled_or_refused() {
+    let space = Space::adding();
+    let features = "[features]\ndefault = [\"wide\"]\nwide = []";
+    let refuses = |items: &str, source: &str| {
+        library(&space, "kit", "2021", features, source);
+        package(&space, "app", "2021", &using(&["kit"]));
+        space.file("app/src/main.rs", showing(items, "3 as Int"));
+        space.run(&format!("bundle {MAIN}")).exits(2).says("a macro asks whether the feature \"wide\"");
+    };
+    let choice = |predicate: &str| {
+        format!("#[cfg({predicate})] pub type Int = i64; #[cfg(not({predicate}))] pub type Int = i32;")
+    };
+    for (matcher, predicate, call) in
+        [("$f:literal", "feature = $f", "\"wide\""), ("$m:meta", "$m", "feature = \"wide\"")]
+    {
+        let rules = format!("({matcher}) => {{ {} }}", choice(predicate));
+        refuses("use kit::Int;", &format!("macro_rules! pick {{ {rules} }}\npick!({call});"));
+    }
+    // The crate that calls this has no such feature.
+    let plain = format!("macro_rules! pick {{ () => {{ {} }} }}", choice("feature = \"wide\""));
+    refuses("kit::pick!();", &format!("#[macro_export]\n{plain}"));
+
+    space.file("kit/src/lib.rs", format!("{plain}\npick!();"));
+    space.file("app/src/main.rs", showing("", "std::mem::size_of::<kit::Int>() - 5"));
+    bundled(&space, MAIN);
+}

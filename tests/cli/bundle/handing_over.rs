@@ -68,12 +68,14 @@ fn the_size_is_held_against_the_sites_limit() {
 #[test]
 fn only_an_earlier_bundle_is_replaced() {
     let space = with_module(3);
-    space.file("notes.rs", "// mine\n").file("folder/x", "");
+    space.file("notes.rs", "// mine\n").file("folder/x", "").file("backup.rs", space.read("a.rs"));
     let before = space.snapshot();
     for (output, cause) in [
         ("a.rs", "part of the solution"),
         ("./folder/../m.rs", "is not a bundle"),
         ("notes.rs", "is not a bundle"),
+        ("folder/x", "is not a bundle"),
+        ("backup.rs", "is not a bundle"),
         ("folder", "names the folder"),
         ("problems/p/checker.rs", "a problem's own programs"),
     ] {
@@ -160,4 +162,20 @@ fn another_language_is_handed_over_only_as_one_file() {
     space.run("bundle p a.py").exits(2).says("a.py uses helper.py, and only Rust, C and C++ are bundled");
     space.file("a.py", "print(4)\n");
     space.run("bundle p a.py").exits(1).says("the solution itself fails");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_source_past_the_limit_on_files_is_refused_with_no_compiler() {
+    let space = Space::adding();
+    let compiled = space.path("compiled");
+    space.script("own-cc", &format!("touch {compiled:?}; exit 1"));
+    space.file("judge.toml", "[languages.c]\ncompile = ['./own-cc', '{source}']");
+    // Each header pulls in the next twice.
+    for level in 0..15 {
+        space.file(&format!("h{level}.h"), format!("#include \"h{}.h\"\n", level + 1).repeat(2));
+    }
+    space.file("h15.h", "").file("a.c", "#include \"h0.h\"\nint main() {}");
+    space.run("bundle p a.c --sandbox off").exits(2).says("passes the limit of 16 MiB or 20000 files");
+    assert!(!compiled.exists());
 }

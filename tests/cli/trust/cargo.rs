@@ -141,6 +141,32 @@ fn a_hand_in_can_use_the_users_registry_and_no_other_binary() {
 }
 
 #[test]
+fn a_folder_that_is_a_package_is_a_hand_in() {
+    let Some(space) = with_package("", "") else { return };
+    for (student, answer) in [("ann", "3"), ("bob", "4")] {
+        space.file(&format!("in/{student}/Cargo.toml"), manifest("sum", ""));
+        space.file(&format!("in/{student}/src/main.rs"), printing(answer));
+    }
+    judge(&space, "run p in/ann in/bob --untrusted --no-diagnose").runs("AC WA");
+}
+
+#[test]
+fn crates_and_workspaces_outside_the_library_are_read() {
+    let main = "fn main() { println!(\"{}\", kit::THREE); }";
+    let Some(space) = with_package("[dependencies]\nkit.path = '../../../../own/crates/kit'", main) else {
+        return;
+    };
+    let workspace = "[workspace]\nmembers = ['crates/*']\ndependencies.base.path = '../base'";
+    space.file("../own/Cargo.toml", workspace);
+    space.file("../own/crates/kit/Cargo.toml", manifest("kit", "[dependencies]\nbase.workspace = true"));
+    space.file("../own/crates/kit/src/lib.rs", "pub use base::THREE;");
+    space
+        .file("../base/Cargo.toml", manifest("base", ""))
+        .file("../base/src/lib.rs", "pub const THREE: u8 = 3;");
+    judge(&space, RUNS[0]).runs("AC");
+}
+
+#[test]
 fn a_source_that_is_saved_during_its_build_is_built_again() {
     let Some(space) =
         with_package("[dependencies]\nown.path = 'own'", "own::wait!();\nfn main() { print!(\"4\"); }")
