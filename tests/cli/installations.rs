@@ -107,7 +107,10 @@ fn the_users_python_packages_are_open_except_to_untrusted_code() {
 
         space.file(
             "../config/judge/judge.toml",
-            format!("[languages.python]\nreadable = [{site:?}, '../../opt/edited', '../../opt/path']"),
+            format!(
+                "[languages.python]\nreadable = [{:?}, '../../opt/edited', '../../opt/path']",
+                space.path(&site)
+            ),
         );
         run_with(&space, &variables, "run p --untrusted --format json").runs("AC AC RE");
     }
