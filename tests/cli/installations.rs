@@ -109,7 +109,7 @@ fn the_users_python_packages_are_open_except_to_untrusted_code() {
             "../config/judge/judge.toml",
             format!(
                 "[languages.python]\nreadable = [{:?}, '../../opt/edited', '../../opt/path']",
-                space.path(&site)
+                space.path(site)
             ),
         );
         run_with(&space, &variables, "run p --untrusted --format json").runs("AC AC RE");
