@@ -52,13 +52,15 @@ impl Builder {
             None => {
                 let work = self.cache.work_folder(&target_key.name())?;
                 let binary_flag = binary_flag(&source.path, package)?;
+                // Cargo takes `..` in a manifest by its letters, and so needs the path with no link in it.
+                let folder = if is_hand_in { package.into() } else { files::real(package)? };
                 let mut args = vec![&binary_flag, "--", "-Aunexpected_cfgs"];
                 args.extend(flags.iter().map(String::as_str));
                 let mut build = |more_args: &[&str]| {
                     let cargo = CargoInvocation {
                         builder: self,
                         source,
-                        package,
+                        package: &folder,
                         is_hand_in,
                         work: &work.path,
                         rustc: &rustc,

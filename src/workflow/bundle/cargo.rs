@@ -34,6 +34,7 @@ impl<'a> Cargo<'a> {
         is_provided: impl Fn(&str) -> bool,
     ) -> Result<Vec<Crate>> {
         let Session { builder, pool, .. } = self.session;
+        let package = &files::real(package)?;
         let fetcher = Fetcher::new(builder, &self.rustc, Some(package)).map_err(unbuilt)?;
         let ask_in = |folder: &Path, args: &[&str]| {
             let answer = pool.with_worker(|worker| fetcher.ask(&mut worker.tools, folder, args));

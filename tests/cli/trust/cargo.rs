@@ -167,6 +167,19 @@ fn crates_and_workspaces_outside_the_library_are_read() {
 }
 
 #[test]
+fn a_package_behind_a_link_finds_the_crates_beside_its_real_folder() {
+    let space = Space::adding();
+    space.file("../own/app/Cargo.toml", manifest("app", "[dependencies]\nkit.path = '../kit'"));
+    space.file("../own/app/src/main.rs", "fn main() { println!(\"{}\", kit::THREE); }");
+    space
+        .file("../own/kit/Cargo.toml", manifest("kit", ""))
+        .file("../own/kit/src/lib.rs", "pub const THREE: u8 = 3;");
+    space.file("solutions/p/_keep", "").link("../../../own/app", "solutions/p/app");
+    judge(&space, RUNS[0]).runs("AC");
+    judge(&space, "bundle p").exits(0);
+}
+
+#[test]
 fn a_source_that_is_saved_during_its_build_is_built_again() {
     let Some(space) =
         with_package("[dependencies]\nown.path = 'own'", "own::wait!();\nfn main() { print!(\"4\"); }")
