@@ -10,6 +10,7 @@ use super::students::{file_stem, untaken};
 use super::{edits, marks};
 use crate::model::class::{Assignment, Class, Student, Work};
 use crate::model::results::{ProblemInfo, Report, Run};
+use crate::workflow::run::{Entrant, entrant};
 
 /// What becomes of the earlier marks for which this grading has no program.
 #[derive(Clone, Copy, PartialEq)]
@@ -246,13 +247,13 @@ pub fn check(earlier: &Report, class: &Class, infos: &[ProblemInfo], others: Oth
 }
 
 /// One grading's class with no notes on its marks, and its runs by problem and solution.
-fn take_apart(report: &mut Report) -> Result<(Class, HashMap<(String, String), Run>)> {
+fn take_apart(report: &mut Report) -> Result<(Class, HashMap<Entrant, Run>)> {
     let mut class = report.class.take().context("these are not the results of `judge grade`")?;
     let index = marks::index(&report.runs);
     for student in &mut class.students {
         marks::reopen(student, &class.problems, &index);
     }
-    Ok((class, report.runs.drain(..).map(|run| ((run.problem.clone(), run.solution.clone()), run)).collect()))
+    Ok((class, report.runs.drain(..).map(|run| (entrant(&run), run)).collect()))
 }
 
 /// Adds to `report` all that stays of `earlier`.
