@@ -88,7 +88,10 @@ fn profile_shows_the_slowest_test_and_changes_no_verdict() {
 
 #[test]
 fn where_sampling_is_not_possible_that_is_said() {
-    slow("a.rs", SORTING).json("run p --runner portable").tests("TLE").says("sampling needs Linux");
+    slow("a.rs", SORTING)
+        .json("run p --runner portable --sandbox off")
+        .tests("TLE")
+        .says("sampling needs Linux");
     if has("node") {
         slow("a.js", "for (;;);").json("run p").tests("TLE").says("can be sampled, but not javascript");
     }

@@ -86,7 +86,7 @@ fn a_long_dialogue_works_in_the_kattis_protocol_and_on_the_portable_runner() {
         "fn main() { for line in std::io::stdin().lines() { println!(\"{}\", line.unwrap()); } }",
     );
     space.json("run p").exits(0).runs("AC");
-    space.json("run p --runner portable").exits(0).runs("AC");
+    space.json("run p --runner portable --sandbox off").exits(0).runs("AC");
     space.file("problems/p/interactor.rs", "fn main() { panic!() }").json("run p").exits(2).runs("JE");
 }
 

@@ -73,9 +73,9 @@ fn an_inherited_limit_on_file_size_is_je_for_what_meets_it() {
     space.shell("ulimit -f 64; judge run p --format json").runs("JE").says(named);
     assert_eq!(space.leftovers().len(), 0);
     under_limit(&space, "f 64", "AC JE JE RE").says(named);
-    space.json("run p -t 1 --runner portable").tests("AC");
+    space.json("run p -t 1 --runner portable --sandbox off").tests("AC");
     space
-        .shell("ulimit -f 64; judge run p --all --format json --no-diagnose --runner portable")
+        .shell("ulimit -f 64; judge run p --all --format json --no-diagnose --runner portable --sandbox off")
         .tests("AC JE JE RE");
 
     // The judge's own copy of an input meets it first.
@@ -372,7 +372,7 @@ fn a_child_that_holds_stdout_neither_delays_nor_survives_the_verdict() {
 #[test]
 fn an_ignored_sigchld_changes_nothing() {
     let space = Space::acting("", &["sleep 1", "exit 3"]);
-    for runner in ["native", "portable"] {
+    for runner in ["native", "portable --sandbox off"] {
         space
             .shell(&format!("trap '' CHLD; exec judge run p --no-diagnose --format json --runner {runner}"))
             .tests("AC RE");
@@ -411,10 +411,11 @@ fn the_portable_runner_enforces_what_it_can_and_says_what_it_cannot() {
         "time_limit = \"400ms\"\noutput_limit = 8",
         &["burn 50", "print no", "exit 3", "burn 20000", "sleep 60000", "flood"],
     );
-    let done = space.json("run p --runner portable --all --no-diagnose -j1").tests("AC WA RE TLE TLE OLE");
+    let done = space
+        .json("run p --runner portable --sandbox off --all --no-diagnose -j1")
+        .tests("AC WA RE TLE TLE OLE");
     assert!(figure(&done, 0, "cpu_ms") >= 50.0);
-    assert_eq!(done.stderr.matches("warning: programs run with all of your rights").count(), 1);
-    space.run("run p --runner portable --sandbox require").exits(2).says("the sandbox is required");
+    space.run("run p --runner portable --sandbox require").exits(2).says("has no sandbox");
     if has_sandbox() {
         space.run("run p -t 1").exits(0).omits("warning");
     }

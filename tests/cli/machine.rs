@@ -166,7 +166,9 @@ fn ctrl_z_or_a_suspension_in_a_dialogue_changes_no_verdict() {
 #[test]
 fn nor_does_ctrl_z_where_only_the_wall_clock_times_a_dialogue() {
     let space = slow_dialogue();
-    let run = || disturbed(space.command("run p -j1 --format json --runner portable"), "main", ctrl_z);
+    let run = || {
+        disturbed(space.command("run p -j1 --format json --runner portable --sandbox off"), "main", ctrl_z)
+    };
     undisturbed(run, |done| done.test(0)["verdict"] == "AC");
 }
 

@@ -50,7 +50,7 @@ fn check_flags(space: &Space, block: &str) {
 
 fn check_settings(block: &str) {
     let space = Space::new();
-    for group in ["book", "large"].into_iter().filter(|group| block.contains(group)) {
+    for group in ["book", "large"].into_iter().filter(|group| block.contains(group)).chain(["sample"]) {
         space.test(&format!("{group}/1"), "", "");
     }
     space.file("problems/p/generator.rs", "").file("lib/x", "");

@@ -23,6 +23,7 @@ use crate::model::cause::{Cause, RunCause};
 use crate::model::events::{Activity, Events, Status};
 use crate::model::results::{Run, TestResult};
 use crate::model::summary::Entry;
+use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
 use evidence::Keeper;
@@ -227,7 +228,9 @@ impl SharedWork<'_> {
         let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);
         let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;
         // The answer may have been made from the input's own bytes, as by a program that counts characters.
+        // A written dialogue is read by the judge, so its bytes never reach the program.
         if matches!(judged.result.verdict, Verdict::Wa | Verdict::Pc | Verdict::Re)
+            && !matches!(entry.problem.task, Task::Replayed)
             && let Some(case) = case.uncleaned()?
         {
             let again = run_fairly(worker, Attempt { case: &case, ..attempt }, meant_to_be_slow)?;
