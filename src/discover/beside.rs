@@ -102,9 +102,14 @@ impl TestsBeside {
             among_others,
             round: among_others.then(|| round.shared(&lookup.0)).transpose()?,
             suites: &self.suites,
+            beside_tests: &round.loose_files,
             own_sources: own_sources.as_deref(),
         };
-        native::read_at(&lookup.0, id, &place, is_wanted)
+        let mut problem = native::read_at(&lookup.0, id, &place, is_wanted)?;
+        if !self.is_shared() {
+            problem.unread_inputs.clone_from(&round.unread_inputs);
+        }
+        Ok(problem)
     }
 
     /// The subfolders of a shared `tests/` that are no groups: `tests/b/` holds the tests of b.cpp.

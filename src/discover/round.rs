@@ -14,7 +14,7 @@ use crate::files::{self, shown};
 use crate::formats::native::RoundFolder;
 use crate::formats::programs::{self, own_name};
 use crate::formats::suites::{self, SuiteFiles, SuiteIndex};
-use crate::formats::{Surroundings, native, solutions};
+use crate::formats::{Surroundings, native, pairing, solutions};
 use crate::model::test_names::STRESS_GROUPS;
 use crate::text::shell_word;
 use crate::walk;
@@ -44,6 +44,10 @@ pub struct Round {
     /// The subfolders that are not.
     groups: Vec<PathBuf>,
     has_loose_tests: bool,
+    /// The files that lie in `tests/` itself.
+    pub loose_files: Vec<PathBuf>,
+    /// Those of them that are inputs, if every source has tests of its own and so none is judged on these.
+    pub unread_inputs: Vec<PathBuf>,
     /// The folder's own problem.toml says that it is one problem.
     is_declared: bool,
     pub suites: SuiteIndex,
@@ -69,6 +73,10 @@ impl Round {
 
         round.sort_out(in_tests);
         round.suites = SuiteIndex::of(folder, &round.sources);
+        let is_served = |source: &PathBuf| solutions::is_helper(source) || round.is_claimed(own_name(source));
+        if round.is_flat() && round.sources.iter().all(is_served) {
+            round.unread_inputs = pairing::answered_inputs(&native::tests_folder(folder), &round.loose_files);
+        }
         round
     }
 
@@ -80,6 +88,7 @@ impl Round {
             let name = files::name(&path);
             if STRESS_GROUPS.contains(&name) || !path.is_dir() {
                 self.has_loose_tests |= programs::package_of_test(&path).is_none();
+                self.loose_files.extend(path.is_file().then_some(path));
             } else if (self.sources_by_name.contains_key(name) || path.join(PROBLEM_FILE).exists())
                 && !is_declared(&path)
             {
@@ -160,7 +169,7 @@ impl Round {
     pub fn check_is_unambiguous(&self) -> Result<()> {
         let (Some(claimed), Some(group)) = (self.claimed.first(), self.groups.first()) else { return Ok(()) };
         bail!(
-            "{} looks like a problem of its own, but {} like a group. If both are groups, put `[groups.{}]` into {}; if both are problems, put an empty {PROBLEM_FILE} into {1}/",
+            "{} looks like a problem of its own, but {} like a group. If both are groups, put `[groups.{}]` into {}; if both are problems, put an empty {PROBLEM_FILE} into {1}/; if one is neither, move it out of tests/",
             shown(claimed),
             shown(group),
             toml_edit::Key::new(files::name(claimed)),

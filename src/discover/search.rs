@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::files::{self, shown};
 use crate::formats::programs::{self, MANIFEST};
-use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of, native};
+use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of, native, pairing};
 use crate::model::dialogue;
 use crate::model::results::ProblemError;
 use crate::model::test_names::{TEST_FOLDERS, file_role};
@@ -147,7 +147,19 @@ impl Search<'_> {
             );
         }
 
-        for child in walk::children(folder)? {
+        let children = walk::children(folder)?;
+        let workspace = self.surroundings.settings.workspace.as_ref();
+        if workspace.is_some_and(|own| files::parent(folder).starts_with(&own.problems))
+            && let Some(input) = pairing::numbered_inputs(folder, &children).first()
+        {
+            bail!(
+                "{} belongs to no problem, since a problem's tests lie in its folder tests/; \
+                 move them there, or start the name of {} with `_`",
+                shown(input),
+                shown(folder)
+            );
+        }
+        for child in children {
             let name = files::name(&child);
             let is_loop = child.is_symlink() && files::real(folder)?.starts_with(files::real(&child)?);
             let id = if child.is_dir() && !is_loop && !name.starts_with('_') && !TEST_FOLDERS.contains(&name)

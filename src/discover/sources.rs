@@ -122,11 +122,14 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
 
     let round = lookup.round(folder_of(file));
     let near_misses = &round.suites.near_misses;
-    if let Some(cause) = near_misses.get(own_name(file)).or(near_misses.get("")) {
+    let name = own_name(file);
+    let is_alone = !round.has_problem_besides(name);
+    if let Some(cause) = near_misses.get(name).or(near_misses.get("").filter(|_| is_alone)) {
         advice += &format!("\n{cause}");
-    } else if round.has_ownerless_suite(own_name(file)) {
-        let name = own_name(file);
-        advice += &format!("\nthe tests beside it could be another problem's; name its own like {name}1.in");
+    } else if round.has_ownerless_suite(name) || near_misses.contains_key("") {
+        advice += &format!(
+            "\nthe tests beside it could be another problem's; name its own like {name}1.in and {name}1.out"
+        );
     } else if let Some(orphans) = round.advice_on_orphans(&word) {
         advice += &format!("\n{orphans}");
     }

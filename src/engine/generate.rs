@@ -33,21 +33,6 @@ pub fn complete_all(prepared: &Prepared, tests: &[Test], events: &Events) -> Res
     completed.into_iter().collect()
 }
 
-/// Each wanted test that has a recipe, with the input that the recipe gives now, whatever is on disk.
-pub fn inputs_afresh(
-    prepared: &Prepared,
-    is_wanted: impl Fn(&Test) -> bool,
-    events: &Events,
-) -> Result<Vec<Test>> {
-    let mut blank = Vec::new();
-    for test in &prepared.problem().tests {
-        if test.recipe.is_some() && is_wanted(test) {
-            blank.push(Test { input: None, answer: None, answer_by_reference: false, ..test.clone() });
-        }
-    }
-    complete_all(prepared, &blank, events)
-}
-
 fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<Test> {
     if let Some(input) = &test.input {
         if let Some(digest) = &test.input_digest {

@@ -69,7 +69,7 @@ impl Maker {
     /// `given` is a generator's arguments, or the hash of the text that a solution reads.
     pub fn origin(&self, given: &[String]) -> Origin {
         let hash = Key::default().add(&self.hash).add_all(given).name();
-        Origin { program: self.name.clone(), sources: self.sources.clone(), hash }
+        Origin { program: self.name.clone(), sources: self.sources.clone(), hash, input: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Pairing the inputs and expected outputs of a tests folder.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,9 @@ use anyhow::{Result, bail};
 use crate::encoding;
 use crate::files::{self, OnPath, shown};
 use crate::model::test_names::{FileRole, file_role, folder_role, without_txt};
+
+/// Files with these names are no inputs, even where inputs have no ending of their own.
+const NOTES: [&str; 5] = ["readme", "notes", "license", "makefile", "todo"];
 
 #[derive(Default)]
 pub struct Pair {
@@ -76,9 +79,11 @@ pub fn pair(
 
     let lone_answers: Vec<_> =
         pairs.extract_if(.., |name, pair| pair.input.is_none() && !is_generated(name)).collect();
+    let mut input_endings = HashSet::new();
     for (name, Pair { answer, .. }) in lone_answers {
         // `01` with `01.a`.
         if let Some(input) = unmarked.remove(&name) {
+            input_endings.insert(files::extension(&input).to_owned());
             pairs.insert(name, Pair { input: Some(input), answer });
             continue;
         }
@@ -97,7 +102,34 @@ pub fn pair(
         };
         pairs.entry(twin).or_default().answer = answer;
     }
+
+    // Beside `01` and `01.a`, `02` is an input that has lost its answer.
+    for (name, path) in unmarked {
+        let stem = files::stem(&path).to_lowercase();
+        let is_note = stem.starts_with('_') || NOTES.contains(&stem.as_str());
+        let is_number = files::name(Path::new(&name)).parse::<u32>().is_ok();
+        if is_number || (input_endings.contains(files::extension(&path)) && !is_note) {
+            pairs.entry(name).or_insert(Pair { input: Some(path), answer: None });
+        }
+    }
     Ok(pairs)
+}
+
+/// Those of `paths`, which lie below `folder`, that are inputs and have an answer among the others.
+pub fn answered_inputs(folder: &Path, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let named = paths.iter().filter_map(|path| Some((classify(&files::relative(path, folder)?), path)));
+    let (answers, others): (Vec<_>, Vec<_>) =
+        named.partition(|((role, _), _)| *role == Some(FileRole::Answer));
+    let answered: HashSet<_> = answers.into_iter().map(|((_, name), _)| name).collect();
+    let inputs = others.into_iter().filter(|((_, name), path)| answered.contains(name) && path.is_file());
+    inputs.map(|(_, path)| path.clone()).collect()
+}
+
+/// Likewise where people also try things by hand. Their `in.txt` and `out.txt` have no number, and are no test.
+pub fn numbered_inputs(folder: &Path, paths: &[PathBuf]) -> Vec<PathBuf> {
+    let mut inputs = answered_inputs(folder, paths);
+    inputs.retain(|input| files::name(input).contains(|c: char| c.is_ascii_digit()));
+    inputs
 }
 
 /// A second file for the same place must be a copy of the first.

@@ -14,6 +14,12 @@ pub struct Class {
     pub takes_best: bool,
     /// A shard has no marks yet.
     pub is_marked: bool,
+    /// When its grading began, in milliseconds since 1970.
+    #[serde(default)]
+    pub graded_at: Option<u64>,
+    /// Whether a roster has given the students their names.
+    #[serde(default)]
+    pub has_roster: bool,
     /// The titles of the columns that the teacher has added to the gradebook.
     #[serde(default)]
     pub own_columns: Vec<String>,
@@ -121,7 +127,7 @@ pub struct Work {
 /// A mark that the teacher has entered in the gradebook.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entered {
-    /// It need not be a number.
+    /// It is a number, or empty for no mark.
     pub text: String,
     /// The mark that it stands in place of.
     pub judged: Option<f64>,

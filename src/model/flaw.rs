@@ -28,6 +28,8 @@ pub enum FlawKind {
     NotByRecipe(PathBuf),
     /// A recipe that is gone made this input.
     Orphan(PathBuf),
+    /// This input and its answer lie outside `tests`, the folder from which the problem's tests are read.
+    Unread { input: PathBuf, tests: PathBuf },
     NoAnswer {
         lack: Lack,
         /// Whether `gen` could write the answer.

@@ -45,6 +45,8 @@ pub struct Problem {
     pub test_lister: Option<TestLister>,
     /// Why its tests are not whole. Such a problem can be shown, but not judged.
     pub missing_tests: Option<String>,
+    /// The inputs of tests that lie near its own, where nothing reads them.
+    pub unread_inputs: Vec<PathBuf>,
     /// They count wherever outputs are compared.
     pub other_answers: Vec<OtherAnswer>,
     /// A tree; the root is first.
@@ -177,6 +179,7 @@ impl Problem {
             provided: Provided::default(),
             read_from: Vec::new(),
             warnings: Vec::new(),
+            unread_inputs: Vec::new(),
         }
     }
 

@@ -2,13 +2,18 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
+use crate::engine::attempt::Attempt;
 use crate::engine::data::{Case, Data};
 use crate::engine::origin::Maker;
-use crate::engine::{Prepared, Runnable, generate, reference};
+use crate::engine::run_test::run_test;
+use crate::engine::{Prepared, Runnable, checker, generate, reference};
 use crate::exec::pool::Worker;
+use crate::files::shown;
+use crate::formats::native::generated::GeneratedFiles;
 use crate::model::cause::ToolError;
+use crate::model::decision::Decision;
 use crate::model::task::Role;
 use crate::model::verdict::Verdict;
 use crate::model::{Source, Test};
@@ -77,7 +82,52 @@ impl<'a> Reference<'a> {
     pub fn answer_to_test(&self, worker: &mut Worker, test: &Test) -> Result<Answer> {
         let input = test.input.as_deref().context("it has no input")?;
         let path = generate::make_answer(self.prepared, worker, test, input)?;
-        Ok(Answer { data: Data::File(path), maker: self.maker.clone() })
+        let answer = Answer { data: Data::File(path), maker: self.maker.clone() };
+        self.check_answer(worker, &self.prepared.case(test)?, &answer)?;
+        Ok(answer)
+    }
+
+    /// Refuses a reference that is wrong on a sample whose answer a person wrote, since it would write wrong answers
+    /// too. A brute force may be too slow for a sample, or crash on it, and that shows nothing.
+    pub fn check_on_samples(&self) -> Result<()> {
+        let (prepared, problem) = (self.prepared, self.prepared.problem());
+        let Some(folder) = problem.tests_folder() else { return Ok(()) };
+        let record = GeneratedFiles::read(folder)?;
+        let hurried = self.runnable.with_time_limit(problem.limits.time);
+        for test in problem.tests.iter().filter(|test| test.is_sample && test.recipe.is_none()) {
+            let Some(answer) = &test.answer else { continue };
+            if record.has_made(answer)? {
+                continue;
+            }
+            let case = prepared.case(test)?;
+            let attempt = Attempt::new(prepared, &hurried, &case);
+            let result = prepared.session().pool.with_worker(|worker| run_test(worker, attempt))?.result;
+            if result.verdict == Verdict::Wa {
+                bail!(
+                    "no answer is written, since {} gets WA on {}: {}\nmend it, or else {}",
+                    shown(&self.source.path),
+                    test.name,
+                    result.explanation,
+                    shown(answer)
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses an answer that the problem's own checker rejects.
+    pub fn check_answer(&self, worker: &mut Worker, case: &Case, answer: &Answer) -> Result<()> {
+        let prepared = self.prepared;
+        if prepared.problem().checkers.is_empty() || prepared.problem().most_passes.is_some() {
+            return Ok(());
+        }
+        let answer = prepared.for_programs(answer.data.clone())?;
+        let case = Case { answer: Some(answer.clone()), ..case.clone() };
+        let Decision { verdict, explanation, .. } = checker::check_given(prepared, worker, &case, &answer)?;
+        if verdict == Verdict::Wa {
+            bail!(ToolError::Reference { verdict, explanation });
+        }
+        Ok(())
     }
 
     fn answer_by(&self, runnable: &Runnable, worker: &mut Worker, case: &Case) -> Result<Answer> {

@@ -37,8 +37,9 @@ pub struct TestsFolder {
 
 impl TestFile {
     pub fn of_answer(path: PathBuf, answer: &Answer, input: &Data) -> Result<Self> {
-        let given = [text_hash_of(input.reader()?).on("write", &path)?];
-        let origin = answer.maker.as_ref().map(|maker| maker.origin(&given));
+        let input = text_hash_of(input.reader()?).on("write", &path)?;
+        let origin = answer.maker.as_ref().map(|maker| maker.origin(std::slice::from_ref(&input)));
+        let origin = origin.map(|origin| Origin { input: Some(input), ..origin });
         Ok(Self { path, data: answer.data.clone(), origin })
     }
 
@@ -52,10 +53,6 @@ impl TestsFolder {
     pub fn open(folder: &Path) -> Result<Self> {
         let turn = files::take_turn(folder)?;
         Ok(Self { record: GeneratedFiles::read(folder)?, _turn: turn })
-    }
-
-    pub fn record(&self) -> &GeneratedFiles {
-        &self.record
     }
 
     /// The first of these files that would take the place of someone's own work.
@@ -80,7 +77,10 @@ impl TestsFolder {
         for test in tests {
             let mut files = Vec::new();
             for file in test {
-                files.extend((!file.is_in_place()?).then_some(file));
+                // A checkout may have changed the line ends, which a validator would see.
+                let is_as_made =
+                    file.path.exists() && Data::File(file.path.clone()).hash()? == file.data.hash()?;
+                files.extend((!is_as_made).then_some(file));
             }
             changed.extend((!files.is_empty()).then_some(files));
         }

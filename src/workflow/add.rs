@@ -198,11 +198,15 @@ impl AddRequest {
         let prepared = prepare::one(&session, Choice::nothing_of(problem), events)?;
         let problem = prepared.problem();
         let reference = if test.answer.is_none() { Reference::of(&prepared)? } else { None };
+        reference.iter().try_for_each(Reference::check_on_samples)?;
         let blank = points::blank_test_called(problem, &test.name);
         let case = Case { test: &blank, input: test.input.clone().into(), answer: None };
         let (placement, answer) = session.pool.with_worker(|worker| {
             let placement = validate(&prepared, &mut worker.tools, &test.name, &case)?;
             let answer = reference.as_ref().map(|reference| reference.answer(worker, &case)).transpose()?;
+            if let Some((reference, answer)) = reference.as_ref().zip(answer.as_ref()) {
+                reference.check_answer(worker, &case, answer)?;
+            }
             anyhow::Ok((placement, answer.or_else(|| test.answer.clone().map(Answer::given))))
         })?;
 

@@ -100,6 +100,7 @@ pub fn of_problem(problem: &Problem, tests: &[usize]) -> Result<String> {
     judged.solutions.clear();
     judged.read_from.clear();
     judged.warnings.clear();
+    judged.unread_inputs.clear();
     judged.authoring.validators.clear();
     judged.authoring.probes.clear();
     judged.checker_reads.retain(|path| path.is_file());

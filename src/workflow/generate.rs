@@ -108,7 +108,7 @@ impl Work {
         for (index, test) in problem.tests.iter().enumerate().filter(|(_, it)| matches(patterns, &it.name)) {
             if test.recipe.is_some() {
                 work.tests.push(index);
-            } else if is_made(&test.input)? {
+            } else if record.has_made_all_of(test)? {
                 work.orphans.push(index);
             } else if can_answer && problem.stores(test) && (test.answer.is_none() || is_made(&test.answer)?)
             {
@@ -123,6 +123,7 @@ impl Work {
         let folder = problem.tests_folder().context("the problem is never written to")?;
         let tests: Vec<_> = self.tests.iter().map(|&test| &problem.tests[test]).collect();
         let reference = if tests.is_empty() { None } else { Reference::of(prepared)? };
+        reference.iter().try_for_each(Reference::check_on_samples)?;
         let started = AtomicUsize::new(0);
         let made = session.pool.map(&tests, |worker, test| {
             session.cancel().check()?;
@@ -152,20 +153,12 @@ impl Work {
 
         let mut flaws = Vec::new();
         for test in self.orphans.iter().map(|&test| &problem.tests[test]) {
-            match &test.answer {
-                Some(answer) if prune && !folder.record().has_made(answer)? => {
-                    generated.refused.push((test.name.clone(), NotWritten::WouldReplace(answer.clone())));
-                }
+            if prune {
                 // With its input left to the last, a test that is half deleted is still known as stale.
-                _ if prune => {
-                    folder.remove(test.answer.iter().chain(&test.input))?;
-                    generated.deleted += 1;
-                }
-                _ => flaws.extend(
-                    test.input
-                        .clone()
-                        .map(|input| Flaw { test: test.name.clone(), kind: FlawKind::Orphan(input) }),
-                ),
+                folder.remove(test.answer.iter().chain(&test.input))?;
+                generated.deleted += 1;
+            } else if let Some(input) = test.input.clone() {
+                flaws.push(Flaw { test: test.name.clone(), kind: FlawKind::Orphan(input) });
             }
         }
         let target = soundness::target_to_mend(prepared);

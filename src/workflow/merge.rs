@@ -11,6 +11,7 @@ use super::grade::marks;
 use super::shard::SHARD_LIMIT;
 use crate::files::{self, shown};
 use crate::formats;
+use crate::model::class::Class;
 use crate::model::events::Events;
 use crate::model::ranking;
 use crate::model::results::{ProblemError, ProblemInfo, Report, Run, SCHEMA, Shard};
@@ -159,7 +160,8 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
     let (mut runs, mut errors, mut problems) = (Vec::new(), Vec::new(), Vec::new());
     let mut class = None;
     for ShardFile { shard, report, .. } in shards.into_values() {
-        class = report.class;
+        // Shards that match are all as fresh as the last of them.
+        class = class.into_iter().chain(report.class).max_by_key(|class: &Class| class.graded_at);
         // A problem that could not be judged leaves gaps; the order of its neighbours then matters little.
         runs.extend(shard.positions.into_iter().zip(report.runs));
         errors.extend(report.errors);

@@ -9,6 +9,7 @@ use crate::discover::Tests;
 use crate::engine::prepare;
 use crate::engine::prepare::select::{Choice, indices_where};
 use crate::engine::session::{Session, SessionOptions};
+use crate::formats::native::generated::GeneratedFiles;
 use crate::formats::statement::{self, Picture};
 use crate::model::Problem;
 use crate::model::events::Events;
@@ -70,9 +71,12 @@ pub(super) fn pictures_left_out(shown: &ShownProblem) -> impl Iterator<Item = (S
 /// With its generated samples up to date, and its time limit derived.
 fn completed(session: &Session, problem: Problem, events: &Events) -> Result<Problem> {
     let has_reference = problem.authoring.reference.is_some();
+    let has_record = problem.stored_tests().is_some_and(|folder| GeneratedFiles::path_in(folder).exists());
     let tests = indices_where(&problem.tests, |test| {
-        let may_be_made =
-            test.recipe.is_some() || test.input.is_none() || (test.lacks_answer() && has_reference);
+        let may_be_made = has_record
+            || test.recipe.is_some()
+            || test.input.is_none()
+            || (test.lacks_answer() && has_reference);
         may_be_made && statement::is_shown_as_it_is(&problem, test)
     });
     if tests.is_empty() && problem.derived_limit.is_none() {

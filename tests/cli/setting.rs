@@ -60,8 +60,8 @@ fn gen_writes_nothing_invalid_and_nothing_when_interrupted() {
 fn each_fault_and_warning_of_verify_is_provoked() {
     let space = scaffolded("--checker");
     space.run("gen p").exits(0);
-    space.json("verify p").exits(0).has("/findings", "check", "bound-not-reached");
-    space.test("ends", "-1000000000 1000000000\n", "0\n");
+    space.json("verify p").exits(0).has("/findings", "check", "bound-not-reached bound-not-reached");
+    space.test("ends", "-1000000000 1000000000\n", "0\n").test("ends2", "1000000000 -1000000000\n", "0\n");
     space.run("verify p").exits(0).says("sound").says("big/1");
     let (echoing, lax) = (space.read("problems/p/checker.rs"), "fn main() {}".to_owned());
     let fragile =
@@ -163,6 +163,8 @@ fn a_limit_is_stored_only_if_all_that_it_applies_to_was_timed() {
         .run("time p --repeat 1 --write")
         .exits(2)
         .says("broken.rs, which");
+    let first_only = space.file("solutions/p/broken.rs", printing("3"));
+    first_only.run("time p --repeat 1 --write").exits(2).says("broken.rs gets WA on 2");
     assert!(!space.path("problems/p/problem.toml").exists());
 
     let done = space.remove("solutions/p/broken.rs").run("time p -s fast -s other -t 1 --repeat 1 --write");

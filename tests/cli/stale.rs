@@ -173,7 +173,8 @@ fn a_rust_module_comes_from_the_first_folder_that_has_it() {
         .file("solutions/p.rs", "mod _near;\nmod kit;\nfn main() { println!(\"{}\", _near::value()); }");
     space.json("run p").runs("AC");
     if crate::space::has_sandbox() {
-        space.json("run p --untrusted").runs("AC");
+        let trusted = format!("trusted = [{:?}]", space.path(""));
+        space.file("../config/judge/judge.toml", trusted).json("run p --untrusted").runs("AC");
     }
     for (file, content, verdict) in [
         ("../second/kit/deep/value.txt", "4".into(), "WA"),

@@ -1,17 +1,19 @@
 //! `tests/.generated.toml`, which tells the files that a problem's programs wrote from people's own, and says
 //! what each was made from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::cache::content_hash;
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, OnPath, shown};
-use crate::formats::pairing::{text_hash, text_hash_of};
+use crate::formats::pairing::{self, text_hash, text_hash_of};
+use crate::model::Test;
+use crate::walk;
 
 const FILE: &str = ".generated.toml";
 const FORMAT: u32 = 1;
@@ -27,6 +29,9 @@ pub struct GeneratedFiles {
     /// For each file, a hash of the program that wrote it and of what that program was given.
     #[serde(default)]
     origins: BTreeMap<String, String>,
+    /// For each answer, the hash of the input that it answers. By the two, a test that was moved is known again.
+    #[serde(default)]
+    answered: BTreeMap<String, String>,
     /// The source files of each of those programs. These paths start at the problem's folder.
     #[serde(default)]
     programs: BTreeMap<String, Vec<String>>,
@@ -38,6 +43,8 @@ pub struct Origin {
     pub program: String,
     pub sources: Vec<String>,
     pub hash: String,
+    /// For an answer, the hash of its input.
+    pub input: Option<String>,
 }
 
 impl GeneratedFiles {
@@ -48,14 +55,48 @@ impl GeneratedFiles {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = Self::path_in(folder);
         if !path.exists() {
-            let (files, origins, programs) = Default::default();
-            return Ok(Self { folder: folder.into(), format: FORMAT, files, origins, programs });
+            let (files, origins, answered, programs) = Default::default();
+            return Ok(Self { folder: folder.into(), format: FORMAT, files, origins, answered, programs });
         }
-        let record: Self = TomlFile::read(&path)?.parse()?;
+        let record: Self = TomlFile::read(&path)?.parse().map_err(|error| {
+            anyhow!("{error:#}\nget this file back from version control; after a merge, either side will do")
+        })?;
         if record.format > FORMAT {
             bail!("{} was written by a newer judge", shown(&path));
         }
-        Ok(Self { folder: folder.into(), ..record })
+        let mut record = Self { folder: folder.into(), ..record };
+        record.follow_moves()?;
+        Ok(record)
+    }
+
+    /// Forgets the files that are gone, so that a person's later file is not taken for one of them. An answer that
+    /// has moved along with its input is still the reference's.
+    fn follow_moves(&mut self) -> Result<()> {
+        let gone: Vec<_> = self.files.extract_if(.., |name, _| !self.folder.join(name).exists()).collect();
+        let mut by_content = HashMap::new();
+        for (name, hashes) in gone {
+            let origin = self.origins.remove(&name);
+            if let Some((input, answer)) = self.answered.remove(&name).zip(hashes.last().cloned()) {
+                by_content.insert((input, answer), origin);
+            }
+        }
+        if by_content.is_empty() {
+            return Ok(());
+        }
+
+        for pair in pairing::pair(&self.folder, walk::files_below(&self.folder)?, |_| true)?.into_values() {
+            let Some((input, answer)) = pair.input.zip(pair.answer) else { continue };
+            let name = self.name_of(&answer);
+            if !self.files.contains_key(&name)
+                && let Some(((input, answer), origin)) =
+                    by_content.remove_entry(&(text_hash(&input)?, text_hash(&answer)?))
+            {
+                self.origins.extend(origin.map(|origin| (name.clone(), origin)));
+                self.answered.insert(name.clone(), input);
+                self.files.insert(name, vec![answer]);
+            }
+        }
+        Ok(())
     }
 
     /// The file is left alone if it says the same already, and is not made only to say nothing.
@@ -83,6 +124,13 @@ impl GeneratedFiles {
         Ok(hashes.contains(&text_hash(path)?) || hashes.contains(&content_hash(path)?))
     }
 
+    /// Whether programs wrote a test's input, and its answer if it has one. A person's answer makes it theirs.
+    pub fn has_made_all_of(&self, test: &Test) -> Result<bool> {
+        let Some(input) = &test.input else { return Ok(false) };
+        Ok(self.has_made(input)?
+            && test.answer.as_deref().map_or(Ok(true), |answer| self.has_made(answer))?)
+    }
+
     pub fn origin_of(&self, path: &Path) -> Option<&str> {
         self.origins.get(&self.name_of(path)).map(String::as_str)
     }
@@ -104,6 +152,7 @@ impl GeneratedFiles {
     pub fn settle(&mut self, path: &Path, origin: Origin) {
         let name = self.name_of(path);
         self.files.entry(name.clone()).and_modify(|hashes| *hashes = hashes.pop().into_iter().collect());
+        self.answered.extend(origin.input.map(|input| (name.clone(), input)));
         self.origins.insert(name, origin.hash);
         self.programs.insert(origin.program, origin.sources);
     }
@@ -112,6 +161,7 @@ impl GeneratedFiles {
     pub fn forget(&mut self, path: &Path) {
         let name = self.name_of(path);
         self.files.remove(&name);
+        self.answered.remove(&name);
         self.origins.remove(&name);
     }
 }

@@ -10,9 +10,9 @@ use super::{Place, tests_folder};
 use crate::config::Settings;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files::{self, shown};
-use crate::formats::programs::own_name;
+use crate::formats::programs::{own_name, package_of_test};
 use crate::model::Problem;
-use crate::model::test_names::without_txt;
+use crate::model::test_names::{file_role, without_txt};
 
 const HIDE: &str = "If it is none, start its name with `_`";
 
@@ -52,6 +52,31 @@ pub fn refuse(layers: &Layers, place: &Place, settings: &Settings, problem: &Pro
     let mut strays = place.round.iter().flat_map(|round| &round.strays);
     if let Some((path, tool)) = strays.find(|(_, tool)| !has(problem, *tool)) {
         bail!(advice_to_assign(path, *tool, place));
+    }
+    Ok(())
+}
+
+/// Refuses settings and tools that have been put one folder too deep. `paths` are the files below the tests folder.
+pub fn refuse_among_tests(
+    paths: &[PathBuf],
+    layers: &Layers,
+    place: &Place,
+    settings: &Settings,
+    problem: &Problem,
+) -> Result<()> {
+    let home = &layers.own().folder;
+    let among_tests = if home == place.tests { place.beside_tests } else { paths };
+    for path in among_tests.iter().filter(|path| file_role(files::name(path)).is_none()) {
+        let is_lacking_tool = package_of_test(path).is_none()
+            && likeness::tool_like(path, Company::Solutions, &settings.languages)
+                .is_some_and(|tool| !has(problem, tool));
+        if is_lacking_tool || likeness::is_like_settings(path) {
+            bail!(
+                "{} is not read where it lies; move it into the folder of its problem, such as {}, or start its name with `_`",
+                shown(path),
+                shown(home)
+            );
+        }
     }
     Ok(())
 }

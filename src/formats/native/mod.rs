@@ -7,6 +7,7 @@ pub mod generated;
 mod layers;
 mod likeness;
 mod misnamed;
+mod misplaced;
 mod precedence;
 mod subtasks;
 mod task;
@@ -102,6 +103,8 @@ pub struct Place<'a> {
     /// Then this is what they share.
     pub round: Option<&'a RoundFolder>,
     pub suites: &'a [SuiteFiles],
+    /// In a flat round, the files that lie in `tests/` itself.
+    pub beside_tests: &'a [PathBuf],
     /// In a flat round, the sources that are named for it; the others solve other problems.
     pub own_sources: Option<&'a [PathBuf]>,
 }
@@ -122,6 +125,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
         among_others: false,
         round: None,
         suites: &[],
+        beside_tests: &[],
         own_sources: None,
     };
     read_at(surroundings, &location.id, &place, |_| true)
@@ -170,6 +174,7 @@ pub fn read_at(
 
     let mut paths = walk::files_below(place.tests)?;
     paths.retain(|path| files::relative(path, place.tests).is_some_and(|relative| is_wanted(&relative)));
+    misnamed::refuse_among_tests(&paths, &layers, place, surroundings.settings, &problem)?;
     let written_dialogues =
         paths.extract_if(.., |path| files::extension(path) == dialogue::EXTENSION).collect();
     test_cases::read(&layers, place.tests, paths, rules.tests_of_suite(), &mut problem)?;
@@ -182,6 +187,14 @@ pub fn read_at(
     }
     if let Some(objective) = objective {
         problem.set_objective(objective);
+    }
+    // Any project may have a bare `tests/`, and then the rest of its folder is not the problem's.
+    let workspace = surroundings.settings.workspace.as_ref();
+    if layers.own().folder == place.folder
+        && (workspace.is_some_and(|own| place.folder.starts_with(&own.problems))
+            || is_declared_at(place.folder))
+    {
+        problem.unread_inputs = misplaced::unread_inputs(place, &layers.own().entries, &problem);
     }
 
     let sources = match place.own_sources {

@@ -19,7 +19,7 @@ use crate::units::show_score;
 use crate::workflow::grade::Graded;
 use crate::workflow::grade::carry::{Cell, Change};
 use crate::workflow::grade::folder::{
-    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of,
+    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of, shard_file,
 };
 use crate::workflow::grade::marks::{self, rounded};
 
@@ -28,7 +28,7 @@ impl Show for Graded {
         console.errors(&self.report.errors);
         let (Some(class), Some(folder)) = (&self.report.class, &self.folder) else { return Ok(()) };
         if let Some(shard) = &self.report.shard {
-            let path = folder.path.join(format!("shard-{}.json", shard.index));
+            let path = shard_file(&folder.path, shard.index)?;
             files::replace(&path, &json::line(self)?[..])?;
             console.note(&format!("wrote {}; `judge merge --out` joins the shards", shown(&path)));
             return Ok(());

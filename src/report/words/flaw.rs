@@ -44,6 +44,9 @@ impl Display for Flaw {
             FlawKind::Orphan(path) => {
                 write!(f, "{} is stale: it was generated, but is no longer under [generate]", shown(path))
             }
+            FlawKind::Unread { input, .. } => {
+                write!(f, "{} looks like a test, but is not read", shown(input))
+            }
             FlawKind::NoAnswer { lack, .. } => {
                 write!(f, "there is no expected output for test {test}")?;
                 f.write_str(match lack {
@@ -75,6 +78,10 @@ pub fn remedy(flaw: &FlawKind, target: Option<&str>) -> String {
         FlawKind::Orphan(_) => {
             format!("`{command} --prune` deletes such tests; to keep one as your own, rename its files")
         }
+        FlawKind::Unread { tests, .. } => format!(
+            "move such a test into {}/; if it is none, move it into a folder whose name starts with `_`",
+            shown(tests)
+        ),
         FlawKind::NoAnswer { has_reference: true, .. } => {
             format!("`{command}` has the reference write the missing ones")
         }

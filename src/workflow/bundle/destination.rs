@@ -50,6 +50,16 @@ impl Destination<'_> {
         if solutions::is_helper(path) && self.session.settings().languages.of_file(path).is_some() {
             bail!("a file called {name} is taken for one of a problem's own programs; give -o another name");
         }
+        let languages = &self.session.settings().languages;
+        if let Some((other, own)) = languages.of_file(path).zip(languages.of_file(&self.source.path))
+            && !own.has_extension(path)
+        {
+            bail!(
+                "{name} would be taken for {}, and the solution is in {}; give -o its ending",
+                other.name,
+                own.name
+            );
+        }
         if path.symlink_metadata().is_ok() && !self.is_own(path) && !self.is_there_already(path, bundle) {
             let is_edited = read_unchanged(path).is_ok_and(|text| mark::is_marked(&text));
             let cause = if is_edited { "has been edited since it was bundled" } else { "is not a bundle" };

@@ -71,6 +71,11 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
         events.warn(warning.clone());
     }
     let problem = targets.only_problem()?;
+    if let Some(tests) = problem.tests_folder()
+        && files::absolute(&request.output)?.starts_with(tests)
+    {
+        bail!("a package in {} would be read as the problem's tests; give -o another place", shown(tests));
+    }
     for warning in &problem.warnings {
         events.warn(format!("{}: {warning}", problem.id));
     }

@@ -126,11 +126,25 @@ impl<'a> Join<'a> {
             if !is_same && !names.is_empty() {
                 bail!(
                     "{}: its tests, limits or settings have changed since the marks of {} in this folder were given; \
-                     name their hand-ins too, or drop their marks with --drop-others",
+                     name their hand-ins too, as in `judge grade in/* late/*`, or drop their marks with --drop-others",
                     new.id,
                     listed(&names)
                 );
             }
+        }
+        Ok(())
+    }
+
+    /// Without the roster, a late hand-in could get a second row beside its student's.
+    fn refuse_strangers(&self) -> Result<()> {
+        let is_unmatched = self.others == Others::Keep && self.old.has_roster && !self.new.has_roster;
+        let strangers = self.students.iter().filter(|pair| is_unmatched && pair.old.is_none());
+        let names: Vec<_> = strangers.filter_map(|pair| Some(&self.new.students[pair.new?].name)).collect();
+        if !names.is_empty() {
+            bail!(
+                "this folder was graded with a roster, and has no row called {}; give --roster again",
+                listed(&names)
+            );
         }
         Ok(())
     }
@@ -243,7 +257,9 @@ fn recognise(old: &Class, new: &Class, old_problems: &[Option<usize>]) -> Vec<Op
 /// Refuses now what `over` would refuse after the class has been judged.
 pub fn check(earlier: &Report, class: &Class, infos: &[ProblemInfo], others: Others) -> Result<()> {
     let Some(old) = &earlier.class else { return Ok(()) };
-    Join::new(old, class, others).refuse_stale_marks(&earlier.problems, infos)
+    let join = Join::new(old, class, others);
+    join.refuse_strangers()?;
+    join.refuse_stale_marks(&earlier.problems, infos)
 }
 
 /// One grading's class with no notes on its marks, and its runs by problem and solution.
@@ -261,6 +277,7 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
     let (old, mut old_runs) = take_apart(&mut earlier)?;
     let (new, mut new_runs) = take_apart(report)?;
     let join = Join::new(&old, &new, others);
+    join.refuse_strangers()?;
     join.refuse_stale_marks(&earlier.problems, &report.problems)?;
 
     let named = join.students.iter().zip(join.names());
@@ -313,6 +330,11 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
         }
     }
     outcome.changes.extend(dropped(&join));
+    if new.graded_at < old.graded_at && !outcome.changes.is_empty() {
+        bail!(
+            "these results are older than the marks in this folder, and would undo some; grade again, or name another folder"
+        );
+    }
 
     let place = |id: &str| problems.iter().position(|problem: &Assignment| problem.id == id);
     report.runs.sort_by_cached_key(|run| place(&run.problem));
@@ -323,6 +345,8 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
     report.problems.sort_by_cached_key(|info| place(&info.id));
 
     let mut class = Class { problems, students, own_columns: old.own_columns.clone(), ..new.clone() };
+    class.graded_at = new.graded_at.max(old.graded_at);
+    class.has_roster |= old.has_roster && others == Others::Keep;
     let runs = marks::index(&report.runs);
     for student in &mut class.students {
         marks::sum_up(student, &class.problems, &runs);

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 use super::marks::{self, RunIndex};
 use crate::model::class::{Assignment, Class, Row, Student, number_in};
 use crate::model::results::Run;
 use crate::text::visible;
+use crate::units::show_score;
 use crate::{encoding, files};
 
 /// What is left of a name after it has been written to a gradebook, and a spreadsheet has saved that.
@@ -30,6 +31,31 @@ pub fn read(path: &Path, class: &mut Class, runs: &[Run]) -> Result<()> {
         student.edits.own_cells.clear();
     }
     enter_rows(class, rows, &marks::index(runs));
+    Ok(())
+}
+
+/// Refuses a mistyped mark or total, which would else count as nothing, or as far too much.
+pub fn check(class: &Class) -> Result<()> {
+    let whole = class.problems.iter().map(|problem| problem.worth).sum();
+    for student in &class.students {
+        let cells = student.work.iter().zip(&class.problems);
+        let marks = cells
+            .filter_map(|(work, problem)| Some((&*problem.id, &work.entered.as_ref()?.text, problem.worth)));
+        let total = student.edits.total.as_ref().map(|text| ("total", text, whole));
+        for (column, text, worth) in marks.chain(total).filter(|(_, text, _)| !text.is_empty()) {
+            let fault = match (number_in(text), worth) {
+                (None, _) => "is not a number".into(),
+                (Some(mark), Some(worth)) if mark > marks::rounded(worth) => {
+                    format!("is more than the {} that can be earned", show_score(worth))
+                }
+                _ => continue,
+            };
+            bail!(
+                "`{text}`, which {} has under `{column}`, {fault}; correct it, and put remarks under `notes`",
+                student.name
+            );
+        }
+    }
     Ok(())
 }
 

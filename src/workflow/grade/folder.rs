@@ -18,6 +18,8 @@ pub const GRADEBOOK: &str = "gradebook.csv";
 pub const PAGE: &str = "report.html";
 pub const RESULTS: &str = "report.json";
 pub const FEEDBACK: &str = "feedback";
+/// Every result starts so, even one that was cut short.
+const SHARD_OPENING: &[u8] = br#"{"schema":"#;
 
 /// The hash of each page as `judge` made it, by its name below the folder.
 pub type Hashes = BTreeMap<String, String>;
@@ -92,6 +94,15 @@ pub fn check(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// The file that a shard is written to. It may replace only an earlier shard.
+pub fn shard_file(folder: &Path, index: usize) -> Result<PathBuf> {
+    let path = folder.join(format!("shard-{index}.json"));
+    if path.exists() && !files::read_head(&path, SHARD_OPENING.len() as u64)?.starts_with(SHARD_OPENING) {
+        bail!("{} would be replaced, and it is no shard; move it away, or name another folder", shown(&path));
+    }
+    Ok(path)
+}
+
 fn read_earlier(path: &Path) -> Result<Option<Earlier>> {
     if path.exists() && !path.is_dir() {
         bail!("--out needs a folder, and {} is a file", shown(path));
@@ -147,6 +158,7 @@ impl OutFolder {
             edits::read(&gradebook, class, &report.runs).with_context(|| {
                 format!("cannot carry over your edits of {}; save it as \"CSV UTF-8\" with its titles, or move it away", shown(&gradebook))
             })?;
+            edits::check(class).with_context(|| shown(&gradebook))?;
         }
         Ok(Some(report))
     }

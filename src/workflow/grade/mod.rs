@@ -19,6 +19,7 @@ mod transaction;
 mod unpack;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -77,6 +78,7 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     if let Some(out) = &request.out {
         refuse_out_among_hand_ins(out, &request.hand_ins)?;
         folder::check(out)?;
+        request.share.map(|share| folder::shard_file(out, share.index)).transpose()?;
     }
     let roster = request.roster.as_deref().map(roster::read).transpose()?;
     let mut session = request.scope.open(events)?;
@@ -228,6 +230,8 @@ impl GradeRequest {
             students,
             takes_best: self.takes_best,
             is_marked: false,
+            graded_at: SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_millis() as u64),
+            has_roster: self.roster.is_some(),
             own_columns: Vec::new(),
             own_rows: Vec::new(),
         };

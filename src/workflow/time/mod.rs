@@ -82,7 +82,7 @@ pub fn run(request: &TimeRequest, events: &Events) -> Result<TimeResult> {
             && let Some(limit) = times.suggested_time_limit_ms
         {
             let replaced = replaced.get(&times.problem).map_or(&[][..], Vec::as_slice);
-            match store::limit(prepared, limit, replaced, &problems) {
+            match store::limit(prepared, limit, &times.solutions, replaced, &problems) {
                 Ok(path) => written.push(path),
                 Err(error) => errors.push(ProblemError::new(&times.problem, error)),
             }

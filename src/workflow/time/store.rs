@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::measure::{Caveat, SolutionTimes};
 use crate::config::values::Time;
 use crate::encoding;
 use crate::engine::Prepared;
@@ -18,6 +19,7 @@ use crate::model::verdict::Verdict;
 pub fn limit(
     prepared: &Prepared,
     milliseconds: u64,
+    measured: &[SolutionTimes],
     replaced: &[Solution],
     all: &[Prepared],
 ) -> Result<PathBuf> {
@@ -40,6 +42,15 @@ pub fn limit(
             solution.label,
             shown(&path)
         );
+    }
+    // Its tests after that one, or in the groups that need that one, have not been run.
+    for times in measured {
+        if let Caveat::Unexpected { verdict, test } = &times.caveat {
+            bail!(
+                "its limit is not written, since {} gets {verdict} on {test}, and so was not timed on every test; mend that first",
+                times.solution
+            );
+        }
     }
     write(path, milliseconds)
 }

@@ -1,15 +1,17 @@
 //! Checks of a problem's test files against each other and against their recipes.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::Result;
 
 use super::findings::Defect;
-use crate::engine::{Prepared, generate};
-use crate::formats::pairing::text_hash;
+use crate::engine::Prepared;
+use crate::engine::tools::generator;
+use crate::exec::Spool;
+use crate::formats::pairing::{text_hash, text_hash_of};
 use crate::model::Test;
-use crate::model::events::Events;
+use crate::model::events::{Activity, Events};
 
 pub fn are_distinct(prepared: &Prepared, tests: &[&Test], defects: &mut Vec<Defect>) -> Result<()> {
     let problem = prepared.problem();
@@ -36,14 +38,24 @@ pub fn are_repeatable(
     defects: &mut Vec<Defect>,
     events: &Events,
 ) -> Result<()> {
-    let problem = prepared.problem();
-    let stored: HashMap<_, _> =
-        tests.iter().filter(|test| problem.stores(test)).map(|test| (&test.name, &test.input)).collect();
-    let hash = |input: &Option<PathBuf>| input.as_deref().map(text_hash).transpose();
-    for fresh in generate::inputs_afresh(prepared, |test| stored.contains_key(&test.name), events)? {
-        if hash(&fresh.input)? != hash(stored[&fresh.name])? {
-            defects.push(Defect::UnrepeatableTest { test: fresh.name });
-        }
+    let (problem, session) = (prepared.problem(), prepared.session());
+    let stored = tests.iter().filter(|test| problem.stores(test));
+    let made: Vec<_> =
+        stored.filter_map(|test| Some((&test.name, test.recipe.as_ref()?, test.input.as_ref()?))).collect();
+    let started = AtomicUsize::new(0);
+    let found = session.pool.map(&made, |worker, &(name, recipe, input)| {
+        session.cancel().check()?;
+        events.progress(started.fetch_add(1, Relaxed), made.len(), || Activity::Generating {
+            test: name.clone(),
+        });
+        // The cache would only give back what was made the first time.
+        let into = Spool::create(worker.tools.new_path("in"))?;
+        let again = generator::run(prepared, &mut worker.tools, recipe, into)?;
+        let differs = text_hash_of(again.rewound()?)? != text_hash(input)?;
+        anyhow::Ok(differs.then(|| Defect::UnrepeatableTest { test: name.clone() }))
+    });
+    for defect in found {
+        defects.extend(defect?);
     }
     Ok(())
 }

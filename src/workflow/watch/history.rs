@@ -38,7 +38,10 @@ impl History {
 
     pub fn record(&mut self, fingerprints: &Fingerprints, runs: &[Run]) {
         let fingerprints: HashMap<_, _> = fingerprints.iter().cloned().collect();
-        self.latest = runs.iter().map(entrant).collect();
+        // After a round that showed only an error, what was shown before it comes back.
+        if !runs.is_empty() {
+            self.latest = runs.iter().map(entrant).collect();
+        }
         for run in runs {
             let entrant = entrant(run);
             // These say nothing of the solution, and may go otherwise next time.

@@ -136,3 +136,37 @@ fn an_expectation_with_a_slip_is_used_or_is_an_error() {
     let done = space.json("run p").exits(2).runs("AC AC AC JE").has("/runs", "ok", "false false false false");
     done.says("d.py:1: this comment looks like an expectation; write `judge: expect WA`");
 }
+
+#[test]
+fn an_input_with_no_ending_is_still_a_test_when_its_answer_is_lost() {
+    for (inputs, answer) in [(["01", "02"], "01.a"), (["small.txt", "big.txt"], "small.out")] {
+        let space = Space::new();
+        for name in [inputs[0], inputs[1], answer, "README", "notes.txt"] {
+            space.file(&format!("problems/p/tests/{name}"), "1\n");
+        }
+        space.json("list").has("/problems", "tests", "2");
+        space.run("verify p").exits(1).says("there is no expected output for test");
+    }
+}
+
+#[test]
+fn tests_that_lie_where_nothing_reads_them_are_named() {
+    let space = Space::adding();
+    space.file("solutions/p.rs", sum());
+    pair(&space, "problems/p/hidden", "2 2\n", "4\n")
+        .file("problems/p/in.txt", "")
+        .file("problems/p/out.txt", "");
+    space.run("run p").exits(0).says("problems/p/hidden/1.in is not run");
+    space.run("verify p").exits(1).says("move such a test into problems/p/tests/").omits("in.txt");
+    space.run("export p -o p.zip").exits(2).says("hidden/1.in looks like a test");
+    std::fs::rename(space.path("problems/p/hidden"), space.path("problems/p/_hidden")).unwrap();
+    space.run("run p").exits(0).omits("warning");
+
+    pair(&space, "problems/q/cases", "", "").run("list").exits(2).says("q/cases/1.in belongs to no problem");
+
+    if has("python3") {
+        let round = Space::bare();
+        round_in(&round, ".");
+        pair(&round, "tests", "5 5\n", "11\n").run("run a").exits(0).says("tests/1.in is not run");
+    }
+}

@@ -89,3 +89,17 @@ fn the_starter_validators_report_each_variable() {
         }
     }
 }
+
+#[test]
+fn settings_or_a_tool_one_folder_too_deep_are_an_error() {
+    let (workspace, round) = (Space::new(), Space::bare());
+    workspace.test("1", "", "");
+    round_in(&round, ".");
+    for (space, tests) in [(&workspace, "problems/p/tests"), (&round, "tests")] {
+        for name in ["checker.py", "problem.toml"] {
+            let path = format!("{tests}/{name}");
+            space.file(&path, "").run("list").exits(2).says(&format!("{path} is not read where it lies"));
+            space.remove(&path).file(&format!("{tests}/_{name}"), "").run("list").exits(0);
+        }
+    }
+}

@@ -166,3 +166,29 @@ fn a_folder_of_the_last_release_takes_a_late_student() {
     let page = space.read("out/feedback/bo.html");
     assert!(page.contains("0.5 of 1") && page.contains("Good work"));
 }
+
+#[test]
+fn a_mistyped_mark_stops_the_next_grading() {
+    let Some(space) = graded() else { return };
+    for (row, fault) in [
+        ("ann,1,1O,11", "`1O`, which ann has under `sum`, is not a number"),
+        ("ann,1,100,11", "is more than the 10 that can be earned"),
+        ("ann,1,10,=B2+C2", "under `total`, is not a number"),
+    ] {
+        let before = space.file("out/gradebook.csv", format!("student,echo,sum,total\n{row}\n")).snapshot();
+        space.run("merge out/report.json --out out").exits(2).says("out/gradebook.csv").says(fault);
+        assert_eq!(space.snapshot(), before);
+    }
+}
+
+#[test]
+fn a_late_student_is_not_given_a_second_row_for_lack_of_the_roster() {
+    let Some(space) = course() else { return };
+    space.file("roster.csv", "name,id\nAnn Fox,ann\nIvy Lee,ivy\n").file("in/ann.py", RIGHT);
+    let grade = |more: &str| space.run(&format!("grade {more} --problem sum --out out"));
+    grade("in --roster roster.csv").exits(0);
+    space.file("late/ivy.py", RIGHT);
+    grade("late").exits(2).says("give --roster again");
+    grade("late --roster roster.csv").exits(0);
+    assert_eq!(gradebook(&space).0, ["Ann Fox|10|10", "Ivy Lee|10|10"]);
+}

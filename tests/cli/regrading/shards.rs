@@ -105,3 +105,17 @@ fn merging_results_with_no_run_is_an_error() {
     space.file("none.json", r#"{"schema":1,"ok":true,"errors":[],"runs":[]}"#);
     space.run("merge none.json").exits(2).says("nothing was checked");
 }
+
+#[test]
+fn an_old_shard_undoes_no_newer_mark_and_a_new_one_replaces_only_a_shard() {
+    let Some(space) = class() else { return };
+    space.file("out/shard-1.json", "my notes");
+    space.run("grade in --problem sum --shard 1/1 --out out").exits(2).says("it is no shard");
+    space.remove("out/shard-1.json").file("in/ann.py", "");
+    for _ in 0..2 {
+        space.run("grade in --problem sum --shard 1/1 --out out").exits(0);
+    }
+    space.file("in/ann.py", RIGHT).run("grade in --problem sum --out out").exits(0);
+    space.run("merge out/shard-1.json --out out").exits(2).says("older than the marks");
+    assert_eq!(gradebook(&space).0, ["ann|10|10"]);
+}

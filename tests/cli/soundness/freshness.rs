@@ -3,6 +3,9 @@
 use crate::space::{Space, has};
 
 const SETTINGS: &str = "reference = \"ref.py\"\n[generate]\n\"sample/1\" = \"2\"\nbig = \"100\"\n";
+/// This checker never reads the stored answer.
+const DOUBLED: &str =
+    "import sys\nn, out = (int(open(name).read()) for name in sys.argv[1:3])\nsys.exit(out != 2 * n)\n";
 
 /// Doubles a number. Its generator and its reference each have a module, and its tests are written.
 fn generated() -> Option<Space> {
@@ -67,6 +70,7 @@ fn a_new_checkout_runs_no_generator_whatever_its_line_ends() {
     let Some(space) = generated() else { return };
     space.file("problems/p/generator.py", "import random\nprint(random.randrange(10 ** 15))\n");
     space.run("gen p").exits(0);
+    space.json("verify p").exits(0).says("unrepeatable-test");
     for (path, content) in space.snapshot() {
         std::fs::write(path, String::from_utf8(content).unwrap().replace('\n', "\r\n")).unwrap();
     }
@@ -130,4 +134,62 @@ fn gen_leaves_no_new_input_beside_an_old_answer() {
     let before = space.file("problems/p/_shift.py", "BY = 1\n").snapshot();
     space.run("gen p").exits(1).says("big.out answers the old input");
     assert_eq!(space.snapshot(), before);
+}
+
+#[test]
+fn gen_puts_back_the_line_ends_that_a_checkout_changed() {
+    let Some(space) = generated() else { return };
+    space.file("problems/p/tests/big.in", "100\r\n").run("gen p").exits(0).says("1 test written");
+    assert_eq!(space.read("problems/p/tests/big.in"), "100\n");
+}
+
+#[test]
+fn a_persons_answer_makes_a_test_theirs_once_its_recipe_is_gone() {
+    let Some(space) = generated() else { return };
+    space
+        .file("problems/p/tests/big.out", "5\n")
+        .run("run p")
+        .exits(2)
+        .says("take its test out of [generate]");
+    space.file("problems/p/problem.toml", SETTINGS.replace("big = \"100\"\n", ""));
+    space.run("gen p --prune").exits(0).omits("deleted");
+    space.json("run p").tests("AC WA");
+}
+
+#[test]
+fn the_record_follows_a_test_that_moves_and_forgets_one_that_is_deleted() {
+    let Some(space) = generated() else { return };
+    space.run_with_stdin("add p stress/moved", "5\n").exits(0);
+    space.run_with_stdin("add p deleted", "6\n").exits(0);
+    space.shell("cd problems/p/tests && mv stress kept && rm deleted.*").exits(0);
+    space.run("gen p").exits(0);
+
+    space.test("deleted", "06\n", "12\n").file("solutions/p/_factor.py", "F = 3\n");
+    space.run("gen p").exits(0);
+    let answers = ["kept/moved", "deleted"].map(|test| space.read(&format!("problems/p/tests/{test}.out")));
+    assert_eq!(answers, ["15\n", "12\n"]);
+}
+
+#[test]
+fn a_reference_that_fails_a_sample_or_the_checker_writes_no_answer() {
+    let Some(space) = generated() else { return };
+    space.test("sample/own", "4\n", "8\n").file("solutions/p/_factor.py", "F = 3\n");
+    let refused = |cause: &str| {
+        let before = space.snapshot();
+        space.run("gen p").exits(2).says(cause);
+        space.run_with_stdin("add p", "5\n").exits(2).says(cause);
+        assert_eq!(space.snapshot(), before);
+    };
+    refused("ref.py gets WA on sample/own");
+    space.remove("problems/p/tests/sample/own.in").remove("problems/p/tests/sample/own.out");
+    space.file("problems/p/checker.py", DOUBLED);
+    refused("the reference solution gets WA");
+}
+
+#[test]
+fn a_sample_that_the_checker_rejects_is_not_printed() {
+    let Some(space) = generated() else { return };
+    space.file("problems/p/checker.py", DOUBLED).run_with_stdin("add p sample/added", "5\n").exits(0);
+    space.file("problems/p/tests/sample/added.in", "77\n");
+    space.run("show p --html p.html").exits(2).says("sample/added is stale");
 }

@@ -14,7 +14,7 @@ use anyhow::{Context, Result};
 use crate::build::{BuildError, Profile};
 use crate::cache::{Key, stamp_of};
 use crate::compare::diff;
-use crate::engine::data::Data;
+use crate::engine::data::{Case, Data};
 use crate::engine::origin::Maker;
 use crate::engine::prepared::Prepared;
 use crate::engine::{checker, generate};
@@ -119,7 +119,7 @@ impl Inspection<'_> {
 
         let of_input = match &test.recipe {
             Some(recipe) => self.flaw_of_input(worker, recipe, input)?,
-            None => self.record.has_made(input)?.then(|| FlawKind::Orphan(input.into())),
+            None => self.record.has_made_all_of(test)?.then(|| FlawKind::Orphan(input.into())),
         };
         match answer {
             Some(answer) if of_input.is_none() => self.flaw_of_answer(worker, test, input, answer),
@@ -167,6 +167,16 @@ impl Inspection<'_> {
         // Another right answer is no reason to doubt the stored one.
         let (case, fresh) = (prepared.case(test)?, prepared.for_programs(Data::raw(&fresh)?)?);
         let mut decision = checker::check_given(prepared, worker, &case, &fresh)?;
+        // A checker may never read the stored answer, and a statement would still print it.
+        if decision.verdict == Verdict::Ac && !prepared.problem().checkers.is_empty() {
+            let stored = prepared.for_programs(Data::raw(answer)?)?;
+            decision = checker::check_given(
+                prepared,
+                worker,
+                &Case { answer: Some(fresh.clone()), ..case },
+                &stored,
+            )?;
+        }
         if decision.verdict == Verdict::Ac {
             return Ok(None);
         }

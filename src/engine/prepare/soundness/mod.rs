@@ -8,9 +8,10 @@ mod freshness;
 use anyhow::{Result, bail};
 
 use crate::engine::prepared::Prepared;
+use crate::files::shown;
 use crate::formats::native;
 use crate::model::events::Events;
-use crate::model::flaw::{Flaw, Unsound};
+use crate::model::flaw::{Flaw, FlawKind, Unsound};
 
 /// What a command makes of a problem, which decides how sound the problem must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +38,23 @@ pub(super) fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> R
 pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<Vec<Flaw>> {
     let mut flaws = freshness::flaws(prepared, events)?;
     flaws.extend(answers::flaws(prepared, purpose)?);
+
+    // Each verdict is still right without such a test. A score, marks or a package would lack it for good.
+    let problem = prepared.problem();
+    let tests = problem.tests_folder().unwrap_or(&problem.folder);
+    if purpose != Purpose::Verdicts || problem.scoring.has_points() {
+        flaws.extend(problem.unread_inputs.iter().map(|input| Flaw {
+            test: shown(input),
+            kind: FlawKind::Unread { input: input.clone(), tests: tests.into() },
+        }));
+    } else if let Some(input) = problem.unread_inputs.first() {
+        events.warn(format!(
+            "{} is not run; if it is a test of {}, move it into {}/",
+            shown(input),
+            problem.id,
+            shown(tests)
+        ));
+    }
     Ok(flaws)
 }
 
