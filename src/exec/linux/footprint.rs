@@ -10,8 +10,9 @@ use super::procfs::page_size;
 const MOST_RESIDENT: usize = 2400 * 1024;
 const SLACK: usize = 128 * 1024;
 /// One touch can map megabytes of a cached file, but never past the end of its mapping. Giving every
-/// other piece different advice makes each piece a mapping of its own.
-const FIRST_PIECE: usize = 32 * 1024;
+/// other piece different advice makes each piece a mapping of its own. Splitting is most of a launcher's
+/// start, so the pieces are as large as `MOST_RESIDENT` allows. Unoptimised code touches more of them.
+const FIRST_PIECE: usize = if cfg!(debug_assertions) { 32 * 1024 } else { 64 * 1024 };
 /// Dropping before every run would nearly double a short test. With smaller pieces a run touches less, but
 /// halving them costs about as much as this many drops, which a short job should not pay.
 const DROPS_BEFORE_CHANGE: u32 = 8;
