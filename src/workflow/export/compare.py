@@ -55,7 +55,9 @@ def are_close(expected: bytes, actual: bytes, flags: Dict[str, str]) -> bool:
     wanted, got = float(expected), float(actual)
     # 0.300001 - 0.3 is a little above 1e-6 in binary, though not on paper.
     rounding = 2 * sys.float_info.epsilon * max(abs(wanted), abs(got)) if is_exact else 0
-    allowed = max(float(flags["absolute"]), float(flags["relative"]) * abs(got if "scale" in flags else wanted))
+    allowed = max(
+        float(flags["absolute"]), float(flags["relative"]) * abs(got if "scale" in flags else wanted)
+    )
     return math.isfinite(wanted) and math.isfinite(got) and abs(wanted - got) <= allowed + rounding
 
 
