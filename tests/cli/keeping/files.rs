@@ -1,9 +1,6 @@
 //! Writing the user's files, and watching them.
 
-use std::fs;
-
-use super::{SUM, pair, round_in};
-use crate::space::{Done, Space, eventually, has};
+use crate::space::{Done, Space, has};
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
@@ -19,7 +16,7 @@ fn the_next_run_removes_what_a_killed_one_left() {
     let mut judge =
         crate::space::Running(command.env("LD_PRELOAD", space.path("../libstall.so")).spawn().unwrap());
     let is_writing = || space.snapshot().len() == before.len() + 1;
-    eventually("the page is being written", is_writing);
+    crate::space::eventually("the page is being written", is_writing);
     space.run("list").exits(0);
     assert!(is_writing(), "the file of a living judge was removed");
 
@@ -81,20 +78,24 @@ fn watch_sees_tests_that_were_removed_and_put_back() {
     {
         let space = if removed == "problems" { Space::new() } else { Space::bare() };
         if args == "a" {
-            round_in(&space, ".");
+            super::round_in(&space, ".");
         }
-        pair(&space, tests, "1 2\n", "3\n").file("a.py", SUM).file("solutions/c/p.py", SUM);
+        super::pair(&space, tests, "1 2\n", "3\n")
+            .file("a.py", super::SUM)
+            .file("solutions/c/p.py", super::SUM);
         let mut judge = space.start(&format!("run {args} --watch --no-diagnose"));
         let log = || space.read("../log");
         let last_round_has =
             |text: &str| log().rsplit("watching").nth(1).is_some_and(|round| round.contains(text));
-        eventually("the first round ends", || last_round_has("✓"));
+        crate::space::eventually("the first round ends", || last_round_has("✓"));
 
-        fs::remove_dir_all(space.path(removed)).unwrap();
-        eventually("the tests are missed", || last_round_has("error"));
+        std::fs::remove_dir_all(space.path(removed)).unwrap();
+        crate::space::eventually("the tests are missed", || last_round_has("error"));
         for answer in ["404", "505"] {
-            pair(&space, tests, "1 2\n", answer);
-            eventually("the new test is judged", || log().contains(&format!("expected `{answer}`")));
+            super::pair(&space, tests, "1 2\n", answer);
+            crate::space::eventually("the new test is judged", || {
+                log().contains(&format!("expected `{answer}`"))
+            });
         }
         assert_eq!(judge.signal("INT"), Some(130));
     }
