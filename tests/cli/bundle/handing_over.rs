@@ -74,6 +74,7 @@ fn only_an_earlier_bundle_is_replaced() {
         ("a.rs", "part of the solution"),
         ("./folder/../m.rs", "is not a bundle"),
         ("notes.rs", "is not a bundle"),
+        ("a.cpp", "the solution is in rust"),
         ("folder/x", "is not a bundle"),
         ("backup.rs", "is not a bundle"),
         ("folder", "names the folder"),

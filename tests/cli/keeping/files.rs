@@ -100,3 +100,22 @@ fn watch_sees_tests_that_were_removed_and_put_back() {
         assert_eq!(judge.signal("INT"), Some(130));
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn watch_shows_the_verdicts_again_once_an_error_is_mended() {
+    if !has("python3") {
+        return;
+    }
+    let space = Space::bare();
+    super::round_in(&space, ".");
+    let mut judge = space.start("run --watch");
+    let last_round_has =
+        |text: &str| space.read("../log").rsplit("watching").nth(1).is_some_and(|round| round.contains(text));
+    crate::space::eventually("the first round ends", || last_round_has("✓"));
+    space.file("problem.toml", "no_such_key = 1");
+    crate::space::eventually("the key is refused", || last_round_has("no_such_key"));
+    space.remove("problem.toml");
+    crate::space::eventually("the verdicts are back", || last_round_has("✓"));
+    assert_eq!(judge.signal("INT"), Some(130));
+}

@@ -161,6 +161,7 @@ fn tests_that_lie_where_nothing_reads_them_are_named() {
     space.run("export p -o p.zip").exits(2).says("hidden/1.in looks like a test");
     std::fs::rename(space.path("problems/p/hidden"), space.path("problems/p/_hidden")).unwrap();
     space.run("run p").exits(0).omits("warning");
+    space.run("export p -o problems/p/tests/out").exits(2).says("would be read as the problem's tests");
 
     pair(&space, "problems/q/cases", "", "").run("list").exits(2).says("q/cases/1.in belongs to no problem");
 
