@@ -111,6 +111,11 @@ fn excerpt(line: &[u8]) -> String {
     clip(&printable(head), LINE_COLUMNS)
 }
 
+/// Whether `word` is `meant`, but for at most one letter that is wrong, missing, extra or swapped with the next.
+pub fn is_within_one_slip(word: &str, meant: &str) -> bool {
+    word.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(word, meant) <= 1
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = clip(word, 200).to_lowercase();

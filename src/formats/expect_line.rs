@@ -3,6 +3,7 @@
 use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Test};
+use crate::text::is_within_one_slip;
 
 /// What starts a comment, or a line within one, in the languages that people use.
 const COMMENT_MARKS: [&str; 9] = ["//", "#", "/*", "* ", "-- ", ";", "%", "\"\"\"", "'''"];
@@ -60,9 +61,7 @@ fn statement_in(line: &str) -> Option<Statement<'_>> {
     }
     comment?;
 
-    let is_near = |word: &str, meant: &str| {
-        word.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(&word.to_lowercase(), meant) <= 1
-    };
+    let is_near = |word: &str, meant: &str| is_within_one_slip(&word.to_lowercase(), meant);
     let is_like_expect =
         |word| ["expect", "expected", "expectation"].iter().any(|meant| is_near(word, meant));
     let words = if is_near(first, "judge") && is_like_expect(second) {

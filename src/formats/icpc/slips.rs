@@ -1,7 +1,7 @@
 //! Names that are not the format's, but were surely meant to be. To pass over one would change verdicts.
 
 /// The keys that decide verdicts or scores, in whichever file they belong.
-const DECISIVE_KEYS: [&str; 25] = [
+const DECISIVE_KEYS: [&str; 18] = [
     "problem_format_version",
     "validation",
     "validator_flags",
@@ -18,17 +18,10 @@ const DECISIVE_KEYS: [&str; 25] = [
     "output_validator_args",
     "args",
     "type",
-    "grader_flags",
-    "on_reject",
-    "accept_score",
-    "reject_score",
-    "max_score",
-    "score_aggregation",
-    "require_pass",
     "permitted",
     "required",
 ];
-/// Those of them that mean nothing in some kinds of problem, where they may stay.
+/// These decide scores too, but mean nothing in some kinds of problem, where they may stay.
 const SCORING_KEYS: [&str; 7] = [
     "grader_flags",
     "on_reject",
@@ -70,7 +63,7 @@ pub fn objection_to_key(key: &str, known: &str) -> Option<String> {
     if let Some((_, right)) = MISTAKEN_KEYS.iter().find(|(mistaken, _)| is_slip_for(key, mistaken)) {
         return Some(format!("is no key of the format, which has {right}"));
     }
-    let meant = DECISIVE_KEYS.into_iter().find(|decisive| is_slip_for(key, decisive))?;
+    let meant = DECISIVE_KEYS.into_iter().chain(SCORING_KEYS).find(|decisive| is_slip_for(key, decisive))?;
     if known.split_whitespace().any(|known| known == meant) {
         Some(format!("is no key of the format; did you mean `{meant}`?"))
     } else {

@@ -7,6 +7,7 @@ use crate::config::problem_file::PROBLEM_FILE;
 use crate::formats::programs::{MANIFEST, own_name};
 use crate::formats::solutions::OTHER_LANGUAGES;
 use crate::model::test_names::without_txt;
+use crate::text::is_within_one_slip;
 use crate::{files, walk};
 
 /// The programs without which a verdict or a test may be wrong.
@@ -60,8 +61,7 @@ impl Tool {
     }
 
     fn is_called(self, name: &str) -> bool {
-        let is_slip =
-            name.len().abs_diff(self.word().len()) <= 1 && strsim::osa_distance(name, self.word()) <= 1;
+        let is_slip = is_within_one_slip(name, self.word());
         // One letter turns a grader into grades or a trader.
         let is_near = if self == Self::Grader { name.trim_end_matches('s') == self.word() } else { is_slip };
         is_near || self.other_names().contains(&name)
@@ -114,9 +114,7 @@ fn words_of(name: &str) -> Vec<&str> {
 /// Such as `Problem.toml`, or `problem.toml.txt` as Notepad saves it.
 pub fn is_like_settings(path: &Path) -> bool {
     let name = without_txt(files::name(path)).to_lowercase();
-    name.len().abs_diff(PROBLEM_FILE.len()) <= 1
-        && !name.starts_with('_')
-        && strsim::osa_distance(&name, PROBLEM_FILE) <= 1
+    !name.starts_with('_') && is_within_one_slip(&name, PROBLEM_FILE)
 }
 
 #[cfg(test)]

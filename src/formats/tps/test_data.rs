@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::gen_data::{self, TestLine};
 use super::{TaskType, find_program};
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key, Shelf, content_hash};
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::model::task::TestLister;
@@ -81,17 +81,13 @@ fn take_fresh_files(test: &mut Test, list: &Path, model: Option<&Path>, problem:
     let Some(input) = super::on_disk(problem, &test.name, "in") else { return };
     let is_fresh = match &test.recipe {
         Some(recipe) => changed(&input) >= changed(list).max(changed(&recipe.generator.path)),
-        None => test.input.as_deref().and_then(hash) == hash(&input),
+        None => test.input.as_deref().and_then(|path| content_hash(path).ok()) == content_hash(&input).ok(),
     };
     if is_fresh {
         let answer = super::on_disk(problem, &test.name, "out");
         test.answer = answer.filter(|answer| changed(answer) >= model.and_then(changed));
         test.input = Some(input);
     }
-}
-
-fn hash(path: &Path) -> Option<String> {
-    Some(Key::default().add_content(path).ok()?.name())
 }
 
 type Frame = Option<Arc<[Vec<u8>; 2]>>;
