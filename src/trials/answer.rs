@@ -58,8 +58,15 @@ impl<'a> Reference<'a> {
         })
     }
 
-    pub fn answer(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
+    /// For a search, which asks too often to have each answer checked.
+    pub fn unchecked_answer(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
         self.answer_by(&self.runnable, worker, case)
+    }
+
+    /// An answer that may be stored.
+    pub fn answer(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
+        let answer = self.unchecked_answer(worker, case)?;
+        self.checked(worker, case, answer)
     }
 
     /// There is none if the reference needs more than `time`, or than its usual limit.
@@ -74,7 +81,7 @@ impl<'a> Reference<'a> {
             {
                 Ok(None)
             }
-            answer => answer.map(Some),
+            answer => self.checked(worker, case, answer?).map(Some),
         }
     }
 
@@ -83,15 +90,19 @@ impl<'a> Reference<'a> {
         let input = test.input.as_deref().context("it has no input")?;
         let path = generate::make_answer(self.prepared, worker, test, input)?;
         let answer = Answer { data: Data::File(path), maker: self.maker.clone() };
-        self.check_answer(worker, &self.prepared.case(test)?, &answer)?;
-        Ok(answer)
+        self.checked(worker, &self.prepared.case(test)?, answer)
     }
 
     /// Refuses a reference that is wrong on a sample whose answer a person wrote, since it would write wrong answers
-    /// too. A brute force may be too slow for a sample, or crash on it, and that shows nothing.
+    /// too.
     pub fn check_on_samples(&self) -> Result<()> {
+        self.objection_from_samples()?.map_or(Ok(()), |objection| bail!(objection))
+    }
+
+    /// A brute force may be too slow for a sample, or crash on it, and that shows nothing.
+    pub fn objection_from_samples(&self) -> Result<Option<String>> {
         let (prepared, problem) = (self.prepared, self.prepared.problem());
-        let Some(folder) = problem.tests_folder() else { return Ok(()) };
+        let Some(folder) = problem.tests_folder() else { return Ok(None) };
         let record = GeneratedFiles::read(folder)?;
         let hurried = self.runnable.with_time_limit(problem.limits.time);
         for test in problem.tests.iter().filter(|test| test.is_sample && test.recipe.is_none()) {
@@ -103,31 +114,31 @@ impl<'a> Reference<'a> {
             let attempt = Attempt::new(prepared, &hurried, &case);
             let result = prepared.session().pool.with_worker(|worker| run_test(worker, attempt))?.result;
             if result.verdict == Verdict::Wa {
-                bail!(
-                    "no answer is written, since {} gets WA on {}: {}\nmend it, or else {}",
+                return Ok(Some(format!(
+                    "no test is written, since {} gets WA on {}: {}\nmend it, or else {}",
                     shown(&self.source.path),
                     test.name,
                     result.explanation,
                     shown(answer)
-                );
+                )));
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     /// Refuses an answer that the problem's own checker rejects.
-    pub fn check_answer(&self, worker: &mut Worker, case: &Case, answer: &Answer) -> Result<()> {
+    fn checked(&self, worker: &mut Worker, case: &Case, answer: Answer) -> Result<Answer> {
         let prepared = self.prepared;
         if prepared.problem().checkers.is_empty() || prepared.problem().most_passes.is_some() {
-            return Ok(());
+            return Ok(answer);
         }
-        let answer = prepared.for_programs(answer.data.clone())?;
-        let case = Case { answer: Some(answer.clone()), ..case.clone() };
-        let Decision { verdict, explanation, .. } = checker::check_given(prepared, worker, &case, &answer)?;
+        let output = prepared.for_programs(answer.data.clone())?;
+        let case = Case { answer: Some(output.clone()), ..case.clone() };
+        let Decision { verdict, explanation, .. } = checker::check_given(prepared, worker, &case, &output)?;
         if verdict == Verdict::Wa {
             bail!(ToolError::Reference { verdict, explanation });
         }
-        Ok(())
+        Ok(answer)
     }
 
     fn answer_by(&self, runnable: &Runnable, worker: &mut Worker, case: &Case) -> Result<Answer> {

@@ -204,9 +204,6 @@ impl AddRequest {
         let (placement, answer) = session.pool.with_worker(|worker| {
             let placement = validate(&prepared, &mut worker.tools, &test.name, &case)?;
             let answer = reference.as_ref().map(|reference| reference.answer(worker, &case)).transpose()?;
-            if let Some((reference, answer)) = reference.as_ref().zip(answer.as_ref()) {
-                reference.check_answer(worker, &case, answer)?;
-            }
             anyhow::Ok((placement, answer.or_else(|| test.answer.clone().map(Answer::given))))
         })?;
 

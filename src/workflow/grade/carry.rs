@@ -352,6 +352,8 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
         marks::sum_up(student, &class.problems, &runs);
     }
     adopt_rows(&mut class, &old, &runs);
+    // A row may have found its student only now, and a problem may be worth less than before.
+    edits::check(&class).context(edits::GRADEBOOK)?;
     report.class = Some(class);
     Ok(outcome)
 }

@@ -12,6 +12,8 @@ use crate::text::visible;
 use crate::units::show_score;
 use crate::{encoding, files};
 
+pub const GRADEBOOK: &str = "gradebook.csv";
+
 /// What is left of a name after it has been written to a gradebook, and a spreadsheet has saved that.
 fn plain(text: &str) -> String {
     let text = visible(text).replace(';', ",");

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
+pub use super::edits::GRADEBOOK;
 use super::transaction::{self, Write};
 use super::{edited_text, edits};
 use crate::cache::Key;
@@ -14,7 +15,6 @@ use crate::files::{self, OnPath, Turn, shown};
 use crate::model::events::Events;
 use crate::model::results::{Report, SCHEMA};
 
-pub const GRADEBOOK: &str = "gradebook.csv";
 pub const PAGE: &str = "report.html";
 pub const RESULTS: &str = "report.json";
 pub const FEEDBACK: &str = "feedback";

@@ -24,6 +24,7 @@ use crate::model::events::Events;
 use crate::model::results::{SCHEMA, TestResult};
 use crate::model::verdict::Verdict;
 use crate::text::first_lines;
+use crate::trials::save::in_cache;
 pub use request::StressRequest;
 use tester::{Counterexample, Tester};
 
@@ -93,7 +94,10 @@ pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
     }
 
     let found = match found {
-        Some(found) => Some(session.pool.with_worker(|worker| minimise_and_save(&tester, worker, found))?),
+        Some(found) => {
+            let place = place_for_answer(&tester, events)?;
+            Some(session.pool.with_worker(|worker| minimise_and_save(&tester, worker, found, place))?)
+        }
         None => None,
     };
     let ok = found.as_ref().is_none_or(|found| !found.test.verdict.is_failure());
@@ -108,7 +112,27 @@ pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
     })
 }
 
-fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexample) -> Result<SavedCase> {
+#[derive(Clone, Copy)]
+enum Place {
+    Tests,
+    Cache,
+}
+
+/// A brute force that is wrong on a large sample may be right on small inputs. So its finding is shown, but is not
+/// made a test.
+fn place_for_answer(tester: &Tester, events: &Events) -> Result<Place> {
+    let Some(reference) = &tester.reference else { return Ok(Place::Tests) };
+    let Some(objection) = reference.objection_from_samples()? else { return Ok(Place::Tests) };
+    events.warn(objection);
+    Ok(Place::Cache)
+}
+
+fn minimise_and_save(
+    tester: &Tester,
+    worker: &mut Worker,
+    mut found: Counterexample,
+    place: Place,
+) -> Result<SavedCase> {
     let (prepared, request) = (tester.prepared, tester.request);
     if let Some(objection) = tester.objection(worker, &found.input)? {
         if let Some(test) = tester.from {
@@ -155,7 +179,12 @@ fn minimise_and_save(tester: &Tester, worker: &mut Worker, mut found: Counterexa
 
     let solution = &prepared.submissions()[found.solution].solution;
     let stem = if request.slowest { "slowest" } else { files::stem(&solution.source.path) };
-    let saved = save::save(prepared, &solution.source, request.group.as_deref(), stem, &found.input, answer)?;
+    let saved = match place {
+        Place::Tests => {
+            save::save(prepared, &solution.source, request.group.as_deref(), stem, &found.input, answer)?
+        }
+        Place::Cache => in_cache(prepared, stem, &case.input, answer.as_ref())?,
+    };
     test.name = saved.test_name.clone().unwrap_or_else(|| "the input".into());
     Ok(SavedCase {
         solution: solution.label.clone(),

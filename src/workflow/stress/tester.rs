@@ -56,7 +56,7 @@ pub struct Tester<'a> {
     /// The test to shrink.
     pub from: Option<&'a Test>,
     solutions: Vec<&'a Runnable>,
-    reference: Option<Reference<'a>>,
+    pub reference: Option<Reference<'a>>,
     /// What new cases take their options from.
     template: Test,
     /// How many inputs were passed over, since they do not meet the constraints of `--group`.
@@ -159,7 +159,9 @@ impl<'a> Tester<'a> {
 
     /// The input, with the reference's answer if there is a reference.
     pub fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
-        Ok(self.case_with(input, self.answer(worker, input)?.as_ref()))
+        let case = self.case_with(input, None);
+        let answer = self.reference.as_ref().map(|it| it.unchecked_answer(worker, &case)).transpose()?;
+        Ok(Case { answer: answer.map(|answer| answer.data), ..case })
     }
 
     /// A JE is an error here, since it says nothing of the solution.

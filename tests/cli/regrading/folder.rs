@@ -179,6 +179,8 @@ fn a_mistyped_mark_stops_the_next_grading() {
         space.run("merge out/report.json --out out").exits(2).says("out/gradebook.csv").says(fault);
         assert_eq!(space.snapshot(), before);
     }
+    space.file("out/gradebook.csv", "student,sum\ncy,1O\n").file("late/cy/sum.py", RIGHT);
+    space.run("grade late --out out").exits(2).says("`1O`, which cy has under `sum`");
 }
 
 #[test]

@@ -193,3 +193,21 @@ fn a_sample_that_the_checker_rejects_is_not_printed() {
     space.file("problems/p/tests/sample/added.in", "77\n");
     space.run("show p --html p.html").exits(2).says("sample/added is stale");
 }
+
+#[test]
+fn stress_stores_no_answer_of_a_reference_that_fails_a_sample_or_the_checker() {
+    if !has("python3") {
+        return;
+    }
+    let space = Space::new();
+    space.test("sample/1", "4\n", "8\n").file("problems/p/generator.py", "print(5)\n");
+    space.file("problems/p/brute.py", "print(3 * int(input()))\n").file("solutions/p.py", "print(8)\n");
+    let before = space.snapshot();
+    space.run("stress p -j1").exits(1).says("brute.py gets WA on sample/1").says("expected `15`");
+    assert_eq!(space.snapshot(), before);
+
+    space.file("problems/p/checker.py", DOUBLED).file("problems/p/brute.py", "print(8)\n");
+    let before = space.snapshot();
+    space.run("stress p").exits(2).says("the reference solution gets WA");
+    assert_eq!(space.snapshot(), before);
+}
