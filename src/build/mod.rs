@@ -25,6 +25,7 @@ mod lookups;
 mod main_class;
 pub mod neighbours;
 mod outputs;
+pub mod own_files;
 mod plan;
 mod platform;
 mod precompiled;

@@ -1,4 +1,4 @@
-//! Making one source file of many. Nothing here builds or runs the result; `workflow/bundle/` does.
+//! Making one source file of many. Nothing here builds or runs the result; `submitting/` does.
 
 pub mod c;
 pub mod mark;

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::commands::accept;
+use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::workflow::accept;
-use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Running, refuse_stdin_twice};
+use crate::commands::add::{self, AddRequest};
 use crate::report::{ExitStatus, present};
-use crate::workflow::add::{self, AddRequest};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::workflow::bundle::{self, BundleRequest};
-use crate::workflow::scope::Scope;
+use crate::submitting::{self, BundleRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,5 +40,5 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         stdout: present::file_behind_stdout(),
         no_tests: args.no_tests,
     };
-    present::plain_or_json(args.format == PlainFormat::Json, |events| bundle::run(&request, events))
+    present::plain_or_json(args.format == PlainFormat::Json, |events| submitting::run(&request, events))
 }

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use crate::commands::clean;
 use crate::report::{ExitStatus, present};
-use crate::workflow::clean;
 
 pub fn main() -> Result<ExitStatus> {
     present::plain(|_| clean::run())

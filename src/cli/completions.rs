@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use clap_complete::engine::{ArgValueCompleter, CompletionCandidate, PathCompleter, ValueCompleter};
 use clap_complete::env::{CompleteEnv, Shells};
 
+use crate::commands::browse;
 use crate::report::{ExitStatus, present};
-use crate::workflow::browse;
 
 /// Set by a shell that asks for completions.
 const VARIABLE: &str = "JUDGE_COMPLETE";

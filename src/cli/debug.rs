@@ -6,10 +6,10 @@ use anyhow::{Result, bail};
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::debugging::{self, DebugRequest, NativeDebugger};
+use crate::engine::scope::Scope;
 use crate::engine::session::SandboxMode;
 use crate::report::{ExitStatus, present};
-use crate::workflow::debug::{self, DebugRequest, NativeDebugger};
-use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,7 +48,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     };
 
     // The console has to be gone before the debugger gets the terminal.
-    let ready = present::events_of(|events| debug::prepare(&request, events))?;
+    let ready = present::events_of(|events| debugging::prepare(&request, events))?;
     if args.format == PlainFormat::Json {
         return present::plain_or_json(true, |_| ready.keep());
     }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::flags::Running;
+use crate::commands::doctor;
 use crate::report::{ExitStatus, present};
-use crate::workflow::doctor;
 
 #[derive(clap::Args)]
 pub struct Args {

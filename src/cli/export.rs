@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::completions::targets_completer;
 use super::flags::{PlainFormat, Running};
 use crate::engine::prepare::select::Selection;
+use crate::engine::scope::Scope;
+use crate::export::{self, Audience, ExportRequest, Spec, System};
 use crate::report::{ExitStatus, html, present};
-use crate::workflow::export::{self, Audience, ExportRequest, Spec, System};
-use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {

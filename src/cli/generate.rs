@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::Running;
+use crate::commands::generate::{self, GenRequest};
 use crate::engine::prepare::select::Selection;
+use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::workflow::generate::{self, GenRequest};
-use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -7,12 +7,12 @@ use anyhow::Result;
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
 use crate::engine::prepare::select::Selection;
+use crate::engine::scope::Scope;
 use crate::engine::session::SessionOptions;
+use crate::grading::carry::Others;
+use crate::grading::{self, GradeRequest};
 use crate::report::{ExitStatus, present};
-use crate::workflow::grade::carry::Others;
-use crate::workflow::grade::{self, GradeRequest};
-use crate::workflow::scope::Scope;
-use crate::workflow::shard::Share;
+use crate::shards::Share;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,5 +64,5 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         others: if args.drop_others { Others::Drop } else { Others::Keep },
         share: args.shard,
     };
-    present::plain_or_json(as_json, |events| grade::run(&request, events))
+    present::plain_or_json(as_json, |events| grading::run(&request, events))
 }

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
 use crate::config::values::Time;
+use crate::engine::scope::Scope;
+use crate::hardening::{self, HardenRequest};
 use crate::report::{ExitStatus, present};
-use crate::workflow::harden::{self, HardenRequest};
-use crate::workflow::scope::Scope;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -53,6 +53,6 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),
     };
     present::with_page(args.format == PlainFormat::Json, args.html.as_deref(), |events| {
-        harden::run(&request, events)
+        hardening::run(&request, events)
     })
 }

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::PlainFormat;
+use crate::history::{self, HistoryRequest};
 use crate::report::{ExitStatus, present};
-use crate::workflow::history::{self, HistoryRequest};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::PlainFormat;
+use crate::commands::browse;
 use crate::report::{ExitStatus, present};
-use crate::workflow::browse;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
+use crate::commands::listen;
 use crate::report::{ExitStatus, present};
-use crate::workflow::listen;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::flags::Output;
+use crate::commands::merge;
+use crate::grading;
+use crate::grading::carry::Others;
 use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
-use crate::workflow::grade::carry::Others;
-use crate::workflow::{grade, merge};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,6 +36,6 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     }
     let others = if args.drop_others { Others::Drop } else { Others::Keep };
     present::plain_or_json(destination.format == OutputFormat::Json, |events| {
-        grade::conclude(merge::run(&args.files, events)?, Some(out), others, events)
+        grading::conclude(merge::run(&args.files, events)?, Some(out), others, events)
     })
 }

@@ -197,7 +197,7 @@ pub fn main() -> ExitStatus {
     if let Ok(cache) = Cache::location() {
         files::tidy_up(&cache);
     }
-    match parse().and_then(dispatch) {
+    match crate::report::log::start().and_then(|()| parse()).and_then(dispatch) {
         _ if cancel::interrupted() => ExitStatus::Interrupted,
         Ok(status) => status,
         Err(error) => present::error(&error),

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::commands::start;
 use crate::report::{ExitStatus, present};
-use crate::workflow::{start, task_templates};
+use crate::scaffold::task_templates;
 
 #[derive(clap::Args)]
 pub struct InitArgs {

@@ -6,16 +6,16 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running, refuse_stdin_twice};
+use crate::commands::by_hand;
+use crate::commands::given_file::GivenFile;
+use crate::commands::run::{self, RunRequest};
+use crate::commands::watch::Watch;
 use crate::config::values::Seeds;
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
+use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::workflow::by_hand;
-use crate::workflow::input::GivenFile;
-use crate::workflow::run::{self, RunRequest};
-use crate::workflow::scope::Scope;
-use crate::workflow::shard::Share;
-use crate::workflow::watch::Watch;
+use crate::shards::Share;
 
 #[derive(clap::Args)]
 pub struct Args {

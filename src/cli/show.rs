@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::Running;
+use crate::commands::browse;
+use crate::commands::statements;
 use crate::report::{ExitStatus, present};
-use crate::workflow::{browse, statements};
 
 #[derive(clap::Args)]
 pub struct Args {

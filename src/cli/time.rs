@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
 use crate::config::values::Time;
+use crate::engine::scope::Scope;
 use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
-use crate::workflow::growth::{self, GrowthRequest};
-use crate::workflow::scope::Scope;
-use crate::workflow::time::{self, TimeRequest};
+use crate::timing::growth::{self, GrowthRequest};
+use crate::timing::{self, TimeRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,7 +63,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     let destination = args.output.destination(false);
     let Some(largest_size) = args.growth else {
         let request = TimeRequest { scope, repeats: args.repeat.into(), write: args.write, with_statements };
-        return present::runs(&destination, |events| time::run(&request, events));
+        return present::runs(&destination, |events| timing::run(&request, events));
     };
 
     if matches!(destination.format, OutputFormat::Csv | OutputFormat::Junit) {

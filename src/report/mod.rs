@@ -4,6 +4,7 @@ pub mod console;
 pub mod doc;
 pub mod export;
 pub mod html;
+pub mod log;
 mod markdown;
 mod page_file;
 mod plot;

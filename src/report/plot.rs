@@ -1,8 +1,8 @@
 //! A solution's timings and its curve in a unit square, for the terminal and the page to draw.
 
 use crate::model::growth::{Model, Point};
+use crate::timing::growth::SolutionGrowth;
 use crate::units::{show_count, show_estimate};
-use crate::workflow::growth::SolutionGrowth;
 
 const CURVE_STEPS: u32 = 120;
 /// How far above all else the curve is followed.

@@ -12,11 +12,11 @@ use super::export::{self, OutputFormat};
 use super::result::{ExitStatus, HasPage, HasRuns, Show};
 use super::{html, page_file};
 use crate::cancel::{self, Cancelled};
+use crate::commands::browse::ShownProblem;
 use crate::files;
 use crate::model::events::{Event, Events};
 use crate::model::results::{ProblemError, Report};
 use crate::text::counted;
-use crate::workflow::browse::ShownProblem;
 
 const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 

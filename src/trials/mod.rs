@@ -4,4 +4,6 @@
 //! [`answer`], which says who writes its expected output, and [`save`], which makes the two a test.
 
 pub mod answer;
+pub mod points;
 pub mod save;
+pub mod shrink;

@@ -140,7 +140,7 @@ fn only_reports_print_and_only_readers_know_formats() {
     assert_absent(|module| !may_print(module), &["println!", "io::stdout()", "io::stderr()"]);
     // The one writer of a format needs built programs and verdicts, which no reader may ask for.
     assert_absent(
-        |module| module[0] != "formats" && module.get(..2).is_none_or(|top| top != ["workflow", "export"]),
+        |module| module[0] != "formats" && module[0] != "export",
         &["\"icpc\"", "\"polygon\"", "problem.yaml", "hash.json", "submissions/"],
     );
 }

@@ -200,5 +200,5 @@ fn what_verify_faults_is_not_exported() {
 fn no_checkout_changes_the_line_ends_of_an_embedded_script() {
     let rules = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/.gitattributes")).unwrap();
     assert!(rules.lines().any(|rule| rule == "* -text"));
-    assert!(!include_str!("../../src/workflow/export/adapter.sh").contains('\r'));
+    assert!(!include_str!("../../src/export/adapter.sh").contains('\r'));
 }

@@ -214,7 +214,7 @@ fn a_polygon_export_gets_its_missing_tests_made_in_the_cache() {
         ("problem.xml", &xml),
         ("tests/01", "1 2\n"),
         ("files/gen.rs", "fn main() { println!(\"{} 1\", std::env::args().nth(1).unwrap()); }"),
-        ("files/check.rs", include_str!("../../src/workflow/templates/checker.rs")),
+        ("files/check.rs", include_str!("../../src/scaffold/templates/checker.rs")),
         ("solutions/a.rs", &sum()),
         ("solutions/b.rs", &right_below(5)),
     ]);

@@ -84,7 +84,7 @@ fn verify_runs_the_tests_of_the_validator_and_the_checker() {
     );
     let space = Space::bare();
     space.file("p/problem.xml", xml("", "<test-count>1</test-count>", &assets));
-    space.file("p/check.rs", include_str!("../../src/workflow/templates/checker.rs"));
+    space.file("p/check.rs", include_str!("../../src/scaffold/templates/checker.rs"));
     space.file("p/v.rs", VALIDATOR).file("p/a.rs", ECHO);
     with_inputs(&space, &["1\n"]);
     let with_probes = |first: &str, second: &str| {

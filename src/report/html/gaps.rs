@@ -4,9 +4,9 @@ use anyhow::Result;
 use askama::Template;
 
 use crate::files;
+use crate::hardening::{Gap, HardenResult, Hardened};
 use crate::report::words::harden as words;
 use crate::text::{counted, first_lines, printable};
-use crate::workflow::harden::{Gap, HardenResult, Hardened};
 
 const INPUT_LINES: usize = 30;
 

@@ -17,10 +17,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::terminal::runs;
+use crate::history::History;
 use crate::model::results::{ProblemError, ProblemInfo, Report};
 use crate::text::{counted, printable};
 use crate::units::{KIB, show_millis, show_size};
-use crate::workflow::history::History;
 pub use chart::Chart;
 use values::{Changes, Progress};
 

@@ -4,12 +4,12 @@ use anyhow::Result;
 use askama::Template;
 
 use super::statement;
+use crate::commands::browse::{ShownProblem, ShownSample};
 use crate::model::Problem;
 use crate::model::groups::Aggregate;
 use crate::model::task::Task;
 use crate::text::printable;
 use crate::units::{show_duration, show_score, show_size};
-use crate::workflow::browse::{ShownProblem, ShownSample};
 
 const STYLE: &str = include_str!("statements.css");
 

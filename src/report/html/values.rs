@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use crate::history::Comparison;
 use crate::model::results::{PastRun, Run};
 use crate::report::words::values::run_name;
 use crate::text::visible;
 use crate::units::{show_change, show_share, show_value};
-use crate::workflow::history::Comparison;
 
 /// Of the area within the axes, as `plots.html` has it.
 const WIDTH: f64 = 900.0;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use crate::commands::browse::{ListedProblem, Listing, ShownProblem};
 use crate::files;
 use crate::model::Problem;
 use crate::model::task::{Pipes, Task};
@@ -11,7 +12,6 @@ use crate::report::markdown;
 use crate::report::result::{ExitStatus, Show};
 use crate::text::{counted, first_lines, visible, width};
 use crate::units::{KIB, show_duration, show_millis, show_score, show_size};
-use crate::workflow::browse::{ListedProblem, Listing, ShownProblem};
 
 const COLUMNS: [&str; 6] = ["problem", "tests", "solutions", "time", "memory", "title"];
 const SAMPLE_LINES: usize = 40;

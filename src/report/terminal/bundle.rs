@@ -8,9 +8,9 @@ use super::runs;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
 use crate::report::result::{ExitStatus, Show};
+use crate::submitting::{BundleResult, Failure, Fault};
 use crate::text::{counted, printable, shell_word};
 use crate::units::show_size;
-use crate::workflow::bundle::{BundleResult, Failure, Fault};
 
 const LISTED_NAMES: usize = 8;
 

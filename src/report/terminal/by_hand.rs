@@ -3,12 +3,12 @@
 use anyhow::Result;
 
 use super::runs;
+use crate::commands::by_hand::PlayedByHand;
 use crate::files::{self, shown};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN};
 use crate::report::result::{ExitStatus, Show};
 use crate::text::shell_word;
-use crate::workflow::by_hand::PlayedByHand;
 
 impl Show for PlayedByHand {
     fn show(&self, console: &mut Console) -> Result<()> {

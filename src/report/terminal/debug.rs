@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
+use crate::debugging::Launch;
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, verdict_style};
 use crate::report::result::Show;
-use crate::workflow::debug::Launch;
 
 impl Show for Launch {
     fn show(&self, console: &mut Console) -> Result<()> {

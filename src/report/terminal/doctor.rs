@@ -3,13 +3,13 @@
 use anyhow::Result;
 
 use crate::build::BuildError;
+use crate::commands::doctor::{Checkup, Installed, Trial};
 use crate::files::shown;
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, PLAIN, WARY};
 use crate::report::result::Show;
 use crate::text::{clip, first_lines};
 use crate::units::{GIB, show_size};
-use crate::workflow::doctor::{Checkup, Installed, Trial};
 
 /// Above this spread between repeats of the same work, times near a limit cannot be trusted.
 const NOISY: f64 = 0.1;

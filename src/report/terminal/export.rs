@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 
+use crate::export::Exported;
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, HINT};
 use crate::report::result::Show;
 use crate::text::counted;
-use crate::workflow::export::Exported;
 
 impl Show for Exported {
     fn show(&self, console: &mut Console) -> Result<()> {

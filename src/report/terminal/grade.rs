@@ -6,6 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::files::{self, shown};
+use crate::grading::Graded;
+use crate::grading::carry::{Cell, Change};
+use crate::grading::folder::{
+    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of, shard_file,
+};
+use crate::grading::marks::{self, rounded};
 use crate::model::class::Class;
 use crate::model::verdict::Verdict;
 use crate::report::console::{self, Console};
@@ -16,12 +22,6 @@ use crate::report::result::{ExitStatus, Show};
 use crate::report::table::Table;
 use crate::text::counted;
 use crate::units::show_score;
-use crate::workflow::grade::Graded;
-use crate::workflow::grade::carry::{Cell, Change};
-use crate::workflow::grade::folder::{
-    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of, shard_file,
-};
-use crate::workflow::grade::marks::{self, rounded};
 
 impl Show for Graded {
     fn show(&self, console: &mut Console) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, HINT, PLAIN};
 use crate::report::html::{Chart, Note};
 use crate::report::plot::{Plot, Spot};
 use crate::report::result::{ExitStatus, HasRuns, Show};
-use crate::workflow::growth::{GrowthResult, Measure, SolutionGrowth};
+use crate::timing::growth::{GrowthResult, Measure, SolutionGrowth};
 
 const ROWS: usize = 8;
 const COLUMNS: usize = 48;

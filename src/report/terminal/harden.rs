@@ -2,13 +2,13 @@
 
 use anyhow::Result;
 
+use crate::hardening::{Gap, HardenResult, Hardened};
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
 use crate::report::html;
 use crate::report::result::{ExitStatus, HasPage, Show};
 use crate::report::words::harden as words;
 use crate::text::{clip, counted, first_lines};
-use crate::workflow::harden::{Gap, HardenResult, Hardened};
 
 const INPUT_LINES: usize = 8;
 const CODE_COLUMNS: usize = 110;

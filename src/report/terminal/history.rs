@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 
 use super::values::style_of;
+use crate::history::{Comparison, History, Sources};
 use crate::model::results::PastRun;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
@@ -13,7 +14,6 @@ use crate::report::result::{HasPage, Show};
 use crate::report::table::Table;
 use crate::text::{clip, counted, printable, shell_word};
 use crate::units::{show_change, show_share, show_value};
-use crate::workflow::history::{Comparison, History, Sources};
 
 const NOTE_COLUMNS: usize = 60;
 /// Of the tests that lose most, and of those that gain most.

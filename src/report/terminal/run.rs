@@ -7,12 +7,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{runs, values};
+use crate::commands::run::{Printed, RunResult};
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
 use crate::report::doc::{DIM, Doc, PLAIN};
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::text::{counted, printable};
-use crate::workflow::run::{Printed, RunResult};
 
 /// A report by itself is the result of `merge`, and of a command that failed.
 impl Show for Report {

@@ -11,10 +11,10 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, WARY};
 use crate::report::html::Note;
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::text::{visible, width};
+use crate::timing::measure::{Caveat, SolutionTimes, Timing};
+use crate::timing::propose::ProblemTimes;
+use crate::timing::{STRETCH, TimeResult};
 use crate::units::show_millis;
-use crate::workflow::time::measure::{Caveat, SolutionTimes, Timing};
-use crate::workflow::time::propose::ProblemTimes;
-use crate::workflow::time::{STRETCH, TimeResult};
 
 /// Cells of a bar for each multiple of the limit.
 const CELLS_PER_LIMIT: usize = 8;

@@ -11,8 +11,8 @@ use crate::report::doc::{BAD, DIM, Doc, GOOD, PLAIN, WARY, verdict_style};
 use crate::report::html::Note;
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::text::{clip, counted, visible, width};
-use crate::workflow::verify::VerifyResult;
-use crate::workflow::verify::findings::{Finding, Severity};
+use crate::verification::VerifyResult;
+use crate::verification::findings::{Finding, Severity};
 
 /// A longer table has only the tests that catch something.
 const TABLE_ROWS: usize = 60;

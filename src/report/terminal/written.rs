@@ -2,19 +2,19 @@
 
 use anyhow::Result;
 
+use crate::commands::accept::Accepted;
+use crate::commands::add::Added;
+use crate::commands::clean::Cleaned;
+use crate::commands::generate::GenResult;
+use crate::commands::start::{NewProblem, NewWorkspace};
 use crate::files::{self, shown};
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
 use crate::report::result::{ExitStatus, Show};
 use crate::report::words::run::{NO_POINTS, constraints_met};
+use crate::scaffold::Written;
 use crate::text::{counted, first_lines, shell_word};
 use crate::units::show_size;
-use crate::workflow::accept::Accepted;
-use crate::workflow::add::Added;
-use crate::workflow::clean::Cleaned;
-use crate::workflow::generate::GenResult;
-use crate::workflow::scaffold::Written;
-use crate::workflow::start::{NewProblem, NewWorkspace};
 
 /// More files are counted, not listed.
 const LISTED_FILES: usize = 12;

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::grading::marks::Suspect;
 use crate::model::verdict::Verdict;
-use crate::workflow::grade::marks::Suspect;
 
 /// For a reader who has never seen a judge.
 pub fn verdict_name(verdict: Verdict) -> &'static str {

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::model::growth::{Model, NoFit, Prediction};
+use crate::timing::growth::{Failure, Measure, SolutionGrowth};
 use crate::units::{show_count, show_estimate};
-use crate::workflow::growth::{Failure, Measure, SolutionGrowth};
 
 impl Display for Measure {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {

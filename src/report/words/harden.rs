@@ -1,7 +1,7 @@
 //! What `harden` finds.
 
+use crate::hardening::{Disagreement, Gap, Hardened, NewTest};
 use crate::text::counted;
-use crate::workflow::harden::{Disagreement, Gap, Hardened, NewTest};
 
 pub fn counts(problem: &Hardened) -> String {
     format!(

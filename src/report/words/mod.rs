@@ -21,9 +21,9 @@ pub mod values;
 use serde::{Serialize, Serializer};
 
 use crate::model::cause::{Explanation, Remark, RunCause};
-use crate::workflow::time::measure::Caveat;
-use crate::workflow::time::propose::Bounds;
-use crate::workflow::verify::findings::Defect;
+use crate::timing::measure::Caveat;
+use crate::timing::propose::Bounds;
+use crate::verification::findings::Defect;
 
 macro_rules! serialize_as_words {
     ($($fact:ty),*) => {$(

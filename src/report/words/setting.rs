@@ -3,14 +3,14 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::flaw::remedy;
+use crate::commands::generate::NotWritten;
 use crate::files::shown;
 use crate::model::ProbeKind;
+use crate::timing::STRETCH;
+use crate::timing::measure::Caveat;
+use crate::timing::propose::{Bounds, FAIL_MARGIN, PASS_MARGIN};
 use crate::units::{show_millis, show_score};
-use crate::workflow::generate::NotWritten;
-use crate::workflow::time::STRETCH;
-use crate::workflow::time::measure::Caveat;
-use crate::workflow::time::propose::{Bounds, FAIL_MARGIN, PASS_MARGIN};
-use crate::workflow::verify::findings::{Defect, Junk};
+use crate::verification::findings::{Defect, Junk};
 
 impl Display for Defect {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {

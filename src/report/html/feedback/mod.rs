@@ -11,13 +11,13 @@ use askama::Template;
 
 use crate::compare::diff::Row;
 use crate::exec::relay::Speaker;
+use crate::grading::marks::{self, RunIndex, rounded};
 use crate::model::class::{Assignment, Class, Student, Work};
 use crate::model::results::{Run, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::words::class::verdict_name;
 use crate::text::{printable, visible};
 use crate::units::show_score;
-use crate::workflow::grade::marks::{self, RunIndex, rounded};
 use redact::Redactor;
 
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";

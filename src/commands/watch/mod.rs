@@ -1,0 +1,352 @@
+//! `judge run --watch`: judging again what a save affects.
+
+mod history;
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use notify::event::ModifyKind;
+use notify::{EventKind, RecursiveMode, Watcher};
+
+use crate::cancel::{self, Cancel};
+use crate::commands::run::{Foreknowledge, RunRequest, RunResult, entrant};
+use crate::config::{WORKSPACE_FILE, find_workspace};
+use crate::discover::Targets;
+use crate::engine::session::{Session, SessionOptions};
+use crate::files;
+use crate::formats::{native, programs};
+use crate::history::store::Store;
+use crate::model::Form;
+use crate::model::events::Events;
+use crate::model::results::Run;
+use crate::model::test_names::{TEST_FOLDERS, file_role};
+use crate::model::verdict::Verdict;
+use crate::sync::lock;
+use history::History;
+
+/// An editor's save is several events in a burst.
+const QUIET: Duration = Duration::from_millis(40);
+
+/// What counts as a change, and the round that a change makes stale.
+#[derive(Default)]
+struct Interest {
+    /// Anything in these matters.
+    trees: HashSet<PathBuf>,
+    /// In these, only sources, settings and tests do.
+    folders: HashSet<PathBuf>,
+    extensions: HashSet<String>,
+    /// Single files, which need not exist.
+    files: HashSet<PathBuf>,
+    /// The folders above all of those, with which they may go or come.
+    ways: HashSet<PathBuf>,
+    ignored: HashSet<PathBuf>,
+    round: Cancel,
+}
+
+impl Interest {
+    fn is_in_a_tree(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.trees.contains(above))
+    }
+
+    fn covers(&self, path: &Path) -> bool {
+        let name = files::name(path);
+        // Vim tests a folder with the file 4913.
+        let is_noise = (files::is_litter(name) && files::extension(path) != "prob")
+            || ["Cargo.lock", "4913"].contains(&name)
+            || self.ignored.iter().any(|ignored| path.starts_with(ignored));
+        let could_matter = self.extensions.contains(files::extension(path)) || file_role(name).is_some();
+        let is_beside = could_matter && self.folders.contains(files::parent(path));
+        !is_noise && (is_beside || self.files.contains(path) || self.is_in_a_tree(path))
+    }
+
+    /// Whether making, removing or renaming `path` takes or brings what is followed, or a folder of tests.
+    fn leads_on(&self, path: &Path) -> bool {
+        let is_for_tests = TEST_FOLDERS.contains(&files::name(path))
+            || TEST_FOLDERS.contains(&files::name(files::parent(path)));
+        self.ways.contains(path)
+            || (is_for_tests && self.folders.contains(files::parent(path)) && path.is_dir())
+    }
+
+    fn is_changed_by(&self, event: &notify::Event) -> bool {
+        let is_move = matches!(
+            event.kind,
+            EventKind::Create(_) | EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+        );
+        // The judge reading a file is an event too.
+        !event.kind.is_access()
+            && event.paths.iter().any(|path| self.covers(path) || (is_move && self.leads_on(path)))
+    }
+}
+
+pub struct Watch<'a> {
+    request: &'a RunRequest,
+    /// The workspace, or else the current folder. Below it, every folder on the way to a file is watched.
+    root: PathBuf,
+    watcher: notify::RecommendedWatcher,
+    /// The folders that this round has asked the watcher for.
+    watched: HashSet<PathBuf>,
+    interest: Arc<Mutex<Interest>>,
+    changed: mpsc::Sender<()>,
+    changes: mpsc::Receiver<()>,
+    known: Foreknowledge,
+    history: History,
+}
+
+impl<'a> Watch<'a> {
+    /// `page` is a file that each round writes, and so no change.
+    pub fn start(request: &'a RunRequest, page: Option<&Path>) -> Result<Self> {
+        cancel::catch_interrupts();
+        let mut interest = Interest {
+            extensions: ["toml", "h", "hpp", "hh"].map(String::from).into(),
+            ..Interest::default()
+        };
+        if let Some(page) = page {
+            interest.ignored.insert(files::absolute(page)?);
+        }
+        let interest = Arc::new(Mutex::new(interest));
+
+        let (changed, changes) = mpsc::channel();
+        let (shared, sender) = (interest.clone(), changed.clone());
+        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
+            let interest = lock(&shared);
+            if event.is_ok_and(|event| interest.is_changed_by(&event)) {
+                interest.round.raise();
+                _ = sender.send(());
+            }
+        });
+        let watcher = watcher.context("cannot watch files")?;
+
+        let here = files::absolute(Path::new("."))?;
+        let root = find_workspace(&here).unwrap_or(&here);
+        let mut watch = Self {
+            request,
+            root: root.into(),
+            watcher,
+            watched: HashSet::new(),
+            interest,
+            changed,
+            changes,
+            known: Foreknowledge::default(),
+            history: History::default(),
+        };
+        watch.follow_beside(&root.join(WORKSPACE_FILE));
+        for given in request.input.iter().chain(&request.answer) {
+            watch.follow(&given.path);
+        }
+        Ok(watch)
+    }
+
+    /// Judges once. A save meanwhile cancels that.
+    pub fn round(&mut self, events: &Events) -> Result<RunResult> {
+        let request = self.request;
+        let started = SystemTime::now();
+        let cancel = Cancel::default();
+        lock(&self.interest).round = cancel.clone();
+        self.watch_anew();
+        let options = SessionOptions { cancel, ..request.scope.session.clone() };
+        let session = Session::open(&request.scope.targets, &options, events)?;
+
+        self.follow_settings(&session);
+        let targets = request.targets(&session);
+        if !targets.as_ref().is_ok_and(|targets| targets.errors.is_empty()) {
+            self.follow_likely_tests()?;
+        }
+        let targets = targets?;
+        self.follow_targets(&session, &targets);
+        let ready = request.prepare(&session, targets, events);
+        self.follow_consulted_files(&session, started);
+        let ready = ready?;
+
+        let fingerprints = history::fingerprints(&ready.problems);
+        let mut unaffected =
+            if request.shows_output() { Vec::new() } else { self.history.still_holding(&fingerprints) };
+        self.known.settled = unaffected.iter().map(entrant).collect();
+        let mut result = request.judge(&session, ready, &self.known, events)?;
+
+        let report = &mut result.report;
+        if report.runs.is_empty() {
+            // The screen has been cleared for nothing, so what it held comes back.
+            report.runs.extend(unaffected.extract_if(.., |run| self.history.latest.contains(&entrant(run))));
+            for (place, run) in report.runs.iter().enumerate() {
+                events.replay(run, place);
+            }
+        }
+        for run in &report.runs {
+            self.remember_failure(run);
+        }
+        self.history.record(&fingerprints, &report.runs);
+
+        // A page is written anew each time, and is to show them all.
+        if request.with_statements {
+            report.runs.append(&mut unaffected);
+            let places: HashMap<_, _> = fingerprints.iter().map(|(entrant, _)| entrant).zip(0..).collect();
+            report.runs.sort_by_cached_key(|run| places.get(&entrant(run)).copied());
+        }
+        report.ok &= report.runs.iter().all(|run| run.ok);
+        Ok(RunResult { unaffected, ..result })
+    }
+
+    /// Fails on Ctrl-C.
+    pub fn wait_for_change(&self) -> Result<()> {
+        while self.changes.recv_timeout(QUIET).is_err() {
+            Cancel::default().check()?;
+        }
+        while self.changes.recv_timeout(QUIET).is_ok() {
+            Cancel::default().check()?;
+        }
+        Ok(())
+    }
+
+    fn remember_failure(&mut self, run: &Run) {
+        let key = entrant(run);
+        if let Some(test) = &run.surprise {
+            self.known.first_tests.insert(key, test.clone());
+        } else if run.verdict != Verdict::Ce {
+            // A slip that does not compile leaves the failing test as it was.
+            self.known.first_tests.remove(&key);
+        }
+    }
+
+    /// Follows the sources and settings in the file's folder.
+    fn follow_beside(&mut self, file: &Path) {
+        self.watch_folder(files::parent(file));
+        lock(&self.interest).folders.insert(files::parent(file).into());
+    }
+
+    /// Folders are watched, not files, because many editors save by renaming a new file over the old.
+    /// Those above it come first, so that it is either there already or seen when it is made.
+    fn watch_folder(&mut self, folder: &Path) {
+        if self.watched.contains(folder) {
+            return;
+        }
+        lock(&self.interest).ways.insert(folder.into());
+        if let Some(above) = folder.parent()
+            && (above.starts_with(&self.root) || !folder.exists())
+        {
+            self.watch_folder(above);
+        }
+        self.watched.insert(folder.into());
+        let is_covered = lock(&self.interest).is_in_a_tree(folder);
+        if !is_covered {
+            _ = self.watcher.watch(folder, RecursiveMode::NonRecursive);
+        }
+    }
+
+    fn follow(&mut self, path: &Path) {
+        if !path.is_dir() {
+            self.follow_beside(path);
+        } else if files::parent(path).starts_with(&self.root) {
+            self.watch_folder(files::parent(path));
+        }
+        let is_new = lock(&self.interest).trees.insert(path.into());
+        if path.is_dir() && (self.watched.insert(path.into()) || is_new) {
+            _ = self.watcher.watch(path, RecursiveMode::Recursive);
+        }
+    }
+
+    /// A watch ends with its folder, so one that was removed and put back needs another.
+    fn watch_anew(&mut self) {
+        self.watched.clear();
+        let (trees, folders) = {
+            let interest = lock(&self.interest);
+            (BTreeSet::from_iter(interest.trees.clone()), BTreeSet::from_iter(interest.ways.clone()))
+        };
+        for tree in trees {
+            self.follow(&tree);
+        }
+        for folder in folders {
+            self.watch_folder(&folder);
+        }
+    }
+
+    /// A target that cannot be read does not say where its files are, or are to be.
+    fn follow_likely_tests(&mut self) -> Result<()> {
+        for word in self.request.scope.targets.iter().map(String::as_str).chain(["."]) {
+            let path = files::absolute(Path::new(word))?;
+            let folder = if path.is_dir() {
+                &path
+            } else {
+                programs::package_of(&path).unwrap_or(files::parent(&path))
+            };
+            let tests = native::tests_folder(folder);
+            self.follow(&tests);
+            self.follow_beside(&tests);
+        }
+        Ok(())
+    }
+
+    fn follow_settings(&mut self, session: &Session) {
+        let settings = session.settings();
+        lock(&self.interest).extensions.extend(settings.languages.extensions().cloned());
+        lock(&self.interest).ignored.insert(session.cache().root().into());
+        for path in settings.files.iter().chain(&settings.include_paths) {
+            self.follow(path);
+        }
+    }
+
+    fn follow_targets(&mut self, session: &Session, targets: &Targets) {
+        if let Some(workspace) = &session.settings().workspace {
+            let broken = targets.errors.iter().map(|error| &error.problem);
+            for id in targets.problems.iter().map(|problem| &problem.id).chain(broken) {
+                if files::stays_below(id) {
+                    self.follow(&workspace.problems.join(id));
+                    self.follow(&workspace.solutions.join(id));
+                }
+            }
+        }
+
+        for problem in &targets.problems {
+            lock(&self.interest).ignored.extend(Store::of(problem).map(|store| store.folder));
+            if let Some(tests) = problem.tests_folder() {
+                self.follow(tests);
+                self.follow_beside(tests);
+                self.follow_beside(&problem.folder.join(WORKSPACE_FILE));
+            } else {
+                self.follow(&problem.folder);
+            }
+            for path in
+                problem.read_from.iter().chain(problem.checker_reads.iter().filter(|path| path.is_file()))
+            {
+                self.follow(path);
+            }
+            for solution in &problem.solutions {
+                if let Form::Cargo { package } = &solution.source.form {
+                    self.follow(&package.join("src"));
+                    self.follow(&package.join("Cargo.toml"));
+                } else {
+                    self.follow(&solution.source.path);
+                }
+            }
+        }
+    }
+
+    /// Follows what the builds read or looked for: libraries, crates, and headers that are not there yet.
+    fn follow_consulted_files(&mut self, session: &Session, round_started: SystemTime) {
+        let mut paths = BTreeSet::new();
+        for path in session.builder.consulted.paths() {
+            // A folder has one name for the watcher, and a link is edited where it leads.
+            let Ok(folder) = files::real(files::parent(&path)) else { continue };
+            paths.insert(folder.join(files::name(&path)));
+            paths.extend(files::real(&path));
+        }
+        paths.retain(|path| !path.is_dir() && !path.starts_with(session.cache().root()));
+
+        for path in &paths {
+            let was_followed = lock(&self.interest).covers(path);
+            self.watch_folder(files::parent(path));
+            let mut interest = lock(&self.interest);
+            interest.files.insert(path.clone());
+
+            // Nobody was watching while the first build read it.
+            let saved = path.metadata().and_then(|file| file.modified());
+            let was_saved = saved.is_ok_and(|at| (round_started..=SystemTime::now()).contains(&at));
+            if was_saved && !was_followed && interest.covers(path) {
+                interest.round.raise();
+                _ = self.changed.send(());
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Saving a problem that was sent, in the workspace or else in a flat round, with a solution to start from.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::sent_problem::SentProblem;
+use crate::config::problem_file::PROBLEM_FILE;
+use crate::config::{Settings, Workspace};
+use crate::files::{self, OnPath, shown};
+use crate::formats::format_of;
+use crate::model::site::Site;
+use crate::scaffold;
+use crate::scaffold::flat_round::RoundPlace;
+use crate::text::LOOKALIKES;
+
+const SAMPLE_LIMIT: usize = 1000;
+
+pub struct Received {
+    pub id: String,
+    pub title: String,
+    /// None if the problem was there already.
+    pub samples: Option<usize>,
+    pub solution: Option<String>,
+    pub remarks: Vec<String>,
+}
+
+/// Where a problem goes.
+struct Place {
+    id: String,
+    /// Gets its settings.
+    folder: PathBuf,
+    /// Below `folder`.
+    samples: &'static str,
+    solution: PathBuf,
+}
+
+pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) -> Result<Received> {
+    if problem.tests.len() > SAMPLE_LIMIT {
+        bail!("it has more than {SAMPLE_LIMIT} samples");
+    }
+    let mut remarks = Vec::new();
+    let is_build_chosen = settings.says_how_to_build(language.unwrap_or(&settings.language));
+    let site = Site::of_url(&problem.url).filter(|_| !is_build_chosen);
+    let settings_text = problem.settings_text(site, &mut remarks)?;
+    let (extension, starter_text) = scaffold::starter(settings, language, false)?;
+
+    let is_free = |folder: &Path| !folder.exists() || is_saved_in(problem, folder);
+    let Place { id, folder, samples, solution } = match &settings.workspace {
+        Some(workspace) => place_in_workspace(problem, workspace, &extension, is_free),
+        None => place_in_round(problem, settings, &extension, is_free)?,
+    };
+    let mut received = Received { id, title: problem.name.clone(), samples: None, solution: None, remarks };
+    if !folder.exists() {
+        write_problem(problem, &settings_text, &folder, samples)?;
+        if !files::create(&solution, starter_text.as_slice())? {
+            received.remarks.push(format!("{} was there, and is kept as it is", shown(&solution)));
+        }
+        received.samples = Some(problem.tests.len());
+        received.solution = Some(shown(&solution));
+    }
+    Ok(received)
+}
+
+/// `wanted`, and then that with a number after it.
+fn numbered(wanted: String) -> impl Iterator<Item = String> {
+    (1..).map(move |number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") })
+}
+
+fn place_in_workspace(
+    problem: &SentProblem,
+    workspace: &Workspace,
+    extension: &str,
+    is_free: impl Fn(&Path) -> bool,
+) -> Place {
+    let mut wanted = problem.id();
+    // A problem cannot hold another, so one that has the contest's name is no folder for this one.
+    if let Some((contest, _)) = wanted.split_once('/')
+        && format_of(&workspace.problems.join(contest)).is_some()
+    {
+        wanted = wanted.replace('/', "-");
+    }
+    let id = numbered(wanted).find(|id| is_free(&workspace.problems.join(id))).unwrap_or_default();
+    let solution = workspace.solutions.join(&id).join(format!("main.{extension}"));
+    Place { folder: workspace.problems.join(&id), samples: "tests/sample", solution, id }
+}
+
+/// It is called `a`, or `abc300-a` if another contest's problem has that name.
+fn place_in_round(
+    problem: &SentProblem,
+    settings: &Settings,
+    extension: &str,
+    is_free: impl Fn(&Path) -> bool,
+) -> Result<Place> {
+    let id = problem.id();
+    let short = id.rsplit('/').next().unwrap_or_default().to_owned();
+    let mut place = RoundPlace { folder: files::absolute(Path::new("."))?, name: String::new() };
+    for name in [short].into_iter().chain(numbered(id.replace('/', "-"))) {
+        place.name = name;
+        if !place.is_reserved() && is_free(&place.tests()) {
+            break;
+        }
+    }
+    let solution = place.existing_source(settings).unwrap_or_else(|| place.source(extension));
+    Ok(Place { folder: place.tests(), samples: "sample", solution, id: place.name })
+}
+
+fn is_saved_in(problem: &SentProblem, folder: &Path) -> bool {
+    let Ok(text) = files::read_text(&folder.join(PROBLEM_FILE)) else { return false };
+    let Ok(table) = text.parse::<toml::Table>() else { return false };
+
+    let value = |key| table.get(key).and_then(toml::Value::as_str);
+    value("source").is_some_and(|url| problem.is_same_as(value("title").unwrap_or_default(), url))
+}
+
+/// Pages lay samples out with spaces that no real test has.
+fn with_plain_spaces(sample: &str) -> String {
+    let mut text = sample.to_owned();
+    for (odd, _, plain) in LOOKALIKES {
+        if plain.trim().is_empty() {
+            text = text.replace(odd, plain);
+        }
+    }
+    text
+}
+
+/// It is made aside and then moved, so that a problem is never half there.
+fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path, samples: &str) -> Result<()> {
+    let aside = files::StagingFolder::beside(folder)?;
+
+    let draft = aside.path().join("problem");
+    files::create(&draft.join(PROBLEM_FILE), settings_text.as_bytes())?;
+    for (number, sample) in (1..).zip(&problem.tests) {
+        files::create(
+            &draft.join(format!("{samples}/{number}.in")),
+            with_plain_spaces(&sample.input).as_bytes(),
+        )?;
+        files::create(
+            &draft.join(format!("{samples}/{number}.out")),
+            with_plain_spaces(&sample.output).as_bytes(),
+        )?;
+    }
+
+    std::fs::rename(&draft, folder).on("create", folder)
+}

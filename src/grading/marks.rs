@@ -1,0 +1,211 @@
+//! From the runs of a class to its marks, and what they say of the tests.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::Serialize;
+
+use super::names::listed;
+use crate::engine::judging;
+use crate::model::class::{Assignment, Class, Note, Student, Work, number_in};
+use crate::model::results::{ProblemError, Report, Run};
+use crate::model::verdict::Verdict;
+use crate::units::show_score;
+
+/// A few tests are suspect if at least so many students fail only them, and that is this share of all who
+/// pass the rest.
+const LEAST_STUDENTS: usize = 3;
+const LEAST_SHARE: f64 = 0.8;
+const MOST_SUSPECT_TESTS: usize = 3;
+
+/// By problem and solution.
+pub type RunIndex<'a> = HashMap<(&'a str, &'a str), &'a Run>;
+
+pub fn index(runs: &[Run]) -> RunIndex<'_> {
+    runs.iter().map(|run| ((run.problem.as_str(), run.solution.as_str()), run)).collect()
+}
+
+pub fn rounded(mark: f64) -> f64 {
+    (mark * 100.0).round() / 100.0 + 0.0
+}
+
+/// None if it was not judged, which is no fault of the student's.
+fn mark_of(run: &Run) -> Option<f64> {
+    let is_judged = run.verdict.is_checked()
+        && !run.has_judge_error()
+        && run.count(Verdict::Ran) == 0
+        && run.groups.iter().all(|group| group.verdict != Verdict::Je);
+    is_judged.then(|| rounded(run.score.unwrap_or(if run.verdict == Verdict::Ac { 1.0 } else { 0.0 })))
+}
+
+pub fn give(class: &mut Class, runs: &[Run]) {
+    if std::mem::replace(&mut class.is_marked, true) {
+        return;
+    }
+    let runs = index(runs);
+    for student in &mut class.students {
+        for (work, problem) in student.work.iter_mut().zip(&class.problems) {
+            mark(work, &problem.id, &runs, class.takes_best);
+        }
+        sum_up(student, &class.problems, &runs);
+    }
+}
+
+/// The best first. The error is the label of one that has no mark.
+fn earnings<'a, 'w>(
+    work: &'w Work,
+    problem: &str,
+    runs: &RunIndex<'a>,
+) -> Result<Vec<(f64, &'a Run)>, &'w str> {
+    let mut marked = Vec::new();
+    for label in &work.candidates {
+        let run = runs.get(&(problem, label.as_str()));
+        marked.push(run.and_then(|&run| Some((mark_of(run)?, run))).ok_or(label.as_str())?);
+    }
+    marked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(marked)
+}
+
+fn mark(work: &mut Work, problem: &str, runs: &RunIndex, takes_best: bool) {
+    let marked = earnings(work, problem, runs).ok().filter(|_| work.verdict != Some(Verdict::Je));
+    match marked.as_deref() {
+        None => work.verdict = Some(Verdict::Je),
+        Some([]) => work.mark = Some(0.0),
+        Some([(best, run), others @ ..]) if takes_best || others.iter().all(|(mark, _)| mark == best) => {
+            (work.solution, work.verdict, work.mark) =
+                (Some(run.solution.clone()), Some(run.verdict), Some(*best));
+        }
+        Some(_) => {}
+    }
+}
+
+pub fn sum_of(student: &Student) -> f64 {
+    rounded(student.work.iter().filter_map(|work| work.mark).sum())
+}
+
+/// Sets the total, and adds the notes that follow from the marks.
+pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
+    student.total = student.edits.total.as_deref().and_then(number_in).unwrap_or(sum_of(student));
+    for note in notes_on_marks(student, problems, runs) {
+        if !student.notes.contains(&note) {
+            student.notes.push(note);
+        }
+    }
+}
+
+/// Takes away the notes that `sum_up` has added, before the marks change.
+pub fn reopen(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
+    let on_marks = notes_on_marks(student, problems, runs);
+    student.notes.retain(|note| !on_marks.contains(note));
+}
+
+fn notes_on_marks(student: &Student, problems: &[Assignment], runs: &RunIndex) -> Vec<Note> {
+    let cells = || problems.iter().zip(&student.work).filter(|(_, work)| work.entered.is_none());
+    let lacking = cells().filter(|(_, work)| !work.is_attempted() && work.mark.is_some());
+    let lacking: Vec<_> = lacking.map(|(problem, _)| &problem.id).collect();
+
+    let mut notes = Vec::new();
+    if student.has_handed_in() && !lacking.is_empty() {
+        notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
+    }
+    notes.extend(cells().filter_map(|(problem, work)| note_on(work, student, &problem.id, runs)));
+    notes
+}
+
+fn note_on(work: &Work, student: &Student, problem: &str, runs: &RunIndex) -> Option<Note> {
+    let no_mark = |cause: String| Some(Note::urgent(format!("{problem} has no mark{cause}")));
+    let marked = match earnings(work, problem, runs) {
+        Ok(marked) => marked,
+        Err(label) => return no_mark(format!(": {} could not be judged", student.path_in(label))),
+    };
+    let each = marked
+        .iter()
+        .map(|(mark, run)| format!("{} earns {}", student.path_in(&run.solution), show_score(*mark)));
+    let each = each.collect::<Vec<_>>().join(", ");
+    match (work.mark, marked.len()) {
+        _ if work.verdict == Some(Verdict::Je) => no_mark(": a file of the hand-in could not be read".into()),
+        (None, 0) => no_mark(": this hand-in has not been graded for it".into()),
+        (_, 0 | 1) => None,
+        (None, _) => no_mark(format!(", since it is not clear which counts: {each}")),
+        (Some(_), _) => Some(Note::plain(format!("for {problem} the best counts: {each}"))),
+    }
+}
+
+/// Adds an error for each mark that the judge could not give, and for a class with no program at all.
+pub fn report_unjudged(report: &mut Report) {
+    let Some(class) = &report.class else { return };
+    let runs = index(&report.runs);
+    let mut errors = Vec::new();
+    for student in &class.students {
+        for (work, problem) in student.work.iter().zip(&class.problems) {
+            if work.verdict == Some(Verdict::Je) && work.entered.is_none() {
+                let own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
+                let known = own_runs.copied().find_map(judging::unjudged);
+                errors.push(known.unwrap_or_else(|| unjudged(student, work, &problem.id, &runs)));
+            }
+        }
+    }
+    if !class.students.iter().flat_map(|student| &student.work).any(Work::is_attempted) {
+        let message =
+            "nothing was judged: no hand-in has a program for any problem; the notes on each student say why";
+        errors.push(ProblemError::new("", message));
+    }
+
+    let known: HashSet<_> = report.errors.iter().cloned().collect();
+    report.errors.extend(errors.into_iter().filter(|error| !known.contains(error)));
+    report.ok = report.errors.is_empty();
+}
+
+fn unjudged(student: &Student, work: &Work, problem: &str, runs: &RunIndex) -> ProblemError {
+    let run = earnings(work, problem, runs).err().and_then(|label| runs.get(&(problem, label)));
+    let cause = match run {
+        Some(run) if run.count(Verdict::Ran) > 0 => {
+            "a test has no expected output; add it, and grade again".into()
+        }
+        Some(run) => format!("{} was not judged: {}", run.solution, run.cause),
+        None => "the hand-in could not be read, or was not run; grade it again".into(),
+    };
+    ProblemError::new(problem, format!("{} has no mark: {cause}", student.name))
+}
+
+/// Tests that nearly everyone fails who passes the rest.
+#[derive(Serialize)]
+pub struct Suspect {
+    pub problem: String,
+    pub tests: Vec<String>,
+    pub failed: usize,
+    pub pass_the_rest: usize,
+}
+
+pub fn suspects(class: &Class, runs: &[Run]) -> Vec<Suspect> {
+    let runs = index(runs);
+    let mut suspects = Vec::new();
+    for (place, problem) in class.problems.iter().enumerate() {
+        let mut by_failures = HashMap::<Vec<&str>, usize>::new();
+        let counted =
+            class.students.iter().filter_map(|student| student.work.get(place)?.solution.as_deref());
+        for run in counted.filter_map(|label| runs.get(&(problem.id.as_str(), label))) {
+            let failures = run.tests.iter().filter(|test| test.verdict.is_failure());
+            let failures: Vec<_> = failures.map(|test| test.name.as_str()).collect();
+            if failures.len() <= MOST_SUSPECT_TESTS.min(run.count(Verdict::Ac)) && run.verdict != Verdict::Ce
+            {
+                *by_failures.entry(failures).or_default() += 1;
+            }
+        }
+
+        let mut found = Vec::new();
+        for (tests, &failed) in
+            by_failures.iter().filter(|(tests, count)| !tests.is_empty() && **count >= LEAST_STUDENTS)
+        {
+            let passing_the_rest =
+                by_failures.iter().filter(|(others, _)| others.iter().all(|test| tests.contains(test)));
+            let pass_the_rest = passing_the_rest.map(|(_, count)| count).sum();
+            if failed as f64 >= pass_the_rest as f64 * LEAST_SHARE {
+                let tests = tests.iter().map(|name| name.to_string()).collect();
+                found.push(Suspect { problem: problem.id.clone(), tests, failed, pass_the_rest });
+            }
+        }
+        found.sort_by(|a, b| a.tests.cmp(&b.tests));
+        suspects.append(&mut found);
+    }
+    suspects
+}

@@ -1,0 +1,212 @@
+//! New valid inputs: from the problem's generators, and from edits of its tests and of earlier finds.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Mutex;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::arena::{Arena, NewInput};
+use super::edits::{Editor, Step};
+use crate::cancel::Cancelled;
+use crate::engine::tools::generator;
+use crate::exec::Spool;
+use crate::exec::pool::Worker;
+use crate::model::{Recipe, Source};
+use crate::mutate::{self, Syntax};
+use crate::sync::lock;
+use crate::trials::shrink::input::TokenizedInput;
+use crate::units::MIB;
+use crate::{files, walk};
+
+/// No larger input is tried.
+const INPUT_LIMIT: u64 = 8 * MIB;
+/// Only small inputs are edited, and the smallest tests if none is small.
+const SMALL_BYTES: usize = 2000;
+const MOST_SEEDS: usize = 40;
+const MOST_PARENTS: usize = 400;
+/// However seldom its steps have given valid inputs, an edit is tried this often.
+const LEAST_CHANCE: f64 = 0.01;
+
+pub struct Inputs<'a> {
+    arena: &'a Arena<'a>,
+    /// The problem's tests.
+    seeds: Vec<TokenizedInput>,
+    /// The numbers that its validators mention.
+    bounds: Vec<i128>,
+    /// Of its generated tests, to be varied.
+    recipes: Vec<&'a Recipe>,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    seen: HashSet<blake3::Hash>,
+    parents: Vec<TokenizedInput>,
+    steps: HashMap<Step, Record>,
+    all_edits: Record,
+}
+
+#[derive(Default)]
+struct Record {
+    taken: u32,
+    valid: u32,
+}
+
+impl Record {
+    fn add(&mut self, is_valid: bool) {
+        self.taken += 1;
+        self.valid += u32::from(is_valid);
+    }
+
+    /// `prior` counts as one more try.
+    fn rate(&self, prior: f64) -> f64 {
+        (f64::from(self.valid) + prior) / f64::from(self.taken + 1)
+    }
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(arena: &'a Arena<'a>) -> Result<Self> {
+        let problem = arena.prepared.problem();
+        let mut tests: Vec<_> = arena.prepared.tests().iter().map(|&test| &problem.tests[test]).collect();
+        let recipes = tests.iter().filter_map(|test| test.recipe.as_ref()).collect();
+        tests.sort_by_cached_key(|test| test.input.as_deref().map(walk::size));
+
+        let (mut seeds, mut state) = (Vec::new(), State::default());
+        for test in tests.into_iter().take(MOST_SEEDS) {
+            let input = arena.prepared.case(test)?.input.head(INPUT_LIMIT)?;
+            state.seen.insert(blake3::hash(&input));
+            if input.len() <= SMALL_BYTES || seeds.is_empty() {
+                seeds.push(TokenizedInput::parse(&String::from_utf8_lossy(&input)));
+            }
+        }
+        let mut bounds: Vec<_> =
+            problem.authoring.validators.iter().flat_map(|it| constants(&it.source)).collect();
+        bounds.sort_unstable();
+        bounds.dedup();
+        Ok(Self { arena, seeds, bounds, recipes, state: Mutex::new(state) })
+    }
+
+    /// None if this try gave nothing new and valid. `number` counts the tries.
+    pub fn next(
+        &self,
+        worker: &mut Worker,
+        random: &mut Rng,
+        number: u64,
+        may_be_large: bool,
+    ) -> Result<Option<NewInput>> {
+        let authoring = &self.arena.prepared.problem().authoring;
+        let mut steps = Vec::new();
+        let input = match &authoring.generator {
+            Some(source) if !self.arena.can_validate || number.is_multiple_of(3) => {
+                // The first are small, so that witnesses are.
+                let most = if may_be_large && random.u8(..4) == 0 { 100 } else { 2 + (number / 8).min(18) };
+                let args = vec![random.u32(..1_000_000_000).to_string(), random.u64(1..=most).to_string()];
+                Some(self.generated(worker, &Recipe::new(source.clone(), args))?)
+            }
+            _ if may_be_large
+                && number % 8 == 1
+                && (!self.recipes.is_empty() || !authoring.generators.is_empty()) =>
+            {
+                self.of_other_generator(worker, random)?
+            }
+            _ => self.edited(random, may_be_large, &mut steps),
+        };
+        let Some(input) = input.filter(|input| input.len() as u64 <= INPUT_LIMIT) else { return Ok(None) };
+        if !lock(&self.state).seen.insert(blake3::hash(&input)) {
+            return Ok(None);
+        }
+
+        let input = self.arena.placed(worker, input)?;
+        let is_valid = input.is_some();
+        let mut state = lock(&self.state);
+        if !steps.is_empty() {
+            state.all_edits.add(is_valid);
+        }
+        for step in steps {
+            state.steps.entry(step).or_default().add(is_valid);
+        }
+        if let Some(NewInput { bytes, .. }) = input.as_ref().filter(|input| input.bytes.len() <= SMALL_BYTES)
+        {
+            if state.parents.len() == MOST_PARENTS {
+                state.parents.swap_remove(random.usize(..MOST_PARENTS));
+            }
+            state.parents.push(TokenizedInput::parse(&String::from_utf8_lossy(bytes)));
+        }
+        Ok(input)
+    }
+
+    fn generated(&self, worker: &mut Worker, recipe: &Recipe) -> Result<Vec<u8>> {
+        Ok(generator::run(self.arena.prepared, &mut worker.tools, recipe, Spool::empty()?)?
+            .head(INPUT_LIMIT + 1)?)
+    }
+
+    /// What their arguments mean is not known, so a failure is no error.
+    fn of_other_generator(&self, worker: &mut Worker, random: &mut Rng) -> Result<Option<Vec<u8>>> {
+        let others = &self.arena.prepared.problem().authoring.generators;
+        let choice = random.usize(..self.recipes.len() + others.len());
+        let mut recipe = match self.recipes.get(choice) {
+            Some(&recipe) => recipe.clone(),
+            None => {
+                Recipe::new(others[choice - self.recipes.len()].clone(), vec!["1000000".into(), "100".into()])
+            }
+        };
+        for word in &mut recipe.args {
+            if let Ok(number @ 1..) = word.parse::<u64>()
+                && random.bool()
+            {
+                *word = ((number as f64).powf(random.f64()).round() as u64).to_string();
+            }
+        }
+        match self.generated(worker, &recipe) {
+            Err(error) if error.is::<Cancelled>() => Err(error),
+            made => Ok(made.ok()),
+        }
+    }
+
+    fn edited(&self, random: &mut Rng, may_be_large: bool, steps: &mut Vec<Step>) -> Option<Vec<u8>> {
+        let state = lock(&self.state);
+        let from = if state.parents.is_empty() || random.u8(..5) == 0 { &self.seeds } else { &state.parents };
+        // A larger input shows more at one run.
+        let some = (0..2).filter_map(|_| from.get(random.usize(..from.len().max(1))));
+        let input = some.max_by_key(|input| input.lines.iter().flatten().count())?.clone();
+        drop(state);
+
+        let mut editor = Editor { input, bounds: &self.bounds, may_be_large, steps, random };
+        editor.edit();
+        let edited = editor.input;
+
+        // An edit costs far less than asking the validator, so most unlikely ones are dropped unasked.
+        let state = lock(&self.state);
+        let usual = state.all_edits.rate(0.5);
+        let records = steps.iter().filter_map(|step| state.steps.get(step));
+        let chance: f64 = records.map(|record| (record.rate(usual) / usual).min(1.0)).product();
+        drop(state);
+        (random.f64() < chance.max(LEAST_CHANCE)).then(|| edited.text().into_bytes())
+    }
+}
+
+/// Any language's numbers are near enough to those of C.
+fn constants(validator: &Source) -> Vec<i128> {
+    let paths = if validator.path.is_dir() {
+        walk::files_below(&validator.path).unwrap_or_default()
+    } else {
+        vec![validator.path.clone()]
+    };
+    let mut found = Vec::new();
+    for path in paths.iter().filter(|path| !["h", "hpp"].contains(&files::extension(path))) {
+        let syntax = match files::extension(path) {
+            "py" => Syntax::Python,
+            "rs" => Syntax::Rust,
+            _ => Syntax::C,
+        };
+        let numbers = mutate::constants(&files::read_text(path).unwrap_or_default(), syntax);
+        // 42 and 43 are its exit codes.
+        found.extend(
+            numbers
+                .into_iter()
+                .filter(|number| (3..1 << 100).contains(number) && !(42..=43).contains(number)),
+        );
+    }
+    found.into_iter().map(|number| number as i128).collect()
+}

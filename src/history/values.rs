@@ -1,0 +1,181 @@
+//! What `judge run` does beside judging, for problems with an objective.
+
+use std::fs::File;
+use std::ops::RangeInclusive;
+use std::time::SystemTime;
+
+use anyhow::{Result, bail};
+
+use crate::engine::schedule::Job;
+use crate::engine::tools::picture;
+use crate::engine::{Prepared, kept};
+use crate::exec::pool::Slot;
+use crate::files::shown;
+use crate::history::campaign::{Campaign, Snapshot};
+use crate::history::identity;
+use crate::model::events::Events;
+use crate::model::ranking::losing_most;
+use crate::model::results::{Evidence, FileKind, ProblemInfo, Run};
+use crate::model::{Problem, Recipe, Test};
+
+/// The SIZE that a problem's own generator gets with each seed.
+const SIZE: &str = "100";
+const SEEDS_FILE: &str = "seeds.txt";
+/// With `-v`, every test has its files kept if there are no more than these.
+const FEW_TESTS: usize = 10;
+
+/// Replaces the tests with one for each seed.
+pub fn use_seeds(problem: &mut Problem, seeds: RangeInclusive<u64>) -> Result<()> {
+    if problem.scoring.has_points() {
+        bail!("{}: its points belong to its own tests, so --seeds cannot replace them", problem.id);
+    }
+    let blank = problem.blank_test(None);
+    let mut tests = Vec::new();
+    for seed in seeds {
+        let recipe = match (&problem.authoring.seed_generator, &problem.authoring.generator) {
+            // It numbers its files by their places in the list.
+            (Some(generator), _) => Recipe {
+                given_file: Some((SEEDS_FILE, format!("{seed}\n"))),
+                file: Some("in/0000.txt".into()),
+                ..Recipe::new(generator.clone(), vec![SEEDS_FILE.into()])
+            },
+            (None, Some(generator)) => Recipe::new(generator.clone(), vec![seed.to_string(), SIZE.into()]),
+            (None, None) => {
+                bail!("{}: --seeds needs a generator.EXT, or AtCoder's tools/ with its gen", problem.id)
+            }
+        };
+        let answer_by_reference = problem.task.yields_answer() && problem.authoring.seed_generator.is_none();
+        tests.push(Test {
+            name: format!("{seed:04}"),
+            recipe: Some(recipe),
+            answer_by_reference,
+            ..blank.clone()
+        });
+    }
+    problem.replace_tests(tests);
+    Ok(())
+}
+
+/// How runs go into the history.
+#[derive(Clone, Copy)]
+pub struct Storing<'a> {
+    pub note: Option<&'a str>,
+    /// Before anything was built.
+    pub started: SystemTime,
+}
+
+pub struct Values<'a> {
+    campaigns: Vec<Campaign<'a>>,
+    storing: Option<Storing<'a>>,
+}
+
+impl<'a> Values<'a> {
+    pub fn open(problems: &'a [Prepared], storing: Option<Storing<'a>>, events: &Events) -> Result<Self> {
+        let mut campaigns = Vec::new();
+        for prepared in problems {
+            campaigns.extend(Campaign::open(prepared, events)?);
+        }
+        if campaigns.is_empty()
+            && !problems.is_empty()
+            && storing.is_some_and(|storing| storing.note.is_some())
+        {
+            events.warn("--note is not kept: only a problem with an `objective` has a history");
+        }
+        Ok(Self { campaigns, storing })
+    }
+
+    fn campaign_of(&self, job: &Job) -> Option<&Campaign<'a>> {
+        let id = &job.prepared.problem().id;
+        self.campaigns.iter().find(|campaign| campaign.prepared.problem().id == *id)
+    }
+
+    /// Before the jobs run. Returns, for each, the sources that are to be stored.
+    pub fn attach<'j>(&'j self, jobs: &mut [Job<'j>]) -> Vec<Option<Snapshot>> {
+        let mut snapshots = Vec::new();
+        for (place, job) in jobs.iter_mut().enumerate() {
+            job.valuing = self.campaign_of(job).map(|campaign| campaign.valuing(place));
+            snapshots.push(match (self.storing, &job.valuing, &job.runnable) {
+                (Some(Storing { started, .. }), Some(_), Some(runnable)) => {
+                    Some(identity::snapshot(&job.submission.solution.source, &runnable.program, started))
+                }
+                _ => None,
+            });
+        }
+        snapshots
+    }
+
+    /// `runs` are the results of `jobs`. Sends the events that the scheduler has held back.
+    pub fn conclude(
+        &self,
+        jobs: &[Job],
+        runs: &mut [Run],
+        snapshots: Vec<Option<Snapshot>>,
+        events: &Events,
+    ) {
+        for campaign in &self.campaigns {
+            let id = &campaign.prepared.problem().id;
+            campaign.rate(&mut runs.iter_mut().filter(|run| run.problem == *id).collect::<Vec<_>>());
+        }
+
+        for (place, ((job, run), snapshot)) in jobs.iter().zip(runs).zip(snapshots).enumerate() {
+            let Some(campaign) = self.campaign_of(job) else { continue };
+            campaign.compare_with_previous(job.submission, run, events);
+            if let (Some(storing), Some(snapshot)) = (self.storing, snapshot) {
+                match campaign.store(job.submission, run, snapshot, storing.note) {
+                    Ok(id) => run.history_id = Some(id),
+                    Err(error) => events.warn(format!("{} is not in the history: {error:#}", run.solution)),
+                }
+            }
+            keep_notable_files(job, run, events);
+            events.run(run, place);
+        }
+    }
+
+    /// For a page.
+    pub fn add_histories(&self, infos: &mut [ProblemInfo], events: &Events) -> Result<()> {
+        for campaign in &self.campaigns {
+            if let Some(info) = infos.iter_mut().find(|info| info.id == campaign.prepared.problem().id) {
+                info.history = campaign.past_runs(events)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Those of the tests that lose most, or else of the first that is valid.
+fn keep_notable_files(job: &Job, run: &mut Run, events: &Events) {
+    let mut positions = losing_most(run);
+    let valid = (0..run.tests.len()).filter(|&position| run.tests[position].value.is_some());
+    if run.tests.len() <= FEW_TESTS && run.tests.iter().any(|test| test.printed.is_some()) {
+        positions = valid.collect();
+    } else if positions.is_empty() {
+        positions.extend(valid.take(1));
+    }
+
+    let pool = &job.prepared.session().pool;
+    let kept = pool.map(&positions, |worker, &position| files_of(job, &mut worker.tools, position));
+    for (position, files) in positions.into_iter().zip(kept) {
+        let test = &mut run.tests[position];
+        match files {
+            Ok(files) => test.evidence = Some(Box::new(Evidence { files, ..Evidence::default() })),
+            Err(error) => {
+                events.warn(format!("the output and the picture of a test are not kept: {error:#}"))
+            }
+        }
+    }
+}
+
+fn files_of(job: &Job, slot: &mut Slot, position: usize) -> Result<Vec<(FileKind, String)>> {
+    let Some(valuing) = &job.valuing else { return Ok(Vec::new()) };
+    let test = &job.prepared.problem().tests[job.prepared.tests()[position]];
+    let mut paths = Vec::from_iter(test.input.clone().map(|path| (FileKind::Input, path)));
+    for (kind, ending) in [(FileKind::Output, "out"), (FileKind::Stderr, "err")] {
+        let path = valuing.path(position, kind);
+        if path.metadata().is_ok_and(|file| file.len() > 0) {
+            paths.push((kind, kept::stream(job.prepared.session().cache(), ending, || File::open(&path))?));
+        }
+    }
+    let picture = picture::draw(job.prepared, slot, test, &valuing.path(position, FileKind::Output))?;
+    paths.extend(picture.map(|path| (FileKind::Picture, path)));
+    Ok(paths.into_iter().map(|(kind, path)| (kind, shown(&path))).collect())
+}

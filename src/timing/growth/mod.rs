@@ -1,0 +1,221 @@
+//! `judge time --growth`: how each solution's time grows with its input, and what the largest would take.
+
+mod climb;
+mod inputs;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use crate::discover::Tests;
+use crate::engine::judging;
+use crate::engine::prepare::select::Choice;
+use crate::engine::scope::Scope;
+use crate::engine::session::Session;
+use crate::engine::{Prepared, Submission, prepare};
+use crate::exec::pool::Worker;
+use crate::formats::{native, programs};
+use crate::model::Problem;
+use crate::model::events::Events;
+use crate::model::growth::{Model, NoFit, Prediction, Timings};
+use crate::model::results::{ProblemError, Report};
+use crate::model::task::{Role, Task};
+use crate::model::verdict::Verdict;
+use crate::units::millis;
+use climb::Climb;
+pub use climb::Failure;
+use inputs::Inputs;
+pub use inputs::Measure;
+
+pub struct GrowthRequest {
+    pub scope: Scope,
+    pub largest_size: u64,
+    pub generator: Option<PathBuf>,
+    /// The time for running each solution. Making its inputs may take as long again.
+    pub budget: Duration,
+    pub with_statements: bool,
+}
+
+pub struct GrowthResult {
+    /// One for each problem of the report, which has no runs.
+    pub problems: Vec<ProblemGrowth>,
+    pub report: Report,
+}
+
+pub struct ProblemGrowth {
+    pub problem: String,
+    pub measure: Measure,
+    pub solutions: Vec<SolutionGrowth>,
+}
+
+pub struct SolutionGrowth {
+    pub solution: String,
+    pub short_name: String,
+    pub expected: String,
+    pub must_pass: bool,
+    pub limit_ms: f64,
+    /// At the largest SIZE.
+    pub n: u64,
+    pub timings: Timings,
+    pub prediction: Result<Prediction, NoFit>,
+    pub failure: Option<Failure>,
+}
+
+impl SolutionGrowth {
+    /// The least that the largest input takes, as far as that is known.
+    pub fn least_ms(&self) -> f64 {
+        match &self.prediction {
+            Ok(prediction) => prediction.range_ms.map_or(prediction.ms, |(least, _)| least),
+            Err(_) => {
+                let seen = self.timings.points.iter().chain(&self.timings.stopped);
+                seen.map(|point| point.cpu_ms).fold(0.0, f64::max)
+            }
+        }
+    }
+
+    pub fn is_surprise(&self) -> bool {
+        self.must_pass && (self.failure.is_some() || self.least_ms() > self.limit_ms)
+    }
+}
+
+impl GrowthResult {
+    pub fn is_as_expected(&self) -> bool {
+        let mut solutions = self.problems.iter().flat_map(|problem| &problem.solutions);
+        self.report.errors.is_empty() && !solutions.any(SolutionGrowth::is_surprise)
+    }
+}
+
+pub fn run(request: &GrowthRequest, events: &Events) -> Result<GrowthResult> {
+    let session = request.scope.open(events)?;
+    request.scope.selection.check(&session)?;
+    let targets = session.targets(&request.scope.targets, Tests::Optional)?;
+    for warning in targets.warnings {
+        events.warn(warning);
+    }
+    let mut errors = Vec::new();
+    for error in targets.errors {
+        events.error(&mut errors, error);
+    }
+    let mut choices = Vec::new();
+    for problem in targets.problems {
+        let id = problem.id.clone();
+        match request.choose(&session, problem) {
+            Ok(choice) => choices.push(choice),
+            Err(error) => events.error(&mut errors, ProblemError::new(&id, error)),
+        }
+    }
+
+    let prepared = prepare::all(&session, choices, &mut errors, events)?;
+    let mut infos = judging::announce(&prepared, request.with_statements, events);
+    let mut problems = Vec::new();
+    for prepared in &prepared {
+        let grown = session.pool.with_worker(|worker| request.measure(worker, prepared, &mut errors, events));
+        session.cancel().check()?;
+        match grown {
+            Ok(problem) => problems.push(problem),
+            Err(error) => events.error(&mut errors, ProblemError::new(&prepared.problem().id, error)),
+        }
+    }
+    infos.retain(|info| problems.iter().any(|problem| problem.problem == info.id));
+    Ok(GrowthResult { problems, report: Report::new(Vec::new(), errors, infos) })
+}
+
+impl GrowthRequest {
+    fn choose(&self, session: &Session, mut problem: Problem) -> Result<Choice> {
+        if let Some(file) = &self.generator {
+            problem.authoring.generator = Some(programs::chosen_generator(file, &problem)?);
+        }
+        let Some(generator) = problem.authoring.generator.clone() else {
+            let advice = native::advice_to_start("generator", &problem, session.settings());
+            bail!(
+                "--growth needs a program that is called as `generator SEED SIZE`; name one with --generator; {advice}"
+            );
+        };
+        if matches!(problem.task, Task::Replayed) {
+            bail!("it is interactive, and cannot be timed without an interactor");
+        }
+
+        let mut choice = self.scope.selection.apply_to(session, problem);
+        choice.solutions.retain(|&index| choice.problem.solutions[index].takes_any_input());
+        if choice.solutions.is_empty() {
+            bail!("no solution matches; name a source file");
+        }
+        choice.tests.clear();
+        choice.also_build.push(generator);
+        Ok(choice)
+    }
+
+    /// One solution at a time, since two would slow each other more on large inputs than on small.
+    fn measure<'p>(
+        &self,
+        worker: &mut Worker,
+        prepared: &'p Prepared<'p>,
+        errors: &mut Vec<ProblemError>,
+        events: &Events,
+    ) -> Result<ProblemGrowth> {
+        let problem = prepared.problem();
+        let Some(generator) = &problem.authoring.generator else { bail!("there is no generator") };
+        let mut inputs = Inputs::new(prepared, &mut worker.tools, generator, self.largest_size, self.budget)?;
+        let mut solutions = Vec::new();
+        for submission in prepared.submissions() {
+            if let Err(error) = &submission.build {
+                let error = error.of_tool(&Role::Solution.to_string(), &submission.solution.source);
+                events.error(errors, ProblemError::new(&problem.id, error));
+            }
+            solutions.extend(self.climb(worker, prepared, submission, &mut inputs, events)?);
+        }
+        Ok(ProblemGrowth { problem: problem.id.clone(), measure: inputs.measure, solutions })
+    }
+
+    fn climb<'p>(
+        &self,
+        worker: &mut Worker,
+        prepared: &Prepared<'p>,
+        submission: &Submission,
+        inputs: &mut Inputs<'p>,
+        events: &Events,
+    ) -> Result<Option<SolutionGrowth>> {
+        let Ok(runnable) = &submission.build else { return Ok(None) };
+        let solution = &submission.solution;
+        let n = inputs.largest_n();
+        inputs.making_time = Duration::ZERO;
+        let mut climb = Climb {
+            worker,
+            prepared,
+            runnable,
+            label: &solution.label,
+            inputs,
+            events,
+            time_for_inputs: self.budget,
+            left_ms: millis(self.budget),
+            timings: Timings::default(),
+            sizes: Vec::new(),
+            failure: None,
+        };
+        climb.run()?;
+
+        let Climb { timings, failure, .. } = climb;
+        let mut prediction = timings.predict(n);
+        if let Some(Failure { result, .. }) = &failure {
+            if result.verdict == Verdict::Je {
+                bail!("{}: {}", solution.label, result.explanation);
+            }
+            // Crashing at once on every input is no growth.
+            if prediction.as_ref().is_ok_and(|prediction| prediction.curve.model == Model::Power(0.0)) {
+                prediction = Err(NoFit::TooFewPoints);
+            }
+        }
+        Ok(Some(SolutionGrowth {
+            solution: solution.label.clone(),
+            short_name: submission.short_name.clone(),
+            expected: solution.expectation.label.clone(),
+            must_pass: solution.expectation.is_accepted(),
+            limit_ms: millis(runnable.limits.time),
+            n,
+            timings,
+            prediction,
+            failure,
+        }))
+    }
+}

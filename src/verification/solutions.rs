@@ -1,0 +1,123 @@
+//! Checks of what a problem's solutions got.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+use super::findings::Defect;
+use crate::engine::attempt::Attempt;
+use crate::engine::run_test::run_test;
+use crate::engine::{Prepared, Submission};
+use crate::exec::pool::Worker;
+use crate::model::results::{Run, slowest};
+use crate::model::verdict::Verdict;
+use crate::timing::propose::{FAIL_MARGIN, PASS_MARGIN};
+
+/// Scorers print six decimals.
+const SCORE_SLACK: f64 = 1e-5;
+
+pub fn are_as_expected(runs: &[Run], defects: &mut Vec<Defect>) {
+    for run in runs {
+        let (solution, cause) = (run.solution.clone(), run.cause.clone());
+        if run.verdict == Verdict::Skip {
+            defects.push(Defect::SolutionSkipped { solution, cause });
+        } else if !run.ok && run.verdict != Verdict::Ran {
+            defects.push(Defect::MissedExpectation { solution, expected: run.expected.clone(), cause });
+        }
+    }
+    if !runs.iter().any(|run| run.verdict == Verdict::Ac) {
+        defects.push(Defect::NoAcceptedSolution);
+    }
+}
+
+/// One finding for each group is enough, as the fault is in the problem's points.
+pub fn are_scores_in_range(runs: &[Run], defects: &mut Vec<Defect>) {
+    let mut named = HashSet::new();
+    for run in runs {
+        let whole = ("", run.score, run.max_score);
+        let groups = run.groups.iter().map(|group| (group.name.as_str(), group.score, group.max_score));
+        for (group, score, most) in groups.chain([whole]) {
+            if let (Some(score), Some(most)) = (score, most)
+                && score > most + SCORE_SLACK
+                && named.insert(group)
+            {
+                let (solution, group) = (run.solution.clone(), group.into());
+                defects.push(Defect::ScoreOverMaximum { solution, group, score, most });
+            }
+        }
+    }
+}
+
+/// `runs` are those of the problem's submissions.
+pub fn are_clear_of_the_limit(prepared: &Prepared, runs: &[Run], defects: &mut Vec<Defect>) -> Result<()> {
+    let judged: Vec<_> = prepared.submissions().iter().zip(runs).collect();
+    let found = prepared.session().pool.map(&judged, |worker, (submission, run)| {
+        match narrow_pass(prepared, submission, run) {
+            Some(defect) => Ok(Some(defect)),
+            None => narrow_miss(prepared, worker, submission, run),
+        }
+    });
+    for defect in found {
+        defects.extend(defect?);
+    }
+    Ok(())
+}
+
+fn narrow_pass(prepared: &Prepared, submission: &Submission, run: &Run) -> Option<Defect> {
+    // A derived limit has the margin that its problem asks for.
+    if prepared.problem().derived_limit.is_some() {
+        return None;
+    }
+    let mut passes = Vec::new();
+    for (&test, result) in prepared.tests().iter().zip(&run.tests) {
+        if result.verdict == Verdict::Ac && !submission.solution.expectation.permits(test, Verdict::Tle) {
+            passes.push(result);
+        }
+    }
+
+    let (test, time_ms) = slowest(passes)?;
+    let limit_ms = run.time_limit_ms as f64;
+    if time_ms * PASS_MARGIN <= limit_ms {
+        return None;
+    }
+    Some(Defect::NearAnAc { limit_ms, solution: run.solution.clone(), time_ms, test: test.name.clone() })
+}
+
+fn narrow_miss(
+    prepared: &Prepared,
+    worker: &mut Worker,
+    submission: &Submission,
+    run: &Run,
+) -> Result<Option<Defect>> {
+    let Ok(runnable) = &submission.build else { return Ok(None) };
+    let mut slow_tests = Vec::new();
+    let mut has_intended_tle = false;
+    for (&test, result) in prepared.tests().iter().zip(&run.tests) {
+        if matches!(result.verdict, Verdict::Tle | Verdict::Skip)
+            && submission.solution.expectation.is_slow_on(test)
+        {
+            slow_tests.push(&prepared.problem().tests[test]);
+            has_intended_tle |= result.verdict == Verdict::Tle;
+        }
+    }
+    if !run.ok || !has_intended_tle {
+        return Ok(None);
+    }
+
+    // It was stopped just past the limit; one test on which it misses widely is enough.
+    let runnable = runnable.with_time_limit(runnable.limits.time.mul_f64(FAIL_MARGIN));
+    let mut time_ms = 0f64;
+    for test in slow_tests {
+        let case = prepared.case(test)?;
+        let result = run_test(worker, Attempt::new(prepared, &runnable, &case).unchecked())?.result;
+        if result.verdict == Verdict::Tle {
+            return Ok(None);
+        }
+        time_ms = time_ms.max(result.time_ms().unwrap_or(0.0));
+    }
+    Ok(Some(Defect::NearAnIntendedTle {
+        limit_ms: run.time_limit_ms as f64,
+        solution: run.solution.clone(),
+        time_ms,
+    }))
+}
