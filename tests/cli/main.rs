@@ -45,6 +45,7 @@ mod languages;
 #[cfg(target_os = "linux")]
 mod limits;
 mod listen;
+mod log;
 #[cfg(target_os = "linux")]
 mod machine;
 mod manual;

@@ -1,0 +1,1 @@
+//! The structure of an input.

@@ -1,0 +1,1 @@
+//! The tokens, imports and entry points of a source.
