@@ -9,6 +9,7 @@ pub mod expectation;
 pub mod flaw;
 pub mod groups;
 pub mod growth;
+pub mod language;
 pub mod limits;
 pub mod objective;
 pub mod policies;

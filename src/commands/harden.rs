@@ -1,0 +1,1 @@
+//! The `judge harden` command.
