@@ -1,7 +1,7 @@
 //! A solution that opens files, as with `freopen`, in a problem that uses stdin and stdout.
 
 use crate::compare::hints::Hint;
-use crate::engine::attempt::Attempt;
+use crate::engine::attempt::{Attempt, Detail};
 use crate::engine::run_test::run_test;
 use crate::engine::schedule::Job;
 use crate::exec::pool::Worker;
@@ -32,8 +32,8 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
     let case = prepared.case(&problem.tests[prepared.tests()[position]]).ok()?;
 
     for streams in guesses(&files::read_text(&job.submission.solution.source.path).ok()?) {
-        let attempt = Attempt::new(prepared, job.runnable.as_ref()?, &case);
-        let judged = run_test(worker, Attempt { streams: Some(&streams), explain: false, ..attempt }).ok()?;
+        let attempt = Attempt::new(prepared, job.runnable.as_ref()?, &case).with_detail(Detail::Verdict);
+        let judged = run_test(worker, Attempt { streams: Some(&streams), ..attempt }).ok()?;
         let wrote_the_file = matches!(judged.result.explanation.cause, Some(Cause::WrongOutput { .. }))
             && streams.output_file.is_some()
             && judged.output.size() > 0;

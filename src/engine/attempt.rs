@@ -36,6 +36,26 @@ pub struct Attempt<'a> {
     pub recording: Option<&'a Recording>,
 }
 
+/// How much a result holds. Each level includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Detail {
+    /// The verdict, its cause and the figures.
+    Verdict,
+    /// Also what shows a failure: the diff, hints, the line of a crash and excerpts.
+    Evidence,
+    /// Also what the solution printed, whatever its verdict.
+    Printed,
+}
+
+/// Whether time that a run spends waiting for a processor counts against its wall-clock limit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum WallClock {
+    /// The waiting does not count, so a busy machine cannot fail the run.
+    Patient,
+    /// The waiting counts. This suits a run that can be repeated or given up.
+    Strict,
+}
+
 /// One run of a solution, before anyone has looked at its output.
 pub struct Execution {
     pub outcome: RunOutcome,
@@ -68,15 +88,28 @@ impl<'a> Attempt<'a> {
             check: true,
             explain: true,
             verbose: false,
-            measures_reading: false,
+            measures_reading: true,
             extension: None,
             recording: None,
         }
     }
 
-    /// For a run of which only the figures or the stderr matter.
+    /// Leaves the output unchecked, so the verdict is RAN unless the run itself fails.
+    pub fn without_checking(self) -> Self {
+        Self { check: false, ..self }
+    }
+
+    pub fn with_detail(self, detail: Detail) -> Self {
+        Self { explain: detail >= Detail::Evidence, verbose: detail == Detail::Printed, ..self }
+    }
+
+    /// Neither checks nor explains, for a run of which only the figures or the stderr matter.
     pub fn unchecked(self) -> Self {
-        Self { check: false, explain: false, ..self }
+        self.without_checking().with_detail(Detail::Verdict)
+    }
+
+    pub fn with_wall_clock(self, wall_clock: WallClock) -> Self {
+        Self { patient: wall_clock == WallClock::Patient, ..self }
     }
 
     /// Puts the program's and the test's files into the working folder, and says how to run it there.

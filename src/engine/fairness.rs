@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, Judged};
+use super::attempt::{Attempt, Judged, WallClock};
 use super::run_test::run_test;
 use super::task;
 use crate::exec::pool::Worker;
@@ -27,6 +27,7 @@ const SMALL_DATA: (u64, u64) = (2 * MIB, 8 * MIB);
 pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool) -> Result<Judged> {
     let session = attempt.prepared.session();
     let patient = session.pool.jobs == 1;
+    let wall_clock = if patient { WallClock::Patient } else { WallClock::Strict };
     let time_limit = attempt.runnable.limits.time;
     let small_memory = attempt.runnable.program.language.base_memory + small_data(session.pool.jobs);
 
@@ -36,7 +37,7 @@ pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool)
             most_memory: small_memory,
             company: Some((company.clone(), time_limit / NOTICEABLE_PART)),
         });
-        run_unpaused(worker, Attempt { patient, extension: extension.as_ref(), ..attempt })
+        run_unpaused(worker, Attempt { extension: extension.as_ref(), ..attempt.with_wall_clock(wall_clock) })
     });
     let first = first?;
     let circumstances = Circumstances {

@@ -57,7 +57,7 @@ pub fn build(prepared: &Prepared, slot: &mut Slot) -> Result<Runnable> {
 
 /// The right output for a case.
 pub fn answer(prepared: &Prepared, worker: &mut Worker, reference: &Runnable, case: &Case) -> Result<Spool> {
-    let judged = run_test(worker, Attempt { check: false, ..Attempt::new(prepared, reference, case) })?;
+    let judged = run_test(worker, Attempt::new(prepared, reference, case).without_checking())?;
     let verdict = judged.result.verdict;
     if verdict.is_failure() {
         bail!(ToolError::Reference { verdict, explanation: judged.result.explanation });

@@ -11,7 +11,7 @@ use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Context, Result};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Detail};
 use super::fairness::run_fairly;
 use super::prepared::{Prepared, Runnable, Submission};
 use super::session::Session;
@@ -222,8 +222,8 @@ impl SharedWork<'_> {
         });
         let runnable = own_limit.as_ref().unwrap_or(runnable);
         let case = job.prepared.case(test)?;
-        let attempt =
-            Attempt { cancel, verbose: self.options.verbose, ..Attempt::new(job.prepared, runnable, &case) };
+        let detail = if self.options.verbose { Detail::Printed } else { Detail::Evidence };
+        let attempt = Attempt { cancel, ..Attempt::new(job.prepared, runnable, &case).with_detail(detail) };
 
         let meant_to_be_slow = self.options.timing_only || entry.solution.expectation.is_slow_on(index);
         let mut judged = run_fairly(worker, attempt, meant_to_be_slow)?;
