@@ -3,10 +3,8 @@
 use std::path::Path;
 
 use super::BuildError;
-use crate::config::language::Language;
+use crate::config::language::{Language, LanguageKind, is_header};
 use crate::{encoding, files};
-
-const HEADER_EXTENSIONS: [&str; 6] = ["h", "hh", "hpp", "hxx", "inc", "c"];
 
 /// Code loses its BOM and becomes UTF-8. Data stays as it is.
 pub fn decoded(path: &Path, content: Vec<u8>, language: &Language) -> Vec<u8> {
@@ -15,7 +13,8 @@ pub fn decoded(path: &Path, content: Vec<u8>, language: &Language) -> Vec<u8> {
     }
     let clean = encoding::clean(content.clone());
     let is_code = language.has_extension(path)
-        || HEADER_EXTENSIONS.contains(&files::extension(path))
+        || is_header(path)
+        || LanguageKind::of_file(path) == LanguageKind::C
         || clean.starts_with(b"#!");
     if is_code { clean } else { content }
 }

@@ -1,5 +1,7 @@
 //! Languages as data: the built-in ones, changed or added to by `[languages.NAME]`.
 
+mod kind;
+
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use super::toml_file::resolve_path;
 use super::values::{Edition, Factor, FileName, Size, Standard};
 use crate::files;
 use crate::text::did_you_mean;
+pub use kind::{HEADER_ENDINGS, LanguageKind, is_header};
 
 /// What a command or an environment value may hold between braces.
 const PLACEHOLDERS: [&str; 10] = [
@@ -56,6 +59,7 @@ pub struct LanguageFile {
 #[derive(Clone, Debug, Default)]
 pub struct Language {
     pub name: String,
+    pub kind: LanguageKind,
     pub extensions: Vec<String>,
     /// Empty if there is nothing to compile or check.
     pub compile: Vec<String>,
@@ -114,6 +118,11 @@ pub fn expand(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> 
 }
 
 impl Language {
+    /// Makes a language that has no commands yet.
+    pub fn new(name: &str) -> Self {
+        Self { name: name.into(), kind: LanguageKind::named(name), time_factor: 1.0, ..Self::default() }
+    }
+
     pub fn mentions(&self, placeholder: &str) -> bool {
         self.words().any(|word| word.contains(placeholder))
     }
@@ -180,15 +189,16 @@ impl Language {
         if self.run.is_empty() {
             return Err("a new language needs `run`".into());
         }
-        if !self.dependencies.is_empty() && self.name != "rust" {
+        if !self.dependencies.is_empty() && self.kind != LanguageKind::Rust {
             return Err("only [languages.rust] takes `dependencies`".into());
         }
-        if self.edition.is_some() && self.name != "rust" {
+        if self.edition.is_some() && self.kind != LanguageKind::Rust {
             return Err("only [languages.rust] takes `edition`".into());
         }
         if let Some(Standard(standard)) = &self.standard {
-            let owner = if standard.contains("++") { "cpp" } else { "c" };
-            if self.name != owner {
+            let owner = if standard.contains("++") { LanguageKind::Cpp } else { LanguageKind::C };
+            if self.kind != owner {
+                let owner = owner.name();
                 return Err(format!("`standard = \"{standard}\"` belongs under [languages.{owner}]"));
             }
         }
@@ -250,7 +260,7 @@ pub struct Languages(Vec<Arc<Language>>);
 impl Languages {
     pub fn built_in() -> Result<Self> {
         let mut languages = Self::default();
-        let table: BTreeMap<String, LanguageFile> = toml::from_str(include_str!("languages.toml"))?;
+        let table: BTreeMap<String, LanguageFile> = toml::from_str(include_str!("../languages.toml"))?;
         for (name, file) in table.into_iter().rev() {
             languages.change(&name, file, Path::new("")).map_err(|cause| anyhow!(cause))?;
             let language = Arc::make_mut(&mut languages.0[0]);
@@ -267,7 +277,7 @@ impl Languages {
                 let advice = did_you_mean(name, self.all().map(|language| language.name.as_str()));
                 return Err(format!("`{name}` is not built in, so it needs `extensions` and `run`{advice}"));
             }
-            None => Language { name: name.into(), time_factor: 1.0, ..Language::default() },
+            None => Language::new(name),
         };
 
         language.apply(file, origin);
