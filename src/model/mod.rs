@@ -12,6 +12,7 @@ pub mod growth;
 pub mod language;
 pub mod limits;
 pub mod objective;
+pub mod outcome;
 pub mod policies;
 mod problem;
 pub mod profile;

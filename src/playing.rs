@@ -1,0 +1,1 @@
+//! Playing a dialogue by hand.
