@@ -9,7 +9,6 @@ pub mod expectation;
 pub mod flaw;
 pub mod groups;
 pub mod growth;
-pub mod language;
 pub mod limits;
 pub mod objective;
 pub mod outcome;

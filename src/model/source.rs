@@ -6,9 +6,11 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::sync::Arc;
 
+use serde::Serialize;
+
 use super::site::Site;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub enum Form {
     #[default]
     File,
@@ -22,7 +24,7 @@ pub enum Form {
     Outputs { folder: PathBuf },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Source {
     pub path: PathBuf,
     pub form: Form,
@@ -58,7 +60,7 @@ impl Source {
 }
 
 /// The code that calls a solution's functions, for each language that the problem can be solved in.
-#[derive(Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Graders {
     /// The files with `main`; their extensions tell their languages.
     pub mains: Vec<PathBuf>,
@@ -77,7 +79,7 @@ impl Graders {
 }
 
 /// A macro, a `cfg` or an environment variable, as the language has it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Define {
     pub name: String,
     pub value: Option<String>,
@@ -113,7 +115,7 @@ impl fmt::Display for Define {
 }
 
 /// How a site, or a package's own system, builds and runs programs, where that is not our way.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct BuildRules {
     /// Its standard beats `newest_cpp`.
     pub site: Option<Site>,
@@ -129,7 +131,7 @@ pub struct BuildRules {
 }
 
 /// What a problem adds to every solution's source.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Provided {
     pub overlays: Option<PathBuf>,
     pub graders: Option<Arc<Graders>>,

@@ -1,1 +1,0 @@
-//! The languages that judge knows by name.
