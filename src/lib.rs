@@ -7,6 +7,7 @@ mod bundle;
 mod cache;
 mod cancel;
 mod cases;
+mod checkup;
 mod cli;
 mod commands;
 mod companion;
@@ -27,6 +28,7 @@ mod history;
 mod input;
 mod model;
 mod mutate;
+mod playing;
 mod report;
 mod sampling;
 mod scaffold;
@@ -40,6 +42,7 @@ mod trials;
 mod units;
 mod verification;
 mod walk;
+mod watching;
 
 /// Runs the `judge` command with this process's arguments.
 ///
