@@ -25,15 +25,6 @@ fn an_accepted_output_passes_beside_the_expected_one_and_only_for_its_input() {
 }
 
 #[test]
-fn the_file_of_format_1_opens_and_a_later_one_is_refused() {
-    let space = with_two_answers();
-    let file = include_str!("../fixtures/accepted-1.toml");
-    space.file("problems/p/tests/accepted.toml", file).json("run p").exits(0).tests("AC AC");
-    space.file("problems/p/tests/accepted.toml", file.replace("format = 1", "format = 2"));
-    space.run("run p").exits(2).says("accepted.toml:2").says("update it");
-}
-
-#[test]
 fn only_the_output_of_a_clean_run_is_accepted() {
     let space = with_two_answers();
     space.run("accept p -t 3").exits(2).says("there is no test `3`");

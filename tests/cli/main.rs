@@ -58,7 +58,6 @@ mod packages;
 mod platform;
 mod polygon;
 mod regrading;
-mod release;
 mod reports;
 mod rounds;
 #[cfg(target_os = "linux")]
@@ -73,9 +72,11 @@ mod sources;
 mod space;
 mod stale;
 mod statements;
+mod stored;
 mod stress;
 mod subtasks;
 mod suites;
 mod tps;
+mod transcripts;
 #[cfg(target_os = "linux")]
 mod trust;

@@ -142,13 +142,6 @@ fn a_run_that_is_damaged_or_gone_is_no_best_any_more() {
 }
 
 #[test]
-fn a_history_of_format_one_still_opens() {
-    let space = valued("minimize", &["1"]);
-    space.file("problems/p/.history/7.json", include_str!("../fixtures/history-1.json"));
-    space.run("history p").exits(0).says("160    50.00%  first HEAT=400");
-}
-
-#[test]
 fn judges_at_once_lose_no_run_and_an_interrupted_one_stores_none() {
     let space = valued("maximize", &["10"]);
     first_run(&space, "");

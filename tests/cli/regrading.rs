@@ -6,14 +6,11 @@ mod shards;
 
 use crate::space::Space;
 
-/// Copies a file that release 2f82587 wrote for Ann, whose `sum` is right, and Bo, whose is wrong.
-fn copy_old(space: &Space, name: &str, to: &str) {
-    let fixtures = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/grading-2f82587");
-    space.file(to, std::fs::read(fixtures.join(name)).unwrap());
-}
+/// What a teacher puts in place of the end of a page.
+pub const COMMENT: &str = "<p>Good work</p>\n</main>";
 
 #[track_caller]
-fn edit(space: &Space, name: &str, old: &str, new: &str) {
+pub fn edit(space: &Space, name: &str, old: &str, new: &str) {
     let text = space.read(name);
     assert!(text.contains(old), "{old:?} is not in {text}");
     space.file(name, text.replacen(old, new, 1));

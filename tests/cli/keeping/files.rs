@@ -36,7 +36,7 @@ fn html_replaces_only_a_page_as_the_judge_wrote_it() {
     }
     assert_eq!(space.snapshot(), before);
 
-    space.file("page.html", include_str!("../../fixtures/unsealed-page.html"));
+    space.file("page.html", include_str!("../../fixtures/release-2f82587/results/statement.html"));
     for _ in 0..2 {
         space.run("show p --html page.html").exits(0);
     }

@@ -1,10 +1,8 @@
 //! What a second grading does to the folder of the first.
 
-use super::{copy_old, edit};
+use super::{COMMENT, edit};
 use crate::grade::{RIGHT, WRONG, course, gradebook, zipped};
 use crate::space::Space;
-
-const COMMENT: &str = "<p>Good work</p>\n</main>";
 
 /// Ann has both problems right, and Bo a third of `sum`.
 fn graded() -> Option<Space> {
@@ -150,21 +148,6 @@ fn a_grader_that_does_not_compile_stops_the_grading() {
         .file("problems/sum/graders/grader.py", "print(");
     space.run("grade in --problem sum --out out").exits(2).says("mend the grader");
     assert!(!space.path("out").exists());
-}
-
-#[test]
-fn a_folder_of_the_last_release_takes_a_late_student() {
-    let Some(space) = course() else { return };
-    for name in ["report.json", "gradebook.csv", "feedback/ann.html", "feedback/bo.html"] {
-        copy_old(&space, name, &format!("out/{name}"));
-    }
-    edit(&space, "out/feedback/bo.html", "</main>", COMMENT);
-    edit(&space, "out/gradebook.csv", "bo,0,0", "bo,0.5,0.5");
-    space.file("sum/tests/sample/1.in", "1 2").file("sum/tests/sample/1.out", "3").file("late/cy.py", RIGHT);
-    space.run("grade late --problem ./sum --out out").exits(0);
-    assert_eq!(gradebook(&space).0, ["ann|1|1", "bo|0.5|0.5", "cy|1|1"]);
-    let page = space.read("out/feedback/bo.html");
-    assert!(page.contains("0.5 of 1") && page.contains("Good work"));
 }
 
 #[test]

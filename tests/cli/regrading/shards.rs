@@ -1,6 +1,6 @@
 //! The shards of a class agree on all that decides a mark.
 
-use super::{copy_old, edit};
+use super::edit;
 use crate::grade::{RIGHT, course, gradebook};
 use crate::space::Space;
 
@@ -77,26 +77,6 @@ fn shards_that_have_used_other_versions_of_a_language_are_refused() {
     space.file("in/bo.py", RIGHT).file("1.json", shard(&space, 1, "")).file("2.json", shard(&space, 2, ""));
     edit(&space, "2.json", r#""versions":{"python":"3."#, r#""versions":{"python":"2."#);
     space.run("merge 1.json 2.json --out out").exits(2).says("the version of python is 2.");
-}
-
-#[test]
-fn shards_of_the_last_release_merge_if_their_limits_agree() {
-    let space = Space::bare();
-    for name in ["shard-1.json", "shard-2.json", "shard-2-slow.json"] {
-        copy_old(&space, name, name);
-    }
-    space.run("merge shard-1.json shard-2-slow.json --out out").exits(2).says("10000 ms");
-    space.run("merge shard-1.json shard-2.json --out out").exits(0);
-    assert_eq!(gradebook(&space).0, ["ann|1|1", "bo|0|0"]);
-
-    edit(
-        &space,
-        "shard-2.json",
-        r#""name":"sample/1","verdict":"WA""#,
-        r#""name":"sample/1","verdict":"RAN""#,
-    );
-    space.run("merge shard-1.json shard-2.json --out out").exits(2).says("bo has no mark");
-    assert_eq!(gradebook(&space).0, ["ann|1|1", "bo||0"]);
 }
 
 #[test]
