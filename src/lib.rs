@@ -33,6 +33,7 @@ mod report;
 mod sampling;
 mod scaffold;
 mod shards;
+mod stress;
 mod submitting;
 mod sync;
 mod syntax;

@@ -2,25 +2,26 @@
 
 use std::collections::HashMap;
 
-use super::counted::Counted;
-use super::pieces::{has_same_tokens, start_of_tail, token_count};
+use super::outputs::{has_same_tokens, start_of_tail, token_count};
 use super::reruns::{Rerun, Reruns};
+use crate::input::cases::Counted;
 
-/// More than any reader's buffer. One that wants more than an input has, reads through it to its end.
+/// This many spaces are more than any reader's buffer holds. So a solution reads to their end only if it wants more
+/// input than comes before them.
 const PADDING: usize = 256 * 1024;
 /// How many lines a solution may need without showing it, if it reads its whole input first.
 const UNSEEN_LINES: usize = 3;
 
 pub enum Cuts {
-    /// For each number of cases, how many lines they have.
+    /// This says, for each number of cases, how many lines they have.
     Guessed(Vec<usize>),
-    /// Likewise, as far as that has been asked for.
+    /// This says the same, as far as it has been asked for.
     Measured(HashMap<usize, usize>),
 }
 
-/// What cuts are held against.
+/// The test that cuts are checked against.
 #[derive(Clone, Copy)]
-pub struct Test<'a> {
+pub struct WholeTest<'a> {
     pub input: &'a Counted<'a>,
     pub answer: &'a [u8],
     /// The solution's run on all of it.
@@ -37,7 +38,7 @@ impl Cuts {
     }
 
     /// How many lines the first `count` cases have.
-    pub fn end_of(&mut self, reruns: &mut Reruns, test: Test, count: usize) -> Option<usize> {
+    pub fn end_of(&mut self, reruns: &mut Reruns, test: WholeTest, count: usize) -> Option<usize> {
         let known = match self {
             Self::Guessed(ends) => return Some(ends[count]),
             Self::Measured(_) if count == 0 => return Some(0),
@@ -54,7 +55,7 @@ impl Cuts {
     }
 }
 
-impl Test<'_> {
+impl WholeTest<'_> {
     /// Whether the solution takes its input bit by bit, so that it shows where it stops.
     fn reads_as_needed(&self, reruns: &mut Reruns, count: usize) -> Option<bool> {
         let rerun = reruns.on(padded(self.input.with_count(count)))?;
@@ -96,7 +97,7 @@ impl Test<'_> {
                     from = middle + 1;
                 }
             }
-            // One that leaves lines of a case unread has lost its place, and would show the wrong ones.
+            // A solution that leaves lines of a case unread has lost its place, and would show the wrong ones.
             if self.whole.has_ended_well && self.reads_as_needed(reruns, count)? {
                 return self.needs_last_line(reruns, self.input.count, all)?.then_some(from);
             }

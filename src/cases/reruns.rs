@@ -2,17 +2,15 @@
 
 use std::collections::HashMap;
 use std::rc::Rc;
-use std::time::Instant;
 
-use super::SIZE_LIMIT;
-use crate::engine::attempt::Attempt;
+use anyhow::Result;
+
+use crate::engine::Runnable;
 use crate::engine::checker::check_given;
 use crate::engine::data::Case;
-use crate::engine::run_test::run_test;
-use crate::engine::{Prepared, Runnable};
 use crate::exec::pool::Worker;
-use crate::model::Test;
 use crate::model::verdict::Verdict;
+use crate::trials::{Budget, Outcome, Purpose, Trials};
 
 pub struct Rerun {
     /// It neither crashed nor broke a limit.
@@ -23,78 +21,84 @@ pub struct Rerun {
     pub has_read_all: bool,
 }
 
-/// Each of its methods gives none once the time is up, or if the judge or the checker fails.
+/// Its methods give `None` once the time is up or the judge has failed, and [`Self::outcome`] tells which it was.
 pub struct Reruns<'a> {
     worker: &'a mut Worker,
-    prepared: &'a Prepared<'a>,
+    trials: &'a Trials<'a>,
     runnable: &'a Runnable,
-    test: &'a Test,
-    pub deadline: Instant,
+    pub budget: Budget<'a>,
     done: HashMap<blake3::Hash, Rc<Rerun>>,
+    failure: Option<anyhow::Error>,
 }
 
 impl<'a> Reruns<'a> {
     pub fn new(
         worker: &'a mut Worker,
-        prepared: &'a Prepared,
+        trials: &'a Trials,
         runnable: &'a Runnable,
-        test: &'a Test,
-        deadline: Instant,
+        budget: Budget<'a>,
     ) -> Self {
-        Self { worker, prepared, runnable, test, deadline, done: HashMap::new() }
+        Self { worker, trials, runnable, budget, done: HashMap::new(), failure: None }
+    }
+
+    /// How a search that was made with these reruns has ended.
+    pub fn outcome<T>(self, found: Option<T>) -> Result<Outcome<T>> {
+        match (self.failure, found) {
+            (Some(error), _) => Err(error),
+            (None, Some(found)) => Ok(Outcome::Found(found)),
+            (None, None) if self.budget.is_spent() => Ok(Outcome::OutOfTime),
+            (None, None) => Ok(Outcome::Nothing),
+        }
     }
 
     pub fn has_checker(&self) -> bool {
-        !self.prepared.problem().checkers.is_empty()
+        !self.trials.prepared.problem().checkers.is_empty()
     }
 
-    pub fn is_out_of_time(&self) -> bool {
-        Instant::now() >= self.deadline
+    /// Does some work unless the search has ended, and keeps the judge's failure at it.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Option<T> {
+        let may_go_on = self.failure.is_none() && !self.budget.is_spent();
+        may_go_on.then(|| work(self))?.map_err(|error| self.failure = Some(error)).ok()
     }
 
     pub fn on(&mut self, input: Vec<u8>) -> Option<Rc<Rerun>> {
         let key = blake3::hash(&input);
-        if let Some(done) = self.done.get(&key) {
-            return Some(done.clone());
+        if !self.done.contains_key(&key) {
+            let rerun = self.attempt(|reruns| reruns.run(&input))?;
+            self.done.insert(key, Rc::new(rerun));
         }
-
-        // A wrong cut can make a solution loop for ever, and must not use up all that is left.
-        let left = self.deadline.checked_duration_since(Instant::now())?;
-        let runnable = self.runnable.with_time_limit(self.runnable.limits.time.min(left / 3));
-        let size = input.len() as u64;
-        let case = Case { test: self.test, input: input.into(), answer: None };
-        let attempt = Attempt::new(self.prepared, &runnable, &case).unchecked();
-        let judged =
-            run_test(self.worker, Attempt { measures_reading: true, patient: false, ..attempt }).ok()?;
-
-        let verdict = judged.result.verdict;
-        let is_whole = judged.output.size() <= SIZE_LIMIT;
-        let rerun = Rc::new(Rerun {
-            has_ended_well: !verdict.is_failure() && is_whole,
-            has_crashed: verdict == Verdict::Re,
-            output: if is_whole { judged.output.head(SIZE_LIMIT).ok()? } else { Vec::new() },
-            stderr: judged.outcome.stderr,
-            has_read_all: judged.input_read.is_none_or(|read| read == 0 || read >= size),
-        });
-        self.done.insert(key, rerun.clone());
-        Some(rerun)
+        self.done.get(&key).cloned()
     }
 
+    fn run(&mut self, input: &[u8]) -> Result<Rerun> {
+        // A wrong cut can make a solution loop for ever, and must not use up all that is left.
+        let purpose = Purpose::Probe(self.runnable.limits.time.min(self.budget.left() / 3));
+        let judged = self.trials.run(self.worker, self.runnable, &self.trials.case(input), purpose)?;
+        let verdict = judged.result.verdict;
+        let is_whole = judged.output.size() <= self.budget.bytes;
+        Ok(Rerun {
+            has_ended_well: !verdict.is_failure() && is_whole,
+            has_crashed: verdict == Verdict::Re,
+            output: if is_whole { judged.output.head(self.budget.bytes)? } else { Vec::new() },
+            stderr: judged.outcome.stderr,
+            has_read_all: judged.input_read.is_none_or(|read| read == 0 || read >= input.len() as u64),
+        })
+    }
+
+    /// A checker that fails on a piece of a test gives `None` too, since the piece may be cut wrongly.
     pub fn is_right(&mut self, input: Vec<u8>, output: &[u8], answer: &[u8]) -> Option<bool> {
+        let trials = self.trials;
         if !self.has_checker() {
             // Where cases are set apart by blank lines, those belong to neither.
             return Some(
-                self.test.options.comparison.accepts(without_margins(answer), without_margins(output)),
+                trials.like.options.comparison.accepts(without_margins(answer), without_margins(output)),
             );
         }
-        if self.is_out_of_time() {
-            return None;
-        }
-        let case = Case { test: self.test, input: input.into(), answer: Some(answer.to_vec().into()) };
-        match check_given(self.prepared, self.worker, &case, &output.to_vec().into()).ok()?.verdict {
-            Verdict::Je => None,
-            verdict => Some(verdict == Verdict::Ac),
-        }
+        let case = Case { answer: Some(answer.to_vec().into()), ..trials.case(&input) };
+        let check =
+            |reruns: &mut Self| check_given(trials.prepared, reruns.worker, &case, &output.to_vec().into());
+        let verdict = self.attempt(check)?.verdict;
+        (verdict != Verdict::Je).then_some(verdict == Verdict::Ac)
     }
 }
 

@@ -4,34 +4,57 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::counted::Counted;
-use super::cuts::{Cuts, Test};
-use super::pieces::{
+use super::cuts::{Cuts, WholeTest};
+use super::outputs::{
     beyond, has_same_tokens, length_of_lines, length_of_tokens, line_count, start_of_tail, token_count,
     without_number,
 };
 use super::reruns::{Rerun, Reruns};
-use super::shapes;
+use crate::engine::{Prepared, kept};
+use crate::files::shown;
+use crate::input::cases::Counted;
+use crate::model::results::FailingCase;
+use crate::text::first_lines;
 
+/// The case before a failing one is suspected of having printed up to this many lines too few.
 const MOST_MISSING_LINES: usize = 3;
+/// This much of a case goes into a report.
+const INPUT_BYTES: usize = 64 * 1024;
+const OUTPUT_LINES: usize = 10;
 
-pub struct Found {
-    /// From 1.
-    pub number: usize,
-    pub of: usize,
+pub struct FoundCase {
+    /// Cases are numbered from 1.
+    number: usize,
+    of: usize,
     /// The case as an input of its own.
     pub alone: Vec<u8>,
     pub fails_alone: bool,
-    pub fails_after: Option<usize>,
-    pub expected: Option<Vec<u8>>,
+    fails_after: Option<usize>,
+    expected: Option<Vec<u8>>,
     /// What is printed for it when it fails.
-    pub output: Vec<u8>,
+    output: Vec<u8>,
     /// The shortest input that was seen to fail.
     pub smallest: Vec<u8>,
 }
 
+impl FoundCase {
+    pub fn describe(&self, prepared: &Prepared) -> FailingCase {
+        FailingCase {
+            number: self.number,
+            of: self.of,
+            input: String::from_utf8_lossy(&self.alone[..self.alone.len().min(INPUT_BYTES)]).into(),
+            input_is_whole: self.alone.len() <= INPUT_BYTES,
+            fails_alone: self.fails_alone,
+            fails_after: self.fails_after,
+            expected: self.expected.as_ref().map(|answer| first_lines(answer, OUTPUT_LINES)),
+            output: first_lines(&self.output, OUTPUT_LINES),
+            file: kept::bytes(prepared.session().cache(), "in", &self.smallest).ok().map(|path| shown(&path)),
+        }
+    }
+}
+
 /// `crashes` says whether the failure is a crash, or a wrong answer.
-pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool) -> Option<Found> {
+pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool) -> Option<FoundCase> {
     if !answer.is_empty() && token_count(answer) < input.count {
         return None;
     }
@@ -41,13 +64,13 @@ pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool
         return None;
     }
 
-    let test = Test { input, answer, whole: &whole };
-    for blocks in [1, 2] {
+    let test = WholeTest { input, answer, whole: &whole };
+    for sections in [1, 2] {
         let mut findings = Vec::new();
-        for ends in shapes::guesses(input, blocks, reruns.deadline) {
-            let mut search = Search { reruns, test, cuts: Cuts::Guessed(ends) };
+        for ends in input.guess_cuts(sections, || !reruns.budget.is_spent()) {
+            let mut search = CaseFinder { reruns, test, cuts: Cuts::Guessed(ends) };
             if let Some(found) = search.find() {
-                if search.has_unequal_twins() {
+                if search.has_equal_cases_with_unequal_answers() {
                     return None;
                 }
                 findings.push((search.are_cuts_tight(found.number), found));
@@ -61,18 +84,18 @@ pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool
             return findings.iter().all(|(_, other)| other.alone == found.alone).then_some(found);
         }
     }
-    Search { reruns, test, cuts: Cuts::Measured(HashMap::new()) }.find()
+    CaseFinder { reruns, test, cuts: Cuts::Measured(HashMap::new()) }.find()
 }
 
-/// Cases are counted from 0 here. Each method gives none where a claim could not be confirmed.
-struct Search<'r, 'a> {
+/// Cases are counted from 0 here. Each method gives `None` where a claim could not be confirmed.
+struct CaseFinder<'r, 'a> {
     reruns: &'r mut Reruns<'a>,
-    test: Test<'r>,
+    test: WholeTest<'r>,
     cuts: Cuts,
 }
 
-impl Search<'_, '_> {
-    fn find(&mut self) -> Option<Found> {
+impl CaseFinder<'_, '_> {
+    fn find(&mut self) -> Option<FoundCase> {
         let case = self.first_failing()?;
         let before = self.output_of_first(case)?;
         let with_it = self.first(case + 1)?;
@@ -92,21 +115,23 @@ impl Search<'_, '_> {
             _ if rerun.has_crashed => true,
             _ if !rerun.has_ended_well => return None,
             Some(start) => !self.is_right(alone.clone(), &rerun.output, start, end)?,
+            // The start of its answer may be unknown only because the time ran out.
+            None if self.reruns.budget.is_spent() => return None,
             None => false,
         };
 
         let fails_alike = rerun.has_crashed == self.crashes()
             && (self.crashes() || has_same_tokens(&rerun.output, in_sequence));
         let is_independent = match case {
-            0 => fails_alike && self.has_later_witness(case)?,
-            1 => !fails_alone || fails_alike || self.has_later_witness(case)?,
-            _ => self.has_earlier_witnesses(case)?,
+            0 => fails_alike && self.does_later_case_stand_alone(case)?,
+            1 => !fails_alone || fails_alike || self.does_later_case_stand_alone(case)?,
+            _ => self.do_earlier_cases_stand_alone(case)?,
         };
         if !is_independent || (!fails_alone && (case == 0 || fails_alike)) {
             return None;
         }
 
-        let mut found = Found {
+        let mut found = FoundCase {
             number: case + 1,
             of: self.test.input.count,
             smallest: alone.clone(),
@@ -173,9 +198,9 @@ impl Search<'_, '_> {
         Some(passing)
     }
 
-    /// It may be, for a solution that does not always do the same.
+    /// A solution that does not always do the same may be right this time.
     fn is_whole_right(&mut self) -> Option<bool> {
-        let Test { input, answer, whole } = self.test;
+        let WholeTest { input, answer, whole } = self.test;
         self.reruns.is_right(input.with_count(input.count), &whole.output, answer)
     }
 
@@ -241,9 +266,9 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Where the answer to the failing case ends. The inner none says that this is not known, and need not be.
+    /// Where the answer to the failing case ends. An inner `None` says that this is not known, and need not be.
     fn failing_answer_end(&mut self, case: usize, start: Option<usize>) -> Option<Option<usize>> {
-        let Test { answer, whole, input } = self.test;
+        let WholeTest { answer, whole, input } = self.test;
         if self.has_line_for_each_case() {
             return Some(length_of_lines(answer, case + 1));
         }
@@ -297,7 +322,7 @@ impl Search<'_, '_> {
     }
 
     /// Equal cases with different answers are queries, whatever a solution that forgets them prints.
-    fn has_unequal_twins(&self) -> bool {
+    fn has_equal_cases_with_unequal_answers(&self) -> bool {
         let Cuts::Guessed(ends) = &self.cuts else { return false };
         if !self.has_line_for_each_case() || self.reruns.has_checker() {
             return false;
@@ -327,7 +352,7 @@ impl Search<'_, '_> {
         Some(())
     }
 
-    /// Whether it reads right up to them. `number` is the case's, from 1.
+    /// Whether the solution reads right up to the cuts around the case with this number.
     fn are_cuts_tight(&mut self, number: usize) -> bool {
         let last = if self.crashes() { number - 1 } else { number };
         (number.max(2) - 1..=last).all(|count| {
@@ -362,18 +387,18 @@ impl Search<'_, '_> {
     }
 
     /// The queries of one case can also be cut and counted, but their answers depend on those before.
-    fn has_earlier_witnesses(&mut self, case: usize) -> Option<bool> {
+    fn do_earlier_cases_stand_alone(&mut self, case: usize) -> Option<bool> {
         Some(self.stand_alone(case - 1..case)? && self.stand_alone(case / 2..case)?)
     }
 
-    fn has_later_witness(&mut self, case: usize) -> Option<bool> {
+    fn does_later_case_stand_alone(&mut self, case: usize) -> Option<bool> {
         let count = self.test.input.count;
         for later in [case + 1, case + 2, count - 1] {
             if later > case && later < count && self.stand_alone(later..later + 1) == Some(true) {
                 return Some(true);
             }
         }
-        (!self.reruns.is_out_of_time()).then_some(false)
+        (!self.reruns.budget.is_spent()).then_some(false)
     }
 
     /// Whether a case that passes alone, printing `right`, fails when only `earlier` come before it.
@@ -391,7 +416,7 @@ impl Search<'_, '_> {
     }
 
     /// Narrows down what must come first for a case to fail, as far as the time allows.
-    fn find_earlier_cases(&mut self, case: usize, right: &[u8], found: &mut Found) -> Option<()> {
+    fn find_earlier_cases(&mut self, case: usize, right: &[u8], found: &mut FoundCase) -> Option<()> {
         // It fails after the cases from `failing` on, and not after those from `passing` on.
         let (mut failing, mut passing) = (0, case);
         let mut from = case - 1;

@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::commands::harden;
 use crate::config::values::Time;
 use crate::engine::scope::Scope;
-use crate::hardening::{self, HardenRequest};
+use crate::hardening::HardenRequest;
 use crate::report::{ExitStatus, present};
 
 #[derive(clap::Args)]
@@ -53,6 +54,6 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),
     };
     present::with_page(args.format == PlainFormat::Json, args.html.as_deref(), |events| {
-        hardening::run(&request, events)
+        harden::run(&request, events)
     })
 }

@@ -8,10 +8,11 @@ use anyhow::{Result, bail};
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
 use super::slips;
-use crate::commands::stress::{self, StressRequest};
+use crate::commands::stress;
 use crate::config::values::Time;
 use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
+use crate::stress::request::StressRequest;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
 

@@ -6,12 +6,12 @@ use anyhow::{Result, bail};
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
+use crate::commands::time::{self, TimeRequest};
 use crate::config::values::Time;
 use crate::engine::scope::Scope;
 use crate::report::export::OutputFormat;
 use crate::report::{ExitStatus, present};
-use crate::timing::growth::{self, GrowthRequest};
-use crate::timing::{self, TimeRequest};
+use crate::timing::growth::GrowthRequest;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,13 +63,13 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     let destination = args.output.destination(false);
     let Some(largest_size) = args.growth else {
         let request = TimeRequest { scope, repeats: args.repeat.into(), write: args.write, with_statements };
-        return present::runs(&destination, |events| timing::run(&request, events));
+        return present::runs(&destination, |events| time::run(&request, events));
     };
 
     if matches!(destination.format, OutputFormat::Csv | OutputFormat::Junit) {
         bail!("--growth judges no tests, so it has no such table; use --format json");
     }
-    let (generator, budget) = (args.generator, args.duration.0);
-    let request = GrowthRequest { scope, largest_size, generator, budget, with_statements };
-    present::runs(&destination, |events| growth::run(&request, events))
+    let (generator, duration) = (args.generator, args.duration.0);
+    let request = GrowthRequest { scope, largest_size, generator, duration, with_statements };
+    present::runs(&destination, |events| time::growth(&request, events))
 }

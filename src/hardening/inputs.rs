@@ -6,21 +6,18 @@ use std::sync::Mutex;
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::arena::{Arena, NewInput};
-use super::edits::{Editor, Step};
+use super::originals::{Hardening, NewInput};
 use crate::cancel::Cancelled;
-use crate::engine::tools::generator;
-use crate::exec::Spool;
+use crate::config::language::is_header;
 use crate::exec::pool::Worker;
+use crate::input::Tokenized;
+use crate::input::edits::{Editor, Step};
 use crate::model::{Recipe, Source};
 use crate::mutate::{self, Syntax};
 use crate::sync::lock;
-use crate::trials::shrink::input::TokenizedInput;
-use crate::units::MIB;
+use crate::trials::{Budget, seeded};
 use crate::{files, walk};
 
-/// No larger input is tried.
-const INPUT_LIMIT: u64 = 8 * MIB;
 /// Only small inputs are edited, and the smallest tests if none is small.
 const SMALL_BYTES: usize = 2000;
 const MOST_SEEDS: usize = 40;
@@ -29,12 +26,13 @@ const MOST_PARENTS: usize = 400;
 const LEAST_CHANCE: f64 = 0.01;
 
 pub struct Inputs<'a> {
-    arena: &'a Arena<'a>,
+    hardening: &'a Hardening<'a>,
+    budget: Budget<'a>,
     /// The problem's tests.
-    seeds: Vec<TokenizedInput>,
+    seeds: Vec<Tokenized>,
     /// The numbers that its validators mention.
     bounds: Vec<i128>,
-    /// Of its generated tests, to be varied.
+    /// The recipes of its generated tests, whose numbers are varied.
     recipes: Vec<&'a Recipe>,
     state: Mutex<State>,
 }
@@ -42,11 +40,13 @@ pub struct Inputs<'a> {
 #[derive(Default)]
 struct State {
     seen: HashSet<blake3::Hash>,
-    parents: Vec<TokenizedInput>,
+    /// Earlier finds, which are edited further.
+    parents: Vec<Tokenized>,
     steps: HashMap<Step, Record>,
     all_edits: Record,
 }
 
+/// How often an edit has given a valid input.
 #[derive(Default)]
 struct Record {
     taken: u32,
@@ -66,28 +66,28 @@ impl Record {
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(arena: &'a Arena<'a>) -> Result<Self> {
-        let problem = arena.prepared.problem();
-        let mut tests: Vec<_> = arena.prepared.tests().iter().map(|&test| &problem.tests[test]).collect();
+    pub fn new(hardening: &'a Hardening<'a>, budget: Budget<'a>) -> Result<Self> {
+        let problem = hardening.prepared.problem();
+        let mut tests: Vec<_> = hardening.prepared.tests().iter().map(|&test| &problem.tests[test]).collect();
         let recipes = tests.iter().filter_map(|test| test.recipe.as_ref()).collect();
         tests.sort_by_cached_key(|test| test.input.as_deref().map(walk::size));
 
         let (mut seeds, mut state) = (Vec::new(), State::default());
         for test in tests.into_iter().take(MOST_SEEDS) {
-            let input = arena.prepared.case(test)?.input.head(INPUT_LIMIT)?;
+            let input = hardening.prepared.case(test)?.input.head(budget.bytes)?;
             state.seen.insert(blake3::hash(&input));
             if input.len() <= SMALL_BYTES || seeds.is_empty() {
-                seeds.push(TokenizedInput::parse(&String::from_utf8_lossy(&input)));
+                seeds.push(Tokenized::parse(&String::from_utf8_lossy(&input)));
             }
         }
         let mut bounds: Vec<_> =
             problem.authoring.validators.iter().flat_map(|it| constants(&it.source)).collect();
         bounds.sort_unstable();
         bounds.dedup();
-        Ok(Self { arena, seeds, bounds, recipes, state: Mutex::new(state) })
+        Ok(Self { hardening, budget, seeds, bounds, recipes, state: Mutex::new(state) })
     }
 
-    /// None if this try gave nothing new and valid. `number` counts the tries.
+    /// A try may give no input that is new and valid. `number` counts the tries.
     pub fn next(
         &self,
         worker: &mut Worker,
@@ -95,14 +95,14 @@ impl<'a> Inputs<'a> {
         number: u64,
         may_be_large: bool,
     ) -> Result<Option<NewInput>> {
-        let authoring = &self.arena.prepared.problem().authoring;
+        let authoring = &self.hardening.prepared.problem().authoring;
         let mut steps = Vec::new();
         let input = match &authoring.generator {
-            Some(source) if !self.arena.can_validate || number.is_multiple_of(3) => {
+            Some(source) if !self.hardening.can_validate || number.is_multiple_of(3) => {
                 // The first are small, so that witnesses are.
                 let most = if may_be_large && random.u8(..4) == 0 { 100 } else { 2 + (number / 8).min(18) };
-                let args = vec![random.u32(..1_000_000_000).to_string(), random.u64(1..=most).to_string()];
-                Some(self.generated(worker, &Recipe::new(source.clone(), args))?)
+                let recipe = seeded(source, random.u64(..1_000_000_000), random.u64(1..=most));
+                self.hardening.trials().generate(worker, &recipe, &self.budget)?
             }
             _ if may_be_large
                 && number % 8 == 1
@@ -112,12 +112,14 @@ impl<'a> Inputs<'a> {
             }
             _ => self.edited(random, may_be_large, &mut steps),
         };
-        let Some(input) = input.filter(|input| input.len() as u64 <= INPUT_LIMIT) else { return Ok(None) };
+        let Some(input) = input.filter(|input| input.len() as u64 <= self.budget.bytes) else {
+            return Ok(None);
+        };
         if !lock(&self.state).seen.insert(blake3::hash(&input)) {
             return Ok(None);
         }
 
-        let input = self.arena.placed(worker, input)?;
+        let input = self.hardening.placed(worker, input)?;
         let is_valid = input.is_some();
         let mut state = lock(&self.state);
         if !steps.is_empty() {
@@ -131,25 +133,18 @@ impl<'a> Inputs<'a> {
             if state.parents.len() == MOST_PARENTS {
                 state.parents.swap_remove(random.usize(..MOST_PARENTS));
             }
-            state.parents.push(TokenizedInput::parse(&String::from_utf8_lossy(bytes)));
+            state.parents.push(Tokenized::parse(&String::from_utf8_lossy(bytes)));
         }
         Ok(input)
     }
 
-    fn generated(&self, worker: &mut Worker, recipe: &Recipe) -> Result<Vec<u8>> {
-        Ok(generator::run(self.arena.prepared, &mut worker.tools, recipe, Spool::empty()?)?
-            .head(INPUT_LIMIT + 1)?)
-    }
-
-    /// What their arguments mean is not known, so a failure is no error.
+    /// Varies a call of one of the problem's other generators. What its arguments mean is not known, so it may fail.
     fn of_other_generator(&self, worker: &mut Worker, random: &mut Rng) -> Result<Option<Vec<u8>>> {
-        let others = &self.arena.prepared.problem().authoring.generators;
+        let others = &self.hardening.prepared.problem().authoring.generators;
         let choice = random.usize(..self.recipes.len() + others.len());
         let mut recipe = match self.recipes.get(choice) {
             Some(&recipe) => recipe.clone(),
-            None => {
-                Recipe::new(others[choice - self.recipes.len()].clone(), vec!["1000000".into(), "100".into()])
-            }
+            None => seeded(&others[choice - self.recipes.len()], 1_000_000, 100),
         };
         for word in &mut recipe.args {
             if let Ok(number @ 1..) = word.parse::<u64>()
@@ -158,9 +153,9 @@ impl<'a> Inputs<'a> {
                 *word = ((number as f64).powf(random.f64()).round() as u64).to_string();
             }
         }
-        match self.generated(worker, &recipe) {
+        match self.hardening.trials().generate(worker, &recipe, &self.budget) {
             Err(error) if error.is::<Cancelled>() => Err(error),
-            made => Ok(made.ok()),
+            made => Ok(made.ok().flatten()),
         }
     }
 
@@ -172,9 +167,10 @@ impl<'a> Inputs<'a> {
         let input = some.max_by_key(|input| input.lines.iter().flatten().count())?.clone();
         drop(state);
 
-        let mut editor = Editor { input, bounds: &self.bounds, may_be_large, steps, random };
+        let mut editor = Editor::new(input, &self.bounds, may_be_large, random);
         editor.edit();
         let edited = editor.input;
+        *steps = editor.steps;
 
         // An edit costs far less than asking the validator, so most unlikely ones are dropped unasked.
         let state = lock(&self.state);
@@ -186,7 +182,7 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// Any language's numbers are near enough to those of C.
+/// The numbers in a validator's source. Those of any language are near enough to those of C.
 fn constants(validator: &Source) -> Vec<i128> {
     let paths = if validator.path.is_dir() {
         walk::files_below(&validator.path).unwrap_or_default()
@@ -194,7 +190,7 @@ fn constants(validator: &Source) -> Vec<i128> {
         vec![validator.path.clone()]
     };
     let mut found = Vec::new();
-    for path in paths.iter().filter(|path| !["h", "hpp"].contains(&files::extension(path))) {
+    for path in paths.iter().filter(|path| !is_header(path)) {
         let syntax = match files::extension(path) {
             "py" => Syntax::Python,
             "rs" => Syntax::Rust,

@@ -1,23 +1,21 @@
-//! `judge harden`: wrong programs that pass every test, each with a valid input that exposes it.
+//! Finding the gaps in a problem's tests: wrong programs that pass them all.
 //!
-//! Mutants of the accepted solutions are screened on the tests. Those that pass all are run on new inputs. An
-//! input that one fails is a witness, which is shrunk and then confirmed under the problem's true limits.
+//! A mutant is one of the [`originals`], the accepted solutions, with a small change. [`screening`] finds the mutants
+//! that pass every test, and [`search`] runs those on new [`inputs`]. An input that one of them fails is a witness.
+//! [`proof`] shrinks each witness and confirms it under the problem's true limits, and [`save`] records it.
 
-mod arena;
-mod edits;
-mod fields;
 mod inputs;
+mod originals;
 mod proof;
 mod save;
 mod screening;
 mod search;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
-use crate::discover::Tests;
 use crate::engine::prepare;
 use crate::engine::prepare::select::{Choice, indices_where};
 use crate::engine::scope::Scope;
@@ -25,15 +23,16 @@ use crate::engine::session::Session;
 use crate::formats::native;
 use crate::model::Problem;
 use crate::model::events::Events;
-use crate::model::results::{ProblemError, SCHEMA};
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::mutate::Change;
-use crate::trials::points;
-use crate::units::millis;
-use arena::Arena;
+use crate::trials::{self, Budget, points};
+use crate::units::{MIB, millis};
+use originals::Hardening;
 
-/// By these shares of the duration, screening and then the search must end.
+/// No larger input is tried.
+const INPUT_LIMIT: u64 = 8 * MIB;
+/// Screening, and then the search, must end when these shares of the duration have passed.
 const SCREENING_SHARE: f64 = 0.45;
 const SEARCH_SHARE: f64 = 0.8;
 
@@ -41,31 +40,22 @@ pub struct HardenRequest {
     pub scope: Scope,
     pub write: bool,
     pub group: Option<String>,
-    /// For each problem, once it is prepared.
+    /// Each problem gets this time, once it is prepared.
     pub duration: Duration,
     pub seed: u64,
-}
-
-#[derive(Serialize)]
-pub struct HardenResult {
-    schema: u32,
-    pub ok: bool,
-    pub seed: u64,
-    pub errors: Vec<ProblemError>,
-    pub problems: Vec<Hardened>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Hardened {
     pub problem: String,
-    /// Those that compiled and were run. Each is killed, a gap or unproven.
+    /// The mutants that compiled and were run. Each is killed, a gap or unproven.
     pub mutants: usize,
     pub killed: usize,
-    /// They pass every test, and no input is known to expose them.
+    /// These mutants pass every test, and no input is known to expose them.
     pub unproven: usize,
-    /// There was no time to build them.
+    /// There was no time to build these mutants.
     pub unreached: usize,
-    /// The valid ones that were tried.
+    /// How many valid inputs were tried.
     pub inputs: usize,
     /// The search was ended by the clock.
     pub out_of_time: bool,
@@ -74,13 +64,13 @@ pub struct Hardened {
     pub reference: Option<String>,
     pub disagreements: Vec<Disagreement>,
     pub gaps: Vec<Gap>,
-    /// The few that close all the gaps, and then spare witnesses.
+    /// The few tests that close all the gaps come first, and then the spare witnesses.
     pub tests: Vec<NewTest>,
     /// Whether those are among the problem's tests now, or else in the cache.
     pub written: bool,
     #[serde(skip)]
     pub is_writable: bool,
-    /// For the page: each mutated solution's label and text.
+    /// The page shows each mutated solution's label and text.
     #[serde(skip)]
     pub sources: Vec<(String, String)>,
 }
@@ -115,32 +105,8 @@ pub struct Disagreement {
     pub file: String,
 }
 
-pub fn run(request: &HardenRequest, events: &Events) -> Result<HardenResult> {
-    let session = request.scope.open(events)?;
-    request.scope.selection.check(&session)?;
-    let targets = session.targets(&request.scope.targets, Tests::Required)?;
-    for warning in targets.warnings {
-        events.warn(warning);
-    }
-    let (mut errors, mut problems) = (targets.errors, Vec::new());
-    for problem in targets.problems {
-        let id = problem.id.clone();
-        let hardened = request.harden(&session, problem, events);
-        session.cancel().check()?;
-        match hardened {
-            Ok(hardened) => problems.push(hardened),
-            Err(error) => errors.push(ProblemError::new(&id, error)),
-        }
-    }
-
-    let is_sound =
-        |problem: &Hardened| problem.disagreements.is_empty() && (problem.gaps.is_empty() || request.write);
-    let ok = errors.is_empty() && problems.iter().all(is_sound);
-    Ok(HardenResult { schema: SCHEMA, ok, seed: request.seed, errors, problems })
-}
-
 impl HardenRequest {
-    /// Also returns the labels of the solutions to mutate. All that are accepted have a say on a new input.
+    /// Also returns the labels of the solutions to mutate. Every accepted solution is run on the new inputs.
     fn choose(&self, session: &Session, problem: Problem) -> Result<(Choice, Vec<String>)> {
         let mut choice = self.scope.selection.apply_to(session, problem);
         let problem = &choice.problem;
@@ -173,24 +139,22 @@ impl HardenRequest {
             choice.tests = indices_where(&is_held, |&is_held| is_held);
         }
         choice.solutions = accepted;
-        choice
-            .also_build
-            .extend(problem.authoring.generator.iter().chain(&problem.authoring.reference).cloned());
-        choice
-            .also_build
-            .extend(problem.authoring.validators.iter().map(|validator| validator.source.clone()));
+        choice.also_build.extend(trials::tools_of(problem));
         Ok((choice, mutated))
     }
 
-    fn harden(&self, session: &Session, problem: Problem, events: &Events) -> Result<Hardened> {
+    pub fn harden(&self, session: &Session, problem: Problem, events: &Events) -> Result<Hardened> {
         let (choice, mutated) = self.choose(session, problem)?;
         let prepared = prepare::one(session, choice, events)?;
         if !prepared.can_check() {
             bail!("its checker or interactor cannot run on this machine");
         }
-        let arena = Arena::new(&prepared, self.group.as_deref(), events)?;
+        let hardening = Hardening::new(&prepared, self.group.as_deref(), events)?;
         let problem = prepared.problem();
-        if self.write && problem.tests_folder().is_some() && !arena.can_validate && arena.templates.len() > 1
+        if self.write
+            && problem.tests_folder().is_some()
+            && !hardening.can_validate
+            && hardening.groups.len() > 1
         {
             bail!(
                 "without a validator, nothing tells which group a new input belongs to; name one with --group, or write a validator: {}",
@@ -198,17 +162,17 @@ impl HardenRequest {
             );
         }
 
-        let started = Instant::now();
-        let deadline = |share: f64| started + self.duration.mul_f64(share);
-        let screened = screening::screen(&arena, &mutated, self.seed, deadline(SCREENING_SHARE))?;
-        let screening_ms = millis(started.elapsed());
-        let found = search::search(&arena, &screened.survivors, self.seed, deadline(SEARCH_SHARE))?;
+        let budget = Budget::new(session, self.duration, INPUT_LIMIT);
+        let screened = screening::screen(&hardening, &mutated, self.seed, budget.until(SCREENING_SHARE))?;
+        let screening_ms = millis(budget.spent());
+        let found = search::search(&hardening, &screened.survivors, self.seed, budget.until(SEARCH_SHARE))?;
+        session.cancel().check()?;
         let (inputs, out_of_time) = (found.inputs, found.out_of_time);
         let has_run_no_mutant = screened.unreached > 0 && screened.killed + screened.survivors.len() == 0;
         if has_run_no_mutant || (out_of_time && inputs == 0) {
             bail!("the time ran out before any mutant was tried on a new input; --duration gives more");
         }
-        let proven = proof::prove(&arena, &screened.survivors, found, deadline(1.0))?;
+        let proven = proof::prove(&hardening, &screened.survivors, found, budget)?;
         session.cancel().check()?;
 
         let mut hardened = Hardened {
@@ -221,7 +185,7 @@ impl HardenRequest {
             screening_ms,
             ..Hardened::default()
         };
-        save::record(&arena, &screened.survivors, proven, self.write, &mut hardened)?;
+        save::record(&hardening, &screened.survivors, proven, self.write, &mut hardened)?;
         hardened.unproven = screened.survivors.len() - hardened.gaps.len();
         hardened.sources = screened.sources;
         Ok(hardened)

@@ -2,29 +2,26 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use super::arena::{Answered, Arena, NewInput, Original, is_wrong};
+use super::originals::{Answered, Hardening, NewInput, Original, is_wrong};
 use super::screening::Survivor;
-use super::search::{Found, Witness};
-use crate::engine::attempt::Attempt;
+use super::search::{Findings, Witness};
+use crate::engine::Runnable;
 use crate::engine::data::Case;
-use crate::engine::fairness::run_fairly;
-use crate::engine::{Runnable, kept};
 use crate::exec::pool::Worker;
-use crate::files::shown;
+use crate::input::shrink::Candidate;
 use crate::model::cause::ToolError;
-use crate::model::events::Activity;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::trials::Budget;
 use crate::trials::answer::Answer;
-use crate::trials::shrink::{Trial, shrink};
 
 /// Only a witness this small is asked to stand in for others.
 const SMALL_BYTES: usize = 1000;
-/// Of the time that is left, what checking the spares may take, then merging witnesses, then shrinking them.
+/// Checking the spares, merging the witnesses and shrinking them each get a share of the time that is then left.
 const SPARES_SHARE: f64 = 0.3;
 const MERGING_SHARE: f64 = 0.25;
 const SHRINKING_SHARE: f64 = 0.6;
@@ -34,9 +31,9 @@ const LONGEST_SHRINK: Duration = Duration::from_secs(3);
 #[derive(Default)]
 pub struct Proven {
     pub witnesses: Vec<Confirmed>,
-    /// Further witnesses, as they were found. They also catch slips that are only like a mutant's.
+    /// Further witnesses, as they were found. They also catch mistakes that are only like a mutant's.
     pub spares: Vec<Confirmed>,
-    pub disagreements: Vec<Dissent>,
+    pub disagreements: Vec<Failure>,
 }
 
 /// A witness that every accepted solution passes.
@@ -54,7 +51,7 @@ pub enum AnsweredBy {
 }
 
 /// An original fails on an input.
-pub struct Dissent {
+pub struct Failure {
     pub original: usize,
     pub input: Vec<u8>,
     pub result: TestResult,
@@ -69,59 +66,58 @@ struct Settled<'a> {
 }
 
 struct Prover<'a> {
-    arena: &'a Arena<'a>,
+    hardening: &'a Hardening<'a>,
     survivors: &'a [Survivor],
-    deadline: Instant,
+    budget: Budget<'a>,
 }
 
 pub fn prove<'a>(
-    arena: &'a Arena<'a>,
+    hardening: &'a Hardening<'a>,
     survivors: &'a [Survivor],
-    found: Found,
-    deadline: Instant,
+    found: Findings,
+    budget: Budget<'a>,
 ) -> Result<Proven> {
-    let prover = Prover { arena, survivors, deadline };
-    let pool = &arena.prepared.session().pool;
+    let prover = Prover { hardening, survivors, budget };
+    let pool = &hardening.prepared.session().pool;
     let mut proven = Proven::default();
-    let time = prover.after(MERGING_SHARE).saturating_duration_since(Instant::now());
-    let time = time / found.disagreements.len().max(1) as u32;
+    let time = budget.share(MERGING_SHARE / found.disagreements.len().max(1) as f64).left();
     for (original, input) in found.disagreements {
         pool.with_worker(|worker| prover.prove_disagreement(worker, (original, input), time, &mut proven))?;
     }
 
-    let end = prover.after(SPARES_SHARE);
+    let for_spares = budget.share(SPARES_SHARE);
     let spares = pool.map(&found.spares, |worker, spare| {
-        if Instant::now() < end {
-            prover.confirmed(worker, spare, &spare.input, end)
-        } else {
+        if for_spares.is_spent() {
             Ok(Proven::default())
+        } else {
+            prover.confirmed(worker, spare, &spare.input, for_spares)
         }
     });
 
     let witnesses = prover.merged(found.witnesses)?;
-    let (end, begun) = (prover.after(SHRINKING_SHARE), AtomicUsize::new(0));
+    let (for_shrinking, begun) = (budget.share(SHRINKING_SHARE), AtomicUsize::new(0));
     let shrunk = pool.map(&witnesses, |worker, witness| {
         let waiting = witnesses.len() - begun.fetch_add(1, Relaxed);
-        let time = end.saturating_duration_since(Instant::now()) / waiting.div_ceil(pool.jobs) as u32;
-        // A TLE may be one only just, and takes long to see.
+        let own = for_shrinking.share(1.0 / waiting.div_ceil(pool.jobs) as f64);
+        // The witness of a TLE is not shrunk: the mutant may only just miss the limit, and each try takes long.
         let failing = witness.exposes.iter().filter(|(_, verdict)| *verdict != Verdict::Tle);
         let mutants: Vec<_> = failing
             .map(|&(survivor, _)| (&survivors[survivor].runnable, survivors[survivor].original))
             .collect();
         if mutants.len() < witness.exposes.len() {
-            witness.input.clone()
+            Ok(witness.input.clone())
         } else {
-            prover.shrunk(worker, &witness.input, &mutants, time)
+            prover.shrunk(worker, &witness.input, &mutants, own)
         }
     });
 
-    let pairs: Vec<_> = witnesses.iter().zip(shrunk).collect();
+    let pairs: Vec<_> = witnesses.iter().zip(shrunk.into_iter().collect::<Result<Vec<_>>>()?).collect();
     for confirmed in
-        pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input, deadline))
+        pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input, budget))
     {
         let Proven { witnesses, disagreements, .. } = confirmed?;
         for new in witnesses {
-            // Two may have shrunk to the same.
+            // Two witnesses may have shrunk to the same input.
             match proven.witnesses.iter_mut().find(|known| known.witness.input == new.witness.input) {
                 Some(known) => known.witness.exposes.extend(new.witness.exposes),
                 None => proven.witnesses.push(new),
@@ -146,10 +142,11 @@ pub fn prove<'a>(
     }
 
     // A solution that the reference has shown to be wrong vouches for no answer.
-    let refutes = |dissent: &Dissent, original| {
-        dissent.original == original && dissent.answered_by == AnsweredBy::Reference
+    let refutes = |failure: &Failure, original| {
+        failure.original == original && failure.answered_by == AnsweredBy::Reference
     };
-    if (0..arena.originals.len()).all(|original| proven.disagreements.iter().any(|it| refutes(it, original)))
+    if (0..hardening.originals.len())
+        .all(|original| proven.disagreements.iter().any(|it| refutes(it, original)))
     {
         for confirmed in [&mut proven.witnesses, &mut proven.spares] {
             confirmed.retain(|it| it.answered_by == AnsweredBy::Reference);
@@ -158,44 +155,44 @@ pub fn prove<'a>(
     let gaps: usize = proven.witnesses.iter().map(|it| it.witness.exposes.len()).sum();
     proven.spares.truncate(gaps * SPARES_PER_GAP);
     let mut named = HashSet::new();
-    proven.disagreements.retain(|dissent| named.insert(dissent.original));
+    proven.disagreements.retain(|failure| named.insert(failure.original));
     Ok(proven)
 }
 
 impl Prover<'_> {
-    /// When this share of the time that is left has passed.
-    fn after(&self, share: f64) -> Instant {
-        Instant::now() + self.deadline.saturating_duration_since(Instant::now()).mul_f64(share)
+    /// How a program that stems from `original` fails, if it does. A TLE does not count, since it was cut short.
+    fn quick_failure(
+        &self,
+        worker: &mut Worker,
+        program: &Runnable,
+        original: usize,
+        answered: &Answered,
+    ) -> Result<Option<Verdict>> {
+        let total = |index: usize| self.hardening.originals[index].times_ms.iter().sum::<f64>().max(0.1);
+        let likely_ms = answered.time_ms * (total(original) / total(0)).max(1.0);
+        let verdict = self.hardening.judge_briefly(worker, program, &answered.case, likely_ms)?;
+        Ok((is_wrong(verdict) && verdict != Verdict::Tle).then_some(verdict))
     }
 
-    /// What an original may take on an input that the first of them takes `oracle_ms` on.
-    fn likely_ms(&self, original: usize, oracle_ms: f64) -> f64 {
-        let total = |index: usize| self.arena.originals[index].times_ms.iter().sum::<f64>().max(0.1);
-        oracle_ms * (total(original) / total(0)).max(1.0)
-    }
-
-    /// Few of them that expose all that the many do. Each mutant is left with one.
+    /// Chooses a few witnesses that together expose all the mutants. Each mutant is left with one witness.
     fn merged(&self, mut witnesses: Vec<Witness>) -> Result<Vec<Witness>> {
-        let end = self.after(MERGING_SHARE);
+        let budget = self.budget.share(MERGING_SHARE);
         let all: Vec<_> = witnesses.iter().flat_map(|witness| witness.exposes.clone()).collect();
-        // The last were found when the easy mutants were gone, and so have not met those.
+        // The last witnesses were found when the easy mutants were gone, and so have not met those.
         witnesses.reverse();
-        let more = self.arena.prepared.session().pool.map(&witnesses, |worker, witness| -> Result<_> {
+        let more = self.hardening.prepared.session().pool.map(&witnesses, |worker, witness| -> Result<_> {
             let mut exposes = Vec::new();
-            if witness.input.bytes.len() > SMALL_BYTES || Instant::now() > end {
+            if witness.input.bytes.len() > SMALL_BYTES || budget.is_spent() {
                 return Ok(exposes);
             }
-            let Ok(answered) = self.arena.answered(worker, &witness.input)? else { return Ok(exposes) };
+            let Ok(answered) = self.hardening.answered(worker, &witness.input)? else { return Ok(exposes) };
             let earlier = all.iter().take_while(|entry| !witness.exposes.contains(entry));
-            for &(index, _) in earlier.take_while(|_| Instant::now() < end) {
+            for &(index, _) in earlier.take_while(|_| !budget.is_spent()) {
                 let Survivor { runnable, original, .. } = &self.survivors[index];
-                let verdict = self.arena.judge_briefly(
-                    worker,
-                    runnable,
-                    &answered.case,
-                    self.likely_ms(*original, answered.time_ms),
-                )?;
-                exposes.extend((is_wrong(verdict) && verdict != Verdict::Tle).then_some((index, verdict)));
+                exposes.extend(
+                    self.quick_failure(worker, runnable, *original, &answered)?
+                        .map(|verdict| (index, verdict)),
+                );
             }
             Ok(exposes)
         });
@@ -224,48 +221,29 @@ impl Prover<'_> {
         worker: &mut Worker,
         input: &NewInput,
         programs: &[(&Runnable, usize)],
-        time: Duration,
-    ) -> NewInput {
-        // Only a validator can tell which cuts leave a legal input.
-        let (true, Ok(text)) = (self.arena.can_validate, std::str::from_utf8(&input.bytes)) else {
-            return input.clone();
-        };
-        let end = Instant::now() + time.min(LONGEST_SHRINK);
-        let mut tried = HashSet::new();
-        let mut order: Vec<_> = programs.to_vec();
-        let mut try_candidate = |candidate: &[u8]| -> Result<Trial> {
-            let candidate = &NewInput { bytes: candidate.into(), ..*input };
-            if !self.arena.is_valid(worker, candidate)? {
-                return Ok(Trial::Invalid);
-            }
-            let Ok(answered) = self.arena.answered(worker, candidate)? else { return Ok(Trial::Invalid) };
+        budget: Budget,
+    ) -> Result<NewInput> {
+        let (hardening, mut order) = (self.hardening, programs.to_vec());
+        let test = |worker: &mut Worker, candidate: &[u8]| {
+            let candidate = NewInput { bytes: candidate.into(), ..*input };
+            let Ok(Ok(answered)) = hardening.answered(worker, &candidate) else {
+                return Ok(Candidate::Invalid);
+            };
             for at in 0..order.len() {
                 let (program, original) = order[at];
-                let verdict = self.arena.judge_briefly(
-                    worker,
-                    program,
-                    &answered.case,
-                    self.likely_ms(original, answered.time_ms),
-                )?;
-                if !is_wrong(verdict) || verdict == Verdict::Tle {
-                    // It is the likeliest to pass the next one too.
+                if self.quick_failure(worker, program, original, &answered)?.is_none() {
+                    // This program is the likeliest to pass the next candidate too.
                     order.swap(0, at);
-                    return Ok(Trial::Passes);
+                    return Ok(Candidate::Passes);
                 }
             }
-            Ok(Trial::StillFails)
+            Ok(Candidate::StillFails)
         };
-        let smallest = shrink(text, &mut |candidate| {
-            if Instant::now() > end || self.arena.prepared.session().cancel().is_raised() {
-                return Trial::OutOfTime;
-            }
-            self.arena.events.progress(0, 0, || Activity::Shrinking { bytes: candidate.len() });
-            if !tried.insert(blake3::hash(candidate.as_bytes())) {
-                return Trial::Passes;
-            }
-            try_candidate(candidate.as_bytes()).unwrap_or(Trial::Invalid)
-        });
-        NewInput { bytes: smallest.into(), ..*input }
+        let (trials, budget) = (&hardening.groups[input.group], budget.at_most(LONGEST_SHRINK));
+        Ok(NewInput {
+            bytes: trials.shrink(worker, &input.bytes, &budget, hardening.events, test)?,
+            ..*input
+        })
     }
 
     fn prove_disagreement(
@@ -275,15 +253,18 @@ impl Prover<'_> {
         time: Duration,
         proven: &mut Proven,
     ) -> Result<()> {
-        let runnable = self.arena.originals[original].runnable;
-        // The first has no answer to be held against where it fails.
-        let input =
-            if original == 0 { input } else { self.shrunk(worker, &input, &[(runnable, original)], time) };
-        match self.settled(worker, &input, Instant::now() + time)? {
+        let runnable = self.hardening.originals[original].runnable;
+        // Where the first original fails, there is no answer to shrink against.
+        let input = if original == 0 {
+            input
+        } else {
+            self.shrunk(worker, &input, &[(runnable, original)], self.budget.at_most(time))?
+        };
+        match self.settled(worker, &input, self.budget.at_most(time))? {
             Ok(settled) => {
-                proven.disagreements.extend(self.dissents(worker, &input, &settled)?.unwrap_or_default())
+                proven.disagreements.extend(self.failures(worker, &input, &settled)?.unwrap_or_default())
             }
-            Err(result) => proven.disagreements.extend(is_wrong(result.verdict).then_some(Dissent {
+            Err(result) => proven.disagreements.extend(is_wrong(result.verdict).then_some(Failure {
                 original: 0,
                 input: input.bytes,
                 result,
@@ -293,23 +274,21 @@ impl Prover<'_> {
         Ok(())
     }
 
-    /// The answer that would be saved: the reference's, unless that needs longer than until `end`. The inner error
+    /// The answer that would be saved: the reference's, unless that needs longer than the budget allows. The inner error
     /// is the failure of the original that was to answer in its place.
     fn settled(
         &self,
         worker: &mut Worker,
         input: &NewInput,
-        end: Instant,
+        budget: Budget,
     ) -> Result<Result<Settled<'_>, TestResult>> {
-        let arena = self.arena;
-        if let Some(reference) = &arena.reference {
-            let case = arena.case_of(input);
-            let time = end.saturating_duration_since(Instant::now()).max(arena.least_reference_time());
+        let hardening = self.hardening;
+        if let Some(reference) = &hardening.reference {
+            let case = hardening.case_of(input);
+            let time = budget.left().max(hardening.time_to_answer());
             let answer = reference.answer_within(worker, &case, time).map_err(|error| {
-                match kept::bytes(arena.prepared.session().cache(), "in", &input.bytes) {
-                    Ok(path) if error.is::<ToolError>() => {
-                        anyhow!("{error:#}\nthe input is kept in {}", shown(&path))
-                    }
+                match error.is::<ToolError>().then(|| hardening.trials().keep(&input.bytes)) {
+                    Some(Ok(path)) => anyhow!("{error:#}\nthe input is kept in {path}"),
                     _ => error,
                 }
             })?;
@@ -318,57 +297,53 @@ impl Prover<'_> {
                 return Ok(Ok(Settled { case, answer: Some(answer), answered_by: AnsweredBy::Reference }));
             }
         }
-        Ok(arena.answered(worker, input)?.map(|Answered { case, .. }| Settled {
+        Ok(hardening.answered(worker, input)?.map(|Answered { case, .. }| Settled {
             answer: case.answer.clone().map(Answer::given),
             case,
             answered_by: AnsweredBy::Originals,
         }))
     }
 
-    fn judged_fairly(&self, worker: &mut Worker, runnable: &Runnable, case: &Case) -> Result<TestResult> {
-        Ok(run_fairly(worker, Attempt::new(self.arena.prepared, runnable, case), false)?.result)
-    }
-
     /// The originals that fail under the true limits. There is no list if one of them could not be judged.
-    fn dissents(
+    fn failures(
         &self,
         worker: &mut Worker,
         input: &NewInput,
         settled: &Settled,
-    ) -> Result<Option<Vec<Dissent>>> {
-        let mut dissents = Vec::new();
-        for (original, Original { runnable, .. }) in self.arena.originals.iter().enumerate() {
-            let result = self.judged_fairly(worker, runnable, &settled.case)?;
+    ) -> Result<Option<Vec<Failure>>> {
+        let mut failures = Vec::new();
+        for (original, Original { runnable, .. }) in self.hardening.originals.iter().enumerate() {
+            let result = self.hardening.judge(worker, runnable, &settled.case)?;
             if is_wrong(result.verdict) {
                 let input = input.bytes.clone();
-                dissents.push(Dissent { original, input, result, answered_by: settled.answered_by });
+                failures.push(Failure { original, input, result, answered_by: settled.answered_by });
             } else if result.verdict != Verdict::Ac {
                 return Ok(None);
             }
         }
-        Ok(Some(dissents))
+        Ok(Some(failures))
     }
 
-    /// Under the true limits, every accepted solution must pass it, and each mutant fail once more.
+    /// Under the true limits, every accepted solution must pass the input, and each mutant must fail on it once more.
     fn confirmed(
         &self,
         worker: &mut Worker,
         witness: &Witness,
         input: &NewInput,
-        end: Instant,
+        budget: Budget,
     ) -> Result<Proven> {
         let mut proven = Proven::default();
-        let Ok(settled) = self.settled(worker, input, end)? else { return Ok(proven) };
-        let Some(dissents) = self.dissents(worker, input, &settled)? else { return Ok(proven) };
-        if !dissents.is_empty() {
-            return Ok(Proven { disagreements: dissents, ..proven });
+        let Ok(settled) = self.settled(worker, input, budget)? else { return Ok(proven) };
+        let Some(failures) = self.failures(worker, input, &settled)? else { return Ok(proven) };
+        if !failures.is_empty() {
+            return Ok(Proven { disagreements: failures, ..proven });
         }
 
         let mut exposes = Vec::new();
         for &(survivor, seen) in &witness.exposes {
-            if seen != Verdict::Tle || Instant::now() < self.deadline {
+            if seen != Verdict::Tle || !self.budget.is_spent() {
                 let verdict =
-                    self.judged_fairly(worker, &self.survivors[survivor].runnable, &settled.case)?.verdict;
+                    self.hardening.judge(worker, &self.survivors[survivor].runnable, &settled.case)?.verdict;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
         }

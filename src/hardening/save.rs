@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 
-use super::arena::Arena;
-use super::proof::{AnsweredBy, Confirmed, Dissent, Proven};
+use super::originals::Hardening;
+use super::proof::{AnsweredBy, Confirmed, Failure, Proven};
 use super::screening::Survivor;
 use super::{Disagreement, Gap, Hardened, NewTest};
-use crate::engine::kept;
 use crate::files::shown;
 use crate::trials::save;
 
@@ -14,45 +13,45 @@ use crate::trials::save;
 const NAME: &str = "hardened";
 
 pub fn record(
-    arena: &Arena,
+    hardening: &Hardening,
     survivors: &[Survivor],
     mut proven: Proven,
     write: bool,
     hardened: &mut Hardened,
 ) -> Result<()> {
-    let (problem, cache) = (arena.prepared.problem(), arena.prepared.session().cache());
+    let problem = hardening.prepared.problem();
     let text = |input: &[u8]| String::from_utf8_lossy(input).into_owned();
-    let authors = |answered_by| match (&arena.reference, answered_by) {
-        (Some(reference), AnsweredBy::Reference) => vec![arena.label_of(reference)],
-        _ => arena.originals.iter().map(|original| original.label().to_owned()).collect(),
+    let authors = |answered_by| match (&hardening.reference, answered_by) {
+        (Some(reference), AnsweredBy::Reference) => vec![hardening.label_of(reference)],
+        _ => hardening.originals.iter().map(|original| original.label().to_owned()).collect(),
     };
-    for Dissent { original, input, result, answered_by } in proven.disagreements {
+    for Failure { original, input, result, answered_by } in proven.disagreements {
         hardened.disagreements.push(Disagreement {
-            solution: arena.originals[original].label().into(),
+            solution: hardening.originals[original].label().into(),
             against: authors(answered_by).swap_remove(0),
             verdict: result.verdict,
             message: result.explanation.to_string(),
-            file: shown(&kept::bytes(cache, "in", &input)?),
+            file: hardening.trials().keep(&input)?,
             input: text(&input),
         });
     }
 
     hardened.is_writable = problem.tests_folder().is_some();
     hardened.written = hardened.is_writable && write;
-    hardened.reference = arena.reference.as_ref().map(|reference| arena.label_of(reference));
+    hardened.reference = hardening.reference.as_ref().map(|reference| hardening.label_of(reference));
     proven.witnesses.sort_by_cached_key(|it| (it.witness.input.bytes.len(), it.witness.input.bytes.clone()));
     for (test, confirmed) in proven.witnesses.into_iter().chain(proven.spares).enumerate() {
         let Confirmed { witness, answer, answered_by } = confirmed;
         let answer = answer.filter(|_| problem.task.yields_answer() || !hardened.is_writable);
-        let case = arena.case_of(&witness.input);
+        let case = hardening.case_of(&witness.input);
         let saved = if hardened.written {
             let prefix = match problem.groups[case.test.group].name.as_str() {
                 "" => format!("{NAME}/"),
                 group => format!("{group}/{NAME}-"),
             };
-            save::numbered(arena.prepared, &prefix, &case.input, answer.as_ref())?
+            save::numbered(hardening.prepared, &prefix, &case.input, answer.as_ref())?
         } else {
-            save::in_cache(arena.prepared, &format!("{NAME}-{}", test + 1), &case.input, answer.as_ref())?
+            save::in_cache(hardening.prepared, &format!("{NAME}-{}", test + 1), &case.input, answer.as_ref())?
         };
         hardened.tests.push(NewTest {
             input: shown(&saved.input),
@@ -62,7 +61,7 @@ pub fn record(
 
         for (survivor, verdict) in witness.exposes {
             let Survivor { original, change, .. } = &survivors[survivor];
-            let solution = arena.originals[*original].label().into();
+            let solution = hardening.originals[*original].label().into();
             hardened.gaps.push(Gap {
                 solution,
                 change: change.clone(),

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
 
-use super::arena::Arena;
+use super::originals::Hardening;
 use crate::build::own_files::OwnFiles;
 use crate::build::{BuildError, Profile};
 use crate::engine::Runnable;
@@ -19,11 +18,13 @@ use crate::model::verdict::Verdict;
 use crate::model::{Form, Source};
 use crate::mutate::{self, Change, Mutation, SOURCE_LIMIT, Syntax};
 use crate::sync::lock;
+use crate::trials::Budget;
 use crate::units::show_size;
 use crate::{encoding, files};
 
+/// A mutant that passes every test.
 pub struct Survivor {
-    /// An index into the arena's originals.
+    /// An index into the originals.
     pub original: usize,
     pub change: Change,
     pub runnable: Runnable,
@@ -46,28 +47,28 @@ struct Subject {
 }
 
 struct Screening<'a> {
-    arena: &'a Arena<'a>,
-    /// For each chosen test, how many mutants it has killed.
+    hardening: &'a Hardening<'a>,
+    /// How many mutants each of the chosen tests has killed.
     kills: Vec<AtomicUsize>,
     screened: Mutex<Screened>,
 }
 
 /// `labels` are those of the solutions to mutate.
-pub fn screen(arena: &Arena, labels: &[String], seed: u64, deadline: Instant) -> Result<Screened> {
-    let session = arena.prepared.session();
-    let subjects = subjects(arena, labels)?;
+pub fn screen(hardening: &Hardening, labels: &[String], seed: u64, budget: Budget) -> Result<Screened> {
+    let session = hardening.prepared.session();
+    let subjects = subjects(hardening, labels)?;
     let queue = mixed(&subjects, &mut Rng::with_seed(seed));
-    let kills = arena.prepared.tests().iter().map(|_| AtomicUsize::new(0)).collect();
-    let screening = Screening { arena, kills, screened: Mutex::default() };
+    let kills = hardening.prepared.tests().iter().map(|_| AtomicUsize::new(0)).collect();
+    let screening = Screening { hardening, kills, screened: Mutex::default() };
 
     let (next, error) = (AtomicUsize::new(0), Mutex::new(None));
     session.pool.together(session.pool.jobs, &|worker| {
         // One path for all of a worker's mutants lets rustc reuse what it made for the last.
         let folder = worker.tools.new_path("mutants");
-        while Instant::now() < deadline && lock(&error).is_none() {
+        while !budget.is_spent() && lock(&error).is_none() {
             let index = next.fetch_add(1, Relaxed);
             let Some((subject, mutation)) = queue.get(index) else { break };
-            arena.events.progress(index, queue.len(), || Activity::Screening);
+            hardening.events.progress(index, queue.len(), || Activity::Screening);
             if let Err(cause) = screening.try_mutant(worker, &folder, subject, mutation, index) {
                 *lock(&error) = Some(cause);
             }
@@ -81,15 +82,18 @@ pub fn screen(arena: &Arena, labels: &[String], seed: u64, deadline: Instant) ->
     screened.unreached = queue.len().saturating_sub(next.load(Relaxed));
     screened.survivors.sort_by_key(|it| (it.original, it.change.line, it.change.to.clone()));
     let with_label =
-        |subject: &Subject| (arena.originals[subject.original].label().to_owned(), subject.text.clone());
+        |subject: &Subject| (hardening.originals[subject.original].label().to_owned(), subject.text.clone());
     screened.sources = subjects.iter().map(|(subject, _)| with_label(subject)).collect();
     Ok(screened)
 }
 
-fn subjects(arena: &Arena, labels: &[String]) -> Result<Vec<(Subject, Vec<Mutation>)>> {
+fn subjects(hardening: &Hardening, labels: &[String]) -> Result<Vec<(Subject, Vec<Mutation>)>> {
     let (mut subjects, mut passed_over) = (Vec::new(), Vec::new());
-    for (index, original) in
-        arena.originals.iter().enumerate().filter(|(_, it)| labels.iter().any(|label| label == it.label()))
+    for (index, original) in hardening
+        .originals
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| labels.iter().any(|label| label == it.label()))
     {
         let (source, program) = (&original.submission.solution.source, &original.runnable.program);
         let Some(syntax) = Syntax::of_language(&program.language.name).filter(|_| source.form == Form::File)
@@ -111,12 +115,12 @@ fn subjects(arena: &Arena, labels: &[String]) -> Result<Vec<(Subject, Vec<Mutati
         bail!(passed_over.join("\n"));
     }
     for reason in passed_over {
-        arena.events.warn(format!("{reason}, and is not mutated"));
+        hardening.events.warn(format!("{reason}, and is not mutated"));
     }
     Ok(subjects)
 }
 
-/// Each kind of slip in each solution takes its turn, so that a run that is cut short has seen some of all.
+/// Each kind of mutation in each solution takes its turn, so that a run that is cut short has seen some of all.
 fn mixed<'a>(subjects: &'a [(Subject, Vec<Mutation>)], random: &mut Rng) -> Vec<(&'a Subject, &'a Mutation)> {
     let mut queue = Vec::new();
     for (subject, mutations) in subjects {
@@ -154,7 +158,7 @@ impl Screening<'_> {
         Ok(())
     }
 
-    /// None if it does not compile.
+    /// A mutant that does not compile gives `None`.
     fn build(
         &self,
         worker: &mut Worker,
@@ -163,7 +167,7 @@ impl Screening<'_> {
         mutation: &Mutation,
         number: usize,
     ) -> Result<Option<Runnable>> {
-        let prepared = self.arena.prepared;
+        let prepared = self.hardening.prepared;
         let folder = folder.join(subject.original.to_string());
         if !folder.exists() {
             for (name, path) in &subject.files.all {
@@ -173,7 +177,7 @@ impl Screening<'_> {
         let path = folder.join(&subject.files.main);
         files::replace(&path, mutation.apply(&subject.text).as_bytes())?;
 
-        let original = &self.arena.originals[subject.original].submission.solution.source;
+        let original = &self.hardening.originals[subject.original].submission.solution.source;
         let source = Source { path, mutant: Some(number), ..original.clone() };
         let built = prepared.session().builder.build(&mut worker.tools, &source, Profile::Fast);
         prepared.session().cancel().check()?;
@@ -185,14 +189,14 @@ impl Screening<'_> {
     }
 
     fn passes_all(&self, worker: &mut Worker, mutant: &Runnable, original: usize) -> Result<bool> {
-        let (prepared, times_ms) = (self.arena.prepared, &self.arena.originals[original].times_ms);
+        let (prepared, times_ms) = (self.hardening.prepared, &self.hardening.originals[original].times_ms);
         let promise =
             |position: usize| (self.kills[position].load(Relaxed) as f64 + 0.5) / (times_ms[position] + 5.0);
         let mut order: Vec<_> = (0..times_ms.len()).map(|position| (promise(position), position)).collect();
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, position) in order {
             let case = prepared.case(&prepared.problem().tests[prepared.tests()[position]])?;
-            if self.arena.judge_briefly(worker, mutant, &case, times_ms[position])? != Verdict::Ac {
+            if self.hardening.judge_briefly(worker, mutant, &case, times_ms[position])? != Verdict::Ac {
                 self.kills[position].fetch_add(1, Relaxed);
                 return Ok(false);
             }

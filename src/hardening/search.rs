@@ -9,30 +9,32 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::arena::{Answered, Arena, NewInput, is_wrong};
 use super::inputs::Inputs;
+use super::originals::{Answered, Hardening, NewInput, is_wrong};
 use super::screening::Survivor;
 use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
+use crate::trials::{Budget, Purpose};
 
-/// The search ends by itself after so many valid inputs that show nothing, or so many tries that give none.
+/// The search ends by itself after this many valid inputs that show nothing, or this many tries that give none.
 const STALE_INPUTS: usize = 3000;
 const FRUITLESS_TRIES: u64 = 5000;
-/// It ends so many times sooner once only spares and disagreements are left to find.
-const HASTE: usize = 10;
-/// So many come before the first large one.
+/// Those two numbers are divided by this once every mutant is exposed.
+const DIVISOR_WHEN_EXPOSED: usize = 10;
+/// This many small inputs come before the first large one.
 const SMALL_INPUTS: usize = 10;
-/// Inputs that take longer than this get at most a share of the time.
+/// Inputs that are slower or larger than this get at most this share of the time.
 const SLOW_RUN_MS: f64 = 20.0;
 const LARGE_BYTES: usize = 10_000;
 const LARGE_SHARE: f64 = 0.3;
-/// Of the time, what goes to comparing solutions that have no mutant left, while others have.
+/// The share of the search time spent on solutions whose mutants are all exposed.
 const COMPARING_SHARE: f64 = 0.15;
 const MOST_SPARES: usize = 10;
 const SPARE_BYTES: usize = 100_000;
 
+/// A valid input on which some survivors fail.
 pub struct Witness {
     pub input: NewInput,
     /// The survivors that fail on it, and how.
@@ -40,10 +42,10 @@ pub struct Witness {
 }
 
 #[derive(Default)]
-pub struct Found {
-    /// Each mutant's first.
+pub struct Findings {
+    /// The first witness of each mutant.
     pub witnesses: Vec<Witness>,
-    /// Of all witnesses, those that were hardest to find.
+    /// The witnesses that were hardest to find.
     pub spares: Vec<Witness>,
     /// Each is an original, and an input on which it fails by the first one's answer.
     pub disagreements: Vec<(usize, NewInput)>,
@@ -53,21 +55,21 @@ pub struct Found {
 
 /// The search for one survivor's witnesses.
 #[derive(Clone, Default)]
-struct Hunt {
+struct Progress {
     is_exposed: bool,
     /// After a witness it rests until so many inputs have been tried, so that the next is of another sort.
     resumes_at: usize,
-    /// Since its last witness.
+    /// How often it has been run since its last witness.
     runs: usize,
 }
 
 #[derive(Default)]
 struct State {
-    found: Found,
-    hunts: Vec<Hunt>,
-    /// Each with the number of runs that it took to find.
+    found: Findings,
+    progress: Vec<Progress>,
+    /// Each spare comes with the number of runs that it took to find.
     spares: Vec<(usize, Witness)>,
-    /// On each original and its mutants.
+    /// The time spent on each original and its mutants.
     spent: Vec<Duration>,
     inputs_at_last_find: usize,
     last_valid_try: u64,
@@ -75,30 +77,29 @@ struct State {
     error: Option<anyhow::Error>,
 }
 
-struct Search<'a> {
-    arena: &'a Arena<'a>,
+struct WitnessSearch<'a> {
+    hardening: &'a Hardening<'a>,
     survivors: &'a [Survivor],
     inputs: Inputs<'a>,
-    started: Instant,
-    deadline: Instant,
+    budget: Budget<'a>,
     tries: AtomicU64,
     state: Mutex<State>,
 }
 
 pub fn search<'a>(
-    arena: &'a Arena<'a>,
+    hardening: &'a Hardening<'a>,
     survivors: &'a [Survivor],
     seed: u64,
-    deadline: Instant,
-) -> Result<Found> {
+    budget: Budget<'a>,
+) -> Result<Findings> {
     let state = Mutex::new(State {
-        hunts: vec![Hunt::default(); survivors.len()],
-        spent: vec![Duration::ZERO; arena.originals.len()],
+        progress: vec![Progress::default(); survivors.len()],
+        spent: vec![Duration::ZERO; hardening.originals.len()],
         ..State::default()
     });
-    let (inputs, started) = (Inputs::new(arena)?, Instant::now());
-    let search = Search { arena, survivors, inputs, started, deadline, tries: AtomicU64::new(0), state };
-    let pool = &arena.prepared.session().pool;
+    let inputs = Inputs::new(hardening, budget)?;
+    let search = WitnessSearch { hardening, survivors, inputs, budget, tries: AtomicU64::new(0), state };
+    let pool = &hardening.prepared.session().pool;
     pool.together(pool.jobs, &|worker| {
         while let Some(number) = search.next_try() {
             if let Err(error) = search.try_one(worker, &mut Rng::with_seed(seed ^ (number << 32)), number) {
@@ -111,23 +112,19 @@ pub fn search<'a>(
     error.map_or(Ok(found), Err)
 }
 
-impl Search<'_> {
+impl WitnessSearch<'_> {
     fn next_try(&self) -> Option<u64> {
         let number = self.tries.fetch_add(1, Relaxed);
         let mut state = lock(&self.state);
-        let is_all_exposed = state.hunts.iter().all(|it| it.is_exposed);
-        let has_no_use = state.hunts.is_empty() && self.arena.originals.len() == 1;
-        let haste = if is_all_exposed { HASTE } else { 1 };
-        let is_stale = state.found.inputs > state.inputs_at_last_find + STALE_INPUTS / haste
-            || number > state.last_valid_try + FRUITLESS_TRIES / haste as u64;
-        if has_no_use
-            || is_stale
-            || state.error.is_some()
-            || self.arena.prepared.session().cancel().is_raised()
-        {
+        let is_all_exposed = state.progress.iter().all(|it| it.is_exposed);
+        let has_no_use = state.progress.is_empty() && self.hardening.originals.len() == 1;
+        let divisor = if is_all_exposed { DIVISOR_WHEN_EXPOSED } else { 1 };
+        let is_stale = state.found.inputs > state.inputs_at_last_find + STALE_INPUTS / divisor
+            || number > state.last_valid_try + FRUITLESS_TRIES / divisor as u64;
+        if has_no_use || is_stale || state.error.is_some() {
             return None;
         }
-        state.found.out_of_time = Instant::now() >= self.deadline;
+        state.found.out_of_time = self.budget.is_spent();
         (!state.found.out_of_time).then_some(number)
     }
 
@@ -136,10 +133,10 @@ impl Search<'_> {
         let may_be_large = {
             let state = lock(&self.state);
             state.found.inputs > SMALL_INPUTS
-                && state.time_on_large < self.started.elapsed().mul_f64(LARGE_SHARE)
+                && state.time_on_large < self.budget.spent().mul_f64(LARGE_SHARE)
         };
         let Some(input) = self.inputs.next(worker, random, number, may_be_large)? else { return Ok(()) };
-        let (exposes, time_ms) = match self.arena.answered(worker, &input)? {
+        let (exposes, time_ms) = match self.hardening.answered(worker, &input)? {
             Ok(answered) => (self.exposed_by(worker, &input, &answered)?, answered.time_ms),
             Err(result) => {
                 lock(&self.state).doubt(0, &input, result.verdict);
@@ -154,26 +151,26 @@ impl Search<'_> {
             state.time_on_large += started.elapsed();
         }
         state.record(input, exposes);
-        let (inputs, left) = (state.found.inputs, state.hunts.iter().filter(|it| !it.is_exposed).count());
-        self.arena.events.progress(0, 0, || Activity::Exposing { inputs, left });
+        let (inputs, left) = (state.found.inputs, state.progress.iter().filter(|it| !it.is_exposed).count());
+        self.hardening.events.progress(0, 0, || Activity::Exposing { inputs, left });
         Ok(())
     }
 
-    /// About the start-up of the solution that writes the answers.
+    /// This is about the start-up time of the solution that writes the answers.
     fn quickest_ms(&self) -> f64 {
-        self.arena.originals[0].times_ms.iter().copied().fold(f64::INFINITY, f64::min)
+        self.hardening.originals[0].times_ms.iter().copied().fold(f64::INFINITY, f64::min)
     }
 
     /// The mutants of an original to run on this input, or none if the original is to be left out too.
     /// A slow language must not starve the others, so each original gets its share of the time and no more.
     fn due(&self, original: usize, is_promising: bool) -> Option<Vec<usize>> {
         let state = lock(&self.state);
-        let is_due = |at: &usize| state.hunts[*at].resumes_at <= state.found.inputs;
+        let is_due = |at: &usize| state.progress[*at].resumes_at <= state.found.inputs;
         let all: Vec<_> = (0..self.survivors.len()).filter(is_due).collect();
         let own: Vec<_> = all.iter().copied().filter(|&at| self.survivors[at].original == original).collect();
         let rivals: BTreeSet<_> = all.iter().map(|&at| self.survivors[at].original).collect();
 
-        let time = self.started.elapsed() * self.arena.prepared.session().pool.jobs as u32;
+        let time = self.budget.spent() * self.hardening.prepared.session().pool.jobs as u32;
         let spent = state.spent[original];
         let is_owed = if own.is_empty() {
             let share = if rivals.is_empty() { 1.0 } else { COMPARING_SHARE };
@@ -193,24 +190,26 @@ impl Search<'_> {
         answered: &Answered,
     ) -> Result<Vec<(usize, Verdict)>> {
         let mut exposes: Vec<(usize, Verdict)> = Vec::new();
-        for (index, original) in self.arena.originals.iter().enumerate() {
-            let is_promising = exposes.iter().any(|&(at, _)| !lock(&self.state).hunts[at].is_exposed);
+        for (index, original) in self.hardening.originals.iter().enumerate() {
+            let is_promising = exposes.iter().any(|&(at, _)| !lock(&self.state).progress[at].is_exposed);
             let Some(due) = self.due(index, is_promising) else { continue };
             let started = Instant::now();
 
             let mut time_ms = Some(answered.time_ms);
             if index > 0 {
-                let result = self.arena.judge(worker, original.runnable, &answered.case, false)?;
+                let purpose = Purpose::Screen(original.runnable.limits.time);
+                let result =
+                    self.hardening.trials().run(worker, original.runnable, &answered.case, purpose)?.result;
                 if lock(&self.state).doubt(index, input, result.verdict) {
                     return Ok(Vec::new());
                 }
                 time_ms = result.time_ms().filter(|_| result.verdict == Verdict::Ac);
             }
-            for survivor in due.into_iter().take_while(|_| Instant::now() < self.deadline) {
+            for survivor in due.into_iter().take_while(|_| !self.budget.is_spent()) {
                 let Some(time_ms) = time_ms else { break };
                 let mutant = &self.survivors[survivor].runnable;
-                let verdict = self.arena.judge_briefly(worker, mutant, &answered.case, time_ms)?;
-                lock(&self.state).hunts[survivor].runs += 1;
+                let verdict = self.hardening.judge_briefly(worker, mutant, &answered.case, time_ms)?;
+                lock(&self.state).progress[survivor].runs += 1;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
             lock(&self.state).spent[index] += started.elapsed();
@@ -220,7 +219,7 @@ impl Search<'_> {
 }
 
 impl State {
-    /// Whether this verdict of an accepted solution is a disagreement. Each one's first is kept.
+    /// Whether this verdict of an accepted solution is a disagreement. The first of each solution is kept.
     fn doubt(&mut self, original: usize, input: &NewInput, verdict: Verdict) -> bool {
         let disagrees = is_wrong(verdict) && verdict != Verdict::Tle;
         if disagrees && self.found.disagreements.iter().all(|(doubted, _)| *doubted != original) {
@@ -232,10 +231,10 @@ impl State {
     fn record(&mut self, input: NewInput, mut exposes: Vec<(usize, Verdict)>) {
         let (mut first, mut rarity) = (Vec::new(), 0);
         for &(survivor, verdict) in &exposes {
-            let hunt = &mut self.hunts[survivor];
-            first.extend((!hunt.is_exposed).then_some((survivor, verdict)));
-            rarity += hunt.runs;
-            *hunt = Hunt { is_exposed: true, resumes_at: self.found.inputs * 3 / 2 + 2, runs: 0 };
+            let progress = &mut self.progress[survivor];
+            first.extend((!progress.is_exposed).then_some((survivor, verdict)));
+            rarity += progress.runs;
+            *progress = Progress { is_exposed: true, resumes_at: self.found.inputs * 3 / 2 + 2, runs: 0 };
         }
         // One mutant is enough to show that it is a witness, and a TLE takes long to see again.
         exposes.retain(|&(_, verdict)| verdict != Verdict::Tle);

@@ -67,7 +67,7 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
         return Ok(times);
     };
 
-    // One that is meant to fail otherwise as well, and does, need not be slow.
+    // A solution that is meant to fail otherwise as well, and does, need not be slow.
     let fails_otherwise =
         run.tests.iter().any(|test| test.verdict.is_failure() && test.verdict != Verdict::Tle);
     let (mut should_pass, mut should_be_slow) = (Vec::new(), Vec::new());

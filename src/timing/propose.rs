@@ -7,14 +7,14 @@ use crate::model::results::ProblemInfo;
 
 /// A limit is at least this many times the slowest run that should pass.
 pub const PASS_MARGIN: f64 = 2.0;
-/// And an intended TLE takes at least this many times the limit.
+/// An intended TLE takes at least this many times the limit.
 pub const FAIL_MARGIN: f64 = 1.5;
 
 #[derive(Serialize)]
 pub struct ProblemTimes {
     pub problem: String,
     pub time_limit_ms: u64,
-    /// Before time factors, as `time_limit` is.
+    /// These times are without time factors, as `time_limit` is.
     pub slowest_ac_ms: Option<f64>,
     pub fastest_tle_ms: Option<f64>,
     pub suggested_time_limit_ms: Option<u64>,

@@ -43,7 +43,7 @@ pub fn limit(
             shown(&path)
         );
     }
-    // Its tests after that one, or in the groups that need that one, have not been run.
+    // After an unexpected failure, a solution's later tests and the groups that need that one are not run.
     for times in measured {
         if let Caveat::Unexpected { verdict, test } = &times.caveat {
             bail!(

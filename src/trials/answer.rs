@@ -37,12 +37,12 @@ impl Answer {
 pub struct Reference<'a> {
     prepared: &'a Prepared<'a>,
     pub source: &'a Source,
-    runnable: Runnable,
+    pub runnable: Runnable,
     maker: Option<Maker>,
 }
 
 impl<'a> Reference<'a> {
-    /// There is none if the problem names none, or if its solutions talk and so write no answer.
+    /// A problem has no reference if it names none, or if its solutions talk and so write no answer.
     pub fn of(prepared: &'a Prepared<'a>) -> Result<Option<Self>> {
         let problem = prepared.problem();
         let Some(source) = problem.authoring.reference.as_ref().filter(|_| problem.task.yields_answer())
@@ -58,9 +58,16 @@ impl<'a> Reference<'a> {
         })
     }
 
-    /// For a search, which asks too often to have each answer checked.
+    /// The same reference, which is stopped after `time` if its usual limit is longer.
+    pub fn hurried(&self, time: Duration) -> Self {
+        let runnable = self.runnable.with_time_limit(time.min(self.runnable.limits.time));
+        Self { runnable, maker: self.maker.clone(), ..*self }
+    }
+
+    /// A search asks too often to have each answer checked.
     pub fn unchecked_answer(&self, worker: &mut Worker, case: &Case) -> Result<Answer> {
-        self.answer_by(&self.runnable, worker, case)
+        let output = reference::answer(self.prepared, worker, &self.runnable, case)?;
+        Ok(Answer { data: output.head(u64::MAX)?.into(), maker: self.maker.clone() })
     }
 
     /// An answer that may be stored.
@@ -69,23 +76,16 @@ impl<'a> Reference<'a> {
         self.checked(worker, case, answer)
     }
 
-    /// There is none if the reference needs more than `time`, or than its usual limit.
+    /// There is no answer if the reference needs more than `time`, or than its usual limit.
     pub fn answer_within(&self, worker: &mut Worker, case: &Case, time: Duration) -> Result<Option<Answer>> {
-        let hurried = self.runnable.with_time_limit(time.min(self.runnable.limits.time));
-        match self.answer_by(&hurried, worker, case) {
-            Err(error)
-                if matches!(
-                    error.downcast_ref(),
-                    Some(ToolError::Reference { verdict: Verdict::Tle, .. })
-                ) =>
-            {
-                Ok(None)
-            }
+        let is_late = |error: &ToolError| matches!(error, ToolError::Reference { verdict: Verdict::Tle, .. });
+        match self.hurried(time).unchecked_answer(worker, case) {
+            Err(error) if error.downcast_ref().is_some_and(is_late) => Ok(None),
             answer => self.checked(worker, case, answer?).map(Some),
         }
     }
 
-    /// For a test whose input is a file. The answer is kept in the cache, since it may be large or slow to find.
+    /// Answers a test whose input is a file. The answer is kept in the cache, since it may be large or slow to find.
     pub fn answer_to_test(&self, worker: &mut Worker, test: &Test) -> Result<Answer> {
         let input = test.input.as_deref().context("it has no input")?;
         let path = generate::make_answer(self.prepared, worker, test, input)?;
@@ -139,10 +139,5 @@ impl<'a> Reference<'a> {
             bail!(ToolError::Reference { verdict, explanation });
         }
         Ok(answer)
-    }
-
-    fn answer_by(&self, runnable: &Runnable, worker: &mut Worker, case: &Case) -> Result<Answer> {
-        let output = reference::answer(self.prepared, worker, runnable, case)?;
-        Ok(Answer { data: output.head(u64::MAX)?.into(), maker: self.maker.clone() })
     }
 }

@@ -1,9 +1,199 @@
-//! Inputs that are none of a problem's tests yet.
+//! Trying an input that is none of a problem's tests: making, validating, answering, judging, shrinking and saving it.
 //!
-//! `gen`, `add`, `stress` and `harden` each come by such an input in their own way. From there on they share
-//! [`answer`], which says who writes its expected output, and [`save`], which makes the two a test.
+//! `stress`, `harden`, `time --growth`, `add` and the search for a failing case each come by such inputs in their own
+//! way, and all try them through [`Trials`], within a [`Budget`]. [`answer`] says who writes the expected output,
+//! [`points`] which group the input belongs to, and [`save`] makes it a test. [`new_test`] does that for an input of
+//! the user's, and [`recipes`] for those that the problem's settings list.
 
 pub mod answer;
+mod budget;
+pub mod new_test;
 pub mod points;
+pub mod recipes;
 pub mod save;
-pub mod shrink;
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+use crate::engine::attempt::{Attempt, Detail, Judged, WallClock};
+use crate::engine::data::{Case, Data};
+use crate::engine::fairness::run_fairly;
+use crate::engine::run_test::run_test;
+use crate::engine::tools::{generator, validator};
+use crate::engine::{Prepared, Runnable, kept};
+use crate::exec::Spool;
+use crate::exec::pool::Worker;
+use crate::files::shown;
+use crate::input::shrink::{Candidate, shrink};
+use crate::model::cause::{Objection, ToolError};
+use crate::model::events::{Activity, Events};
+use crate::model::{Problem, Recipe, Source, Test, Validator};
+pub use budget::{Budget, Outcome};
+
+/// A validator that was written for nearly valid inputs may hang on a made-up one. So an input counts as invalid
+/// once it has taken this multiple of the usual time, plus the margin, plus the time for its bytes.
+const VALIDATION_FACTOR: u32 = 4;
+const VALIDATION_MARGIN: Duration = Duration::from_millis(300);
+const VALIDATION_PER_BYTE: Duration = Duration::from_micros(2);
+
+/// Tries inputs as if they were tests of one group.
+pub struct Trials<'a> {
+    pub prepared: &'a Prepared<'a>,
+    /// A test with no data, which gives the inputs their groups and their options.
+    pub like: Test,
+}
+
+/// Why a program is run, which decides its time limit and what is looked at.
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// The verdict may be reported, so the true limits hold, and a run that its neighbours may have slowed is repeated.
+    Judge(Detail),
+    /// This is as `Judge`, but the output is not checked.
+    Measure,
+    /// The verdict only steers a search, and is needed within this time.
+    Screen(Duration),
+    /// Only the output or the time is wanted, within this time.
+    Observe(Duration),
+    /// This is as `Observe`, but the run is given up if the machine is too busy for it.
+    Probe(Duration),
+}
+
+/// The programs that trials may need, beside the solutions.
+pub fn tools_of(problem: &Problem) -> Vec<Source> {
+    let authoring = &problem.authoring;
+    let validators = authoring.validators.iter().map(|validator| &validator.source);
+    authoring.reference.iter().chain(&authoring.generator).chain(validators).cloned().collect()
+}
+
+/// The call `generator SEED SIZE`.
+pub fn seeded(generator: &Source, seed: u64, size: u64) -> Recipe {
+    Recipe::new(generator.clone(), vec![seed.to_string(), size.to_string()])
+}
+
+impl<'a> Trials<'a> {
+    /// There is no input if the generator prints more than the budget allows.
+    pub fn generate(&self, worker: &mut Worker, recipe: &Recipe, budget: &Budget) -> Result<Option<Vec<u8>>> {
+        let input = generator::run(self.prepared, &mut worker.tools, recipe, Spool::empty()?)?;
+        Ok((input.size() <= budget.bytes).then(|| input.head(budget.bytes)).transpose()?)
+    }
+
+    /// This suits an input that may be too large for memory. Its file is deleted when it is dropped.
+    pub fn generate_file(&self, worker: &mut Worker, recipe: &Recipe) -> Result<Spool> {
+        let file = Spool::create(worker.tools.new_path("in"))?;
+        generator::run(self.prepared, &mut worker.tools, recipe, file)
+    }
+
+    /// The input with no answer yet.
+    pub fn case(&self, input: &[u8]) -> Case<'_> {
+        Case { test: &self.like, input: input.to_vec().into(), answer: None }
+    }
+
+    /// The first validator that cannot run on this machine, and the reason.
+    pub fn missing_validator(&self, worker: &mut Worker) -> Option<(&'a Validator, String)> {
+        let mut validators = self.prepared.problem().authoring.validators.iter();
+        validators.find_map(|it| Some((it, validator::reason_to_skip(self.prepared, &mut worker.tools, it)?)))
+    }
+
+    /// Whether legal inputs can be told from others. That takes all of the validators, since each checks something.
+    pub fn can_validate(&self, worker: &mut Worker) -> bool {
+        !self.prepared.problem().authoring.validators.is_empty() && self.missing_validator(worker).is_none()
+    }
+
+    pub fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Objection>> {
+        validator::objection(self.prepared, &mut worker.tools, &self.like, &input.to_vec().into())
+    }
+
+    /// Whether an edited input is valid. The validators take `usual` on a valid one.
+    pub fn accepts(&self, worker: &mut Worker, input: &[u8], usual: Duration) -> Result<bool> {
+        let time = usual * VALIDATION_FACTOR + VALIDATION_MARGIN + VALIDATION_PER_BYTE * input.len() as u32;
+        validator::accepts_within(
+            self.prepared,
+            &mut worker.tools,
+            &self.like,
+            &Data::from(input.to_vec()),
+            time,
+        )
+    }
+
+    /// An error is a failure of the judge, and never of the program.
+    pub fn run(
+        &self,
+        worker: &mut Worker,
+        program: &Runnable,
+        case: &Case,
+        purpose: Purpose,
+    ) -> Result<Judged> {
+        let program = match purpose {
+            Purpose::Judge(_) | Purpose::Measure => program.clone(),
+            Purpose::Screen(time) | Purpose::Observe(time) | Purpose::Probe(time) => {
+                program.with_time_limit(time)
+            }
+        };
+        let attempt = Attempt::new(self.prepared, &program, case);
+        match purpose {
+            Purpose::Judge(detail) => run_fairly(worker, attempt.with_detail(detail), false),
+            Purpose::Measure => run_fairly(worker, attempt.without_checking(), false),
+            Purpose::Screen(_) => run_test(worker, attempt.with_detail(Detail::Verdict)),
+            Purpose::Observe(_) => run_test(worker, attempt.without_checking()),
+            Purpose::Probe(_) => run_test(worker, attempt.unchecked().with_wall_clock(WallClock::Strict)),
+        }
+    }
+
+    /// The smallest valid input that was found, within the budget, on which `test` still sees the failure.
+    pub fn shrink(
+        &self,
+        worker: &mut Worker,
+        input: &[u8],
+        budget: &Budget,
+        events: &Events,
+        mut test: impl FnMut(&mut Worker, &[u8]) -> Result<Candidate>,
+    ) -> Result<Vec<u8>> {
+        // Only the validators can tell which cuts leave a legal input.
+        let (true, Ok(text)) = (self.can_validate(worker), std::str::from_utf8(input)) else {
+            log::debug!(
+                "The input is not shrunk, since it is not text or no validator can check the result."
+            );
+            return Ok(input.into());
+        };
+        let started = Instant::now();
+        self.objection(worker, input)?;
+        let usual = started.elapsed();
+
+        let (mut tried, mut bytes, mut failure) = (HashSet::new(), input.len(), None);
+        let smallest = shrink(text, &mut |candidate| {
+            let candidate = candidate.as_bytes();
+            if budget.is_spent() {
+                log::debug!("The time for shrinking ran out at {bytes} bytes.");
+                return Candidate::Untried;
+            }
+            events.progress(0, 0, || Activity::Shrinking { bytes });
+            if !tried.insert(blake3::hash(candidate)) {
+                return Candidate::Passes;
+            }
+            let is_valid = self.accepts(worker, candidate, usual);
+            match is_valid
+                .and_then(|is_valid| if is_valid { test(worker, candidate) } else { Ok(Candidate::Invalid) })
+            {
+                Ok(Candidate::StillFails) => {
+                    bytes = candidate.len();
+                    Candidate::StillFails
+                }
+                Ok(other) => other,
+                // The problem's own programs may rely on more than the validators check.
+                Err(error) if error.is::<ToolError>() => Candidate::Invalid,
+                Err(error) => {
+                    failure = Some(error);
+                    Candidate::Untried
+                }
+            }
+        });
+        failure.map_or(Ok(smallest.into()), Err)
+    }
+
+    /// Keeps an input in the cache for the user to look at, and gives its path as messages show it.
+    pub fn keep(&self, input: &[u8]) -> Result<String> {
+        Ok(shown(&kept::bytes(self.prepared.session().cache(), "in", input)?))
+    }
+}

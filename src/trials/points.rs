@@ -17,7 +17,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// `name` is none for an input that is not among the problem's tests.
+    /// An input that is not among the problem's tests has no `name`.
     pub fn of(prepared: &Prepared, slot: &mut Slot, name: Option<&str>, input: &Data) -> Result<Self> {
         let problem = prepared.problem();
         Ok(Self {

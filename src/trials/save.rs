@@ -23,7 +23,7 @@ pub struct TestFile {
 
 /// Where a test was saved.
 pub struct Saved {
-    /// There is none if the problem is never written to, so that the files are in the cache.
+    /// A problem that is never written to gets no new test, and then the files are in the cache.
     pub test_name: Option<String>,
     pub input: PathBuf,
     pub answer: Option<PathBuf>,

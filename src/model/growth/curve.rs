@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::Serialize;
 
-/// Of a time's logarithm, so that it stays a number.
+/// The logarithm of a time is capped at this, so that the time stays finite.
 const LARGEST_LOG: f64 = 690.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -17,7 +17,7 @@ pub struct Point {
 pub enum Model {
     Power(f64),
     NLogN,
-    /// With its base.
+    /// The number is the base.
     Exponential(f64),
     Factorial,
 }
@@ -107,7 +107,7 @@ impl Curve {
         within
     }
 
-    /// None if there are no more points than parameters.
+    /// The relative error of the fit, which is unknown unless there are more points than parameters.
     pub(super) fn error(&self, points: &[Point], parameters: usize) -> Option<f64> {
         let square = |point: &Point| (point.cpu_ms.ln() - self.log_at(point.n as f64)).powi(2);
         let squares: f64 = points.iter().map(|point| point.weight(self.start_up_ms) * square(point)).sum();
@@ -116,7 +116,7 @@ impl Curve {
 }
 
 impl Point {
-    /// For one without start-up. The noise of the whole run stays in it when that is taken away.
+    /// A point that is mostly start-up counts for little, since the noise of the whole run stays in what is left.
     fn weight(&self, start_up_ms: f64) -> f64 {
         (self.cpu_ms / (self.cpu_ms + start_up_ms)).powi(2)
     }

@@ -34,9 +34,9 @@ const FLATTEST_EXPONENTIAL: f64 = 4.0;
 
 #[derive(Clone, Debug, Default)]
 pub struct Timings {
-    /// By rising n.
+    /// The points are in the order of rising n.
     pub points: Vec<Point>,
-    /// Beyond them, an input on which it was stopped.
+    /// A larger input on which the solution was stopped.
     pub stopped: Option<Point>,
     pub without_input_ms: Option<f64>,
 }
@@ -45,10 +45,10 @@ pub struct Timings {
 pub struct Prediction {
     pub curve: Curve,
     pub ms: f64,
-    /// Where other models fit too, and predict very different times: the least and the most.
+    /// The least and the most time, if other models fit too and predict very different times.
     pub range_ms: Option<(f64, f64)>,
     pub is_measured: bool,
-    /// It rests on two points, or has a power or a base from no more that are clear of the start-up.
+    /// It rests on two points, or its power or base was fitted to at most two that are clear of the start-up.
     pub is_rough: bool,
 }
 
@@ -61,7 +61,7 @@ pub enum NoFit {
 
 struct Candidate {
     curve: Curve,
-    /// With the cost of its parameters.
+    /// The error includes the cost of its parameters.
     error: f64,
     /// The same model, at the ends of what is known of its second parameter.
     extremes: Vec<Curve>,
@@ -92,7 +92,7 @@ impl Timings {
         points
     }
 
-    /// Those of them that are mostly work, and not start-up.
+    /// How many of the clear points are mostly work, and not start-up.
     pub fn steady_points(&self) -> usize {
         let start_up_ms = self.start_up_ms();
         self.clear_points().iter().rev().take_while(|point| point.cpu_ms >= start_up_ms).count()
@@ -164,7 +164,7 @@ impl Timings {
     }
 }
 
-/// The best comes first.
+/// The models that may fit the points. The best comes first.
 fn candidates(points: &[Point], start_up_ms: f64) -> Vec<Candidate> {
     let through = |model| Curve::through(model, points, start_up_ms);
     let steepness = slope(points, start_up_ms, f64::ln).0;

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use askama::Template;
 
+use crate::commands::harden::HardenResult;
 use crate::files;
-use crate::hardening::{Gap, HardenResult, Hardened};
+use crate::hardening::{Gap, Hardened};
 use crate::report::words::harden as words;
 use crate::text::{counted, first_lines, printable};
 

@@ -4,6 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::runs::heading;
+use crate::commands::time::GrowthResult;
+use crate::input::size::Measure;
 use crate::model::growth::Point;
 use crate::model::results::{ProblemError, Report, SCHEMA};
 use crate::report::console::{self, Console};
@@ -11,7 +13,7 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, HINT, PLAIN};
 use crate::report::html::{Chart, Note};
 use crate::report::plot::{Plot, Spot};
 use crate::report::result::{ExitStatus, HasRuns, Show};
-use crate::timing::growth::{GrowthResult, Measure, SolutionGrowth};
+use crate::timing::growth::SolutionGrowth;
 
 const ROWS: usize = 8;
 const COLUMNS: usize = 48;

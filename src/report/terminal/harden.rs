@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use crate::hardening::{Gap, HardenResult, Hardened};
+use crate::commands::harden::HardenResult;
+use crate::hardening::{Gap, Hardened};
 use crate::report::console::Console;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
 use crate::report::html;

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use super::failure;
-use crate::commands::stress::{SavedCase, StressResult};
+use crate::commands::stress::StressResult;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT};
 use crate::report::result::{ExitStatus, Show};
 use crate::report::words::run::{NO_POINTS, constraints_met};
+use crate::stress::save::SavedCase;
 use crate::text::counted;
 use crate::units::{show_duration, show_millis, show_size};
 

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::runs::heading;
+use crate::commands::time::TimeResult;
 use crate::files::shown;
 use crate::model::results::{ProblemError, ProblemInfo, Report, SCHEMA};
 use crate::report::console::Console;
@@ -11,9 +12,9 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, WARY};
 use crate::report::html::Note;
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::text::{visible, width};
+use crate::timing::STRETCH;
 use crate::timing::measure::{Caveat, SolutionTimes, Timing};
 use crate::timing::propose::ProblemTimes;
-use crate::timing::{STRETCH, TimeResult};
 use crate::units::show_millis;
 
 /// Cells of a bar for each multiple of the limit.

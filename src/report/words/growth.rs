@@ -2,8 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::input::size::Measure;
 use crate::model::growth::{Model, NoFit, Prediction};
-use crate::timing::growth::{Failure, Measure, SolutionGrowth};
+use crate::timing::growth::{Failure, SolutionGrowth};
 use crate::units::{show_count, show_estimate};
 
 impl Display for Measure {
@@ -81,7 +82,7 @@ fn unpredicted(f: &mut Formatter, growth: &SolutionGrowth, reason: NoFit) -> fmt
     Ok(())
 }
 
-/// To two digits.
+/// Keeps the first two digits.
 fn rounded_down(n: u64) -> u64 {
     let step = 10u64.pow(n.ilog10().saturating_sub(1));
     n / step * step

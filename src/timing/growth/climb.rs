@@ -5,22 +5,21 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::inputs::Inputs;
-use crate::engine::attempt::Attempt;
+use crate::engine::Runnable;
 use crate::engine::data::{Case, Data};
-use crate::engine::run_test::run_test;
-use crate::engine::{Prepared, Runnable};
 use crate::exec::pool::Worker;
 use crate::model::Limits;
 use crate::model::events::{Activity, Events};
 use crate::model::growth::{Point, Timings};
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::trials::Purpose;
 
 /// A short run is repeated, and the least time counts: noise only ever adds.
 const MOST_REPEATS: u32 = 5;
-/// One part in so many of the time that is left may go into that at once.
-const REPEAT_SHARE: f64 = 100.0;
-/// With so many clear points, a second look at them is worth more than one more size.
+/// The repeats of one run may take the time that is left, divided by this.
+const REPEAT_DIVISOR: f64 = 100.0;
+/// With this many clear points, a second look at them is worth more than one more size.
 const ENOUGH_POINTS: usize = 5;
 const START_UP_POINTS: usize = 3;
 /// One run may take this much of the time that is left, so that some remains for the cheap points.
@@ -31,8 +30,8 @@ const LEAST_ROOM: f64 = 2.0;
 const FIRST_CAP_MS: f64 = 300.0;
 /// Up to here SIZE rises by one, since one more may cost a hundred times as much.
 const SMALL_SIZE: u64 = 12;
-/// One part in so many of the time may go into finding a size at which growth shows.
-const SEARCH_SHARE: f64 = 3.0;
+/// Finding a size at which growth shows may take the time that is left, divided by this.
+const SEARCH_DIVISOR: f64 = 3.0;
 const LONGEST_STEP: f64 = 30.0;
 
 /// The first input that a solution did not get through.
@@ -44,7 +43,6 @@ pub struct Failure {
 
 pub struct Climb<'a, 'p> {
     pub worker: &'a mut Worker,
-    pub prepared: &'a Prepared<'p>,
     pub runnable: &'a Runnable,
     pub label: &'a str,
     pub inputs: &'a mut Inputs<'p>,
@@ -110,7 +108,7 @@ impl Climb<'_, '_> {
 
     /// The SIZE and n of the first input from `factor` times the last SIZE on that is larger than the last.
     fn next_input(&mut self, factor: f64) -> Result<Option<(u64, u64)>> {
-        let (measure, largest) = (self.inputs.measure, self.inputs.largest_size);
+        let largest = self.inputs.largest_size;
         let last_size = self.sizes.last().copied().unwrap_or(0);
         let last_n = self.timings.points.last().map_or(0, |point| point.n);
 
@@ -123,7 +121,7 @@ impl Climb<'_, '_> {
                 break;
             };
             tried = affordable;
-            let n = self.inputs.at(&mut self.worker.tools, tried)?.n(measure);
+            let n = self.inputs.n_at(self.worker, tried)?;
             if n > last_n {
                 return Ok(Some((tried, n)));
             }
@@ -153,13 +151,13 @@ impl Climb<'_, '_> {
         Some((size as f64 / size_before as f64).powf(1.0 / steps).min(4.0))
     }
 
-    /// While no growth shows. A slow start-up leaves time for only a few steps, which must then be long.
+    /// The step to take while no growth shows. A slow start-up leaves time for only a few steps, which must then be long.
     fn searching_factor(&self) -> f64 {
         let (Some(&size), Some(last)) = (self.sizes.last(), self.timings.points.last()) else { return 1.0 };
         let making_time = self.inputs.making_time;
         let affordable_inputs = self.time_for_inputs.saturating_sub(making_time).as_secs_f64()
             / (making_time.as_secs_f64() / self.sizes.len() as f64).max(1e-6);
-        let affordable = (self.left_ms / last.cpu_ms).min(affordable_inputs) / SEARCH_SHARE;
+        let affordable = (self.left_ms / last.cpu_ms).min(affordable_inputs) / SEARCH_DIVISOR;
         let to_go = self.inputs.largest_size as f64 / size as f64;
         let usual_steps = SMALL_SIZE.saturating_sub(size) as f64 + to_go.log2();
         if affordable < usual_steps {
@@ -175,16 +173,16 @@ impl Climb<'_, '_> {
     fn take(&mut self, size: u64, n: u64, result: TestResult) -> Result<bool> {
         let mut cpu_ms = result.time_ms().unwrap_or(0.0);
         if result.verdict.is_failure() && self.failure.is_none() {
-            // One that crashes from the start may do so after all its work, as a search that finds nothing does.
+            // A solution that crashes from the start may do so after all its work, as a search that finds nothing does.
             let goes_on = result.verdict == Verdict::Re && self.timings.clear_points().is_empty();
-            let seed = self.inputs.at(&mut self.worker.tools, size)?.seed;
+            let seed = self.inputs.at(self.worker, size)?.seed;
             self.failure = Some(Failure { n, args: format!("{seed} {size}"), result });
             if !goes_on {
                 return Ok(false);
             }
         }
 
-        let repeats = (self.left_ms / REPEAT_SHARE / cpu_ms) as u32;
+        let repeats = (self.left_ms / REPEAT_DIVISOR / cpu_ms) as u32;
         for _ in 1..repeats.min(MOST_REPEATS) {
             cpu_ms = cpu_ms.min(self.time_at(size, cpu_ms * 2.0)?.time_ms().unwrap_or(cpu_ms));
         }
@@ -203,13 +201,12 @@ impl Climb<'_, '_> {
         if steady >= ENOUGH_POINTS {
             return Ok(());
         }
-        let measure = self.inputs.measure;
         for above in (1..self.sizes.len()).rev().take(steady) {
             let size = self.sizes[above - 1].midpoint(self.sizes[above]);
             if !self.can_afford(size) {
                 break;
             }
-            let n = self.inputs.at(&mut self.worker.tools, size)?.n(measure);
+            let n = self.inputs.n_at(self.worker, size)?;
             let (lower, upper) = (self.timings.points[above - 1], self.timings.points[above]);
             if n <= lower.n || n >= upper.n || upper.cpu_ms > self.left_ms {
                 continue;
@@ -244,18 +241,17 @@ impl Climb<'_, '_> {
             solution: self.label.into(),
             test: format!("SIZE {size}"),
         });
-        let input = self.inputs.data(&mut self.worker.tools, size)?;
+        let input = self.inputs.data(self.worker, size)?;
         self.time_on(input, cap_ms)
     }
 
     fn time_on(&mut self, input: Data, cap_ms: f64) -> Result<TestResult> {
-        let test = self.prepared.problem().blank_test(None);
-        let case = Case { test: &test, input, answer: None };
-        let cap = Duration::from_secs_f64(cap_ms.max(1.0) / 1e3);
-        let runnable = self.runnable.with_time_limit(Limits::time_stopped_at(cap));
+        let trials = self.inputs.trials;
+        let case = Case { test: &trials.like, input, answer: None };
+        let purpose =
+            Purpose::Observe(Limits::time_stopped_at(Duration::from_secs_f64(cap_ms.max(1.0) / 1e3)));
         let started = Instant::now();
-        let attempt = Attempt { check: false, ..Attempt::new(self.prepared, &runnable, &case) };
-        let mut result = run_test(self.worker, attempt)?.result;
+        let mut result = trials.run(self.worker, self.runnable, &case, purpose)?.result;
         self.left_ms -= started.elapsed().as_secs_f64() * 1e3;
 
         // It has ended between the limit and the stop, and so has a time.

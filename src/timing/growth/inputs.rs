@@ -3,58 +3,40 @@
 //! Only those that were used last stay on disk. Any other is made again from its seed when it is needed.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::io::{BufRead, BufReader};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use serde::Serialize;
 
-use crate::compare::tokens;
 use crate::encoding;
-use crate::engine::Prepared;
 use crate::engine::data::Data;
-use crate::engine::tools::generator;
 use crate::exec::Spool;
-use crate::exec::pool::Slot;
+use crate::exec::pool::Worker;
 use crate::files::shown;
+use crate::input::size::{Dimensions, Measure};
+use crate::model::Source;
 use crate::model::policies::TestBytes;
-use crate::model::{Recipe, Source};
-use crate::units::{KIB, MIB};
+use crate::trials::{Budget, Trials, seeded};
+use crate::units::MIB;
 
-/// Many generators only bound n by SIZE. Of several seeds, the largest input is taken.
+/// Many generators only bound n by SIZE, so the largest input of up to this many seeds is taken.
 const MOST_SEEDS: u64 = 16;
+/// If this many seeds give inputs of one size, no more are tried.
 const SEEDS_TO_AGREE: u64 = 3;
-/// One part in so many of a solution's time may go into trying seeds at one SIZE.
-const SEEDS_SHARE: u32 = 64;
-/// The inputs on disk take no more than this, or than `cache_limit`, unless one alone does.
-const KEPT_BYTES: u64 = 256 * MIB;
-/// Of the first line, which may go on with data.
-const LEADING_NUMBERS: usize = 3;
-
-/// What n is. The first of these that grows with SIZE is taken.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Measure {
-    FirstNumber,
-    Tokens,
-    Bytes,
-    Size,
-}
+/// Trying seeds at one SIZE may take this share of a solution's time.
+const SEEDS_SHARE: f64 = 1.0 / 64.0;
 
 pub struct Input {
-    pub size: u64,
     pub seed: u64,
-    leading: Vec<u64>,
-    tokens: u64,
-    bytes: u64,
+    dimensions: Dimensions,
 }
 
 pub struct Inputs<'a> {
-    prepared: &'a Prepared<'a>,
+    pub trials: &'a Trials<'a>,
     generator: &'a Source,
     made: BTreeMap<u64, Input>,
     /// The files that are kept, each with its SIZE. The one that was used last comes last.
     files: VecDeque<(u64, Spool)>,
+    room_for_files: u64,
     time_for_seeds: Duration,
     /// How long the generator has run since this was last reset.
     pub making_time: Duration,
@@ -62,61 +44,43 @@ pub struct Inputs<'a> {
     pub largest_size: u64,
 }
 
-impl Input {
-    pub fn n(&self, measure: Measure) -> u64 {
-        match measure {
-            Measure::FirstNumber => self.leading.first().copied().unwrap_or(0),
-            Measure::Tokens => self.tokens,
-            Measure::Bytes => self.bytes,
-            Measure::Size => self.size,
-        }
-    }
-}
-
 impl<'a> Inputs<'a> {
     pub fn new(
-        prepared: &'a Prepared,
-        slot: &mut Slot,
+        trials: &'a Trials,
+        worker: &mut Worker,
         generator: &'a Source,
         largest_size: u64,
-        budget: Duration,
+        budget: &Budget,
     ) -> Result<Self> {
         let mut inputs = Self {
-            prepared,
+            trials,
             generator,
             made: BTreeMap::new(),
             files: VecDeque::new(),
-            time_for_seeds: budget / SEEDS_SHARE,
+            room_for_files: budget.bytes,
+            time_for_seeds: budget.left().mul_f64(SEEDS_SHARE),
             making_time: Duration::ZERO,
             measure: Measure::Size,
             largest_size,
         };
         let sizes = [1, largest_size.isqrt(), largest_size];
         for size in sizes {
-            inputs.at(slot, size)?;
+            inputs.at(worker, size)?;
         }
 
-        let is_as_long = inputs.made[&1].bytes == inputs.made[&largest_size].bytes;
-        if is_as_long && inputs.data(slot, 1)?.hash()? == inputs.data(slot, largest_size)?.hash()? {
+        let is_as_long = inputs.made[&1].dimensions.bytes == inputs.made[&largest_size].dimensions.bytes;
+        if is_as_long && inputs.data(worker, 1)?.hash()? == inputs.data(worker, largest_size)?.hash()? {
             bail!(
                 "{} prints the same for SIZE 1 and {largest_size}; its second argument must make the input larger",
                 shown(&generator.path)
             );
         }
-        let [small, middle, large] = sizes.map(|size| &inputs.made[&size]);
-        let grows = |measure: &Measure| {
-            let [small, middle, large] = [small, middle, large].map(|input| input.n(*measure));
-            // A number gains digits as it grows, which is not what its bytes are to measure.
-            let factor = if *measure == Measure::Bytes { 20 } else { 2 };
-            small <= middle && middle <= large && large >= small.max(1).saturating_mul(factor)
-        };
-        let measures = [Measure::FirstNumber, Measure::Tokens, Measure::Bytes];
-        inputs.measure = measures.into_iter().find(grows).unwrap_or(Measure::Size);
+        inputs.measure = Measure::growing_in(sizes.map(|size| &inputs.made[&size].dimensions));
         Ok(inputs)
     }
 
     pub fn largest_n(&self) -> u64 {
-        self.made[&self.largest_size].n(self.measure)
+        self.made[&self.largest_size].dimensions.n(self.measure)
     }
 
     /// Whether the input of this SIZE can be had without running the generator.
@@ -124,22 +88,27 @@ impl<'a> Inputs<'a> {
         self.files.iter().any(|(kept, _)| *kept == size)
     }
 
-    pub fn at(&mut self, slot: &mut Slot, size: u64) -> Result<&Input> {
+    pub fn at(&mut self, worker: &mut Worker, size: u64) -> Result<&Input> {
         if !self.made.contains_key(&size) {
-            let (input, file) = self.largest_of_seeds(slot, size)?;
+            let (input, file) = self.largest_of_seeds(worker, size)?;
             self.made.insert(size, input);
             self.keep(size, file);
         }
         Ok(&self.made[&size])
     }
 
+    pub fn n_at(&mut self, worker: &mut Worker, size: u64) -> Result<u64> {
+        let measure = self.measure;
+        Ok(self.at(worker, size)?.dimensions.n(measure))
+    }
+
     /// The input as solutions get it. It stays valid until another is asked for.
-    pub fn data(&mut self, slot: &mut Slot, size: u64) -> Result<Data> {
-        let seed = self.at(slot, size)?.seed;
+    pub fn data(&mut self, worker: &mut Worker, size: u64) -> Result<Data> {
+        let seed = self.at(worker, size)?.seed;
         let position = self.files.iter().position(|(kept, _)| *kept == size);
         let file = match position.and_then(|position| self.files.remove(position)) {
             Some((_, file)) => file,
-            None => self.generate(slot, seed, size)?.1,
+            None => self.generate(worker, seed, size)?.1,
         };
         let data = file.path().map_or(Ok(Vec::new().into()), Data::raw);
         self.keep(size, file);
@@ -147,24 +116,26 @@ impl<'a> Inputs<'a> {
     }
 
     fn keep(&mut self, size: u64, file: Spool) {
-        let room = KEPT_BYTES.min(self.prepared.session().settings().cache_limit);
         self.files.push_back((size, file));
-        while self.files.len() > 1 && self.files.iter().map(|(_, file)| file.size()).sum::<u64>() > room {
+        while self.files.len() > 1
+            && self.files.iter().map(|(_, file)| file.size()).sum::<u64>() > self.room_for_files
+        {
             self.files.pop_front();
         }
     }
 
-    fn largest_of_seeds(&mut self, slot: &mut Slot, size: u64) -> Result<(Input, Spool)> {
-        let (mut largest, mut file) = self.generate(slot, 1, size)?;
+    fn largest_of_seeds(&mut self, worker: &mut Worker, size: u64) -> Result<(Input, Spool)> {
+        let (mut largest, mut file) = self.generate(worker, 1, size)?;
         let started = Instant::now();
         let mut have_agreed = true;
         for seed in 2..=MOST_SEEDS {
-            let is_costly = started.elapsed() > self.time_for_seeds || largest.bytes > 4 * MIB;
+            let is_costly = started.elapsed() > self.time_for_seeds || largest.dimensions.bytes > 4 * MIB;
             if is_costly || (have_agreed && seed > SEEDS_TO_AGREE) {
                 break;
             }
-            let (other, other_file) = self.generate(slot, seed, size)?;
-            let order = (&other.leading, other.tokens).cmp(&(&largest.leading, largest.tokens));
+            let (other, other_file) = self.generate(worker, seed, size)?;
+            let (new, old) = (&other.dimensions, &largest.dimensions);
+            let order = (&new.leading_numbers, new.tokens).cmp(&(&old.leading_numbers, old.tokens));
             have_agreed &= order.is_eq();
             if order.is_gt() {
                 (largest, file) = (other, other_file);
@@ -173,41 +144,20 @@ impl<'a> Inputs<'a> {
         Ok((largest, file))
     }
 
-    fn generate(&mut self, slot: &mut Slot, seed: u64, size: u64) -> Result<(Input, Spool)> {
+    fn generate(&mut self, worker: &mut Worker, seed: u64, size: u64) -> Result<(Input, Spool)> {
         let started = Instant::now();
-        let args = vec![seed.to_string(), size.to_string()];
-        let recipe = Recipe::new(self.generator.clone(), args);
-        let into = Spool::create(slot.new_path("in"))?;
-        let mut file = generator::run(self.prepared, slot, &recipe, into)?;
+        let mut file = self.trials.generate_file(worker, &seeded(self.generator, seed, size))?;
         // The session's cleaner would keep its copy to the end.
-        if self.prepared.problem().policies.test_bytes == TestBytes::Cleaned
+        if self.trials.prepared.problem().policies.test_bytes == TestBytes::Cleaned
             && !encoding::is_clean(file.rewound()?)?
         {
-            let clean = Spool::create(slot.new_path("in"))?;
+            let clean = Spool::create(worker.tools.new_path("in"))?;
             encoding::copy_clean(file.rewound()?, clean.file())?;
             file = clean;
         }
 
-        let head = file.head(KIB)?;
-        let first_line = head.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let number = |token| std::str::from_utf8(token).ok()?.parse().ok();
-        let leading = tokens(first_line).map_while(number).take(LEADING_NUMBERS).collect();
-        let input = Input { size, seed, leading, tokens: token_count(&file)?, bytes: file.size() };
+        let input = Input { seed, dimensions: Dimensions::of(file.rewound()?, size)? };
         self.making_time += started.elapsed();
         Ok((input, file))
     }
-}
-
-fn token_count(file: &Spool) -> Result<u64> {
-    let mut reader = BufReader::with_capacity(1 << 16, file.rewound()?);
-    let (mut count, mut was_blank) = (0, true);
-    while let chunk @ [_, ..] = reader.fill_buf()? {
-        for byte in chunk {
-            count += u64::from(was_blank && !byte.is_ascii_whitespace());
-            was_blank = byte.is_ascii_whitespace();
-        }
-        let length = chunk.len();
-        reader.consume(length);
-    }
-    Ok(count)
 }

@@ -1,4 +1,4 @@
-//! `judge time --growth`: how each solution's time grows with its input, and what the largest would take.
+//! How each solution's time grows with its input, and what the largest would take.
 
 mod climb;
 mod inputs;
@@ -8,39 +8,35 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::discover::Tests;
-use crate::engine::judging;
 use crate::engine::prepare::select::Choice;
 use crate::engine::scope::Scope;
 use crate::engine::session::Session;
-use crate::engine::{Prepared, Submission, prepare};
+use crate::engine::{Prepared, Submission};
 use crate::exec::pool::Worker;
 use crate::formats::{native, programs};
+use crate::input::size::Measure;
 use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::growth::{Model, NoFit, Prediction, Timings};
-use crate::model::results::{ProblemError, Report};
+use crate::model::results::ProblemError;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
-use crate::units::millis;
+use crate::trials::{Budget, Trials};
+use crate::units::{MIB, millis};
 use climb::Climb;
 pub use climb::Failure;
 use inputs::Inputs;
-pub use inputs::Measure;
+
+/// The inputs on disk take no more than this, or than `cache_limit`, unless one alone does.
+const KEPT_BYTES: u64 = 256 * MIB;
 
 pub struct GrowthRequest {
     pub scope: Scope,
     pub largest_size: u64,
     pub generator: Option<PathBuf>,
     /// The time for running each solution. Making its inputs may take as long again.
-    pub budget: Duration,
+    pub duration: Duration,
     pub with_statements: bool,
-}
-
-pub struct GrowthResult {
-    /// One for each problem of the report, which has no runs.
-    pub problems: Vec<ProblemGrowth>,
-    pub report: Report,
 }
 
 pub struct ProblemGrowth {
@@ -55,7 +51,7 @@ pub struct SolutionGrowth {
     pub expected: String,
     pub must_pass: bool,
     pub limit_ms: f64,
-    /// At the largest SIZE.
+    /// The n of the input with the largest SIZE.
     pub n: u64,
     pub timings: Timings,
     pub prediction: Result<Prediction, NoFit>,
@@ -79,50 +75,8 @@ impl SolutionGrowth {
     }
 }
 
-impl GrowthResult {
-    pub fn is_as_expected(&self) -> bool {
-        let mut solutions = self.problems.iter().flat_map(|problem| &problem.solutions);
-        self.report.errors.is_empty() && !solutions.any(SolutionGrowth::is_surprise)
-    }
-}
-
-pub fn run(request: &GrowthRequest, events: &Events) -> Result<GrowthResult> {
-    let session = request.scope.open(events)?;
-    request.scope.selection.check(&session)?;
-    let targets = session.targets(&request.scope.targets, Tests::Optional)?;
-    for warning in targets.warnings {
-        events.warn(warning);
-    }
-    let mut errors = Vec::new();
-    for error in targets.errors {
-        events.error(&mut errors, error);
-    }
-    let mut choices = Vec::new();
-    for problem in targets.problems {
-        let id = problem.id.clone();
-        match request.choose(&session, problem) {
-            Ok(choice) => choices.push(choice),
-            Err(error) => events.error(&mut errors, ProblemError::new(&id, error)),
-        }
-    }
-
-    let prepared = prepare::all(&session, choices, &mut errors, events)?;
-    let mut infos = judging::announce(&prepared, request.with_statements, events);
-    let mut problems = Vec::new();
-    for prepared in &prepared {
-        let grown = session.pool.with_worker(|worker| request.measure(worker, prepared, &mut errors, events));
-        session.cancel().check()?;
-        match grown {
-            Ok(problem) => problems.push(problem),
-            Err(error) => events.error(&mut errors, ProblemError::new(&prepared.problem().id, error)),
-        }
-    }
-    infos.retain(|info| problems.iter().any(|problem| problem.problem == info.id));
-    Ok(GrowthResult { problems, report: Report::new(Vec::new(), errors, infos) })
-}
-
 impl GrowthRequest {
-    fn choose(&self, session: &Session, mut problem: Problem) -> Result<Choice> {
+    pub fn choose(&self, session: &Session, mut problem: Problem) -> Result<Choice> {
         if let Some(file) = &self.generator {
             problem.authoring.generator = Some(programs::chosen_generator(file, &problem)?);
         }
@@ -146,8 +100,8 @@ impl GrowthRequest {
         Ok(choice)
     }
 
-    /// One solution at a time, since two would slow each other more on large inputs than on small.
-    fn measure<'p>(
+    /// Solutions are timed one at a time, since two would slow each other more on large inputs than on small.
+    pub fn measure<'p>(
         &self,
         worker: &mut Worker,
         prepared: &'p Prepared<'p>,
@@ -156,14 +110,16 @@ impl GrowthRequest {
     ) -> Result<ProblemGrowth> {
         let problem = prepared.problem();
         let Some(generator) = &problem.authoring.generator else { bail!("there is no generator") };
-        let mut inputs = Inputs::new(prepared, &mut worker.tools, generator, self.largest_size, self.budget)?;
+        let (session, trials) = (prepared.session(), Trials { prepared, like: problem.blank_test(None) });
+        let budget = Budget::new(session, self.duration, KEPT_BYTES.min(session.settings().cache_limit));
+        let mut inputs = Inputs::new(&trials, worker, generator, self.largest_size, &budget)?;
         let mut solutions = Vec::new();
         for submission in prepared.submissions() {
             if let Err(error) = &submission.build {
                 let error = error.of_tool(&Role::Solution.to_string(), &submission.solution.source);
                 events.error(errors, ProblemError::new(&problem.id, error));
             }
-            solutions.extend(self.climb(worker, prepared, submission, &mut inputs, events)?);
+            solutions.extend(self.climb(worker, submission, &mut inputs, events)?);
         }
         Ok(ProblemGrowth { problem: problem.id.clone(), measure: inputs.measure, solutions })
     }
@@ -171,7 +127,6 @@ impl GrowthRequest {
     fn climb<'p>(
         &self,
         worker: &mut Worker,
-        prepared: &Prepared<'p>,
         submission: &Submission,
         inputs: &mut Inputs<'p>,
         events: &Events,
@@ -182,13 +137,12 @@ impl GrowthRequest {
         inputs.making_time = Duration::ZERO;
         let mut climb = Climb {
             worker,
-            prepared,
             runnable,
             label: &solution.label,
             inputs,
             events,
-            time_for_inputs: self.budget,
-            left_ms: millis(self.budget),
+            time_for_inputs: self.duration,
+            left_ms: millis(self.duration),
             timings: Timings::default(),
             sizes: Vec::new(),
             failure: None,

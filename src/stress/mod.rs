@@ -1,37 +1,42 @@
-//! Trying solutions on inputs that are none of the problem's tests.
+//! Searching for an input on which a solution fails, and making a test of it.
+//!
+//! [`request`] chooses the programs, [`search`] tries generated inputs, [`minimise`] makes a failing one small, and
+//! [`save`] stores it with the command that judges it again.
+
+pub mod minimise;
+pub mod request;
+pub mod save;
+pub mod search;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::request::StressRequest;
 use crate::cancel::Cancelled;
-use crate::cases;
-use crate::engine::attempt::Attempt;
+use crate::cases::{self, FoundCase};
+use crate::engine::attempt::Detail;
 use crate::engine::checker::{PROBED_CASES, lack_for_checker};
 use crate::engine::data::Case;
-use crate::engine::fairness::run_fairly;
-use crate::engine::tools::{generator, validator};
-use crate::engine::{Prepared, Runnable, kept};
-use crate::exec::Spool;
+use crate::engine::{Prepared, Runnable};
 use crate::exec::pool::Worker;
 use crate::files::{self, shown};
 use crate::formats::native;
-use crate::model::cause::Objection;
+use crate::model::Test;
 use crate::model::events::Events;
 use crate::model::policies::Answers;
 use crate::model::results::TestResult;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
-use crate::model::{Recipe, Test};
-use crate::trials::answer::{Answer, Reference};
-use crate::trials::points;
+use crate::trials::answer::Reference;
+use crate::trials::{self, Budget, Purpose, Trials, points};
 use crate::units::{MIB, show_size};
+use request::StressRequest;
 
 const INPUT_LIMIT: u64 = 256 * MIB;
 
-/// An input on which a solution fails; in a search for the slowest, any input.
+/// An input on which a solution fails. In a search for the slowest input, the solution may also pass.
 pub struct Counterexample {
     /// An index into the problem's submissions.
     pub solution: usize,
@@ -39,7 +44,7 @@ pub struct Counterexample {
     pub result: TestResult,
     /// The generator's arguments, or the test, that it was first found with.
     pub origin: String,
-    /// The generator's SIZE; 0 for a test.
+    /// The generator's SIZE, which is 0 for a test.
     pub size: u64,
 }
 
@@ -49,21 +54,20 @@ impl Counterexample {
     }
 }
 
-pub struct Tester<'a> {
-    pub prepared: &'a Prepared<'a>,
-    pub request: &'a StressRequest,
-    pub events: &'a Events,
+/// The programs of one search, built and checked.
+pub struct Stress<'a> {
+    trials: Trials<'a>,
+    request: &'a StressRequest,
+    events: &'a Events,
     /// The test to shrink.
     pub from: Option<&'a Test>,
     solutions: Vec<&'a Runnable>,
-    pub reference: Option<Reference<'a>>,
-    /// What new cases take their options from.
-    template: Test,
+    reference: Option<Reference<'a>>,
     /// How many inputs were passed over, since they do not meet the constraints of `--group`.
-    pub outside_group: AtomicU64,
+    outside_group: AtomicU64,
 }
 
-impl<'a> Tester<'a> {
+impl<'a> Stress<'a> {
     pub fn new(prepared: &'a Prepared<'a>, request: &'a StressRequest, events: &'a Events) -> Result<Self> {
         let problem = prepared.problem();
         if matches!(problem.task, Task::Replayed) {
@@ -95,29 +99,29 @@ impl<'a> Tester<'a> {
         }
 
         let from = prepared.tests().first().map(|&test| &problem.tests[test]);
-        let template = match (&request.group, from) {
+        let like = match (&request.group, from) {
             (Some(name), _) => problem.blank_test_in(points::chosen_group(problem, name)?),
             (None, Some(test)) => test.clone(),
             (None, None) => problem.blank_test(None),
         };
-        let outside_group = AtomicU64::new(0);
-        let tester = Self { prepared, request, events, from, solutions, reference, template, outside_group };
-        if tester.reference.is_none() && !request.slowest && problem.task.yields_answer() {
-            tester.require_checker_without_answers()?;
+        let (trials, outside_group) = (Trials { prepared, like }, AtomicU64::new(0));
+        let stress = Self { trials, request, events, from, solutions, reference, outside_group };
+        if stress.reference.is_none() && !request.slowest && problem.task.yields_answer() {
+            stress.require_checker_without_answers()?;
         }
-        Ok(tester)
+        Ok(stress)
     }
 
     /// With no reference, the checker gets an empty answer, which must not decide its verdict.
     fn require_checker_without_answers(&self) -> Result<()> {
         let inputs = match self.from {
-            Some(test) => vec![self.prepared.case(test)?.input.head(INPUT_LIMIT)?],
-            None => self.prepared.session().pool.with_worker(|worker| {
+            Some(test) => vec![self.trials.prepared.case(test)?.input.head(INPUT_LIMIT)?],
+            None => self.trials.prepared.session().pool.with_worker(|worker| {
                 (1..=PROBED_CASES as u64).map(|size| self.generate(worker, size, size)).collect::<Result<_>>()
             })?,
         };
-        let cases: Vec<_> = inputs.iter().map(|input| self.case_with(input, None)).collect();
-        if lack_for_checker(self.prepared, &cases)?.is_some() {
+        let cases: Vec<_> = inputs.iter().map(|input| self.trials.case(input)).collect();
+        if lack_for_checker(self.trials.prepared, &cases)?.is_some() {
             bail!(
                 "there is no reference solution, and the checker needs an answer; name a trusted solution with --against"
             );
@@ -125,13 +129,17 @@ impl<'a> Tester<'a> {
         Ok(())
     }
 
-    pub fn all_solutions(&self) -> Range<usize> {
+    fn budget(&self, time: Duration) -> Budget<'a> {
+        Budget::new(self.trials.prepared.session(), time, INPUT_LIMIT)
+    }
+
+    fn all_solutions(&self) -> Range<usize> {
         0..self.solutions.len()
     }
 
-    pub fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
-        let authoring = &self.prepared.problem().authoring;
-        let source = authoring.generator.clone().with_context(|| match authoring.generators.first() {
+    fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
+        let authoring = &self.trials.prepared.problem().authoring;
+        let source = authoring.generator.as_ref().with_context(|| match authoring.generators.first() {
             Some(other) => {
                 format!(
                     "there is no generator.EXT; choose one, as with `--generator {}`",
@@ -140,67 +148,44 @@ impl<'a> Tester<'a> {
             }
             None => "there is no generator; add generator.EXT to the problem, or use --generator".into(),
         })?;
-        let recipe = Recipe::new(source, vec![seed.to_string(), size.to_string()]);
-        let input = generator::run(self.prepared, &mut worker.tools, &recipe, Spool::empty()?)?;
-        if input.size() > INPUT_LIMIT {
-            bail!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT));
-        }
-        Ok(input.head(INPUT_LIMIT)?)
-    }
-
-    pub fn case_with(&self, input: &[u8], answer: Option<&Answer>) -> Case<'_> {
-        Case { test: &self.template, input: input.to_vec().into(), answer: answer.map(|it| it.data.clone()) }
-    }
-
-    /// The reference's answer, if there is a reference.
-    pub fn answer(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Answer>> {
-        self.reference.as_ref().map(|it| it.answer(worker, &self.case_with(input, None))).transpose()
+        let input =
+            self.trials.generate(worker, &trials::seeded(source, seed, size), &self.budget(Duration::MAX))?;
+        input.with_context(|| {
+            format!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT))
+        })
     }
 
     /// The input, with the reference's answer if there is a reference.
-    pub fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
-        let case = self.case_with(input, None);
+    fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
+        let case = self.trials.case(input);
         let answer = self.reference.as_ref().map(|it| it.unchecked_answer(worker, &case)).transpose()?;
         Ok(Case { answer: answer.map(|answer| answer.data), ..case })
     }
 
-    /// A JE is an error here, since it says nothing of the solution.
-    pub fn judge(
-        &self,
-        worker: &mut Worker,
-        solution: usize,
-        case: &Case,
-        explain: bool,
-    ) -> Result<TestResult> {
-        let check = !self.request.slowest || case.answer.is_some();
-        let attempt =
-            Attempt { check, explain, ..Attempt::new(self.prepared, self.solutions[solution], case) };
-        let result = run_fairly(worker, attempt, false)?.result;
+    fn run(&self, worker: &mut Worker, solution: usize, case: &Case, detail: Detail) -> Result<TestResult> {
+        let is_checked = !self.request.slowest || case.answer.is_some();
+        let purpose = if is_checked { Purpose::Judge(detail) } else { Purpose::Measure };
+        Ok(self.trials.run(worker, self.solutions[solution], case, purpose)?.result)
+    }
+
+    /// This is as `run`, but a JE is an error, since it says nothing of the solution.
+    fn judge(&self, worker: &mut Worker, solution: usize, case: &Case, detail: Detail) -> Result<TestResult> {
+        let result = self.run(worker, solution, case, detail)?;
         if result.verdict == Verdict::Je {
             bail!(result.explanation);
         }
         Ok(result)
     }
 
-    /// The case that a solution fails on, if the input is a count of cases.
-    pub fn failing_case(&self, worker: &mut Worker, found: &Counterexample) -> Option<cases::Found> {
-        let case = self.case(worker, &found.input).ok()?;
-        cases::find(
-            worker,
-            self.prepared,
-            self.solutions[found.solution],
-            &case,
-            &found.result,
-            cases::deadline(),
-        )
-    }
-
-    pub fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Objection>> {
-        validator::objection(self.prepared, &mut worker.tools, &self.template, &input.to_vec().into())
+    /// The case that a solution fails on, if the input starts with a count of cases.
+    fn failing_case(&self, worker: &mut Worker, found: &Counterexample) -> Result<Option<FoundCase>> {
+        let (case, prepared) = (self.case(worker, &found.input)?, self.trials.prepared);
+        let budget = cases::budget(prepared.session());
+        cases::find(worker, prepared, self.solutions[found.solution], &case, &found.result, budget)
     }
 
     /// Keeps the input on which something other than a solution went wrong.
-    pub fn error_with_input(
+    fn error_with_input(
         &self,
         worker: &mut Worker,
         error: anyhow::Error,
@@ -210,19 +195,19 @@ impl<'a> Tester<'a> {
         if error.is::<Cancelled>() {
             return error;
         }
-        let error = match self.objection(worker, input) {
+        let error = match self.trials.objection(worker, input) {
             Ok(Some(objection)) => anyhow!("the generator made an invalid input: {objection}"),
             _ => error,
         };
-        // Not among the tests, where it would spoil every later run.
-        match kept::bytes(self.prepared.session().cache(), "in", input) {
-            Ok(path) => anyhow!("{error:#}\nthe input, from {origin}, is kept in {}", shown(&path)),
+        // It goes into the cache, since among the tests it would spoil every later run.
+        match self.trials.keep(input) {
+            Ok(path) => anyhow!("{error:#}\nthe input, from {origin}, is kept in {path}"),
             Err(_) => error,
         }
     }
 
-    /// The first of `solutions` that fails on a generated input; in a search for the slowest, the slowest.
-    pub fn try_input(
+    /// The first of `solutions` that fails on a generated input. A search for the slowest gets the slowest.
+    fn try_input(
         &self,
         worker: &mut Worker,
         seed: u64,
@@ -231,7 +216,7 @@ impl<'a> Tester<'a> {
         solutions: Range<usize>,
     ) -> Result<Option<Counterexample>> {
         let origin = format!("generator {seed} {size}");
-        if self.request.group.is_some() && self.objection(worker, &input)?.is_some() {
+        if self.request.group.is_some() && self.trials.objection(worker, &input)?.is_some() {
             self.outside_group.fetch_add(1, Relaxed);
             return Ok(None);
         }
@@ -249,10 +234,10 @@ impl<'a> Tester<'a> {
         input: &[u8],
         solutions: Range<usize>,
     ) -> Result<Option<(usize, TestResult)>> {
-        let case = if self.request.slowest { self.case_with(input, None) } else { self.case(worker, input)? };
+        let case = if self.request.slowest { self.trials.case(input) } else { self.case(worker, input)? };
         let mut worst = None::<(usize, TestResult)>;
         for solution in solutions {
-            let result = self.judge(worker, solution, &case, false)?;
+            let result = self.judge(worker, solution, &case, Detail::Verdict)?;
             if !self.request.slowest && result.verdict.is_failure() {
                 return Ok(Some((solution, result)));
             }
@@ -268,21 +253,17 @@ impl<'a> Tester<'a> {
 
     /// The first solution's failure on one of the problem's tests.
     pub fn failure_on(&self, worker: &mut Worker, test: &Test) -> Result<Counterexample> {
-        let input = self.prepared.case(test)?.input.head(INPUT_LIMIT)?;
-        let case = self.case(worker, &input)?;
-        for solution in self.all_solutions() {
-            let result = self.judge(worker, solution, &case, false)?;
-            if result.verdict.is_failure() {
-                return Ok(Counterexample {
-                    solution,
-                    input,
-                    result,
-                    origin: format!("the test {}", test.name),
-                    size: 0,
-                });
-            }
+        let input = self.trials.prepared.case(test)?.input.head(INPUT_LIMIT)?;
+        if let Some((solution, result)) = self.worst_result(worker, &input, self.all_solutions())? {
+            return Ok(Counterexample {
+                solution,
+                input,
+                result,
+                origin: format!("the test {}", test.name),
+                size: 0,
+            });
         }
-        let solution = &self.prepared.submissions()[0].solution.label;
+        let solution = &self.trials.prepared.submissions()[0].solution.label;
         bail!("{solution} does not fail on the test {}, so there is nothing to shrink", test.name)
     }
 }

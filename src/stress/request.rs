@@ -11,10 +11,10 @@ use crate::engine::prepare::select::{Choice, find_test};
 use crate::engine::reference;
 use crate::engine::scope::Scope;
 use crate::engine::session::Session;
-use crate::files;
 use crate::formats::programs;
 use crate::model::{Problem, Solution, Source};
 use crate::text::did_you_mean;
+use crate::{files, trials};
 
 pub struct StressRequest {
     pub scope: Scope,
@@ -34,12 +34,12 @@ pub struct StressRequest {
 }
 
 impl StressRequest {
-    pub(super) fn words(&self) -> Vec<String> {
+    pub fn words(&self) -> Vec<String> {
         [&self.scope.targets[..], &self.files].concat()
     }
 
-    /// Its only test, if it has one, is the test to shrink.
-    pub(super) fn choose(&self, session: &Session) -> Result<Choice> {
+    /// The only test of the choice, if it has one, is the test to shrink.
+    pub fn choose(&self, session: &Session) -> Result<Choice> {
         let selection = &self.scope.selection;
         selection.check(session)?;
         let mut choice =
@@ -65,9 +65,7 @@ impl StressRequest {
             None => Vec::new(),
         };
         choice.solutions = self.solutions_to_try(problem, choice.solutions)?;
-        let authoring = &problem.authoring;
-        choice.also_build.extend(authoring.reference.iter().chain(&authoring.generator).cloned());
-        choice.also_build.extend(authoring.validators.iter().map(|validator| validator.source.clone()));
+        choice.also_build.extend(trials::tools_of(problem));
         Ok(choice)
     }
 

@@ -3,15 +3,13 @@
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 
-use crate::cancel::Cancelled;
-use crate::engine::attempt::Attempt;
+use crate::engine::attempt::Detail;
 use crate::engine::data::{Case, Data};
-use crate::engine::run_test::run_test;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::engine::tools::validator;
-use crate::engine::{Prepared, Runnable, Submission, kept};
+use crate::engine::{Prepared, Runnable, Submission};
 use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::model::events::Events;
@@ -19,38 +17,34 @@ use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Test};
 use crate::trials::answer::Reference;
-use crate::trials::points;
+use crate::trials::{Purpose, Trials, points};
 use crate::walk;
 
-/// A mutant is cut short after this multiple of its original's time, and this much more.
+/// A mutant is cut short after this multiple of its original's time, plus the margin.
 const CUT_FACTOR: f64 = 3.0;
 const CUT_MARGIN: Duration = Duration::from_millis(40);
-/// Of the time limit, what the solution that writes the answers may take.
-const ORACLE_FACTOR: u32 = 4;
-/// An input counts as invalid if its validators take over this multiple of their time on a test, and this much more.
-const VALIDATION_FACTOR: u32 = 4;
-const VALIDATION_MARGIN: Duration = Duration::from_millis(300);
-const VALIDATION_PER_BYTE: Duration = Duration::from_micros(2);
+/// The solution that writes the answers may take this multiple of the time limit.
+const ANSWER_FACTOR: u32 = 4;
 
 /// An accepted solution that passes every test.
 pub struct Original<'a> {
     pub submission: &'a Submission,
     pub runnable: &'a Runnable,
-    /// For each chosen test.
+    /// Its time on each of the chosen tests.
     pub times_ms: Vec<f64>,
 }
 
-pub struct Arena<'a> {
+pub struct Hardening<'a> {
     pub prepared: &'a Prepared<'a>,
     pub events: &'a Events,
     /// While the search lasts, the first says what is right. What is saved has the reference's answer.
     pub originals: Vec<Original<'a>>,
     pub reference: Option<Reference<'a>>,
-    /// For each group that new inputs may join, what they are validated and judged as. The widest comes first.
-    pub templates: Vec<Test>,
+    /// The groups that new inputs may join. The widest comes first.
+    pub groups: Vec<Trials<'a>>,
     /// Whether a validator can run here.
     pub can_validate: bool,
-    /// What they took on the smallest test.
+    /// What the validators took on the smallest test.
     validation_time: Duration,
 }
 
@@ -58,8 +52,8 @@ pub struct Arena<'a> {
 #[derive(Clone, PartialEq)]
 pub struct NewInput {
     pub bytes: Vec<u8>,
-    /// An index into the arena's templates.
-    pub template: usize,
+    /// An index into the groups.
+    pub group: usize,
 }
 
 /// A valid input, with what the first of the originals printed as its answer.
@@ -74,9 +68,9 @@ pub fn is_wrong(verdict: Verdict) -> bool {
     verdict.is_failure() && verdict != Verdict::Je
 }
 
-/// A template for each group with points, or else one for the whole problem. A group that another includes has
+/// A blank test for each group with points, or else one for the whole problem. A group that another includes has
 /// none, since that one takes all of its inputs. The group with the largest test is the likeliest to take any.
-fn templates(problem: &Problem) -> Vec<Test> {
+fn blank_tests(problem: &Problem) -> Vec<Test> {
     let tests_of = |group: usize| problem.groups[group].members.iter().filter_map(|member| member.test());
     let has_points = |group: &usize| {
         problem.groups[*group].max_points.is_some_and(|points| points > 0.0)
@@ -98,7 +92,7 @@ impl Original<'_> {
     }
 }
 
-impl<'a> Arena<'a> {
+impl<'a> Hardening<'a> {
     pub fn new(prepared: &'a Prepared<'a>, group: Option<&str>, events: &'a Events) -> Result<Self> {
         let (problem, session) = (prepared.problem(), prepared.session());
         let runs = schedule::run(session, &Job::all_of(prepared), ScheduleOptions::default(), events)?;
@@ -130,23 +124,20 @@ impl<'a> Arena<'a> {
         let is_other = |original: &Original| !problem.is_reference(&original.submission.solution);
         originals.sort_by(|a, b| is_other(a).cmp(&is_other(b)).then(total(a).total_cmp(&total(b))));
 
-        let templates = match group {
+        let tests = match group {
             Some(name) => vec![problem.blank_test_in(points::chosen_group(problem, name)?)],
-            None => templates(problem),
+            None => blank_tests(problem),
         };
+        let groups: Vec<_> = tests.into_iter().map(|like| Trials { prepared, like }).collect();
 
         let can_validate = session.pool.with_worker(|worker| {
-            let mut validators = problem.authoring.validators.iter();
-            let skipped = validators
-                .find_map(|it| Some((it, validator::reason_to_skip(prepared, &mut worker.tools, it)?)));
-            match skipped {
-                // The others might pass what this one would reject.
-                Some((it, reason)) if problem.authoring.generator.is_none() => Err(anyhow!(
-                    "the validator {} cannot run, so no new input is known to be legal: {reason}",
-                    shown(&it.source.path)
-                )),
-                _ => Ok(skipped.is_none() && !problem.authoring.validators.is_empty()),
+            if let Some((validator, reason)) = groups[0].missing_validator(worker)
+                && problem.authoring.generator.is_none()
+            {
+                let path = shown(&validator.source.path);
+                bail!("the validator {path} cannot run, so no new input is known to be legal: {reason}");
             }
+            Ok(groups[0].can_validate(worker))
         })?;
         let tests = prepared.tests().iter().map(|&test| &problem.tests[test]);
         let smallest = tests.min_by_key(|test| test.input.as_deref().map(walk::size));
@@ -165,36 +156,31 @@ impl<'a> Arena<'a> {
             }
         }
         let (validation_time, reference) = (started.elapsed(), Reference::of(prepared)?);
-        Ok(Self { prepared, events, originals, reference, templates, can_validate, validation_time })
+        Ok(Self { prepared, events, originals, reference, groups, can_validate, validation_time })
     }
 
     /// The input in the first group whose constraints it meets, if there is one.
     pub fn placed(&self, worker: &mut Worker, bytes: Vec<u8>) -> Result<Option<NewInput>> {
-        let mut input = NewInput { bytes, template: 0 };
-        while self.can_validate && !self.is_valid(worker, &input)? {
-            input.template += 1;
-            if input.template == self.templates.len() {
-                return Ok(None);
+        for (group, trials) in self.groups.iter().enumerate() {
+            if !self.can_validate || trials.accepts(worker, &bytes, self.validation_time)? {
+                return Ok(Some(NewInput { bytes, group }));
             }
         }
-        Ok(Some(input))
-    }
-
-    pub fn is_valid(&self, worker: &mut Worker, input: &NewInput) -> Result<bool> {
-        let time = self.validation_time * VALIDATION_FACTOR
-            + VALIDATION_MARGIN
-            + VALIDATION_PER_BYTE * input.bytes.len() as u32;
-        let case = self.case_of(input);
-        validator::accepts_within(self.prepared, &mut worker.tools, case.test, &case.input, time)
+        Ok(None)
     }
 
     pub fn case_of(&self, input: &NewInput) -> Case<'_> {
-        Case { test: &self.templates[input.template], input: input.bytes.clone().into(), answer: None }
+        self.groups[input.group].case(&input.bytes)
     }
 
-    /// What the reference may take at the least, however little time is left.
-    pub fn least_reference_time(&self) -> Duration {
-        self.originals[0].runnable.limits.time * ORACLE_FACTOR
+    /// A case knows its own group, so the trials of any group can run it.
+    pub fn trials(&self) -> &Trials<'a> {
+        &self.groups[0]
+    }
+
+    /// What a solution that writes an answer may take, however little of the budget is left.
+    pub fn time_to_answer(&self) -> Duration {
+        self.originals[0].runnable.limits.time * ANSWER_FACTOR
     }
 
     /// The reference as reports name it.
@@ -204,28 +190,27 @@ impl<'a> Arena<'a> {
         solution.map_or_else(|| shown(&reference.source.path), |solution| solution.label.clone())
     }
 
-    /// If the reference fails, nothing more can be told, and the input is kept. Any other solution that writes
-    /// the answers is only one among its like, and its failure is returned.
+    /// Has the first original answer an input. If that is the reference or the only one, its failure is an error,
+    /// and the input is kept. Otherwise it may be the wrong one among several, and its failure is returned.
     pub fn answered(
         &self,
         worker: &mut Worker,
         input: &NewInput,
     ) -> Result<Result<Answered<'_>, TestResult>> {
-        let (problem, oracle) = (self.prepared.problem(), &self.originals[0]);
+        let (problem, first) = (self.prepared.problem(), &self.originals[0]);
         let mut case = self.case_of(input);
-        let patient = oracle.runnable.with_time_limit(oracle.runnable.limits.time * ORACLE_FACTOR);
         let judged =
-            run_test(worker, Attempt { check: false, ..Attempt::new(self.prepared, &patient, &case) })?;
+            self.trials().run(worker, first.runnable, &case, Purpose::Observe(self.time_to_answer()))?;
         let result = judged.result;
         if result.verdict.is_failure() {
-            if self.originals.len() > 1 && !problem.is_reference(&oracle.submission.solution) {
+            if self.originals.len() > 1 && !problem.is_reference(&first.submission.solution) {
                 return Ok(Err(result));
             }
-            let file = shown(&kept::bytes(self.prepared.session().cache(), "in", &input.bytes)?);
+            let file = self.trials().keep(&input.bytes)?;
             let validity = if self.can_validate { "valid" } else { "generated" };
             bail!(
                 "{} is {} on a {validity} input, which is kept in {file}\n{}",
-                oracle.label(),
+                first.label(),
                 result.verdict,
                 result.explanation
             );
@@ -236,18 +221,12 @@ impl<'a> Arena<'a> {
         Ok(Ok(Answered { case, time_ms: result.time_ms().unwrap_or(0.0) }))
     }
 
-    /// Under the problem's own limits.
-    pub fn judge(
-        &self,
-        worker: &mut Worker,
-        runnable: &Runnable,
-        case: &Case,
-        explain: bool,
-    ) -> Result<TestResult> {
-        Ok(run_test(worker, Attempt { explain, ..Attempt::new(self.prepared, runnable, case) })?.result)
+    /// Judges under the problem's true limits, for a verdict that may be reported.
+    pub fn judge(&self, worker: &mut Worker, runnable: &Runnable, case: &Case) -> Result<TestResult> {
+        Ok(self.trials().run(worker, runnable, case, Purpose::Judge(Detail::Evidence))?.result)
     }
 
-    /// A TLE then means only that it is much slower than its original, which took `original_ms`.
+    /// Judges a mutant, whose TLE then means only that it is much slower than its original's `original_ms`.
     pub fn judge_briefly(
         &self,
         worker: &mut Worker,
@@ -256,11 +235,13 @@ impl<'a> Arena<'a> {
         original_ms: f64,
     ) -> Result<Verdict> {
         let cut = Duration::from_secs_f64(original_ms * CUT_FACTOR / 1e3) + CUT_MARGIN;
-        match self.judge(worker, &mutant.with_time_limit(cut.min(mutant.limits.time)), case, false) {
-            Ok(result) => Ok(result.verdict),
-            Err(error) if error.is::<Cancelled>() => Err(error),
-            // A mutant can do what no solution would, and that is not to end the search.
-            Err(_) => Ok(Verdict::Je),
-        }
+        let mut run = |program: &Runnable| {
+            self.trials().run(worker, program, case, Purpose::Screen(cut.min(program.limits.time)))
+        };
+        // A mutant can trip the judge up as no solution would, and that is not to end the search. It is the judge
+        // that has failed, though, if it cannot run an original either.
+        run(mutant)
+            .map(|judged| judged.result.verdict)
+            .or_else(|_| run(self.originals[0].runnable).map(|_| Verdict::Je))
     }
 }

@@ -1,31 +1,32 @@
-//! Making a failing input smaller, knowing nothing of its format but what its numbers suggest.
+//! Making a failing input smaller, by deleting items from its series and by lowering its numbers.
 //!
-//! Each guess at what a number counts gives a series, whose items can be deleted while the number is
-//! kept in step. Wrong guesses give invalid inputs, which the caller's test turns down.
+//! A wrong guess at a series gives invalid inputs, which the caller's test turns down.
 
-pub mod guess;
-pub mod input;
+use super::guess::{self, Counter};
+use super::series::Series;
+use super::{Position, Tokenized, plain_integer};
 
-use input::{Series, TokenPosition, TokenizedInput};
-
+/// Only this many tokens at the start of a line are taken for counts.
+const COUNTS_PER_LINE: usize = 4;
 /// A guess that gives this many invalid inputs and no valid one is probably wrong.
 const INVALID_LIMIT: usize = 8;
 
-/// What the caller says of a candidate.
+/// What the caller says of a smaller input.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Trial {
+pub enum Candidate {
     StillFails,
     Passes,
     Invalid,
-    OutOfTime,
+    /// The caller tries no more, and so the shrinking ends.
+    Untried,
 }
 
 /// The smallest input found for which `test` says that it still fails.
-pub fn shrink(text: &str, test: &mut dyn FnMut(&str) -> Trial) -> String {
-    let mut shrinker = Shrinker { input: TokenizedInput::parse(text), test, out_of_time: false };
+pub fn shrink(text: &str, test: &mut dyn FnMut(&str) -> Candidate) -> String {
+    let mut shrinker = Shrinker { input: Tokenized::parse(text), test, is_stopped: false };
     let mut changed = false;
-    while shrinker.delete_items(guess::counted_series)
-        || shrinker.delete_items(guess::uncounted_series)
+    while shrinker.delete_items(counted_on)
+        || shrinker.delete_items(guess::uncounted)
         || shrinker.lower_numbers()
     {
         changed = true;
@@ -33,33 +34,42 @@ pub fn shrink(text: &str, test: &mut dyn FnMut(&str) -> Trial) -> String {
     if changed { shrinker.input.text() } else { text.into() }
 }
 
+/// The series that the numbers of a line may count.
+fn counted_on(input: &Tokenized, line: usize) -> Vec<Series> {
+    let counters = input.lines[line].iter().enumerate().take(COUNTS_PER_LINE).filter_map(|(token, text)| {
+        let value = text.parse().ok().filter(|&value| value > 0)?;
+        Some(Counter { position: Position { line, token }, length: value, value })
+    });
+    counters.flat_map(|counter| guess::counted(input, counter)).collect()
+}
+
 /// Each of its steps returns whether it made the input smaller.
 struct Shrinker<'a> {
     /// The smallest failing input so far.
-    input: TokenizedInput,
-    test: &'a mut dyn FnMut(&str) -> Trial,
-    out_of_time: bool,
+    input: Tokenized,
+    test: &'a mut dyn FnMut(&str) -> Candidate,
+    is_stopped: bool,
 }
 
 impl Shrinker<'_> {
     /// Tests a candidate, and adopts it if it still fails.
-    fn attempt(&mut self, candidate: TokenizedInput) -> Trial {
-        if self.out_of_time {
-            return Trial::OutOfTime;
+    fn attempt(&mut self, candidate: Tokenized) -> Candidate {
+        if self.is_stopped {
+            return Candidate::Untried;
         }
-        let trial = (self.test)(&candidate.text());
-        match trial {
-            Trial::StillFails => self.input = candidate,
-            Trial::OutOfTime => self.out_of_time = true,
-            Trial::Passes | Trial::Invalid => {}
+        let result = (self.test)(&candidate.text());
+        match result {
+            Candidate::StillFails => self.input = candidate,
+            Candidate::Untried => self.is_stopped = true,
+            Candidate::Passes | Candidate::Invalid => {}
         }
-        trial
+        result
     }
 
-    fn delete_items(&mut self, series_at: fn(&TokenizedInput, usize) -> Vec<Series>) -> bool {
+    fn delete_items(&mut self, series_at: fn(&Tokenized, usize) -> Vec<Series>) -> bool {
         let mut changed = false;
         let mut line = 0;
-        while line < self.input.lines.len() && !self.out_of_time {
+        while line < self.input.lines.len() && !self.is_stopped {
             let guesses = series_at(&self.input, line);
             // After a deletion the other guesses are stale, so the line is looked at again.
             if guesses.iter().any(|series| self.delete_chunks(series)) {
@@ -74,27 +84,27 @@ impl Shrinker<'_> {
     /// Deletes ever smaller chunks of a series.
     fn delete_chunks(&mut self, series: &Series) -> bool {
         let original = self.input.clone();
-        let mut keep = vec![true; series.length];
+        let mut kept: Vec<_> = (0..series.length).collect();
         let mut invalid_count = 0;
         let mut any_valid = false;
 
         let mut chunk_size = series.length.div_ceil(2);
-        while chunk_size > 0 && !self.out_of_time {
-            let remaining: Vec<_> = (0..keep.len()).filter(|&index| keep[index]).collect();
-            for chunk in remaining.rchunks(chunk_size) {
-                set_all(&mut keep, chunk, false);
-                let trial = self.attempt(original.keeping(series, &keep));
-                if trial != Trial::StillFails {
-                    set_all(&mut keep, chunk, true);
+        while chunk_size > 0 && !self.is_stopped {
+            for chunk in kept.clone().rchunks(chunk_size) {
+                let deleted = chunk[0]..=chunk[chunk.len() - 1];
+                let rest: Vec<_> = kept.iter().copied().filter(|index| !deleted.contains(index)).collect();
+                let result = self.attempt(series.picking(&original, &rest, rest.len()));
+                if result == Candidate::StillFails {
+                    kept = rest;
                 }
 
-                if trial == Trial::Invalid {
+                if result == Candidate::Invalid {
                     invalid_count += 1;
                 } else {
                     any_valid = true;
                 }
                 // Until a guess has given a valid input, it gets at most two tries at each size.
-                if self.out_of_time || (!any_valid && invalid_count % 2 == 0) {
+                if self.is_stopped || (!any_valid && invalid_count % 2 == 0) {
                     break;
                 }
             }
@@ -103,24 +113,24 @@ impl Shrinker<'_> {
             let looks_wrong = !any_valid && invalid_count >= INVALID_LIMIT;
             chunk_size = if looks_wrong && chunk_size > 1 { 1 } else { chunk_size / 2 };
         }
-        keep.contains(&false)
+        kept.len() < series.length
     }
 
     fn lower_numbers(&mut self) -> bool {
         let mut changed = false;
         for line in 0..self.input.lines.len() {
             for token in 0..self.input.lines[line].len() {
-                if self.out_of_time {
+                if self.is_stopped {
                     return changed;
                 }
-                changed |= self.lower_number(TokenPosition { line, token });
+                changed |= self.lower_number(Position { line, token });
             }
         }
         changed
     }
 
     /// Moves an integer towards zero: tries 0, then 1, and then bisects.
-    fn lower_number(&mut self, TokenPosition { line, token }: TokenPosition) -> bool {
+    fn lower_number(&mut self, Position { line, token }: Position) -> bool {
         let Some(number) = plain_integer(&self.input.lines[line][token]) else { return false };
 
         let mut smallest_failing = number.unsigned_abs();
@@ -138,24 +148,13 @@ impl Shrinker<'_> {
             let mut candidate = self.input.clone();
             candidate.lines[line][token] = (number.signum() * magnitude as i128).to_string();
             match self.attempt(candidate) {
-                Trial::StillFails => smallest_failing = magnitude,
-                Trial::Passes | Trial::Invalid => too_low = Some(magnitude),
-                Trial::OutOfTime => break,
+                Candidate::StillFails => smallest_failing = magnitude,
+                Candidate::Passes | Candidate::Invalid => too_low = Some(magnitude),
+                Candidate::Untried => break,
             }
         }
         smallest_failing < number.unsigned_abs()
     }
-}
-
-fn set_all(flags: &mut [bool], indices: &[usize], value: bool) {
-    for &index in indices {
-        flags[index] = value;
-    }
-}
-
-/// A token with leading zeros is a string of digits, not a number.
-fn plain_integer(token: &str) -> Option<i128> {
-    token.parse::<i128>().ok().filter(|number| number.to_string() == token)
 }
 
 #[cfg(test)]
@@ -167,11 +166,11 @@ mod tests {
         shrink(text, &mut |text| {
             let mut lines =
                 text.lines().map(|line| line.split(' ').filter_map(|token| token.parse().ok()).collect());
-            let Some(fails) = read(&mut lines) else { return Trial::Invalid };
+            let Some(fails) = read(&mut lines) else { return Candidate::Invalid };
             if lines.next().is_some() {
-                return Trial::Invalid;
+                return Candidate::Invalid;
             }
-            if fails { Trial::StillFails } else { Trial::Passes }
+            if fails { Candidate::StillFails } else { Candidate::Passes }
         })
     }
 

@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::request::StressRequest;
-use super::tester::{Counterexample, Tester};
+use super::{Counterexample, Stress};
 use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::sync::lock;
+use crate::trials::Budget;
 
 const LARGEST_SIZE: u64 = 100;
 /// The sizes of the first cases. Slow programs get through few, and should see every small size and
@@ -24,61 +25,63 @@ const SMALL_SIZES: u64 = 10;
 /// From then on, SIZE rises from 1 to its largest in this many cases, again and again.
 const RAMP_CASES: u64 = 400;
 
-/// How many cases were tried, and what was found.
-pub fn search(tester: &Tester) -> Result<(u64, Option<Counterexample>)> {
-    let session = tester.prepared.session();
+/// Gives the number of cases that were tried, and the first failure or else the slowest case.
+pub fn search(stress: &Stress) -> Result<(u64, Option<Counterexample>)> {
+    let session = stress.trials.prepared.session();
     let search = CaseSearch {
-        tester,
-        started: Instant::now(),
+        stress,
+        budget: stress.budget(stress.request.duration.unwrap_or(Duration::MAX)),
         next: AtomicU64::new(0),
         done: AtomicU64::new(0),
         failures: Mutex::default(),
         slowest: Mutex::default(),
     };
-    session.pool.with_worker(|worker| warn_if_seed_is_ignored(tester, worker))?;
+    session.pool.with_worker(|worker| warn_if_seed_is_ignored(stress, worker))?;
     session.pool.together(session.pool.jobs, &|worker| search.work(worker));
     session.cancel().check()?;
 
-    let first_failure = lock(&search.failures).pop_first();
-    match first_failure {
-        Some((index, failure)) => Ok((index + 1, Some(failure?))),
-        None => Ok((search.done.load(Relaxed), lock(&search.slowest).take())),
+    if let Some((index, failure)) = lock(&search.failures).pop_first() {
+        return Ok((index + 1, Some(failure?)));
     }
+    let (cases, slowest) = (search.done.load(Relaxed), lock(&search.slowest).take());
+    if slowest.is_none() {
+        say_what_was_left_out(stress, cases)?;
+    }
+    Ok((cases, slowest))
 }
 
 struct CaseSearch<'a> {
-    tester: &'a Tester<'a>,
-    started: Instant,
+    stress: &'a Stress<'a>,
+    budget: Budget<'a>,
     next: AtomicU64,
     done: AtomicU64,
-    /// By case number, so that the same seed finds the same case however many workers there are.
+    /// They are kept by their case numbers, so that the same seed finds the same case however many workers there are.
     failures: Mutex<BTreeMap<u64, Result<Counterexample>>>,
     slowest: Mutex<Option<Counterexample>>,
 }
 
 impl CaseSearch<'_> {
     fn next_case(&self) -> Option<u64> {
-        let request = self.tester.request;
+        let request = self.stress.request;
         let index = self.next.fetch_add(1, Relaxed);
         let is_after_failure = lock(&self.failures).keys().next().is_some_and(|&first| first < index);
         let is_in_count = request.iterations.is_none_or(|iterations| index < iterations);
-        let is_in_time =
-            index == 0 || request.duration.is_none_or(|duration| self.started.elapsed() < duration);
+        let is_in_time = index == 0 || !self.budget.is_spent();
         (is_in_count && is_in_time && !is_after_failure).then_some(index)
     }
 
     fn work(&self, worker: &mut Worker) {
-        let tester = self.tester;
+        let stress = self.stress;
         while let Some(index) = self.next_case() {
-            let seed = tester.request.seed.wrapping_add(index);
-            let size = size_of_case(tester.request, index);
-            let input = tester.generate(worker, seed, size);
+            let seed = stress.request.seed.wrapping_add(index);
+            let size = size_of_case(stress.request, index);
+            let input = stress.generate(worker, seed, size);
             let tried =
-                input.and_then(|input| tester.try_input(worker, seed, size, input, tester.all_solutions()));
+                input.and_then(|input| stress.try_input(worker, seed, size, input, stress.all_solutions()));
             let cases = self.done.fetch_add(1, Relaxed) + 1;
-            tester.events.progress(0, 0, || Activity::Searching {
+            stress.events.progress(0, 0, || Activity::Searching {
                 cases,
-                elapsed: self.started.elapsed(),
+                elapsed: self.budget.spent(),
                 size,
             });
 
@@ -98,7 +101,7 @@ impl CaseSearch<'_> {
     }
 }
 
-/// It depends on no clock, so that a seed gives the same cases on any machine.
+/// The size depends on no clock, so that a seed gives the same cases on any machine.
 fn size_of_case(request: &StressRequest, index: u64) -> u64 {
     if request.slowest && !index.is_multiple_of(4) {
         return LARGEST_SIZE;
@@ -115,21 +118,35 @@ fn size_of_case(request: &StressRequest, index: u64) -> u64 {
     }
 }
 
-/// The largest SIZE among the first `cases`, unless that is the largest of all.
-pub fn size_short_of_largest(request: &StressRequest, cases: u64) -> Option<u64> {
-    let opening = 0..cases.min(OPENING_SIZES.len() as u64);
-    opening.map(|index| size_of_case(request, index)).max().filter(|&size| size < LARGEST_SIZE)
+/// A search that finds nothing must not seem to have covered more than it did.
+fn say_what_was_left_out(stress: &Stress, cases: u64) -> Result<()> {
+    let (request, events, outside) = (stress.request, stress.events, stress.outside_group.load(Relaxed));
+    if let Some(group) = request.group.as_ref().filter(|_| outside > 0) {
+        if outside >= cases {
+            bail!(
+                "none of {cases} generated inputs meets the constraints of {group}; use another --generator"
+            );
+        }
+        events.warn(format!(
+            "{outside} of {cases} inputs do not meet the constraints of {group}, and were not tried"
+        ));
+    }
+    let sizes = (0..cases.min(OPENING_SIZES.len() as u64)).map(|index| size_of_case(request, index));
+    if let Some(size) = sizes.max().filter(|&size| size < LARGEST_SIZE) {
+        events.warn(format!("SIZE got only as far as {size} of 100; --iterations 40 tries the whole range"));
+    }
+    Ok(())
 }
 
-fn warn_if_seed_is_ignored(tester: &Tester, worker: &mut Worker) -> Result<()> {
+fn warn_if_seed_is_ignored(stress: &Stress, worker: &mut Worker) -> Result<()> {
     let mut inputs = HashSet::new();
     for offset in 0..6 {
-        inputs.insert(tester.generate(worker, tester.request.seed.wrapping_add(offset), LARGEST_SIZE / 4)?);
+        inputs.insert(stress.generate(worker, stress.request.seed.wrapping_add(offset), LARGEST_SIZE / 4)?);
         if inputs.len() > 1 {
             return Ok(());
         }
     }
-    tester
+    stress
         .events
         .warn("the generator seems to ignore its seed, the first argument: six seeds gave the same input");
     Ok(())

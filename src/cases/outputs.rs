@@ -23,7 +23,7 @@ pub fn length_of_lines(text: &[u8], count: usize) -> Option<usize> {
     Some(length)
 }
 
-/// The length of the lines that hold the first `count` tokens; none if the last of them holds more.
+/// The length of the lines that hold the first `count` tokens. There is none if the last line holds more.
 pub fn length_of_tokens(text: &[u8], count: usize) -> Option<usize> {
     let mut lines = text.split_inclusive(|&byte| byte == b'\n');
     let (mut length, mut left) = (0, count);

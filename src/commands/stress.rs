@@ -1,0 +1,53 @@
+//! `judge stress`: searching for an input on which a solution fails, and making it small.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::engine::prepare;
+use crate::engine::session::Session;
+use crate::model::events::Events;
+use crate::model::results::SCHEMA;
+use crate::stress::request::StressRequest;
+use crate::stress::save::{SavedCase, minimise_and_save};
+use crate::stress::{Stress, search};
+
+#[derive(Serialize)]
+pub struct StressResult {
+    schema: u32,
+    /// No solution failed.
+    pub ok: bool,
+    problem: String,
+    pub seed: u64,
+    pub cases: u64,
+    #[serde(skip)]
+    pub elapsed: Duration,
+    pub found: Option<SavedCase>,
+}
+
+pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
+    let session = Session::open(&request.words(), &request.scope.session, events)?;
+    let prepared = prepare::one(&session, request.choose(&session)?, events)?;
+    let stress = Stress::new(&prepared, request, events)?;
+
+    let started = Instant::now();
+    let (cases, found) = match stress.from {
+        Some(test) => (1, Some(session.pool.with_worker(|worker| stress.failure_on(worker, test))?)),
+        None => search::search(&stress)?,
+    };
+    let elapsed = started.elapsed();
+
+    let save = |found| session.pool.with_worker(|worker| minimise_and_save(&stress, worker, found));
+    let found = found.map(save).transpose()?;
+    let ok = found.as_ref().is_none_or(|found| !found.test.verdict.is_failure());
+    Ok(StressResult {
+        schema: SCHEMA,
+        ok,
+        problem: prepared.problem().id.clone(),
+        seed: request.seed,
+        cases,
+        elapsed,
+        found,
+    })
+}
