@@ -31,23 +31,23 @@ pub enum Spacing {
     /// Every byte counts, but CRLF equals LF
     Exact,
     /// Every byte counts.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[value(skip)]
     Bytes,
     /// Each line has the same tokens, and blank lines at the end are free.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[value(skip)]
     TokensByLine,
     /// Each line has the same tokens, and there are as many lines.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[value(skip)]
     TokensOfEveryLine,
     /// The lines are the same, but for what ends them.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[value(skip)]
     WholeLines,
     /// Blanks at both ends of each line, and of the text, are ignored.
-    #[serde(skip)]
+    #[serde(skip_deserializing)]
     #[value(skip)]
     TrimmedLines,
 }

@@ -33,6 +33,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::cancel::Cancel;
+pub use crate::model::outcome::{Denial, Exit, RunLimits, RunOutcome, Stop};
 use crate::units::{MIB, show_size};
 use gate::Company;
 pub use gate::Gate;
@@ -63,20 +64,6 @@ pub fn require_measurable_memory(limit: u64) -> Result<()> {
         LEAST_MEMORY_LIMIT / MIB
     );
     Ok(())
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct RunLimits {
-    /// The CPU time at which the program is stopped.
-    pub cpu: Duration,
-    pub wall: Duration,
-    /// Wait out a busy machine. Otherwise a run that it has held up is stopped at `wall`.
-    pub patient: bool,
-    pub memory: u64,
-    /// Also what each new thread reserves, which the system refuses if it exceeds all memory.
-    pub stack: u64,
-    pub output: u64,
-    pub scratch: u64,
 }
 
 /// What a confined program may touch, beside its working folder and its streams.
@@ -130,71 +117,6 @@ pub struct Extension {
     #[serde(skip)]
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub company: Option<(Company, Duration)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Exit {
-    Code(i32),
-    Signal(i32),
-}
-
-/// Why the runner stopped a program.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Stop {
-    Cpu,
-    /// The wall limit passed while it mostly slept or waited for input.
-    Idle,
-    /// The wall limit passed while it was running or ready to run.
-    Wall,
-    Memory,
-    /// The memory limit was passed, mostly by the stack.
-    Stack,
-    Output,
-    Scratch,
-    Threads,
-    Processes,
-    Cancelled,
-}
-
-/// What the sandbox refused.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Denial {
-    NewProcess,
-    Network,
-    OtherProcess,
-    FileAttributes,
-    System,
-    /// A module in one of the user's own folders.
-    Import,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RunOutcome {
-    pub exit: Exit,
-    pub stopped: Option<Stop>,
-    /// Of all threads and children; none where the platform cannot tell.
-    pub cpu: Option<Duration>,
-    /// The part of it that was spent in the kernel.
-    pub kernel_cpu: Option<Duration>,
-    pub wall: Duration,
-    /// Peak resident bytes; none where the platform cannot tell.
-    pub memory: Option<u64>,
-    /// Only its start and its end, if it was long.
-    pub stderr: Vec<u8>,
-    pub denied: Option<Denial>,
-    /// The program may have left something in the scratch folder.
-    pub left_files: bool,
-}
-
-impl RunOutcome {
-    pub fn succeeded(&self) -> bool {
-        self.stopped.is_none() && self.exit == Exit::Code(0)
-    }
-
-    /// The time that is held against a limit.
-    pub fn time(&self) -> Duration {
-        self.cpu.unwrap_or(self.wall)
-    }
 }
 
 /// The streams of a run, and the means to watch and stop it.

@@ -8,9 +8,8 @@ use std::io::{ErrorKind, Read, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use serde::{Deserialize, Serialize};
-
 use super::{DialogueIds, Spool};
+pub use crate::model::outcome::{DialogueLine, Speaker};
 use crate::sync::lock;
 use crate::text::{clip, visible};
 
@@ -18,19 +17,6 @@ const KEPT_LINES: usize = 12;
 const KEPT_LINE_BYTES: usize = 200;
 /// Ctrl-D, for a speaker that has to end the other's input while it goes on listening.
 pub const END_OF_INPUT: u8 = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Speaker {
-    Solution,
-    Interactor,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct DialogueLine {
-    pub from: Speaker,
-    pub text: String,
-}
 
 /// One program of the two, and the thread that carries its output.
 #[derive(Default)]
