@@ -1,4 +1,4 @@
-//! `judge accept`.
+//! The arguments of `judge accept`.
 
 use anyhow::Result;
 

@@ -9,7 +9,7 @@ use clap_complete::env::{CompleteEnv, Shells};
 use crate::commands::browse;
 use crate::report::{ExitStatus, present};
 
-/// Set by a shell that asks for completions.
+/// A shell sets this variable when it asks for completions.
 const VARIABLE: &str = "JUDGE_COMPLETE";
 
 #[derive(clap::Args)]
@@ -19,12 +19,12 @@ pub struct Args {
     shell: String,
 }
 
-/// Does not return if a shell is asking.
+/// Prints the completions and exits, if a shell is asking for them.
 pub fn answer_shell(command: fn() -> clap::Command) {
     CompleteEnv::with_factory(command).var(VARIABLE).complete();
 }
 
-/// Offers the workspace's problem ids; files too, once something is typed or if there are no ids.
+/// Offers the workspace's problem ids. It offers files too once something is typed, or if there are no ids.
 pub fn targets_completer() -> ArgValueCompleter {
     ArgValueCompleter::new(|typed: &OsStr| {
         let ids = browse::problem_ids().unwrap_or_default();

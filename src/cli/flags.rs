@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PossibleValue, RangedU64ValueParser};
 
 use crate::cancel::Cancel;
 use crate::compare::Spacing;
@@ -96,7 +96,7 @@ pub struct Output {
     pub html: Option<PathBuf>,
 }
 
-/// For commands whose results fit no table of tests.
+/// The formats of a command whose result fits no table of tests.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum PlainFormat {
     /// For people
@@ -105,7 +105,31 @@ pub enum PlainFormat {
     Json,
 }
 
-/// The first would take all of it, and leave the second empty.
+impl ValueEnum for Site {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(self.name().into())
+    }
+}
+
+impl ValueEnum for Objective {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self::Maximize, Self::Minimize]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, aliases, help) = match self {
+            Self::Maximize => ("maximize", ["maximise", "max"], "A higher value is better"),
+            Self::Minimize => ("minimize", ["minimise", "min"], "A lower value is better"),
+        };
+        Some(PossibleValue::new(name).aliases(aliases).help(help))
+    }
+}
+
+/// Refuses `-` for both files, since the input would take all of stdin and leave the answer empty.
 pub fn refuse_stdin_twice(input: Option<&Path>, answer: Option<&Path>) -> Result<()> {
     if input == Some(Path::new("-")) && answer == input {
         bail!("the input and the answer cannot both be stdin; put one of them in a file");
@@ -147,7 +171,7 @@ impl Judging {
         }
     }
 
-    /// These flags as they are typed.
+    /// Returns these flags as they are typed, for a command that repeats this one.
     pub fn words(&self) -> Vec<String> {
         let Self {
             time_limit,
@@ -197,7 +221,7 @@ impl Running {
         SessionOptions { jobs, sandbox, runner, untrusted, cancel: Cancel::default() }
     }
 
-    /// Those of these flags that can change a verdict, as they are typed.
+    /// Returns those of these flags that can change a verdict, as they are typed.
     pub fn words(&self) -> Vec<String> {
         let Self { jobs: _, sandbox, untrusted, runner } = *self;
         let mut words = Vec::new();

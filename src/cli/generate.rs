@@ -1,4 +1,4 @@
-//! `judge gen`.
+//! The arguments of `judge gen`.
 
 use anyhow::Result;
 

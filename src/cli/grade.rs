@@ -1,4 +1,4 @@
-//! `judge grade`.
+//! The arguments of `judge grade`.
 
 use std::path::PathBuf;
 
@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::commands::grade::{self, GradeRequest};
 use crate::engine::prepare::select::Selection;
 use crate::engine::scope::Scope;
 use crate::engine::session::SessionOptions;
 use crate::grading::carry::Others;
-use crate::grading::{self, GradeRequest};
 use crate::report::{ExitStatus, present};
 use crate::shards::Share;
 
@@ -53,7 +53,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         selection: Selection { keep_unsolved: true, ..args.judging.selection(everything) },
         session: SessionOptions { untrusted: true, ..args.running.options() },
     };
-    // A shard's result must go somewhere.
+    // Without a folder, a shard's result can only go to stdout.
     let as_json = args.format == PlainFormat::Json || args.out.is_none();
     let request = GradeRequest {
         scope,
@@ -64,5 +64,5 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         others: if args.drop_others { Others::Drop } else { Others::Keep },
         share: args.shard,
     };
-    present::plain_or_json(as_json, |events| grading::run(&request, events))
+    present::plain_or_json(as_json, |events| grade::run(&request, events))
 }

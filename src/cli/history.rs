@@ -1,4 +1,4 @@
-//! `judge history`.
+//! The arguments of `judge history`.
 
 use std::path::PathBuf;
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::PlainFormat;
-use crate::history::{self, HistoryRequest};
+use crate::commands::history::{self, HistoryRequest};
 use crate::report::{ExitStatus, present};
 
 #[derive(clap::Args)]

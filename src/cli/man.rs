@@ -1,10 +1,10 @@
-//! `judge man`.
+//! `judge man`, which makes the manual page from the commands' help.
 
 use anyhow::Result;
 
 use crate::report::{ExitStatus, present};
 
-/// One page, with a section for each command.
+/// Prints one page, with a section for each command.
 pub fn main(cli: clap::Command) -> Result<ExitStatus> {
     let mut cli = cli.disable_help_subcommand(true);
     cli.build();

@@ -1,4 +1,4 @@
-//! `judge merge`.
+//! The arguments of `judge merge`.
 
 use std::path::PathBuf;
 

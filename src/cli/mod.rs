@@ -1,12 +1,13 @@
 //! The command line: arguments, and the request that each command makes of them.
+//!
+//! Each command that takes arguments has a file with its `Args` and a `main`, which hands the request to
+//! `commands` and the result to `report::present`. The flags that several share are in `flags`.
 
 mod accept;
 mod add;
 mod bundle;
-mod clean;
 mod completions;
 mod debug;
-mod doctor;
 mod export;
 mod flags;
 mod generate;
@@ -21,8 +22,8 @@ mod merge;
 mod new;
 mod run;
 mod show;
-mod slips;
 mod stress;
+mod suggestions;
 mod time;
 mod verify;
 
@@ -31,6 +32,7 @@ use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::cache::Cache;
+use crate::commands::{clean, doctor};
 use crate::engine::task::{replay, tester};
 use crate::report::{ExitStatus, present};
 use crate::{cancel, files};
@@ -131,7 +133,7 @@ enum Command {
     Merge(merge::Args),
     /// Check toolchains, isolation and timing noise
     #[command(after_help = "Example:\n  judge doctor")]
-    Doctor(doctor::Args),
+    Doctor(flags::Running),
     /// Empty the cache
     #[command(after_help = "Example:\n  judge clean")]
     Clean,
@@ -164,8 +166,8 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Listen(args) => listen::main(args),
         Command::Grade(args) => grade::main(args),
         Command::Merge(args) => merge::main(args),
-        Command::Doctor(args) => doctor::main(args),
-        Command::Clean => clean::main(),
+        Command::Doctor(running) => present::plain(|events| doctor::run(&running.options(), events)),
+        Command::Clean => present::plain(|_| clean::run()),
         Command::Completions(args) => completions::main(args),
         Command::Man => man::main(Cli::command()),
     }
@@ -183,7 +185,7 @@ fn parse() -> Result<Command> {
         bail!("the name {} is not UTF-8; rename it", word.display());
     }
     if error.kind() == ErrorKind::InvalidSubcommand
-        && let Some(meant) = slips::meant_command(&args)
+        && let Some(meant) = suggestions::meant_command(&args)
     {
         bail!("there is no command `{}`; did you mean `{meant}`?", args[0].to_string_lossy());
     }

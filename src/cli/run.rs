@@ -1,4 +1,4 @@
-//! `judge run`.
+//! The arguments of `judge run`, which also choose watch mode and a dialogue by hand.
 
 use std::path::PathBuf;
 
@@ -79,7 +79,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<ExitStatus> {
     refuse_stdin_twice(args.input.as_deref(), args.answer.as_deref())?;
-    // Read before Ctrl-C is taken over, and once for all the rounds of --watch.
+    // Stdin is read before Ctrl-C is taken over, and only once for all the rounds of --watch.
     let given = |path: Option<PathBuf>| {
         path.map(|path| present::events_of(|events| GivenFile::new(&path, events))).transpose()
     };
@@ -117,7 +117,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     }
     let mut watch = Watch::start(&request, destination.page.as_deref())?;
     while present::round(&destination, |events| watch.round(events)).is_continue() {
-        watch.wait_for_change()?;
+        watch.follower.wait_for_change()?;
     }
     Ok(ExitStatus::AsExpected)
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
-use super::slips;
+use super::suggestions;
 use crate::commands::stress;
 use crate::config::values::Time;
 use crate::engine::scope::Scope;
@@ -59,7 +59,7 @@ pub struct Args {
 
 pub fn main(args: Args) -> Result<ExitStatus> {
     if args.against.is_none()
-        && let Some(meant) = slips::meant_stress(&args.targets)
+        && let Some(meant) = suggestions::meant_stress(&args.targets)
     {
         bail!("every file that is named would be stressed; did you mean `{meant}`?");
     }

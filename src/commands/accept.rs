@@ -31,7 +31,7 @@ pub struct Accepted {
     pub solution: String,
     pub test: String,
     pub output: String,
-    /// None if the output passed as it was.
+    /// The file that keeps the output. There is none if the output passed already.
     pub file: Option<String>,
 }
 
@@ -77,7 +77,7 @@ pub fn run(scope: &Scope, events: &Events) -> Result<Accepted> {
     })
 }
 
-/// One solution and one test, and the folder of the problem's tests.
+/// Chooses one solution and one test, and returns them with the folder of the problem's tests.
 fn choose(scope: &Scope, session: &Session) -> Result<(Choice, PathBuf)> {
     let selection = &scope.selection;
     selection.check(session)?;

@@ -1,4 +1,4 @@
-//! `judge clean`.
+//! `judge clean`, which empties the cache.
 
 use std::path::PathBuf;
 

@@ -11,7 +11,7 @@ use crate::engine::kept;
 use crate::files::{self, OnPath};
 use crate::model::events::{Events, Status};
 
-/// `-` is stdin.
+/// Opens a file, or stdin for `-`.
 pub fn open(path: &Path, events: &Events) -> Result<Box<dyn Read>> {
     if path.as_os_str() != "-" {
         return Ok(Box::new(files::open_stream(path)?));
@@ -39,7 +39,7 @@ impl GivenFile {
         Ok(Self { path: files::real(copy.path())?, copy: Some(copy) })
     }
 
-    /// A path that reports can name: what came through a pipe is kept in the cache.
+    /// Returns a path that reports can name. What came through a pipe is copied to the cache for that.
     pub fn lasting_path(&self, cache: &Cache, ending: &str) -> Result<PathBuf> {
         match &self.copy {
             Some(copy) => kept::stream(cache, ending, || copy.reopen()),

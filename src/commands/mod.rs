@@ -1,4 +1,7 @@
-//! What the commands do. Each takes a request, sends events and returns a typed result; none prints.
+//! The commands, with one short file for each.
+//!
+//! A command takes a request from `cli`, has the modules below it do the work, and returns a typed result for
+//! `report` to show. Meanwhile it sends events; it never prints.
 
 pub mod accept;
 pub mod add;
@@ -11,7 +14,9 @@ pub mod doctor;
 pub mod export;
 pub mod generate;
 pub mod given_file;
+pub mod grade;
 pub mod harden;
+pub mod history;
 pub mod listen;
 pub mod merge;
 pub mod run;

@@ -1,6 +1,5 @@
 //! `judge run`: every chosen solution on every chosen test, and then a closer look at surprises.
 
-use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -24,16 +23,17 @@ use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
 use crate::shards::{self, Share};
+use crate::watching::Rounds;
 
 pub struct RunRequest {
     pub scope: Scope,
-    /// In place of the problems' tests.
+    /// An input to judge on, in place of the problems' tests.
     pub input: Option<GivenFile>,
     /// The expected output for `input`.
     pub answer: Option<GivenFile>,
     /// The test by whose rules `input` is judged.
     pub like: Option<String>,
-    /// Likewise in place of the tests.
+    /// Seeds to generate inputs from, in place of the problems' tests.
     pub seeds: Option<RangeInclusive<u64>>,
     pub stores_history: bool,
     pub note: Option<String>,
@@ -47,33 +47,16 @@ pub struct RunRequest {
 
 pub struct RunResult {
     pub report: Report,
-    /// Where the user asked to see them, one for each run.
+    /// What each run printed, if the user asked to see that.
     pub outputs: Option<Vec<Printed>>,
     /// In watch mode, the earlier results that this round's save does not affect.
     pub unaffected: Vec<Run>,
 }
 
 /// All that a solution printed.
-#[derive(Default)]
 pub struct Printed {
     pub stdout: Option<File>,
     pub stderr: String,
-}
-
-/// A problem's id and a solution's label.
-pub type Entrant = (String, String);
-
-pub fn entrant(run: &Run) -> Entrant {
-    (run.problem.clone(), run.solution.clone())
-}
-
-/// What watch mode knows from its earlier rounds.
-#[derive(Default)]
-pub struct Foreknowledge {
-    /// The name of the test to run first.
-    pub first_tests: HashMap<Entrant, String>,
-    /// Those that need not be judged again.
-    pub settled: HashSet<Entrant>,
 }
 
 pub struct ReadyProblems<'a> {
@@ -88,7 +71,7 @@ pub fn run(request: &RunRequest, events: &Events) -> Result<RunResult> {
     session.pool.warm_up();
     let targets = request.targets(&session)?;
     let ready = request.prepare(&session, targets, events)?;
-    request.judge(&session, ready, &Foreknowledge::default(), events)
+    request.judge(&session, ready, &Rounds::default(), events)
 }
 
 impl RunRequest {
@@ -124,10 +107,10 @@ impl RunRequest {
 
         let mut errors = Vec::new();
         let mut choices = selection.choose(session, targets, &mut errors, events)?;
-        let shard = match self.share {
-            Some(share) => Some(shards::keep_share(session, &mut choices, share, selection)?),
-            None => None,
-        };
+        let shard = self
+            .share
+            .map(|share| shards::keep_share(session, &mut choices, share, selection))
+            .transpose()?;
         let problems = prepare::all(session, choices, &mut errors, events)?;
         Ok(ReadyProblems { problems, errors, shard, started })
     }
@@ -163,20 +146,15 @@ impl RunRequest {
         &self,
         session: &Session,
         ready: ReadyProblems,
-        known: &Foreknowledge,
+        rounds: &Rounds,
         events: &Events,
     ) -> Result<RunResult> {
         let ReadyProblems { problems, mut errors, shard, started } = ready;
         let storing = self.stores_history.then_some(Storing { note: self.note.as_deref(), started });
         let values = Values::open(&problems, storing, events)?;
         let mut infos = judging::announce(&problems, self.with_statements, events);
-        let mut jobs = Vec::new();
-        for job in problems.iter().flat_map(Job::all_of) {
-            let entrant = (job.prepared.problem().id.clone(), job.submission.solution.label.clone());
-            if !known.settled.contains(&entrant) {
-                jobs.push(Job { try_first: known.first_tests.get(&entrant).map(String::as_str), ..job });
-            }
-        }
+        let mut jobs: Vec<_> =
+            problems.iter().flat_map(Job::all_of).filter_map(|job| rounds.plan(job)).collect();
 
         let options = ScheduleOptions {
             skipping: self.skipping,
@@ -200,30 +178,18 @@ impl RunRequest {
         if shard.is_none() {
             judging::refuse_all_skipped(&runs, &mut errors, events);
         }
-        // Opened while the session still keeps the cache from being trimmed.
-        let outputs = if self.shows_output() {
-            Some(runs.iter().map(printed_by).collect::<Result<_>>()?)
-        } else {
-            None
-        };
-        Ok(RunResult {
-            report: Report { shard, ..Report::new(runs, errors, infos) },
-            outputs,
-            unaffected: Vec::new(),
-        })
+        // The outputs are opened while the session still keeps the cache from being trimmed.
+        let outputs = self.shows_output().then(|| runs.iter().map(printed_by).collect()).transpose()?;
+        let report = Report { shard, ..Report::new(runs, errors, infos) };
+        Ok(RunResult { report, outputs, unaffected: Vec::new() })
     }
 }
 
 fn printed_by(run: &Run) -> Result<Printed> {
-    let mut printed = Printed::default();
-    let Some(evidence) = run.tests.first().and_then(|test| test.evidence.as_ref()) else {
-        return Ok(printed);
-    };
-    if let Some(path) = evidence.file(FileKind::Output) {
-        printed.stdout = Some(files::open(Path::new(path))?);
-    }
-    if let Some(path) = evidence.file(FileKind::Stderr) {
-        printed.stderr = files::read_text(Path::new(path))?;
-    }
-    Ok(printed)
+    let evidence = run.tests.first().and_then(|test| test.evidence.as_ref());
+    let file = |kind| evidence?.file(kind).map(Path::new);
+    Ok(Printed {
+        stdout: file(FileKind::Output).map(files::open).transpose()?,
+        stderr: file(FileKind::Stderr).map(files::read_text).transpose()?.unwrap_or_default(),
+    })
 }

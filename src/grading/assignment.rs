@@ -1,4 +1,4 @@
-//! What a class's report says of one problem.
+//! What a class's report says of its problems, and what the shards of a class must agree on.
 
 use std::path::Path;
 
@@ -6,30 +6,66 @@ use anyhow::Result;
 
 use crate::cache::Key;
 use crate::engine::Prepared;
-use crate::model::class::{Assignment, PrivateFile};
+use crate::engine::prepare::select::Selection;
+use crate::engine::session::Session;
+use crate::model::class::{Assignment, Class, PrivateFile};
+use crate::model::results::Shard;
 use crate::model::task::Task;
+use crate::shards::Share;
 use crate::shards::fingerprint::{self, Parts};
 use crate::units::MIB;
 use crate::{files, walk};
 
-/// Of a file that programs are built with, this much is kept to know its lines by.
+/// This much of each of the teacher's files is stored, so that its lines can be kept out of feedback.
 const PRIVATE_TEXT: u64 = MIB;
 
-pub fn of(prepared: &Prepared, settings: &Parts) -> Result<Assignment> {
-    let problem = prepared.problem();
-    let public = (0..problem.tests.len()).filter(|&test| problem.is_public(test));
-    let mut key = Key::default();
-    key.add_all(settings.iter().flat_map(|(name, hash)| [name, hash]))
-        .add(fingerprint::of_prepared(prepared)?);
-    Ok(Assignment {
-        id: problem.id.clone(),
-        title: problem.description.title.clone(),
-        worth: if problem.scoring.has_points() { problem.scoring.max() } else { Some(1.0) },
-        public_tests: public.map(|test| problem.tests[test].name.clone()).collect(),
-        hides_inputs: matches!(problem.task, Task::Interactive(_) | Task::Communication(_)),
-        private_files: private_files(prepared)?,
-        fingerprint: Some(key.name()),
-    })
+/// The problems of one grading, with hashes of all that decides their marks.
+pub struct Assignments<'a> {
+    problems: &'a [Prepared<'a>],
+    /// The hash of each problem. It takes reading every test, so it is made once.
+    hashes: Vec<String>,
+    settings: Parts,
+}
+
+impl<'a> Assignments<'a> {
+    pub fn new(session: &Session, selection: &Selection, problems: &'a [Prepared]) -> Result<Self> {
+        let settings = fingerprint::of_settings(session, selection, &[])?;
+        let hashes = problems.iter().map(fingerprint::of_prepared).collect::<Result<_>>()?;
+        Ok(Self { problems, hashes, settings })
+    }
+
+    pub fn describe(&self) -> Result<Vec<Assignment>> {
+        let mut assignments = Vec::new();
+        for (prepared, hash) in self.problems.iter().zip(&self.hashes) {
+            let problem = prepared.problem();
+            let public = (0..problem.tests.len()).filter(|&test| problem.is_public(test));
+            assignments.push(Assignment {
+                id: problem.id.clone(),
+                title: problem.description.title.clone(),
+                worth: if problem.scoring.has_points() { problem.scoring.max() } else { Some(1.0) },
+                public_tests: public.map(|test| problem.tests[test].name.clone()).collect(),
+                hides_inputs: matches!(problem.task, Task::Interactive(_) | Task::Communication(_)),
+                private_files: private_files(prepared)?,
+                fingerprint: Some(fingerprint::of_assignment(&self.settings, hash)),
+            });
+        }
+        Ok(assignments)
+    }
+
+    pub fn shard(self, share: Share, positions: Vec<usize>, class: &Class) -> Result<Shard> {
+        let mut parts = self.settings;
+        parts.insert("--take-best".into(), class.takes_best.to_string());
+        let students = Key::default().add(serde_json::to_vec(&class.students)?).name();
+        parts.insert("the hand-ins or the roster".into(), students);
+        let ids = class.problems.iter().map(|problem| &problem.id);
+        parts.insert("the list of problems".into(), Key::default().add_all(ids).name());
+        for (problem, hash) in self.problems.iter().map(Prepared::problem).zip(self.hashes) {
+            parts.insert(format!("the problem {}", problem.id), hash);
+            let limit = format!("the time limit of {} (--time-limit sets it)", problem.id);
+            parts.insert(limit, problem.limits.time.as_millis().to_string());
+        }
+        Ok(Shard { versions: versions(self.problems), ..share.shard(parts, positions) })
+    }
 }
 
 fn private_files(prepared: &Prepared) -> Result<Vec<PrivateFile>> {
@@ -50,4 +86,27 @@ fn private_files(prepared: &Prepared) -> Result<Vec<PrivateFile>> {
     let library = fingerprint::library_files(prepared.session())?;
     private.extend(library.iter().map(|path| named(path, String::new())));
     Ok(private)
+}
+
+/// Finds each language's version number, since a program that one compiler accepts may fail with another.
+fn versions(problems: &[Prepared]) -> Parts {
+    let mut versions = Parts::new();
+    for prepared in problems {
+        let session = prepared.session();
+        let workspace = session.settings().workspace.as_ref();
+        let folder = workspace.map_or(session.cache().root(), |workspace| &workspace.root);
+        for submission in prepared.submissions() {
+            if !versions.contains_key(&submission.language)
+                && let Ok(language) = session.settings().languages.named(&submission.language)
+                && let Some(program) = language.compile.first().or(language.run.first())
+                && let Ok(toolchain) = session.builder.toolchain(program, folder)
+            {
+                let said = crate::checkup::version_of(&toolchain);
+                let mut words = said.split(|c: char| !c.is_ascii_digit() && c != '.');
+                let number = words.find(|word| word.trim_matches('.').contains('.'));
+                versions.insert(language.name.clone(), number.unwrap_or(&said).into());
+            }
+        }
+    }
+    versions
 }

@@ -6,11 +6,12 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::names::listed;
-use super::students::{file_stem, untaken};
+use super::pairing::{Pair, pairs, recognise};
+use super::students::{page_name, untaken};
 use super::{edits, marks};
-use crate::commands::run::{Entrant, entrant};
 use crate::model::class::{Assignment, Class, Student, Work};
-use crate::model::results::{ProblemInfo, Report, Run};
+use crate::model::results::{ProblemInfo, Report, Run, RunId};
+use crate::shards::fingerprint;
 
 /// What becomes of the earlier marks for which this grading has no program.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,26 +41,6 @@ pub struct Outcome {
     pub kept: Vec<Cell>,
 }
 
-/// A student or a problem, by its index in each of the gradings that has it.
-#[derive(Clone, Copy)]
-struct Pair {
-    old: Option<usize>,
-    new: Option<usize>,
-}
-
-/// The earlier ones in their order and then the new, or only the new if nothing else stays.
-fn pairs(old_of_new: &[Option<usize>], old_count: usize, stays: impl Fn(usize) -> bool) -> Vec<Pair> {
-    let mut pairs: Vec<_> =
-        old_of_new.iter().enumerate().map(|(new, &old)| Pair { old, new: Some(new) }).collect();
-    let paired: HashSet<_> = old_of_new.iter().flatten().collect();
-    let others = (0..old_count).filter(|old| !paired.contains(old) && stays(*old));
-    pairs.extend(others.map(|old| Pair { old: Some(old), new: None }));
-    if pairs.len() > old_of_new.len() {
-        pairs.sort_by_key(|pair| pair.old.unwrap_or(usize::MAX));
-    }
-    pairs
-}
-
 /// The two gradings, laid side by side.
 struct Join<'a> {
     old: &'a Class,
@@ -79,13 +60,14 @@ impl<'a> Join<'a> {
             let student = &old.students[index];
             others == Others::Keep && (student.has_handed_in() || !names.contains(&student.name))
         };
-        Self {
-            problems: pairs(&old_problems, old.problems.len(), |_| others == Others::Keep),
-            students: pairs(&recognise(old, new, &old_problems), old.students.len(), stays),
-            old,
-            new,
-            others,
-        }
+        let problems = pairs(&old_problems, old.problems.len(), |_| others == Others::Keep);
+        let students = pairs(&recognise(old, new, &old_problems), old.students.len(), stays);
+        Self { old, new, others, problems, students }
+    }
+
+    /// Returns the student as the earlier grading has them, and as the new one does.
+    fn both(&self, pair: Pair) -> (Option<&'a Student>, Option<&'a Student>) {
+        (pair.old.map(|index| &self.old.students[index]), pair.new.map(|index| &self.new.students[index]))
     }
 
     fn old_work(&self, student: Pair, problem: Pair) -> Option<&'a Work> {
@@ -96,7 +78,7 @@ impl<'a> Join<'a> {
         Some(&self.new.students[student.new?].work[problem.new?])
     }
 
-    /// The earlier work, if it stays.
+    /// Returns the earlier work, unless this grading replaces or drops it.
     fn kept(&self, student: Pair, problem: Pair) -> Option<&'a Work> {
         let old = self.old_work(student, problem).filter(|_| self.others == Others::Keep)?;
         let is_replaced =
@@ -113,19 +95,24 @@ impl<'a> Join<'a> {
                 let info = infos.iter().find(|info| info.id == new.id)?;
                 Some((info.tests, info.time_limit_ms, info.memory_limit_kib))
             };
-            let is_same =
-                old.fingerprint.as_ref().zip(new.fingerprint.as_ref()).is_none_or(|(old, new)| old == new)
-                    && old.worth == new.worth
-                    && figures(old_infos) == figures(new_infos);
+            let fingerprints = old.fingerprint.as_ref().zip(new.fingerprint.as_ref());
+            let has_same_figures = old.worth == new.worth && figures(old_infos) == figures(new_infos);
+            let change = match fingerprints.filter(|(old, new)| old != new) {
+                None if has_same_figures => continue,
+                Some((old, new)) if has_same_figures && !fingerprint::is_of_one_version(old, new) => {
+                    "this is another version of judge, and cannot tell whether it has"
+                }
+                _ => "its tests, limits or settings have",
+            };
             let has_stale = |student: &&Pair| {
                 self.kept(**student, problem)
                     .is_some_and(|work| work.is_attempted() && work.judged().is_some())
             };
             let stale = self.students.iter().filter(has_stale).filter_map(|student| student.old);
             let names: Vec<_> = stale.map(|index| &self.old.students[index].name).collect();
-            if !is_same && !names.is_empty() {
+            if !names.is_empty() {
                 bail!(
-                    "{}: its tests, limits or settings have changed since the marks of {} in this folder were given; \
+                    "{}: {change} changed since the marks of {} in this folder were given; \
                      name their hand-ins too, as in `judge grade in/* late/*`, or drop their marks with --drop-others",
                     new.id,
                     listed(&names)
@@ -149,13 +136,14 @@ impl<'a> Join<'a> {
         Ok(())
     }
 
-    /// Each student's name and page. Those who are in the folder already keep theirs.
-    fn names(&self) -> Vec<(String, String)> {
+    /// Makes the students of the joined class. Those who are in the folder already keep their names and pages.
+    fn named_students(&self) -> Vec<Student> {
         let new_names: HashSet<_> = self.new.students.iter().map(|student| &student.name).collect();
         let mut order: Vec<_> = (0..self.students.len()).collect();
+        // Names go first to those who are only in the folder, then to those in both gradings, and last to the new.
         order.sort_by_key(|&place| (self.students[place].new.is_some(), self.students[place].old.is_none()));
 
-        let mut all = vec![Default::default(); order.len()];
+        let mut all = vec![Student::default(); order.len()];
         let mut names = HashSet::new();
         // A dropped student's page may have the teacher's comments, which must not pass to a namesake.
         let mut pages: HashSet<_> = self
@@ -165,8 +153,7 @@ impl<'a> Join<'a> {
             .map(|student| student.feedback.trim_end_matches(".html").to_lowercase())
             .collect();
         for place in order {
-            let old = self.students[place].old.map(|index| &self.old.students[index]);
-            let new = self.students[place].new.map(|index| &self.new.students[index]);
+            let (old, new) = self.both(self.students[place]);
             let receipt = new.and_then(|new| new.hand_in.as_ref());
             // The name in a download says less than one that a roster has given before.
             let is_bare = |new: &&Student| receipt.is_some_and(|receipt| receipt.name == new.name);
@@ -182,17 +169,16 @@ impl<'a> Join<'a> {
             let name = untaken(&name, &mut names);
             let page = match old {
                 Some(old) if old.name == name => old.feedback.clone(),
-                _ => untaken(&file_stem(&name), &mut pages) + ".html",
+                _ => page_name(&name, &mut pages),
             };
-            all[place] = (name, page);
+            all[place] = self.student(self.students[place], name, page);
         }
         all
     }
 
-    /// With the notes on their hand-ins and the teacher's edits, but no work yet.
+    /// Makes a student with the notes on their hand-ins and the teacher's edits, but with no work yet.
     fn student(&self, pair: Pair, name: String, feedback: String) -> Student {
-        let old = pair.old.map(|index| &self.old.students[index]);
-        let new = pair.new.map(|index| &self.new.students[index]);
+        let (old, new) = self.both(pair);
         let keeps_program =
             self.problems.iter().any(|&problem| self.kept(pair, problem).is_some_and(Work::is_attempted));
         let sources = match (old, new) {
@@ -201,7 +187,7 @@ impl<'a> Join<'a> {
             {
                 vec![old]
             }
-            // With fewer problems, the notes would call the programs for the others unmatched.
+            // If fewer problems are graded now, the new notes would call the programs for the others unmatched.
             (Some(old), Some(new)) if keeps_program && old.hand_in == new.hand_in => vec![old],
             (Some(old), Some(new)) if keeps_program => vec![new, old],
             _ => Vec::from_iter(new.or(old)),
@@ -218,42 +204,6 @@ impl<'a> Join<'a> {
     }
 }
 
-/// For each new student, their place in the earlier grading: by their hand-in, or else by their name.
-fn recognise(old: &Class, new: &Class, old_problems: &[Option<usize>]) -> Vec<Option<usize>> {
-    fn receipt(student: &Student) -> Option<(&str, Option<&str>)> {
-        student.hand_in.as_ref().map(|receipt| (receipt.name.as_str(), receipt.id.as_deref()))
-    }
-    let [old_places, new_places] = [old, new].map(|class| {
-        let mut places = HashMap::<_, Vec<_>>::new();
-        for (place, student) in class.students.iter().enumerate() {
-            places.entry(receipt(student)).or_default().push(place);
-        }
-        places
-    });
-    let mut found = vec![None; new.students.len()];
-    for (key, places) in new_places.iter().filter(|(key, _)| key.is_some()) {
-        if let (&[new], Some(&[old])) = (&places[..], old_places.get(key).map(Vec::as_slice)) {
-            found[new] = Some(old);
-        }
-    }
-
-    let taken: HashSet<_> = found.iter().flatten().copied().collect();
-    let free = old.students.iter().enumerate().filter(|(place, _)| !taken.contains(place));
-    let mut by_name: HashMap<_, _> =
-        free.map(|(place, student)| (student.name.to_lowercase(), place)).collect();
-    for (student, found) in new.students.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
-        // Moodle numbers a student anew for each assignment, so numbers tell namesakes apart only within one.
-        let is_namesake = |earlier: &Student| {
-            let ids = receipt(earlier).and_then(|(_, id)| id).zip(receipt(student).and_then(|(_, id)| id));
-            ids.is_some_and(|(old, new)| old != new)
-                && (old_problems.iter().flatten().any(|&problem| earlier.work[problem].is_attempted()))
-        };
-        *found =
-            by_name.remove(&student.name.to_lowercase()).filter(|&place| !is_namesake(&old.students[place]));
-    }
-    found
-}
-
 /// Refuses now what `over` would refuse after the class has been judged.
 pub fn check(earlier: &Report, class: &Class, infos: &[ProblemInfo], others: Others) -> Result<()> {
     let Some(old) = &earlier.class else { return Ok(()) };
@@ -262,14 +212,14 @@ pub fn check(earlier: &Report, class: &Class, infos: &[ProblemInfo], others: Oth
     join.refuse_stale_marks(&earlier.problems, infos)
 }
 
-/// One grading's class with no notes on its marks, and its runs by problem and solution.
-fn take_apart(report: &mut Report) -> Result<(Class, HashMap<Entrant, Run>)> {
+/// Takes a report's class, less the notes on its marks, and its runs out of it.
+fn take_apart(report: &mut Report) -> Result<(Class, HashMap<RunId, Run>)> {
     let mut class = report.class.take().context("these are not the results of `judge grade`")?;
     let index = marks::index(&report.runs);
     for student in &mut class.students {
         marks::reopen(student, &class.problems, &index);
     }
-    Ok((class, report.runs.drain(..).map(|run| (entrant(&run), run)).collect()))
+    Ok((class, report.runs.drain(..).map(|run| (run.id(), run)).collect()))
 }
 
 /// Adds to `report` all that stays of `earlier`.
@@ -280,8 +230,7 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
     join.refuse_strangers()?;
     join.refuse_stale_marks(&earlier.problems, &report.problems)?;
 
-    let named = join.students.iter().zip(join.names());
-    let mut students: Vec<_> = named.map(|(&pair, (name, page))| join.student(pair, name, page)).collect();
+    let mut students = join.named_students();
     let (mut problems, mut outcome) = (Vec::new(), Outcome::default());
     for &problem in &join.problems {
         let assignment =
@@ -289,42 +238,38 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
         problems.extend(assignment.cloned());
     }
     for (student, &pair) in students.iter_mut().zip(&join.students) {
+        let (as_before, as_now) = join.both(pair);
         for (&problem, Assignment { id, .. }) in join.problems.iter().zip(&problems) {
             let (before, kept) = (join.old_work(pair, problem), join.kept(pair, problem));
-            let (class, index, runs) = if kept.is_some() {
-                (&old, pair.old, &mut old_runs)
-            } else {
-                (&new, pair.new, &mut new_runs)
-            };
+            let (owner, runs) =
+                if kept.is_some() { (as_before, &mut old_runs) } else { (as_now, &mut new_runs) };
             let mut work = kept.or(join.new_work(pair, problem)).cloned().unwrap_or_default();
-            if let Some(owner) = index.map(|index| &class.students[index]) {
+            if let Some(owner) = owner {
                 report.runs.extend(relabel(&mut work, id, owner, student, runs));
             }
-            if !work.is_attempted()
-                && work.mark.is_none()
-                && work.entered.is_none()
-                && !student.has_handed_in()
-                && problem.new.is_none()
-            {
+            // A student who has handed in nothing gets 0 in the earlier problems too.
+            let is_blank = !work.is_attempted() && work.mark.is_none() && work.entered.is_none();
+            if is_blank && !student.has_handed_in() && problem.new.is_none() {
                 work.mark = Some(0.0);
             }
             if let Some(before) = before {
                 (work.mark, work.entered) = (work.judged(), None);
                 if let Some(entered) = &before.entered {
+                    log::debug!("The mark of {} for {id} stays as the teacher entered it.", student.name);
                     work.enter(&entered.text);
                 }
             }
 
-            let (name, was) = (student.name.clone(), before.and_then(Work::judged));
+            let (name, old, new) = (student.name.clone(), before.and_then(Work::judged), work.judged());
             if kept.is_some_and(Work::is_attempted) {
+                log::debug!(
+                    "{name} keeps the mark for {id}, since this grading has no program in its place."
+                );
                 outcome.kept.push(Cell { student: name, problem: id.clone() });
-            } else if problem.old.is_some() && was != work.judged() {
-                outcome.changes.push(Change {
-                    student: name,
-                    problem: id.clone(),
-                    old: was,
-                    new: work.judged(),
-                });
+            } else if problem.old.is_some() && old != new {
+                let reason = if work.is_attempted() { "was judged anew" } else { "is not in this grading" };
+                log::debug!("The mark of {name} for {id} is replaced, since the program {reason}.");
+                outcome.changes.push(Change { student: name, problem: id.clone(), old, new });
             }
             student.work.push(work);
         }
@@ -364,11 +309,11 @@ fn relabel(
     problem: &str,
     owner: &Student,
     student: &Student,
-    runs: &mut HashMap<(String, String), Run>,
+    runs: &mut HashMap<RunId, Run>,
 ) -> Vec<Run> {
     let mut own = Vec::new();
     for label in &mut work.candidates {
-        let run = runs.remove(&(problem.into(), label.clone()));
+        let run = runs.remove(&RunId::new(problem, label));
         *label = student.label(owner.path_in(label));
         own.extend(run.map(|run| Run { solution: label.clone(), short_name: label.clone(), ..run }));
     }
@@ -376,7 +321,7 @@ fn relabel(
     own
 }
 
-/// The marks of the students who are gone, in the problems that are not.
+/// Lists the marks that are lost with the students who are dropped, in the problems that stay.
 fn dropped(join: &Join) -> Vec<Change> {
     let staying: HashSet<_> = join.students.iter().filter_map(|student| student.old).collect();
     let gone = join.old.students.iter().enumerate().filter(|(index, _)| !staying.contains(index));
@@ -390,7 +335,7 @@ fn dropped(join: &Join) -> Vec<Change> {
     changes
 }
 
-/// The teacher may have added a row for a student who has only now been graded. Its empty cells say nothing.
+/// Enters a row that the teacher added for a student who has only now been graded. Its empty cells are ignored.
 fn adopt_rows(class: &mut Class, old: &Class, runs: &marks::RunIndex) {
     let known: HashSet<_> = old.students.iter().map(|student| &student.name).collect();
     let (repeats, mut rows): (Vec<_>, Vec<_>) =
@@ -400,4 +345,25 @@ fn adopt_rows(class: &mut Class, old: &Class, runs: &marks::RunIndex) {
     }
     edits::enter_rows(class, rows, runs);
     class.own_rows.extend(repeats);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_stay_unless_a_fingerprint_casts_doubt_on_them() {
+        let refusal = |stored: Option<&str>| {
+            let text = include_str!("../../tests/fixtures/release-2f82587/marks/report.json");
+            let mut earlier: Report = serde_json::from_str(text).unwrap();
+            let old = earlier.class.as_mut().unwrap();
+            let mut new = Class { students: Vec::new(), ..old.clone() };
+            old.problems[0].fingerprint = stored.map(String::from);
+            new.problems[0].fingerprint = Some("11111111aa".into());
+            check(&earlier, &new, &earlier.problems, Others::Keep).err().map(|error| error.to_string())
+        };
+        assert_eq!([refusal(None), refusal(Some("11111111aa"))], [None, None]);
+        assert!(refusal(Some("11111111bb")).unwrap().contains("settings have changed"));
+        assert!(refusal(Some("22222222bb")).unwrap().contains("another version"));
+    }
 }

@@ -15,7 +15,7 @@ use crate::walk::FILE_LIMIT;
 
 pub type Archive = ZipArchive<BufReader<File>>;
 
-/// All that has been named on the command line. No student's file has been read yet.
+/// All the hand-ins that the command line names. No student's file has been read yet.
 #[derive(Default)]
 pub struct Download {
     pub archives: Vec<Archive>,
@@ -32,7 +32,7 @@ pub struct HandIn {
     pub came_in: String,
     pub is_canvas: bool,
     pub is_late: bool,
-    /// Each with its path as the student had it; that is empty for their own folder or zip.
+    /// Each part with its path as the student had it. The path is empty for their own folder or zip.
     pub parts: Vec<(String, Part)>,
 }
 
@@ -52,7 +52,7 @@ struct Owner<'a> {
     id: Option<&'a str>,
     is_canvas: bool,
     is_late: bool,
-    /// What is left of it for the student's own name for the file.
+    /// The rest of the name, which is what the student called the file.
     rest: &'a str,
 }
 
@@ -60,7 +60,7 @@ fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// `Full Name_1234_assignsubmission_file`, with `_` or `_FILE` after it in some versions.
+/// Reads `Full Name_1234_assignsubmission_file`, which some versions follow with `_` or `_FILE`.
 fn moodle_owner(entry: &str) -> Option<Owner<'_>> {
     let (owner, plugin) = entry.split_once("_assignsubmission_")?;
     let (name, id) = owner.rsplit_once('_').filter(|(_, id)| is_number(id))?;
@@ -68,7 +68,7 @@ fn moodle_owner(entry: &str) -> Option<Owner<'_>> {
     Some(Owner { name, id: Some(id), rest, ..Owner::default() })
 }
 
-/// `lastfirst_1234_56789_FILE`, with `LATE_` before the numbers of late work.
+/// Reads `lastfirst_1234_56789_FILE`, which has `LATE_` before the numbers if the work is late.
 fn canvas_owner(entry: &str) -> Option<Owner<'_>> {
     for (at, _) in entry.match_indices('_') {
         let (id, after) = entry[at + 1..].split_once('_')?;
@@ -90,7 +90,7 @@ fn course_owner(entry: &str, is_folder: bool) -> Option<Owner<'_>> {
     moodle_owner(entry).or_else(|| canvas_owner(entry).filter(|_| !is_folder))
 }
 
-/// An entry's path in a zip. Windows writes backslashes, and names in the code page of its country.
+/// Returns an entry's path in a zip. Windows writes backslashes, and names in the code page of its country.
 pub fn path_in_zip(raw: &[u8]) -> String {
     let name = String::from_utf8_lossy(raw).replace('\\', "/");
     name.split('/').filter(|part| !["", "."].contains(part)).collect::<Vec<_>>().join("/")
@@ -113,7 +113,7 @@ impl Download {
             let path = files::existing(path)?;
             let listing = match download.list(&path) {
                 Ok(listing) => listing,
-                // Among several, it is one student's, who gets a note.
+                // Among several arguments, this one is a single student's, who gets a note later.
                 Err(_) if paths.len() > 1 => Vec::new(),
                 Err(error) => return Err(error),
             };
@@ -157,7 +157,7 @@ impl Download {
         listing.retain(|(name, _)| !is_litter(name));
         listing.sort_by(|a, b| alphanumeric_sort::compare_str(&a.0, &b.0));
 
-        // Zipping a folder wraps all in it.
+        // Zipping a folder puts its name before every path, and that name is no student's.
         let wrapper = listing.first().and_then(|(name, _)| Some(format!("{}/", name.split_once('/')?.0)));
         if let Some(wrapper) = wrapper
             && moodle_owner(&wrapper).is_none()
@@ -179,7 +179,7 @@ impl Download {
         for entry in 0..archive.len() {
             let file = archive.by_index_raw(entry)?;
             let name = path_in_zip(file.name_raw());
-            // A student's empty folder still tells of the student.
+            // An empty folder is listed too, since it shows that a student exists.
             if !file.is_dir() {
                 listing.push((name, Part::InArchive { archive: self.archives.len(), entry }));
             } else if !name.is_empty() {
@@ -190,7 +190,7 @@ impl Download {
         Ok(listing)
     }
 
-    /// `path` starts at the top of the download.
+    /// Gives a part to the student whom its `path` names, which starts at the top of the download.
     fn add(&mut self, came_in: &str, path: &str, part: Part, problems: &ProblemNames) {
         let (top, is_folder) = top_of(path, &part);
         if top.is_empty() {
@@ -221,7 +221,7 @@ impl Download {
     }
 }
 
-/// The first part of a path, and whether that is a folder.
+/// Returns the first part of a path, and whether that is a folder.
 fn top_of<'a>(path: &'a str, part: &Part) -> (&'a str, bool) {
     match (path.split_once('/'), part) {
         (Some((top, _)), _) => (top, true),

@@ -19,7 +19,7 @@ fn hunks<'a>(original: &[&str], changed: &'a [&'a str]) -> Vec<Hunk<'a>> {
     changes.map(|op| Hunk { replaced: op.old_range(), lines: &changed[op.new_range()] }).collect()
 }
 
-/// None if both have changed the same lines of `original`.
+/// Applies both sets of changes to `original`. It returns none if they change the same lines.
 pub fn merge(original: &str, edited: &str, new: &str) -> Option<String> {
     let [original, edited, new] = [original, edited, new].map(|text| text.lines().collect::<Vec<_>>());
     let mut all = hunks(&original, &new);

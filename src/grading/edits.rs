@@ -14,7 +14,7 @@ use crate::{encoding, files};
 
 pub const GRADEBOOK: &str = "gradebook.csv";
 
-/// What is left of a name after it has been written to a gradebook, and a spreadsheet has saved that.
+/// Reduces a name to what survives when it is written to a gradebook and a spreadsheet saves that.
 fn plain(text: &str) -> String {
     let text = visible(text).replace(';', ",");
     let text = text.trim().trim_start_matches('\'');
@@ -109,9 +109,7 @@ struct Table {
 impl Table {
     /// Columns are known by their titles, since they may have been moved.
     fn parse(text: &str, delimiter: u8, problems: &[Assignment]) -> Option<Self> {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.has_headers(false).flexible(true).delimiter(delimiter);
-        let records: Vec<_> = reader.from_reader(text.as_bytes()).records().collect::<Result<_, _>>().ok()?;
+        let records = super::roster::records(text, delimiter).ok()?;
         let (titles, records) = records.split_first()?;
         let title = |column| titles.get(column).unwrap_or_default();
 

@@ -18,7 +18,7 @@ use crate::model::results::{Report, SCHEMA};
 pub const PAGE: &str = "report.html";
 pub const RESULTS: &str = "report.json";
 pub const FEEDBACK: &str = "feedback";
-/// Every result starts so, even one that was cut short.
+/// Every result starts with these bytes, even one that was cut short.
 const SHARD_OPENING: &[u8] = br#"{"schema":"#;
 
 /// The hash of each page as `judge` made it, by its name below the folder.
@@ -50,7 +50,7 @@ pub struct Documents {
 
 /// A page that the teacher may edit.
 pub struct Text {
-    /// Below the folder.
+    /// The page's path below the folder.
     pub name: String,
     pub content: String,
     /// An edited page that lacks any of these pieces, such as its marks, must not be sent out.
@@ -67,7 +67,7 @@ pub struct Saved {
 pub struct EditedCopy {
     pub name: String,
     pub path: PathBuf,
-    /// The new page has the edits too.
+    /// Whether the new page has the edits too.
     pub is_carried_over: bool,
 }
 
@@ -81,7 +81,7 @@ impl Text {
     }
 }
 
-/// The name below the folder of a student's page, whose own name may come from a stored result.
+/// Returns the path of a student's page. Its name may come from a stored result, so folders in it are dropped.
 pub fn page_of(feedback: &str) -> String {
     format!("{FEEDBACK}/{}", files::name(Path::new(feedback)))
 }
@@ -94,7 +94,7 @@ pub fn check(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// The file that a shard is written to. It may replace only an earlier shard.
+/// Returns the file that a shard is written to, which may replace only an earlier shard.
 pub fn shard_file(folder: &Path, index: usize) -> Result<PathBuf> {
     let path = folder.join(format!("shard-{index}.json"));
     if path.exists() && !files::read_head(&path, SHARD_OPENING.len() as u64)?.starts_with(SHARD_OPENING) {
@@ -141,7 +141,7 @@ impl OutFolder {
         Ok(Self { path: path.into(), earlier: read_earlier(path)?, _turn: Some(turn) })
     }
 
-    /// A shard writes only a file of its own.
+    /// A shard writes only a file of its own, so it needs no lock and no earlier grading.
     pub fn for_shard(path: &Path) -> Self {
         Self { path: path.into(), earlier: None, _turn: None }
     }
@@ -150,7 +150,7 @@ impl OutFolder {
         self.earlier.as_ref().map(|earlier| &earlier.report)
     }
 
-    /// The earlier grading, with what the teacher has entered in its gradebook since.
+    /// Returns the earlier grading, with what the teacher has entered in its gradebook since.
     pub fn as_edited(&self) -> Result<Option<Report>> {
         let Some(mut report) = self.earlier().cloned() else { return Ok(None) };
         let gradebook = self.path.join(GRADEBOOK);
@@ -216,7 +216,7 @@ impl OutFolder {
         path.is_file().then(|| std::fs::read(&path).on("read", &path)).transpose()
     }
 
-    /// The copies of one grading share it.
+    /// Finds a number that no copy has yet. All the copies that one grading makes share it.
     fn free_number(&self) -> usize {
         let is_taken = |number| {
             [GRADEBOOK, PAGE, FEEDBACK]
@@ -227,13 +227,13 @@ impl OutFolder {
     }
 }
 
-/// `gradebook-2.csv`, or `feedback-2/ann.html`, which is not among the pages that are sent out.
+/// Names a copy: `gradebook-2.csv`, or `feedback-2/ann.html`, which is not among the pages that are sent out.
 fn numbered(name: &str, number: usize) -> String {
     let (first, rest) = name.split_at(name.find(['.', '/']).unwrap_or(name.len()));
     format!("{first}-{number}{rest}")
 }
 
-/// None if the edits do not fit the new page, or would make it give other marks than the gradebook.
+/// Carries edits over to the new page, unless they do not fit it or would make it differ from the gradebook.
 fn with_edits(text: &Text, original: &str, edited: &[u8]) -> Option<Vec<u8>> {
     let is_fit = |page: &str| text.essentials.iter().all(|piece| page.contains(piece));
     if text.content == original {

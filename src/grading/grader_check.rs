@@ -1,4 +1,4 @@
-//! A grader that does not compile would earn every student 0, and look like their own fault.
+//! Refusing a grader that does not compile, which would earn every student 0 and look like their own fault.
 
 use anyhow::{Result, bail};
 

@@ -11,13 +11,13 @@ use crate::model::results::{ProblemError, Report, Run};
 use crate::model::verdict::Verdict;
 use crate::units::show_score;
 
-/// A few tests are suspect if at least so many students fail only them, and that is this share of all who
-/// pass the rest.
+/// A few tests are suspect if at least `LEAST_STUDENTS` fail only those, and they are at least `LEAST_SHARE` of all
+/// who pass the other tests.
 const LEAST_STUDENTS: usize = 3;
 const LEAST_SHARE: f64 = 0.8;
 const MOST_SUSPECT_TESTS: usize = 3;
 
-/// By problem and solution.
+/// A report's runs, by their problem and solution.
 pub type RunIndex<'a> = HashMap<(&'a str, &'a str), &'a Run>;
 
 pub fn index(runs: &[Run]) -> RunIndex<'_> {
@@ -28,7 +28,7 @@ pub fn rounded(mark: f64) -> f64 {
     (mark * 100.0).round() / 100.0 + 0.0
 }
 
-/// None if it was not judged, which is no fault of the student's.
+/// Returns the run's mark. It has none if it was not judged, which is no fault of the student's.
 fn mark_of(run: &Run) -> Option<f64> {
     let is_judged = run.verdict.is_checked()
         && !run.has_judge_error()
@@ -50,7 +50,7 @@ pub fn give(class: &mut Class, runs: &[Run]) {
     }
 }
 
-/// The best first. The error is the label of one that has no mark.
+/// Returns each candidate's mark, the best first. The error is the label of a candidate that has no mark.
 fn earnings<'a, 'w>(
     work: &'w Work,
     problem: &str,

@@ -8,10 +8,10 @@ use super::unpack::{Unpacked, source_name};
 use crate::config::language::Languages;
 use crate::model::class::Note;
 
-/// More programs for one problem are not tried.
+/// If a student has more programs than this for one problem, none is graded.
 const MOST_CANDIDATES: usize = 10;
 
-/// Indices of files, the main one first.
+/// A program is the indices of its files, with the main one first.
 pub type Program = Vec<usize>;
 
 pub struct Matched {
@@ -21,9 +21,17 @@ pub struct Matched {
     pub notes: Vec<Note>,
 }
 
+/// The reasons to doubt that a file is the main file of an answer, with the gravest first.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Doubt {
+    cannot_start: bool,
+    is_imported: bool,
+    names_no_problem: bool,
+}
+
 pub struct Matcher<'a> {
     pub names: &'a ProblemNames,
-    pub ids: Vec<&'a str>,
+    pub ids: Vec<String>,
     pub languages: &'a Languages,
 }
 
@@ -37,24 +45,19 @@ impl Matcher<'_> {
 
         let used: HashSet<_> = matched.programs.iter().flatten().flatten().chain(&noted).collect();
         let unused = matched.files.iter().enumerate().filter(|(index, _)| !used.contains(index));
-        let unused: Vec<_> = unused.map(|(_, file)| file.path.as_str()).collect();
+        let unused: Vec<_> = unused.map(|(_, file)| file.path.clone()).collect();
 
         // With a problem unanswered, any file might have been meant for it.
         let needs_look = matched.programs.iter().any(Vec::is_empty);
-        if !unused.is_empty() {
-            matched
-                .notes
-                .push(Note { text: format!("matched to no problem: {}", listed(&unused)), needs_look });
-        }
-        if !others.is_empty() {
-            matched
-                .notes
-                .push(Note { text: format!("not in a known language: {}", listed(&others)), needs_look });
+        for (reason, paths) in [("matched to no problem", unused), ("not in a known language", others)] {
+            if !paths.is_empty() {
+                matched.notes.push(Note { text: format!("{reason}: {}", listed(&paths)), needs_look });
+            }
         }
         matched
     }
 
-    /// Of `sum.py` and `sum (1).py`, the second.
+    /// Keeps only the latest copy of each file: of `sum.py` and `sum (1).py`, that is the second.
     fn latest_copies(
         &self,
         sources: BTreeMap<String, Vec<u8>>,
@@ -91,13 +94,13 @@ impl Matcher<'_> {
         files
     }
 
-    /// Returns the files that have got a note of their own.
+    /// Gives each program to its problem. Returns the files that have got a note of their own.
     fn assign(&self, matched: &mut Matched) -> Vec<usize> {
         let files = &matched.files;
         let projects = Projects::new(files);
         let helpers = projects.helpers();
 
-        // By how surely it is meant as the answer; a problem takes the surest that there are.
+        // Each problem's main files are sorted by doubt, and it takes those with the least.
         let mut claims = vec![BTreeMap::<_, Vec<usize>>::new(); self.ids.len()];
         let mut noted = Vec::new();
         for start in projects.mains() {
@@ -111,14 +114,18 @@ impl Matcher<'_> {
                 problems.sort_unstable();
                 problems.dedup();
             }
-            let doubt = (!main.may_start(), is_helper, problems.is_empty());
+            let doubt = Doubt {
+                cannot_start: !main.may_start(),
+                is_imported: is_helper,
+                names_no_problem: problems.is_empty(),
+            };
             match problems[..] {
                 [problem] => claims[problem].entry(doubt).or_default().push(start),
                 [] if self.names.count() == 1 => claims[0].entry(doubt).or_default().push(start),
                 [] => {}
                 _ if is_helper => {}
                 _ => {
-                    let ids: Vec<_> = problems.iter().map(|&problem| self.ids[problem]).collect();
+                    let ids: Vec<_> = problems.iter().map(|&problem| self.ids[problem].as_str()).collect();
                     let text = format!("{} is not graded: it could be for {}", main.path, ids.join(" or "));
                     matched.notes.push(Note::urgent(text));
                     noted.extend(projects.program_at(start));
@@ -133,7 +140,7 @@ impl Matcher<'_> {
         noted
     }
 
-    /// A zip and its unpacked folder hold the same programs.
+    /// Drops repeated programs, which come of handing in both a zip and its unpacked folder.
     fn drop_repeats(&self, matched: &mut Matched, noted: &mut Vec<usize>) {
         let files = &matched.files;
         for (programs, id) in matched.programs.iter_mut().zip(&self.ids) {

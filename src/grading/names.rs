@@ -8,11 +8,12 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::files;
 
-/// In lower case, without accents or leading zeros. `HW01_twoSum` is `hw`, `1`, `two`, `sum`.
+/// Splits text into words in lower case, without accents or leading zeros: `HW01_twoSum` is `hw`, `1`, `two`,
+/// `sum`.
 pub fn words(text: &str) -> Vec<String> {
     let mut words: Vec<String> = Vec::new();
     let mut last = ' ';
-    // Composed again, so that a Korean syllable is one character however the archive spelt it.
+    // The text is composed again, so that a Korean syllable is one character however the archive spelt it.
     for character in text.nfkd().filter(|&c| !is_combining_mark(c)).nfc() {
         let goes_on = last.is_alphanumeric()
             && last.is_numeric() == character.is_numeric()
@@ -32,7 +33,7 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
-/// Two numbers stay apart, so that `ex1_0` is not `ex10`.
+/// Joins words. Two numbers stay apart, so that `ex1_0` is not `ex10`.
 pub fn joined(words: &[String]) -> String {
     let mut text = String::new();
     for word in words {
@@ -44,7 +45,7 @@ pub fn joined(words: &[String]) -> String {
     text
 }
 
-/// Where the words spell `name`.
+/// Finds the run of words that spells `name`.
 fn span_of(name: &str, words: &[String]) -> Option<Range<usize>> {
     for start in 0..words.len() {
         let ends = (start + 1..=words.len()).take_while(|&end| name.starts_with(&joined(&words[start..end])));
@@ -67,7 +68,8 @@ impl ProblemNames {
         self.0.len()
     }
 
-    /// `two_sum` names the problem `two-sum`, and then not `sum`.
+    /// Finds the problems that the words name, and where. `two_sum` names the problem `two-sum`, and then not
+    /// `sum`.
     fn spans(&self, words: &[String]) -> Vec<(usize, Range<usize>)> {
         let span = |(problem, parts): (usize, &Vec<String>)| Some((problem, span_of(parts.last()?, words)?));
         let all: Vec<_> = self.0.iter().enumerate().filter_map(span).collect();
@@ -78,7 +80,7 @@ impl ProblemNames {
         all.iter().filter(|(_, span)| !is_inside(span)).cloned().collect()
     }
 
-    /// The problems that a file's name stands for, or else the nearest folder's that stands for any.
+    /// Returns the problems that a file's name stands for, or else those of the nearest folder that stands for any.
     pub fn in_path(&self, path: &str) -> Vec<usize> {
         for (depth, part) in path.rsplit('/').enumerate() {
             let part = if depth == 0 { files::stem(Path::new(part)) } else { part };
@@ -105,8 +107,8 @@ impl ProblemNames {
         self.0.iter().any(|parts| parts.last() == Some(&name))
     }
 
-    /// `alice` for `alice_sum` or `sum-alice`. Only a whole part between such signs is taken away, and
-    /// only a long one, since `a` or `1` may be what tells two students apart.
+    /// Returns `alice` for `alice_sum` or `sum-alice`. A problem's name is taken away only as a whole part between
+    /// such signs, and only if it is long, since `a` or `1` may be what tells two students apart.
     pub fn student_in<'a>(&self, stem: &'a str) -> &'a str {
         let mut shortest = stem;
         for (at, _) in stem.match_indices(['_', '-']) {
@@ -124,7 +126,7 @@ impl ProblemNames {
     }
 }
 
-/// A name without the `(2)` that a browser adds to a copy, or the `-2` that Canvas adds; and those numbers.
+/// Takes off the `-2` that Canvas adds to a copy and the `(2)` that a browser adds, and returns those numbers too.
 pub fn without_copy_number(name: &str, is_canvas: bool, problems: &ProblemNames) -> (String, [u32; 2]) {
     let (mut stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
     let mut numbers = [0; 2];
@@ -142,7 +144,7 @@ pub fn without_copy_number(name: &str, is_canvas: bool, problems: &ProblemNames)
     (format!("{stem}{ending}"), numbers)
 }
 
-/// A few of them, and then how many more.
+/// Lists the first few names, and counts the others.
 pub fn listed(names: &[impl AsRef<str>]) -> String {
     const MOST: usize = 5;
     let first: Vec<_> = names.iter().take(MOST).map(AsRef::as_ref).collect();

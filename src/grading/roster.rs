@@ -15,18 +15,18 @@ const LAST_NAMES: [&str; 4] = ["lastname", "last", "surname", "familyname"];
 /// A title with one of these words stands over something that tells students apart.
 const ID_WORDS: [&str; 9] =
     ["id", "identifier", "number", "username", "login", "email", "mail", "user", "userid"];
-/// How far down the line of titles is looked for.
+/// The line of titles is looked for among this many rows.
 const TITLE_ROWS: usize = 20;
 
 pub struct Enrolled {
     pub name: String,
-    /// Numbers, logins and addresses.
+    /// The student's numbers, logins and addresses.
     pub ids: Vec<String>,
 }
 
 #[derive(Default)]
 struct Columns {
-    /// To be joined.
+    /// The columns that make up the name when they are joined.
     name: Vec<usize>,
     ids: Vec<usize>,
 }
@@ -47,14 +47,19 @@ impl Columns {
     }
 }
 
-fn rows(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
+/// Splits a table that a person has saved, whose rows may differ in length.
+pub(super) fn records(text: &str, delimiter: u8) -> csv::Result<Vec<csv::StringRecord>> {
     let mut reader = csv::ReaderBuilder::new();
     reader.has_headers(false).flexible(true).delimiter(delimiter);
+    reader.from_reader(text.as_bytes()).records().collect()
+}
+
+fn rows(text: &str, delimiter: u8) -> Result<Vec<Vec<String>>> {
     let mut rows = Vec::new();
-    for record in reader.from_reader(text.as_bytes()).records() {
+    for record in records(text, delimiter)? {
         let cell =
             |cell: &str| cell.trim().trim_matches('"').split_whitespace().collect::<Vec<_>>().join(" ");
-        let row: Vec<_> = record?.iter().map(cell).collect();
+        let row: Vec<_> = record.iter().map(cell).collect();
         if row.iter().any(|cell| !cell.is_empty()) {
             rows.push(row);
         }
@@ -78,11 +83,9 @@ fn parse(text: &str) -> Result<Vec<Enrolled>> {
     // The line of titles is the one of which most is understood, whatever stands above it.
     let (mut table, mut found) = (Vec::<Vec<String>>::new(), None::<(usize, Columns)>);
     let understood = |titles: &[String], columns: &Columns| {
-        (
-            columns.name.iter().any(|column| !columns.ids.contains(column)),
-            columns.ids.len() + columns.name.len(),
-            titles.len(),
-        )
+        let has_real_name = columns.name.iter().any(|column| !columns.ids.contains(column));
+        let known_columns = columns.ids.len() + columns.name.len();
+        (has_real_name, known_columns, titles.len())
     };
     for delimiter in *b",;\t|" {
         let rows = rows(text, delimiter)?;

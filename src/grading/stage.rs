@@ -1,6 +1,6 @@
 //! Copying one program of a student's into a folder that holds nothing else, and hiding that folder afterwards.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -9,10 +9,10 @@ use crate::cache::{Cache, Key, Shelf};
 use crate::files::{self, OnPath, shown};
 use crate::formats::programs;
 use crate::model::Source;
-use crate::model::cause::{Explanation, Remark, RunCause};
+use crate::model::cause::{HiddenPaths, Remark, RunCause};
 use crate::model::results::Run;
 
-/// `files` start with the main one. The folder is named by its content, so grading again builds nothing.
+/// Copies `files`, the main one first, to a folder that is named by its content, so grading again builds nothing.
 pub fn stage(files: &[&SourceFile], home: &Path, cache: &Cache) -> Result<Source> {
     let holds_all = |folder: &&Path| files.iter().all(|file| Path::new(&file.plain_path).starts_with(folder));
     let root = Path::new(&files[0].plain_path).ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
@@ -41,22 +41,22 @@ pub fn stage(files: &[&SourceFile], home: &Path, cache: &Cache) -> Result<Source
     })
 }
 
-fn folder_of(source: &Source) -> PathBuf {
-    if source.entry.is_some() { source.path.clone() } else { files::parent(&source.path).into() }
-}
-
-/// Makes its messages speak of the student's files by their own names, and leaves out advice for setters.
+/// Makes a run's messages call the student's files by their own names, and leaves out advice for setters.
 pub fn tidy_messages(run: &mut Run, source: &Source) {
-    let folder = folder_of(source).join("");
-    let prefixes = [folder.display().to_string(), shown(&folder) + std::path::MAIN_SEPARATOR_STR];
-    let tidy = |text: &str| prefixes.iter().fold(text.to_owned(), |text, prefix| text.replace(prefix, ""));
+    let folder = if source.entry.is_some() { &source.path } else { files::parent(&source.path) }.join("");
+    let hidden =
+        HiddenPaths(vec![folder.display().to_string(), shown(&folder) + std::path::MAIN_SEPARATOR_STR]);
 
-    run.cause = RunCause::Quoted(tidy(&run.cause.to_string()));
+    match &mut run.cause {
+        RunCause::Test { explanation, .. } => explanation.hidden = hidden.clone(),
+        RunCause::Quoted(message) => *message = hidden.remove_from(std::mem::take(message)),
+        RunCause::Nothing | RunCause::Shortfall(_) | RunCause::FailFast => {}
+    }
     for test in run.tests.iter_mut().filter(|test| test.verdict.is_failure()) {
         test.explanation.remarks.retain(|remark| !matches!(remark, Remark::Mend { .. }));
-        test.explanation = Explanation::from(tidy(&test.explanation.to_string()));
+        test.explanation.hidden = hidden.clone();
         if let Some(evidence) = &mut test.evidence {
-            evidence.stderr = tidy(&evidence.stderr);
+            evidence.stderr = hidden.remove_from(std::mem::take(&mut evidence.stderr));
         }
     }
 }

@@ -8,13 +8,13 @@ use super::roster::Enrolled;
 use crate::model::class::{Note, Student};
 use crate::text::clip;
 
-/// Each with the index of their hand-in. Those of the roster come first, in its order.
+/// Returns each student with the index of their hand-in. Those of the roster come first, in its order.
 pub fn enrol(hand_ins: &[HandIn], roster: Option<&[Enrolled]>) -> Vec<(Student, Option<usize>)> {
     let lines = roster.unwrap_or_default();
     let mut notes = vec![Vec::new(); hand_ins.len()];
     let (handed_in, doubted) = pair_up(hand_ins, lines, &mut notes);
 
-    // Each with what may tell them from a namesake.
+    // Each row has a student, their hand-in, and an id that may tell them from a namesake.
     let mut rows = Vec::new();
     for (line, enrolled) in lines.iter().enumerate() {
         let of_hand_in = handed_in[line].and_then(|index| hand_ins[index].id.clone());
@@ -53,21 +53,21 @@ pub fn enrol(hand_ins: &[HandIn], roster: Option<&[Enrolled]>) -> Vec<(Student, 
             student.name = format!("{} ({})", student.name, id.trim_start_matches("Participant "));
         }
         student.name = untaken(&student.name, &mut names);
-        student.feedback = untaken(&file_stem(&student.name), &mut pages) + ".html";
+        student.feedback = page_name(&student.name, &mut pages);
         students.push((student, hand_in));
     }
     students
 }
 
-/// Lines of the roster that some hand-in fits as well as another.
+/// The lines of the roster that cannot be paired, because a hand-in fits several of them.
 #[derive(Default)]
 struct Doubted {
-    /// There are as many such hand-ins as lines, and those stand for them.
+    /// These lines get no row, since at least as many hand-ins fit them and stand in their place.
     hidden: HashSet<usize>,
     open: HashSet<usize>,
 }
 
-/// For each line, its hand-in. An id decides before any name does.
+/// Finds the hand-in of each line of the roster. An id decides before any name does.
 fn pair_up(
     hand_ins: &[HandIn],
     lines: &[Enrolled],
@@ -133,15 +133,16 @@ fn spellings(name: &str) -> HashSet<String> {
     spellings
 }
 
-/// One that every file system takes.
-pub fn file_stem(name: &str) -> String {
+/// Names a student's page so that every file system takes it, and no other page has the name.
+pub fn page_name(name: &str, taken: &mut HashSet<String>) -> String {
     let is_safe = |c: char| !c.is_control() && !r#"/\:*?"<>|"#.contains(c);
     let safe: String = clip(name, 60).chars().take(60).map(|c| if is_safe(c) { c } else { '_' }).collect();
     let is_device = ["con", "prn", "aux", "nul"].contains(&safe.to_lowercase().as_str());
-    if safe.is_empty() || safe.starts_with('.') || is_device { format!("_{safe}") } else { safe }
+    let guard = if safe.is_empty() || safe.starts_with('.') || is_device { "_" } else { "" };
+    untaken(&format!("{guard}{safe}"), taken) + ".html"
 }
 
-/// Whatever the case of its letters.
+/// Takes `name`, with a number if it is taken already in any letter case.
 pub fn untaken(name: &str, taken: &mut HashSet<String>) -> String {
     let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name} ({number})")));
     names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()

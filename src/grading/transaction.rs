@@ -17,9 +17,9 @@ const PLAN: &str = "plan.json";
 const FORMAT: u32 = 1;
 
 pub struct Write {
-    /// Below the folder.
+    /// The file's path below the folder.
     pub name: String,
-    /// None removes the file.
+    /// With no content, the file is removed.
     pub content: Option<Vec<u8>>,
 }
 
@@ -32,7 +32,7 @@ struct Plan {
 #[derive(Serialize, Deserialize)]
 struct Step {
     name: String,
-    /// Of the new file, if there is one.
+    /// The hash of the new file, if there is one.
     hash: Option<String>,
 }
 
@@ -56,7 +56,7 @@ pub fn is_unfinished(folder: &Path) -> bool {
     folder.join(STAGE).exists()
 }
 
-/// The caller has its turn in the folder, and has undone what was unfinished there.
+/// Makes all the writes or none. The caller holds the folder's lock, and has undone any unfinished change.
 pub fn commit(folder: &Path, writes: &[Write]) -> Result<()> {
     let stage = folder.join(STAGE);
     let done = prepare(folder, writes).and_then(|plan| {
@@ -64,7 +64,7 @@ pub fn commit(folder: &Path, writes: &[Write]) -> Result<()> {
         fs::remove_file(stage.join(PLAN)).on("remove", &stage)
     });
     match done {
-        // The next grading removes what is left of it.
+        // If the hidden folder cannot be removed, the next grading removes it.
         Ok(()) => _ = files::remove(&stage),
         Err(error) => match undo(folder) {
             Ok(_) => bail!("{error:#}; {} is as it was", shown(folder)),
@@ -135,7 +135,8 @@ pub fn undo(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(copies)
 }
 
-/// It can be interrupted and repeated, since a new file's return to the stage shows that it is no longer in place.
+/// Undoes one step. This can be interrupted and repeated, since a new file that is back in the hidden folder is
+/// known to be no longer in place.
 fn undo_step(folder: &Path, index: usize, step: &Step) -> Result<Option<PathBuf>> {
     let Places { target, old, new } = Places::of(folder, index, &step.name);
     let is_placed = step.hash.is_some() && !new.exists();
@@ -152,7 +153,7 @@ fn undo_step(folder: &Path, index: usize, step: &Step) -> Result<Option<PathBuf>
         files::make_folder(files::parent(&target))?;
         fs::rename(&old, &target).on("restore", &target)?;
     } else if step.name.contains('/') {
-        // Only an empty folder goes.
+        // This removes the folder only if it is empty.
         _ = fs::remove_dir(files::parent(&target));
     }
     Ok(copy)

@@ -12,7 +12,7 @@ use zip::ZipArchive;
 
 use super::download::{Archive, HandIn, Part, is_litter, path_in_zip};
 use crate::cache::Key;
-use crate::config::language::Languages;
+use crate::config::language::{Languages, is_header};
 use crate::files::{self, TEXT_LIMIT};
 use crate::formats::archive;
 use crate::model::class::Note;
@@ -23,18 +23,17 @@ use crate::walk::DEPTH_LIMIT;
 const SIZE_LIMIT: u64 = 256 * MIB;
 const FILE_LIMIT: usize = 10_000;
 const SOURCE_LIMIT: usize = 300;
-/// Of zips in zips, not counting the download.
+/// Zips in zips are opened this deep, not counting the download itself.
 const ARCHIVE_DEPTH: usize = 3;
 
-pub const HEADERS: [&str; 6] = ["h", "hpp", "hh", "hxx", "inl", "tpp"];
-/// What tools make of a project, and the student did not write.
+/// Tools make these of a project, so they hold nothing that the student wrote.
 const MADE_FOLDERS: [&str; 6] =
     ["target", "node_modules", "venv", "site-packages", "CMakeFiles", "nbproject"];
 const MADE_FILES: [&str; 6] = ["class", "o", "obj", "pyc", "iml", "ilk"];
 
 #[derive(Default)]
 pub struct Unpacked {
-    /// By their paths, with headers.
+    /// The content of each source and header, by its path.
     pub sources: BTreeMap<String, Vec<u8>>,
     /// The paths of all else.
     pub others: Vec<String>,
@@ -60,13 +59,12 @@ struct Unpacker<'a> {
     files: usize,
 }
 
-/// The name by which its language is known: `sum.py` for `sum.PY`, or for `sum.py.txt` as Notepad saves it.
+/// Returns the name that tells a source's language: `sum.py` for `sum.PY`, or for Notepad's `sum.py.txt`.
 pub fn source_name(name: &str, languages: &Languages) -> Option<String> {
     let name = without_txt(name);
     let (stem, extension) = name.rsplit_once('.')?;
-    let is_source = |name: &String| {
-        languages.of_file(Path::new(name)).is_some() || HEADERS.contains(&files::extension(Path::new(name)))
-    };
+    let is_source =
+        |name: &String| languages.of_file(Path::new(name)).is_some() || is_header(Path::new(name));
     [name.into(), format!("{stem}.{}", extension.to_lowercase())].into_iter().find(is_source)
 }
 
@@ -88,7 +86,7 @@ pub fn unpack(hand_in: &HandIn, archives: &mut [Archive], languages: &Languages)
     } else {
         return unpacker.unpacked;
     };
-    // A part of it might hold an older version.
+    // Grading only a part of the hand-in might grade an older version of a program.
     let note = Note::urgent(format!("nothing is graded: the hand-in has more than the limit of {excess}"));
     Unpacked { notes: vec![note], ..Unpacked::default() }
 }
@@ -141,7 +139,7 @@ impl Unpacker<'_> {
         }
     }
 
-    /// `depth` counts the student's own zips around it.
+    /// Reads one entry of a zip. `depth` counts the student's own zips around it.
     fn take_entry(
         &mut self,
         path: &str,

@@ -8,12 +8,12 @@ use std::collections::{BTreeMap, HashMap};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::store::{Store, StoredRun};
+use super::store::{Basis, Store, StoredRun};
 use crate::cache::{Cache, Key, stamp};
+use crate::files::shown;
 use crate::model::events::Events;
-use crate::model::objective::Objective;
 
-/// Of the runs with one scorer and one objective.
+/// What is known of the runs that have one basis.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Bests {
     /// Each run that has been read, with its file's stamp.
@@ -23,18 +23,23 @@ pub struct Bests {
 }
 
 impl Bests {
-    pub fn of(store: &Store, basis: (Objective, &str), cache: &Cache, events: &Events) -> Result<Self> {
+    pub fn of(store: &Store, basis: Basis, cache: &Cache, events: &Events) -> Result<Self> {
         let name = Key::default().add("bests").add_path(&store.folder).add(format!("{basis:?}")).name();
         let stamps: BTreeMap<_, _> =
             store.ids()?.into_iter().map(|id| (id, stamp(&store.path(id)))).collect();
-        let still_holds =
-            |known: &Self| known.covered.iter().all(|(id, stamp)| stamps.get(id) == Some(stamp));
-        let mut bests = cache.note(&name).filter(still_holds).unwrap_or_default();
+        let mut bests: Self = cache.note(&name).unwrap_or_else(|| {
+            log::debug!("The bests of {} are derived anew, since the cache has none.", shown(&store.folder));
+            Self::default()
+        });
+        if let Some((&id, _)) = bests.covered.iter().find(|(id, stamp)| stamps.get(id) != Some(stamp)) {
+            log::debug!("The bests are derived anew, since {} has changed or gone.", shown(&store.path(id)));
+            bests = Self::default();
+        }
 
         let covered_before = bests.covered.len();
         for (id, stamp) in stamps {
             if !bests.covered.contains_key(&id)
-                && let Some(run) = read_or_warn(store, id, events)
+                && let Some(run) = store.read_or_warn(id, events)
             {
                 bests.covered.insert(id, stamp);
                 if run.basis() == basis {
@@ -49,25 +54,13 @@ impl Bests {
         Ok(bests)
     }
 
-    pub fn add(&mut self, run: &StoredRun) {
+    fn add(&mut self, run: &StoredRun) {
         for test in &run.tests {
-            match (self.by_input.get_mut(&test.input), test.value) {
-                (Some(best), value) => *best = run.objective.best(Some(*best), value).unwrap_or(*best),
-                (None, Some(value)) => _ = self.by_input.insert(test.input.clone(), value),
-                (None, None) => {}
+            if let Some(best) = run.objective.best(self.by_input.get(&test.input).copied(), test.value) {
+                self.by_input.insert(test.input.clone(), best);
             }
         }
         let ids = self.runs_by_solution.entry(run.solution.clone()).or_default();
         ids.insert(ids.partition_point(|&id| id < run.id), run.id);
-    }
-}
-
-pub fn read_or_warn(store: &Store, id: u64, events: &Events) -> Option<StoredRun> {
-    match store.read(id) {
-        Ok(run) => Some(run),
-        Err(error) => {
-            events.warn(format!("{error:#}; it is passed over"));
-            None
-        }
     }
 }

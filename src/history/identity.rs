@@ -15,7 +15,7 @@ use crate::{encoding, files};
 
 const INPUT_DIGITS: usize = 16;
 
-/// By the text of the sources, so that another compiler, folder or machine keeps the bests.
+/// Hashes the text of the scoring programs, so that another compiler, folder or machine keeps the bests.
 pub fn of_scorer(prepared: &Prepared) -> Result<String> {
     let mut texts = BTreeSet::new();
     for (_, source) in prepared.problem().judging_tools() {
@@ -37,7 +37,7 @@ pub fn of_test(prepared: &Prepared, test: &Test) -> Result<String> {
     Ok(key.name()[..INPUT_DIGITS].into())
 }
 
-/// The main file is first.
+/// Lists the files that a program was built from, with the main one first.
 fn files_of(source: &Source, program: &Program) -> Vec<PathBuf> {
     let main = if source.path.is_dir() { source.path.join("src/main.rs") } else { source.path.clone() };
     let mut others: BTreeSet<_> = program.sources.iter().map(|(_, path)| path.clone()).collect();
@@ -50,8 +50,8 @@ fn files_of(source: &Source, program: &Program) -> Vec<PathBuf> {
     paths
 }
 
-/// A solution's files with their paths from the folder that holds them all. They are read before its tests
-/// run, since people edit on meanwhile.
+/// Reads a solution's files, with their paths from the folder that holds them all. This is done before its tests
+/// run, since people go on editing meanwhile.
 pub fn snapshot(source: &Source, program: &Program, started: SystemTime) -> Result<Vec<(String, Vec<u8>)>> {
     let paths = files_of(source, program);
     let holds_all = |folder: &&Path| paths.iter().all(|path| files::parent(path).starts_with(folder));

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::cache::Key;
 use crate::files::{self, shown};
 use crate::model::Problem;
+use crate::model::events::Events;
 use crate::model::objective::Objective;
 use crate::model::verdict::Verdict;
 use crate::units::MIB;
@@ -16,22 +17,22 @@ use crate::{encoding, walk};
 
 pub const FOLDER: &str = ".history";
 pub const FORMAT: u32 = 1;
-/// Room for the most tests that a problem can have.
+/// A run's file of this size has room for the most tests that a problem can have.
 const SIZE_LIMIT: u64 = 512 * MIB;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredRun {
     pub format: u32,
-    /// It is the file's name.
+    /// The id is not stored, since it is the file's name.
     #[serde(skip)]
     pub id: u64,
     pub time: String,
-    /// Its path from the workspace, or else from the problem's folder.
+    /// The solution's path from the workspace, or else from the problem's folder.
     pub solution: String,
     pub note: Option<String>,
     pub env: BTreeMap<String, String>,
     pub objective: Objective,
-    /// A hash of the sources of all that gives the values.
+    /// A hash of the sources of all the programs that give the values.
     pub scorer: String,
     pub time_limit_ms: u64,
     pub memory_limit_kib: u64,
@@ -43,24 +44,30 @@ pub struct StoredRun {
 #[derive(Serialize, Deserialize)]
 pub struct StoredSource {
     pub path: String,
-    /// Its name in `sources/`.
+    /// The hash of the content, which is the copy's name in `sources/`.
     pub hash: String,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredTest {
     pub name: String,
-    /// A hash of its data.
+    /// A hash of the test's data.
     pub input: String,
     pub verdict: Verdict,
     pub value: Option<f64>,
     pub cpu_ms: Option<f64>,
 }
 
+/// Values compare with each other only if they have the same basis.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Basis<'a> {
+    pub objective: Objective,
+    pub scorer: &'a str,
+}
+
 impl StoredRun {
-    /// Values compare only if this is the same.
-    pub fn basis(&self) -> (Objective, &str) {
-        (self.objective, &self.scorer)
+    pub fn basis(&self) -> Basis<'_> {
+        Basis { objective: self.objective, scorer: &self.scorer }
     }
 
     pub fn values_by_input(&self) -> HashMap<&str, Option<f64>> {
@@ -73,7 +80,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// None for a package, which is never written to.
+    /// Returns none for a package, which is never written to.
     pub fn of(problem: &Problem) -> Option<Self> {
         Some(Self { folder: problem.own_folder()?.join(FOLDER) })
     }
@@ -82,7 +89,7 @@ impl Store {
         self.folder.join(format!("{id}.json"))
     }
 
-    /// In rising order. Other files are none of ours: an editor may keep its own `.history`.
+    /// Lists the runs' ids in rising order. Other files are ignored, since an editor may keep its own `.history`.
     pub fn ids(&self) -> Result<Vec<u64>> {
         let id_of = |path: &PathBuf| files::stem(path).parse().ok().filter(|&id| self.path(id) == *path);
         Ok(walk::children(&self.folder)?.iter().filter_map(id_of).collect())
@@ -114,7 +121,11 @@ impl Store {
         Ok(StoredRun { id, ..run })
     }
 
-    /// Returns its id. Of two judges that want the same one, the slower takes the next.
+    pub fn read_or_warn(&self, id: u64, events: &Events) -> Option<StoredRun> {
+        self.read(id).inspect_err(|error| events.warn(format!("{error:#}; it is passed over"))).ok()
+    }
+
+    /// Stores a run and returns its id. If two judges want the same id, the slower takes the next.
     pub fn add(&self, run: &StoredRun) -> Result<u64> {
         let bytes = serde_json::to_vec(run)?;
         let mut id = self.ids()?.last().copied().unwrap_or(0);

@@ -6,22 +6,22 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
+use super::identity;
+use super::rated_problem::{RatedProblem, Snapshot};
 use crate::engine::schedule::Job;
 use crate::engine::tools::picture;
 use crate::engine::{Prepared, kept};
 use crate::exec::pool::Slot;
 use crate::files::shown;
-use crate::history::campaign::{Campaign, Snapshot};
-use crate::history::identity;
 use crate::model::events::Events;
-use crate::model::ranking::losing_most;
+use crate::model::ranking::{self, losing_most};
 use crate::model::results::{Evidence, FileKind, ProblemInfo, Run};
 use crate::model::{Problem, Recipe, Test};
 
 /// The SIZE that a problem's own generator gets with each seed.
 const SIZE: &str = "100";
 const SEEDS_FILE: &str = "seeds.txt";
-/// With `-v`, every test has its files kept if there are no more than these.
+/// With `-v`, the files of every test are kept if there are no more tests than this.
 const FEW_TESTS: usize = 10;
 
 /// Replaces the tests with one for each seed.
@@ -33,7 +33,7 @@ pub fn use_seeds(problem: &mut Problem, seeds: RangeInclusive<u64>) -> Result<()
     let mut tests = Vec::new();
     for seed in seeds {
         let recipe = match (&problem.authoring.seed_generator, &problem.authoring.generator) {
-            // It numbers its files by their places in the list.
+            // AtCoder's generator numbers its files by their places in the list of seeds.
             (Some(generator), _) => Recipe {
                 given_file: Some((SEEDS_FILE, format!("{seed}\n"))),
                 file: Some("in/0000.txt".into()),
@@ -60,40 +60,40 @@ pub fn use_seeds(problem: &mut Problem, seeds: RangeInclusive<u64>) -> Result<()
 #[derive(Clone, Copy)]
 pub struct Storing<'a> {
     pub note: Option<&'a str>,
-    /// Before anything was built.
+    /// A time before anything was built. A source that was saved after it is not stored.
     pub started: SystemTime,
 }
 
 pub struct Values<'a> {
-    campaigns: Vec<Campaign<'a>>,
+    rated_problems: Vec<RatedProblem<'a>>,
     storing: Option<Storing<'a>>,
 }
 
 impl<'a> Values<'a> {
     pub fn open(problems: &'a [Prepared], storing: Option<Storing<'a>>, events: &Events) -> Result<Self> {
-        let mut campaigns = Vec::new();
+        let mut rated_problems = Vec::new();
         for prepared in problems {
-            campaigns.extend(Campaign::open(prepared, events)?);
+            rated_problems.extend(RatedProblem::open(prepared, events)?);
         }
-        if campaigns.is_empty()
+        if rated_problems.is_empty()
             && !problems.is_empty()
             && storing.is_some_and(|storing| storing.note.is_some())
         {
             events.warn("--note is not kept: only a problem with an `objective` has a history");
         }
-        Ok(Self { campaigns, storing })
+        Ok(Self { rated_problems, storing })
     }
 
-    fn campaign_of(&self, job: &Job) -> Option<&Campaign<'a>> {
+    fn problem_of(&self, job: &Job) -> Option<&RatedProblem<'a>> {
         let id = &job.prepared.problem().id;
-        self.campaigns.iter().find(|campaign| campaign.prepared.problem().id == *id)
+        self.rated_problems.iter().find(|rated| rated.prepared.problem().id == *id)
     }
 
-    /// Before the jobs run. Returns, for each, the sources that are to be stored.
+    /// Gives the jobs their bests before they run. Returns, for each, the sources that are to be stored.
     pub fn attach<'j>(&'j self, jobs: &mut [Job<'j>]) -> Vec<Option<Snapshot>> {
         let mut snapshots = Vec::new();
         for (place, job) in jobs.iter_mut().enumerate() {
-            job.valuing = self.campaign_of(job).map(|campaign| campaign.valuing(place));
+            job.valuing = self.problem_of(job).map(|rated| rated.valuing(place));
             snapshots.push(match (self.storing, &job.valuing, &job.runnable) {
                 (Some(Storing { started, .. }), Some(_), Some(runnable)) => {
                     Some(identity::snapshot(&job.submission.solution.source, &runnable.program, started))
@@ -104,7 +104,7 @@ impl<'a> Values<'a> {
         snapshots
     }
 
-    /// `runs` are the results of `jobs`. Sends the events that the scheduler has held back.
+    /// Rates and stores `runs`, the results of `jobs`, and sends the events that the scheduler has held back.
     pub fn conclude(
         &self,
         jobs: &[Job],
@@ -112,16 +112,15 @@ impl<'a> Values<'a> {
         snapshots: Vec<Option<Snapshot>>,
         events: &Events,
     ) {
-        for campaign in &self.campaigns {
-            let id = &campaign.prepared.problem().id;
-            campaign.rate(&mut runs.iter_mut().filter(|run| run.problem == *id).collect::<Vec<_>>());
+        for rated in &self.rated_problems {
+            ranking::rate(rated.objective, &rated.prepared.problem().id, runs);
         }
 
         for (place, ((job, run), snapshot)) in jobs.iter().zip(runs).zip(snapshots).enumerate() {
-            let Some(campaign) = self.campaign_of(job) else { continue };
-            campaign.compare_with_previous(job.submission, run, events);
+            let Some(rated) = self.problem_of(job) else { continue };
+            rated.compare_with_previous(job.submission, run, events);
             if let (Some(storing), Some(snapshot)) = (self.storing, snapshot) {
-                match campaign.store(job.submission, run, snapshot, storing.note) {
+                match rated.store(job.submission, run, snapshot, storing.note) {
                     Ok(id) => run.history_id = Some(id),
                     Err(error) => events.warn(format!("{} is not in the history: {error:#}", run.solution)),
                 }
@@ -131,18 +130,18 @@ impl<'a> Values<'a> {
         }
     }
 
-    /// For a page.
+    /// Adds each problem's stored runs to its description, for a page.
     pub fn add_histories(&self, infos: &mut [ProblemInfo], events: &Events) -> Result<()> {
-        for campaign in &self.campaigns {
-            if let Some(info) = infos.iter_mut().find(|info| info.id == campaign.prepared.problem().id) {
-                info.history = campaign.past_runs(events)?;
+        for rated in &self.rated_problems {
+            if let Some(info) = infos.iter_mut().find(|info| info.id == rated.prepared.problem().id) {
+                info.history = rated.past_runs(events)?;
             }
         }
         Ok(())
     }
 }
 
-/// Those of the tests that lose most, or else of the first that is valid.
+/// Keeps the files of the tests that lose most, or else of the first test with a valid output.
 fn keep_notable_files(job: &Job, run: &mut Run, events: &Events) {
     let mut positions = losing_most(run);
     let valid = (0..run.tests.len()).filter(|&position| run.tests[position].value.is_some());

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::dialogue::Departure;
 use super::expectation::Shortfall;
+use super::outcome::{Denial, Exit};
 use super::profile::{Profile, Unprofiled};
 use super::source_line::SourceLine;
 use super::task::Role;
@@ -14,7 +15,6 @@ use super::verdict::Verdict;
 use crate::compare::Mismatch;
 use crate::compare::diff::Difference;
 use crate::compare::hints::Hint;
-use crate::exec::{Denial, Exit};
 
 /// All that is said of one test. In JSON it is the test's `message`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -24,6 +24,17 @@ pub struct Explanation {
     pub pass: Option<u32>,
     pub cause: Option<Cause>,
     pub remarks: Vec<Remark>,
+    pub hidden: HiddenPaths,
+}
+
+/// Starts of paths that a message leaves out, such as the cache folder to which a student's files were copied.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct HiddenPaths(pub Vec<String>);
+
+impl HiddenPaths {
+    pub fn remove_from(&self, text: String) -> String {
+        self.0.iter().fold(text, |text, start| text.replace(start, ""))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +43,7 @@ pub enum Cause {
         used: Duration,
         limit: Duration,
     },
-    /// It ended, but too late. Where CPU time is not known, wall time counts.
+    /// The program ended, but too late. Where CPU time is not known, wall time counts.
     TooSlow {
         used: Duration,
         limit: Duration,
@@ -79,7 +90,7 @@ pub enum Cause {
     /// A set of outputs lacks the file that would have this name.
     MissingOutput {
         name: String,
-        /// Its files that serve no test.
+        /// The files of the set that serve no test.
         unused: Vec<String>,
     },
     SeveralOutputs(Vec<String>),
@@ -114,7 +125,7 @@ pub enum Cause {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Remark {
     Hint(Hint),
-    /// What would make it pass, and the problem's settings file if it has one.
+    /// A change to the problem that would make the solution pass, and the problem's settings file if it has one.
     Mend {
         mend: Mend,
         file: Option<PathBuf>,
@@ -125,23 +136,23 @@ pub enum Remark {
         path: PathBuf,
         line: usize,
     },
-    /// It uses this file beside it, which `--untrusted` keeps from it.
+    /// The solution uses this file beside it, which `--untrusted` hides from it.
     HiddenNeighbour(PathBuf),
-    /// Its checker was given an empty answer, unlike on the other tests.
+    /// The checker was given an empty answer on this test, unlike on the others.
     NoAnswerFile,
     /// The dialogue stalled before its first word.
     NothingSaid,
     /// A query may be stuck in the solution's buffer.
     FlushHint,
-    /// It ran under CPython, where the package's own system has PyPy.
+    /// The solution ran under CPython, where the package's own system has PyPy.
     PypyMissing,
     PartnerUsed(Role, Duration),
-    /// Of several, the one that failed, counted from 0.
+    /// The process that failed, counted from 0, where the solution runs as several.
     InProcess(usize),
     #[cfg_attr(not(unix), allow(dead_code))]
     ManagerMustFlush,
     TimesAdded(Vec<Duration>),
-    /// Its verdict, over which the solution's own failure counts.
+    /// The manager's verdict, which the solution's own failure overrules.
     #[cfg_attr(not(unix), allow(dead_code))]
     ManagerSaid(String),
     /// A manager failed, and so did the solution, with this exit.
@@ -151,7 +162,7 @@ pub enum Remark {
     Refused(Refusal),
     /// The share of the time limit that an accepted run took.
     NearLimit(f64),
-    /// With the time of the first run, unless that reached the wall limit.
+    /// The test was run again by itself. This is the time of its first run, unless that reached the wall limit.
     RerunAlone(Option<Duration>),
     CheckedBuild(Crash),
     HotLines(Profile),
@@ -165,11 +176,8 @@ pub enum Remark {
     /// The system gave no figure, so the limit was not checked.
     MemoryUnknown,
     PassedOnRerun,
-    /// A line of a stored result, whose facts are no longer at hand.
-    Stored {
-        text: String,
-        is_hint: bool,
-    },
+    /// A line of a stored result, which holds only words.
+    Stored(String),
 }
 
 /// A change to the problem, not to the solution.
@@ -177,9 +185,9 @@ pub enum Remark {
 pub enum Mend {
     IgnoreCase,
     CompareTokens,
-    /// 10 to the minus this.
+    /// A tolerance of 10 to the power of minus this number.
     Tolerance(i32),
-    /// With the advice on starting one.
+    /// The problem needs a checker, and the text says how to start one.
     Checker(String),
     Interactor(String),
     Files {
@@ -195,7 +203,7 @@ pub enum SkipReason {
         verdict: Verdict,
         test: String,
     },
-    /// This group, which it requires, did not pass.
+    /// The test's group requires this group, which did not pass.
     Requires(String),
     FailFast,
 }
@@ -217,9 +225,9 @@ pub enum CrashKind {
     Assertion(String),
     IndexOutOfRange,
     StackOverflow,
-    /// With the address sanitizer's name for it.
+    /// A bad use of memory, with the address sanitizer's name for it.
     BadMemoryUse(String),
-    /// In the runtime's own words.
+    /// Any other crash, in the runtime's own words.
     Reported(String),
 }
 
@@ -238,9 +246,9 @@ pub enum CheckerFault {
     KattisCodeUnderTestlib(i32),
     PointsNotPrinted,
     NoScoreOnStdout,
-    /// In its own words.
+    /// The checker reports a failure of its own, in these words.
     GaveUp(String),
-    /// One of them may be a quotation of the solution's output.
+    /// It printed scores that differ, and one of them may be a quotation of the solution's output.
     SeveralScores,
     TwoScoreFiles,
     ScoreIsNoNumber(String),
@@ -265,7 +273,7 @@ pub enum CheckerFault {
 pub struct ToolFailure {
     pub ending: ToolEnding,
     pub crash: Option<Crash>,
-    /// The end of its stderr.
+    /// The end of the program's stderr.
     pub last_words: String,
     pub refusal: Option<Refusal>,
 }
@@ -282,7 +290,7 @@ pub enum ToolEnding {
 #[derive(Clone, Debug)]
 pub struct Objection {
     pub validator: String,
-    /// The group whose constraints it was asked about.
+    /// The group whose constraints the validator was asked about.
     pub group: Option<String>,
     pub failure: ToolFailure,
 }
@@ -309,14 +317,8 @@ pub enum RunCause {
     },
     Shortfall(Shortfall),
     FailFast,
-    /// A compiler's message, an error's, or that of a stored result.
+    /// The message of a compiler, of an error, or of a stored result.
     Quoted(String),
-}
-
-impl From<String> for RunCause {
-    fn from(stored: String) -> Self {
-        Self::Quoted(stored)
-    }
 }
 
 impl From<Cause> for Explanation {
@@ -326,7 +328,7 @@ impl From<Cause> for Explanation {
 }
 
 impl Explanation {
-    /// What a checker or an interactor said, in its own words.
+    /// Returns what a checker or an interactor said, in its own words.
     pub fn checker_message(&self) -> &str {
         match &self.cause {
             Some(

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::verdict::Verdict;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Class {
     pub problems: Vec<Assignment>,
     pub students: Vec<Student>,
-    /// Of several programs for one problem, the best counts.
+    /// Whether the best of a student's several programs for one problem counts.
     pub takes_best: bool,
-    /// A shard has no marks yet.
+    /// Whether marks have been given. A shard has none yet.
     pub is_marked: bool,
     /// When its grading began, in milliseconds since 1970.
     #[serde(default)]
@@ -32,16 +32,16 @@ pub struct Class {
 pub struct Assignment {
     pub id: String,
     pub title: Option<String>,
-    /// None if there is no maximum.
+    /// The full mark. It is none if there is no maximum.
     pub worth: Option<f64>,
     /// The names of the tests that students may see.
     pub public_tests: Vec<String>,
-    /// Only an interactor or a manager reads its inputs, so even those of public tests are secret.
+    /// Whether even the inputs of public tests are secret, because only an interactor or a manager reads them.
     #[serde(default)]
     pub hides_inputs: bool,
-    #[serde(default = "PrivateFile::usual_places")]
+    #[serde(default = "usual_private_files")]
     pub private_files: Vec<PrivateFile>,
-    /// Of all that decides a mark, apart from the time limit and the program.
+    /// A hash of all that decides a mark, apart from the time limit and the student's program.
     #[serde(default)]
     pub fingerprint: Option<String>,
 }
@@ -51,24 +51,23 @@ pub struct Assignment {
 pub struct PrivateFile {
     /// The name of its folder, a slash, and its own name.
     pub path: String,
-    /// Empty for a library, which holds no tests.
+    /// The file's text. It is left empty for a library, which holds no tests.
     pub text: String,
 }
 
-impl PrivateFile {
-    /// For a stored result that lists no files.
-    fn usual_places() -> Vec<Self> {
-        ["graders/", "grader/", "include/"].map(|path| Self { path: path.into(), text: String::new() }).into()
-    }
+/// Stands in for the teacher's files in a class that lists none, so that their code is still kept from students.
+fn usual_private_files() -> Vec<PrivateFile> {
+    let folder = |path: &str| PrivateFile { path: path.into(), text: String::new() };
+    ["graders/", "grader/", "include/"].map(folder).into()
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Student {
-    /// No other student has it.
+    /// The name is unique in the class.
     pub name: String,
     /// The name of their page in `feedback/`.
     pub feedback: String,
-    /// One for each of the class's problems.
+    /// The student's work on each of the class's problems.
     pub work: Vec<Work>,
     pub total: f64,
     pub notes: Vec<Note>,
@@ -85,7 +84,7 @@ pub struct Receipt {
     pub name: String,
     /// The course system's number for the student.
     pub id: Option<String>,
-    /// Of its files.
+    /// A hash of the hand-in's files.
     pub hash: String,
 }
 
@@ -95,7 +94,7 @@ pub struct Edits {
     pub total: Option<String>,
     /// What was added to the notes. The student does not see it.
     pub remark: String,
-    /// For the class's `own_columns`.
+    /// A cell for each of the class's `own_columns`.
     pub own_cells: Vec<String>,
 }
 
@@ -103,7 +102,7 @@ pub struct Edits {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
     pub name: String,
-    /// By the problems' ids.
+    /// The cells with marks, by the problems' ids.
     pub marks: BTreeMap<String, String>,
     pub total: Option<String>,
     pub notes: Option<String>,
@@ -114,10 +113,10 @@ pub struct Row {
 pub struct Work {
     /// The `solution` of each run that could be the one to count.
     pub candidates: Vec<String>,
-    /// The one that counts.
+    /// The candidate that counts.
     pub solution: Option<String>,
     pub verdict: Option<Verdict>,
-    /// Rounded. None if it could not be judged, or the teacher has to choose.
+    /// The rounded mark. It is none if the work could not be judged, or the teacher has to choose.
     pub mark: Option<f64>,
     /// If set, `mark` is the teacher's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -127,13 +126,13 @@ pub struct Work {
 /// A mark that the teacher has entered in the gradebook.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entered {
-    /// It is a number, or empty for no mark.
+    /// The cell's text, which is a number, or empty for no mark.
     pub text: String,
-    /// The mark that it stands in place of.
+    /// The mark that judging gave.
     pub judged: Option<f64>,
 }
 
-/// The number in a spreadsheet's cell, which may have a decimal comma.
+/// Reads the number in a spreadsheet's cell, which may have a decimal comma.
 pub fn number_in(cell: &str) -> Option<f64> {
     cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
@@ -144,7 +143,7 @@ impl Work {
         self.entered.as_ref().map_or(self.mark, |entered| entered.judged)
     }
 
-    /// Makes it agree with what its cell of the gradebook holds.
+    /// Makes the mark agree with what its cell of the gradebook holds.
     pub fn enter(&mut self, cell: &str) {
         let (judged, text) = (self.judged(), cell.trim());
         self.mark = number_in(text);
@@ -158,11 +157,11 @@ impl Work {
     }
 }
 
-/// The student sees it too.
+/// A note on a hand-in, which both the teacher and the student see.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub text: String,
-    /// A mark may be other than the student deserves.
+    /// Whether the teacher should look, because a mark may not be what the student deserves.
     pub needs_look: bool,
 }
 
@@ -188,7 +187,7 @@ impl Student {
         self.hand_in.is_some() || self.work.iter().any(Work::is_attempted)
     }
 
-    /// A run's `solution`, for a file of this student's.
+    /// Returns what a run calls this file of the student's.
     pub fn label(&self, path: &str) -> String {
         format!("{}/{path}", self.name)
     }

@@ -2,9 +2,9 @@
 
 use super::cause::{Cause, CheckerFault, Explanation};
 use super::limits::Limits;
+use super::outcome::{Exit, RunOutcome, Stop};
 use super::task::Role;
 use super::verdict::Verdict;
-use crate::exec::{Exit, RunOutcome, Stop};
 
 #[derive(Clone, Debug)]
 pub struct Decision {
@@ -16,9 +16,9 @@ pub struct Decision {
 /// A number that a checker gave with its verdict.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Award {
-    /// From 0 to 1, whatever the format.
+    /// A share of the test from 0 to 1, whatever the format.
     Share(f64),
-    /// Its meaning depends on the problem's scoring.
+    /// A number whose meaning depends on the problem's scoring.
     Number(f64),
 }
 
@@ -36,13 +36,13 @@ impl Decision {
         Self::new(Verdict::Je, Cause::CheckerFault { role, fault })
     }
 
-    /// Accepted, and not merely for a score of zero.
+    /// Whether the output is accepted, and not merely for a score of zero.
     pub fn earns_something(&self) -> bool {
         self.verdict == Verdict::Ac && !matches!(self.award, Some(Award::Share(0.0) | Award::Number(0.0)))
     }
 
-    /// The failure of a run that broke a limit or crashed. One of `out_of_memory` in the report of
-    /// the crash turns it into MLE.
+    /// Returns the failure of a run that broke a limit or crashed. A crash is MLE if its report holds one of the
+    /// texts in `out_of_memory`.
     pub fn of_run(outcome: &RunOutcome, limits: &Limits, out_of_memory: &[String]) -> Option<Self> {
         use Verdict::{Mle, Ole, Re, Tle};
         let time = outcome.time();
@@ -77,10 +77,10 @@ impl Decision {
     }
 }
 
-/// A runtime that has its own bound on memory says only in words that it was reached. The solution's
-/// own words count as little as can be arranged.
+/// Reads the last crash report, since a runtime with its own bound on memory says only in words that it was
+/// reached. What the solution printed before that is ignored.
 fn ran_out_of_memory(outcome: &RunOutcome, signs: &[String]) -> bool {
-    /// SIGFPE and SIGSEGV, which come without a report.
+    /// These are SIGFPE and SIGSEGV, which come without a report.
     const FAULTS: [Exit; 2] = [Exit::Signal(8), Exit::Signal(11)];
     const REPORT_HEADINGS: [&str; 7] = [
         "Traceback (most recent call last):",

@@ -6,7 +6,7 @@ pub const EXTENSION: &str = "interaction";
 
 #[derive(Debug, PartialEq)]
 pub struct Turn<'a> {
-    /// From 1.
+    /// The number of its line, counted from 1.
     pub line: usize,
     pub direction: Direction,
     pub text: &'a str,
@@ -14,18 +14,18 @@ pub struct Turn<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Direction {
-    /// Written with `<`.
+    /// Such a line starts with `<`.
     ToSolution,
-    /// Written with `>`.
+    /// Such a line starts with `>`.
     FromSolution,
 }
 
 /// Where a solution left the dialogue.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Departure {
-    /// The line that it should have said, with its number; none after the dialogue's end.
+    /// The number and text of the line that the solution should have said. There is none after the dialogue's end.
     pub expected: Option<(usize, String)>,
-    /// None if its output had ended.
+    /// What the solution said. It is none if its output had ended.
     pub said: Option<String>,
 }
 
@@ -38,7 +38,7 @@ impl Direction {
     }
 }
 
-/// One space after a sign is no part of the line. The error is the number of a line with neither sign.
+/// Parses a dialogue, dropping one space after each sign. The error is the number of a line with neither sign.
 pub fn turns(text: &str) -> Result<Vec<Turn<'_>>, usize> {
     let mut turns = Vec::new();
     for (line, written) in (1..).zip(text.lines()) {

@@ -12,7 +12,7 @@ use super::results::{FailingCase, ProblemError, ProblemInfo, Run, TestResult};
 #[derive(Debug, Serialize)]
 #[serde(tag = "event", rename_all = "lowercase")]
 pub enum Event {
-    /// Comes before any of its tests and runs.
+    /// A problem is announced before any of its tests and runs.
     Problem {
         #[serde(flatten)]
         info: ProblemInfo,
@@ -36,18 +36,14 @@ pub enum Event {
     },
     /// What a checked build found, after the verdict.
     Diagnosis {
-        problem: String,
-        solution: String,
-        short_name: String,
-        test: String,
+        #[serde(flatten)]
+        about: TestOfRun,
         message: Remark,
     },
     /// Which case of a test's input fails, also after the verdict.
     Case {
-        problem: String,
-        solution: String,
-        short_name: String,
-        test: String,
+        #[serde(flatten)]
+        about: TestOfRun,
         case: FailingCase,
     },
     Error(ProblemError),
@@ -55,10 +51,26 @@ pub enum Event {
         schema: u32,
         ok: bool,
     },
-    /// In watch mode, in place of `Done`: a save has made this round stale.
+    /// A save has made this round of watch mode stale. It comes in place of `Done`.
     Cancelled,
-    /// The rest are for people alone.
+    /// A status is for people alone, and is never written as JSON.
     Status(Status),
+}
+
+/// Names the test and the run that a later finding is about.
+#[derive(Debug, Serialize)]
+pub struct TestOfRun {
+    problem: String,
+    solution: String,
+    pub short_name: String,
+    pub test: String,
+}
+
+impl TestOfRun {
+    fn new(run: &Run, test: &str) -> Self {
+        let (problem, solution) = (run.problem.clone(), run.solution.clone());
+        Self { problem, solution, short_name: run.short_name.clone(), test: test.into() }
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -80,7 +92,7 @@ pub enum Status {
     },
     AwaitingInput,
     AwaitingDialogue,
-    /// By a solution whose other side is the user.
+    /// A solution whose other side is the user has printed these bytes.
     Said {
         bytes: Vec<u8>,
     },
@@ -90,7 +102,7 @@ pub enum Status {
     RequestRefused {
         message: String,
     },
-    /// From the browser. `samples` is none if the problem was there already.
+    /// A problem has come from the browser. `samples` is none if the problem was there already.
     Received {
         id: String,
         title: String,
@@ -130,7 +142,7 @@ fn without_tests<S: Serializer>(run: &Run, serializer: S) -> Result<S::Ok, S::Er
 #[derive(Clone, Copy, Default)]
 pub struct Subscription {
     pub progress: bool,
-    /// With their problems and diagnoses.
+    /// Runs come with the events for their problems and diagnoses.
     pub runs: bool,
     pub tests: bool,
 }
@@ -148,7 +160,7 @@ impl Events {
         (Self { sender, wanted }, receiver)
     }
 
-    /// For judging that only serves another end.
+    /// Returns a sender that leaves out runs and tests, for judging that only serves another end.
     pub fn without_results(&self) -> Self {
         let wanted = Subscription { runs: false, tests: false, ..self.wanted };
         Self { sender: self.sender.clone(), wanted }
@@ -208,25 +220,13 @@ impl Events {
 
     pub fn diagnosis(&self, run: &Run, test: &str, message: Remark) {
         if self.wanted.runs {
-            self.send(Event::Diagnosis {
-                problem: run.problem.clone(),
-                solution: run.solution.clone(),
-                short_name: run.short_name.clone(),
-                test: test.into(),
-                message,
-            });
+            self.send(Event::Diagnosis { about: TestOfRun::new(run, test), message });
         }
     }
 
     pub fn case(&self, run: &Run, test: &str, case: &FailingCase) {
         if self.wanted.runs {
-            self.send(Event::Case {
-                problem: run.problem.clone(),
-                solution: run.solution.clone(),
-                short_name: run.short_name.clone(),
-                test: test.into(),
-                case: case.clone(),
-            });
+            self.send(Event::Case { about: TestOfRun::new(run, test), case: case.clone() });
         }
     }
 

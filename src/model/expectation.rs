@@ -1,14 +1,16 @@
 //! What a solution should get, and whether it got that.
 
+use serde::Serialize;
+
 use super::groups::{Mark, ROOT};
 use super::verdict::{Verdict, Verdicts};
 
-/// Points that differ by less are the same.
+/// Points that differ by less than this are the same.
 const POINTS_SLACK: f64 = 1e-9;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Expectation {
-    /// As reports show it, such as `large=TLE`.
+    /// The expectation as reports show it, such as `large=TLE`.
     pub label: String,
     pub rules: Vec<Rule>,
     /// If the root group's verdict is one of these, the rules need not hold. With no rules, it must be.
@@ -16,9 +18,9 @@ pub struct Expectation {
     pub scores: Vec<ScoreGoal>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Rule {
-    /// For each test, whether the rule covers it; none covers all.
+    /// For each test, whether the rule covers it. With no list, it covers all.
     pub tests: Option<Vec<bool>>,
     /// The name of the group that those tests are, if the rule was stated for one.
     pub group: Option<String>,
@@ -34,7 +36,7 @@ pub struct Rule {
 }
 
 /// A bound on the points of a group.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct ScoreGoal {
     pub group: usize,
     pub least: f64,
@@ -61,18 +63,10 @@ pub enum Shortfall {
 
 impl Rule {
     pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
-        Self {
-            tests: None,
-            group: None,
-            is_for_part_of_group: false,
-            permitted,
-            required,
-            message: None,
-            sets_time_limit: false,
-        }
+        Self { permitted, required, ..Self::default() }
     }
 
-    /// Some test gets one of `verdicts`, and the others get one of them or AC.
+    /// Makes the rule that some test gets one of `verdicts`, and the others get one of them or AC.
     pub fn some(verdicts: Verdicts) -> Self {
         let required = if verdicts.has(Verdict::Ac) { Verdicts::NONE } else { verdicts };
         Self::new(verdicts.or(Verdicts::AC), required)
@@ -136,7 +130,7 @@ impl Expectation {
         Self { label: label.into(), rules, overall: Verdicts::NONE, scores: Vec::new() }
     }
 
-    /// Judged by the root group's verdict alone.
+    /// Makes an expectation that looks only at the root group's verdict.
     pub fn overall(label: impl Into<String>, verdicts: Verdicts) -> Self {
         Self { overall: verdicts, ..Self::new(label, Vec::new()) }
     }
@@ -167,12 +161,12 @@ impl Expectation {
         self.overall.has(Verdict::Ce) || (!self.rules.is_empty() && rules_permit)
     }
 
-    /// Whether it should pass every test.
+    /// Whether the solution should pass every test.
     pub fn is_accepted(&self) -> bool {
         self.rules.iter().any(Rule::demands_all_pass)
     }
 
-    /// Whether passing is all that is asked of it.
+    /// Whether passing is all that is asked of the solution.
     pub fn is_plain_pass(&self) -> bool {
         (self.is_accepted() || self.overall == Verdicts::AC) && self.scores.is_empty()
     }
@@ -187,7 +181,7 @@ impl Expectation {
         !self.rules.iter().any(Rule::may_be_hidden_by_skipping)
     }
 
-    /// How the results fall short, if they do. `tests` has none where a filter left a test out.
+    /// Says how the results fall short, if they do. `tests` has none where a filter left a test out.
     pub fn shortfall(&self, tests: &[Option<Seen>], groups: &[Mark]) -> Option<Shortfall> {
         let is_whole = tests.iter().all(Option::is_some);
         let verdict = groups[ROOT].verdict;

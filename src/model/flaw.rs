@@ -32,7 +32,7 @@ pub enum FlawKind {
     Unread { input: PathBuf, tests: PathBuf },
     NoAnswer {
         lack: Lack,
-        /// Whether `gen` could write the answer.
+        /// Whether there is a reference with which `gen` could write the answer.
         has_reference: bool,
     },
 }

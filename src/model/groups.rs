@@ -1,6 +1,7 @@
 //! Groups of tests, and what they earn.
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::source::Source;
 use super::verdict::Verdict;
@@ -8,7 +9,7 @@ use super::verdict::Verdict;
 /// The group that holds all others.
 pub const ROOT: usize = 0;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Group {
     pub name: String,
     pub parent: Option<usize>,
@@ -18,20 +19,20 @@ pub struct Group {
     pub accept_if_any: bool,
     /// Members after the first that fails do not count.
     pub stop_at_failure: bool,
-    /// Its result is not part of its parent's.
+    /// Whether the group's result is left out of its parent's.
     pub ignored: bool,
     /// Earlier groups that must pass.
     pub requires: Vec<usize>,
     pub max_points: Option<f64>,
-    /// Whether students see its own tests. Unless that is stated, they see samples.
+    /// Whether students see the group's own tests. Unless that is stated, they see only samples.
     pub is_public: Option<bool>,
     /// What each included test is worth here, whatever it is worth in its own group.
     pub included_worth: f64,
-    /// The groups that hold all of its tests too, and so those that are yet to be added.
+    /// The groups that include all of this group's tests, even those that are added later.
     pub included_in: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub enum Member {
     Test(usize),
     /// A test of another group.
@@ -49,18 +50,18 @@ impl Member {
 }
 
 /// How a group's points follow from its members'.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub enum Aggregate {
-    /// These points if every member passes, else none.
+    /// The group earns these points if every member passes, and else none.
     AllOrNothing(f64),
     #[default]
     Sum,
     Mean,
     Min,
     Max,
-    /// These points times the least share of any test. See [`Aggregate::takes_shares`].
+    /// The group earns these points times the least share of any test. See [`Aggregate::takes_shares`].
     LeastShare(f64),
-    /// The points of each test, in order, times its share. See [`Aggregate::takes_shares`].
+    /// Each test, in order, earns its points here times its share. See [`Aggregate::takes_shares`].
     EachShare(Vec<f64>),
     Custom(Box<Scorer>),
 }
@@ -74,13 +75,13 @@ impl Aggregate {
 }
 
 /// A problem's own program that gives a group's verdict and points.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Scorer {
     pub source: Source,
     pub args: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum VerdictRule {
     #[default]
     FirstFailure,
@@ -100,8 +101,7 @@ const NOT_RUN: Mark = Mark { verdict: Verdict::Skip, points: 0.0 };
 /// Runs a scorer on the marks of a group's members.
 pub type AskScorer<'a> = dyn FnMut(&Scorer, &[Mark]) -> Result<Mark> + 'a;
 
-/// The mark of every group, from each test's mark and its share from 0 to 1. A test that a filter left
-/// out has none.
+/// Marks every group, from each test's mark and its share from 0 to 1. A test that a filter left out has neither.
 pub fn mark_groups(
     groups: &[Group],
     tests: &[Option<(Mark, f64)>],
@@ -117,7 +117,7 @@ struct Marker<'a> {
     groups: &'a [Group],
     tests: &'a [Option<(Mark, f64)>],
     marks: Vec<Mark>,
-    /// For each group that takes shares, the least in it and in all that it requires.
+    /// For each group that takes shares, the least share in it and in all the groups that it requires.
     least_shares: Vec<f64>,
 }
 

@@ -2,19 +2,21 @@
 
 use std::time::Duration;
 
-use crate::exec::RunLimits;
+use serde::Serialize;
+
+use super::outcome::RunLimits;
 use crate::units::{GIB, MIB};
 
 /// An accepted run above this share of the time limit is flagged.
 pub const NEAR_LIMIT: f64 = 0.8;
-/// A program runs on past its limit, to show whether it missed narrowly.
+/// A program may run on to this multiple of its limit, to show whether it missed narrowly.
 const OVERRUN: f64 = 1.2;
-/// Endless recursion then meets the memory limit first, and is always MLE rather than sometimes RE.
+/// The stack may outgrow the memory limit by this much, so that endless recursion is always MLE and never RE.
 const STACK_HEADROOM: u64 = 64 * MIB;
 const MOST_STACK: u64 = 4 * GIB;
 const LEAST_SCRATCH: u64 = 64 * MIB;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Limits {
     pub time: Duration,
     pub memory: u64,
@@ -36,12 +38,12 @@ impl Limits {
         self.output.max(LEAST_SCRATCH)
     }
 
-    /// The time limit under which a program is stopped at about `cpu`.
+    /// Returns the time limit under which a program is stopped at about `cpu`.
     pub fn time_stopped_at(cpu: Duration) -> Duration {
         cpu.div_f64(OVERRUN)
     }
 
-    /// Where the runner stops a program.
+    /// Returns the limits at which the runner stops a program.
     pub fn enforced(&self, patient: bool) -> RunLimits {
         RunLimits {
             cpu: self.time.mul_f64(OVERRUN) + Duration::from_millis(5),
@@ -56,14 +58,14 @@ impl Limits {
 }
 
 /// A time limit that follows from the accepted solutions.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct DerivedLimit {
     pub multiplier: f64,
     pub step: Duration,
 }
 
 impl DerivedLimit {
-    /// Their slowest run times the multiplier, rounded up to a whole number of steps.
+    /// Returns the slowest run's time times the multiplier, rounded up to a whole number of steps.
     pub fn given_slowest(&self, milliseconds: f64) -> Duration {
         let steps = (milliseconds / 1e3 * self.multiplier / self.step.as_secs_f64()).ceil();
         self.step * steps.max(1.0) as u32

@@ -1,4 +1,8 @@
 //! Problems, solutions and results as plain values. Nothing here reads a file or starts a program.
+//!
+//! A `Problem` has a `task`, tests in `groups`, and solutions with an `expectation`. The `outcome` of one run
+//! becomes a `decision` with its `cause`, `scoring` gives that its points, and `summary` makes the `results` of
+//! a solution. Commands tell of their work in `events`.
 
 pub mod cause;
 pub mod class;
@@ -22,6 +26,7 @@ pub mod site;
 pub mod skips;
 mod source;
 mod source_line;
+pub mod stored;
 pub mod summary;
 pub mod task;
 mod test_case;

@@ -2,35 +2,32 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Objective {
-    /// A higher value is better
     #[serde(alias = "maximise", alias = "max")]
-    #[value(aliases = ["maximise", "max"])]
     Maximize,
-    /// A lower value is better
     #[serde(alias = "minimise", alias = "min")]
-    #[value(aliases = ["minimise", "min"])]
     Minimize,
 }
 
 impl Objective {
-    /// None is a failed test, which is worse than any value.
+    /// Returns the better value. None stands for a failed test, which is worse than any value.
     pub fn best(self, first: Option<f64>, second: Option<f64>) -> Option<f64> {
         let values = first.into_iter().chain(second);
         values.reduce(if self == Self::Maximize { f64::max } else { f64::min })
     }
 
-    /// From -1 to 1, and above 0 if `new` is better. Both are taken as shares of the better one, so that
-    /// a gain and the loss that undoes it cancel out; as shares of `old`, mere noise would look like a gain.
+    /// Returns the change from -1 to 1, which is above 0 if `new` is better. Both are taken as shares of the better
+    /// one, so that a gain and the loss that undoes it cancel out; as shares of `old`, mere noise would look like a
+    /// gain.
     pub fn change(self, old: Option<f64>, new: Option<f64>) -> f64 {
         let best = self.best(old, new);
         relative(new, best) - relative(old, best)
     }
 }
 
-/// From 0 to 1: the smaller of the two over the larger. Across zero there is no such share.
+/// Returns the smaller of the two over the larger. It is 0 for a failure, or if they differ in sign.
 pub fn relative(value: Option<f64>, best: Option<f64>) -> f64 {
     let (Some(value), Some(best)) = (value, best) else { return 0.0 };
     if value == best {
@@ -42,7 +39,7 @@ pub fn relative(value: Option<f64>, best: Option<f64>) -> f64 {
     }
 }
 
-/// Failed tests add nothing.
+/// Adds values up. Failed tests add nothing.
 pub fn total(values: impl IntoIterator<Item = Option<f64>>) -> f64 {
     values.into_iter().flatten().fold(0.0, |sum, value| sum + value)
 }
@@ -56,7 +53,7 @@ pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     (count > 0).then(|| sum / f64::from(count))
 }
 
-/// Two runs, test by test.
+/// How two runs compare, test by test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Contrast {
     pub wins: usize,
@@ -64,7 +61,7 @@ pub struct Contrast {
     pub ties: usize,
     /// The mean of [`Objective::change`].
     pub change: f64,
-    /// Of that mean, at 95%. One test gives none.
+    /// The 95% confidence interval of that mean. A single test gives none.
     pub interval: Option<(f64, f64)>,
     pub verdict: Standing,
 }
@@ -79,7 +76,7 @@ pub enum Standing {
 }
 
 impl Contrast {
-    /// Student's paired interval; none without a test in common.
+    /// Compares by Student's paired interval. It returns none if there is no test in common.
     pub fn of(changes: &[f64]) -> Option<Self> {
         let change = mean(changes.iter().copied())?;
         let count = changes.len();
@@ -100,7 +97,7 @@ impl Contrast {
     }
 }
 
-/// Its 97.5th percentile: from a table, and then by a series that is off by less than 0.005.
+/// Returns the 97.5th percentile of Student's t: from a table, and then by a series that is off by less than 0.005.
 fn students_t(freedom: usize) -> f64 {
     const FIRST: [f64; 5] = [12.706, 4.303, 3.182, 2.776, 2.571];
     let inverse = (freedom as f64).recip();

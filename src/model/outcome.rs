@@ -9,10 +9,10 @@ pub struct RunLimits {
     /// The CPU time at which the program is stopped.
     pub cpu: Duration,
     pub wall: Duration,
-    /// Wait out a busy machine. Otherwise a run that it has held up is stopped at `wall`.
+    /// Whether to wait out a busy machine. Otherwise a run that it has held up is stopped at `wall`.
     pub patient: bool,
     pub memory: u64,
-    /// Also what each new thread reserves, which the system refuses if it exceeds all memory.
+    /// Each new thread reserves this much too, which the system refuses if it exceeds all memory.
     pub stack: u64,
     pub output: u64,
     pub scratch: u64,
@@ -50,7 +50,7 @@ pub enum Denial {
     OtherProcess,
     FileAttributes,
     System,
-    /// A module in one of the user's own folders.
+    /// The program imported a module in one of the user's own folders.
     Import,
 }
 
@@ -58,14 +58,14 @@ pub enum Denial {
 pub struct RunOutcome {
     pub exit: Exit,
     pub stopped: Option<Stop>,
-    /// Of all threads and children; none where the platform cannot tell.
+    /// The CPU time of all threads and children. It is none where the platform cannot tell.
     pub cpu: Option<Duration>,
-    /// The part of it that was spent in the kernel.
+    /// The part of the CPU time that was spent in the kernel.
     pub kernel_cpu: Option<Duration>,
     pub wall: Duration,
-    /// Peak resident bytes; none where the platform cannot tell.
+    /// The peak of resident memory in bytes. It is none where the platform cannot tell.
     pub memory: Option<u64>,
-    /// Only its start and its end, if it was long.
+    /// Of a long stderr, only the start and the end are kept.
     pub stderr: Vec<u8>,
     pub denied: Option<Denial>,
     /// The program may have left something in the scratch folder.

@@ -4,7 +4,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-#[derive(Clone, Debug)]
+use serde::Serialize;
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Policies {
     pub storage: Storage,
     pub test_bytes: TestBytes,
@@ -23,7 +25,7 @@ pub struct Policies {
     pub indexes_lone_process: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Storage {
     Writable {
         /// Where new tests go.
@@ -39,38 +41,44 @@ pub enum Storage {
 }
 
 /// What programs get of a test's files.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum TestBytes {
-    /// UTF-8 with plain line ends, whatever an editor made of it.
+    /// Programs get UTF-8 with plain line ends, whatever an editor made of the file.
     Cleaned,
     Raw,
 }
 
 /// What becomes of a problem's own program whose language is not installed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum MissingLanguage {
     Error,
     Skip,
 }
 
 /// Who says what the problem's own solutions should get.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum StatedBy {
-    /// A comment in the source, which `--untrusted` does not believe.
+    /// A comment in the source says it, which `--untrusted` does not believe.
     Solution,
     Problem,
 }
 
 /// What an answer file holds.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Answers {
     RightOutputs,
-    /// Anything that helps the checker, which therefore need not accept it.
+    /// An answer is anything that helps the checker, which therefore need not accept it as an output.
     CheckerHints,
 }
 
+impl Default for Policies {
+    fn default() -> Self {
+        Self::package()
+    }
+}
+
 impl Policies {
-    /// For a problem that the user edits by hand.
+    /// Returns the policies of a problem that the user edits by hand.
     pub fn editable(tests: PathBuf, own_folder: PathBuf) -> Self {
         Self {
             storage: Storage::Writable { tests, own_folder },
@@ -86,7 +94,7 @@ impl Policies {
         }
     }
 
-    /// For a finished package, which other people made with other tools.
+    /// Returns the policies of a finished package, which other people made with other tools.
     pub fn package() -> Self {
         Self {
             storage: Storage::ReadOnly,

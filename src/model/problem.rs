@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::expectation::Expectation;
 use super::groups::{Aggregate, Group, Member};
 use super::limits::{DerivedLimit, Limits};
@@ -15,10 +17,10 @@ use super::task::{Checker, Role, Task, TestLister};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
 use crate::text::did_you_mean;
 
-/// For an input of the user's that gets no verdict, and so is not worth deriving a limit for.
+/// The time limit for an input of the user's that gets no verdict, and so is not worth deriving a limit for.
 const UNDERIVED_LIMIT: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Problem {
     /// The problem's key in results and events. No two problems of one command share it.
     pub id: String,
@@ -31,11 +33,11 @@ pub struct Problem {
     pub derived_limit: Option<DerivedLimit>,
     /// The problem as it was before its tests were replaced, if the time limit is to be derived from those.
     pub timed_as: Option<Box<Problem>>,
-    /// All must accept. With none, the task's own verdict or a comparison decides.
+    /// Every checker must accept. With none, the task's own verdict or a comparison decides.
     pub checkers: Vec<Checker>,
     /// What checkers may read beside a test's files.
     pub checker_reads: Vec<PathBuf>,
-    /// How often a checker may have the solution run for one test; none for just once.
+    /// How often a checker may have the solution run for one test. With none, it runs just once.
     pub most_passes: Option<u32>,
     pub scoring: Scoring,
     /// Preparing refuses a problem with values and no objective, and the reverse.
@@ -47,24 +49,24 @@ pub struct Problem {
     pub missing_tests: Option<String>,
     /// The inputs of tests that lie near its own, where nothing reads them.
     pub unread_inputs: Vec<PathBuf>,
-    /// They count wherever outputs are compared.
+    /// More right outputs, which count wherever outputs are compared.
     pub other_answers: Vec<OtherAnswer>,
-    /// A tree; the root is first.
+    /// The groups form a tree, whose root is first.
     pub groups: Vec<Group>,
-    /// For tests that are yet to be made, while there is none to go by.
+    /// The options for tests that are yet to be made, while there is no test to go by.
     pub test_options: Arc<TestOptions>,
     pub authoring: Authoring,
     pub solutions: Vec<Solution>,
     /// What every solution is built with, whoever wrote it.
     pub provided: Provided,
-    /// Other tools' files and folders that it was read from.
+    /// The files and folders of other tools that the problem was read from.
     pub read_from: Vec<PathBuf>,
     /// What the reader found and cannot honour.
     pub warnings: Vec<String>,
 }
 
 /// What is shown of a problem, and decides nothing.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Description {
     pub format: &'static str,
     pub title: Option<String>,
@@ -80,12 +82,12 @@ pub struct Description {
 }
 
 /// What a setter makes and checks tests with.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Authoring {
     pub validators: Vec<Validator>,
-    /// Called as `generator SEED SIZE` by `stress`.
+    /// `stress` calls this as `generator SEED SIZE`.
     pub generator: Option<Source>,
-    /// More of them, each known by its file's name.
+    /// More generators, each known by its file's name.
     pub generators: Vec<Source>,
     /// AtCoder's `gen`, which reads a list of seeds.
     pub seed_generator: Option<Source>,
@@ -98,23 +100,23 @@ pub struct Authoring {
     pub probes: Vec<Probe>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Validator {
     pub source: Source,
     /// The exit codes that mean valid.
     pub valid: &'static [i32],
     pub runs: ValidatorRuns,
-    /// [`Validator::GROUP`] in one of them stands for the group's name.
+    /// In these arguments, [`Validator::GROUP`] stands for the group's name.
     pub args: Vec<String>,
 }
 
 /// How often a validator sees one test.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum ValidatorRuns {
     Once,
-    /// For each group that holds the test, and is told its name.
+    /// It runs for each group that holds the test, and is told the group's name.
     ForEachGroup,
-    /// Only if this group holds the test.
+    /// It runs only if this group holds the test.
     ForGroup(usize),
 }
 
@@ -126,17 +128,17 @@ impl Validator {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Solution {
-    /// Its path as reports show it; the same on every machine.
+    /// The solution's path as reports show it, which is the same on every machine.
     pub label: String,
     pub source: Source,
     pub expectation: Expectation,
-    /// Why it is not to be run.
+    /// The reason not to run the solution, if there is one.
     pub skip: Option<String>,
-    /// Why it cannot be judged.
+    /// The reason why the solution cannot be judged, if there is one.
     pub fault: Option<String>,
-    /// Others were asked for in its place, but the time limit still follows from it.
+    /// Other solutions were asked for in its place, but the time limit still follows from this one.
     pub only_for_timing: bool,
 }
 
@@ -152,35 +154,10 @@ impl Solution {
 }
 
 impl Problem {
-    /// A batch problem with no tests, for a reader to fill in.
+    /// Makes a batch problem with no tests, for a reader to fill in.
     pub fn new(id: &str, folder: &Path, format: &'static str, policies: Policies) -> Self {
-        Self {
-            id: id.into(),
-            folder: folder.into(),
-            description: Description { format, ..Description::default() },
-            policies,
-            task: Task::default(),
-            limits: Limits::default(),
-            derived_limit: None,
-            timed_as: None,
-            checkers: Vec::new(),
-            checker_reads: Vec::new(),
-            most_passes: None,
-            scoring: Scoring::default(),
-            objective: None,
-            tests: Vec::new(),
-            test_lister: None,
-            missing_tests: None,
-            other_answers: Vec::new(),
-            groups: Vec::new(),
-            test_options: Arc::default(),
-            authoring: Authoring::default(),
-            solutions: Vec::new(),
-            provided: Provided::default(),
-            read_from: Vec::new(),
-            warnings: Vec::new(),
-            unread_inputs: Vec::new(),
-        }
+        let description = Description { format, ..Description::default() };
+        Self { id: id.into(), folder: folder.into(), description, policies, ..Self::default() }
     }
 
     /// Adds a group below `parent`, or the root, and returns its index.
@@ -206,12 +183,12 @@ impl Problem {
         }
     }
 
-    /// A group, and the groups around it.
+    /// Returns a group and the groups around it, from the inside out.
     pub fn groups_around(&self, group: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(group), |&group| self.groups[group].parent)
     }
 
-    /// All the groups that a test counts for. One around several of them comes more than once.
+    /// Returns all the groups that a test counts for. A group around several of them comes more than once.
     pub fn groups_of(&self, test: usize) -> impl Iterator<Item = usize> {
         self.tests[test].holders().flat_map(|group| self.groups_around(group))
     }
@@ -222,7 +199,7 @@ impl Problem {
         found.ok_or_else(|| format!("there is no group `{name}`{}", did_you_mean(name, names())))
     }
 
-    /// Whether a student may see it.
+    /// Whether a student may see the test.
     pub fn is_public(&self, test: usize) -> bool {
         let test = &self.tests[test];
         self.groups[test.group].is_public.unwrap_or(test.is_sample)
@@ -235,7 +212,7 @@ impl Problem {
         !self.scoring.has_points() || test.holders().any(|group| has_points(group) || is_required(group))
     }
 
-    /// The folder that `gen` has written to, if any. An archive's is not written to again.
+    /// Returns the folder that `gen` has written to, if any. An archive's folder is not written to again.
     pub fn stored_tests(&self) -> Option<&Path> {
         match &self.policies.storage {
             Storage::Writable { tests, .. } | Storage::Unpacked { tests } => Some(tests),
@@ -253,13 +230,13 @@ impl Problem {
         (0..self.tests.len()).map(|test| self.groups_of(test).any(|holder| holder == group)).collect()
     }
 
-    /// A test with no data, as one would be that is added to this group.
+    /// Makes a test with no data, as one would be that is added to this group.
     pub fn blank_test_in(&self, group: usize) -> Test {
         let like = self.tests.iter().position(|test| test.group == group);
         Test { group, also_in: self.groups[group].included_in.clone(), ..self.blank_test(like) }
     }
 
-    /// A test with no data, to be judged as the test with this index is, or else as the last.
+    /// Makes a test with no data, to be judged as the test with index `like` is, or else as the last.
     pub fn blank_test(&self, like: Option<usize>) -> Test {
         match like.map(|index| &self.tests[index]).or(self.tests.last()) {
             Some(model) => Test {
@@ -315,7 +292,7 @@ impl Problem {
         self.replace_tests(vec![test]);
     }
 
-    /// With no groups, and nothing expected of the solutions but to pass.
+    /// Replaces the tests. The new ones have no groups, and the solutions are only expected to pass them.
     pub fn replace_tests(&mut self, tests: Vec<Test>) {
         self.tests.clear();
         self.groups.clear();
@@ -328,7 +305,7 @@ impl Problem {
         }
     }
 
-    /// Where new tests go; none if the problem is never written to.
+    /// Returns the folder for new tests, or none if the problem is never written to.
     pub fn tests_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
             Storage::Writable { tests, .. } => Some(tests),
@@ -336,7 +313,7 @@ impl Problem {
         }
     }
 
-    /// Where its settings and programs go; none if the problem is never written to.
+    /// Returns the folder for its settings and programs, or none if the problem is never written to.
     pub fn own_folder(&self) -> Option<&Path> {
         match &self.policies.storage {
             Storage::Writable { own_folder, .. } => Some(own_folder),
@@ -364,7 +341,7 @@ impl Problem {
         tools
     }
 
-    /// What a checker or a validator gets for one test.
+    /// Returns the time that a checker or a validator gets for one test.
     pub fn tool_time(&self) -> Duration {
         self.policies.least_tool_time.max(self.limits.time * 2)
     }

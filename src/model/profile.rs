@@ -5,16 +5,16 @@ use super::source_line::SourceLine;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
     pub samples: usize,
-    /// The hottest first. Time in a library counts for the line that called it.
+    /// The lines, with the hottest first. Time in a library counts for the line that called it.
     pub lines: Vec<HotLine>,
-    /// Of the time, in system calls that write there.
+    /// The shares of the time that went into system calls that write to stdout and to stderr.
     pub stdout_share: f64,
     pub stderr_share: f64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct HotLine {
-    /// From 0 to 1.
+    /// The line's share of the time, from 0 to 1.
     pub share: f64,
     pub line: SourceLine,
 }

@@ -3,10 +3,11 @@
 use super::objective::{Contrast, Objective, mean, relative};
 use super::results::Run;
 
-/// `runs` have the same tests. A test's `best` may already hold a value that is known from elsewhere.
-pub fn rate(objective: Objective, runs: &mut [&mut Run]) {
+/// Rates and ranks the runs of one problem, which have the same tests. A test's `best` may be known already.
+pub fn rate(objective: Objective, problem: &str, runs: &mut [Run]) {
+    let mut runs: Vec<_> = runs.iter_mut().filter(|run| run.problem == problem).collect();
     let mut bests = Vec::new();
-    for run in runs.iter() {
+    for run in &runs {
         bests.resize(bests.len().max(run.tests.len()), None);
         for (best, test) in bests.iter_mut().zip(&run.tests) {
             *best = objective.best(*best, objective.best(test.best, test.value));
@@ -34,7 +35,7 @@ pub fn contrast(objective: Objective, old: &Run, new: &Run) -> Option<Contrast> 
     Contrast::of(&changes)
 }
 
-/// The positions of its valid tests that are furthest below the best, the worst first.
+/// Returns the positions of the run's valid tests that are furthest below the best, the worst first.
 pub fn losing_most(run: &Run) -> Vec<usize> {
     const COUNT: usize = 3;
     let share = |position: usize| run.tests[position].relative.unwrap_or(1.0);

@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::cause::{Explanation, RunCause};
 use super::class::Class;
 use super::objective::{Contrast, Objective};
+use super::outcome::DialogueLine;
 use super::verdict::Verdict;
 use crate::compare::diff::Row;
-use crate::exec::relay::DialogueLine;
 
 pub const SCHEMA: u32 = 1;
 
@@ -29,7 +29,7 @@ pub struct Report {
     pub problems: Vec<ProblemInfo>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
-    /// From `judge grade`.
+    /// Only `judge grade` gives a class.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub class: Option<Class>,
 }
@@ -43,7 +43,7 @@ impl Report {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ProblemError {
-    /// Empty if it concerns no single problem.
+    /// The problem's id. It is empty if the error concerns no single problem.
     pub problem: String,
     pub message: String,
 }
@@ -60,19 +60,19 @@ pub struct ProblemInfo {
     pub id: String,
     pub title: Option<String>,
     pub tests: usize,
-    /// Before any factor.
+    /// The time limit before any factor is applied.
     pub time_limit_ms: u64,
     pub time_limit_derived: bool,
     pub memory_limit_kib: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub objective: Option<Objective>,
-    /// Its stored runs, oldest first, where a page may be made from the report.
+    /// The stored runs, oldest first. They are included where a page may be made from the report.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub history: Vec<PastRun>,
-    /// Likewise, for each stretch of the chosen tests, its group's name and its length.
+    /// Also for a page: the chosen tests as stretches of one group, each with the group's name and its length.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub test_groups: Vec<(String, usize)>,
-    /// Markdown. It is included where a page may be made from the report.
+    /// The statement in Markdown. It is included where a page may be made from the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub statement: Option<String>,
     /// The statement's pictures, as data URLs by their names.
@@ -84,7 +84,7 @@ pub struct ProblemInfo {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PastRun {
     pub id: u64,
-    /// In RFC 3339, and UTC.
+    /// The time in UTC, as RFC 3339 writes it.
     pub time: String,
     pub solution: String,
     pub note: Option<String>,
@@ -92,11 +92,11 @@ pub struct PastRun {
     pub tests: usize,
     pub failures: usize,
     pub total: f64,
-    /// Against today's bests; none if the scorer or the objective has changed since.
+    /// The run's score against today's bests. It is none if the scorer or the objective has changed since.
     pub relative: Option<f64>,
 }
 
-/// A run against an earlier one.
+/// How a run compares with an earlier one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Previous {
     pub id: u64,
@@ -107,10 +107,10 @@ pub struct Previous {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Shard {
-    /// From 1.
+    /// The shard's number, counted from 1.
     pub index: usize,
     pub count: usize,
-    /// Of all that every shard must agree on.
+    /// A hash of all that every shard must agree on.
     pub fingerprint: String,
     /// What the fingerprint is made of: a hash for each part, by the name that an error gives it.
     #[serde(default)]
@@ -123,7 +123,7 @@ pub struct Shard {
 }
 
 /// One solution on one problem.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Run {
     pub problem: String,
     pub solution: String,
@@ -133,7 +133,7 @@ pub struct Run {
     pub language: String,
     pub verdict: Verdict,
     pub expected: String,
-    /// Passing is all that is expected of it.
+    /// Whether passing is all that is expected of the solution.
     #[serde(default)]
     pub must_pass: bool,
     /// The group of its first failure, if its expectation names that group.
@@ -148,7 +148,7 @@ pub struct Run {
     pub total: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relative: Option<f64>,
-    /// By that, among this report's runs of the problem; from 1.
+    /// The run's place by `relative` among this report's runs of the problem, counted from 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rank: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -167,13 +167,30 @@ pub struct Run {
     pub surprise: Option<String>,
     #[serde(default)]
     pub groups: Vec<GroupResult>,
-    /// With `-v`.
+    /// The compiler's warnings are included only with `-v`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub compiler_warnings: String,
     pub tests: Vec<TestResult>,
 }
 
+/// Tells a run from the others of its report.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct RunId {
+    pub problem: String,
+    pub solution: String,
+}
+
+impl RunId {
+    pub fn new(problem: &str, solution: &str) -> Self {
+        Self { problem: problem.into(), solution: solution.into() }
+    }
+}
+
 impl Run {
+    pub fn id(&self) -> RunId {
+        RunId::new(&self.problem, &self.solution)
+    }
+
     pub fn first_failure(&self) -> Option<&TestResult> {
         self.tests.iter().find(|test| test.verdict.is_failure())
     }
@@ -200,7 +217,7 @@ impl Run {
     }
 }
 
-/// The test that took longest, with its time.
+/// Returns the test that took longest, with its time.
 pub fn slowest<'a>(tests: impl IntoIterator<Item = &'a TestResult>) -> Option<(&'a TestResult, f64)> {
     let timed = tests.into_iter().filter_map(|test| Some((test, test.time_ms()?)));
     timed.max_by(|a, b| a.1.total_cmp(&b.1))
@@ -214,7 +231,7 @@ pub struct GroupResult {
     pub max_score: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TestResult {
     pub name: String,
     pub verdict: Verdict,
@@ -224,10 +241,10 @@ pub struct TestResult {
     pub value: Option<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub best: Option<f64>,
-    /// 1 for the best, and 0 for a failure.
+    /// The value's share of the best, which is 1 for the best and 0 for a failure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub relative: Option<f64>,
-    /// Since the previous run; above 0 is better.
+    /// The change since the previous run. Above 0 is better.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<f64>,
     pub cpu_ms: Option<f64>,
@@ -237,7 +254,7 @@ pub struct TestResult {
     pub signal: Option<i32>,
     #[serde(rename = "message")]
     pub explanation: Explanation,
-    /// Accepted, but above 80% of the time limit.
+    /// Whether the test was accepted, but took over 80% of the time limit.
     #[serde(default, skip_serializing_if = "is_false")]
     pub near_limit: bool,
     /// These figures are from a second run, with the machine to itself.
@@ -245,10 +262,10 @@ pub struct TestResult {
     pub rerun_alone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,
-    /// With `-v`, for every test.
+    /// What the solution printed. Every test has this with `-v`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub printed: Option<Box<Excerpts>>,
-    /// Which of the input's cases it fails on, where reruns have shown that.
+    /// The case of the input that the solution fails on, where reruns have shown that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case: Option<Box<FailingCase>>,
     /// What the test adds to its group.
@@ -259,27 +276,7 @@ pub struct TestResult {
 impl TestResult {
     /// A result with nothing measured.
     pub fn bare(name: &str, verdict: Verdict, explanation: Explanation) -> Self {
-        Self {
-            name: name.into(),
-            verdict,
-            score: None,
-            value: None,
-            best: None,
-            relative: None,
-            change: None,
-            cpu_ms: None,
-            wall_ms: None,
-            memory_kib: None,
-            exit_code: None,
-            signal: None,
-            explanation,
-            near_limit: false,
-            rerun_alone: false,
-            evidence: None,
-            printed: None,
-            case: None,
-            points: 0.0,
-        }
+        Self { name: name.into(), verdict, explanation, ..Self::default() }
     }
 
     pub fn lacks_memory_figure(&self) -> bool {
@@ -302,14 +299,14 @@ pub struct Excerpts {
 /// One of the cases of an input that starts with their count.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FailingCase {
-    /// From 1.
+    /// The case's number, counted from 1.
     pub number: usize,
     pub of: usize,
     /// The case as an input of its own, with a count of 1; or the start of that.
     pub input: String,
     pub input_is_whole: bool,
     pub fails_alone: bool,
-    /// For one that passes alone, an earlier case that is enough to make it fail.
+    /// If the case passes alone, this earlier case is enough to make it fail.
     pub fails_after: Option<usize>,
     /// The start of its answer, where that can be told from the other cases'.
     pub expected: Option<String>,
@@ -330,7 +327,7 @@ pub struct Evidence {
     pub output: String,
     pub diff: Vec<Row>,
     pub dialogue: Vec<DialogueLine>,
-    /// Its end.
+    /// The end of the solution's stderr.
     pub stderr: String,
     /// Paths of the full files, by what they hold.
     pub files: Vec<(FileKind, String)>,

@@ -1,5 +1,7 @@
 //! Whether a problem has points, and what one test earns.
 
+use serde::Serialize;
+
 use super::cause::{Cause, CheckerFault, Explanation};
 use super::decision::{Award, Decision};
 use super::groups::Group;
@@ -7,9 +9,9 @@ use super::task::Role;
 use super::test_case::{ScoreUse, Test};
 use super::verdict::Verdict;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum Scoring {
-    /// No points. Where `partial` is set, a checker may still give a share, and so PC.
+    /// The problem has no points. Where `partial` is set, a checker may still give a share, and so PC.
     PassFail {
         partial: bool,
     },
@@ -22,7 +24,7 @@ pub enum Scoring {
 }
 
 /// What a number from a checker means.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub enum CheckerScore {
     /// A share of the test, from 0 to 1.
     Share,
@@ -39,7 +41,7 @@ pub enum CheckerScore {
 pub struct Score {
     pub verdict: Verdict,
     pub explanation: Explanation,
-    /// From 0 to 1.
+    /// The share of the test that is earned, from 0 to 1.
     pub share: f64,
     /// What the test adds to its group.
     pub points: f64,
@@ -48,9 +50,9 @@ pub struct Score {
 
 /// What an accepted output earns.
 enum Earned {
-    /// Of the test's worth.
+    /// It earns this share of the test's worth.
     Share(f64),
-    /// Whatever the test's worth, and with no bearing on its verdict.
+    /// It earns these points whatever the test's worth, and they have no bearing on its verdict.
     Points(f64),
 }
 
@@ -72,7 +74,7 @@ impl Scoring {
         }
     }
 
-    /// None if any number is the checker's fault.
+    /// Returns what a checker's number means, or none if giving any number is the checker's fault.
     pub fn checker_gives(self) -> Option<CheckerScore> {
         match self {
             Self::PassFail { partial } => partial.then_some(CheckerScore::Share),
@@ -81,7 +83,7 @@ impl Scoring {
         }
     }
 
-    /// `group` is the test's own.
+    /// Turns a decision into the test's final verdict and points. `group` is the test's own.
     pub fn score(self, test: &Test, group: &Group, decision: Decision) -> Score {
         if self == Self::Values {
             return Score::of_value(decision);
@@ -152,7 +154,7 @@ impl Scoring {
             }
             (Award::Number(points), CheckerScore::Replacement, _)
             | (Award::Number(points), CheckerScore::Points, None) => Ok(Earned::Points(points)),
-            // Such as a sample, which is worth nothing whatever is said of it.
+            // A test such as a sample is worth nothing, whatever the checker says of it.
             (Award::Number(_), CheckerScore::Points, Some(0.0)) => Ok(Earned::Share(1.0)),
             (Award::Number(points), CheckerScore::Points, Some(worth)) => {
                 if !(0.0..=worth + 1e-9).contains(&points) {

@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-#[value(rename_all = "lower")]
 pub enum Site {
     AtCoder,
     Codeforces,
@@ -16,7 +13,7 @@ pub enum Site {
 impl Site {
     pub const ALL: [Self; 3] = [Self::AtCoder, Self::Codeforces, Self::Kattis];
 
-    /// As it is written in settings and after `--site`.
+    /// Returns the site's name as it is written in settings and after `--site`.
     pub fn name(self) -> &'static str {
         match self {
             Self::AtCoder => "atcoder",

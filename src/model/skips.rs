@@ -20,9 +20,9 @@ impl Skips {
         Self { closed: vec![None; groups], failed: vec![false; groups], skip_after_tle }
     }
 
-    /// Tests are recorded in their order.
+    /// Takes note of a test's verdict. Tests must be recorded in their order.
     pub fn record(&mut self, problem: &Problem, test: usize, verdict: Verdict) {
-        // Each value counts by itself.
+        // Each value counts by itself, so no failure makes another test needless.
         if problem.scoring == Scoring::Values {
             return;
         }
@@ -45,7 +45,7 @@ impl Skips {
         }
     }
 
-    /// A test runs while any group that holds it has a use for it.
+    /// Says why a test need not run. It runs while any group that holds it has a use for it.
     pub fn reason(&self, problem: &Problem, test: usize) -> Option<SkipReason> {
         let mut reasons = problem.tests[test].holders().map(|group| self.reason_in(problem, group));
         let first = reasons.next()??;

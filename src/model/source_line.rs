@@ -10,7 +10,7 @@ pub struct SourceLine {
 }
 
 impl SourceLine {
-    /// `source` is the text of the file.
+    /// Takes the line with this number from `source`, the text of the file.
     pub fn in_text(path: &Path, number: usize, source: &str) -> Self {
         let text = source.lines().nth(number.saturating_sub(1)).unwrap_or_default();
         Self { path: path.into(), number, text: text.trim().into() }

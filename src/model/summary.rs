@@ -20,12 +20,12 @@ pub struct Entry<'a> {
     pub tests: &'a [usize],
     pub short_name: &'a str,
     pub language: &'a str,
-    /// With the factors of its language.
+    /// The limits, with the factors of the solution's language applied.
     pub limits: Limits,
 }
 
 impl Entry<'_> {
-    /// The run of a solution that met no test.
+    /// Makes the run of a solution that met no test.
     pub fn not_run(&self, verdict: Verdict, cause: RunCause, ok: bool) -> Run {
         let skipped = |&test: &usize| {
             TestResult::bare(&self.problem.tests[test].name, Verdict::Skip, Explanation::default())
@@ -34,7 +34,7 @@ impl Entry<'_> {
         Run { cause, ok, score, ..self.run_with(verdict, self.tests.iter().map(skipped).collect()) }
     }
 
-    /// `results` has one result for each chosen test.
+    /// Makes the solution's run from `results`, which has one result for each chosen test.
     pub fn summarise(&self, results: Vec<TestResult>, ask_scorer: &mut AskScorer) -> Run {
         let (problem, expectation) = (self.problem, &self.solution.expectation);
         let mut marks = vec![None; problem.tests.len()];
@@ -81,12 +81,9 @@ impl Entry<'_> {
     }
 
     fn first_surprise<'r>(&self, results: &'r [TestResult]) -> Option<&'r TestResult> {
-        for (&test, result) in self.tests.iter().zip(results) {
-            if self.solution.expectation.is_surprised_by(test, result.verdict) {
-                return Some(result);
-            }
-        }
-        None
+        let is_surprise = |test, verdict| self.solution.expectation.is_surprised_by(test, verdict);
+        let mut pairs = self.tests.iter().zip(results);
+        pairs.find_map(|(&test, result)| is_surprise(test, result.verdict).then_some(result))
     }
 
     fn named_groups(&self, marks: &[Mark]) -> Vec<GroupResult> {
@@ -113,29 +110,18 @@ impl Entry<'_> {
             verdict,
             expected: self.solution.expectation.label.clone(),
             must_pass: self.solution.expectation.is_plain_pass(),
-            expected_in: None,
-            ok: false,
             complete: self.tests.len() == self.problem.tests.len(),
-            score: None,
             max_score: self.problem.scoring.max(),
-            total: None,
-            relative: None,
-            rank: None,
-            history_id: None,
-            previous: None,
             time_limit_ms: self.limits.time.as_millis() as u64,
             memory_limit_kib: self.limits.memory / KIB,
-            cause: RunCause::Nothing,
             total_tests: self.problem.tests.len(),
-            surprise: None,
-            groups: Vec::new(),
-            compiler_warnings: String::new(),
             tests,
+            ..Run::default()
         }
     }
 }
 
-/// That of the first failure; else AC if any test was checked, RAN if any ran, and SKIP if none did.
+/// Returns the first failure's verdict; else AC if any test was checked, RAN if any ran, and SKIP if none did.
 fn overall_verdict(results: &[TestResult]) -> Verdict {
     let verdicts = || results.iter().map(|result| result.verdict);
     if let Some(failure) = verdicts().find(|verdict| verdict.is_failure()) {

@@ -2,17 +2,17 @@
 
 use std::fmt;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::source::Source;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum Task {
     /// The solution reads an input and writes an output.
     Batch(Streams),
     /// The solution talks to an interactor, which reads the input and gives the verdict.
     Interactive(Checker),
-    /// It is interactive, but has no interactor. Each input is a written dialogue that the solution must follow.
+    /// The task is interactive, but has no interactor. Each input is a written dialogue for the solution to follow.
     Replayed,
     /// Copies of the solution talk to a manager, and not to each other.
     Communication(Communication),
@@ -22,9 +22,9 @@ pub enum Task {
     OutputOnly,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Communication {
-    /// It gives the verdict as a CMS checker does, or else writes the output for the problem's checker.
+    /// The manager gives the verdict as a CMS checker does, or else writes the output for the problem's checker.
     pub manager: Source,
     pub processes: usize,
     pub pipes: Pipes,
@@ -35,12 +35,12 @@ impl Communication {
 }
 
 /// How a process gets its two pipes.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Pipes {
-    /// As its stdin and stdout.
+    /// They are its stdin and stdout.
     Stdio,
-    /// As paths among its arguments.
+    /// They are paths among its arguments.
     Named,
 }
 
@@ -79,47 +79,47 @@ impl Task {
 }
 
 /// The files that a solution uses in place of stdin and stdout.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Streams {
     pub input_file: Option<String>,
     pub output_file: Option<String>,
 }
 
 /// A program that gives verdicts: a checker, or an interactor.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Checker {
     pub source: Source,
     pub protocol: Protocol,
 }
 
 /// How a checker or an interactor is called and how it answers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Protocol {
     #[default]
     Testlib,
     Kattis,
     Cms,
-    /// `vis` of AtCoder's heuristic contests.
+    /// The protocol of `vis` in AtCoder's heuristic contests.
     Atcoder,
-    /// Their `tester`, which starts the solution itself. The oldest take the input as an argument.
-    #[serde(skip)]
+    /// The protocol of their `tester`, which starts the solution itself. The oldest take the input as an argument.
+    #[serde(skip_deserializing)]
     AtcoderTester {
         takes_input_path: bool,
     },
-    /// Called as testlib is, but every exit code above zero rejects.
-    #[serde(skip)]
+    /// It is called as under testlib, but every exit code above zero rejects.
+    #[serde(skip_deserializing)]
     ExitCode,
-    /// Likewise, but it is given no answer.
-    #[serde(skip)]
+    /// It is like `ExitCode`, but is given no answer.
+    #[serde(skip_deserializing)]
     InputOutput,
-    /// Likewise, but it is a shell's line, whose own failures must not count as rejections.
-    #[serde(skip)]
+    /// It is like `ExitCode`, but is a shell's command line, whose own failures must not count as rejections.
+    #[serde(skip_deserializing)]
     Shell,
 }
 
 /// A program of a problem that prints the list of its tests.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct TestLister {
     pub source: Source,
     /// The note in the cache where the problem's reader looks for what it printed.
@@ -134,7 +134,7 @@ pub enum Role {
     Manager,
     Validator,
     Generator,
-    /// Combines the marks of a group.
+    /// A scorer combines the marks of a group's members.
     Scorer,
     Reference,
     Solution,

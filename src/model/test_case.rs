@@ -4,17 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::source::Source;
 use crate::compare::Comparison;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Test {
     pub name: String,
     /// An index into `Problem::groups`.
     pub group: usize,
-    /// The other groups that it counts for. It runs once for all.
+    /// The other groups that the test counts for. It runs once for all of them.
     pub also_in: Vec<usize>,
-    /// None until the recipe has been followed.
+    /// A generated test has no input until its recipe has been followed.
     pub input: Option<PathBuf>,
     pub answer: Option<PathBuf>,
     /// The file that holds its text, if the paths above are only copies.
@@ -25,18 +27,18 @@ pub struct Test {
     pub input_digest: Option<Digest>,
     pub answer_digest: Option<Digest>,
     pub is_sample: bool,
-    /// In place of the problem's.
+    /// A time limit that replaces the problem's.
     pub time_limit: Option<Duration>,
-    /// Points for passing; none if the checker must name them.
+    /// The points for passing. There are none if the checker must name them.
     pub worth: Option<f64>,
-    /// Points for failing.
+    /// The points for failing.
     pub reject_score: f64,
     pub score_use: ScoreUse,
     pub options: Arc<TestOptions>,
 }
 
 impl Test {
-    /// Its own group, and those that include it.
+    /// Returns the test's own group, and the groups that include it.
     pub fn holders(&self) -> impl Iterator<Item = usize> {
         std::iter::once(self.group).chain(self.also_in.iter().copied())
     }
@@ -47,14 +49,14 @@ impl Test {
 }
 
 /// An output that the user has called right, for the input with this hash.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct OtherAnswer {
     pub input_hash: String,
     pub output: String,
 }
 
 /// What becomes of a score that a checker gives to a test.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub enum ScoreUse {
     #[default]
     Counts,
@@ -65,13 +67,13 @@ pub enum ScoreUse {
 }
 
 /// How to make an input that is not on disk.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Recipe {
     pub generator: Source,
     pub args: Vec<String>,
-    /// The generator writes files, not stdout, and this is the name of ours.
+    /// If the generator writes files and not stdout, this names the file that is the input.
     pub file: Option<String>,
-    /// Its name and text: a file that the generator finds in its folder, and on its stdin.
+    /// The name and text of a file that the generator finds in its folder, and on its stdin.
     pub given_file: Option<(&'static str, String)>,
     /// What goes before and after the generator's output.
     pub frame: Option<Arc<[Vec<u8>; 2]>>,
@@ -84,15 +86,15 @@ impl Recipe {
 }
 
 /// The hash that a generated file must have.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Digest {
     pub sha256: String,
-    /// The name of the file that gives it.
+    /// The name of the file that states the hash.
     pub listed_in: &'static str,
 }
 
 /// What many tests share.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct TestOptions {
     pub comparison: Comparison,
     pub solution_args: Vec<String>,
@@ -104,7 +106,7 @@ pub struct TestOptions {
 }
 
 impl TestOptions {
-    /// Whether they differ at most in how inputs are validated.
+    /// Whether the two differ at most in how inputs are validated.
     pub fn judges_like(&self, other: &Self) -> bool {
         let Self { comparison, solution_args, checker_args, validator_args: _, files } = self;
         *comparison == other.comparison
@@ -115,13 +117,13 @@ impl TestOptions {
 }
 
 /// Data that shows whether validators and checkers are strict enough.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Probe {
     pub test: Test,
     pub kind: ProbeKind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub enum ProbeKind {
     /// A validator must reject the test's input.
     InvalidInput,

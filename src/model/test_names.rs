@@ -52,7 +52,7 @@ pub fn without_txt(name: &str) -> &str {
     }
 }
 
-/// A file's role, and the test name that is left when the word for that role is taken out.
+/// Returns a file's role, and the test name that is left when the word for that role is taken out.
 pub fn file_role(name: &str) -> Option<(FileRole, String)> {
     let name = without_txt(name);
     if let Some(test) = name.strip_suffix(".a") {
@@ -69,7 +69,7 @@ pub fn file_role(name: &str) -> Option<(FileRole, String)> {
     Some((role, parts.join(".")))
 }
 
-/// For names such as input, in1, output_00, sample_input_1 and 1-in.
+/// Finds the role inside names such as input, in1, output_00, sample_input_1 and 1-in.
 fn role_within(name: &str) -> Option<(FileRole, String)> {
     let mut start = 0;
     for run in name.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic()) {

@@ -4,20 +4,20 @@ use std::path::Path;
 use std::time::Duration;
 
 use fastrand::Rng;
+use proptest::test_runner::{Config, RngSeed};
 
 use super::cause::Explanation;
 use super::expectation::{Expectation, Rule};
 use super::groups::{Aggregate, Group};
+use super::outcome::{Exit, RunOutcome, Stop};
 use super::policies::Policies;
 use super::results::{Run, TestResult};
 use super::scoring::{CheckerScore, Scoring};
 use super::summary::Entry;
 use super::verdict::{Verdict, Verdicts};
 use super::{Problem, Solution, Source, Test};
-use crate::exec::{Exit, RunOutcome, Stop};
 
-/// Each group comes with the number of its tests. Tests are called `GROUP/1` and so on, and are worth
-/// one point each.
+/// Makes a problem of groups with so many tests each. Tests are called `GROUP/1` and so on, and are worth 1 each.
 pub fn problem(groups: Vec<(Group, usize)>) -> Problem {
     let mut problem = Problem::new("p", Path::new("p"), "native", Policies::package());
     problem.scoring = Scoring::Points { max: None, checker_gives: CheckerScore::Share };
@@ -56,9 +56,14 @@ pub fn result(test: &Test, verdict: Verdict) -> TestResult {
     TestResult { points, ..TestResult::bare(&test.name, verdict, Explanation::default()) }
 }
 
-/// For problems that have no scorer.
+/// Summarises the results of a problem that has no scorer.
 pub fn summary(entry: Entry, results: Vec<TestResult>) -> Run {
     entry.summarise(results, &mut |_, _| anyhow::bail!("there is no scorer"))
+}
+
+/// Makes a property test try the same cases on every run, and write no files.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 pub fn random_problem(random: &mut Rng) -> Problem {
@@ -77,7 +82,7 @@ pub fn random_problem(random: &mut Rng) -> Problem {
     problem
 }
 
-/// Mostly AC, so that later tests are reached.
+/// Draws mostly AC, so that later tests are reached.
 pub fn random_verdict(random: &mut Rng) -> Verdict {
     use Verdict::*;
     if random.u8(..4) > 0 { Ac } else { [Wa, Pc, Tle, Tle, Re, Je][random.usize(..6)] }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Verdict {
     Ac,
@@ -17,6 +17,7 @@ pub enum Verdict {
     Ce,
     Je,
     Ran,
+    #[default]
     Skip,
 }
 
@@ -58,7 +59,7 @@ impl fmt::Display for Verdict {
 }
 
 /// A set of verdicts, with one bit for each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Verdicts(u16);
 
 impl Verdicts {

@@ -24,7 +24,7 @@ const CLEAR_LINE: &str = "\r\x1b[2K";
 pub enum Live {
     Nothing,
     Runs,
-    /// As lines of JSON.
+    /// Every event is written as a line of JSON.
     Events,
 }
 
@@ -32,7 +32,7 @@ pub struct Console {
     is_for_people: bool,
     live: Live,
     started: Instant,
-    /// What the progress line says; empty hides it.
+    /// What the progress line says. The line is hidden while this is empty.
     progress: String,
     progress_is_drawn: bool,
     /// Warnings and errors, each of which is said once.
@@ -75,7 +75,7 @@ impl Console {
         }
     }
 
-    /// Its stdout takes only bytes and events.
+    /// Makes a console whose stdout takes only bytes and events.
     pub fn for_programs(live: Live) -> Self {
         Self { is_for_people: false, ..Self::for_people(live) }
     }
@@ -99,7 +99,7 @@ impl Console {
         result.expect("the work has run")
     }
 
-    /// Not generic, so that the code for threads is compiled once and not for each command.
+    /// This is not generic, so that the code for threads is compiled once and not for each command.
     fn listen_during(&mut self, work: Box<dyn FnOnce(&Events) + '_>) -> Result<()> {
         let (events, receiver) = Events::channel(Subscription {
             progress: io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb"),
@@ -171,9 +171,7 @@ impl Console {
             Status::Listening { address } => self.note(&format!(
                 "listening on {address}; click Competitive Companion's button on a problem or a contest"
             )),
-            Status::RequestRefused { message } => {
-                self.remark(Doc::within(columns(io::stderr())).labelled(0, WARY.bold(), "warning:", &message))
-            }
+            Status::RequestRefused { message } => self.labelled(WARY, "warning:", &message),
             Status::Received { id, title, samples, solution, remarks } => {
                 self.print(&status::received(&id, &title, samples, solution.as_deref(), &remarks))
             }
@@ -233,7 +231,7 @@ impl Console {
         }
     }
 
-    /// For stderr.
+    /// Writes a document to stderr.
     pub fn remark(&mut self, doc: &Doc) {
         self.erase_progress();
         _ = anstream::stderr().write_all(doc.as_str().as_bytes());
@@ -243,9 +241,13 @@ impl Console {
         self.remark(Doc::default().lines("", DIM, message));
     }
 
+    fn labelled(&mut self, colour: anstyle::Style, label: &str, message: &str) {
+        self.remark(Doc::within(columns(io::stderr())).labelled(0, colour.bold(), label, message));
+    }
+
     pub fn warn(&mut self, message: &str) {
         if self.said.insert(message.into()) {
-            self.remark(Doc::within(columns(io::stderr())).labelled(0, WARY.bold(), "warning:", message));
+            self.labelled(WARY, "warning:", message);
         }
     }
 
@@ -255,7 +257,7 @@ impl Console {
         let names_it = problem.is_empty() || message.contains(&format!("`{problem}`"));
         let message = if names_it { message.clone() } else { format!("{problem}: {message}") };
         if self.said.insert(message.clone()) {
-            self.remark(Doc::within(columns(io::stderr())).labelled(0, BAD.bold(), "error:", &message));
+            self.labelled(BAD, "error:", &message);
         }
     }
 

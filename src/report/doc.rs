@@ -15,7 +15,7 @@ pub const BAD: Style = AnsiColor::Red.on_default();
 pub const WARY: Style = AnsiColor::Yellow.on_default();
 pub const HINT: Style = AnsiColor::Cyan.on_default();
 
-/// An expected failure is no alarm.
+/// Returns a verdict's colour. An expected failure is not shown as an alarm.
 pub fn verdict_style(verdict: Verdict, expected: bool) -> Style {
     match verdict {
         Verdict::Ac => GOOD.bold(),
@@ -29,7 +29,7 @@ pub fn verdict_style(verdict: Verdict, expected: bool) -> Style {
 /// What is known of the place where text will be shown.
 #[derive(Clone, Copy, Default)]
 pub struct Screen {
-    /// None in a pipe.
+    /// The width is unknown in a pipe.
     pub columns: Option<usize>,
     pub colour: bool,
 }
@@ -37,7 +37,7 @@ pub struct Screen {
 #[derive(Default)]
 pub struct Doc {
     text: String,
-    /// Where sentences are wrapped.
+    /// The column at which sentences are wrapped.
     columns: Option<usize>,
 }
 
@@ -53,7 +53,7 @@ impl Doc {
         self
     }
 
-    /// Text that stays on the current line.
+    /// Adds text that stays on the current line.
     pub fn add(&mut self, style: Style, text: impl Display) -> &mut Self {
         self.push(style, &visible(text.to_string()))
     }
@@ -67,7 +67,7 @@ impl Doc {
         self
     }
 
-    /// Text, and then spaces up to `columns`.
+    /// Adds text, and then spaces up to `columns`.
     pub fn padded(&mut self, style: Style, text: &str, columns: usize) -> &mut Self {
         self.add(style, text).spaces(columns.saturating_sub(width(&visible(text))))
     }
@@ -79,7 +79,7 @@ impl Doc {
         self
     }
 
-    /// Whole lines, each after a dim `margin`.
+    /// Adds whole lines, each after a dim `margin`.
     pub fn lines(&mut self, margin: &str, style: Style, text: &str) -> &mut Self {
         for line in printable(text).lines() {
             let margin_style = if margin.trim().is_empty() { PLAIN } else { DIM };
@@ -88,7 +88,7 @@ impl Doc {
         self
     }
 
-    /// Sentences, which are wrapped between words.
+    /// Adds sentences, which are wrapped between words.
     pub fn prose(&mut self, indent: usize, style: Style, text: &str) -> &mut Self {
         for line in printable(text).lines() {
             for (index, part) in self.wrap(line, indent, indent + 2).into_iter().enumerate() {
@@ -108,7 +108,7 @@ impl Doc {
         }
     }
 
-    /// A label such as `error:`, and a message that may have more lines.
+    /// Adds a label such as `error:`, and a message that may have more lines.
     pub fn labelled(&mut self, indent: usize, style: Style, label: &str, message: &str) -> &mut Self {
         let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
         let first = visible(first);

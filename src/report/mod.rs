@@ -1,4 +1,7 @@
 //! Showing a command's events and its result: on a terminal, as a page, and in formats for programs.
+//!
+//! `present` runs a command while the `console` shows its events, and then shows its result. `terminal`, `html`
+//! and `export` lay results out, and `words` has the sentences that they share. No other module prints.
 
 pub mod console;
 pub mod doc;

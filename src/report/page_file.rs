@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::files::{self, OnPath, shown};
 
-/// How every page starts. The seal follows it.
+/// Every page starts with this, and its seal follows.
 const START: &str = "<!doctype html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">";
 /// The number is the seal's format. The hash of all that follows the seal comes between the two.
 const SEAL_START: &str = "<meta name=\"generator\" content=\"judge 1 ";
@@ -21,7 +21,7 @@ enum Author {
     Other,
 }
 
-/// Called before the work too, so that none is wasted.
+/// Refuses to replace a file that judge did not write. It is called before the work too, so that none is wasted.
 pub fn check(path: &Path) -> Result<()> {
     if !path.exists() {
         return Ok(());

@@ -5,10 +5,10 @@ use crate::timing::growth::SolutionGrowth;
 use crate::units::{show_count, show_estimate};
 
 const CURVE_STEPS: u32 = 120;
-/// How far above all else the curve is followed.
+/// The curve is followed up to this multiple of the highest time or limit.
 const HEADROOM: f64 = 1000.0;
 
-/// From the left and from the bottom, each from 0 to 1.
+/// A place in the plot from the left and from the bottom, each from 0 to 1.
 pub type Spot = (f64, f64);
 
 pub struct Plot {
@@ -23,11 +23,11 @@ pub struct Plot {
 }
 
 impl Plot {
-    /// Times are on a scale of powers. So is n, unless the growth is straight without that.
+    /// Plots times on a logarithmic scale. So it does n, unless the growth is exponential or factorial.
     pub fn of(growth: &SolutionGrowth) -> Option<Self> {
         let all = &growth.timings.points;
         let clear = growth.timings.clear_points().len();
-        // Of those that show only start-up, the last two are enough.
+        // Of the points that show only start-up time, the last two are enough.
         let points = &all[all.len().saturating_sub(clear + 2)..];
         let least_n = points.first().filter(|_| clear >= 2)?.n;
         let most_n = growth.n.max(points.last()?.n);

@@ -24,20 +24,23 @@ const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 pub struct Destination {
     pub format: OutputFormat,
     pub page: Option<PathBuf>,
-    /// For people, print each run as it is judged.
+    /// Whether each run is printed for people as it is judged.
     pub prints_runs: bool,
 }
 
-/// For a command whose result is for people alone.
+/// Runs a command whose result is for people alone.
 pub fn plain<R: Show>(work: impl FnOnce(&Events) -> Result<R>) -> Result<ExitStatus> {
     let mut console = Console::for_people(Live::Nothing);
-    let result = console.follow(work)?;
-    result.show(&mut console)?;
+    show(&console.follow(work)?, &mut console)
+}
+
+fn show(result: &impl Show, console: &mut Console) -> Result<ExitStatus> {
+    result.show(console)?;
     console.finish()?;
     Ok(result.exit())
 }
 
-/// For a command whose result fits no table of tests.
+/// Runs a command whose result fits no table of tests, and shows it to people or as JSON.
 pub fn plain_or_json<R: Show + Serialize>(
     as_json: bool,
     work: impl FnOnce(&Events) -> Result<R>,
@@ -48,9 +51,7 @@ pub fn plain_or_json<R: Show + Serialize>(
     let mut console = Console::for_programs(Live::Nothing);
     let result = console.follow(work)?;
     console.print_bytes(&export::json::line(&result)?);
-    result.show(&mut console)?;
-    console.finish()?;
-    Ok(result.exit())
+    show(&result, &mut console)
 }
 
 impl Destination {
@@ -64,7 +65,7 @@ impl Destination {
     }
 }
 
-/// For a command that judges solutions. Should it fail, a program still gets a report that says why.
+/// Runs a command that judges solutions. Should it fail, a program still gets a report that says why.
 pub fn runs<R: HasRuns>(
     destination: &Destination,
     work: impl FnOnce(&Events) -> Result<R>,
@@ -102,7 +103,7 @@ fn deliver(result: &impl HasRuns, destination: &Destination, console: &mut Conso
     Ok(result.exit())
 }
 
-/// One round of watch mode, which goes on whatever comes of it, for as long as someone reads.
+/// Runs one round of watch mode, which goes on whatever comes of the round, for as long as someone reads.
 pub fn round<R: HasRuns>(
     destination: &Destination,
     work: impl FnOnce(&Events) -> Result<R>,
@@ -129,7 +130,7 @@ pub fn round<R: HasRuns>(
     ControlFlow::Continue(())
 }
 
-/// As `plain_or_json`, for a result that has a page of its own.
+/// Does as `plain_or_json`, for a result that has a page of its own.
 pub fn with_page<R: Show + Serialize + HasPage>(
     as_json: bool,
     page: Option<&Path>,
@@ -158,7 +159,7 @@ pub fn statements(
     Ok(ExitStatus::AsExpected)
 }
 
-/// For work that only comes before a command's own.
+/// Shows the events of work that only comes before a command's own.
 pub fn events_of<R>(work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
     Console::for_people(Live::Nothing).follow(work)
 }
@@ -170,13 +171,13 @@ pub fn bytes(bytes: &[u8]) -> Result<ExitStatus> {
     Ok(ExitStatus::AsExpected)
 }
 
-/// The error that ended a command.
+/// Shows the error that ended a command.
 pub fn error(error: &anyhow::Error) -> ExitStatus {
     Console::for_people(Live::Nothing).error(&ProblemError::new("", error));
     ExitStatus::CouldNotJudge
 }
 
-/// The file that the shell has sent stdout to, where the system tells.
+/// Returns the file that the shell has sent stdout to, where the system tells.
 pub fn file_behind_stdout() -> Option<PathBuf> {
     files::real(Path::new("/dev/stdout")).ok().filter(|path| path.is_file())
 }

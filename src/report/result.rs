@@ -42,17 +42,19 @@ pub trait Show {
 pub trait HasRuns: Show {
     fn report(&self) -> &Report;
 
-    fn json(&self) -> impl Serialize;
+    fn json(&self) -> impl Serialize {
+        self.report()
+    }
 
-    /// What its JSON has beside a report's fields, for the last event.
+    /// Returns what its JSON has beside a report's fields, for the last event.
     fn conclusion(&self) -> impl Serialize {}
 
-    /// For the page.
+    /// Returns the notes that the page shows under their problems.
     fn notes(&self) -> Vec<Note> {
         Vec::new()
     }
 
-    /// What must fail a CI job, beside the report's runs and errors.
+    /// Returns what must fail a CI job, beside the report's runs and errors.
     fn faults(&self) -> Vec<ProblemError> {
         Vec::new()
     }

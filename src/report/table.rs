@@ -20,7 +20,7 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// A column with nothing in it is left out.
+    /// Writes the table, leaving out any column with nothing in it.
     pub fn write(&self, doc: &mut Doc, indent: usize) {
         let head: Vec<_> =
             self.titles.iter().map(|title| (DIM, title.trim_start_matches('>').to_owned())).collect();

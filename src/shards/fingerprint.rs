@@ -1,26 +1,33 @@
 //! Hashes of all that decides a verdict or a mark, which are equal on every machine that has the same files.
 //!
 //! Everything counts unless it is taken out here by name, so a new setting cannot be forgotten. A problem is hashed
-//! by its `Debug` text, which has every field, and the settings by every key of their files.
+//! by all the fields that serde gives, and the settings by every key of their files.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fmt::Debug;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use crate::cache::{Key, content_hash};
-use crate::config::language::Languages;
 use crate::config::toml_file::TomlFile;
 use crate::engine::Prepared;
 use crate::engine::prepare::select::{Choice, Selection};
 use crate::engine::session::Session;
 use crate::model::policies::Storage;
-use crate::model::{Form, Problem, Source};
+use crate::model::{Form, Problem, Source, Test};
 use crate::{files, walk};
 
 /// Hashes, each by the name that a user knows its subject by.
 pub type Parts = BTreeMap<String, String>;
+
+/// The name of the part in which versions of judge differ if they hash or build programs differently.
+pub const VERSION: &str = "the version of judge";
+/// Raise this when a change to the model's types gives an unchanged problem another hash.
+const FORMAT: u32 = 1;
+/// An assignment's fingerprint starts with this many digits of the version's hash.
+const VERSION_DIGITS: usize = 8;
 
 /// These keys of judge.toml say where things are on one machine, or what `judge new` writes.
 const LOCAL_KEYS: [&str; 9] = [
@@ -35,24 +42,25 @@ const LOCAL_KEYS: [&str; 9] = [
     "trusted",
 ];
 
-fn hash(value: impl Debug) -> String {
-    Key::default().add(format!("{value:?}")).name()
+pub(super) fn hash(value: impl Serialize) -> String {
+    Key::default().add(json!(value).to_string()).name()
 }
 
-/// The settings files, and the flags that are not laid over a problem.
-pub fn of_settings(session: &Session, selection: &Selection) -> Result<Parts> {
+/// Hashes the settings files, less the keys in `ignored`, and the flags that are not laid over a problem.
+pub fn of_settings(session: &Session, selection: &Selection, ignored: &[&str]) -> Result<Parts> {
     let settings = session.settings();
     let mut parts = Parts::new();
     for path in &settings.files {
-        add_keys(&mut parts, "", &TomlFile::read(path)?.parse()?);
+        add_keys(&mut parts, "", &TomlFile::read(path)?.parse()?, ignored);
     }
     let mut library = Key::default();
     for path in library_files(session)? {
         _ = library.add(files::name(&path)).add_content(&path);
     }
+    let languages: toml::Table = toml::from_str(include_str!("../config/languages.toml"))?;
     let others = [
         ("the files in `include_paths`", library.name()),
-        ("the built-in languages", hash(Vec::from_iter(Languages::built_in()?.all()))),
+        (VERSION, hash((FORMAT, languages))),
         ("--debug", hash(selection.checked)),
         ("--untrusted", hash(session.builder.untrusted)),
         ("--lang", hash(&selection.language)),
@@ -63,21 +71,31 @@ pub fn of_settings(session: &Session, selection: &Selection) -> Result<Parts> {
     Ok(parts)
 }
 
-fn add_keys(parts: &mut Parts, prefix: &str, table: &toml::Table) {
+fn add_keys(parts: &mut Parts, prefix: &str, table: &toml::Table, ignored: &[&str]) {
     for (key, value) in table {
         let name = format!("{prefix}{key}");
+        let is_left_out = LOCAL_KEYS.iter().chain(ignored).any(|known| known == key);
         match value {
-            toml::Value::Table(inner) => add_keys(parts, &format!("{name}."), inner),
-            _ if LOCAL_KEYS.contains(&key.as_str()) && !prefix.ends_with(".env.") => {}
-            // A factor of 2 is one of 2.0.
+            toml::Value::Table(inner) => add_keys(parts, &format!("{name}."), inner, ignored),
+            _ if is_left_out && !prefix.ends_with(".env.") => {}
+            // A factor of 2 is the same as one of 2.0.
             toml::Value::Integer(whole) => _ = parts.insert(format!("`{name}`"), hash(*whole as f64)),
-            toml::Value::Float(number) => _ = parts.insert(format!("`{name}`"), hash(number)),
-            _ => _ = parts.insert(format!("`{name}`"), hash(value.to_string())),
+            _ => _ = parts.insert(format!("`{name}`"), hash(value)),
         }
     }
 }
 
-/// The files in those `include_paths` that hold a library, and not the workspace itself.
+/// Makes the fingerprint that a class's report stores for the problem with this hash.
+pub fn of_assignment(settings: &Parts, problem: &str) -> String {
+    format!("{}{}", &settings[VERSION][..VERSION_DIGITS], &hash((settings, problem))[VERSION_DIGITS..])
+}
+
+/// Whether one version made both of these assignments' fingerprints. If not, a difference says nothing.
+pub fn is_of_one_version(one: &str, other: &str) -> bool {
+    one.get(..VERSION_DIGITS) == other.get(..VERSION_DIGITS)
+}
+
+/// Lists the files in those `include_paths` that hold a library, and not the workspace itself.
 pub fn library_files(session: &Session) -> Result<Vec<PathBuf>> {
     let settings = session.settings();
     let mut paths = Vec::new();
@@ -90,10 +108,9 @@ pub fn library_files(session: &Session) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// `tests` are the indices of the chosen ones.
+/// Hashes a problem with those of its tests whose indices are in `tests`.
 pub fn of_problem(problem: &Problem, tests: &[usize]) -> Result<String> {
     let mut judged = problem.clone();
-    judged.tests = tests.iter().map(|&index| problem.tests[index].clone()).collect();
     // None of these has a part in judging a solution.
     judged.description = Default::default();
     judged.policies.storage = Storage::ReadOnly;
@@ -104,17 +121,21 @@ pub fn of_problem(problem: &Problem, tests: &[usize]) -> Result<String> {
     judged.authoring.validators.clear();
     judged.authoring.probes.clear();
     judged.checker_reads.retain(|path| path.is_file());
-    for test in &mut judged.tests {
-        test.written_in = None;
+    // The tests follow one by one, so that only one is in memory as JSON.
+    judged.tests.clear();
+
+    let mut hasher = ContentHasher::new(&problem.folder);
+    hasher.add(&judged)?;
+    for &index in tests {
+        hasher.add(&Test { written_in: None, ..problem.tests[index].clone() })?;
     }
-    let mut key = Key::default();
     for (_, tool) in problem.judging_tools() {
-        key.add(contents(&tool.path)?);
+        hasher.key.add(contents(&tool.path)?);
     }
-    Ok(key.add(with_contents(&judged, &problem.folder)?).name())
+    Ok(hasher.key.name())
 }
 
-/// With the tests that were made and the files that its tools were built from, but not its time limit.
+/// Hashes a problem with its generated tests and all the sources of its tools, but without its time limit.
 pub fn of_prepared(prepared: &Prepared) -> Result<String> {
     let mut problem = prepared.problem().clone();
     (problem.limits.time, problem.derived_limit) = Default::default();
@@ -129,46 +150,58 @@ pub fn of_prepared(prepared: &Prepared) -> Result<String> {
     Ok(key.name())
 }
 
-/// The chosen ones, and those that set the time limit.
+/// Hashes the chosen solutions, and those that set the time limit.
 pub fn of_solutions(choice: &Choice) -> Result<String> {
     let all = &choice.problem.solutions;
     let chosen = choice.solutions.iter().map(|&index| &all[index]);
     let timed = all.iter().filter(|it| it.only_for_timing && choice.problem.derived_limit.is_some());
-    let mut key = Key::default();
+    let mut hasher = ContentHasher::new(&choice.problem.folder);
     for solution in chosen.chain(timed) {
         let Source { path, language, entry, companions, flags, rules, .. } = &solution.source;
         let is_package = matches!(solution.source.form, Form::Cargo { .. });
-        key.add(&solution.label).add(contents(path)?).add(hash(&solution.expectation));
-        key.add(with_contents(
-            &(is_package, language, entry, companions, flags, rules),
-            &choice.problem.folder,
-        )?);
+        hasher.key.add(&solution.label).add(contents(path)?).add(hash(&solution.expectation));
+        hasher.add(&(is_package, language, entry, companions, flags, rules))?;
     }
-    Ok(key.name())
+    Ok(hasher.key.name())
 }
 
-/// Hashes the `Debug` text of `value`, with what each path holds in place of the path.
-fn with_contents(value: &impl Debug, problem_folder: &Path) -> Result<String> {
-    let text = format!("{value:?}");
-    let mut known = HashMap::new();
-    let mut key = Key::default();
-    let mut rest = text.as_str();
-    while let Some((before, quoted)) = rest.split_once('"') {
-        let (string, after) = unquote(quoted);
-        if !known.contains_key(&string) {
-            known.insert(string.clone(), stand_in(&string, problem_folder)?);
+/// Hashes values with what each absolute path holds in place of the path, which differs between machines.
+struct ContentHasher<'a> {
+    key: Key,
+    problem_folder: &'a Path,
+    /// What stands for each path so far. Many tests name the same generator, which is read only once.
+    stand_ins: HashMap<String, String>,
+}
+
+impl<'a> ContentHasher<'a> {
+    fn new(problem_folder: &'a Path) -> Self {
+        Self { key: Key::default(), problem_folder, stand_ins: HashMap::new() }
+    }
+
+    fn add(&mut self, value: &impl Serialize) -> Result<()> {
+        let mut value = serde_json::to_value(value)?;
+        self.replace_paths(&mut value)?;
+        self.key.add(serde_json::to_vec(&value)?);
+        Ok(())
+    }
+
+    fn replace_paths(&mut self, value: &mut Value) -> Result<()> {
+        match value {
+            Value::Array(items) => items.iter_mut().try_for_each(|item| self.replace_paths(item))?,
+            Value::Object(fields) => fields.values_mut().try_for_each(|field| self.replace_paths(field))?,
+            Value::String(text) if Path::new(text).is_absolute() => {
+                if !self.stand_ins.contains_key(text) {
+                    self.stand_ins.insert(text.clone(), stand_in(Path::new(text), self.problem_folder)?);
+                }
+                *text = self.stand_ins[text].clone();
+            }
+            _ => {}
         }
-        key.add(before).add(&known[&string]);
-        rest = after;
+        Ok(())
     }
-    Ok(key.add(rest).name())
 }
 
-fn stand_in(string: &str, problem_folder: &Path) -> Result<String> {
-    let path = Path::new(string);
-    if !path.is_absolute() {
-        return Ok(string.into());
-    }
+fn stand_in(path: &Path, problem_folder: &Path) -> Result<String> {
     // The problem's own folder holds much else, such as the shards themselves.
     if let Some(way_down) = files::relative(problem_folder, path) {
         return Ok(way_down.split_terminator('/').count().to_string());
@@ -178,31 +211,7 @@ fn stand_in(string: &str, problem_folder: &Path) -> Result<String> {
     if path.is_file() || (path.is_dir() && is_near) {
         return contents(path);
     }
-    Ok(files::relative(path, problem_folder).unwrap_or(string.into()))
-}
-
-/// The string at the start of `text`, as `Debug` has escaped it, and what follows its closing quotation mark.
-fn unquote(text: &str) -> (String, &str) {
-    let mut string = String::new();
-    let mut chars = text.chars();
-    while let Some(next) = chars.next().filter(|&next| next != '"') {
-        string.extend(if next == '\\' { unescape(&mut chars) } else { Some(next) });
-    }
-    (string, chars.as_str())
-}
-
-fn unescape(chars: &mut std::str::Chars) -> Option<char> {
-    Some(match chars.next()? {
-        'n' => '\n',
-        'r' => '\r',
-        't' => '\t',
-        '0' => '\0',
-        'u' => {
-            let digits: String = chars.skip(1).take_while(|&digit| digit != '}').collect();
-            char::from_u32(u32::from_str_radix(&digits, 16).ok()?)?
-        }
-        itself => itself,
-    })
+    Ok(files::relative(path, problem_folder).unwrap_or_else(|| path.display().to_string()))
 }
 
 fn source_files(path: &Path) -> Result<Vec<PathBuf>> {
@@ -224,6 +233,20 @@ fn contents(path: &Path) -> Result<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::compare::Spacing;
+    use crate::model::task::{Checker, Protocol};
+
+    #[test]
+    fn rules_that_no_settings_file_can_name_count_too() {
+        let hash_with = |spacing, protocol| {
+            let mut problem = Problem::default();
+            std::sync::Arc::make_mut(&mut problem.test_options).comparison.spacing = spacing;
+            problem.checkers.push(Checker { source: Source::default(), protocol });
+            of_problem(&problem, &[]).unwrap()
+        };
+        assert_ne!(hash_with(Spacing::Bytes, Protocol::Shell), hash_with(Spacing::Exact, Protocol::Shell));
+        assert_ne!(hash_with(Spacing::Bytes, Protocol::Shell), hash_with(Spacing::Bytes, Protocol::ExitCode));
+    }
 
     #[test]
     fn a_value_is_hashed_by_what_its_paths_hold_wherever_they_lie() {
@@ -231,7 +254,9 @@ mod tests {
         let hash_in = |folder: &str, content: &str, argument: &str| {
             let folder = root.path().join(folder);
             files::replace(&folder.join("1.in"), content.as_bytes()).unwrap();
-            with_contents(&(&folder, argument, folder.join("1.in"), folder.join("absent")), &folder).unwrap()
+            let mut hasher = ContentHasher::new(&folder);
+            hasher.add(&(&folder, argument, folder.join("1.in"), folder.join("absent"))).unwrap();
+            hasher.key.name()
         };
         let plain = hash_in("a", "1", "say \"x\"");
         assert_eq!(hash_in("Jose\u{301}'s/b", "1", "say \"x\""), plain);

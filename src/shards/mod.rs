@@ -1,22 +1,27 @@
 //! Splitting a run over machines.
+//!
+//! A `Share` deals one machine its solutions, and the result is a shard. Its `fingerprint` records all that
+//! decides a verdict, so that `join` puts together only shards that were judged alike.
 
 pub mod fingerprint;
+pub mod join;
 
 use std::str::FromStr;
 
 use anyhow::Result;
 
-use crate::cache::Key;
 use crate::engine::prepare::select::{Choice, Selection};
 use crate::engine::session::Session;
 use crate::model::results::Shard;
 use fingerprint::Parts;
 
-pub const SHARD_LIMIT: usize = 100_000;
+const SHARD_LIMIT: usize = 100_000;
+/// The shards of `judge run` may differ in these settings, so that machines of different speeds can share a job.
+const SPEED_KEYS: [&str; 2] = ["time_factor", "compile_timeout"];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Share {
-    /// From 1.
+    /// The share's number, counted from 1.
     pub index: usize,
     pub count: usize,
 }
@@ -54,7 +59,7 @@ impl Share {
     }
 
     pub fn shard(self, parts: Parts, positions: Vec<usize>) -> Shard {
-        let fingerprint = Key::default().add_all(parts.iter().flat_map(|(name, hash)| [name, hash])).name();
+        let fingerprint = fingerprint::hash(&parts);
         Shard { index: self.index, count: self.count, fingerprint, parts, versions: Parts::new(), positions }
     }
 }
@@ -66,9 +71,7 @@ pub fn keep_share(
     share: Share,
     selection: &Selection,
 ) -> Result<Shard> {
-    let mut parts = fingerprint::of_settings(session, selection)?;
-    // These let machines of different speeds share a job.
-    parts.retain(|name, _| !name.ends_with("time_factor`") && name != "`compile_timeout`");
+    let mut parts = fingerprint::of_settings(session, selection, &SPEED_KEYS)?;
     for choice in choices.iter() {
         let id = &choice.problem.id;
         parts.insert(format!("the problem {id}"), fingerprint::of_problem(&choice.problem, &choice.tests)?);

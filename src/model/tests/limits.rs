@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::exec::{RunOutcome, Stop};
 use crate::model::Limits;
 use crate::model::cause::Cause;
 use crate::model::decision::Decision;
+use crate::model::outcome::{RunOutcome, Stop};
 use crate::model::testing::outcome;
 use crate::model::verdict::Verdict::{self, *};
 

@@ -1,13 +1,15 @@
 //! What tests and groups earn.
 
 use fastrand::Rng;
+use proptest::prelude::{Strategy, prop_oneof, proptest};
+use proptest::{option, sample::select};
 
 use crate::model::Test;
 use crate::model::decision::Award::{self, Number, Share};
 use crate::model::decision::Decision;
 use crate::model::groups::{Aggregate, Group, Mark, Scorer, VerdictRule, mark_groups};
 use crate::model::scoring::{CheckerScore, Scoring};
-use crate::model::testing::{group, problem, random_problem, random_verdict, result};
+use crate::model::testing::{group, problem, random_problem, random_verdict, result, seeded};
 use crate::model::verdict::Verdict::{self, *};
 use crate::model::{Problem, Source};
 
@@ -71,17 +73,17 @@ fn a_pass_fail_problem_takes_a_share_only_if_it_says_so() {
 
 #[test]
 fn scoring_never_turns_a_failure_into_a_pass() {
-    let mut random = Rng::with_seed(1);
-    let scorings = [CheckerScore::Share, CheckerScore::Points, CheckerScore::Replacement].map(points_by);
-    for _ in 0..5000 {
-        let number = f64::from(random.i8(-2..12)) / 4.0;
-        let award = [None, Some(Share(number)), Some(Number(number))][random.usize(..3)];
-        let worth = [None, Some(0.0), Some(2.0)][random.usize(..3)];
-        let before = random_verdict(&mut random);
-        let (after, share, _) = score(scorings[random.usize(..3)], worth, before, award);
+    let number = || (-2..12).prop_map(|quarters| f64::from(quarters) / 4.0);
+    proptest!(seeded(5000), |(
+        meaning in select(&[CheckerScore::Share, CheckerScore::Points, CheckerScore::Replacement]),
+        worth in select(&[None, Some(0.0), Some(2.0)]),
+        before in select(&[Ac, Ac, Ac, Wa, Pc, Tle, Re, Je]),
+        award in option::of(prop_oneof![number().prop_map(Share), number().prop_map(Number)]),
+    )| {
+        let (after, share, _) = score(points_by(meaning), worth, before, award);
         assert!((0.0..=1.0).contains(&share));
         assert!(before == Ac || ([before, Je].contains(&after) && share == 0.0), "{before} became {after}");
-    }
+    });
 }
 
 fn marks(problem: &Problem, verdicts: &[Verdict]) -> Vec<Mark> {
@@ -139,10 +141,10 @@ fn a_group_earns_nothing_without_those_that_it_requires() {
 
 #[test]
 fn passing_one_more_test_never_costs_points() {
-    let mut random = Rng::with_seed(2);
-    for _ in 0..2000 {
+    proptest!(seeded(2000), |(seed: u64)| {
+        let mut random = Rng::with_seed(seed);
         let mut problem = random_problem(&mut random);
-        // There, a pass lets a worse test count.
+        // In a `Min` group that stops at a failure, a pass lets a worse test count.
         for group in &mut problem.groups {
             group.stop_at_failure &= group.aggregate != Aggregate::Min;
         }
@@ -150,5 +152,5 @@ fn passing_one_more_test_never_costs_points() {
         let before = marks(&problem, &verdicts)[0].points;
         verdicts[random.usize(..problem.tests.len())] = Ac;
         assert!(marks(&problem, &verdicts)[0].points >= before, "{problem:?} {verdicts:?}");
-    }
+    });
 }

@@ -1,6 +1,7 @@
 //! A solution's verdict, and whether it is as expected.
 
 use fastrand::Rng;
+use proptest::proptest;
 
 use crate::model::Problem;
 use crate::model::cause::{Cause, Remark, RunCause};
@@ -103,8 +104,8 @@ fn nothing_checked_is_no_success() {
 
 #[test]
 fn a_summary_never_contradicts_its_tests() {
-    let mut random = Rng::with_seed(3);
-    for _ in 0..3000 {
+    proptest!(seeded(3000), |(seed: u64)| {
+        let mut random = Rng::with_seed(seed);
         let problem = random_problem(&mut random);
         let verdicts: Vec<_> = problem.tests.iter().map(|_| random_verdict(&mut random)).collect();
         let run = run(&problem, random_expectation(&mut random), &verdicts);
@@ -114,5 +115,5 @@ fn a_summary_never_contradicts_its_tests() {
         assert!(!run.must_pass || run.ok == (run.verdict == Ac));
         assert!(run.ok || run.cause != RunCause::Nothing, "a surprise has no cause");
         assert!(run.surprising_test().is_none_or(|test| test.verdict.is_failure() && !run.ok));
-    }
+    });
 }

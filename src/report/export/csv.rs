@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use crate::model::results::{Report, Run};
+use crate::model::results::Report;
 use crate::model::verdict::Verdict;
+use crate::report::words::run::gist;
 use crate::text::visible;
 
 const COLUMNS: [&str; 14] = [
@@ -23,7 +24,7 @@ const COLUMNS: [&str; 14] = [
     "message",
 ];
 
-/// After those, if a problem has an objective.
+/// These columns follow if a problem has an objective.
 const VALUE_COLUMNS: [&str; 2] = ["total", "relative"];
 
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text.
@@ -32,24 +33,13 @@ pub(super) fn text(cell: &str) -> String {
     if cell.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{cell}") } else { cell }
 }
 
-pub(super) fn number(value: Option<impl ToString>) -> String {
-    value.map(|value| value.to_string()).unwrap_or_default()
+/// Some spreadsheets also split cells at semicolons, which would expose what follows as a formula.
+pub(super) fn sentence(cell: &str) -> String {
+    text(&cell.replace(';', ","))
 }
 
-/// The line or two of a run's message that say the most.
-fn gist(run: &Run) -> String {
-    let message = run.cause.to_string();
-    // Indented lines quote the source, and Go starts with a line for the package.
-    let mut lines = message.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '\t', '#']));
-    let first = lines.clone().next().unwrap_or_default();
-    match run.verdict {
-        Verdict::Ce => {
-            let signs = ["error:", "error[", "Error:", "undefined reference"];
-            lines.find(|line| signs.iter().any(|sign| line.contains(sign))).unwrap_or(first).into()
-        }
-        Verdict::Re => lines.take(2).collect::<Vec<_>>().join(": "),
-        _ => first.into(),
-    }
+pub(super) fn number(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 pub fn render(report: &Report) -> Result<Vec<u8>> {
@@ -71,8 +61,7 @@ pub fn render(report: &Report) -> Result<Vec<u8>> {
             number(run.slowest().map(|(_, time)| time)),
             number(run.peak_memory_kib()),
             text(run.first_failure().map_or("", |test| &test.name)),
-            // Some spreadsheets also split cells at semicolons, which would expose what follows.
-            text(&gist(run).replace(';', ",")),
+            sentence(&gist(run)),
         ];
         if has_values {
             record.extend([number(run.total), number(run.relative)]);

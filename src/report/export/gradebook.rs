@@ -2,18 +2,13 @@
 
 use anyhow::Result;
 
-use super::csv::{number, text};
+use super::csv::{number, sentence, text};
 use crate::model::class::{Class, number_in};
 
-/// Without it, Excel takes the file for its country's old code page.
+/// Without this mark, Excel reads the file in its country's old code page.
 const BOM: &str = "\u{feff}";
 
-/// Some spreadsheets also split cells at semicolons, which would expose what follows.
-fn cell(words: &str) -> String {
-    text(&words.replace(';', ","))
-}
-
-/// A negative number is no formula.
+/// Writes a cell that the teacher entered. A negative number is no formula, and gets no apostrophe.
 fn entered(words: &str) -> String {
     number_in(words).map_or_else(|| text(words), |number| number.to_string())
 }
@@ -25,27 +20,27 @@ pub fn render(class: &Class) -> Result<Vec<u8>> {
     };
     let mut writer = csv::Writer::from_writer(Vec::from(BOM));
     let mut titles = vec!["student".into()];
-    titles.extend(class.problems.iter().map(|problem| cell(&problem.id)));
+    titles.extend(class.problems.iter().map(|problem| sentence(&problem.id)));
     titles.extend(["total".into(), "notes".into()]);
     writer.write_record([titles, own(&class.own_columns)].concat())?;
 
     for student in &class.students {
-        let mut record = vec![cell(&student.name)];
+        let mut record = vec![sentence(&student.name)];
         for work in &student.work {
             record.push(work.entered.as_ref().map_or(number(work.mark), |mark| entered(&mark.text)));
         }
         record.push(student.edits.total.as_deref().map_or(student.total.to_string(), entered));
         let mut notes: Vec<_> = student.notes.iter().map(|note| note.text.as_str()).collect();
         notes.extend(Some(student.edits.remark.as_str()).filter(|remark| !remark.is_empty()));
-        record.push(cell(&notes.join(" | ")));
+        record.push(sentence(&notes.join(" | ")));
         writer.write_record([record, own(&student.edits.own_cells)].concat())?;
     }
     for row in &class.own_rows {
         let marks = class.problems.iter().map(|problem| row.marks.get(&problem.id));
         let figures =
             marks.chain([row.total.as_ref()]).map(|figure| figure.map_or(String::new(), |it| entered(it)));
-        let mut record = vec![cell(&row.name)];
-        record.extend(figures.chain([cell(row.notes.as_deref().unwrap_or_default())]));
+        let mut record = vec![sentence(&row.name)];
+        record.extend(figures.chain([sentence(row.notes.as_deref().unwrap_or_default())]));
         writer.write_record([record, own(&row.own_cells)].concat())?;
     }
     Ok(writer.into_inner()?)

@@ -18,13 +18,13 @@ struct Suite {
 struct TestCase {
     name: String,
     seconds: f64,
-    /// None if it passed.
+    /// A case that passed has no trouble.
     trouble: Option<Trouble>,
 }
 
 struct Trouble {
     element: Element,
-    /// Only its first line is shown.
+    /// Only the first line of the message is shown.
     message: String,
     text: String,
 }
@@ -36,7 +36,7 @@ enum Element {
     Skipped,
 }
 
-/// `faults` are listed as errors too.
+/// Writes the report, with `faults` listed among its errors.
 pub fn render(report: &Report, faults: &[ProblemError]) -> Result<Vec<u8>> {
     let mut suites: Vec<_> = report.runs.iter().map(suite_of).collect();
     let errors = report.errors.iter().chain(faults);
@@ -87,7 +87,7 @@ fn case_of(run: &Run, test: &TestResult) -> TestCase {
     TestCase { name: test.name.clone(), seconds: test.time_ms().unwrap_or(0.0) / 1e3, trouble }
 }
 
-/// A case for something that is no test.
+/// Makes a case for something that is no test, such as compiling.
 fn case_for(name: &str, element: Element, message: String) -> TestCase {
     TestCase {
         name: name.into(),
@@ -97,17 +97,11 @@ fn case_for(name: &str, element: Element, message: String) -> TestCase {
 }
 
 fn counts<'a>(cases: impl IntoIterator<Item = &'a TestCase>) -> String {
-    let (mut tests, mut failures, mut errors, mut skipped, mut seconds) = (0, 0, 0, 0, 0.0);
-    for case in cases {
-        tests += 1;
-        seconds += case.seconds;
-        match case.trouble.as_ref().map(|trouble| trouble.element) {
-            Some(Element::Failure) => failures += 1,
-            Some(Element::Error) => errors += 1,
-            Some(Element::Skipped) => skipped += 1,
-            None => {}
-        }
-    }
+    let cases = Vec::from_iter(cases);
+    let troubles = || cases.iter().filter_map(|case| case.trouble.as_ref());
+    let [failures, errors, skipped] = [Element::Failure, Element::Error, Element::Skipped]
+        .map(|element| troubles().filter(|trouble| trouble.element == element).count());
+    let (tests, seconds) = (cases.len(), cases.iter().fold(0.0, |sum, case| sum + case.seconds));
     format!(
         r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
     )
@@ -139,7 +133,7 @@ fn write_suite(xml: &mut String, suite: &Suite) -> Result<()> {
     Ok(())
 }
 
-/// For content, or for a quoted attribute.
+/// Escapes text for an element's content, or for a quoted attribute.
 fn escaped(text: &str) -> String {
     let text = printable(text).replace('&', "&amp;");
     text.replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;").replace('\'', "&#39;")

@@ -2,13 +2,13 @@
 
 use crate::report::plot::{Plot, Spot};
 
-/// Of the area within the axes, as `page.html` has it.
+/// The size of the area within the axes, as `page.html` has it.
 const WIDTH: f64 = 520.0;
 const HEIGHT: f64 = 160.0;
 
 pub struct Chart {
     pub plot: Plot,
-    /// SVG's paths.
+    /// The points and the curve are SVG paths.
     pub points: String,
     pub curve: String,
     pub limit: f64,

@@ -25,7 +25,7 @@ struct Data<'a> {
 struct Grid<'a> {
     problem: String,
     tests: Vec<String>,
-    /// Each with the number of its tests.
+    /// Each group's name, and the number of its tests.
     groups: Vec<(String, usize)>,
     rows: Vec<GridRow<'a>>,
 }
@@ -43,7 +43,7 @@ struct GridRow<'a> {
     message: String,
     surprise: Option<usize>,
     scope: Option<String>,
-    /// Of the surprise.
+    /// The failing case of the first unexpected test.
     case: Option<GridCase>,
     cells: Vec<GridCell<'a>>,
 }
@@ -56,11 +56,12 @@ struct GridCase {
     output: String,
 }
 
-/// Verdict, milliseconds, KiB, message, evidence and value. A list, because there may be 100,000 of them.
+/// A verdict, milliseconds, KiB, message, evidence and value. It is a JSON list, since there may be 100,000 of
+/// them.
 type GridCell<'a> =
     (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>, Option<String>);
 
-/// A grid for each of the report's problems, in order. It holds no `<`, so it cannot end its element.
+/// Writes a grid for each of the report's problems. The text holds no `<`, so it cannot end its script element.
 pub fn json(report: &Report) -> Result<String> {
     let mut runs_by_problem = HashMap::<_, Vec<_>>::new();
     for run in &report.runs {
@@ -91,7 +92,8 @@ fn with_visible_text(mut class: Class) -> Class {
     class
 }
 
-/// A result that was not written for a page has only the tests' folders to go by.
+/// Returns the groups of the columns. A result that was not written for a page has only the tests' folders to go
+/// by.
 fn groups(problem: &ProblemInfo, tests: &[String]) -> Vec<(String, usize)> {
     if problem.test_groups.iter().map(|(_, count)| count).sum::<usize>() == tests.len() {
         return problem.test_groups.iter().map(|(name, count)| (visible(name), *count)).collect();
@@ -101,10 +103,8 @@ fn groups(problem: &ProblemInfo, tests: &[String]) -> Vec<(String, usize)> {
 }
 
 fn grid<'a>(problem: &ProblemInfo, runs: &[&'a Run]) -> Grid<'a> {
-    let tests: Vec<_> = match runs.first() {
-        Some(run) => run.tests.iter().map(|test| visible(&test.name)).collect(),
-        None => Vec::new(),
-    };
+    let tests: Vec<_> =
+        runs.iter().take(1).flat_map(|run| &run.tests).map(|test| visible(&test.name)).collect();
     Grid {
         problem: visible(&problem.id),
         groups: groups(problem, &tests),

@@ -11,9 +11,9 @@ use pulldown_latex::{Parser, Storage};
 
 use crate::text::printable;
 
-/// In bytes. The formula parser recurses.
+/// A formula of more bytes is not converted, since the parser recurses.
 const FORMULA_LIMIT: usize = 2000;
-/// Signs of a macro's definition. A macro could expand without end.
+/// These words show that a formula defines a macro, which could expand without end.
 const MACRO_WORDS: [&str; 4] = ["\\def", "\\let", "\\futurelet", "command"];
 const ELEMENTS: &str = "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msub msup msubsup munder mover \
     munderover mmultiscripts mprescripts mtable mtr mtd mstyle mpadded mphantom";
@@ -32,7 +32,7 @@ enum MathToken {
     Close(&'static str),
 }
 
-/// None if the formula is malformed, or cannot be shown safely.
+/// Returns none if the formula is malformed, or cannot be shown safely.
 pub fn render(tex: &str, display_mode: DisplayMode) -> Option<String> {
     if tex.len() > FORMULA_LIMIT || MACRO_WORDS.iter().any(|word| tex.contains(word)) {
         return None;

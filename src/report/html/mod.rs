@@ -17,10 +17,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::terminal::runs;
-use crate::history::History;
+use super::words;
+use crate::commands::history::History;
 use crate::model::results::{ProblemError, ProblemInfo, Report};
 use crate::text::{counted, printable};
-use crate::units::{KIB, show_millis, show_size};
 pub use chart::Chart;
 use values::{Changes, Progress};
 
@@ -30,7 +30,7 @@ const STYLE: &str = include_str!("page.css");
 /// A line about a problem, from `verify` or `time`.
 pub struct Note {
     pub problem: String,
-    /// `fault`, `warning` or anything milder.
+    /// The note's CSS class: `fault`, `warning` or anything milder.
     pub kind: &'static str,
     pub text: String,
     pub chart: Option<Chart>,
@@ -66,22 +66,16 @@ struct NoteItem<'a> {
 }
 
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
+    let summary = match &report.class {
+        Some(class) => words::class::size(class),
+        None => printable(runs::summary(report, None).without_styles().trim()),
+    };
+    let sections = report.problems.iter().map(|problem| section(problem, report, notes));
     let page = Page {
         ok: report.ok,
-        summary: match &report.class {
-            Some(class) => format!(
-                "{}, {}",
-                counted(class.students.len(), "student"),
-                counted(class.problems.len(), "problem")
-            ),
-            None => printable(runs::summary(report, None).without_styles().trim()),
-        },
+        summary,
         errors: report.errors.iter().map(error_item).collect(),
-        sections: report
-            .problems
-            .iter()
-            .map(|problem| section(problem, report, notes))
-            .collect::<Result<_>>()?,
+        sections: sections.collect::<Result<_>>()?,
         grids_json: grid::json(report)?,
         script_hash: script_hash(),
     };
@@ -89,17 +83,12 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
 }
 
 pub fn history(history: &History) -> Result<String> {
+    let comparison = history.comparison.as_ref().or(history.latest.as_ref());
     let section = ProblemSection {
         id: printable(&history.problem),
         facts: history.objective.iter().map(|objective| objective.to_string()).collect(),
         progress: Progress::of(&history.runs),
-        changes: history
-            .comparison
-            .iter()
-            .chain(&history.latest)
-            .take(1)
-            .map(Changes::of_comparison)
-            .collect(),
+        changes: Vec::from_iter(comparison.map(Changes::of_comparison)),
         ..ProblemSection::default()
     };
     let page = Page {
@@ -123,26 +112,17 @@ fn section<'a>(problem: &ProblemInfo, report: &Report, notes: &'a [Note]) -> Res
         .filter(|note| note.problem == problem.id)
         .map(|note| NoteItem { kind: note.kind, chart: note.chart.as_ref(), text: printable(&note.text) })
         .collect();
-    let statement_html = match &problem.statement {
-        Some(markdown) => Some(statement::render(markdown, &problem.images)?),
-        None => None,
-    };
-    let mut facts = vec![
-        counted(problem.tests, "test"),
-        show_millis(problem.time_limit_ms as f64),
-        show_size(problem.memory_limit_kib.saturating_mul(KIB)),
-    ];
-    facts.extend(problem.objective.map(|objective| objective.to_string()));
+    let statement = problem.statement.as_ref().map(|markdown| statement::render(markdown, &problem.images));
     let runs = report.runs.iter().filter(|run| run.problem == problem.id);
 
     Ok(ProblemSection {
         id: printable(&problem.id),
         title: printable(problem.title.as_deref().unwrap_or_default()),
-        facts,
+        facts: runs::facts(problem, false),
         progress: Progress::of(&problem.history),
         changes: problem.objective.map(|_| runs.filter_map(Changes::of_run).collect()).unwrap_or_default(),
         notes,
-        statement_html,
+        statement_html: statement.transpose()?,
     })
 }
 

@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use crate::history::Comparison;
+use crate::history::listing::Comparison;
 use crate::model::results::{PastRun, Run};
 use crate::report::words::values::run_name;
 use crate::text::visible;
 use crate::units::{show_change, show_share, show_value};
 
-/// Of the area within the axes, as `plots.html` has it.
+/// The size of the area within the axes, as `plots.html` has it.
 const WIDTH: f64 = 900.0;
 const HEIGHT: f64 = 160.0;
-/// As many as the style sheet has.
+/// The style sheet has this many colours for series.
 const COLOURS: usize = 5;
 
 /// One mark, with what is said of it under the pointer.
-pub struct Mark {
+pub struct Figure {
     pub x: f64,
     pub y: f64,
     pub title: String,
@@ -24,7 +24,7 @@ pub struct Mark {
 pub struct Series {
     pub name: String,
     pub colour: usize,
-    pub marks: Vec<Mark>,
+    pub marks: Vec<Figure>,
 }
 
 pub struct Progress {
@@ -39,8 +39,8 @@ pub struct Changes {
     pub most: String,
     pub least: String,
     pub bar_width: f64,
-    /// The worst first.
-    pub bars: Vec<Mark>,
+    /// There is a bar for each test, with the worst first.
+    pub bars: Vec<Figure>,
 }
 
 fn across(index: usize, count: usize) -> f64 {
@@ -68,7 +68,7 @@ impl Progress {
                 format!("{name}: {}, {} on {} tests", show_share(share), show_value(run.total), run.tests);
             let x = (index as f64 / (rated.len() - 1) as f64 * WIDTH * 10.0).round() / 10.0;
             let y = ((1.0 - share) / (1.0 - least) * HEIGHT).round();
-            series[place].marks.push(Mark { x, y, title: visible(title) });
+            series[place].marks.push(Figure { x, y, title: visible(title) });
         }
         Some(Self { series, least: show_share(least), first: first.id, last: last.id })
     }
@@ -88,7 +88,7 @@ impl Changes {
         for (index, &(name, change)) in changes.iter().enumerate() {
             let y = (-change / most * HEIGHT / 2.0).round();
             let title = visible(format!("{name}: {}", show_change(change)));
-            bars.push(Mark { x: across(index, changes.len()), y, title });
+            bars.push(Figure { x: across(index, changes.len()), y, title });
         }
         let bar_width = (WIDTH / changes.len() as f64 * 0.8).clamp(0.5, 30.0);
         Self {

@@ -1,4 +1,4 @@
-//! TeX as plain Unicode, as far as that goes.
+//! TeX as plain Unicode for the terminal. It keeps the author's spaces, which the page's TeX parser drops.
 
 /// Arguments that are nested deeper are left as they were written.
 const DEPTH_LIMIT: usize = 16;
@@ -64,20 +64,20 @@ fn take_command_name<'a>(tex: &mut &'a str) -> &'a str {
     name
 }
 
-/// A superscript or a subscript, in small characters if Unicode has them all.
+/// Writes a superscript or a subscript, in small characters if Unicode has them all.
 fn script(mark: char, argument: &str, depth: usize) -> String {
     let (plain, small) = if mark == '^' { SUPERSCRIPTS } else { SUBSCRIPTS };
     let in_small: Option<String> = argument.chars().map(|c| small.chars().nth(plain.find(c)?)).collect();
     in_small.unwrap_or_else(|| format!("{mark}{}", operand(argument, depth)))
 }
 
-/// An argument, in brackets unless it is one word or number.
+/// Writes an argument, in brackets unless it is one word or number.
 fn operand(argument: &str, depth: usize) -> String {
     let text = if depth < DEPTH_LIMIT { translate(argument, depth + 1) } else { argument.to_owned() };
     if text.chars().all(char::is_alphanumeric) { text } else { format!("({text})") }
 }
 
-/// What a command is shown as. One that is not known, such as `\max`, is shown by its name.
+/// Returns what a command is shown as. One that is not known, such as `\max`, is shown by its name.
 fn symbol(command: &str) -> &str {
     match command {
         "text" | "mathrm" | "mathit" | "mathbf" | "mathtt" | "texttt" | "operatorname" => "",

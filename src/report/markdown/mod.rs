@@ -10,32 +10,24 @@ use crate::formats::statement::DIALECT;
 use crate::text::{visible, width};
 
 pub fn render(doc: &mut Doc, markdown: &str, columns: usize) {
-    let mut writer = MarkdownWriter {
-        doc,
-        columns,
-        column: 0,
-        indent: 0,
-        pending_space: false,
-        styles: Vec::new(),
-        lists: Vec::new(),
-        table: None,
-        in_code: false,
-    };
+    let mut writer = MarkdownWriter { doc: std::mem::take(doc), columns, ..MarkdownWriter::default() };
     for event in Parser::new_ext(markdown, DIALECT) {
         writer.handle(event);
     }
     writer.break_line();
+    *doc = writer.doc;
 }
 
-struct MarkdownWriter<'a> {
-    doc: &'a mut Doc,
-    /// Where lines are wrapped.
+#[derive(Default)]
+struct MarkdownWriter {
+    doc: Doc,
+    /// The column at which lines are wrapped.
     columns: usize,
     /// How much of the current line is used.
     column: usize,
     indent: usize,
     pending_space: bool,
-    /// Of the open headings and emphases, innermost last.
+    /// The styles of the open headings and emphases, with the innermost last.
     styles: Vec<Style>,
     /// For each open list, its next number if it is numbered.
     lists: Vec<Option<u64>>,
@@ -44,7 +36,7 @@ struct MarkdownWriter<'a> {
     in_code: bool,
 }
 
-impl MarkdownWriter<'_> {
+impl MarkdownWriter {
     fn handle(&mut self, event: Event) {
         let style = self.style();
         match event {

@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use crate::build::BuildError;
-use crate::commands::doctor::{Checkup, Installed, Trial};
+use crate::checkup::{Installed, Trial};
+use crate::commands::doctor::Checkup;
 use crate::files::shown;
 use crate::report::console::Console;
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, PLAIN, WARY};

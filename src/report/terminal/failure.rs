@@ -3,15 +3,16 @@
 use anstyle::Style;
 
 use crate::compare::diff::{Line, Row};
-use crate::exec::relay::Speaker;
-use crate::model::results::{Evidence, TestResult};
+use crate::model::outcome::Speaker;
+use crate::model::results::{Evidence, FailingCase, TestResult};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, verdict_style};
 use crate::report::words::test::paragraphs;
-use crate::text::{clip, visible, width};
+use crate::text::{clip, first_lines, visible, width};
 
 const INDENT: usize = 4;
+const CASE_LINES: usize = 20;
 const QUOTE: &str = "    │ ";
-/// With this much room a side, long lines are cut rather than stacked.
+/// If each side of a diff has this much room, long lines are cut and the sides are not stacked.
 const ROOMY_SIDE: usize = 60;
 
 pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
@@ -22,6 +23,17 @@ pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
     }
     if let Some(evidence) = &test.evidence {
         show_evidence(doc, evidence, screen);
+    }
+}
+
+/// Shows the case of an input that a solution fails on, below the sentence that names it.
+pub fn show_case(doc: &mut Doc, case: &FailingCase) {
+    quote(doc, "that case alone", &first_lines(case.input.as_bytes(), CASE_LINES));
+    quote(doc, "expected", case.expected.as_deref().unwrap_or_default());
+    quote(doc, if case.fails_alone { "output" } else { "output after the others" }, &case.output);
+    if let Some(file) = &case.file {
+        let what = if case.fails_alone { "input    " } else { "with what it needs to fail: " };
+        doc.spaces(INDENT).add(DIM, format!("{what}{file}")).end();
     }
 }
 

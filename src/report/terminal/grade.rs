@@ -1,7 +1,5 @@
 //! What `grade` writes into its folder, and its summary.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use serde::Serialize;
 
@@ -9,7 +7,7 @@ use crate::files::{self, shown};
 use crate::grading::Graded;
 use crate::grading::carry::{Cell, Change};
 use crate::grading::folder::{
-    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, page_of, shard_file,
+    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, shard_file,
 };
 use crate::grading::marks::{self, rounded};
 use crate::model::class::Class;
@@ -20,6 +18,7 @@ use crate::report::export::{gradebook, json};
 use crate::report::html::{self, Note, feedback};
 use crate::report::result::{ExitStatus, Show};
 use crate::report::table::Table;
+use crate::report::words;
 use crate::text::counted;
 use crate::units::show_score;
 
@@ -70,12 +69,7 @@ fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
         written: Hashes,
     }
 
-    let mut earlier_pages = HashMap::new();
-    if let Some(earlier) = folder.earlier()
-        && let Some(class) = &earlier.class
-    {
-        earlier_pages.extend(feedback::render_all(class, &earlier.runs)?);
-    }
+    let earlier_pages = folder.earlier().map(feedback::render_all).transpose()?.unwrap_or_default();
     let warning = |suspect: &marks::Suspect| Note {
         problem: suspect.problem.clone(),
         kind: "warning",
@@ -83,28 +77,21 @@ fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
         chart: None,
     };
     let notes: Vec<_> = graded.suspect_tests.iter().map(warning).collect();
-    let mut texts = vec![Text {
-        name: PAGE.into(),
-        content: html::render(&graded.report, &notes)?,
-        essentials: Vec::new(),
-    }];
-    for (name, content) in feedback::render_all(class, &graded.report.runs)? {
-        texts.push(Text { name: page_of(&name), essentials: feedback::essentials(&content), content });
-    }
+    let content = html::render(&graded.report, &notes)?;
+    let mut texts = vec![Text { name: PAGE.into(), content, essentials: Vec::new() }];
+    texts.extend(feedback::render_all(&graded.report)?);
 
     let written = texts.iter().map(|text| (text.name.clone(), text.hash())).collect();
     folder.save(Documents {
         results: json::line(&Stored { graded, written })?,
         gradebook: gradebook::render(class)?,
         texts,
-        earlier_texts: earlier_pages.into_iter().map(|(name, content)| (page_of(&name), content)).collect(),
+        earlier_texts: earlier_pages.into_iter().map(|page| (page.name, page.content)).collect(),
     })
 }
 
 fn problems(doc: &mut Doc, class: &Class) {
-    let size =
-        format!("{}, {}", counted(class.students.len(), "student"), counted(class.problems.len(), "problem"));
-    doc.add(BOLD, size).end();
+    doc.add(BOLD, words::class::size(class)).end();
     let mut table = Table::new(["problem", ">worth", ">programs", ">full marks", ">do not compile", ">mean"]);
     for (place, problem) in class.problems.iter().enumerate() {
         let all = class.students.iter().filter_map(|student| student.work.get(place));

@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal};
 use anyhow::Result;
 
 use super::values::style_of;
-use crate::history::{Comparison, History, Sources};
+use crate::commands::history::{History, Sources};
+use crate::history::listing::Comparison;
 use crate::model::results::PastRun;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
@@ -16,7 +17,7 @@ use crate::text::{clip, counted, printable, shell_word};
 use crate::units::{show_change, show_share, show_value};
 
 const NOTE_COLUMNS: usize = 60;
-/// Of the tests that lose most, and of those that gain most.
+/// A comparison shows this many of the tests that lose most, and as many of those that gain most.
 const SHOWN_TESTS: usize = 5;
 
 impl Show for History {
@@ -49,7 +50,7 @@ impl HasPage for History {
 }
 
 fn listed(doc: &mut Doc, runs: &[PastRun]) {
-    // A lucky run of one test is no best run.
+    // Only runs with the most tests compete for the best, so that a lucky run of one test does not win.
     let most_tests = runs.iter().filter(|run| run.relative.is_some()).map(|run| run.tests).max();
     let full = runs.iter().filter(|run| Some(run.tests) == most_tests);
     let best = full.filter_map(|run| run.relative).reduce(f64::max);

@@ -1,9 +1,9 @@
-//! Reports for people, with a file for each command that has much to show.
+//! Reports for people. Each command's result implements `Show` in the file of its name, or in `written` if it only
+//! lists files. `runs`, `failure` and `values` show judged solutions for all of them.
 
 mod browse;
 pub mod bundle;
 mod by_hand;
-mod case;
 mod debug;
 mod doctor;
 mod export;

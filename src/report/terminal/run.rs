@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, BufRead, IsTerminal, Read};
 
 use anyhow::Result;
-use serde::Serialize;
 
 use super::{runs, values};
 use crate::commands::run::{Printed, RunResult};
@@ -30,10 +29,6 @@ impl Show for Report {
 
 impl HasRuns for Report {
     fn report(&self) -> &Report {
-        self
-    }
-
-    fn json(&self) -> impl Serialize {
         self
     }
 }
@@ -73,10 +68,6 @@ impl HasRuns for RunResult {
     fn report(&self) -> &Report {
         &self.report
     }
-
-    fn json(&self) -> impl Serialize {
-        &self.report
-    }
 }
 
 /// The program's own output goes to stdout, so that it can be piped; all else goes to stderr.
@@ -91,7 +82,7 @@ fn show_output(console: &mut Console, run: &Run, printed: &Printed, name_width: 
     if run.ok {
         values::details(&mut doc, run, false);
     } else {
-        // All but a dialogue has just been shown whole.
+        // All of the evidence but a dialogue has just been shown whole.
         let mut run = run.clone();
         for evidence in run.tests.iter_mut().filter_map(|test| test.evidence.as_deref_mut()) {
             *evidence = Evidence { dialogue: std::mem::take(&mut evidence.dialogue), ..Evidence::default() };
@@ -107,7 +98,7 @@ fn copy_to_stdout(file: &File, console: &mut Console) -> Result<()> {
     let is_terminal = io::stdout().is_terminal();
     let mut ends_line = true;
     loop {
-        // Whole lines where possible, so that no character is cut in two.
+        // Chunks are whole lines where possible, so that no character is cut in two.
         let mut chunk = Vec::new();
         reader.by_ref().take(1 << 16).read_to_end(&mut chunk)?;
         reader.by_ref().take(1 << 20).read_until(b'\n', &mut chunk)?;

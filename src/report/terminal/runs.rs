@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::{case, failure, values};
+use super::{failure, values};
 use crate::model::cause::Remark;
 use crate::model::events::Event;
 use crate::model::results::{ProblemInfo, Report, Run, TestResult, slowest};
@@ -19,9 +19,9 @@ const SHOWN_UNCHECKED: usize = 5;
 #[derive(Default)]
 pub struct RunPrinter {
     screen: Screen,
-    /// Each with the width of its solutions' names.
+    /// Each announced problem, with the width of its solutions' names.
     problems: HashMap<String, (ProblemInfo, usize)>,
-    /// By their places, the runs that came early.
+    /// The runs that came before their turn, by their places in the report.
     early: BTreeMap<usize, Run>,
     printed: usize,
     current_problem: Option<String>,
@@ -34,7 +34,7 @@ impl RunPrinter {
         Self { screen, ..Self::default() }
     }
 
-    /// What is to be printed on this event.
+    /// Returns what is to be printed on this event.
     pub fn take(&mut self, event: Event) -> Doc {
         let mut doc = Doc::within(self.screen.columns);
         match event {
@@ -49,18 +49,22 @@ impl RunPrinter {
                     self.printed += 1;
                 }
             }
-            Event::Diagnosis { short_name, test, message: Remark::HotLines(profile), .. } => {
-                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &format!("on {test}, {profile}"));
-            }
             Event::Diagnosis { message: message @ Remark::MuchWriting { .. }, .. } => {
                 doc.prose(4, HINT, &message.to_string());
             }
-            Event::Diagnosis { short_name, message, .. } => {
-                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &message.to_string());
+            Event::Diagnosis { about, message } => {
+                let text = match message {
+                    Remark::HotLines(profile) => format!("on {}, {profile}", about.test),
+                    other => other.to_string(),
+                };
+                doc.end().labelled(2, BOLD, &format!("{}:", about.short_name), &text);
             }
-            Event::Case { short_name, test, case, .. } => {
-                doc.end().labelled(2, BOLD, &format!("{short_name}:"), &format!("in {test}, {case}"));
-                case::show(&mut doc, &case);
+            Event::Case { about, case } => {
+                let text = format!("in {}, {case}", about.test);
+                failure::show_case(
+                    doc.end().labelled(2, BOLD, &format!("{}:", about.short_name), &text),
+                    &case,
+                );
             }
             _ => {}
         }
@@ -98,14 +102,18 @@ pub fn heading(doc: &mut Doc, problem: &ProblemInfo) {
         doc.text(title).spaces(2);
     }
 
-    let derived = if problem.time_limit_derived { " (derived)" } else { "" };
+    doc.add(DIM, facts(problem, problem.time_limit_derived).join(" · ")).end();
+}
+
+/// Lists a problem's size, limits and objective, for its heading on the terminal or on a page.
+pub fn facts(problem: &ProblemInfo, says_derived: bool) -> Vec<String> {
     let mut facts = vec![
         counted(problem.tests, "test"),
-        show_millis(problem.time_limit_ms as f64) + derived,
+        show_millis(problem.time_limit_ms as f64) + if says_derived { " (derived)" } else { "" },
         show_size(problem.memory_limit_kib.saturating_mul(KIB)),
     ];
     facts.extend(problem.objective.map(|objective| objective.to_string()));
-    doc.add(DIM, facts.join(" · ")).end();
+    facts
 }
 
 pub fn score(run: &Run) -> Option<String> {
@@ -172,7 +180,7 @@ fn against_expectation(doc: &mut Doc, run: &Run) {
     }
 }
 
-/// For `-v`. The cause of a surprise follows in full.
+/// Lists every test, for `-v`. The cause of an unexpected verdict is left out here, since it follows in full.
 fn every_test(doc: &mut Doc, run: &Run) {
     let name_width = name_width(run.tests.iter().map(|test| test.name.as_str()));
     for test in &run.tests {
@@ -209,9 +217,9 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     }
     if let Some(test) = run.surprising_test() {
         failure::show(doc, test, &tally(run), screen);
-        // Only a stored result has it by now.
+        // Only a stored result has its case by now; otherwise the case comes as a later event.
         if let Some(case) = &test.case {
-            case::show(doc.prose(4, PLAIN, &case.to_string()), case);
+            failure::show_case(doc.prose(4, PLAIN, &case.to_string()), case);
         }
         if run.score.is_some() && run.score == run.max_score {
             doc.prose(4, HINT, "the score is full all the same, since this test counts for no points");
@@ -243,7 +251,7 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
             &format!("the memory limit was not checked on {tests}: this system gave no figure"),
         );
     }
-    // A surprise says so itself.
+    // The explanation of an unexpected verdict has said so already.
     let rerun =
         run.tests.iter().filter(|test| test.rerun_alone && Some(&test.name) != run.surprise.as_ref()).count();
     if rerun > 0 {

@@ -23,7 +23,7 @@ pub fn style_of(contrast: &Contrast) -> Style {
     }
 }
 
-/// For a test's line under `-v`.
+/// Adds a test's value, share and change to its line under `-v`.
 pub fn figures(doc: &mut Doc, test: &TestResult) {
     let Some(relative) = test.relative else { return };
     let value = test.value.map_or("-".into(), show_value);
@@ -33,7 +33,7 @@ pub fn figures(doc: &mut Doc, test: &TestResult) {
     }
 }
 
-/// The lines under a run's own.
+/// Adds the lines that stand under a run's own.
 pub fn details(doc: &mut Doc, run: &Run, is_verbose: bool) {
     if let Some(previous) = &run.previous {
         let mut name = run_name(previous.id, previous.note.as_deref());
@@ -72,14 +72,14 @@ pub fn details(doc: &mut Doc, run: &Run, is_verbose: bool) {
     }
 }
 
-/// Under a test's line, with `-v`.
+/// Names a test's kept files under its line, with `-v`.
 pub fn kept_files(doc: &mut Doc, test: &TestResult) {
     if let Some(evidence) = test.evidence.as_ref().filter(|_| test.value.is_some()) {
         failure::files(doc, evidence);
     }
 }
 
-/// For each problem with several solutions, their order.
+/// Ranks the solutions of each problem that has several.
 pub fn rankings(report: &Report) -> Doc {
     let mut doc = Doc::default();
     for problem in &report.problems {

@@ -1,4 +1,4 @@
-//! What the commands that write or delete files show: `init`, `new`, `add`, `gen` and `clean`.
+//! What the commands that write or delete files show: `init`, `new`, `add`, `accept`, `gen` and `clean`.
 
 use anyhow::Result;
 
@@ -16,7 +16,7 @@ use crate::scaffold::Written;
 use crate::text::{counted, first_lines, shell_word};
 use crate::units::show_size;
 
-/// More files are counted, not listed.
+/// If there are more files than this, they are counted and not listed.
 const LISTED_FILES: usize = 12;
 const ANSWER_LINES: usize = 10;
 

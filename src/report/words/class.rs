@@ -3,9 +3,15 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::grading::marks::Suspect;
+use crate::model::class::Class;
 use crate::model::verdict::Verdict;
+use crate::text::counted;
 
-/// For a reader who has never seen a judge.
+pub fn size(class: &Class) -> String {
+    format!("{}, {}", counted(class.students.len(), "student"), counted(class.problems.len(), "problem"))
+}
+
+/// Names a verdict for a reader who has never seen a judge.
 pub fn verdict_name(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Ac => "accepted (AC)",

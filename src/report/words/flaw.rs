@@ -6,7 +6,7 @@ use crate::files::shown;
 use crate::model::flaw::{Flaw, FlawKind, Lack, Unsound};
 use crate::text::{counted, shell_word};
 
-/// More flaws are counted, not listed.
+/// Flaws beyond this many are counted and not listed.
 const LISTED_FLAWS: usize = 3;
 
 impl Display for Unsound {
@@ -61,7 +61,7 @@ impl Display for Flaw {
     }
 }
 
-/// `target` names the problem on a command line, if `gen` can write to it.
+/// Says how to mend a flaw. `target` names the problem on a command line, if `gen` can write to it.
 pub fn remedy(flaw: &FlawKind, target: Option<&str>) -> String {
     let Some(target) = target else {
         return "an archive or a package is never written to, so mend the problem where it was made".into();

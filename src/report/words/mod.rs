@@ -2,7 +2,6 @@
 //!
 //! Where such a fact is a `message` in JSON, it is written as these words.
 
-mod case;
 pub mod class;
 mod comparison;
 pub mod flaw;

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::config::language::LanguageKind;
 use crate::files::shown;
 use crate::model::profile::{HotLine, Profile, Unprofiled};
 use crate::text::{clip, printable, width};
@@ -36,14 +37,14 @@ impl Display for Unprofiled {
     }
 }
 
-/// `share` of the time went into system calls that write to stdout, or else to stderr.
+/// Gives advice to a solution that spends `share` of its time in system calls that write.
 pub fn on_writing(share: f64, is_stderr: bool, language: &str) -> String {
     let start = format!("{:.0}% of the time is system calls that write", share * 100.0);
-    let remedy = match language {
+    let remedy = match LanguageKind::named(language) {
         _ if is_stderr => return format!("{start} to stderr, which has no buffer; remove the debug prints"),
-        "rust" => "`println!` makes one for each line; write through a `BufWriter`",
-        "cpp" => "use '\\n' for `endl`, and `cin.tie(nullptr)`",
-        "python" => "do not flush, or join the lines and print them at once",
+        LanguageKind::Rust => "`println!` makes one for each line; write through a `BufWriter`",
+        LanguageKind::Cpp => "use '\\n' for `endl`, and `cin.tie(nullptr)`",
+        LanguageKind::Python => "do not flush, or join the lines and print them at once",
         _ => "do not flush after each line",
     };
     format!("{start} the output; {remedy}")

@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::exec::Denial;
 use crate::model::cause::Refusal;
+use crate::model::outcome::Denial;
 
 const NEW_PROCESS: &str = "the sandbox does not let a program start a process; `processes = true` under \
     [languages.NAME] in judge.toml allows it, and so does --sandbox off";

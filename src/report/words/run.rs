@@ -4,17 +4,40 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::model::cause::{RunCause, SkipReason};
 use crate::model::expectation::Shortfall;
+use crate::model::results::{FailingCase, Run};
+use crate::model::verdict::Verdict;
 use crate::units::show_score;
 
 pub const NO_POINTS: &str = "this test counts for no points; to make it count, move its files into the folder of a \
                              group that has points, or use --group";
 
-/// What a validator says of a new test.
+/// Says which groups' constraints a new test meets.
 pub fn constraints_met(groups: &[String]) -> String {
     if groups.is_empty() {
         return "it meets the constraints of no group with points".into();
     }
     format!("it meets the constraints of {}", groups.join(", "))
+}
+
+/// Shortens what is said of a run to one line. A stored run has only words, so every run is cut by its lines.
+pub fn gist(run: &Run) -> String {
+    match (&run.cause, run.verdict) {
+        (RunCause::Quoted(compiler), Verdict::Ce) => first_error(compiler).into(),
+        // The first line tells how the program ended, and the second why.
+        (cause, Verdict::Re) => sentences(&cause.to_string()).take(2).collect::<Vec<_>>().join(": "),
+        (cause, _) => sentences(&cause.to_string()).next().unwrap_or_default().into(),
+    }
+}
+
+fn first_error(compiler: &str) -> &str {
+    let signs = ["error:", "error[", "Error:", "undefined reference"];
+    let error = sentences(compiler).find(|line| signs.iter().any(|sign| line.contains(sign)));
+    error.or(sentences(compiler).next()).unwrap_or_default()
+}
+
+/// Leaves out indented lines, which quote the source, and the line in which Go names the package.
+fn sentences(message: &str) -> impl Iterator<Item = &str> {
+    message.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '\t', '#']))
 }
 
 impl Display for RunCause {
@@ -57,5 +80,19 @@ impl Display for SkipReason {
             Self::Requires(group) => write!(f, "skipped: it requires the group {group}"),
             Self::FailFast => f.write_str("not run: --fail-fast stopped at an earlier surprise"),
         }
+    }
+}
+
+impl Display for FailingCase {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "case {} of {} ", self.number, self.of)?;
+        if self.fails_alone {
+            return f.write_str("fails, and fails alone too");
+        }
+        match self.fails_after {
+            Some(earlier) => write!(f, "passes alone, and fails only after others, such as case {earlier}")?,
+            None => f.write_str("passes alone, and fails only after others")?,
+        }
+        f.write_str(": look for state that is not reset between cases, or input that is left unread")
     }
 }

@@ -1,6 +1,6 @@
 //! Signals, and the exit codes that Windows has in their place, in plain words.
 
-/// The signal's name and what it usually means for a solution.
+/// Gives the signal's name, and what it usually means for a solution.
 pub fn describe_signal(signal: i32) -> String {
     #[cfg(unix)]
     let known = [

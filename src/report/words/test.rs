@@ -23,52 +23,32 @@ pub fn paragraphs(explanation: &Explanation) -> Vec<Paragraph> {
     if let Some(pass) = explanation.pass {
         cause = format!("pass {pass}: {cause}");
     }
-    let mut paragraphs = Vec::new();
-    if !cause.is_empty() {
-        paragraphs.push(Paragraph { text: cause, is_hint: false });
-    }
-    for remark in &explanation.remarks {
-        paragraphs.push(Paragraph { text: remark.to_string(), is_hint: is_hint(remark) });
-    }
-    paragraphs
+    let remarks = explanation.remarks.iter().map(|remark| (remark.to_string(), is_hint(remark)));
+    let all = (!cause.is_empty()).then_some((cause, false)).into_iter().chain(remarks);
+    all.map(|(text, is_hint)| Paragraph { text: explanation.hidden.remove_from(text), is_hint }).collect()
 }
 
 fn is_hint(remark: &Remark) -> bool {
-    matches!(
-        remark,
+    match remark {
         Remark::Hint(_)
-            | Remark::Mend { .. }
-            | Remark::OddCharacter { .. }
-            | Remark::HiddenNeighbour(_)
-            | Remark::NoAnswerFile
-            | Remark::FlushHint
-            | Remark::ManagerMustFlush
-            | Remark::MuchWriting { .. }
-            | Remark::PypyMissing
-            | Remark::Stored { is_hint: true, .. }
-    )
+        | Remark::Mend { .. }
+        | Remark::OddCharacter { .. }
+        | Remark::HiddenNeighbour(_)
+        | Remark::NoAnswerFile
+        | Remark::FlushHint
+        | Remark::ManagerMustFlush
+        | Remark::MuchWriting { .. }
+        | Remark::PypyMissing => true,
+        // JSON holds only the words of a remark.
+        Remark::Stored(line) => line.starts_with(HINT),
+        _ => false,
+    }
 }
 
 impl Display for Explanation {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        for (index, paragraph) in paragraphs(self).iter().enumerate() {
-            if index > 0 {
-                f.write_str("\n")?;
-            }
-            f.write_str(&paragraph.text)?;
-        }
-        Ok(())
-    }
-}
-
-/// A stored result has only the words, which must read and look as they did.
-impl From<String> for Explanation {
-    fn from(stored: String) -> Self {
-        if stored.is_empty() {
-            return Self::default();
-        }
-        let remark = |line: &str| Remark::Stored { text: line.into(), is_hint: line.starts_with(HINT) };
-        Self { remarks: stored.split('\n').map(remark).collect(), ..Self::default() }
+        let texts: Vec<_> = paragraphs(self).into_iter().map(|paragraph| paragraph.text).collect();
+        f.write_str(&texts.join("\n"))
     }
 }
 
@@ -139,7 +119,8 @@ impl Display for Cause {
                     write!(f, "\nnamed for no test: {}", printable(unused.join(", ")))?;
                 }
                 Ok(())
-            }Self::SeveralOutputs(names) => {
+            }
+            Self::SeveralOutputs(names) => {
                 write!(f, "{} could each be this test's output; keep one", printable(names.join(" and ")))
             }
             Self::WrongOutput { difference: Some(difference), .. } => difference.fmt(f),
@@ -147,7 +128,7 @@ impl Display for Cause {
             Self::NoAnswer => f.write_str("there is no expected output to compare with"),
             Self::Accepted { message } | Self::Error(message) => f.write_str(message),
             Self::Partial { by, share, message } => {
-                // Rounded to one of its ends, it would not be a share.
+                // A share that would be rounded to 0 or 1 is shown in full.
                 let shown = Some(show_score(*share)).filter(|text| text != "0" && text != "1");
                 let shown = shown.unwrap_or_else(|| share.to_string());
                 f.write_str(format!("{by}: {shown} of 1\n{message}").trim_end())
@@ -176,31 +157,30 @@ impl Display for Departure {
 
 impl Display for Remark {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if is_hint(self) && !matches!(self, Self::Stored(_)) {
+            f.write_str(HINT)?;
+        }
         match self {
-            Self::Hint(hint) => write!(f, "{HINT}{hint}"),
-            Self::Mend { mend, file } => write!(f, "{HINT}{}", mend::advice(mend, file.as_deref())),
+            Self::Hint(hint) => hint.fmt(f),
+            Self::Mend { mend, file } => f.write_str(&mend::advice(mend, file.as_deref())),
             Self::OddCharacter { character, path, line } => {
-                write!(f, "{HINT}{}", mend::odd_character(*character, path, *line))
+                f.write_str(&mend::odd_character(*character, path, *line))
             }
-            Self::HiddenNeighbour(path) => write!(f, "{HINT}{}", printable(neighbours::advice(path))),
-            Self::NoAnswerFile => write!(
-                f,
-                "{HINT}this test has no expected output, so the checker got an empty one; add that (`judge gen` has the `reference` of problem.toml write it), or delete the test"
+            Self::HiddenNeighbour(path) => f.write_str(&printable(neighbours::advice(path))),
+            Self::NoAnswerFile => f.write_str("this test has no expected output, so the checker got an empty one; add that (`judge gen` has the `reference` of problem.toml write it), or delete the test"
             ),
             Self::NothingSaid => f.write_str(
                 "nothing has come from either side; if the interactor is to begin, the fault is its own",
             ),
-            Self::FlushHint => write!(f, "{HINT}flush the output after each query, and end the query's line"),
-            Self::PypyMissing => write!(
-                f,
-                "{HINT}this package's own system runs Python with PyPy, which is often much faster; \
+            Self::FlushHint => f.write_str("flush the output after each query, and end the query's line"),
+            Self::PypyMissing => f.write_str("this package's own system runs Python with PyPy, which is often much faster; \
                  install pypy3"
             ),
             Self::PartnerUsed(role, time) => {
                 write!(f, "the {role} used {}; was the output flushed?", show_duration(*time))
             }
             Self::ManagerMustFlush => {
-                write!(f, "{HINT}if every solution gets this, the manager does not flush")
+                f.write_str("if every solution gets this, the manager does not flush")
             }
             Self::InProcess(index) => write!(f, "this was process {index}"),
             Self::TimesAdded(times) => {
@@ -226,7 +206,7 @@ impl Display for Remark {
             Self::HotLines(profile) => profile.fmt(f),
             Self::Unprofiled(reason) => reason.fmt(f),
             Self::MuchWriting { share, is_stderr, language } => {
-                write!(f, "{HINT}{}", profile::on_writing(*share, *is_stderr, language))
+                f.write_str(&profile::on_writing(*share, *is_stderr, language))
             }
             Self::MemoryUnknown => {
                 f.write_str("its memory is unknown on this system, so that limit was not checked")
@@ -234,12 +214,12 @@ impl Display for Remark {
             Self::PassedOnRerun => {
                 f.write_str("it passed when run again: the solution does not always do the same")
             }
-            Self::Stored { text, .. } => f.write_str(text),
+            Self::Stored(text) => f.write_str(text),
         }
     }
 }
 
-/// Follows "the checker" or "the interactor".
+/// These words follow "the checker" or "the interactor".
 impl Display for CheckerFault {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {

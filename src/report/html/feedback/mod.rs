@@ -1,8 +1,8 @@
 //! One student's page.
 //!
-//! Only what is copied into these types can reach it. Of a hidden test that is nothing: not its name, time or
-//! verdict, and not the run's own message, which quotes its first failure. All that a compiler or a
-//! program has said passes through a `Redactor`.
+//! Only what is copied into these types can reach the page. Nothing of a hidden test is: not its name, time or
+//! verdict, and not the run's own message, which quotes its first failure. All that a compiler or a program has
+//! said passes through a `Redactor`.
 
 mod redact;
 
@@ -10,10 +10,11 @@ use anyhow::Result;
 use askama::Template;
 
 use crate::compare::diff::Row;
-use crate::exec::relay::Speaker;
+use crate::grading::folder::{Text, page_of};
 use crate::grading::marks::{self, RunIndex, rounded};
 use crate::model::class::{Assignment, Class, Student, Work};
-use crate::model::results::{Run, TestResult};
+use crate::model::outcome::Speaker;
+use crate::model::results::{Report, Run, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::words::class::verdict_name;
 use crate::text::{printable, visible};
@@ -43,6 +44,7 @@ struct Answer<'a> {
     public_tests: Vec<PublicTest<'a>>,
 }
 
+#[derive(Default)]
 struct PublicTest<'a> {
     name: String,
     verdict: Verdict,
@@ -56,17 +58,21 @@ fn out_of(mark: f64, most: Option<f64>) -> String {
     most.map_or(mark.clone(), |most| format!("{mark} of {}", show_score(rounded(most))))
 }
 
-/// Each student's page, with the name of its file.
-pub fn render_all(class: &Class, runs: &[Run]) -> Result<Vec<(String, String)>> {
-    let runs = marks::index(runs);
+/// Makes a page for each student of the report's class.
+pub fn render_all(report: &Report) -> Result<Vec<Text>> {
+    let Some(class) = &report.class else { return Ok(Vec::new()) };
+    let runs = marks::index(&report.runs);
     let redactors: Vec<_> =
         class.problems.iter().map(|problem| Redactor::new(&problem.private_files)).collect();
-    let page = |student: &Student| Ok((student.feedback.clone(), render(class, student, &runs, &redactors)?));
+    let page = |student: &Student| {
+        let content = render(class, student, &runs, &redactors)?;
+        Ok(Text { name: page_of(&student.feedback), essentials: essentials(&content), content })
+    };
     class.students.iter().map(page).collect()
 }
 
-/// The pieces of a page that no edit may lose: its marks, and what stands in place of the teacher's code.
-pub fn essentials(page: &str) -> Vec<String> {
+/// Finds the pieces of a page that no edit may lose: its marks, and what stands in place of the teacher's code.
+fn essentials(page: &str) -> Vec<String> {
     let with_marks = page.lines().filter(|line| line.contains("<p class=\"mark\">"));
     let marks = with_marks.filter_map(|line| line.split_inclusive("</p>").next());
     let gaps = [redact::LEFT_OUT, redact::WITHHELD].into_iter().filter(|gap| page.contains(gap));
@@ -131,14 +137,8 @@ fn public_test<'a>(
     redactor: &Redactor,
 ) -> PublicTest<'a> {
     let redacted = |text: &str| printable(redactor.message(text, solution));
-    let mut shown = PublicTest {
-        name: visible(&test.name),
-        verdict: test.verdict,
-        message: String::new(),
-        excerpts: Vec::new(),
-        diff: &[],
-    };
-    // Why a test was skipped may be a hidden one's failure.
+    let mut shown = PublicTest { name: visible(&test.name), verdict: test.verdict, ..PublicTest::default() };
+    // A skipped test gets no message, since the reason may be a hidden test's failure.
     if test.verdict.is_failure() {
         let message = test.explanation.to_string();
         // A solution's crash is told in one line, so a whole traceback here is the checker's.
@@ -147,11 +147,8 @@ fn public_test<'a>(
     if let Some(evidence) = &test.evidence {
         let mut dialogue = String::new();
         for line in &evidence.dialogue {
-            dialogue += &format!(
-                "{}: {}\n",
-                if line.from == Speaker::Solution { "  you" } else { "judge" },
-                line.text
-            );
+            let speaker = if line.from == Speaker::Solution { "  you" } else { "judge" };
+            dialogue += &format!("{speaker}: {}\n", line.text);
         }
         let printed = evidence.diff.iter().filter_map(|row| row.actual.as_ref());
         let printed =

@@ -9,11 +9,11 @@ use crate::model::class::PrivateFile;
 
 pub const WITHHELD: &str = "(this is not shown, since it quotes the code of your teacher)";
 pub const LEFT_OUT: &str = "(in the code of your teacher, which is not shown)";
-/// Two programs may well share a line that is shorter.
+/// A line that is shorter than this does not count as the teacher's, since two programs may well share it.
 const TELLING_LENGTH: usize = 12;
 /// A quotation may be cut short, so this much of a line is enough.
 const COMPARED_LENGTH: usize = 40;
-/// A shorter number is more likely a line's than a test's.
+/// A number with fewer digits is more likely a line's number than a test's data.
 const TELLING_DIGITS: usize = 4;
 
 pub struct Redactor<'a> {
@@ -27,7 +27,7 @@ pub struct Redactor<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {
     Teacher,
-    /// The student, or the language's own library.
+    /// The place belongs to the student, or to the language's own library.
     Other,
 }
 
@@ -53,7 +53,7 @@ impl<'a> Redactor<'a> {
         })
     }
 
-    /// A compiler that evaluates a constant or a template names the caller's numbers at the student's own line.
+    /// Also masks the teacher's numbers, which a compiler names at the student's line when it evaluates a constant.
     pub fn compiler_message(&self, text: &str, solution: &str) -> String {
         let masked = |line: &str| {
             let numbers =
@@ -65,7 +65,7 @@ impl<'a> Redactor<'a> {
         self.message(text, solution).split('\n').map(masked).collect::<Vec<_>>().join("\n")
     }
 
-    /// `solution` is the path of the student's main file.
+    /// Takes the teacher's code out of `text`. `solution` is the path of the student's main file.
     pub fn message(&self, text: &str, solution: &str) -> String {
         if self.files.is_empty() {
             return text.into();
@@ -123,7 +123,7 @@ impl<'a> Redactor<'a> {
         shown.join("\n")
     }
 
-    /// None if the line names no place.
+    /// Says whose file a line names, if it names a place at all.
     fn owner_of_place(&self, line: &str, solution: &str) -> Option<Owner> {
         if is_excerpt(line) {
             return None;
@@ -152,7 +152,7 @@ fn has_word(line: &str, word: &str) -> bool {
     })
 }
 
-/// As `sum.c:12` does, or Python's `"sum.py", line 12`, outside any line of source.
+/// Whether the line names a place, as `sum.c:12` or Python's `"sum.py", line 12` does, and is no line of source.
 fn names_line_of_file(line: &str) -> bool {
     let text = line.trim_start();
     let is_frame = ["File \"", "at ", "--> ", "::: ", "from "].iter().any(|start| text.starts_with(start));
@@ -166,12 +166,12 @@ fn names_line_of_file(line: &str) -> bool {
         && line.match_indices(":").chain(line.match_indices("\", line ")).any(is_number_after_name)
 }
 
-/// What a line says after `path:12:5:`.
+/// Returns what a line says after `path:12:5:`.
 fn after_place(line: &str) -> &str {
     line.split_once(": ").map_or("", |(_, words)| words)
 }
 
-/// A line of source behind its number and a bar, or the marks that go with one.
+/// Whether this is a line of source behind its number and a bar, or the marks that go with one.
 fn is_excerpt(line: &str) -> bool {
     let after_number = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
     let is_numbered = after_number.len() < line.trim_start().len();
@@ -179,12 +179,12 @@ fn is_excerpt(line: &str) -> bool {
         || (is_numbered && [" +", " -", " ~"].iter().any(|sign| after_number.starts_with(sign)))
 }
 
-/// Such a line points into the source above it.
+/// Whether the line only points into the source above it.
 fn is_pointer(line: &str) -> bool {
     line.contains('^') && line.chars().all(|c| " \t^~".contains(c))
 }
 
-/// As javac's `  symbol: method add(int,int)` is.
+/// Whether the line starts with a label, as javac's `  symbol: method add(int,int)` does.
 fn is_labelled(line: &str) -> bool {
     ["symbol:", "location:", "required:", "found:", "reason:"]
         .iter()

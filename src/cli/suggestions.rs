@@ -1,4 +1,4 @@
-//! Commands that people bring from other tools, and what they are called here.
+//! Guessing what was meant by a command line that someone has brought from another tool.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::files;
 use crate::text::shell_word;
 
-/// The command that was meant, where the first word is none of ours but its purpose is plain.
+/// Returns the command that was meant, where the first word is none of ours but its purpose is plain.
 pub fn meant_command(args: &[OsString]) -> Option<String> {
     let words: Vec<_> = args.iter().map(|word| shell_word(&word.to_string_lossy())).collect();
     let (first, rest) = words.split_first()?;
@@ -20,7 +20,7 @@ pub fn meant_command(args: &[OsString]) -> Option<String> {
     Some(format!("judge {}", meant.join(" ")))
 }
 
-/// For `stress a.cpp brute.py gen.py`, which would stress all three.
+/// Returns the command that was meant by `stress a.cpp brute.py gen.py`, which would stress all three files.
 pub fn meant_stress(targets: &[String]) -> Option<String> {
     let role = |word: &String| {
         let stem = files::stem(Path::new(word)).to_lowercase();

@@ -1,8 +1,6 @@
-//! `judge run --watch`: judging again what a save affects.
+//! Following the files that a round of watch mode has used, and waiting until one of them is saved.
 
-mod history;
-
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, SystemTime};
@@ -12,36 +10,32 @@ use notify::event::ModifyKind;
 use notify::{EventKind, RecursiveMode, Watcher};
 
 use crate::cancel::{self, Cancel};
-use crate::commands::run::{Foreknowledge, RunRequest, RunResult, entrant};
+use crate::config::language::HEADER_ENDINGS;
 use crate::config::{WORKSPACE_FILE, find_workspace};
 use crate::discover::Targets;
-use crate::engine::session::{Session, SessionOptions};
+use crate::engine::session::Session;
 use crate::files;
 use crate::formats::{native, programs};
 use crate::history::store::Store;
 use crate::model::Form;
-use crate::model::events::Events;
-use crate::model::results::Run;
 use crate::model::test_names::{TEST_FOLDERS, file_role};
-use crate::model::verdict::Verdict;
 use crate::sync::lock;
-use history::History;
 
-/// An editor's save is several events in a burst.
+/// An editor's save is a burst of events, which is taken to be over after this much silence.
 const QUIET: Duration = Duration::from_millis(40);
 
 /// What counts as a change, and the round that a change makes stale.
 #[derive(Default)]
 struct Interest {
-    /// Anything in these matters.
+    /// Any file below these paths matters.
     trees: HashSet<PathBuf>,
-    /// In these, only sources, settings and tests do.
+    /// In these folders, only sources, settings and tests matter.
     folders: HashSet<PathBuf>,
     extensions: HashSet<String>,
-    /// Single files, which need not exist.
+    /// These single files matter, even if they do not exist yet.
     files: HashSet<PathBuf>,
-    /// The folders above all of those, with which they may go or come.
-    ways: HashSet<PathBuf>,
+    /// The folders above all of those. Moving one of them takes away or brings what is followed.
+    on_the_way: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     round: Cancel,
 }
@@ -66,7 +60,7 @@ impl Interest {
     fn leads_on(&self, path: &Path) -> bool {
         let is_for_tests = TEST_FOLDERS.contains(&files::name(path))
             || TEST_FOLDERS.contains(&files::name(files::parent(path)));
-        self.ways.contains(path)
+        self.on_the_way.contains(path)
             || (is_for_tests && self.folders.contains(files::parent(path)) && path.is_dir())
     }
 
@@ -81,8 +75,7 @@ impl Interest {
     }
 }
 
-pub struct Watch<'a> {
-    request: &'a RunRequest,
+pub struct Follower {
     /// The workspace, or else the current folder. Below it, every folder on the way to a file is watched.
     root: PathBuf,
     watcher: notify::RecommendedWatcher,
@@ -91,28 +84,25 @@ pub struct Watch<'a> {
     interest: Arc<Mutex<Interest>>,
     changed: mpsc::Sender<()>,
     changes: mpsc::Receiver<()>,
-    known: Foreknowledge,
-    history: History,
 }
 
-impl<'a> Watch<'a> {
-    /// `page` is a file that each round writes, and so no change.
-    pub fn start(request: &'a RunRequest, page: Option<&Path>) -> Result<Self> {
+impl Follower {
+    /// Starts to watch. Changes to `page` are ignored.
+    pub fn start(page: Option<&Path>) -> Result<Self> {
         cancel::catch_interrupts();
-        let mut interest = Interest {
-            extensions: ["toml", "h", "hpp", "hh"].map(String::from).into(),
-            ..Interest::default()
-        };
-        if let Some(page) = page {
-            interest.ignored.insert(files::absolute(page)?);
-        }
+        let mut interest = Interest::default();
+        interest.extensions.extend(HEADER_ENDINGS.into_iter().chain(["toml"]).map(String::from));
+        interest.ignored.extend(page.map(files::absolute).transpose()?);
         let interest = Arc::new(Mutex::new(interest));
 
         let (changed, changes) = mpsc::channel();
         let (shared, sender) = (interest.clone(), changed.clone());
         let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
             let interest = lock(&shared);
-            if event.is_ok_and(|event| interest.is_changed_by(&event)) {
+            if let Ok(event) = event
+                && interest.is_changed_by(&event)
+            {
+                log::debug!("A new round is due, since {:?} changed.", event.paths);
                 interest.round.raise();
                 _ = sender.send(());
             }
@@ -121,75 +111,13 @@ impl<'a> Watch<'a> {
 
         let here = files::absolute(Path::new("."))?;
         let root = find_workspace(&here).unwrap_or(&here);
-        let mut watch = Self {
-            request,
-            root: root.into(),
-            watcher,
-            watched: HashSet::new(),
-            interest,
-            changed,
-            changes,
-            known: Foreknowledge::default(),
-            history: History::default(),
-        };
-        watch.follow_beside(&root.join(WORKSPACE_FILE));
-        for given in request.input.iter().chain(&request.answer) {
-            watch.follow(&given.path);
-        }
-        Ok(watch)
+        let mut follower =
+            Self { root: root.into(), watcher, watched: HashSet::new(), interest, changed, changes };
+        follower.follow_beside(&root.join(WORKSPACE_FILE));
+        Ok(follower)
     }
 
-    /// Judges once. A save meanwhile cancels that.
-    pub fn round(&mut self, events: &Events) -> Result<RunResult> {
-        let request = self.request;
-        let started = SystemTime::now();
-        let cancel = Cancel::default();
-        lock(&self.interest).round = cancel.clone();
-        self.watch_anew();
-        let options = SessionOptions { cancel, ..request.scope.session.clone() };
-        let session = Session::open(&request.scope.targets, &options, events)?;
-
-        self.follow_settings(&session);
-        let targets = request.targets(&session);
-        if !targets.as_ref().is_ok_and(|targets| targets.errors.is_empty()) {
-            self.follow_likely_tests()?;
-        }
-        let targets = targets?;
-        self.follow_targets(&session, &targets);
-        let ready = request.prepare(&session, targets, events);
-        self.follow_consulted_files(&session, started);
-        let ready = ready?;
-
-        let fingerprints = history::fingerprints(&ready.problems);
-        let mut unaffected =
-            if request.shows_output() { Vec::new() } else { self.history.still_holding(&fingerprints) };
-        self.known.settled = unaffected.iter().map(entrant).collect();
-        let mut result = request.judge(&session, ready, &self.known, events)?;
-
-        let report = &mut result.report;
-        if report.runs.is_empty() {
-            // The screen has been cleared for nothing, so what it held comes back.
-            report.runs.extend(unaffected.extract_if(.., |run| self.history.latest.contains(&entrant(run))));
-            for (place, run) in report.runs.iter().enumerate() {
-                events.replay(run, place);
-            }
-        }
-        for run in &report.runs {
-            self.remember_failure(run);
-        }
-        self.history.record(&fingerprints, &report.runs);
-
-        // A page is written anew each time, and is to show them all.
-        if request.with_statements {
-            report.runs.append(&mut unaffected);
-            let places: HashMap<_, _> = fingerprints.iter().map(|(entrant, _)| entrant).zip(0..).collect();
-            report.runs.sort_by_cached_key(|run| places.get(&entrant(run)).copied());
-        }
-        report.ok &= report.runs.iter().all(|run| run.ok);
-        Ok(RunResult { unaffected, ..result })
-    }
-
-    /// Fails on Ctrl-C.
+    /// Waits until a file has been saved. It fails on Ctrl-C.
     pub fn wait_for_change(&self) -> Result<()> {
         while self.changes.recv_timeout(QUIET).is_err() {
             Cancel::default().check()?;
@@ -200,29 +128,19 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn remember_failure(&mut self, run: &Run) {
-        let key = entrant(run);
-        if let Some(test) = &run.surprise {
-            self.known.first_tests.insert(key, test.clone());
-        } else if run.verdict != Verdict::Ce {
-            // A slip that does not compile leaves the failing test as it was.
-            self.known.first_tests.remove(&key);
-        }
-    }
-
     /// Follows the sources and settings in the file's folder.
     fn follow_beside(&mut self, file: &Path) {
         self.watch_folder(files::parent(file));
         lock(&self.interest).folders.insert(files::parent(file).into());
     }
 
-    /// Folders are watched, not files, because many editors save by renaming a new file over the old.
-    /// Those above it come first, so that it is either there already or seen when it is made.
+    /// Watches a folder and not its files, because many editors save by renaming a new file over the old. The
+    /// folders above it come first, so that it is either there already or seen when it is made.
     fn watch_folder(&mut self, folder: &Path) {
         if self.watched.contains(folder) {
             return;
         }
-        lock(&self.interest).ways.insert(folder.into());
+        lock(&self.interest).on_the_way.insert(folder.into());
         if let Some(above) = folder.parent()
             && (above.starts_with(&self.root) || !folder.exists())
         {
@@ -235,7 +153,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn follow(&mut self, path: &Path) {
+    pub fn follow(&mut self, path: &Path) {
         if !path.is_dir() {
             self.follow_beside(path);
         } else if files::parent(path).starts_with(&self.root) {
@@ -247,12 +165,15 @@ impl<'a> Watch<'a> {
         }
     }
 
-    /// A watch ends with its folder, so one that was removed and put back needs another.
-    fn watch_anew(&mut self) {
+    /// Returns the signal that the next save raises to cancel this round.
+    pub fn begin_round(&mut self) -> Cancel {
+        let cancel = Cancel::default();
+        lock(&self.interest).round = cancel.clone();
+        // A watch ends with its folder, so a folder that was removed and put back needs another.
         self.watched.clear();
         let (trees, folders) = {
             let interest = lock(&self.interest);
-            (BTreeSet::from_iter(interest.trees.clone()), BTreeSet::from_iter(interest.ways.clone()))
+            (BTreeSet::from_iter(interest.trees.clone()), BTreeSet::from_iter(interest.on_the_way.clone()))
         };
         for tree in trees {
             self.follow(&tree);
@@ -260,11 +181,12 @@ impl<'a> Watch<'a> {
         for folder in folders {
             self.watch_folder(&folder);
         }
+        cancel
     }
 
-    /// A target that cannot be read does not say where its files are, or are to be.
-    fn follow_likely_tests(&mut self) -> Result<()> {
-        for word in self.request.scope.targets.iter().map(String::as_str).chain(["."]) {
+    /// Follows the usual places of tests, since a target that cannot be read does not say where its files are.
+    pub fn follow_likely_tests(&mut self, targets: &[String]) -> Result<()> {
+        for word in targets.iter().map(String::as_str).chain(["."]) {
             let path = files::absolute(Path::new(word))?;
             let folder = if path.is_dir() {
                 &path
@@ -278,7 +200,7 @@ impl<'a> Watch<'a> {
         Ok(())
     }
 
-    fn follow_settings(&mut self, session: &Session) {
+    pub fn follow_settings(&mut self, session: &Session) {
         let settings = session.settings();
         lock(&self.interest).extensions.extend(settings.languages.extensions().cloned());
         lock(&self.interest).ignored.insert(session.cache().root().into());
@@ -287,7 +209,7 @@ impl<'a> Watch<'a> {
         }
     }
 
-    fn follow_targets(&mut self, session: &Session, targets: &Targets) {
+    pub fn follow_targets(&mut self, session: &Session, targets: &Targets) {
         if let Some(workspace) = &session.settings().workspace {
             let broken = targets.errors.iter().map(|error| &error.problem);
             for id in targets.problems.iter().map(|problem| &problem.id).chain(broken) {
@@ -324,10 +246,10 @@ impl<'a> Watch<'a> {
     }
 
     /// Follows what the builds read or looked for: libraries, crates, and headers that are not there yet.
-    fn follow_consulted_files(&mut self, session: &Session, round_started: SystemTime) {
+    pub fn follow_consulted_files(&mut self, session: &Session, round_started: SystemTime) {
         let mut paths = BTreeSet::new();
         for path in session.builder.consulted.paths() {
-            // A folder has one name for the watcher, and a link is edited where it leads.
+            // The watcher knows a folder by its real path, and a link is edited where it leads.
             let Ok(folder) = files::real(files::parent(&path)) else { continue };
             paths.insert(folder.join(files::name(&path)));
             paths.extend(files::real(&path));
@@ -340,7 +262,7 @@ impl<'a> Watch<'a> {
             let mut interest = lock(&self.interest);
             interest.files.insert(path.clone());
 
-            // Nobody was watching while the first build read it.
+            // The file was not watched yet when the first build read it, so a save since then would be missed.
             let saved = path.metadata().and_then(|file| file.modified());
             let was_saved = saved.is_ok_and(|at| (round_started..=SystemTime::now()).contains(&at));
             if was_saved && !was_followed && interest.covers(path) {

@@ -5,27 +5,26 @@ use std::time::SystemTime;
 
 use anyhow::{Result, bail};
 
-use super::bests::{Bests, read_or_warn};
-use super::store::{FORMAT, Store, StoredRun, StoredTest};
+use super::bests::Bests;
+use super::store::{Basis, FORMAT, Store, StoredRun, StoredTest};
 use super::{identity, listing};
 use crate::engine::schedule::Valuing;
 use crate::engine::{Prepared, Submission};
 use crate::files;
 use crate::model::events::Events;
 use crate::model::objective::{Contrast, Objective};
-use crate::model::ranking;
 use crate::model::results::{PastRun, Previous, Run};
 use crate::model::verdict::Verdict;
 
-/// How many of a solution's runs are searched for one with all of today's tests.
+/// This many of a solution's latest runs are searched for one with all of today's tests.
 const SEARCHED_RUNS: usize = 20;
 
-pub struct Campaign<'a> {
+pub struct RatedProblem<'a> {
     pub prepared: &'a Prepared<'a>,
-    objective: Objective,
+    pub objective: Objective,
     store: Option<Store>,
     scorer: String,
-    /// These two are for each chosen test.
+    /// The hash of each chosen test, and below it the best value that the test has had.
     inputs: Vec<String>,
     best_values: Vec<Option<f64>>,
     bests: Bests,
@@ -34,14 +33,14 @@ pub struct Campaign<'a> {
 /// The files of a solution as it was built, or why they are not known.
 pub type Snapshot = Result<Vec<(String, Vec<u8>)>>;
 
-impl<'a> Campaign<'a> {
-    /// None for a problem with no objective.
+impl<'a> RatedProblem<'a> {
+    /// Reads the problem's bests. It returns none for a problem with no objective.
     pub fn open(prepared: &'a Prepared, events: &Events) -> Result<Option<Self>> {
         let (problem, session) = (prepared.problem(), prepared.session());
         let Some(objective) = problem.objective.filter(|_| prepared.can_check()) else { return Ok(None) };
         let (store, scorer) = (Store::of(problem), identity::of_scorer(prepared)?);
         let bests = match &store {
-            Some(store) => Bests::of(store, (objective, &scorer), session.cache(), events)?,
+            Some(store) => Bests::of(store, Basis { objective, scorer: &scorer }, session.cache(), events)?,
             None => Bests::default(),
         };
 
@@ -53,17 +52,13 @@ impl<'a> Campaign<'a> {
         Ok(Some(Self { prepared, objective, store, scorer, inputs, best_values, bests }))
     }
 
-    /// `place` tells the command's runs apart.
+    /// Returns what the scheduler needs to rate a run. `place` tells the command's runs apart.
     pub fn valuing(&self, place: usize) -> Valuing<'_> {
         let stem = self.prepared.session().pool.folder().join(format!("run-{place}"));
         Valuing { objective: self.objective, bests: &self.best_values, stem }
     }
 
-    pub fn rate(&self, runs: &mut [&mut Run]) {
-        ranking::rate(self.objective, runs);
-    }
-
-    /// The same wherever the command is typed.
+    /// Names a solution in the same way wherever the command is typed.
     fn name_of(&self, submission: &Submission) -> String {
         let workspace = self.prepared.session().settings().workspace.as_ref();
         let root = workspace.map_or(&self.prepared.problem().folder, |workspace| &workspace.root);
@@ -87,13 +82,14 @@ impl<'a> Campaign<'a> {
         }
     }
 
-    /// The latest with the most tests in common, so that a look at one test between two full runs is no matter.
+    /// Finds the latest run with the most tests in common, so that a run of one test between two full ones is
+    /// ignored.
     fn previous(&self, submission: &Submission, events: &Events) -> Option<StoredRun> {
         let ids = self.bests.runs_by_solution.get(&self.name_of(submission))?;
         let wanted: HashSet<_> = self.inputs.iter().map(String::as_str).collect();
         let (mut found, mut most) = (None, 0);
         for &id in ids.iter().rev().take(SEARCHED_RUNS) {
-            let Some(run) = read_or_warn(self.store.as_ref()?, id, events) else { continue };
+            let Some(run) = self.store.as_ref()?.read_or_warn(id, events) else { continue };
             let common = run.values_by_input().keys().filter(|input| wanted.contains(*input)).count();
             if common > most {
                 (found, most) = (Some(run), common);
@@ -105,7 +101,7 @@ impl<'a> Campaign<'a> {
         found
     }
 
-    /// Returns its id. An error says why it is not stored.
+    /// Stores a run and returns its id. An error says why it is not stored.
     pub fn store(
         &self,
         submission: &Submission,
@@ -117,22 +113,14 @@ impl<'a> Campaign<'a> {
         if run.count(Verdict::Skip) > 0 || run.has_judge_error() {
             bail!("not all of its tests were judged");
         }
-        let mut sources = Vec::new();
-        for (path, content) in files? {
-            sources.push(store.add_source(&path, &content)?);
-        }
-        let mut tests = Vec::new();
-        for (test, input) in run.tests.iter().zip(&self.inputs) {
-            let (name, input) = (test.name.clone(), input.clone());
-            tests.push(StoredTest {
-                name,
-                input,
-                verdict: test.verdict,
-                value: test.value,
-                cpu_ms: test.time_ms(),
-            });
-        }
-
+        let sources = files?.into_iter().map(|(path, content)| store.add_source(&path, &content));
+        let tests = run.tests.iter().zip(&self.inputs).map(|(test, input)| StoredTest {
+            name: test.name.clone(),
+            input: input.clone(),
+            verdict: test.verdict,
+            value: test.value,
+            cpu_ms: test.time_ms(),
+        });
         store.add(&StoredRun {
             format: FORMAT,
             id: 0,
@@ -144,13 +132,15 @@ impl<'a> Campaign<'a> {
             scorer: self.scorer.clone(),
             time_limit_ms: run.time_limit_ms,
             memory_limit_kib: run.memory_limit_kib,
-            sources,
-            tests,
+            sources: sources.collect::<Result<_>>()?,
+            tests: tests.collect(),
         })
     }
 
     pub fn past_runs(&self, events: &Events) -> Result<Vec<PastRun>> {
         let Some(store) = &self.store else { return Ok(Vec::new()) };
-        listing::past_runs(store, (self.objective, &self.scorer), self.prepared.session().cache(), events)
+        let basis = Basis { objective: self.objective, scorer: &self.scorer };
+        let bests = Bests::of(store, basis, self.prepared.session().cache(), events)?;
+        listing::past_runs(store, basis, &bests, events)
     }
 }
