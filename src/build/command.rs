@@ -1,18 +1,19 @@
-//! A compiler's command, with its variables and all that the sandbox lets it read.
+//! Puts together a compiler's command, with its variables and all that the sandbox lets it read.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::compiler::{COMPILER_MEMORY, compiler_spec};
-use super::defines;
 use super::family::CompilerFamily;
 use super::flags::without_overridden;
 use super::library::Library;
 use super::plan::BuildPlan;
 use super::program::{Layout, search_path};
+use crate::config::language::LanguageKind;
 use crate::exec::{Access, RunSpec};
+use crate::syntax::{Code, Import};
 
-/// The confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
+/// Returns the confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
 pub fn confined_spec(
     plan: &BuildPlan,
     layout: &Layout,
@@ -39,7 +40,7 @@ pub fn confined_spec(
     spec.env = layout.env(&plan.language, path_variable.as_deref(), COMPILER_MEMORY);
     // C cannot read them while it is compiled, and a macro may be called as one of gcc's own variables.
     if plan.family != CompilerFamily::Gcc {
-        spec.env.extend(defines::variables(plan.source));
+        spec.env.extend(plan.source.defined_variables());
     }
     spec.access = Some(access);
     spec
@@ -72,7 +73,7 @@ fn command(plan: &BuildPlan, layout: &Layout, inputs: &[String], more_flags: &[S
     command
 }
 
-/// The source, and all that it may include.
+/// Returns the source, and all that it may include.
 fn readable_sources(plan: &BuildPlan, with_library: bool) -> Vec<PathBuf> {
     let mut paths = vec![plan.source.path.clone()];
     paths.extend_from_slice(&plan.source.companions);
@@ -91,25 +92,15 @@ fn readable_sources(plan: &BuildPlan, with_library: bool) -> Vec<PathBuf> {
     paths
 }
 
-/// Searching the library is slow, and most sources name no other file. This may be wrong either way.
+/// Guesses whether the source names another file, since searching the library is slow. The guess may be wrong.
 pub fn may_use_library(plan: &BuildPlan) -> bool {
     let has_more_files = plan.stage.is_some() || !plan.source.companions.is_empty();
     if has_more_files || !plan.builder.settings.include_paths.is_empty() {
         return true;
     }
-    let may_name_file =
-        if plan.family == CompilerFamily::Rustc { rust_line_may_name_file } else { c_line_may_name_file };
-    String::from_utf8_lossy(&plan.text).lines().any(may_name_file)
-}
-
-fn rust_line_may_name_file(line: &str) -> bool {
-    let has_mod = line.split([' ', '\t', ']', '{']).any(|word| word == "mod");
-    let opens_inline_module = line.contains('{') && !line.contains(';');
-    line.contains("include") || (has_mod && !opens_inline_module)
-}
-
-fn c_line_may_name_file(line: &str) -> bool {
-    let has_directive = ["include", "embed", "incbin", "import"].iter().any(|word| line.contains(word));
-    let names_system_header = line.contains('<') && !line.contains('"') && !line.contains("</");
-    has_directive && !names_system_header
+    let text = String::from_utf8_lossy(&plan.text);
+    let syntax = if plan.family == CompilerFamily::Rustc { LanguageKind::Rust } else { LanguageKind::Cpp };
+    let is_of_system =
+        |import: &Import| matches!(import, Import::SystemHeader(name) if !name.starts_with('/'));
+    text.contains("incbin") || !Code::new(&text, syntax).imports().iter().all(is_of_system)
 }

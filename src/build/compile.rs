@@ -1,4 +1,4 @@
-//! Compiling a planned build as fast as its compiler allows, and telling the failures apart.
+//! Compiles a planned build as fast as its compiler allows, and tells the kinds of failure apart.
 //!
 //! Every shortcut is tried at the judge's own risk: only a build without any can fail a source.
 
@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::class_archive::{self, class_archive};
+use super::c::precompiled::precompiled_header;
 use super::command::{confined_spec, may_use_library};
 use super::compiler::{compiler_message, refused_setting};
 use super::family::CompilerFamily;
-use super::inputs::{CachedBuild, Inputs};
+use super::java::class_archive::{self, class_archive};
 use super::plan::BuildPlan;
-use super::precompiled::precompiled_header;
 use super::program::{LINE_TABLES_FILE, Layout, WARNINGS_FILE, with_real_paths};
+use super::reuse::inputs::{CachedBuild, Inputs};
 use super::{BuildError, Profile, neighbours, static_link};
 use crate::cache::WorkFolder;
 use crate::exec::pool::Slot;
@@ -50,21 +50,13 @@ pub fn compiles_plainly(plan: &BuildPlan, slot: &mut Slot, flag: &str) -> bool {
         return false;
     }
     compiler_runs(plan, folder.path()).into_iter().all(|inputs| {
-        let compilation = Compilation {
-            plan: &trial,
-            finished: folder.path(),
-            inputs,
-            header: None,
-            archive: None,
-            incremental: false,
-            statically: false,
-            with_library: may_use_library(plan),
-        };
-        compilation.run(slot).is_ok_and(|output| output.outcome.succeeded())
+        Compilation::plain(&trial, folder.path(), inputs)
+            .run(slot)
+            .is_ok_and(|output| output.outcome.succeeded())
     })
 }
 
-/// The files for each run of the compiler.
+/// Returns the files for each run of the compiler.
 fn compiler_runs(plan: &BuildPlan, finished: &Path) -> Vec<Vec<String>> {
     let with_companions = |paths: Vec<PathBuf>| {
         paths.iter().chain(&plan.source.companions).map(|path| path.display().to_string()).collect()
@@ -87,14 +79,11 @@ fn compile_files(
     let cache = &plan.builder.cache;
     let no_static_note = plan.command_key().add("no static libraries").name();
     let mut compilation = Compilation {
-        plan,
-        finished,
-        inputs,
         header: precompiled_header(plan, slot),
         archive: class_archive(plan, slot),
         incremental: is_incremental(plan),
         statically: may_link_statically(plan) && cache.note::<bool>(&no_static_note).is_none(),
-        with_library: may_use_library(plan),
+        ..Compilation::plain(plan, finished, inputs)
     };
 
     let mut lacks_static_libraries = false;
@@ -105,7 +94,7 @@ fn compile_files(
             break;
         }
         lacks_static_libraries |= compilation.statically && static_link::is_unavailable(&output.printed);
-        // Losing one to a shortcut costs less than building each of them twice.
+        // Losing a mutant to a shortcut costs less than building every broken mutant twice.
         let is_lost_mutant = plan.source.mutant.is_some()
             && !output.outcome.succeeded()
             && output.printed.contains("error")
@@ -142,7 +131,7 @@ fn is_incremental(plan: &BuildPlan) -> bool {
     may_tune(plan) && plan.family == CompilerFamily::Rustc && plan.stage.is_none() && !plan.builder.untrusted
 }
 
-/// Where the compiler keeps its state between builds, if it has any.
+/// Returns where the compiler keeps its state between builds, if it has any.
 fn state_folder<'a>(plan: &BuildPlan<'a>, incremental: bool) -> Result<Option<WorkFolder<'a>>> {
     if !incremental && !plan.language.mentions("{cache}") {
         return Ok(None);
@@ -163,41 +152,49 @@ struct Compilation<'a> {
     archive: Option<CachedBuild>,
     incremental: bool,
     statically: bool,
-    /// False spares the search for the library's files, and leaves them unreadable.
+    /// If this is false, the library is not searched for its files, and they stay unreadable.
     with_library: bool,
 }
 
 struct CompilerOutput {
     outcome: RunOutcome,
-    /// Stderr, and then stdout.
+    /// This holds stderr, and then stdout.
     printed: String,
-    /// False if static linking may have changed what the program does.
+    /// This is false if static linking may have changed what the program does.
     is_faithful: bool,
 }
 
-impl Compilation<'_> {
+impl<'a> Compilation<'a> {
+    fn plain(plan: &'a BuildPlan, finished: &'a Path, inputs: Vec<String>) -> Self {
+        let (header, archive, with_library) = (None, None, may_use_library(plan));
+        Self { plan, finished, inputs, header, archive, incremental: false, statically: false, with_library }
+    }
+
     /// Gives up the shortcuts that could have led to this output. Returns false if none could.
     fn drop_shortcuts(&mut self, output: &CompilerOutput) -> bool {
         if output.outcome.succeeded() {
+            log::debug!("Static linking may have changed the program, so the build is repeated without it.");
             return std::mem::take(&mut self.statically);
         }
-        // Without them it would only take longer.
+        // A build that ran out of time would only take longer without its shortcuts.
         if matches!(output.outcome.stopped, Some(Stop::Cpu | Stop::Wall | Stop::Idle | Stop::Cancelled)) {
             return false;
         }
 
         let lacked_library = !self.with_library && output.printed.contains("Permission denied");
-        let took_any = lacked_library
-            || self.header.is_some()
-            || self.archive.is_some()
-            || self.incremental
-            || self.statically;
         self.with_library |= lacked_library;
-        self.header = None;
-        self.archive = None;
-        self.incremental = false;
-        self.statically = false;
-        took_any
+        let shortcuts = [
+            lacked_library.then_some("leaving the library unreadable"),
+            self.header.take().map(|_| "the precompiled header"),
+            self.archive.take().map(|_| "the archive of javac's classes"),
+            std::mem::take(&mut self.incremental).then_some("incremental compilation"),
+            std::mem::take(&mut self.statically).then_some("static linking"),
+        ];
+        let dropped: Vec<_> = shortcuts.into_iter().flatten().collect();
+        if !dropped.is_empty() {
+            log::debug!("The build failed, and is repeated without {}.", dropped.join(" and "));
+        }
+        !dropped.is_empty()
     }
 
     fn run(&self, slot: &mut Slot) -> Result<CompilerOutput> {
@@ -247,7 +244,7 @@ impl Compilation<'_> {
         Ok(CompilerOutput { outcome, printed, is_faithful })
     }
 
-    /// They cost gcc little, and without a precompiled header a second build for a profile would take seconds.
+    /// Line tables cost gcc little, and without a precompiled header a second build for a profile would take seconds.
     fn keeps_line_tables(&self) -> bool {
         let may_be_profiled = self.plan.source.mutant.is_none();
         self.plan.family == CompilerFamily::Gcc && self.statically && self.header.is_none() && may_be_profiled

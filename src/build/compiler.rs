@@ -1,4 +1,4 @@
-//! Running any compiler, cargo included: its limits, and what is said when it fails.
+//! Runs any compiler, cargo included, under its limits, and says why it failed.
 
 use std::path::Path;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use super::Builder;
 use crate::exec::pool::Slot;
 use crate::exec::{Attachments, Exit, RunLimits, RunOutcome, RunSpec, Spool, Stop};
 use crate::files;
-use crate::text::first_lines;
+use crate::text::{first_lines, shell_word};
 use crate::units::{GIB, MIB, show_duration, show_size};
 
 pub const COMPILER_MEMORY: u64 = 4 * GIB;
@@ -20,6 +20,10 @@ impl Builder {
         slot: &mut Slot,
         spec: RunSpec,
     ) -> anyhow::Result<(RunOutcome, Vec<u8>)> {
+        log::debug!(
+            "This command is run: {}",
+            Vec::from_iter(spec.command.iter().map(|word| shell_word(word))).join(" ")
+        );
         let stdin = Spool::empty()?;
         let stdout = Spool::empty()?;
         let attachments = Attachments { stdin: &stdin, stdout: &stdout, cancel: &self.cancel, pid: None };
@@ -41,7 +45,7 @@ pub fn compiler_spec(command: Vec<String>, folder: &Path, deadline: Duration) ->
     RunSpec { command, folder: folder.into(), limits, is_unmeasured: true, ..RunSpec::default() }
 }
 
-/// The compiler's own words, and why it was stopped if it was.
+/// Returns the compiler's own words, and why it was stopped if it was.
 pub fn compiler_message(outcome: &RunOutcome, printed: &str, deadline: Duration) -> String {
     let cause = match (outcome.stopped, outcome.exit) {
         (Some(Stop::Memory | Stop::Stack), _) => {
@@ -63,7 +67,7 @@ pub fn compiler_message(outcome: &RunOutcome, printed: &str, deadline: Duration)
     format!("{cause}\n{}", first_lines(printed.as_bytes(), MESSAGE_LINES)).trim().to_owned()
 }
 
-/// The remedy, if rustc refused what it was asked for and so never judged the source.
+/// Returns the remedy if rustc refused one of its options, and so never looked at the source.
 pub fn refused_setting(printed: &str) -> Option<&'static str> {
     let error = printed.lines().find_map(|line| line.strip_prefix("error: "))?;
     if error.starts_with("invalid `--cfg` argument") || error.starts_with("unexpected `--cfg ") {

@@ -1,18 +1,20 @@
-//! Building a file or a folder with its language's own command, as opposed to with cargo.
+//! Builds a file or a folder with its language's own command, and not with cargo.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::compile::compile;
-use super::inputs::{CachedBuild, Inputs, file_clock};
+use super::family::CompilerFamily;
 use super::plan::BuildPlan;
 use super::program::{Layout, Program, search_path};
-use super::reported::reported_inputs;
+use super::reuse::inputs::{CachedBuild, Inputs, file_clock};
+use super::reuse::recipe::Recipe;
+use super::reuse::reported::reported_inputs;
 use super::stage::Stage;
-use super::{BuildError, Builder, Profile, defines, main_class, remedy, source_text};
+use super::{BuildError, Builder, Profile, c, conventions_of, java, rust};
 use crate::cache::Key;
-use crate::config::language::Language;
+use crate::config::language::{Language, LanguageKind};
 use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::Source;
@@ -40,7 +42,7 @@ pub fn build(
     Ok(program(plan, cached))
 }
 
-fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Key) -> Result<CachedBuild, BuildError> {
+fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Recipe) -> Result<CachedBuild, BuildError> {
     let cache = &plan.builder.cache;
     let temp_folder = cache.temp_folder()?;
     let folder = temp_folder.path();
@@ -49,7 +51,7 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Key) -> Result<C
     if let Some(stage) = &plan.stage {
         require_utf8(plan, stage)?;
         stage.write(&folder.join("src"))?;
-        if plan.language.name == "javascript" {
+        if plan.language.kind == LanguageKind::JavaScript {
             // Node searches upwards for one, and must not find what lies above the cache.
             files::replace(&folder.join("package.json"), &b"{}"[..])?;
         }
@@ -61,12 +63,12 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Key) -> Result<C
     let (inputs, mut all_inputs_known) = reported_inputs(plan, folder, &main, header);
     plan.builder.consulted.add_inputs(&inputs);
     if let Err(BuildError::Rejected(message)) = compiled {
-        return Err(remedy::explain(plan, slot, message));
+        return Err(explain(plan, slot, message));
     }
     compiled?;
 
     if plan.needs_main_class() {
-        let class = main_class::choose(plan, folder)?;
+        let class = java::main_class::choose(plan, folder)?;
         files::replace(&folder.join(MAIN_CLASS_FILE), class.as_bytes())?;
     }
     let needs_binary = plan.language.run.iter().any(|word| word.contains("{binary}"));
@@ -80,14 +82,50 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Key) -> Result<C
     Ok(inputs.publish(cache, recipe, folder, started, all_inputs_known)?)
 }
 
-/// Python is lenient with the modules that it imports, and javac reads all that it is given.
+/// Turns the compiler's `message` into an error, with a hint if a crate, an edition or a standard would mend it.
+fn explain(plan: &BuildPlan, slot: &mut Slot, mut message: String) -> BuildError {
+    if let Some(lack) = c::remedy::missing_library(plan, &message) {
+        return BuildError::unavailable(lack);
+    }
+    // A compiler that was stopped would only be stopped again.
+    if message.starts_with("the compiler ") || plan.source.mutant.is_some() {
+        return BuildError::Rejected(message);
+    }
+    let hint = match plan.family {
+        CompilerFamily::Rustc => {
+            rust::remedy::missing_crates(plan, &message).or_else(|| rust::remedy::other_edition(plan, slot))
+        }
+        CompilerFamily::Gcc => c::remedy::other_standard(plan, slot, &message)
+            .or_else(|| c::remedy::older_compiler(plan, &message)),
+        CompilerFamily::Other => None,
+    };
+    for hint in hint.iter().chain(&plan.caveats) {
+        message += &format!("\nhint: {hint}");
+    }
+    BuildError::Rejected(message)
+}
+
+/// Refuses a file in an encoding that its language does not take. Python would notice only when it runs the file, and
+/// javac gives no remedy. Python is lenient with the modules that it imports, but javac reads all that it is given.
 fn require_utf8(plan: &BuildPlan, stage: &Stage) -> Result<(), BuildError> {
     let mut names = vec![&stage.main];
     if plan.language.whole_program {
         names = stage.compiler_runs(plan.source, &plan.language).concat();
     }
     for file in names.into_iter().filter_map(|name| stage.files.get(name)) {
-        source_text::require_utf8(&file.origin, &file.content, &plan.language, &plan.words())?;
+        let conventions = conventions_of(&plan.language, plan.family);
+        if let Err(error) = std::str::from_utf8(&file.content)
+            && let Some(other_remedy) =
+                conventions.encoding_remedy(&file.content, &plan.language, &plan.words())
+        {
+            let (before, after) = file.content.split_at(error.valid_up_to());
+            let line = 1 + memchr::memchr_iter(b'\n', before).count();
+            return Err(BuildError::Rejected(format!(
+                "{}:{line}: the file is not UTF-8 (byte 0x{:02X}); save it as UTF-8, or {other_remedy}",
+                files::shown(&file.origin),
+                after[0]
+            )));
+        }
     }
     Ok(())
 }
@@ -121,9 +159,11 @@ fn program(plan: BuildPlan, cached: CachedBuild) -> Program {
         sources: plan.sources(&cached.folder, &cached.inputs),
         key: Key::default().add(&cached.name).add_all(&plan.language.run).name(),
         checked: plan.profile.has_checks(),
-        lacks_pypy: plan.source.rules.pypy && plan.language.name == "python" && !plan.builder.has_pypy(),
-        variables: defines::variables(plan.source),
-        interpreter_flags: if is_jvm { defines::system_properties(plan.source) } else { Vec::new() },
+        lacks_pypy: plan.source.rules.pypy
+            && plan.language.kind == LanguageKind::Python
+            && !plan.builder.has_pypy(),
+        variables: plan.source.defined_variables(),
+        interpreter_flags: if is_jvm { java::system_properties(plan.source) } else { Vec::new() },
         caveats: plan.caveats,
         layout,
         interpreter: plan.interpreter,

@@ -1,15 +1,15 @@
-//! Why a build gave no program.
+//! This error says why a build gave no program.
 
 use crate::files;
 use crate::model::Source;
 
 #[derive(Clone, Debug)]
 pub enum BuildError {
-    /// The source's own fault; holds the compiler's message.
+    /// The source is at fault, and this is the compiler's message.
     Rejected(String),
     /// Its language is not known, or not installed.
     Unavailable { reason: String, remedy: Option<&'static str> },
-    /// The machine's fault, or the judge's.
+    /// The machine or the judge is at fault.
     Failed(String),
 }
 
@@ -33,7 +33,7 @@ impl BuildError {
         }
     }
 
-    /// As the failure of a program that the problem cannot do without.
+    /// Words the error as the failure of a program that the problem cannot do without.
     pub fn of_tool(&self, role: &str, source: &Source) -> anyhow::Error {
         let state =
             if matches!(self, Self::Rejected(_)) { "does not compile:\n" } else { "cannot be built: " };

@@ -1,7 +1,7 @@
-//! The kinds of compiler that the judge knows more of than their command.
+//! The judge knows the flags of two families of compilers, and this file tells them apart.
 
-use super::probe::is_c_compiler;
 use super::toolchain::Toolchain;
+use super::toolchain::probe::is_c_compiler;
 
 /// All but `Other` report which files they read, and have known flags.
 #[derive(Clone, Copy, PartialEq)]
@@ -31,7 +31,7 @@ impl CompilerFamily {
         }
     }
 
-    /// These change no code. Compressed tables could not be read.
+    /// These flags add line tables and change no code. The profiler cannot read compressed tables.
     pub fn line_table_flags(self) -> &'static [&'static str] {
         match self {
             Self::Rustc => &["-Cdebuginfo=1", "-Cstrip=none"],

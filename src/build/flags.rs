@@ -1,18 +1,15 @@
-//! A compiler's flags: ours, the problem's and the user's.
+//! Merges the judge's, the problem's and the user's flags for a compiler.
 
 use std::path::{Path, PathBuf};
 
 use super::family::CompilerFamily;
-use super::{Builder, Profile};
+use super::{Builder, Profile, SEARCH_VARIABLES};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::model::Source;
 
-/// What compilers take from the environment, where they inherit it.
-const COMPILER_VARIABLES: [&str; 16] = [
-    "CPATH",
-    "C_INCLUDE_PATH",
-    "CPLUS_INCLUDE_PATH",
+/// Compilers take these from the environment, beside the search paths for headers.
+const COMPILER_VARIABLES: [&str; 13] = [
     "LIBRARY_PATH",
     "COMPILER_PATH",
     "GCC_EXEC_PREFIX",
@@ -28,7 +25,7 @@ const COMPILER_VARIABLES: [&str; 16] = [
     "GOEXPERIMENT",
 ];
 
-/// All that is added to the language's command.
+/// Returns all that is added to the language's command.
 pub fn added_flags(
     builder: &Builder,
     source: &Source,
@@ -86,7 +83,7 @@ pub fn without_overridden(command: Vec<String>, family: CompilerFamily) -> Vec<S
     kept
 }
 
-/// One name for all spellings of an option that may be given only once.
+/// Returns one name for all spellings of an option that may be given only once.
 fn single_option(flag: &str, family: CompilerFamily) -> Option<&'static str> {
     let codegen = flag.strip_prefix("-C").or(flag.strip_prefix("--codegen")).unwrap_or_default();
     let codegen = codegen.trim_start_matches('=');
@@ -99,7 +96,7 @@ fn single_option(flag: &str, family: CompilerFamily) -> Option<&'static str> {
     }
 }
 
-/// The value of each use of `option`, be it joined to it or the next word.
+/// Returns the value of each use of `option`, be it joined to it or the next word.
 pub fn values_of<'a>(command: &[&'a String], option: &str) -> Vec<&'a str> {
     let mut values = Vec::new();
     for (index, word) in command.iter().enumerate() {
@@ -112,7 +109,7 @@ pub fn values_of<'a>(command: &[&'a String], option: &str) -> Vec<&'a str> {
     values
 }
 
-/// Libraries, objects and other files that flags name. No compiler reports them.
+/// Lists the libraries, objects and other files that flags name. No compiler reports them.
 pub fn named_files(command: &[&String]) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for word in command.iter().skip(1) {
@@ -129,9 +126,10 @@ pub fn named_files(command: &[&String]) -> Vec<PathBuf> {
     paths
 }
 
-/// Adds what a command takes from the machine that it runs on.
-pub fn add_surroundings(command: &[&String], key: &mut Key) {
-    for name in COMPILER_VARIABLES {
+/// Names what a command takes from the machine that it runs on.
+pub fn surroundings(command: &[&String]) -> Key {
+    let mut key = Key::default();
+    for name in SEARCH_VARIABLES.iter().chain(&COMPILER_VARIABLES) {
         key.add(std::env::var_os(name).unwrap_or_default().as_encoded_bytes());
     }
 
@@ -141,6 +139,7 @@ pub fn add_surroundings(command: &[&String], key: &mut Key) {
         let features = about.lines().find(|line| line.starts_with("flags") || line.starts_with("Features"));
         key.add(features.unwrap_or_default());
     }
+    key
 }
 
 #[cfg(test)]

@@ -1,19 +1,20 @@
-//! Building a solution with its problem's grader.
+//! Builds a solution with its problem's grader.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
 use super::BuildError;
-use crate::config::language::Language;
+use crate::config::language::{Language, LanguageKind};
 use crate::files::{self, shown};
 use crate::model::{Form, Graders, Source};
+use crate::syntax::{Code, Import};
 use crate::walk;
 
-/// What a grader calls the solution, unless it uses the task's name.
+/// This is what a grader calls the solution, unless it uses the task's name.
 const SOLUTION: &str = "solution";
 
-/// The grader in this language. There may be none, and yet files to build a solution with.
+/// Finds the grader in this language. A problem may have none, and yet have files to build a solution with.
 pub fn main_for<'a>(graders: &'a Graders, language: &Language) -> Option<&'a PathBuf> {
     graders.mains.iter().find(|path| language.has_extension(path))
 }
@@ -39,11 +40,11 @@ pub fn require(source: &Source, language: &Language) -> Result<(), BuildError> {
     )))
 }
 
-/// The name of the solution's copy, by which the grader may import it.
+/// Returns the name of the solution's copy, by which the grader may import it.
 pub fn solution_file(graders: &Graders, language: &Language, original: &Path) -> Result<String> {
     let mut stem = SOLUTION;
     if let Some(main) = main_for(graders, language)
-        && imports(&files::read_text(main)?, &graders.task_name)
+        && imports(&files::read_text(main)?, language.kind, &graders.task_name)
     {
         stem = &graders.task_name;
     }
@@ -51,19 +52,17 @@ pub fn solution_file(graders: &Graders, language: &Language, original: &Path) ->
     Ok(format!("{stem}.{extension}"))
 }
 
-fn imports(grader: &str, module: &str) -> bool {
-    grader.lines().any(|line| {
-        let words = line.split(|c: char| c.is_whitespace() || c == ';' || c == ',');
-        let words: Vec<_> = words.filter(|word| !["", "pub"].contains(word)).collect();
-        match words[..] {
-            ["mod" | "from", name, ..] => name == module,
-            ["import", ref names @ ..] => names.contains(&module),
-            _ => false,
+fn imports(grader: &str, language: LanguageKind, module: &str) -> bool {
+    Code::new(grader, language).imports().iter().any(|import| match import {
+        Import::Module(name) | Import::Package(name) => {
+            language != LanguageKind::Go && name.split('.').next() == Some(module)
         }
+        Import::File(path) => language == LanguageKind::JavaScript && files::stem(Path::new(path)) == module,
+        _ => false,
     })
 }
 
-/// Advice for a source that does not compile, if a grader lies where it has no effect.
+/// Returns advice for a source that does not compile, if a grader lies where it has no effect.
 pub fn advice_on_stray(source: &Source, language: &Language) -> Option<String> {
     if source.graders.is_some() || source.is_tool {
         return None;
@@ -85,11 +84,18 @@ mod tests {
 
     #[test]
     fn only_an_import_names_the_solution() {
-        for grader in ["mod queue;", "pub mod queue;", "import sys, queue", "  from queue import solve"] {
-            assert!(imports(grader, "queue"), "{grader}");
+        use LanguageKind::{JavaScript, Python, Rust};
+        for (language, grader) in [
+            (Rust, "mod queue;"),
+            (Rust, "pub mod queue;"),
+            (Python, "import sys, queue"),
+            (Python, "  from queue import solve"),
+            (JavaScript, "const solve = require('./queue');"),
+        ] {
+            assert!(imports(grader, language, "queue"), "{grader}");
         }
         for grader in ["# the queue", "from solution import queue", "queue = []", "import queues"] {
-            assert!(!imports(grader, "queue"), "{grader}");
+            assert!(!imports(grader, Python, "queue"), "{grader}");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The user's own library: what a source may pull in. Test data is never part of it.
+//! Decides which of the user's files a source may pull in, which is called the library. Test data is never part of it.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs;
@@ -11,28 +11,31 @@ use crate::model::test_names::{TEST_FOLDERS, file_role, folder_role};
 
 /// A source may lie in a huge folder, such as the user's home. The search goes nearest first, and stops here.
 const SEARCHED_ENTRIES: usize = 100_000;
-/// Likewise for a listing, which every run of the program repeats.
+/// A listing stops sooner, since every run of the program repeats it.
 const LISTED_ENTRIES: usize = 10_000;
 const NEVER_LIBRARY: [&str; 3] = ["target", "node_modules", "__pycache__"];
 const CARGO_COMPETE_TESTS: &str = "testcases";
-/// Of files that hold tests, or may.
+/// A file with one of these endings may hold tests.
 const TEST_ENDINGS: [&str; 5] = [".zip", ".kpp", ".interaction", ".pdf", ".testcases"];
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Library {
-    /// Folders that hold no tests or solutions, and are readable whole.
+    /// These are folders that hold no tests or solutions, and are readable whole.
     pub open: Vec<PathBuf>,
-    /// Folders that are readable but for their test data.
+    /// These are folders that are readable but for their test data.
     mixed: Vec<PathBuf>,
-    /// Folders in which only names that start with `_` are readable.
+    /// These are folders in which only names that start with `_` are readable.
     guarded: Vec<PathBuf>,
     cache: PathBuf,
 }
 
+pub fn is_test_folder(name: &str) -> bool {
+    TEST_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
+}
+
 fn is_test_data(name: &str, is_folder: bool) -> bool {
     if is_folder {
-        let mut known = TEST_FOLDERS.iter().chain([&CARGO_COMPETE_TESTS]);
-        known.any(|folder| folder.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
+        is_test_folder(name) || CARGO_COMPETE_TESTS.eq_ignore_ascii_case(name)
     } else {
         file_role(name).is_some() || TEST_ENDINGS.iter().any(|end| name.ends_with(end))
     }
@@ -135,7 +138,7 @@ impl Library {
         self.open.iter().chain(&self.mixed).any(|root| folder.starts_with(root) || real.starts_with(root))
     }
 
-    /// The files in `top` that are not hidden, the nearest first. Links to folders are not followed.
+    /// Returns the files in `top` that are not hidden, the nearest first. Links to folders are not followed.
     pub fn nearest_files(&self, top: &Path, is_deep: bool) -> Vec<PathBuf> {
         let mut found = Vec::new();
         let mut queue = VecDeque::from([top.to_owned()]);
@@ -163,8 +166,8 @@ impl Library {
         found
     }
 
-    /// The fewest paths that cover the library. Landlock can only allow, so a folder is granted whole
-    /// only if nothing below it is hidden.
+    /// Returns the fewest paths that cover the library. Landlock can only allow, so a folder is granted whole only if
+    /// nothing below it is hidden.
     pub fn grants(&self) -> Vec<PathBuf> {
         let mut search =
             LibrarySearch { queue: self.mixed.iter().cloned().collect(), ..LibrarySearch::default() };
@@ -186,9 +189,9 @@ impl Library {
 #[derive(Default)]
 struct LibrarySearch {
     queue: VecDeque<PathBuf>,
-    /// The files and folders that are not hidden.
+    /// These are the files and folders that are not hidden.
     found: Vec<PathBuf>,
-    /// Folders that cannot be granted whole.
+    /// These are folders that cannot be granted whole.
     partial: HashSet<PathBuf>,
 }
 

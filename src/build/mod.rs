@@ -1,47 +1,40 @@
-//! From a [`Source`] to a [`Program`], through the cache.
+//! Turns a [`Source`] into a [`Program`], through the cache.
+//!
+//! [`Builder`] chooses the source's language (`language`) and its compiler (`toolchain`). `plan` then settles the
+//! flags and the files to copy (`stage`, `imports`), `reuse` looks for an earlier build, and `compile` makes a new
+//! one. `direct` takes a file or a folder through those steps, and `rust::cargo` takes a Cargo package.
+//!
+//! What is particular to a language is in its own file or folder, behind [`Conventions`].
 
-mod cargo;
-mod class_archive;
-mod class_file;
+mod c;
 mod command;
 mod compile;
 mod compiler;
-mod consulted;
-mod defines;
+mod conventions;
 mod direct;
-mod edition;
 mod error;
 mod family;
 mod flags;
+mod go;
 mod graders;
-mod head_start;
 mod imports;
-mod inputs;
 mod java;
+mod javascript;
 mod language;
 mod library;
-mod linked;
-mod lookups;
-mod main_class;
 pub mod neighbours;
 mod outputs;
 pub mod own_files;
 mod plan;
 mod platform;
-mod precompiled;
-mod probe;
 mod program;
-mod remedy;
-mod reported;
-mod rust_files;
-mod rust_text;
+mod python;
+mod reuse;
+mod rust;
 mod sandbox;
-mod source_text;
 mod stage;
-mod standard;
 mod static_link;
 mod toolchain;
-mod user_paths;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -49,32 +42,48 @@ use std::sync::Arc;
 use crate::cache::Cache;
 use crate::cancel::Cancel;
 use crate::config::Settings;
-use crate::config::language::Language;
+use crate::config::language::{Language, LanguageKind};
 use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::{Form, Source};
 use crate::sync::Memo;
-pub use cargo::{Fetcher, StandIn};
-use consulted::Consulted;
+pub use c::{SEARCH_OPTIONS, SEARCH_VARIABLES};
+use conventions::Conventions;
 pub use error::BuildError;
+use family::CompilerFamily;
 use library::Library;
 pub use program::Program;
+use reuse::consulted::Consulted;
+pub use rust::cargo::{Fetcher, StandIn, empty_package};
 pub use toolchain::Toolchain;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Profile {
     Fast,
-    /// The same code, with the tables that tell its lines.
+    /// This gives the same code as `Fast`, with the tables that tell its lines.
     Sampled,
-    /// With overflow checks and sanitizers, where the language has them.
+    /// This adds overflow checks and sanitizers, where the language has them.
     Checked,
-    /// For a debugger: checked, not optimised, and with full debug information.
+    /// This is for a debugger: it is checked, not optimised, and has full debug information.
     Debug,
 }
 
 impl Profile {
     fn has_checks(self) -> bool {
         matches!(self, Self::Checked | Self::Debug)
+    }
+}
+
+/// The compiler decides where it can, so that a language which is added with gcc or rustc is built like theirs.
+fn conventions_of(language: &Language, family: CompilerFamily) -> &'static dyn Conventions {
+    match (family, language.kind) {
+        (CompilerFamily::Rustc, _) => &rust::Rust,
+        (CompilerFamily::Gcc, _) => &c::C,
+        (_, LanguageKind::Python | LanguageKind::PyPy) => &python::Python,
+        (_, LanguageKind::Java) => &java::Java,
+        (_, LanguageKind::Go) => &go::Go,
+        (_, LanguageKind::JavaScript) => &javascript::JavaScript,
+        _ => &conventions::Plain,
     }
 }
 
@@ -85,13 +94,13 @@ pub struct Builder {
     pub cache: Cache,
     pub cancel: Cancel,
     pub untrusted: bool,
-    /// That takes longer to build, and pays only over many runs.
+    /// Static linking takes longer to build, and pays only over many runs.
     pub links_statically: bool,
     pub consulted: Consulted,
     built: Memo<(Source, Profile), Built>,
     toolchains: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
     library_grants: Memo<Library, Arc<Vec<PathBuf>>>,
-    crates: Memo<String, Result<Arc<cargo::Crates>, BuildError>>,
+    crates: Memo<String, Result<Arc<rust::cargo::Crates>, BuildError>>,
 }
 
 impl Builder {
@@ -123,7 +132,8 @@ impl Builder {
 
     fn build_once(&self, slot: &mut Slot, source: &Source, profile: Profile) -> Result<Program, BuildError> {
         self.cancel.check().map_err(anyhow::Error::from)?;
-        let language = self.language_of(source)?;
+        let (language, reason) = self.choose_language(source)?;
+        log::debug!("{} is built as {}, because {reason}.", files::shown(&source.path), language.name);
         let has_no_checks = profile == Profile::Checked && language.debug_flags.is_empty();
         let profile = if has_no_checks { Profile::Fast } else { profile };
 
@@ -148,26 +158,8 @@ impl Builder {
         built.map_err(|error| error.of_tool(role, source))
     }
 
-    pub fn language_of(&self, source: &Source) -> Result<Arc<Language>, BuildError> {
-        let languages = &self.settings.languages;
-        let mut language = language::detect(source, languages)?;
-        let package_has_pypy = source.rules.pypy && language.name == "python" && language.stock_compile;
-        if (package_has_pypy || language::site_has_only_pypy(source, &language)) && self.has_pypy() {
-            language = languages.named("pypy").cloned().map_err(BuildError::unavailable)?;
-        }
-        if let Some(site) = source.rules.site {
-            language = site.facts().adapt(language);
-        }
-        Ok(language::with_python_extensions(language, languages))
-    }
-
-    fn has_pypy(&self) -> bool {
-        let program = self.settings.languages.named("pypy").ok().and_then(|pypy| pypy.run.first());
-        program.is_some_and(|name| self.toolchain(name, self.cache.root()).is_ok())
-    }
-
-    /// The folder whose toolchain files choose the compiler. Such a file can name any program, so
-    /// only those in the user's own folders count.
+    /// Returns the folder whose toolchain files choose the compiler. Such a file can name any program, so only those in
+    /// the user's own folders count.
     pub fn toolchain_folder(&self, source: &Source) -> PathBuf {
         let is_unpacked = source.path.starts_with(self.cache.root());
         if !self.untrusted && !is_unpacked {
@@ -183,7 +175,9 @@ impl Builder {
     /// Finds the program that the first word of a command names, as seen from `folder`.
     pub fn toolchain(&self, names: &str, folder: &Path) -> Result<Arc<Toolchain>, BuildError> {
         self.toolchains.get((names.into(), folder.into()), || {
-            toolchain::locate(names, folder, &self.cache).map(Arc::new)
+            let found = toolchain::locate(names, folder, &self.cache)?;
+            log::debug!("`{names}` is {}, as seen from {}.", found.program.display(), folder.display());
+            Ok(Arc::new(found))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A set of outputs, which stands where a program would and needs no building.
+//! Makes a set of outputs stand where a program would. It needs no building.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -9,10 +9,6 @@ use super::program::{Layout, Program};
 use crate::cache::Key;
 use crate::config::language::Language;
 use crate::{files, walk};
-
-pub fn language() -> Language {
-    Language { name: "outputs".into(), time_factor: 1.0, ..Language::default() }
-}
 
 pub fn program(folder: &Path, language: Arc<Language>) -> Result<Program> {
     let mut key = Key::default();
@@ -25,21 +21,6 @@ pub fn program(folder: &Path, language: Arc<Language>) -> Result<Program> {
             outputs.push((files::relative(&path, folder).unwrap_or_default(), path));
         }
     }
-    Ok(Program {
-        key: key.name(),
-        language,
-        checked: false,
-        lacks_pypy: false,
-        caveats: Vec::new(),
-        sources: Vec::new(),
-        working_files: Vec::new(),
-        outputs: Some(outputs),
-        layout: Layout::new(folder, folder.into()),
-        variables: Vec::new(),
-        interpreter_flags: Vec::new(),
-        interpreter: None,
-        readable: Arc::default(),
-        search_path: None,
-        processes: false,
-    })
+    let layout = Layout::new(folder, folder.into());
+    Ok(Program { key: key.name(), language, outputs: Some(outputs), layout, ..Program::default() })
 }

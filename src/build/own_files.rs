@@ -1,11 +1,11 @@
-//! The files that a built program is made of, for a copy of it elsewhere.
+//! Lists the files that a built program is made of, so that it can be copied elsewhere.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::build::Program;
+use super::Program;
 use crate::model::{Form, Source};
 use crate::{files, walk};
 
@@ -13,12 +13,12 @@ use crate::{files, walk};
 pub struct OwnFiles {
     pub all: BTreeMap<String, PathBuf>,
     pub main: String,
-    /// The folder that those paths start from.
+    /// This is the folder that those paths start from.
     pub top: PathBuf,
 }
 
 impl OwnFiles {
-    /// Without what its problem lays beside every solution.
+    /// This leaves out the files that the problem lays beside every solution.
     pub fn of(source: &Source, program: &Program) -> Result<Self> {
         let is_provided = |path: &PathBuf| {
             source.graders.iter().any(|graders| graders.files().any(|file| file == path))
@@ -43,8 +43,8 @@ impl OwnFiles {
         };
 
         // A public class is known by its file's name, and so is what a grader imports.
-        let is_name_fixed =
-            program.language.name == "java" || (source.graders.is_some() && !program.language.whole_program);
+        let is_name_fixed = program.language.kind.names_file_after_class()
+            || (source.graders.is_some() && !program.language.whole_program);
         if is_name_fixed
             && source.form == Form::File
             && let Some((known_as, _)) = program.sources.iter().find(|(_, real)| *real == source.path)

@@ -1,18 +1,18 @@
-//! What building needs on Windows and macOS.
+//! Adds the flags that building needs on Windows and macOS.
 
 use std::process::Command;
 
 use super::family::CompilerFamily;
 use super::toolchain::Toolchain;
-use crate::cache::{Cache, Key};
+use crate::cache::Cache;
 use crate::exec::capture;
 use crate::units::{GIB, KIB, MIB};
 
 const SANITIZERS: &str = "-fsanitize=address,undefined";
-/// These need no library.
+/// These checks trap, and so need no library.
 const TRAPS: [&str; 2] = ["-fsanitize=undefined", "-fsanitize-undefined-trap-on-error"];
 
-/// A linker that sets the main thread's stack, which no limit at run time can.
+/// These linkers set the size of the main thread's stack, which no limit at run time can change.
 #[derive(Clone, Copy, Debug)]
 enum Linker {
     Apple,
@@ -20,7 +20,7 @@ enum Linker {
     Microsoft,
 }
 
-/// For a stack of so many bytes. The user's own flags come later, and win.
+/// Returns the flags that ask for a stack of so many bytes. The user's own flags come later, and win.
 pub fn stack_flags(
     compiler: &Toolchain,
     family: CompilerFamily,
@@ -53,17 +53,16 @@ fn stack_flag(linker: Linker, family: CompilerFamily, bytes: u64) -> Option<Stri
     Some(if family == CompilerFamily::Rustc { format!("-Clink-arg={flag}") } else { flag })
 }
 
-/// Some text that holds the triple which it builds for.
+/// Returns some text that holds the triple of the platform which the compiler builds for.
 fn target_of(compiler: &Toolchain, family: CompilerFamily, cache: &Cache) -> String {
     if family != CompilerFamily::Gcc {
         return compiler.version().into();
     }
-    let mut key = Key::default();
-    compiler.add_identity(key.add("target"));
-    cache.note(&key.name()).unwrap_or_else(|| {
+    let note = compiler.identity().add("target").name();
+    cache.note(&note).unwrap_or_else(|| {
         let target = capture(Command::new(&compiler.program).arg("-dumpmachine")).unwrap_or_default();
         if !target.is_empty() {
-            _ = cache.write_note(&key.name(), &target);
+            _ = cache.write_note(&note, &target);
         }
         target
     })

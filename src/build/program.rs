@@ -1,24 +1,25 @@
-//! A built program, and the command that runs it.
+//! Describes a built program, and makes the command that runs it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::toolchain::Toolchain;
-use super::user_paths::UserPaths;
+use super::toolchain::user_paths::UserPaths;
 use crate::config::language::{Language, expand};
+use crate::config::site::ONLINE_JUDGE;
 use crate::exec::{Access, RunLimits, RunSpec};
 use crate::files;
 use crate::units::{GIB, KIB, MIB};
 
-/// What a JVM, Node or Go process needs beside its heap.
+/// This is what a JVM, Node or Go process needs beside its heap.
 const RUNTIME_OVERHEAD: u64 = 40 * MIB;
 const SYSTEM_PATH: [&str; 3] = ["/usr/local/bin", "/usr/bin", "/bin"];
 
-/// In a build's folder, if the compiler printed anything.
+/// A build's folder has this file if the compiler printed anything.
 pub const WARNINGS_FILE: &str = "warnings";
 
-/// Likewise, if a build that was not made for sampling can serve for it.
+/// A build's folder has this file if the build was not made for sampling, but can serve for it.
 pub const LINE_TABLES_FILE: &str = "has-line-tables";
 
 const CHECKED_ENV: [(&str, &str); 3] = [
@@ -28,8 +29,8 @@ const CHECKED_ENV: [(&str, &str); 3] = [
     ("UBSAN_OPTIONS", "print_stacktrace=1"),
 ];
 
-/// Where a build's files are, which is what the placeholders of a command stand for.
-#[derive(Clone, Debug)]
+/// The placeholders of a command stand for these places of a build's files.
+#[derive(Clone, Debug, Default)]
 pub struct Layout {
     pub folder: PathBuf,
     pub source: PathBuf,
@@ -66,7 +67,7 @@ impl Layout {
         })
     }
 
-    /// The variables of a compiler or a program. Unconfined, it keeps the user's PATH and locale.
+    /// Returns the variables of a compiler or a program. One that is not confined keeps the user's PATH and locale.
     pub fn env(
         &self,
         language: &Language,
@@ -74,7 +75,7 @@ impl Layout {
         memory: u64,
     ) -> Vec<(String, String)> {
         let mut env = vec![("RUST_BACKTRACE".into(), "0".into())];
-        env.extend((!language.hides_online_judge).then(|| ("ONLINE_JUDGE".into(), "1".into())));
+        env.extend((!language.hides_online_judge).then(|| (ONLINE_JUDGE.into(), "1".into())));
         if let Some(variables) = search_path {
             env.extend_from_slice(variables);
             env.push(("LANG".into(), "C.UTF-8".into()));
@@ -84,8 +85,8 @@ impl Layout {
     }
 }
 
-/// The variables by which a confined program finds things: a PATH on which these toolchains come
-/// first, and the user's own search paths for them.
+/// Returns the variables by which a confined program finds things: a PATH on which these toolchains come first, and the
+/// user's own search paths for them.
 pub fn search_path(toolchains: &[Arc<Toolchain>]) -> Vec<(String, String)> {
     let of_toolchains = toolchains.iter().flat_map(|toolchain| toolchain.program_folders());
     let mut folders: Vec<_> = of_toolchains.map(|folder| folder.display().to_string()).collect();
@@ -100,27 +101,27 @@ pub fn search_path(toolchains: &[Arc<Toolchain>]) -> Vec<(String, String)> {
     variables
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Program {
-    /// Changes whenever the program could behave differently.
+    /// This changes whenever the program could behave differently.
     pub key: String,
     pub language: Arc<Language>,
     pub checked: bool,
     /// Its package's own system would run it with PyPy, which is not installed.
     pub lacks_pypy: bool,
-    /// What its site has and this machine has not, each with its remedy.
+    /// These say what its site has and this machine lacks, each with a remedy.
     pub caveats: Vec<String>,
-    /// The user's files in it: the path that the program knows each by, and the real one.
+    /// These are the user's files in it, each as the path that the program knows it by and the real one.
     pub sources: Vec<(PathBuf, PathBuf)>,
-    /// What it expects in its working folder: each file's name there, and where it is kept.
+    /// It expects these files in its working folder. Each is given as its name there and the path where it is kept.
     pub working_files: Vec<(String, PathBuf)>,
-    /// If it is never run, the files that it consists of: each one's name, and where it is.
+    /// A set of outputs is never run, and consists of these files, each given as its name and its path.
     pub outputs: Option<Vec<(String, PathBuf)>>,
     pub(super) layout: Layout,
-    /// From `-D`, as are the flags.
+    /// These variables, and the interpreter's flags, come from `-D`.
     pub(super) variables: Vec<(String, String)>,
     pub(super) interpreter_flags: Vec<String>,
-    /// None if the command starts with the program's own binary.
+    /// This is None if the command starts with the program's own binary.
     pub(super) interpreter: Option<Arc<Toolchain>>,
     pub(super) readable: Arc<Vec<PathBuf>>,
     pub(super) search_path: Option<Vec<(String, String)>>,
@@ -129,7 +130,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// A run in a scratch folder.
+    /// Returns a run in a scratch folder.
     pub fn spec(&self, args: &[String], limits: RunLimits) -> RunSpec {
         let access = Access { read: self.readable.clone(), processes: self.processes, ..Access::default() };
         RunSpec {
@@ -177,7 +178,7 @@ impl Program {
         self.sources.iter().any(|(_, path)| files::name(path) == "testlib.h")
     }
 
-    /// Empty unless it runs on the JVM.
+    /// The name is empty unless the program runs on the JVM.
     pub fn main_class(&self) -> &str {
         &self.layout.main_class
     }
@@ -186,12 +187,12 @@ impl Program {
         self.interpreter.as_deref().map(Toolchain::name)
     }
 
-    /// The source that was compiled or is interpreted, which may be a copy.
+    /// Returns the source that was compiled or is interpreted, which may be a copy.
     pub fn main_file(&self) -> &Path {
         &self.layout.source
     }
 
-    /// What the compiler printed when it made this build, however long ago; empty if nothing.
+    /// Returns what the compiler printed when it made this build, however long ago that was.
     pub fn warnings(&self) -> String {
         let printed = files::read_text(&self.layout.folder.join(WARNINGS_FILE)).unwrap_or_default();
         let mut text = printed.trim().to_owned();

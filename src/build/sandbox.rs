@@ -1,23 +1,24 @@
-//! What the sandbox lets compilers and programs read of the system.
+//! Decides what the sandbox lets compilers and programs read of the system.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Builder;
+use super::library::is_test_folder;
 use super::toolchain::Toolchain;
-use super::user_paths::UserPaths;
+use super::toolchain::user_paths::UserPaths;
 use crate::config::language::Language;
 use crate::exec::readable;
 use crate::files;
 use crate::model::Source;
-use crate::model::test_names::{TEST_FOLDERS, file_role, folder_role};
+use crate::model::test_names::file_role;
 
 /// A folder inside a problem that has more entries is not searched, and stays hidden.
 const SEARCHED_ENTRIES: usize = 20_000;
 
 impl Builder {
-    /// What a program in `language` may read, beside its own files.
+    /// Returns what a program in `language` may read, beside its own files.
     pub(super) fn system_grants(
         &self,
         source: &Source,
@@ -39,7 +40,7 @@ impl Builder {
         readable::without(grants, &private)
     }
 
-    /// For a folder on one of the user's search paths, given by its real path.
+    /// `folder` is the real path of a folder on one of the user's search paths.
     fn may_read_user_folder(&self, source: &Source, folder: &Path, private: &[PathBuf]) -> bool {
         let real = |path: &PathBuf| dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
         let holds_private = private.iter().any(|path| real(path).starts_with(folder));
@@ -52,7 +53,7 @@ impl Builder {
         !test_homes.any(|home| folder.starts_with(&home) && may_hold_tests(folder, &home))
     }
 
-    /// What no grant may cover, wherever a toolchain is installed.
+    /// Returns what no grant may cover, wherever a toolchain is installed.
     fn private_folders(&self, source: &Source) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         if let Some(workspace) = &self.settings.workspace {
@@ -67,13 +68,9 @@ impl Builder {
     }
 }
 
-/// For a folder below a problem's `home`.
+/// `folder` lies below a problem's `home`.
 fn may_hold_tests(folder: &Path, home: &Path) -> bool {
-    let is_test_folder = |path: &Path| {
-        let name = files::name(path);
-        TEST_FOLDERS.iter().any(|known| known.eq_ignore_ascii_case(name)) || folder_role(name).is_some()
-    };
-    if folder.ancestors().take_while(|path| *path != home).any(is_test_folder) {
+    if folder.ancestors().take_while(|path| *path != home).any(|path| is_test_folder(files::name(path))) {
         return true;
     }
 

@@ -1,4 +1,4 @@
-//! Choosing the files that are copied into a build folder.
+//! Chooses the files that are copied into a build folder, which together are called the stage.
 //!
 //! Rust, C and C++ compilers report what they read, and compile a single file where it is, unless its
 //! text has to be changed or it has a Rust module from an include path. Every other program is a copy of
@@ -11,11 +11,11 @@ use anyhow::{Result, bail};
 
 use super::family::CompilerFamily;
 use super::imports::{self, ImportedFile};
-use super::{Builder, graders, java, source_text};
-use crate::cache::Key;
-use crate::config::language::Language;
+use super::{Builder, graders, java};
+use crate::config::language::{Language, LanguageKind, is_header};
 use crate::files::{self, OnPath, shown};
 use crate::model::{Form, Graders, Source};
+use crate::syntax::{self, Import};
 use crate::units::{MIB, show_size};
 use crate::{encoding, walk};
 
@@ -31,18 +31,18 @@ pub struct StagedFile {
 
 #[derive(Clone, Default)]
 pub struct Stage {
-    /// By their paths below the build's `src` folder.
+    /// The keys are the paths below the build's `src` folder.
     pub files: BTreeMap<String, StagedFile>,
     pub main: String,
     /// The problem has laid code of its own over the program.
     pub has_grader: bool,
-    /// The files that are here only because another needs them.
+    /// These are the files that are here only because another needs them.
     pub library: BTreeSet<String>,
     size: usize,
 }
 
 impl Stage {
-    /// `modules` are the files that a Rust source takes from include paths.
+    /// `modules` are the other files of a Rust source.
     pub fn of(
         builder: &Builder,
         source: &Source,
@@ -79,7 +79,7 @@ impl Stage {
         Ok(stage)
     }
 
-    /// Puts it beside the solution, and returns its name there.
+    /// Puts the grader beside the solution, and returns its name there.
     fn add_grader(&mut self, graders: &Graders, language: &Language) -> Result<Option<String>> {
         let solution = self.main.clone();
         let folder = solution.rfind('/').map_or("", |at| &solution[..=at]);
@@ -163,18 +163,18 @@ impl Stage {
             let is_named_main = ["__main__", "main", "Main"].contains(&stem);
             let is_grader_main = is_named_main && grader_files.contains(name);
             let is_entry = source.entry.as_ref().is_some_and(|entry| entry == name || entry == stem);
-            (is_grader_main, is_entry, *name == self.main, is_named_main, !self.is_imported(name, language))
+            (is_grader_main, is_entry, *name == self.main, is_named_main, !self.is_mentioned(name, language))
         };
 
         let candidates =
             self.files.keys().filter(|name| **name == self.main || language.has_extension(Path::new(name)));
-        // Reversed, so that the first of equals wins.
+        // The order is reversed, so that the first of equals wins.
         let best = candidates.rev().max_by_key(rank);
         best.or(self.files.keys().next()).cloned().unwrap_or_default()
     }
 
     /// Whether another source file mentions this one.
-    pub fn is_imported(&self, name: &str, language: &Language) -> bool {
+    pub fn is_mentioned(&self, name: &str, language: &Language) -> bool {
         if self.files.len() > IMPORT_SEARCH_LIMIT {
             return false;
         }
@@ -185,37 +185,34 @@ impl Stage {
             .any(|(_, file)| memchr::memmem::find(&file.content, stem.as_bytes()).is_some())
     }
 
-    /// Whether it is compiled as a part of another file, and so must not be by itself.
-    fn is_included(&self, name: &str) -> bool {
-        let line = format!("#include \"{}\"", files::name(Path::new(name)));
-        let includes = |file: &StagedFile| {
-            file.content.split(|&byte| byte == b'\n').any(|own| own.starts_with(line.as_bytes()))
-        };
-        self.files.len() <= IMPORT_SEARCH_LIMIT && self.files.values().any(includes)
+    /// Lists the files that are compiled as parts of others, and so must not be compiled by themselves.
+    fn included(&self, language: &Language) -> Vec<Import> {
+        let is_searched =
+            |file: &&StagedFile| language.has_extension(&file.origin) || is_c_or_header(&file.origin);
+        let files = self.files.values().filter(is_searched);
+        files.flat_map(|file| syntax::c::imports(&String::from_utf8_lossy(&file.content))).collect()
     }
 
-    /// What `{source}` stands for in each run of the compiler.
+    /// Returns what `{source}` stands for in each run of the compiler.
     pub fn compiler_runs(&self, source: &Source, language: &Language) -> Vec<Vec<&String>> {
         let is_interpreted = language.run.iter().any(|word| word == "{source}");
         let has_many_files = source.form != Form::File || source.is_combined();
         let compiles_all = has_many_files && (language.whole_program || is_interpreted);
+        let included = if compiles_all && self.files.len() <= IMPORT_SEARCH_LIMIT {
+            self.included(language)
+        } else {
+            Vec::new()
+        };
         let is_source = |name: &str| {
-            let is_c_for_cpp = language.name == "cpp" && name.ends_with(".c");
+            let is_c_for_cpp = language.kind == LanguageKind::Cpp && name.ends_with(".c");
             (language.has_extension(Path::new(name)) || is_c_for_cpp)
                 && !self.library.contains(name)
-                && !self.is_included(name)
+                && !included.contains(&Import::File(files::name(Path::new(name)).into()))
         };
         let names = self.files.keys().filter(|name| **name == self.main || (compiles_all && is_source(name)));
 
         // A syntax check, such as Node's, may look at its first file only.
         if language.whole_program { vec![names.collect()] } else { names.map(|name| vec![name]).collect() }
-    }
-
-    pub fn add_to(&self, key: &mut Key) {
-        for (name, file) in &self.files {
-            key.add(name).add(&file.content);
-        }
-        key.add(&self.main);
     }
 
     pub fn write(&self, folder: &Path) -> Result<()> {
@@ -229,17 +226,28 @@ impl Stage {
     }
 }
 
-/// The problem's files for this language, which are laid over the program's own.
+/// Returns the problem's files for this language, which are laid over the program's own.
 fn overlay_folder(source: &Source, language: &Language) -> Option<PathBuf> {
     let root = source.overlays.as_ref()?;
     // Packages call Python `python3`.
-    let name = if language.name == "pypy" { "python" } else { &language.name };
+    let name = if language.kind.is_python() { LanguageKind::Python.name() } else { &language.name };
     let names = [name, &format!("{name}3"), "default"];
     names.into_iter().map(|name| root.join(name)).find(|folder| folder.is_dir())
 }
 
+/// Code loses its BOM and becomes UTF-8. Data stays as it is.
 fn read(path: &Path, language: &Language) -> Result<Vec<u8>> {
-    Ok(source_text::decoded(path, files::read_bounded(path, SIZE_LIMIT as u64)?, language))
+    let content = files::read_bounded(path, SIZE_LIMIT as u64)?;
+    if !encoding::has_bom(&content) {
+        return Ok(content);
+    }
+    let clean = encoding::clean(content.clone());
+    let is_code = language.has_extension(path) || is_c_or_header(path) || clean.starts_with(b"#!");
+    Ok(if is_code { clean } else { content })
+}
+
+fn is_c_or_header(path: &Path) -> bool {
+    is_header(path) || LanguageKind::of_file(path) == LanguageKind::C
 }
 
 fn read_without_bom(path: &Path) -> Result<Vec<u8>> {
@@ -247,7 +255,7 @@ fn read_without_bom(path: &Path) -> Result<Vec<u8>> {
     Ok(if encoding::has_bom(&content) { encoding::clean(content) } else { content })
 }
 
-/// The name of a single file's copy. Under an overlay it keeps its own, by which a grader may import it.
+/// Returns the name of a single file's copy. Under an overlay it keeps its own, by which a grader may import it.
 fn staged_name(source: &Source, language: &Language, text: &str) -> Result<String> {
     Ok(match (language.source_name.as_deref(), &source.graders) {
         (Some(name), _) if name.contains("{public_class}") => {

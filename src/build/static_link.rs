@@ -1,4 +1,4 @@
-//! Linking statically, where that changes nothing. Such a program starts in half the time.
+//! Links statically where that changes nothing, since such a program starts in half the time.
 //!
 //! The C library's shared form keeps its inner calls to itself. Its static form hands them to any
 //! symbol of the same name, so a program with its own `strlen` or `time` breaks `printf`. For C and C++,
@@ -8,14 +8,14 @@
 use std::path::Path;
 
 use super::family::CompilerFamily;
-use super::inputs::prerequisites;
+use super::reuse::inputs::prerequisites;
 use crate::files;
 
 const RUST_SIGNS: [&str; 4] = ["no_mangle", "export_name", "global_asm", "crt-static"];
 const TABLE_HEADING: &str = "Cross Reference Table";
 const C_LIBRARIES: [&str; 4] = ["/libc.a(", "/libm.a(", "/libm-", "/libpthread.a("];
-/// How the names start of functions that load shared libraries. Before glibc 2.34, threads need one too:
-/// C++ refers to them weakly, and a static link leaves such references null.
+/// A function whose name starts with one of these loads a shared library. Before glibc 2.34, threads need one too: C++
+/// refers to them weakly, and a static link leaves such references null.
 const NEED_SHARED_LIBRARIES: [&str; 9] =
     ["dlopen", "dlsym", "dladdr", "dl_iterate", "iconv", "getpw", "getgr", "backtrace", "pthread_"];
 /// A library such as libstdc++ may call it on the program's behalf.
@@ -86,7 +86,7 @@ fn has_no_clash(report: &str) -> bool {
     true
 }
 
-/// Neither a member of a library nor the system's start-up code.
+/// Whether a file is neither a member of a library nor the system's start-up code.
 fn is_own_object(file: &str) -> bool {
     let name = files::name(Path::new(file.trim()));
     name.ends_with(".o") && !name.starts_with("crt")
@@ -106,7 +106,7 @@ mod tests {
     fn a_program_with_threads_is_not_linked_statically() {
         let (own, thread, locale) = ("/tmp/cc1.o", "/l/libstdc++.a(thread.o)", "/l/libstdc++.a(locale.o)");
         let once = "/l/libc.a(pthread_once.o)";
-        // As in every program that uses <iostream> and `shared_ptr`.
+        // Every program that uses <iostream> and `shared_ptr` has these.
         assert!(has_no_clash(&table(&[
             ("__pthread_key_create", &[locale, own]),
             ("pthread_once", &[once, locale])

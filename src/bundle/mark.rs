@@ -1,4 +1,4 @@
-//! The first line of a bundle, which tells it from a file that someone wrote.
+//! Writes and recognises the first line of a bundle, which tells it from a file that someone wrote.
 
 use crate::encoding;
 

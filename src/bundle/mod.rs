@@ -1,4 +1,5 @@
-//! Making one source file of many. Nothing here builds or runs the result; `submitting/` does.
+//! Makes one source file of many. `c` inlines headers, `rust` inlines modules and crates, and `mark` writes the
+//! line by which a bundle is known. Nothing here builds or runs the result; `submitting/` does.
 
 pub mod c;
 pub mod mark;
@@ -14,17 +15,17 @@ use crate::encoding;
 use crate::files::{self, shown};
 use crate::units::show_size;
 
-/// How deep files may pull in other files.
+/// Files may pull in other files to this depth.
 const FILE_NESTING_LIMIT: usize = 64;
-/// How often one bundle may pull in a file, counting each repeat.
+/// One bundle may pull in this many files, counting each repeat.
 const FILE_COUNT_LIMIT: usize = 20_000;
 
 /// How much of the library is left out. Each is tried if the one before it gives a bundle that fails.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Pruning {
-    /// Every function, type or header that the solution does not lead to.
+    /// This leaves out every function, type or header that the solution does not lead to.
     Items,
-    /// Only modules of which nothing is used.
+    /// This leaves out only the modules of which nothing is used.
     Modules,
     Nothing,
 }
@@ -43,17 +44,17 @@ pub struct Style {
 #[derive(Default)]
 pub struct Bundle {
     pub text: Vec<u8>,
-    /// False if the solution was one file already, and is as it was.
+    /// This is false if the solution was one file already, and is as it was.
     pub is_changed: bool,
-    /// Every file that was read for it, but for the solution's own.
+    /// These are all the files that were read for it, but for the solution's own.
     pub files: BTreeSet<PathBuf>,
-    /// The crates that are in it.
+    /// These are the crates that are in it.
     pub crates: Vec<String>,
-    /// The site's crates that it may use, each with the version that cargo builds with here.
+    /// It may use these crates of the site's, each given with the version that cargo builds with here.
     pub provided: BTreeMap<String, String>,
-    /// What the user should know of how it was made.
+    /// These tell the user how it was made.
     pub notes: Vec<String>,
-    /// Why the bundle might fail where the solution does not.
+    /// These say why the bundle might fail where the solution does not.
     pub suspicions: Vec<String>,
 }
 
@@ -81,7 +82,7 @@ impl Nesting {
         self.open.iter().any(|open| open == real)
     }
 
-    /// What to say if this file is being read already.
+    /// Describes the circle if this file is being read already.
     fn circle_through(&self, real: &Path) -> Option<String> {
         let first = self.open.iter().position(|open| open == real)?;
         let circle: Vec<_> = self.open[first..].iter().map(|path| shown(path)).collect();
@@ -119,12 +120,12 @@ impl Nesting {
     }
 }
 
-/// A source as the compilers read it, however an editor saved it.
+/// Returns a source as the compilers read it, however an editor saved it.
 pub fn read_source(path: &Path) -> Result<Vec<u8>> {
     Ok(encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?))
 }
 
-/// A solution that needs no bundling. Unlike `read_source`, this adds no line end to its last line.
+/// Reads a solution that needs no bundling. Unlike `read_source`, this adds no line end to its last line.
 pub fn read_unchanged(path: &Path) -> Result<Vec<u8>> {
     let saved = files::read_bounded(path, files::TEXT_LIMIT)?;
     let mut decoded = Vec::new();
@@ -135,7 +136,10 @@ pub fn read_unchanged(path: &Path) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-/// Such as `lib/a.rs:3`.
+/// Names a place in a file, as in `lib/a.rs:3`.
 fn place(path: &Path, text: &[u8], offset: usize) -> String {
     format!("{}:{}", shown(path), 1 + memchr::memchr_iter(b'\n', &text[..offset]).count())
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,4 +1,4 @@
-//! `judge bundle`.
+//! Reads the arguments of `judge bundle`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
+use crate::commands::bundle;
 use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::submitting::{self, BundleRequest};
+use crate::submitting::BundleRequest;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,5 +41,5 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         stdout: present::file_behind_stdout(),
         no_tests: args.no_tests,
     };
-    present::plain_or_json(args.format == PlainFormat::Json, |events| submitting::run(&request, events))
+    present::plain_or_json(args.format == PlainFormat::Json, |events| bundle::run(&request, events))
 }

@@ -1,14 +1,15 @@
-//! `judge debug`.
+//! Reads the arguments of `judge debug`.
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, PlainFormat, Running};
-use crate::debugging::{self, DebugRequest, NativeDebugger};
+use crate::commands::debug;
+use crate::debugging::DebugRequest;
+use crate::debugging::debugger::NativeDebugger;
 use crate::engine::scope::Scope;
-use crate::engine::session::SandboxMode;
 use crate::report::{ExitStatus, present};
 
 #[derive(clap::Args)]
@@ -35,20 +36,16 @@ pub struct Args {
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    let session = args.running.options();
-    if session.untrusted || session.sandbox == SandboxMode::Require {
-        bail!("a debugger runs the program outside the sandbox; leave out --untrusted and --sandbox require");
-    }
     let selection = args.judging.selection(Filters { solution: Vec::new(), test: Vec::new() });
     let request = DebugRequest {
-        scope: Scope { targets: vec![args.file], selection, session },
+        scope: Scope { targets: vec![args.file], selection, session: args.running.options() },
         test: args.test,
         input: args.input,
         debugger: args.debugger,
     };
 
     // The console has to be gone before the debugger gets the terminal.
-    let ready = present::events_of(|events| debugging::prepare(&request, events))?;
+    let ready = present::events_of(|events| debug::prepare(&request, events))?;
     if args.format == PlainFormat::Json {
         return present::plain_or_json(true, |_| ready.keep());
     }

@@ -1,1 +1,115 @@
-//! The `judge bundle` command.
+//! `judge bundle` makes one file to submit, which is built alone and judged before it is handed over.
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+
+use crate::bundle::Bundle;
+use crate::files::shown;
+use crate::model::events::Events;
+use crate::model::results::{Run, SCHEMA};
+use crate::model::site::Site;
+use crate::submitting::bundler::Bundler;
+use crate::submitting::destination::Destination;
+use crate::submitting::judging::Judging;
+use crate::submitting::site_builder::SiteBuilder;
+use crate::submitting::subject::Subject;
+use crate::submitting::{BundleRequest, Candidate, Failure, best_candidate};
+
+#[derive(Default, Serialize)]
+pub struct BundleResult {
+    pub schema: u32,
+    pub ok: bool,
+    pub problem: String,
+    pub solution: String,
+    pub language: String,
+    #[serde(serialize_with = "site_name")]
+    pub site: Option<Site>,
+    pub bytes: u64,
+    pub limit_bytes: Option<u64>,
+    /// This is false if the solution was one file already.
+    pub changed: bool,
+    /// These are the user's other files that were read for it.
+    pub files: Vec<String>,
+    pub crates: Vec<String>,
+    /// Whether its output was checked on any test.
+    pub judged: bool,
+    /// This is None if the bundle was not run.
+    pub run: Option<Run>,
+    pub failure: Option<Failure>,
+    pub notes: Vec<String>,
+    /// This is the file that was written.
+    pub output: Option<String>,
+    /// This is None if the bundle failed.
+    #[serde(serialize_with = "lossy")]
+    pub text: Option<Vec<u8>>,
+    /// It has to go to stdout.
+    #[serde(skip)]
+    pub is_for_stdout: bool,
+}
+
+fn site_name<S: serde::Serializer>(site: &Option<Site>, serializer: S) -> Result<S::Ok, S::Error> {
+    site.map(Site::name).serialize(serializer)
+}
+
+fn lossy<S: serde::Serializer>(text: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
+    text.as_deref().map(String::from_utf8_lossy).serialize(serializer)
+}
+
+pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
+    if request.scope.session.untrusted {
+        bail!(
+            "bundling reads whatever file a source names, so it is for your own code; leave out --untrusted"
+        );
+    }
+    if let Some(define) = request.scope.selection.defines.first() {
+        bail!(
+            "a site builds with no -D, and so does this; leave out `-D {define}`, or define it in the source"
+        );
+    }
+    if let Some(name) = request.scope.selection.variables.keys().next() {
+        bail!(
+            "a site sets no {name}, and so neither does this; leave out --env, and put the value in the source"
+        );
+    }
+    let session = request.scope.open(events)?;
+    let subject = Subject::find(request, &session, events)?;
+    let source = subject.solution.source.clone();
+    let destination = Destination { request, session: &session, source: &source };
+    destination.check(&Bundle::default())?;
+
+    let site_builder = SiteBuilder::new(&session, &source)?;
+    let bundler = Bundler::new(&session, &source, &site_builder)?;
+    let mut result = BundleResult {
+        schema: SCHEMA,
+        problem: subject.choice.problem.id.clone(),
+        solution: subject.solution.label.clone(),
+        language: site_builder.language.name.clone(),
+        site: source.rules.site,
+        limit_bytes: bundler.limit,
+        ..BundleResult::default()
+    };
+    let judging = Judging::new(&session, subject, events);
+    let Candidate { bundle, run, mut failure } = best_candidate(&bundler, &site_builder, &judging)?;
+    destination.check(&bundle)?;
+
+    result.ok = failure.is_none();
+    result.judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
+    if let Some(failure) = &mut failure {
+        failure.stale = request.output.as_deref().filter(|path| path.exists()).map(shown);
+    } else {
+        judging.warn_if_unjudged(result.judged);
+        result.output = destination.write(&bundle.text, &judging.problem_folder, events)?;
+        result.is_for_stdout = result.output.is_none();
+    }
+    Ok(BundleResult {
+        bytes: bundle.text.len() as u64,
+        changed: bundle.is_changed,
+        files: bundle.files.iter().map(|path| shown(path)).collect(),
+        crates: bundle.crates,
+        notes: bundle.notes,
+        text: result.ok.then_some(bundle.text),
+        run,
+        failure,
+        ..result
+    })
+}

@@ -1,23 +1,23 @@
-//! What each site builds a solution with, from `sites.toml`.
+//! Reads from `sites.toml` what each site builds a solution with.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
 
-use super::language::Language;
+use super::language::{Language, LanguageKind};
 use super::values::{Edition, Size, Standard};
 use crate::model::site::Site;
 
-/// The name by which a solution tells that it is being judged.
+/// This is the name by which a solution tells that it is being judged.
 pub const ONLINE_JUDGE: &str = "ONLINE_JUDGE";
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SiteFacts {
-    /// Its name in a sentence.
+    /// This is the site's name in a sentence.
     pub title: String,
-    /// The largest source that it takes.
+    /// This is the largest source that it takes.
     pub source_limit: Size,
     pub rust: RustFacts,
     pub c: CFacts,
@@ -34,10 +34,10 @@ pub struct SiteFacts {
 #[serde(deny_unknown_fields)]
 pub struct RustFacts {
     pub edition: Edition,
-    /// Set beside `ONLINE_JUDGE`.
+    /// The site sets these beside `ONLINE_JUDGE`.
     #[serde(default)]
     pub cfgs: Vec<String>,
-    /// By the name of the package.
+    /// The keys are the names of the packages.
     #[serde(default)]
     pub crates: BTreeMap<String, SiteCrate>,
 }
@@ -45,11 +45,11 @@ pub struct RustFacts {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SiteCrate {
-    /// An exact version, such as `0.5.0`.
+    /// This is an exact version, such as `0.5.0`.
     pub version: String,
     #[serde(default)]
     pub features: Vec<String>,
-    /// What a source calls it, if that does not follow from the package's name.
+    /// This is what a source calls it, if that does not follow from the package's name.
     library: Option<String>,
 }
 
@@ -57,12 +57,12 @@ pub struct SiteCrate {
 #[serde(deny_unknown_fields)]
 pub struct CFacts {
     pub standard: Standard,
-    /// The major version of its GCC, if that is known.
+    /// This is the major version of its GCC, if that is known.
     pub gcc: Option<u32>,
-    /// Defined beside `ONLINE_JUDGE`.
+    /// The site defines these beside `ONLINE_JUDGE`.
     #[serde(default)]
     pub macros: Vec<String>,
-    /// The name of each library that it has, by the folder of its headers.
+    /// This gives the name of each library that the site has, by the folder of its headers.
     #[serde(default)]
     pub libraries: BTreeMap<String, String>,
 }
@@ -77,7 +77,7 @@ impl Site {
 }
 
 impl SiteFacts {
-    /// The language with only the names that the site defines. A `compile` of the user's stays as it is.
+    /// Returns the language with only the names that the site defines. A `compile` of the user's stays as it is.
     pub fn adapt(&self, mut language: Arc<Language>) -> Arc<Language> {
         if self.lacks_online_judge && language.stock_compile {
             let language = Arc::make_mut(&mut language);
@@ -92,17 +92,17 @@ impl SiteFacts {
         language
     }
 
-    pub fn of_c_language(&self, language_name: &str) -> Option<&CFacts> {
-        match language_name {
-            "c" => Some(&self.c),
-            "cpp" => Some(&self.cpp),
+    pub fn of_c_language(&self, kind: LanguageKind) -> Option<&CFacts> {
+        match kind {
+            LanguageKind::C => Some(&self.c),
+            LanguageKind::Cpp => Some(&self.cpp),
             _ => None,
         }
     }
 }
 
 impl RustFacts {
-    /// The package that a source means by `name`, as in `use name::…`.
+    /// Returns the package that a source means by `name`, as in `use name::…`.
     pub fn crate_called(&self, name: &str) -> Option<(&String, &SiteCrate)> {
         self.crates.iter().find(|(package, known)| known.name_in_source(package) == name)
     }

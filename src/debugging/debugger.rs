@@ -1,4 +1,4 @@
-//! Finding the debugger that fits a language, and the command that stops it at the program's start.
+//! Finds the debugger that fits a language, and the command that stops it at the program's start.
 //!
 //! It starts in the program's working folder, and names the files beside that by relative paths, which
 //! need no quoting.
@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 
 use crate::build::{Builder, Profile, Program};
+use crate::config::language::LanguageKind;
 use crate::files;
 use crate::model::Source;
 use crate::text::shell_word;
 
 pub const STDIN_FILE: &str = "stdin";
-/// The real paths of the user's files, for the script to read.
+/// This file tells the script the real paths of the user's files.
 const SOURCES_FILE: &str = "sources.json";
 const SCRIPT_FILE: &str = "start.py";
 
@@ -48,16 +49,17 @@ impl NativeDebugger {
 impl Debugger {
     pub fn find(builder: &Builder, source: &Source, wanted: Option<NativeDebugger>) -> Result<Self> {
         let language = builder.language_of(source).map_err(|error| anyhow!(error.message()))?;
-        let is_rust = match language.name.as_str() {
-            "rust" => true,
-            "c" | "cpp" => false,
-            "python" | "pypy" if wanted.is_some() => {
+        let is_rust = match language.kind {
+            LanguageKind::Rust => true,
+            kind if kind.is_c_or_cpp() => false,
+            kind if kind.is_python() && wanted.is_some() => {
                 bail!("Python is debugged with pdb; leave out --debugger")
             }
-            "python" | "pypy" => return Ok(Self::Pdb),
-            other => bail!(
-                "there is no debugger for {other}, only for Rust, C, C++ and Python; `judge run --input FILE` \
-                 shows all that a program prints"
+            kind if kind.is_python() => return Ok(Self::Pdb),
+            _ => bail!(
+                "there is no debugger for {}, only for Rust, C, C++ and Python; `judge run --input FILE` \
+                 shows all that a program prints",
+                language.name
             ),
         };
 
@@ -89,7 +91,7 @@ impl Debugger {
         }
     }
 
-    /// Added to the user's own variables.
+    /// Returns the variables that are added to the user's own.
     pub fn env(&self, program: &Program, memory: u64) -> BTreeMap<String, String> {
         let mut env = BTreeMap::from_iter(program.env(None, memory));
         if let Self::Native { .. } = self {
@@ -120,7 +122,7 @@ impl Debugger {
     }
 }
 
-/// `rust-gdb` or `rust-lldb` of the compiler's own toolchain, which prints a `Vec` as its elements.
+/// Returns `rust-gdb` or `rust-lldb` of the compiler's own toolchain, which prints a `Vec` as its elements.
 fn rust_wrapper(builder: &Builder, source: &Source, kind: NativeDebugger) -> Option<PathBuf> {
     let folder = if source.path.is_dir() { &source.path } else { files::parent(&source.path) };
     let rustc = builder.toolchain("rustc", folder).ok()?;
@@ -129,7 +131,7 @@ fn rust_wrapper(builder: &Builder, source: &Source, kind: NativeDebugger) -> Opt
 
 fn gdb_arguments(command: &[String], is_rust: bool) -> Vec<String> {
     let args: Vec<_> = command[1..].iter().map(|word| shell_word(word) + " ").collect();
-    // Held with the arguments, the input is there again at every `run`.
+    // The input is given with the arguments, so that it is there again at every `run`.
     let mut steps = vec![format!("set args {}< ../{STDIN_FILE}", args.concat()), "set confirm off".into()];
     steps.push(format!("source ../{SCRIPT_FILE}"));
     if is_rust {

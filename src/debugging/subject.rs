@@ -1,4 +1,4 @@
-//! Which solution is debugged, and on which test.
+//! Chooses the solution to debug, and the test.
 
 use anyhow::{Context, Result, bail};
 
@@ -9,12 +9,14 @@ use crate::engine::prepare::select::{Choice, find_test, indices_where, matches};
 use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
 use crate::engine::session::Session;
 use crate::files;
+use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::expectation::Expectation;
+use crate::model::task::{Streams, Task};
 use crate::model::verdict::Verdict;
 use crate::text::shell_word;
 
-/// It has one solution, and at least one test.
+/// The choice has one solution, and at least one test.
 pub fn choose(session: &Session, request: &DebugRequest, events: &Events) -> Result<Choice> {
     let selection = &request.scope.selection;
     selection.check(session)?;
@@ -62,6 +64,23 @@ pub fn choose(session: &Session, request: &DebugRequest, events: &Events) -> Res
         bail!("{} has no tests; give an input with --input FILE", problem.id);
     }
     Ok(choice)
+}
+
+/// Tells how the solution reads its input, and refuses a task in which it does not run by itself.
+pub fn streams(problem: &Problem) -> Result<Streams> {
+    match &problem.task {
+        Task::Batch(streams) => Ok(streams.clone()),
+        Task::OutputOnly => Ok(Streams::default()),
+        Task::Interactive(_) | Task::Replayed => bail!(
+            "{} is interactive, and a debugger cannot share stdin with the interactor; `judge run --debug` \
+             shows the dialogue and the line of a crash",
+            problem.id
+        ),
+        Task::Communication(_) | Task::TwoSteps => bail!(
+            "a solution of {} does not run by itself; `judge run --debug` shows the line of a crash",
+            problem.id
+        ),
+    }
 }
 
 /// Judges the solution as `run` does. Returns an index into the problem's tests.

@@ -1,89 +1,68 @@
-//! Which of a student's files make a program together. It goes by spelling, and builds nothing.
+//! Finds which of a student's files make a program together. It goes by spelling, and builds nothing.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::config::language::{Language, Languages};
+use crate::config::language::{Language, LanguageKind, Languages};
+use crate::syntax::{self, Code, Import};
 use crate::{encoding, files};
 
-const DECLARING_WORDS: [&str; 8] =
-    ["class", "struct", "interface", "enum", "record", "object", "type", "fun"];
-
 pub struct SourceFile {
-    /// As it was handed in.
+    /// This is the path as it was handed in.
     pub path: String,
-    /// Without the numbers of copies, and with an extension that is known.
+    /// This path has no numbers of copies, and has an extension that is known.
     pub plain_path: String,
     pub content: Vec<u8>,
-    /// None for a header.
+    /// A header has no language.
     language: Option<Arc<Language>>,
-    text: String,
+    /// These are the words outside its comments.
     words: HashSet<String>,
-    /// The words of its lines that name other files.
+    /// These are the parts of the names of what it imports.
     imported: HashSet<String>,
-    /// The names of the files that it may include.
+    /// These are the names of the files that it may include.
     included: HashSet<String>,
+    /// These are the names `A` of which it has a `new A(…)` or an `A.b`.
+    used_classes: HashSet<String>,
     declared: Vec<String>,
     has_main: bool,
-}
-
-fn words_of(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
-}
-
-fn is_import(line: &str) -> bool {
-    let starts = ["import ", "from ", "mod ", "pub mod "];
-    starts.iter().any(|start| line.trim_start().starts_with(start))
-        || line.contains("require(")
-        || line.contains("} from ")
-}
-
-/// What stands between each quotation mark and the quotation mark or slash before it.
-fn quoted_names(text: &str) -> HashSet<String> {
-    let closed = text.split_inclusive('"').filter_map(|piece| piece.strip_suffix('"'));
-    closed.filter_map(|piece| piece.rsplit('/').next()).map(String::from).collect()
-}
-
-/// Its types, and the functions whose heads start a line.
-fn declared_in(text: &str) -> Vec<String> {
-    let mut names = Vec::new();
-    for line in text.lines() {
-        let words: Vec<_> = words_of(line).collect();
-        if !line.trim_start().starts_with(['/', '*', '#']) {
-            names.extend(
-                words.windows(2).filter(|pair| DECLARING_WORDS.contains(&pair[0])).map(|pair| pair[1]),
-            );
-        }
-        if line.starts_with(char::is_alphabetic) {
-            names.extend(line.split_once('(').and_then(|(head, _)| words_of(head).next_back()));
-        }
-    }
-    names.into_iter().filter(|name| *name != "import").map(String::from).collect()
 }
 
 impl SourceFile {
     pub fn new(path: String, plain_path: String, content: Vec<u8>, languages: &Languages) -> Self {
         let text = String::from_utf8_lossy(&encoding::clean(content.clone())).into_owned();
-        let starts_main = |(at, word): (usize, &str)| {
-            let is_whole = !text[..at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
-            is_whole && text[at + word.len()..].trim_start().starts_with('(')
+        let language = languages.of_file(Path::new(&plain_path)).cloned();
+        let code = Code::new(&text, language.as_ref().map_or(LanguageKind::Cpp, |language| language.kind));
+
+        let imports = code.imports();
+        // Where a name is computed, any string may be a part of it.
+        let mut paths =
+            if imports.contains(&Import::Computed) { code.strings().collect() } else { Vec::new() };
+        let mut imported = HashSet::new();
+        for import in &imports {
+            match import {
+                Import::Module(name) | Import::Package(name) => {
+                    imported.extend(syntax::words(name).map(String::from))
+                }
+                Import::File(path) => paths.push(path),
+                Import::SystemHeader(_) | Import::Computed => {}
+            }
+        }
+        imported.extend(paths.iter().flat_map(Path::new).map(|part| files::stem(part.as_ref()).into()));
+
+        let uses_class = |&at: &usize| {
+            (code.before(at) == "new" && code.at(at + 1) == "(")
+                || (code.at(at + 1) == "." && code.word(at + 2).is_some())
         };
-        let words: HashSet<_> = words_of(&text).map(String::from).collect();
         Self {
-            language: languages.of_file(Path::new(&plain_path)).cloned(),
-            included: if words.contains("include") { quoted_names(&text) } else { HashSet::new() },
-            words,
-            imported: text
-                .lines()
-                .filter(|line| is_import(line))
-                .flat_map(words_of)
-                .map(String::from)
-                .collect(),
-            declared: declared_in(&text),
-            has_main: text.match_indices("main").any(starts_main),
-            text,
+            words: code.tokens.iter().flat_map(|token| syntax::words(token.text)).map(String::from).collect(),
+            imported,
+            included: paths.iter().map(|path| files::name(path.as_ref()).into()).collect(),
+            used_classes: (0..code.tokens.len()).filter(uses_class).map(|at| code.at(at).into()).collect(),
+            declared: code.declared_names().into_iter().map(String::from).collect(),
+            has_main: code.has_main(),
+            language,
             path,
             plain_path,
             content,
@@ -94,7 +73,7 @@ impl SourceFile {
         files::name(Path::new(&self.plain_path))
     }
 
-    /// What another file calls it.
+    /// Returns what another file calls it.
     fn module(&self) -> &str {
         let path = Path::new(&self.plain_path);
         match files::stem(path) {
@@ -107,7 +86,7 @@ impl SourceFile {
         self.language.is_none()
     }
 
-    /// Such as `test_sum.py` or `SumTest.java`.
+    /// Whether it is a test such as `test_sum.py` or `SumTest.java`.
     pub fn is_unit_test(&self) -> bool {
         let stem = files::stem(Path::new(&self.plain_path));
         let is_named_so = stem.starts_with("test_")
@@ -123,7 +102,7 @@ impl SourceFile {
         self.language.as_ref().is_some_and(|language| self.has_main || !language.whole_program)
     }
 
-    /// `language` is that of the program.
+    /// `language` is the language of the whole program.
     fn uses(&self, other: &Self, language: &Language) -> bool {
         if self.included.contains(other.name()) {
             return true;
@@ -136,13 +115,9 @@ impl SourceFile {
             self.imported.contains(module)
         } else if other.has_main {
             // A class may have a `main` only to try itself out.
-            let is_called =
-                |(at, call): (usize, &str)| self.text[at + call.len()..].starts_with(char::is_alphabetic);
             language.mentions("{main_class}")
                 && other.name() != self.name()
-                && self.words.contains(module)
-                && (self.text.contains(&format!("new {module}("))
-                    || self.text.match_indices(&format!("{module}.")).any(is_called))
+                && self.used_classes.contains(module)
         } else {
             (self.is_header() && self.module() == module)
                 || other.declared.iter().any(|name| self.words.contains(name))
@@ -153,9 +128,9 @@ impl SourceFile {
 /// A student's files, indexed so that each is held only against those that it has a word for.
 pub struct Projects<'a> {
     files: &'a [SourceFile],
-    /// By each word that can lead to them: their names, their modules and what they declare.
+    /// The keys are the words that can lead to a file: its name, its module and what it declares.
     by_word: HashMap<&'a str, Vec<usize>>,
-    /// By module and name.
+    /// The key is a file's module and name.
     namesakes: HashMap<(&'a str, &'a str), Vec<usize>>,
     #[cfg(test)]
     comparisons: std::cell::Cell<usize>,
@@ -180,7 +155,7 @@ impl<'a> Projects<'a> {
         }
     }
 
-    /// The files at which a program could start.
+    /// Returns the files at which a program could start.
     pub fn mains(&self) -> impl Iterator<Item = usize> {
         (0..self.files.len()).filter(|&index| self.is_main(index))
     }
@@ -189,12 +164,12 @@ impl<'a> Projects<'a> {
         !self.files[index].is_header() && !self.files[index].is_unit_test()
     }
 
-    /// The indices of the files of the program that starts at `main`, which is first.
+    /// Returns the indices of the files of the program that starts at `main`, which is first.
     pub fn program_at(&self, main: usize) -> Vec<usize> {
         self.reached_from(main, |_| true)
     }
 
-    /// The files that are a part of a program which starts at another.
+    /// Returns the files that are a part of a program which starts at another.
     pub fn helpers(&self) -> HashSet<usize> {
         // Such a file has a turn of its own, so a chain is not walked again from each of its links.
         let starts_program = |index: usize| self.is_main(index) && self.files[index].may_start();
@@ -242,7 +217,7 @@ impl<'a> Projects<'a> {
         members
     }
 
-    /// All the files that `user` may use, and perhaps some more.
+    /// Returns all the files that `user` may use, and perhaps some more.
     fn named_by(&self, user: &SourceFile, language: &Language) -> Vec<usize> {
         let words = if language.whole_program { &user.words } else { &user.imported };
         let words = words.iter().chain(&user.included).map(String::as_str).chain([user.module()]);
@@ -254,6 +229,14 @@ impl<'a> Projects<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_main_in_a_comment_does_not_keep_a_helper_out_of_its_program() {
+        let languages = Languages::built_in().unwrap();
+        let files = [("a.c", "int main() { f(); }"), ("b.c", "int f() {}\n// int main() { f(); }")]
+            .map(|(name, text)| SourceFile::new(name.into(), name.into(), text.into(), &languages));
+        assert_eq!(Projects::new(&files).program_at(0), [0, 1]);
+    }
 
     #[test]
     fn a_chain_of_imports_is_followed_with_work_in_proportion_to_its_length() {

@@ -1,4 +1,4 @@
-//! A program that has yet to be built.
+//! Describes a program that has yet to be built.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,13 +14,13 @@ use super::site::Site;
 pub enum Form {
     #[default]
     File,
-    /// All the files of a folder.
+    /// The program is all the files of a folder.
     Folder,
-    /// A folder with its own `build` or `run` script.
+    /// The folder has its own `build` or `run` script.
     Scripted,
-    /// A binary of a Cargo package: the one whose source is the path, or else the only one.
+    /// The program is a binary of a Cargo package: the one whose source is the path, or else the only one.
     Cargo { package: PathBuf },
-    /// No program, but a file for each test of an output-only task. A zip is unpacked to the folder.
+    /// There is no program, but a file for each test of an output-only task. A zip is unpacked to the folder.
     Outputs { folder: PathBuf },
 }
 
@@ -28,27 +28,27 @@ pub enum Form {
 pub struct Source {
     pub path: PathBuf,
     pub form: Form,
-    /// None lets the extension decide.
+    /// If this is None, the extension decides.
     pub language: Option<String>,
-    /// The main file or class of a folder.
+    /// This is the main file or class of a folder.
     pub entry: Option<String>,
-    /// Further files to compile with it.
+    /// These are further files to compile with it.
     pub companions: Vec<PathBuf>,
     pub include_dirs: Vec<PathBuf>,
     pub flags: Vec<String>,
-    /// From `-D`; no name is here twice.
+    /// These come from `-D`, and no name is here twice.
     pub defines: Arc<Vec<Define>>,
-    /// Holds a folder for each language, whose files are laid over the program's own.
+    /// This holds a folder for each language, whose files are laid over the program's own.
     pub overlays: Option<PathBuf>,
     pub graders: Option<Arc<Graders>>,
-    /// Values for `{{name}}` in its files.
+    /// These are values for `{{name}}` in its files.
     pub constants: Arc<Vec<(String, String)>>,
     pub rules: BuildRules,
-    /// The folder of its problem.
+    /// This is the folder of its problem.
     pub home: PathBuf,
-    /// Part of the problem rather than a solution, and so trusted.
+    /// It is a part of the problem rather than a solution, and so is trusted.
     pub is_tool: bool,
-    /// Tells apart the texts that lie at one path in turn. Nobody reads why one of them does not compile.
+    /// This number tells apart the mutants that lie at one path in turn. Nobody reads why one does not compile.
     pub mutant: Option<usize>,
 }
 
@@ -57,18 +57,24 @@ impl Source {
     pub fn is_combined(&self) -> bool {
         self.overlays.is_some() || self.graders.is_some()
     }
+
+    /// Returns the environment variables that `-D` sets for the compiler and the program, in every language.
+    pub fn defined_variables(&self) -> Vec<(String, String)> {
+        let variable = |define: &Define| (define.name.clone(), define.value.clone().unwrap_or("1".into()));
+        self.defines.iter().map(variable).collect()
+    }
 }
 
 /// The code that calls a solution's functions, for each language that the problem can be solved in.
 #[derive(Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Graders {
-    /// The files with `main`; their extensions tell their languages.
+    /// These are the files with `main`; their extensions tell their languages.
     pub mains: Vec<PathBuf>,
-    /// Headers and the like, which every solution is built beside.
+    /// These are headers and the like, which every solution is built beside.
     pub others: Vec<PathBuf>,
     /// A grader may import the solution by this name, or else as `solution`.
     pub task_name: String,
-    /// The path of one more grader, but for its extension.
+    /// One more grader would have this path, with its own extension.
     pub place: PathBuf,
 }
 
@@ -124,9 +130,9 @@ pub struct BuildRules {
     pub newest_cpp: bool,
     /// The program's own files and those laid over them are in its working folder.
     pub files_in_working_folder: bool,
-    /// Its problem's memory limit, for platforms whose linker sets the stack.
+    /// This is its problem's memory limit, for platforms whose linker sets the stack.
     pub stack: Option<u64>,
-    /// A Cargo package that is known to load no library, and so may be linked statically.
+    /// The source is a Cargo package that is known to load no library, and so may be linked statically.
     pub is_self_contained: bool,
 }
 
@@ -135,11 +141,11 @@ pub struct BuildRules {
 pub struct Provided {
     pub overlays: Option<PathBuf>,
     pub graders: Option<Arc<Graders>>,
-    /// By a source's extension, flags for its compiler.
+    /// A source with one of these extensions gets its flags for the compiler.
     pub flags: Vec<(&'static str, Vec<String>)>,
     pub constants: Arc<Vec<(String, String)>>,
     pub rules: BuildRules,
-    /// From `--env`. Only runs get them, so a change builds nothing anew.
+    /// These come from `--env`. Only runs get them, so a change builds nothing anew.
     pub variables: Arc<BTreeMap<String, String>>,
 }
 

@@ -1,7 +1,7 @@
-//! Slips within an expression: signs, numbers, names and types.
+//! Makes the mistakes within an expression: signs, numbers, names and types.
 
-use super::lexer::{Kind, value_of};
-use super::{Code, Mutation, Slip, Syntax};
+use super::{Mistake, Mutation, Mutator, Syntax, value_of};
+use crate::syntax::TokenKind;
 
 const OFF_BY_ONE: [(&str, &str); 3] = [("<", "<="), (">", ">="), ("..", "..=")];
 const OPPOSITES: [(&str, &str); 12] = [
@@ -23,7 +23,7 @@ const EXTREMES: [&str; 9] =
 /// From here on, a number is the size of something, or a stand-in for infinity.
 const LARGE: u128 = 100;
 
-pub fn mutate_at(code: &mut Code, at: usize) {
+pub fn mutate_at(code: &mut Mutator, at: usize) {
     let (text, here) = (code.at(at), at..at + 1);
     let other_of = |pairs: &[(&'static str, &'static str)]| {
         pairs
@@ -32,28 +32,28 @@ pub fn mutate_at(code: &mut Code, at: usize) {
     };
     let is_open_range = text == ".." && ["]", ")", "}", ",", "{"].contains(&code.at(at + 1));
     if let Some(other) = other_of(&OFF_BY_ONE).filter(|_| !code.is_type_bracket[at] && !is_open_range) {
-        code.replace(Slip::OffByOne, here.clone(), other);
+        code.replace(Mistake::OffByOne, here.clone(), other);
     }
     let is_call = code.at(at + 1) == "(";
     let is_joint = ["&&", "||", "and", "or"].contains(&text) && ends_a_value(code, at.wrapping_sub(1));
     if let Some(other) =
-        other_of(&OPPOSITES).filter(|_| is_call && code.kind(at) == Some(Kind::Word) || is_joint)
+        other_of(&OPPOSITES).filter(|_| is_call && code.kind(at) == Some(TokenKind::Word) || is_joint)
     {
-        code.replace(Slip::Opposite, here.clone(), other);
+        code.replace(Mistake::Opposite, here.clone(), other);
     }
 
     match text {
-        "+" | "-" if is_lone_one(code, at) => code.remove(Slip::OffByOne, at..at + 2),
-        "+=" | "-=" | "|=" if code.at(at + 1) != "1" => code.replace(Slip::StartValue, here, "="),
-        "%" if is_modulus(code, at + 1) => code.remove(Slip::DroppedModulus, at..at + 2),
+        "+" | "-" if is_lone_one(code, at) => code.remove(Mistake::OffByOne, at..at + 2),
+        "+=" | "-=" | "|=" if code.at(at + 1) != "1" => code.replace(Mistake::StartValue, here, "="),
+        "%" if is_modulus(code, at + 1) => code.remove(Mistake::DroppedModulus, at..at + 2),
         "abs" | "llabs" | "fabs" if is_call && code.before(at) == "." => {
-            code.remove(Slip::DroppedCase, at - 1..at + 3)
+            code.remove(Mistake::DroppedCase, at - 1..at + 3)
         }
         "abs" | "llabs" | "fabs" if is_call && code.before(at) != "::" => {
-            code.replace(Slip::DroppedCase, here, "")
+            code.replace(Mistake::DroppedCase, here, "")
         }
         "sorted" | "reversed" | "set" if is_call && code.syntax == Syntax::Python => {
-            code.replace(Slip::DroppedStatement, here, "list");
+            code.replace(Mistake::DroppedStatement, here, "list");
         }
         "rep" | "REP" | "FOR" | "forn"
             if is_call && code.syntax == Syntax::C && code.before(at) != "define" =>
@@ -63,72 +63,72 @@ pub fn mutate_at(code: &mut Code, at: usize) {
         "range" if is_call && code.syntax == Syntax::Python => shorten_range(code, at + 1),
         "true" | "false" | "True" | "False" if code.before(at) == "=" => {
             let opposite = other_of(&[("true", "false"), ("True", "False")]).unwrap_or(text);
-            code.replace(Slip::StartValue, here, opposite);
+            code.replace(Mistake::StartValue, here, opposite);
         }
         _ if EXTREMES.contains(&text) && code.before(at) == "::" && code.syntax == Syntax::Rust => {
-            code.replace(Slip::StartValue, at.saturating_sub(2)..at + 1, "0");
+            code.replace(Mistake::StartValue, at.saturating_sub(2)..at + 1, "0");
         }
         _ if EXTREMES.contains(&text) && ["=", "-"].contains(&code.before(at)) => {
-            code.replace(Slip::StartValue, here, "0")
+            code.replace(Mistake::StartValue, here, "0")
         }
-        _ if code.kind(at) == Some(Kind::Number) => mutate_number(code, at),
+        _ if code.kind(at) == Some(TokenKind::Number) => mutate_number(code, at),
         _ => {}
     }
 }
 
-fn ends_a_value(code: &Code, at: usize) -> bool {
+fn ends_a_value(code: &Mutator, at: usize) -> bool {
     const KEYWORDS: [&str; 6] = ["return", "in", "auto", "else", "move", "if"];
     match code.kind(at) {
-        Some(Kind::Word) => !KEYWORDS.contains(&code.at(at)),
-        Some(Kind::Number | Kind::Quoted) => true,
+        Some(TokenKind::Word) => !KEYWORDS.contains(&code.at(at)),
+        Some(TokenKind::Number | TokenKind::Quoted) => true,
         _ => [")", "]"].contains(&code.at(at)),
     }
 }
 
 /// Whether a sign adds 1 to a value, or takes it away.
-fn is_lone_one(code: &Code, sign: usize) -> bool {
+fn is_lone_one(code: &Mutator, sign: usize) -> bool {
     code.at(sign + 1) == "1"
         && ends_a_value(code, sign.wrapping_sub(1))
         && !["*", "/", "<<"].contains(&code.at(sign + 2))
 }
 
-fn is_modulus(code: &Code, at: usize) -> bool {
+fn is_modulus(code: &Mutator, at: usize) -> bool {
     let name = code.at(at);
     let is_named_so = name.to_lowercase().contains("mod") || ["M", "P", "MD", "md"].contains(&name);
-    is_named_so || (code.kind(at) == Some(Kind::Number) && value_of(name).is_some_and(|value| value > 1000))
+    is_named_so || value_of(name).is_some_and(|value| value > 1000)
 }
 
-/// `opening` is its bracket.
-fn shorten_range(code: &mut Code, opening: usize) {
+/// `opening` is the bracket of the call of `range`.
+fn shorten_range(code: &mut Mutator, opening: usize) {
     let ends: Vec<_> = code.level(opening + 1).filter(|&at| [",", ")"].contains(&code.at(at))).collect();
     let Some(&end) = ends.get(1).or(ends.first()).filter(|_| ends.len() < 3) else { return };
-    // With `+ 1` at its end, dropping that is the same slip.
+    // If the range ends in `+ 1`, dropping that gives the same mutant.
     if code.at(end - 1) != "1" {
-        code.replace(Slip::OffByOne, end..end + 1, " - 1)");
+        code.replace(Mistake::OffByOne, end..end + 1, " - 1)");
     }
     if ends.len() == 1 {
-        code.replace(Slip::OffByOne, opening..opening + 1, "(1, ");
+        code.replace(Mistake::OffByOne, opening..opening + 1, "(1, ");
     }
 }
 
-/// Of a macro such as `rep(i, 0, n)`; `opening` is its bracket.
-fn shorten_loop(code: &mut Code, opening: usize) {
+/// Shortens a macro such as `rep(i, 0, n)`, whose bracket is at `opening`.
+fn shorten_loop(code: &mut Mutator, opening: usize) {
     let ends: Vec<_> = code.level(opening + 1).filter(|&at| [",", ")"].contains(&code.at(at))).collect();
     if let [.., before, end] = ends[..] {
-        code.replace(Slip::OffByOne, end..end + 1, " - 1)");
+        code.replace(Mistake::OffByOne, end..end + 1, " - 1)");
         if ends.len() == 3 {
-            code.replace(Slip::OffByOne, before..before + 1, " + 1,");
+            code.replace(Mistake::OffByOne, before..before + 1, " + 1,");
         }
     }
 }
 
-fn mutate_number(code: &mut Code, at: usize) {
+fn mutate_number(code: &mut Mutator, at: usize) {
     let (text, here, before) = (code.at(at), at..at + 1, code.before(at));
     // A field of a tuple is no number.
     let Some(value) = value_of(text).filter(|_| before != ".") else { return };
     let suffix = &text[text.find(['u', 'U', 'l', 'L', 'i']).unwrap_or(text.len())..];
     if code.syntax == Syntax::C && suffix.to_lowercase().contains("ll") && value <= 2 {
-        code.replace(Slip::NarrowerType, here.clone(), value.to_string());
+        code.replace(Mistake::NarrowerType, here.clone(), value.to_string());
     }
 
     let is_start = before == "=" || (before == "-" && code.before(at - 1) == "=") || code.at(at + 1) == "..";
@@ -137,29 +137,29 @@ fn mutate_number(code: &mut Code, at: usize) {
         (before == "[" && [";", "]"].contains(&code.at(at + 1)) && !ends_a_value(code, at.wrapping_sub(2)))
             || (before == "(" && code.before(at - 1) == "range" && code.at(at + 1) == ",");
     let is_index = before == "[" && code.at(at + 1) == "]" && !is_filler;
-    let mut change = |slip, new: u128| code.replace(slip, here.clone(), format!("{new}{suffix}"));
+    let mut change = |mistake, new: u128| code.replace(mistake, here.clone(), format!("{new}{suffix}"));
     match value {
         LARGE.. if before == "%" || value % 1_000_000_000 == 7 || value == 998_244_353 => {}
-        LARGE.. if value > 1 << 32 => change(Slip::SmallerBound, 1_000_000_000),
+        LARGE.. if value > 1 << 32 => change(Mistake::SmallerBound, 1_000_000_000),
         LARGE.. => {
-            change(Slip::SmallerBound, value / 10);
+            change(Mistake::SmallerBound, value / 10);
             // 200005 is a bound with room to spare.
-            change(Slip::SmallerBound, if value % 100 == 0 { value - 1 } else { value - value % 100 });
+            change(Mistake::SmallerBound, if value % 100 == 0 { value - 1 } else { value - value % 100 });
         }
-        0 | 1 if is_start || is_filler => change(Slip::StartValue, 1 - value),
-        _ if is_index && value <= 2 => change(Slip::OffByOne, value.abs_diff(1)),
-        0 if is_compared && before.contains('=') => change(Slip::OffByOne, 1),
-        1 if is_compared => change(Slip::OffByOne, 2),
+        0 | 1 if is_start || is_filler => change(Mistake::StartValue, 1 - value),
+        _ if is_index && value <= 2 => change(Mistake::OffByOne, value.abs_diff(1)),
+        0 if is_compared && before.contains('=') => change(Mistake::OffByOne, 1),
+        1 if is_compared => change(Mistake::OffByOne, 2),
         2.. if is_start || is_compared || before == "(" || before == ".." => {
-            change(Slip::OffByOne, value - 1);
-            change(Slip::OffByOne, value + 1);
+            change(Mistake::OffByOne, value - 1);
+            change(Mistake::OffByOne, value + 1);
         }
         _ => {}
     }
 }
 
-/// Everywhere at once, since types must agree. In C, where they need not, also each by itself.
-pub fn narrow_types(code: &mut Code) {
+/// Narrows a type everywhere at once, since types must agree. In C they need not, so each use is also narrowed alone.
+pub fn narrow_types(code: &mut Mutator) {
     let narrower: &[(&[&str], &str)] = match code.syntax {
         Syntax::Rust => {
             &[(&["i128"], "i64"), (&["u128"], "u64"), (&["i64"], "i32"), (&["u64"], "u32"), (&["f64"], "f32")]
@@ -193,19 +193,23 @@ pub fn narrow_types(code: &mut Code) {
         }
         if code.syntax == Syntax::C && edits.len() > 1 {
             code.found.extend(
-                edits.iter().map(|edit| Mutation { slip: Slip::NarrowerType, edits: vec![edit.clone()] }),
+                edits.iter().map(|edit| Mutation { slip: Mistake::NarrowerType, edits: vec![edit.clone()] }),
             );
         }
         if !edits.is_empty() {
-            code.found.push(Mutation { slip: Slip::NarrowerType, edits });
+            code.found.push(Mutation { slip: Mistake::NarrowerType, edits });
         }
     }
     // A number's suffix is its type too.
     if code.syntax == Syntax::Rust {
-        for mutation in code.found.iter_mut().filter(|mutation| mutation.slip == Slip::NarrowerType) {
-            let (wide, narrow) = (&code.text[mutation.edits[0].0.clone()], mutation.edits[0].1.clone());
-            let numbers =
-                code.tokens.iter().filter(|token| token.kind == Kind::Number && token.text.ends_with(wide));
+        for mutation in code.found.iter_mut().filter(|mutation| mutation.slip == Mistake::NarrowerType) {
+            let (wide, narrow) =
+                (&code.source.text[mutation.edits[0].0.clone()], mutation.edits[0].1.clone());
+            let numbers = code
+                .source
+                .tokens
+                .iter()
+                .filter(|token| token.kind == TokenKind::Number && token.text.ends_with(wide));
             mutation
                 .edits
                 .extend(numbers.map(|token| (token.end() - wide.len()..token.end(), narrow.clone())));

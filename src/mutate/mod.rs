@@ -1,30 +1,33 @@
-//! Mutants: a solution's text with one of the slips that people make.
+//! Makes mutants: copies of a solution's text, each with one of the small mistakes that people make.
+//!
+//! [`mutations`] walks over a source's tokens, so that comments and strings are never changed. `expressions`
+//! changes signs, numbers, names and types, and `statements` leaves out statements and parts of conditions.
 
 mod expressions;
-mod lexer;
 mod statements;
 
 use std::collections::HashSet;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use serde::Serialize;
 
-use lexer::{Kind, Token};
+use crate::config::language::LanguageKind;
+use crate::syntax::{Code, Token, TokenKind};
 
-/// A solution that is larger is mostly library, and the search for slips looks ahead from every token.
+/// A larger solution is mostly library, and would be slow, since the search looks ahead from every token.
 pub const SOURCE_LIMIT: usize = 256 * 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Rust,
-    /// C++ too.
+    /// This stands for C++ too.
     C,
     Python,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Slip {
+pub enum Mistake {
     NarrowerType,
     DroppedCase,
     OffByOne,
@@ -37,15 +40,15 @@ pub enum Slip {
 
 #[derive(Clone, Debug)]
 pub struct Mutation {
-    pub slip: Slip,
-    /// In rising order. There are several only where a type changes everywhere.
+    pub slip: Mistake,
+    /// The edits are in rising order. There are several only where a type changes everywhere.
     edits: Vec<(Range<usize>, String)>,
 }
 
 /// A mutation as people read it: the lines of its first edit, before and after.
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
-    pub slip: Slip,
+    pub slip: Mistake,
     pub line: usize,
     pub from: String,
     pub to: String,
@@ -54,13 +57,26 @@ pub struct Change {
 }
 
 impl Syntax {
-    pub fn of_language(name: &str) -> Option<Self> {
-        match name {
-            "rust" => Some(Self::Rust),
-            "c" | "cpp" => Some(Self::C),
-            "python" | "pypy" => Some(Self::Python),
+    pub fn of(language: LanguageKind) -> Option<Self> {
+        match language {
+            LanguageKind::Rust => Some(Self::Rust),
+            LanguageKind::C | LanguageKind::Cpp => Some(Self::C),
+            LanguageKind::Python | LanguageKind::PyPy => Some(Self::Python),
             _ => None,
         }
+    }
+
+    pub fn of_language(name: &str) -> Option<Self> {
+        Self::of(LanguageKind::named(name))
+    }
+
+    fn read(self, text: &str) -> Code<'_> {
+        let language = match self {
+            Self::Rust => LanguageKind::Rust,
+            Self::C => LanguageKind::Cpp,
+            Self::Python => LanguageKind::Python,
+        };
+        Code::new(text, language)
     }
 }
 
@@ -93,11 +109,11 @@ impl Mutation {
     }
 }
 
-/// In the order of the text, which has plain line ends. No two give the same mutant.
+/// Lists the mutations of a text with plain line ends, in its order. No two give the same mutant.
 pub fn mutations(text: &str, syntax: Syntax) -> Vec<Mutation> {
-    let tokens = lexer::tokens(text, syntax);
-    let mut code =
-        Code { text, syntax, is_type_bracket: type_brackets(&tokens, syntax), tokens, found: Vec::new() };
+    let source = syntax.read(text);
+    let is_type_bracket = type_brackets(&source.tokens, syntax);
+    let mut code = Mutator { source, syntax, is_type_bracket, found: Vec::new() };
     let mut at = 0;
     while at < code.tokens.len() {
         if let Some(end) = code.end_of_idle_part(at) {
@@ -118,27 +134,23 @@ pub fn mutations(text: &str, syntax: Syntax) -> Vec<Mutation> {
     code.found
 }
 
-/// The whole numbers that a source spells out, also as `10**9` and `1 << 30`. In a validator, they are its bounds.
+/// Returns the whole numbers that a source spells out, also as `10**9` and `1 << 30`. In a validator, they are its
+/// bounds.
 pub fn constants(text: &str, syntax: Syntax) -> Vec<u128> {
-    let tokens = lexer::tokens(text, syntax);
-    let value = |at: usize| {
-        tokens.get(at).filter(|it| it.kind == Kind::Number).and_then(|it| lexer::value_of(it.text))
-    };
-    let signs = |at: usize, texts: &[&str]| {
-        texts.iter().zip(at..).all(|(text, at)| tokens.get(at).is_some_and(|it| it.text == *text))
-    };
+    let code = syntax.read(text);
+    let value = |at: usize| value_of(code.at(at));
     let power = |at: usize| {
-        let exponent = u32::try_from(value(at + 3).filter(|_| signs(at + 1, &["*", "*"]))?).ok()?;
+        let exponent = u32::try_from(value(at + 3).filter(|_| code.follows(at + 1, &["*", "*"]))?).ok()?;
         value(at)?.checked_pow(exponent)
     };
     let mut found = Vec::new();
-    for at in 0..tokens.len() {
+    for at in 0..code.tokens.len() {
         let Some(number) = value(at) else { continue };
         found.push(number);
         found.extend(power(at));
-        if signs(at + 1, &["*"]) {
+        if code.follows(at + 1, &["*"]) {
             found.extend(power(at + 2).or(value(at + 2)).and_then(|other| other.checked_mul(number)));
-        } else if signs(at + 1, &["<<"]) {
+        } else if code.follows(at + 1, &["<<"]) {
             found.extend(
                 value(at + 2).filter(|&shift| shift < 64).and_then(|shift| number.checked_mul(1 << shift)),
             );
@@ -147,58 +159,54 @@ pub fn constants(text: &str, syntax: Syntax) -> Vec<u128> {
     found
 }
 
-struct Code<'a> {
-    text: &'a str,
+/// Reads a whole number, however it is written: `1'000`, `1_000usize`, `1000LL` or `1e3`.
+fn value_of(number: &str) -> Option<u128> {
+    let digits = Some(number).filter(|text| text.starts_with(char::is_numeric))?.replace(['\'', '_'], "");
+    let end = digits.find(|c: char| !c.is_ascii_digit()).unwrap_or(digits.len());
+    let (whole, suffix) = digits.split_at(end);
+    match suffix.strip_prefix(['e', 'E']) {
+        Some(exponent) => {
+            whole.parse::<u128>().ok()?.checked_mul(10u128.checked_pow(exponent.parse().ok()?)?)
+        }
+        None if suffix.is_empty() || suffix.starts_with(['u', 'U', 'l', 'L', 'i']) => whole.parse().ok(),
+        None => None,
+    }
+}
+
+/// A source, and the mutations that have been found in it so far.
+struct Mutator<'a> {
+    source: Code<'a>,
     syntax: Syntax,
-    tokens: Vec<Token<'a>>,
-    /// For each token, whether it is a `<` or `>` around type arguments.
+    /// This tells for each token whether it is a `<` or `>` around type arguments.
     is_type_bracket: Vec<bool>,
     found: Vec<Mutation>,
 }
 
-impl<'a> Code<'a> {
-    /// Empty outside the text.
-    fn at(&self, index: usize) -> &'a str {
-        self.tokens.get(index).map_or("", |token| token.text)
-    }
+impl<'a> Deref for Mutator<'a> {
+    type Target = Code<'a>;
 
-    fn before(&self, index: usize) -> &'a str {
-        self.at(index.wrapping_sub(1))
+    fn deref(&self) -> &Code<'a> {
+        &self.source
     }
+}
 
-    fn kind(&self, index: usize) -> Option<Kind> {
-        self.tokens.get(index).map(|token| token.kind)
-    }
-
-    fn replace(&mut self, slip: Slip, tokens: Range<usize>, new: impl Into<String>) {
+impl Mutator<'_> {
+    fn replace(&mut self, mistake: Mistake, tokens: Range<usize>, new: impl Into<String>) {
         if !tokens.is_empty() && tokens.end <= self.tokens.len() {
             let span = self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end();
-            self.found.push(Mutation { slip, edits: vec![(span, new.into())] });
+            self.found.push(Mutation { slip: mistake, edits: vec![(span, new.into())] });
         }
     }
 
-    /// Takes the blanks before them too.
-    fn remove(&mut self, slip: Slip, tokens: Range<usize>) {
+    /// Removes tokens, with the blanks before them.
+    fn remove(&mut self, mistake: Mistake, tokens: Range<usize>) {
         if tokens.start > 0 && !tokens.is_empty() && tokens.end <= self.tokens.len() {
             let span = self.tokens[tokens.start - 1].end()..self.tokens[tokens.end - 1].end();
-            self.found.push(Mutation { slip, edits: vec![(span, String::new())] });
+            self.found.push(Mutation { slip: mistake, edits: vec![(span, String::new())] });
         }
     }
 
-    /// The indices from `from` on that lie in no deeper bracket, up to the end of the one around them.
-    fn level(&self, from: usize) -> impl Iterator<Item = usize> {
-        let step = |&at: &usize| match self.tokens.get(at)? {
-            token if token.opens() => token.partner.map(|closing| closing + 1),
-            token => token.partner.is_none().then_some(at + 1),
-        };
-        std::iter::successors(Some(from), step).take_while(|&at| at < self.tokens.len())
-    }
-
-    fn first_of(&self, from: usize, texts: &[&str]) -> Option<usize> {
-        self.level(from).find(|&at| texts.contains(&self.at(at)))
-    }
-
-    /// The last token of what starts here, if a slip in that would say nothing of the tests.
+    /// Returns the last token of what starts here, if a mistake in that would say nothing of the tests.
     fn end_of_idle_part(&self, at: usize) -> Option<usize> {
         let word = self.at(at);
         match self.syntax {
@@ -229,10 +237,10 @@ fn type_brackets(tokens: &[Token], syntax: Syntax) -> Vec<bool> {
                 ">" => depth -= 1,
                 ">>" => depth -= 2,
                 "and" | "or" | "if" => break,
-                // As in `Vec<[u8; 4]>`.
+                // A semicolon may stand in a type, as in `Vec<[u8; 4]>`.
                 ";" if tokens[start..at].iter().any(|it| it.text == "[" && it.partner > Some(at)) => {}
                 _ if token.partner.is_some_and(|other| other < start) => break,
-                text if token.kind == Kind::Sign && !IN_TYPES.contains(&text) => break,
+                text if token.kind == TokenKind::Sign && !IN_TYPES.contains(&text) => break,
                 _ => {}
             }
             if depth <= 0 {

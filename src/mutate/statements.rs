@@ -1,9 +1,9 @@
-//! Slips of leaving something out: a statement, a special case, or a part of a condition.
+//! Makes the mistakes of leaving something out: a statement, a special case, or a part of a condition.
 
 use std::ops::Range;
 
-use super::lexer::Kind;
-use super::{Code, Slip, Syntax};
+use super::{Mistake, Mutator, Syntax};
+use crate::syntax::TokenKind;
 
 /// What starts with one of these declares something, or holds other statements.
 const NOT_PLAIN: [&str; 40] = [
@@ -70,11 +70,11 @@ const INPUT_AND_OUTPUT: [&str; 18] = [
     "main",
 ];
 
-pub fn mutate_at(code: &mut Code, at: usize) {
+pub fn mutate_at(code: &mut Mutator, at: usize) {
     if let Some(condition) = condition_at(code, at) {
         if code.at(at) != "while" {
             code.replace(
-                Slip::DroppedCase,
+                Mistake::DroppedCase,
                 condition.clone(),
                 match code.syntax {
                     Syntax::Rust => "false",
@@ -87,14 +87,14 @@ pub fn mutate_at(code: &mut Code, at: usize) {
     }
     if let Some(statement) = droppable_at(code, at) {
         code.replace(
-            Slip::DroppedStatement,
+            Mistake::DroppedStatement,
             statement,
             if code.syntax == Syntax::Python { "pass" } else { "" },
         );
     }
 }
 
-fn condition_at(code: &Code, at: usize) -> Option<Range<usize>> {
+fn condition_at(code: &Mutator, at: usize) -> Option<Range<usize>> {
     if !["if", "elif", "while"].contains(&code.at(at)) {
         return None;
     }
@@ -110,21 +110,21 @@ fn condition_at(code: &Code, at: usize) -> Option<Range<usize>> {
     (!declares).then_some(condition)
 }
 
-fn drop_each_part(code: &mut Code, condition: Range<usize>) {
+fn drop_each_part(code: &mut Mutator, condition: Range<usize>) {
     let within = code.level(condition.start).take_while(|&at| at < condition.end);
     let joints: Vec<_> = within.filter(|&at| ["&&", "||", "and", "or"].contains(&code.at(at))).collect();
     let Some(&first) = joints.first() else { return };
     let second_part = code.at(first + 1);
-    code.replace(Slip::DroppedCase, condition.start..first + 2, second_part);
+    code.replace(Mistake::DroppedCase, condition.start..first + 2, second_part);
     for (index, &joint) in joints.iter().enumerate() {
-        code.remove(Slip::DroppedCase, joint..joints.get(index + 1).copied().unwrap_or(condition.end));
+        code.remove(Mistake::DroppedCase, joint..joints.get(index + 1).copied().unwrap_or(condition.end));
     }
 }
 
-/// A statement that starts here and changes something, without the sign that ends it.
-fn droppable_at(code: &Code, at: usize) -> Option<Range<usize>> {
+/// Finds a statement that starts here and changes something, without the sign that ends it.
+fn droppable_at(code: &Mutator, at: usize) -> Option<Range<usize>> {
     let first = code.at(at);
-    let may_start = code.kind(at) == Some(Kind::Word) || ["*", "++", "--"].contains(&first);
+    let may_start = code.kind(at) == Some(TokenKind::Word) || ["*", "++", "--"].contains(&first);
     if !may_start || NOT_PLAIN.contains(&first) || !starts_statement(code, at) {
         return None;
     }
@@ -138,8 +138,9 @@ fn droppable_at(code: &Code, at: usize) -> Option<Range<usize>> {
         _ if first == "return" => end > at + 1,
         Syntax::C => {
             let name_end = (at + 1..end).step_by(2).find(|&next| code.at(next) != "::").unwrap_or(end);
-            code.kind(at) == Some(Kind::Word)
-                && (code.kind(name_end) == Some(Kind::Word) || ["<", "*", "&"].contains(&code.at(name_end)))
+            code.kind(at) == Some(TokenKind::Word)
+                && (code.kind(name_end) == Some(TokenKind::Word)
+                    || ["<", "*", "&"].contains(&code.at(name_end)))
         }
         // The first assignment to a name is its declaration.
         Syntax::Python => {
@@ -150,7 +151,7 @@ fn droppable_at(code: &Code, at: usize) -> Option<Range<usize>> {
     (!is_needed).then_some(at..end)
 }
 
-fn starts_statement(code: &Code, at: usize) -> bool {
+fn starts_statement(code: &Mutator, at: usize) -> bool {
     let before = code.before(at);
     match code.syntax {
         Syntax::Python => {

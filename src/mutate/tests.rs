@@ -1,4 +1,8 @@
-//! Which mutants a text has.
+//! Tests which mutants a text has.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 
 use super::{Syntax, constants, mutations};
 
@@ -18,7 +22,7 @@ fn has(syntax: Syntax, text: &str, changes: &[(&str, &str)]) {
 }
 
 #[test]
-fn each_slip_is_made_in_each_language() {
+fn each_mistake_is_made_in_each_language() {
     let rust = "fn f(v: &Vec<i64>) -> i64 { let mut best = 0i64; if v.len() == 1 && ok { return 7; } \
                 for i in 0..n - 1 { best = best.max(v[i]) % MOD; seen.clear(); } let a = [0; 200005]; best }";
     has(
@@ -106,21 +110,25 @@ fn bounds_are_read_however_they_are_spelt() {
     assert!([200_000, 1 << 20, 1_000_000_000, 1000].iter().all(|bound| found.contains(bound)), "{found:?}");
 }
 
-#[test]
-fn any_text_can_be_mutated() {
-    let pieces: Vec<_> = "if while ( ) [ ] { } < > >> ; : , . .. :: = + - % 0 1 5 1e9 300 ' \" r# # \n \\ /* // é a abs range MAX long i64 \
-                          and assert return define"
-        .split(' ')
-        .collect();
-    let mut random = fastrand::Rng::with_seed(1);
-    for _ in 0..3000 {
-        let text: String = (0..random.usize(..12))
-            .flat_map(|_| [pieces[random.usize(..pieces.len())], [" ", ""][random.usize(..2)]])
-            .collect();
+fn any_text() -> impl Strategy<Value = String> {
+    let pieces = "if while ( ) [ ] { } < > >> ; : , . .. :: = + - % 0 1 5 1e9 300 ' \" r# # \n \\ /* // é a abs range MAX long i64 \
+                  and assert return define";
+    let piece = (select(Vec::from_iter(pieces.split(' '))), select(&[" ", ""][..]));
+    prop::collection::vec(piece, 0..12)
+        .prop_map(|pieces| pieces.into_iter().flat_map(<[_; 2]>::from).collect())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_text_can_be_mutated(text in any_text()) {
         for syntax in [Syntax::Rust, Syntax::C, Syntax::Python] {
             for mutation in mutations(&text, syntax) {
-                assert_ne!(mutation.apply(&text), text);
-                assert!(text.contains(&mutation.change(&text).from));
+                prop_assert_ne!(&mutation.apply(&text), &text);
+                prop_assert!(text.contains(&mutation.change(&text).from));
             }
         }
     }

@@ -1,54 +1,55 @@
-//! What the bundler of a solution's language has to know of the settings and the site.
+//! Tells the bundler of a solution's language what it has to know of the settings and the site.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::alone::{Alone, SEARCH_OPTIONS, take_options};
 use super::cargo::Cargo;
-use crate::build::Profile;
+use super::site_builder::{SiteBuilder, take_options};
+use crate::build::{Profile, SEARCH_OPTIONS, SEARCH_VARIABLES};
 use crate::bundle::rust::crates::Crate;
 use crate::bundle::{Bundle, Pruning, Style, c, mark, read_unchanged, rust};
-use crate::config::language::Language;
+use crate::config::language::{Language, LanguageKind};
+use crate::config::site::ONLINE_JUDGE;
 use crate::engine::session::Session;
 use crate::files::{self, shown};
 use crate::model::{Form, Source};
 
-/// The compiler takes these for folders of the system, but a site has not what is in them.
-const HEADER_VARIABLES: [&str; 3] = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
 const SYSTEM_HEADERS: &str = "/usr/include";
-/// Their compilers miss any class that is not there, and a word such as `B` need not mean `B.java`.
-const CHECKED_WHEN_BUILT: [&str; 3] = ["java", "kotlin", "go"];
 
 pub struct Bundler<'a> {
     session: &'a Session,
     source: &'a Source,
     method: Method,
-    /// The site's, in bytes.
+    /// This is the site's limit, in bytes.
     pub limit: Option<u64>,
 }
 
 enum Method {
     Rust(rust::Surroundings),
     C(c::Surroundings),
-    /// The file is handed over as it is.
-    None {
-        is_checked_when_built: bool,
-    },
+    /// The file is handed over as it is. Its compiler notices a missing class, and a word such as `B` need not
+    /// mean `B.java`, so its imports are refused only once it has failed alone.
+    Compiled,
+    /// The file is handed over as it is. Nothing but a run would notice a missing import.
+    Script,
 }
 
 impl<'a> Bundler<'a> {
-    pub fn new(session: &'a Session, source: &'a Source, alone: &Alone) -> Result<Self> {
+    pub fn new(session: &'a Session, source: &'a Source, site_builder: &SiteBuilder) -> Result<Self> {
         if matches!(source.form, Form::Folder | Form::Scripted | Form::Outputs { .. }) {
             bail!(
                 "{} is a folder, whose files are compiled apart; name one file that pulls in the others",
                 shown(&source.path)
             );
         }
-        let method = match alone.language.name.as_str() {
-            "rust" => Method::Rust(rust_surroundings(session, source, alone)?),
-            "c" | "cpp" => Method::C(c_surroundings(session, source, &alone.language)),
-            other => Method::None { is_checked_when_built: CHECKED_WHEN_BUILT.contains(&other) },
+        let method = match site_builder.language.kind {
+            LanguageKind::Rust => Method::Rust(rust_surroundings(session, source, site_builder)?),
+            LanguageKind::C | LanguageKind::Cpp => {
+                Method::C(c_surroundings(session, source, &site_builder.language))
+            }
+            LanguageKind::Java | LanguageKind::Kotlin | LanguageKind::Go => Method::Compiled,
+            _ => Method::Script,
         };
         let limit = source.rules.site.map(|site| site.facts().source_limit.0);
         Ok(Self { session, source, method, limit })
@@ -78,7 +79,7 @@ impl<'a> Bundler<'a> {
         let mut bundle = match &self.method {
             Method::Rust(surroundings) => rust::bundle(surroundings, style)?,
             Method::C(surroundings) => c::bundle(&self.source.path, surroundings, style)?,
-            Method::None { .. } => {
+            Method::Compiled | Method::Script => {
                 self.refuse_imports(false)?;
                 Bundle { text: read_unchanged(&self.source.path)?, ..Bundle::default() }
             }
@@ -89,10 +90,9 @@ impl<'a> Bundler<'a> {
         Ok(bundle)
     }
 
-    /// For a language that is not bundled. `fails_alone` tells that the file is known to need something.
+    /// Refuses the imports of a language that is not bundled. `fails_alone` says that the file is known to need one.
     pub fn refuse_imports(&self, fails_alone: bool) -> Result<()> {
-        let Method::None { is_checked_when_built } = self.method else { return Ok(()) };
-        if is_checked_when_built && !fails_alone {
+        if !matches!((&self.method, fails_alone), (Method::Script, _) | (Method::Compiled, true)) {
             return Ok(());
         }
         let Session { pool, builder, .. } = self.session;
@@ -134,39 +134,44 @@ fn c_surroundings(session: &Session, source: &Source, language: &Language) -> c:
         include_paths.extend((!folder.is_empty()).then(|| PathBuf::from(folder)));
     }
     include_paths.extend(source.include_dirs.iter().chain(&session.settings().include_paths).cloned());
-    for list in HEADER_VARIABLES.into_iter().filter_map(std::env::var_os) {
+    // The compiler takes these for folders of the system, but a site lacks what is in them.
+    for list in SEARCH_VARIABLES.into_iter().filter_map(std::env::var_os) {
         include_paths.extend(std::env::split_paths(&list).filter(|folder| folder.is_absolute()));
     }
     include_paths.retain(|folder| !folder.starts_with(SYSTEM_HEADERS));
 
-    let of_site = source.rules.site.and_then(|site| site.facts().of_c_language(&language.name));
+    let of_site = source.rules.site.and_then(|site| site.facts().of_c_language(language.kind));
     let mut macros = of_site.map(|facts| facts.macros.clone()).unwrap_or_default();
-    macros.extend((!language.hides_online_judge).then(|| "ONLINE_JUDGE".into()));
+    macros.extend((!language.hides_online_judge).then(|| ONLINE_JUDGE.into()));
     c::Surroundings { include_paths, macros }
 }
 
-fn rust_surroundings(session: &Session, source: &Source, alone: &Alone) -> Result<rust::Surroundings> {
+fn rust_surroundings(
+    session: &Session,
+    source: &Source,
+    site_builder: &SiteBuilder,
+) -> Result<rust::Surroundings> {
     let site = source.rules.site.map(|site| site.facts());
     let package_of = |key: &str, wanted: &toml::Value| {
         wanted.get("package").and_then(toml::Value::as_str).unwrap_or(key).to_owned()
     };
     let is_provided = |package: &str| match site {
         Some(site) => site.rust.crates.contains_key(package),
-        None => alone.assumed_crates.iter().any(|(key, wanted)| package_of(key, wanted) == package),
+        None => site_builder.assumed_crates.iter().any(|(key, wanted)| package_of(key, wanted) == package),
     };
 
-    let edition = alone.edition()?.parse()?;
+    let edition = site_builder.edition()?.parse()?;
     let mut include_paths = Vec::new();
     let crates = if let Form::Cargo { package } = &source.form {
         Cargo::find(session, source)?.crates(package, &source.path, is_provided)?
     } else {
         include_paths.clone_from(&session.settings().include_paths);
         let solution = Crate { root: source.path.clone(), edition, ..Crate::default() };
-        let mut dependencies = alone.language.dependencies.clone();
+        let mut dependencies = site_builder.language.dependencies.clone();
         dependencies.retain(|key, wanted| {
             let is_sites_own =
                 is_provided(key) && wanted.get("path").is_none() && package_of(key, wanted) == key;
-            !is_sites_own && !alone.assumed_crates.contains_key(key)
+            !is_sites_own && !site_builder.assumed_crates.contains_key(key)
         });
         if dependencies.is_empty() {
             vec![solution]

@@ -1,12 +1,12 @@
-//! Asking cargo which crates a solution has, and with which features.
+//! Asks cargo which crates a solution has, and with which features.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::alone::unbuilt;
-use crate::build::{Fetcher, StandIn, Toolchain};
+use super::site_builder::unbuilt;
+use crate::build::{Fetcher, StandIn, Toolchain, empty_package};
 use crate::bundle::rust::crates::{Crate, Metadata, SOLUTION, TREE_FORMAT};
 use crate::cache::Key;
 use crate::engine::session::Session;
@@ -19,14 +19,14 @@ pub struct Cargo<'a> {
 }
 
 impl<'a> Cargo<'a> {
-    /// The one that builds the source.
+    /// Finds the cargo that builds the source.
     pub fn find(session: &'a Session, source: &Source) -> Result<Self> {
         let builder = &session.builder;
         let rustc = builder.toolchain("rustc", &builder.toolchain_folder(source)).map_err(unbuilt)?;
         Ok(Self { session, rustc })
     }
 
-    /// A package's binary, and all that it may use. `is_provided` tells whether the site has a package.
+    /// Returns a package's binary, and all that it may use. `is_provided` tells whether the site has a package.
     pub fn crates(
         &self,
         package: &Path,
@@ -48,7 +48,7 @@ impl<'a> Cargo<'a> {
         let stray = is_stray.then(|| StandIn::link(self.session.cache(), package)).transpose()?;
         let ask = |args: &[&str]| ask_in(stray.as_ref().map_or(package, StandIn::path), args);
 
-        // Or else it would download the crates of every other platform.
+        // Without a filter, cargo would download the crates of every other platform.
         let json = ask(&["metadata", "--format-version=1", "--filter-platform", fetcher.host()?])?;
         let mut metadata: Metadata =
             serde_json::from_str(&json).context("cargo's metadata cannot be read")?;
@@ -60,19 +60,14 @@ impl<'a> Cargo<'a> {
         metadata.crates(binary, &tree, is_provided)
     }
 
-    /// Likewise for a lone file, with these of `[languages.rust.dependencies]`.
+    /// Lists the crates of a lone file that has these of `[languages.rust.dependencies]`.
     pub fn crates_of_file(
         &self,
         solution: Crate,
         dependencies: toml::Table,
         is_provided: impl Fn(&str) -> bool,
     ) -> Result<Vec<Crate>> {
-        let mut manifest = toml::toml! {
-            package = { name = "solution", version = "0.0.0", edition = "2021" }
-            workspace = {}
-        };
-        manifest.insert("dependencies".into(), dependencies.into());
-        let manifest = manifest.to_string();
+        let manifest = empty_package("solution", dependencies);
 
         // It keeps its lock file, so that the registry is asked only once.
         let package =

@@ -1,4 +1,4 @@
-//! Where a bundle goes, which must cost the user no file.
+//! Writes a bundle where it costs the user no file.
 
 use std::path::Path;
 
@@ -81,7 +81,7 @@ impl Destination<'_> {
         !bundle.is_changed && there.is_ok_and(|there| own.is_ok_and(|own| own == there))
     }
 
-    /// Returns the file's name; none if the bundle is for stdout.
+    /// Returns the file's name, or None if the bundle is for stdout.
     pub fn write(&self, text: &[u8], problem_folder: &Path, events: &Events) -> Result<Option<String>> {
         if let Some(path) = &self.request.output {
             let is_written = if self.is_own(path) {

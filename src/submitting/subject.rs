@@ -1,4 +1,4 @@
-//! Which solution is to be bundled, and on which problem it is judged.
+//! Chooses the solution to bundle, and the problem on which it is judged.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ use crate::text::shell_word;
 pub const WITHOUT_TESTS: &str = "--no-tests bundles it unjudged";
 
 pub struct Subject {
-    /// With no solutions chosen; and with no tests, if none are to run.
+    /// No solutions are chosen in this, and no tests either if none are to run.
     pub choice: Choice,
     pub solution: Solution,
 }
@@ -97,7 +97,7 @@ fn read_problem(request: &BundleRequest, session: &Session, events: &Events) -> 
     }
 }
 
-/// For a problem that cannot be read, such as an interactive one with no interactor.
+/// Makes an empty problem for one that cannot be read, such as an interactive one with no interactor.
 fn stand_in(session: &Session, file: &Path) -> Result<Problem> {
     let folder = files::parent(file);
     let mut problem =

@@ -1,12 +1,9 @@
-//! Finding the library files that a source needs, where it is built from a copy.
+//! Finds the library files that a source needs, where it is built from a copy.
 //!
 //! The text is read generously: a wrong guess only copies a file that is not used. What is merely
 //! guessed at is bounded in size, and is passed over if it cannot be read.
 
-mod compiled;
-mod javascript;
-mod needs;
-mod python;
+pub mod needs;
 mod words;
 
 use std::cell::LazyCell;
@@ -17,29 +14,29 @@ use std::path::{Path, PathBuf};
 
 use super::family::CompilerFamily;
 use super::library::Library;
-use super::{Builder, java};
+use super::{Builder, conventions_of};
 use crate::config::language::Language;
 use crate::model::Source;
 use crate::units::MIB;
 use crate::{encoding, files};
 use needs::Needs;
 
-/// The size of a file that is mentioned, but not imported.
+/// A file that is mentioned but not imported is copied only up to this size.
 const MENTIONED_LIMIT: u64 = MIB;
-/// The size of all that is taken because a name is computed or a folder is named.
+/// The files that are taken because a name is computed or a folder is named may have this size in all.
 const TREES_LIMIT: u64 = 16 * MIB;
 
 #[derive(Clone)]
 pub struct ImportedFile {
     pub path: PathBuf,
-    /// The source's folder, or the include folder that led to this file.
+    /// This is the source's folder, or the include folder that led to this file.
     pub base: PathBuf,
 }
 
 /// A folder to search, and its base.
 type Place = (PathBuf, PathBuf);
 
-/// The library files that `content` needs, directly or through others.
+/// Returns the library files that `content` needs, directly or through others.
 pub fn find(
     builder: &Builder,
     source: &Source,
@@ -50,15 +47,13 @@ pub fn find(
     let text = String::from_utf8_lossy(&encoding::clean(content.into())).into_owned();
     let source_folder = files::parent(&source.path);
     let mut bases = vec![source_folder.to_owned()];
-    if language.name == "java" {
-        bases.extend(java::source_root(source_folder, &text));
-    }
+    bases.extend(conventions_of(language, family).package_root(source_folder, &text));
     if !family.reports_inputs() {
         bases.extend(source.include_dirs.iter().chain(&builder.settings.include_paths).cloned());
     }
 
     let library = LazyCell::new(|| Library::of(builder, source));
-    let mut search = Search {
+    let mut search = ImportSearch {
         builder,
         source,
         language,
@@ -79,24 +74,24 @@ pub fn find(
     found
 }
 
-struct Search<'a> {
+struct ImportSearch<'a> {
     builder: &'a Builder,
     source: &'a Source,
     language: &'a Language,
     family: CompilerFamily,
-    /// Most sources need no file, and never ask for it.
+    /// Most sources need no file, so the library is made only when it is asked for.
     library: &'a dyn Fn() -> &'a Library,
     bases: &'a [PathBuf],
-    /// The bases, and the folders that any file has added to them.
+    /// These are the bases, and the folders that any file has added to them.
     places: BTreeSet<Place>,
     found: Vec<ImportedFile>,
-    /// With their bases: a file that is reached in two ways is needed at two places in the copy.
+    /// Each path has its base, since a file that is reached in two ways is needed at two places in the copy.
     seen: HashSet<(PathBuf, PathBuf)>,
     seen_trees: HashSet<(Place, String)>,
     size_of_trees: u64,
 }
 
-impl Search<'_> {
+impl ImportSearch<'_> {
     fn run(&mut self, main_text: &str) {
         let main_place = (self.bases[0].clone(), self.bases[0].clone());
         let mut readers = vec![(self.needs_of(main_text), main_place)];
@@ -104,7 +99,7 @@ impl Search<'_> {
         let mut widened = 0;
         while next < readers.len() {
             let (needs, own) = &readers[next];
-            // Those before it may find more in the folders that it adds.
+            // The files before this one may find more in the folders that it adds.
             if next == widened {
                 widened += 1;
                 if self.add_places(needs, own) && next > 0 {
@@ -124,29 +119,17 @@ impl Search<'_> {
         }
     }
 
-    /// None for data.
+    /// Returns None for a file that names no others.
     fn needs_of_file(&self, path: &Path) -> Option<Needs> {
-        if self.language.name == "javascript" && files::name(path) == "package.json" {
-            return Some(javascript::package_needs(&files::read_text(path).ok()?));
-        }
         // A header may have any name.
         if self.family == CompilerFamily::Gcc || self.language.has_extension(path) {
             return Some(self.needs_of(&files::read_text(path).ok()?));
         }
-        None
+        conventions_of(self.language, self.family).needs_of_data(path)
     }
 
     fn needs_of(&self, text: &str) -> Needs {
-        let known = match (self.family, self.language.name.as_str()) {
-            (CompilerFamily::Gcc, _) => Some(compiled::c_needs(text)),
-            (CompilerFamily::Rustc, _) => Some(compiled::rust_needs(text)),
-            (_, "go") => Some(compiled::go_needs(text)),
-            (_, "java") => Some(compiled::java_needs(text)),
-            (_, "javascript") => Some(javascript::needs(text)),
-            (_, "python" | "pypy") => Some(python::needs(text)),
-            _ => None,
-        };
-
+        let known = conventions_of(self.language, self.family).needs(text);
         let goes_by_words = known.is_none() || self.language.imports.is_some();
         let mut needs = known.unwrap_or_default();
         if goes_by_words {
@@ -155,7 +138,7 @@ impl Search<'_> {
         needs
     }
 
-    /// Returns whether any is new.
+    /// Adds the folders that a file puts on the search path, and returns whether any is new.
     fn add_places(&mut self, needs: &Needs, own: &Place) -> bool {
         let known = self.places.len();
         let mut starts: BTreeSet<_> = self.bases.iter().map(|base| (base, base)).collect();
@@ -196,7 +179,7 @@ impl Search<'_> {
             }
         }
 
-        // The nearest first, since their size is bounded.
+        // The nearest folders come first, since the size of what is taken is bounded.
         for (folder, base) in [own].into_iter().chain(places.iter().rev()) {
             for (name, glob) in &needs.trees {
                 if let Some(top) = existing(folder, name, fs::Metadata::is_dir) {
@@ -246,24 +229,14 @@ impl Search<'_> {
             && files::parent(path) == self.bases[0]
             && !files::name(path).starts_with('_')
             && self.language.has_extension(path);
-        if !is_other_solution || self.family.reports_inputs() {
-            return false;
-        }
-
-        match self.language.name.as_str() {
-            "javascript" => false,
-            "java" => files::read_text(path).is_ok_and(|text| !java::is_helper(&text, files::stem(path))),
-            "python" | "pypy" => {
-                let folder = self.builder.toolchain_folder(self.source);
-                let Ok(python) = self.builder.toolchain(&self.language.run[0], &folder) else { return true };
-                python::is_standard(files::stem(path), &python, &self.builder.cache)
-            }
-            _ => true,
-        }
+        let conventions = conventions_of(self.language, self.family);
+        is_other_solution
+            && !self.family.reports_inputs()
+            && conventions.may_hide_standard(path, self.builder, self.source, self.language)
     }
 }
 
-/// The path of `name` from `folder`, if something of the wanted kind is there.
+/// Returns the path of `name` from `folder`, if something of the wanted kind is there.
 fn existing(folder: &Path, name: &str, is_wanted: impl Fn(&fs::Metadata) -> bool) -> Option<PathBuf> {
     let path = folder.join(name);
     if Path::new(name).has_root() || !is_wanted(&fs::metadata(&path).ok()?) {

@@ -1,4 +1,4 @@
-//! The files that a source may need in a language whose syntax is not known: any word may name one.
+//! Guesses the files that a source needs in a language whose syntax is not known: any word may name one.
 
 use super::needs::Needs;
 use crate::config::language::Language;

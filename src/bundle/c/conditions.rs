@@ -1,17 +1,16 @@
-//! Following `#if` and its kin, as far as that can be done without a compiler.
+//! Follows `#if` and its kin, as far as that can be done without a compiler.
 
 use std::collections::HashSet;
 
-use super::lines::{Directive, first_word};
+use crate::config::site::ONLINE_JUDGE;
+use crate::syntax::c::{Directive, first_word};
 
-/// The judge and most sites define it.
-const USUALLY_DEFINED: &str = "ONLINE_JUDGE";
 /// Names that start with `_` are the compiler's, but for these.
 const OWN_DESPITE_UNDERSCORE: [&str; 2] = ["_DEBUG", "_LOCAL"];
 
 /// One `#if`, and the branch of it that is being read.
 struct Branch {
-    /// No other branch has this number. None for an include guard, which holds the first time.
+    /// No other branch has this number. An include guard has none, since it holds the first time.
     number: Option<usize>,
     /// Whether the site takes it, if that can be guessed.
     is_taken: Option<bool>,
@@ -22,7 +21,7 @@ struct Branch {
 pub struct Conditions {
     open: Vec<Branch>,
     branches: usize,
-    /// By any of the user's files so far, in any branch that is not dead.
+    /// The user's files have defined these names so far, in branches that are not dead.
     defined: HashSet<String>,
     pub undefined: HashSet<String>,
 }
@@ -32,7 +31,7 @@ impl Conditions {
         Self { defined: defined_by_site.iter().cloned().collect(), ..Self::default() }
     }
 
-    /// The branches around this place. Whatever was read in a prefix of them has been read for certain.
+    /// Returns the branches around this place. Whatever was read in a prefix of them has been read for certain.
     pub fn path(&self) -> Vec<usize> {
         self.open.iter().filter_map(|branch| branch.number).collect()
     }
@@ -89,7 +88,7 @@ impl Conditions {
     }
 
     fn is_defined(&self, name: &str) -> Option<bool> {
-        if name == USUALLY_DEFINED && self.defined.contains(name) {
+        if name == ONLINE_JUDGE && self.defined.contains(name) {
             return (!self.undefined.contains(name)).then_some(true);
         }
         let is_compilers = name.starts_with('_') && !OWN_DESPITE_UNDERSCORE.contains(&name);

@@ -1,8 +1,7 @@
-//! C and C++: each of the user's own headers takes the place of its `#include`. Nothing moves, so
-//! pragmas and macros keep their order.
+//! Bundles C and C++: each of the user's own headers takes the place of its `#include`. Nothing moves, so pragmas and
+//! macros keep their order.
 
 mod conditions;
-mod lines;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -11,18 +10,19 @@ use anyhow::{Result, bail};
 
 use super::{Bundle, Nesting, Pruning, Style, place, read_source, read_unchanged};
 use crate::files::{self, shown};
+use crate::syntax::Import;
+use crate::syntax::c::{Directive, Line, file_named, first_word, lines};
 use crate::text::visible;
 use conditions::Conditions;
-use lines::{Directive, Line, first_word};
 
 /// People keep a copy of it where their compiler has none. Every site has its own.
 const SITES_HEADER: &str = "bits/stdc++.h";
 const HAS_INCLUDE: &str = "__has_include";
 
 pub struct Surroundings {
-    /// Where the user's own headers are looked for, in order.
+    /// The user's own headers are looked for in these folders, in order.
     pub include_paths: Vec<PathBuf>,
-    /// What the site defines.
+    /// The site defines these macros.
     pub macros: Vec<String>,
 }
 
@@ -55,17 +55,17 @@ pub fn bundle(source: &Path, surroundings: &Surroundings, style: Style) -> Resul
 struct Inliner<'a> {
     surroundings: &'a Surroundings,
     style: Style,
-    /// The headers that are in the bundle more than once.
+    /// These are the headers that are in the bundle more than once.
     repeated: Vec<PathBuf>,
     bundle: Bundle,
     nesting: Nesting,
     conditions: Conditions,
-    /// For each header, the branches in which it has been inlined.
+    /// This lists for each header the branches in which it has been inlined.
     copies: HashMap<PathBuf, Vec<Vec<usize>>>,
-    /// The headers that count only once, each with its guard; none for `#pragma once`.
+    /// These headers count only once. Each has its guard, or None for `#pragma once`.
     once: HashMap<PathBuf, Option<String>>,
     left_out: BTreeSet<PathBuf>,
-    /// A trick that puts `main` above the template.
+    /// The source includes itself, which is a trick to put `main` above the template.
     includes_itself: bool,
 }
 
@@ -100,7 +100,7 @@ impl<'a> Inliner<'a> {
         let (real, text) = (files::real(path)?, read_source(path)?);
         let is_header = !self.nesting.open.is_empty();
         self.nesting.enter(&real, text.len())?;
-        let lines = lines::split(&text);
+        let lines = lines(&text);
 
         let guard = guard_of(&lines);
         let pragma = pragma_once_of(&lines, usize::from(guard.is_some())).filter(|_| is_header);
@@ -147,7 +147,7 @@ impl<'a> Inliner<'a> {
         }
     }
 
-    /// Of a line that is otherwise dropped.
+    /// Copies the comments of a line that is otherwise dropped.
     fn copy_comments(&mut self, file: &File, line: &Line) {
         for comment in line.comments.iter().filter(|_| !file.is_compact) {
             self.write(&file.text[comment.clone()]);
@@ -163,7 +163,7 @@ impl<'a> Inliner<'a> {
 
         let is_dead = leaves_out && self.conditions.seems_dead();
         match directive.name.as_str() {
-            "include" | "import" | "include_next" | "embed" => match find(&directive.rest) {
+            _ if directive.reads_file() => match find(&directive.rest) {
                 Some(header) if is_dead => {
                     self.left_out.insert(files::real(&header)?);
                 }
@@ -243,21 +243,22 @@ struct File<'a> {
 }
 
 impl Surroundings {
-    /// The user's own header that `"name"` or `<name>` means in the file `from`.
+    /// Returns the user's own header that `"name"` or `<name>` means in the file `from`.
     fn find(&self, operand: &str, from: &Path) -> Option<PathBuf> {
-        let (name, beside) = match operand.strip_prefix('"') {
-            Some(rest) => (rest.split_once('"')?.0, Some(files::parent(from))),
-            None => (operand.strip_prefix('<')?.split_once('>')?.0, None),
+        let (name, beside) = match file_named(operand) {
+            Import::File(name) => (name, Some(files::parent(from))),
+            Import::SystemHeader(name) => (name, None),
+            _ => return None,
         };
         if name == SITES_HEADER {
             return None;
         }
         let folders = beside.into_iter().chain(self.include_paths.iter().map(PathBuf::as_path));
-        folders.map(|folder| folder.join(name)).find(|path| path.is_file())
+        folders.map(|folder| folder.join(&name)).find(|path| path.is_file())
     }
 }
 
-/// The condition with `1` for each `__has_include` of an own header; none if it has no such.
+/// Puts `1` for each `__has_include` of an own header, and returns None if the condition has none.
 fn with_own_headers_found(condition: &str, is_own: impl Fn(&str) -> bool) -> Option<String> {
     let mut pieces = condition.split(HAS_INCLUDE);
     let mut answered = pieces.next()?.to_owned();
@@ -270,7 +271,7 @@ fn with_own_headers_found(condition: &str, is_own: impl Fn(&str) -> bool) -> Opt
     (answered != condition).then_some(answered)
 }
 
-/// How a directive changes the number of open conditions.
+/// Returns how a directive changes the number of open conditions.
 fn depth_change(directive: &Directive) -> isize {
     match directive.name.as_str() {
         "if" | "ifdef" | "ifndef" => 1,
@@ -283,7 +284,7 @@ fn is_pragma_once(directive: &Directive) -> bool {
     directive.name == "pragma" && directive.rest == "once"
 }
 
-/// The line of a `#pragma once` that lies within no more than this many conditions.
+/// Returns the line of a `#pragma once` that lies within no more than this many conditions.
 fn pragma_once_of(lines: &[Line], deepest: usize) -> Option<usize> {
     let mut depth = 0;
     for (index, line) in lines.iter().enumerate() {
@@ -296,7 +297,7 @@ fn pragma_once_of(lines: &[Line], deepest: usize) -> Option<usize> {
     None
 }
 
-/// The line and the name of an `#ifndef` that encloses the whole file, and defines that name at once.
+/// Returns the line and the name of an `#ifndef` that encloses the whole file, and defines that name at once.
 fn guard_of(lines: &[Line]) -> Option<(usize, String)> {
     let filled = lines.iter().enumerate().filter(|(_, line)| !line.is_blank());
     let mut directives = filled

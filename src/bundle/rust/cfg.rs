@@ -1,4 +1,4 @@
-//! What a `cfg` comes to in a bundle. Features and `test` are settled here; the site's compiler settles the rest.
+//! Decides what a `cfg` comes to in a bundle. Features and `test` are settled here, and the site settles the rest.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +11,7 @@ const NEVER_SET: [&str; 4] = ["test", "doc", "doctest", "docsrs"];
 #[derive(Clone, Copy)]
 pub struct Features<'a> {
     pub enabled: &'a BTreeSet<String>,
-    /// Those that may be on or off where the code ends up.
+    /// These features may be on or off where the code ends up.
     pub unknown: Option<&'a BTreeSet<String>>,
 }
 
@@ -22,7 +22,7 @@ pub fn is_exported(tokens: &[Token], at: usize) -> bool {
     tokens[..at].iter().rev().take_while(is_of_attribute).any(|token| mentions(&token.inner, "macro_export"))
 }
 
-/// One of the `enabled` features that these texts may still ask about. A bundle is built with none.
+/// Returns one of the `enabled` features that these texts may still ask about. A bundle is built with none.
 ///
 /// Only a macro can put together a `cfg` that has not been settled. It cannot make up the word `feature` or the
 /// feature's name, though, so both stand among the rules or the arguments of some macro.
@@ -45,7 +45,7 @@ pub fn unsettled<'a>(texts: &[Vec<Token>], enabled: &BTreeSet<&'a String>) -> Op
 }
 
 impl Features<'_> {
-    /// None if it depends on the compiler's flags or its target.
+    /// Returns None if the predicate depends on the compiler's flags or its target.
     pub fn decide(self, predicate: &[Token]) -> Option<bool> {
         match predicate {
             [name] if NEVER_SET.contains(&name.text) => Some(false),

@@ -1,4 +1,4 @@
-//! The crates that a solution can name, from what cargo says of them.
+//! Lists the crates that a solution can name, from what cargo says of them.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
@@ -8,29 +8,29 @@ use serde::Deserialize;
 
 use crate::files::{self, shown};
 
-/// The solution's index in a list of crates.
+/// This is the solution's index in a list of crates.
 pub const SOLUTION: usize = 0;
 
 #[derive(Default)]
 pub struct Crate {
-    /// As its own source would be named by another.
+    /// Other crates know it by this name, unless they rename it.
     pub name: String,
     pub root: PathBuf,
     pub edition: u16,
     pub features: BTreeSet<String>,
-    /// By the names that its source knows them by.
+    /// The keys are the names by which its source knows them.
     pub dependencies: BTreeMap<String, Dependency>,
-    /// What cargo would give to `env!`.
+    /// Cargo would give these values to `env!`.
     pub variables: BTreeMap<String, String>,
-    /// Its version and licence, if it is not the user's own.
+    /// This is its version and licence, if it is not the user's own.
     pub credit: Option<String>,
-    /// Why it cannot be inlined.
+    /// This says why it cannot be inlined.
     pub obstacle: Option<String>,
 }
 
 #[derive(Clone, PartialEq)]
 pub enum Dependency {
-    /// An index into the list of crates.
+    /// The crate has this index in the list of crates.
     Inlined(usize),
     /// The site has it under this name. The version is the one that cargo builds with here.
     Provided { name: String, version: String },
@@ -49,7 +49,7 @@ struct Package {
     name: String,
     version: String,
     license: Option<String>,
-    /// None for one on this machine.
+    /// This is None for a package on this machine.
     source: Option<String>,
     manifest_path: PathBuf,
     targets: Vec<Target>,
@@ -84,11 +84,11 @@ struct Edge {
 
 #[derive(Deserialize)]
 struct EdgeKind {
-    /// None for a normal dependency.
+    /// This is None for a normal dependency.
     kind: Option<String>,
 }
 
-/// For `cargo tree --format`. The metadata's own features are those of the whole workspace together.
+/// `cargo tree` is asked for features in this format, since the metadata has only those of the whole workspace.
 pub const TREE_FORMAT: &str = "{p}|{f}";
 
 impl Package {
@@ -100,7 +100,7 @@ impl Package {
         self.target(&["lib", "rlib", "dylib", "proc-macro"])
     }
 
-    /// None if the solution is built without this package.
+    /// Returns None if the solution is built without this package.
     fn features_in(&self, tree: &str) -> Option<BTreeSet<String>> {
         let title = format!("{} v{}", self.name, self.version);
         let line = tree
@@ -155,7 +155,7 @@ impl Metadata {
             .with_context(|| format!("cargo does not describe {id}"))
     }
 
-    /// The id of the package that cargo was asked in.
+    /// Returns the id of the package that cargo was asked in.
     pub fn root(&self) -> Result<&str> {
         self.resolve
             .root
@@ -163,8 +163,8 @@ impl Metadata {
             .context("its Cargo.toml has no [package]; name a member of the workspace")
     }
 
-    /// The binary with this source, or the package's only one, and then all that it may use.
-    /// `is_provided` tells whether the site has a package.
+    /// Returns the binary with this source, or the package's only one, and then all that it may use. `is_provided`
+    /// tells whether the site has a package.
     pub fn crates(
         &self,
         binary: &Path,

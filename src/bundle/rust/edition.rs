@@ -1,4 +1,4 @@
-//! Carrying source over to a later edition, where its tokens alone show how. The build finds the rest.
+//! Carries source over to a later edition, where its tokens alone show how. The build finds the rest.
 
 use anyhow::Result;
 
@@ -7,7 +7,7 @@ use super::items::{imports_of, use_tree};
 use super::paths::starts_absolute_path;
 use super::tokens::{self, Kind, Token, comes_after, follows, macro_definition};
 
-/// Each with the edition that reserved it.
+/// Each keyword has the edition that reserved it.
 const NEW_KEYWORDS: [(&str, u16); 4] = [("async", 2018), ("await", 2018), ("try", 2018), ("gen", 2024)];
 const UNSAFE_ATTRIBUTES: [&str; 3] = ["no_mangle", "export_name", "link_section"];
 

@@ -1,4 +1,4 @@
-//! Changing a text in a few places, so that the rest stays as its author wrote it.
+//! Changes a text in a few places, so that the rest stays as its author wrote it.
 
 use std::ops::Range;
 
@@ -24,7 +24,7 @@ impl<'a> Edits<'a> {
         self.changes.push(Change { span, new: new.into(), is_tracked: false });
     }
 
-    /// As `replace`, and `finish_tracked` tells where the new text has come to lie.
+    /// Replaces a span, and has `finish_tracked` tell where the new text has come to lie.
     pub fn replace_tracked(&mut self, span: Range<usize>, new: String) {
         self.changes.push(Change { span, new, is_tracked: true });
     }
@@ -90,7 +90,7 @@ impl<'a> Edits<'a> {
     }
 }
 
-/// The same tokens on the same lines, but with no comments, indentation or empty lines.
+/// Returns the same tokens on the same lines, but with no comments, indentation or empty lines.
 pub fn compacted(text: &str, tokens: &[Token]) -> String {
     let mut pieces = Vec::new();
     flatten(tokens, &mut pieces);

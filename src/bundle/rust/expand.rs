@@ -1,4 +1,4 @@
-//! One crate as one text: `mod` files and `include!` are put in place, and what a `cfg` rules out is dropped.
+//! Makes one text of a crate: `mod` files and `include!` are put in place, and what a `cfg` rules out is dropped.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -17,12 +17,13 @@ use super::tokens::{
 };
 use crate::bundle::{Nesting, place, read_source};
 use crate::files::{self, shown};
+use crate::syntax::rust::ModuleHome;
 
 pub struct Expanded {
     pub text: String,
-    /// Where the modules lie that were files of their own.
+    /// The modules that were files of their own lie in these parts of the text.
     pub modules: Vec<Range<usize>>,
-    /// All that were read, but for the root.
+    /// These are all the files that were read, but for the root.
     pub files: BTreeSet<PathBuf>,
 }
 
@@ -45,7 +46,8 @@ pub fn expand(
         depth: 0,
     };
     let root = &of_crate.root;
-    let (text, modules) = expander.file(root, files::parent(root), Role::Module)?.unwrap_or_default();
+    let (text, modules) =
+        expander.file(root, &ModuleHome::at(files::parent(root)), Role::Module)?.unwrap_or_default();
     Ok(Expanded { text, modules, files: expander.files })
 }
 
@@ -57,7 +59,7 @@ struct Expander<'a> {
     compact: bool,
     nesting: Nesting,
     files: BTreeSet<PathBuf>,
-    /// Of brackets, through all the files that are being read.
+    /// This is the depth of brackets, counted through all the files that are being read.
     depth: usize,
 }
 
@@ -71,21 +73,18 @@ enum Role {
 #[derive(Clone, Copy)]
 struct Position<'a> {
     file: &'a Path,
-    /// Where `mod name;` looks.
-    modules: &'a Path,
-    /// What `#[path]` starts from.
-    paths: &'a Path,
-    /// Directly in a module, and not in a function or the like.
+    home: &'a ModuleHome,
+    /// The tokens stand directly in a module, and not in a function or the like.
     holds_items: bool,
-    /// Among a macro's rules or arguments, where dropping an item might break a pattern.
+    /// The tokens stand among a macro's rules or arguments, where dropping an item might break a pattern.
     is_in_macro: bool,
 }
 
 type Text = (String, Vec<Range<usize>>);
 
 impl Expander<'_> {
-    /// None if the file's own `#![cfg]` rules it out.
-    fn file(&mut self, path: &Path, modules: &Path, role: Role) -> Result<Option<Text>> {
+    /// Returns None if the file's own `#![cfg]` rules it out.
+    fn file(&mut self, path: &Path, home: &ModuleHome, role: Role) -> Result<Option<Text>> {
         let bytes = read_source(path)?;
         let real = files::real(path)?;
         let is_root = self.nesting.open.is_empty();
@@ -105,8 +104,7 @@ impl Expander<'_> {
         if !self.features.rule_out(&attributes_at(&tokens, 0, true)) {
             let position = Position {
                 file: path,
-                modules,
-                paths: files::parent(path),
+                home,
                 holds_items: role == Role::Module || item_at(&tokens, 0).is_some(),
                 is_in_macro: false,
             };
@@ -200,7 +198,7 @@ impl Expander<'_> {
             return Ok(4);
         }
 
-        // As in `std::include_str!`.
+        // A macro may have a prefix, as in `std::include_str!`.
         let has_prefix = follows(tokens, at, &["std", "::"]) || follows(tokens, at, &["core", "::"]);
         let name_at = if has_prefix { at + 2 } else { at };
         let Some(arguments) = macro_arguments(tokens, name_at) else {
@@ -253,7 +251,7 @@ impl Expander<'_> {
         Ok(length)
     }
 
-    /// The value of a string literal, or of `concat!` or `env!` if it is known.
+    /// Returns the value of a string literal, or of `concat!` or `env!` if it is known.
     fn constant(&self, tokens: &[Token]) -> Option<String> {
         match tokens {
             [value @ .., comma] if comma.is(",") => self.constant(value),
@@ -270,7 +268,8 @@ impl Expander<'_> {
 
     fn included(&mut self, macro_name: &str, path: &Path, is_item: bool) -> Result<String> {
         if macro_name == "include" {
-            let (text, _) = self.file(path, files::parent(path), Role::Included)?.unwrap_or_default();
+            let (text, _) =
+                self.file(path, &ModuleHome::at(files::parent(path)), Role::Included)?.unwrap_or_default();
             return Ok(if is_item { text } else { format!("({text})") });
         }
 
@@ -301,27 +300,26 @@ impl Expander<'_> {
 
         if let Some(block) = module.block() {
             self.attributes(tokens, &module.attributes, position, edits);
-            let folder = named_path.map_or(position.modules.join(name), |path| position.paths.join(path));
-            let inside = Position { modules: &folder, paths: &folder, holds_items: true, ..position };
+            let inside =
+                Position { home: &position.home.inside(name, named_path), holds_items: true, ..position };
             return self.list(&block.inner, block.start + 1, inside, edits);
         }
 
-        let Some((file, modules)) = self.module_file(name, named_path, position).with_context(here)? else {
+        let Some((file, home)) = self.module_file(name, named_path, position).with_context(here)? else {
             // The site's compiler may never look for it.
             if position.is_in_macro || module.attribute("cfg").is_some() {
                 self.attributes(tokens, &module.attributes, position, edits);
                 return Ok(());
             }
-            let wanted = named_path
-                .map_or(position.modules.join(format!("{name}.rs")), |path| position.paths.join(path));
+            let (wanted, _) = &position.home.files_of(name, named_path)[0];
             bail!(
                 "{}: the module `{name}` has no file; write {}, or name its folder under `include_paths` in judge.toml",
                 here(),
-                shown(&wanted)
+                shown(wanted)
             );
         };
 
-        let Some((text, _)) = self.file(&file, &modules, Role::Module)? else {
+        let Some((text, _)) = self.file(&file, &home, Role::Module)? else {
             edits.remove_tokens(tokens, module.range.clone(), opening);
             return Ok(());
         };
@@ -362,30 +360,22 @@ impl Expander<'_> {
         Ok(None)
     }
 
-    /// A module's file, and the folder of its own modules.
     fn module_file(
         &self,
         name: &str,
         named: Option<&str>,
         position: Position,
-    ) -> Result<Option<(PathBuf, PathBuf)>> {
-        let own_folder = if named.is_some() { position.paths } else { position.modules };
-        for folder in std::iter::once(own_folder).chain(self.include_paths.iter().map(PathBuf::as_path)) {
-            if let Some(named) = named {
-                let file = folder.join(named);
-                if file.is_file() {
-                    return Ok(Some((file.clone(), files::parent(&file).into())));
+    ) -> Result<Option<(PathBuf, ModuleHome)>> {
+        let included = self.include_paths.iter().map(|folder| ModuleHome::at(folder));
+        for home in std::iter::once(position.home.clone()).chain(included) {
+            let mut files = home.files_of(name, named);
+            files.retain(|(file, _)| file.is_file());
+            match &files[..] {
+                [] => {}
+                [(flat, _), (nested, _)] => {
+                    bail!("both {} and {} are the module `{name}`; remove one", shown(flat), shown(nested))
                 }
-                continue;
-            }
-            let (flat, nested) = (folder.join(format!("{name}.rs")), folder.join(name).join("mod.rs"));
-            match (flat.is_file(), nested.is_file()) {
-                (true, true) => {
-                    bail!("both {} and {} are the module `{name}`; remove one", shown(&flat), shown(&nested))
-                }
-                (true, false) => return Ok(Some((flat, folder.join(name)))),
-                (false, true) => return Ok(Some((nested, folder.join(name)))),
-                (false, false) => {}
+                _ => return Ok(files.pop()),
             }
         }
         Ok(None)

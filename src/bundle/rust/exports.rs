@@ -1,4 +1,4 @@
-//! Exported macros, in a crate that has become a module. `#[macro_export]` would put them at the bundle's
+//! Rewrites the exported macros of a crate that has become a module. `#[macro_export]` would put them at the bundle's
 //! root, where they could clash with each other and with the solution's own.
 
 use super::edits::Edits;
@@ -8,13 +8,13 @@ use super::tokens::{self, Token, comes_after, macro_arguments};
 /// A macro that a module offers to its parent.
 struct Export<'a> {
     name: &'a str,
-    /// The `#[cfg]` attributes that it depends on.
+    /// These are the `#[cfg]` attributes that it depends on.
     conditions: String,
-    /// From that module to the one that holds the macro's name.
+    /// This leads from that module to the one that holds the macro's name.
     path: String,
 }
 
-/// The names of the exported macros, at any depth of modules.
+/// Returns the names of the exported macros, at any depth of modules.
 pub fn exported<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a str> {
     let mut names = Vec::new();
     for item in items_of(tokens) {

@@ -1,5 +1,5 @@
-//! Telling where an item ends and what it is called. That takes no full parser, and so works for every
-//! edition, and inside macros.
+//! Tells where an item ends and what it is called. That takes no full parser, and so works for every edition, and
+//! inside macros.
 
 use std::ops::Range;
 
@@ -24,20 +24,20 @@ pub enum ItemKind {
 }
 
 pub struct Attribute<'a> {
-    /// Its tokens, as indices into their list.
+    /// These are its tokens, as indices into their list.
     pub range: Range<usize>,
-    /// What its brackets hold; nothing for a doc comment.
+    /// This is what its brackets hold, and is empty for a doc comment.
     pub content: &'a [Token<'a>],
 }
 
 pub struct Item<'a> {
     pub kind: ItemKind,
     pub name: Option<&'a str>,
-    /// All its tokens, as indices into their list.
+    /// These are all its tokens, as indices into their list.
     pub range: Range<usize>,
     pub attributes: Vec<Attribute<'a>>,
     pub visibility: &'a [Token<'a>],
-    /// From its keyword on.
+    /// These are its tokens from its keyword on.
     pub body: &'a [Token<'a>],
 }
 
@@ -56,19 +56,19 @@ impl<'a> Item<'a> {
         self.attributes.iter().find(|attribute| attribute.is(name))
     }
 
-    /// The braces of a module, a trait or the like.
+    /// Returns the braces of a module, a trait or the like.
     pub fn block(&self) -> Option<&'a Token<'a>> {
         self.body.last().filter(|token| token.is_group('{'))
     }
 
-    /// For `extern crate a as b;`, `a` and `b`.
+    /// Returns the `a` and the `b` of `extern crate a as b;`.
     pub fn extern_crate(&self) -> Option<(&'a str, &'a str)> {
         let name = self.name.filter(|_| self.kind == ItemKind::ExternCrate)?;
         Some((name, self.body.get(4).and_then(Token::word).unwrap_or(name)))
     }
 }
 
-/// The attributes from `at` on: those with a `!` if `are_inner`, else those without.
+/// Returns the attributes from `at` on: those with a `!` if `are_inner`, else those without.
 pub fn attributes_at<'a>(tokens: &'a [Token<'a>], mut at: usize, are_inner: bool) -> Vec<Attribute<'a>> {
     let opening: &[&str] = if are_inner { &["#", "!"] } else { &["#"] };
     let mut attributes = Vec::new();
@@ -89,12 +89,12 @@ pub fn attributes_at<'a>(tokens: &'a [Token<'a>], mut at: usize, are_inner: bool
     attributes
 }
 
-/// The index of the first token after a module's inner attributes.
+/// Returns the index of the first token after a module's inner attributes.
 pub fn first_item(tokens: &[Token]) -> usize {
     attributes_at(tokens, 0, true).last().map_or(0, |last| last.range.end)
 }
 
-/// The items of a module. Tokens that make no item belong to none.
+/// Returns the items of a module. Tokens that make no item belong to none.
 pub fn items_of<'a>(tokens: &'a [Token<'a>]) -> Vec<Item<'a>> {
     let mut items = Vec::new();
     let mut at = first_item(tokens);
@@ -164,7 +164,7 @@ fn is_qualifier(tokens: &[Token], at: usize) -> bool {
     }
 }
 
-/// Up to a semicolon, or to braces that are not those of a constant among generic arguments.
+/// Counts the tokens up to a semicolon, or to braces that are not those of a constant among generic arguments.
 fn length_with_block(tokens: &[Token]) -> Option<usize> {
     let mut angles = 0;
     for (at, token) in tokens.iter().enumerate() {
@@ -198,12 +198,12 @@ pub struct Import<'a> {
 }
 
 impl<'a> Import<'a> {
-    /// The name of what it imports; for a glob, of what it imports from.
+    /// Returns the name of what it imports or, for a glob, of what it imports from.
     pub fn target(&self) -> &'a str {
         self.path.iter().rev().filter_map(|token| token.word()).find(|word| *word != "self").unwrap_or("self")
     }
 
-    /// The name that it gives.
+    /// Returns the name that it gives.
     pub fn binding(&self) -> &'a str {
         self.alias.and_then(Token::word).unwrap_or(self.target())
     }
@@ -244,7 +244,7 @@ fn collect_imports<'a>(
     imports.push(Import { is_absolute, path, is_glob: tree.iter().any(|token| token.is("*")), alias });
 }
 
-/// What stands between `use` and `;`, if a declaration starts at `at`.
+/// Returns what stands between `use` and `;`, if a declaration starts at `at`.
 pub fn use_tree<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a [Token<'a>]> {
     // `impl Trait + use<T>` is something else.
     if !tokens[at].is("use") || follows(tokens, at + 1, &["<"]) {

@@ -1,5 +1,5 @@
-//! Rust. Each step takes the text of a crate and gives a new one: `expand` joins its files, `prune` drops
-//! what is unused, `edition` carries it over, and `relocate` makes it a module.
+//! Bundles Rust. Each step takes the text of a crate and gives a new one: `expand` joins its files, `prune` drops what
+//! is unused, `edition` carries it over, and `relocate` makes it a module.
 
 mod cfg;
 pub mod crates;
@@ -31,31 +31,31 @@ use outline::Outline;
 use relocate::{Hoisted, Layout};
 use tokens::Token;
 
-/// The module that holds the crates.
+/// This is the module that holds the crates.
 const CONTAINER: &str = "bundled";
 
 pub struct Surroundings {
-    /// The solution first, and then all that it may use.
+    /// The solution comes first, and then all the crates that it may use.
     pub crates: Vec<Crate>,
-    /// Where the solution's modules may lie too.
+    /// The solution's modules may lie in these folders too.
     pub include_paths: Vec<PathBuf>,
-    /// The bundle's.
+    /// The bundle is built with this edition.
     pub edition: u16,
-    /// What to do about a published crate that cannot be inlined.
+    /// This says what to do about a published crate that cannot be inlined.
     pub advice: String,
 }
 
 /// A crate on its way into the bundle.
 struct Part<'a> {
     of: &'a Crate,
-    /// Empty if nothing names it.
+    /// This is empty if nothing names the crate.
     text: String,
-    /// Where the text of other files than its root lies.
+    /// These parts of the text come from other files than its root.
     inlined: Vec<Range<usize>>,
     files: BTreeSet<PathBuf>,
-    /// With the names that `extern crate` gives.
+    /// These include the names that `extern crate` gives.
     dependencies: BTreeMap<String, Dependency>,
-    /// Why it cannot be inlined. That matters only if it is needed.
+    /// This says why it cannot be inlined, which matters only if it is needed.
     obstacle: Option<String>,
 }
 
@@ -242,7 +242,7 @@ fn describe(parts: &[Part], needed: &[usize], edition: u16, bundle: &mut Bundle)
     }
 }
 
-/// The solution, and a module with a module for each crate.
+/// Joins the solution and one module, which holds a module for each crate.
 fn join(parts: &[Part], needed: &[usize]) -> Result<String> {
     let tokens = parts.iter().map(|part| tokens::read_again(&part.text)).collect::<Result<Vec<_>>>()?;
     let outline = Outline::new(parts, &tokens);

@@ -1,4 +1,4 @@
-//! The names that a piece of code uses. It goes by spelling alone, and so finds too many rather than too few.
+//! Finds the names that a piece of code uses. It goes by spelling alone, and so finds too many rather than too few.
 
 use std::collections::HashSet;
 
@@ -9,13 +9,13 @@ pub const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
 
 #[derive(Default)]
 pub struct Names<'a> {
-    /// Those that may mean an item of the user's.
+    /// These names may mean an item of the user's.
     pub items: HashSet<&'a str>,
-    /// Those that may mean a module.
+    /// These names may mean a module.
     pub modules: HashSet<&'a str>,
-    /// Those that may mean a macro.
+    /// These names may mean a macro.
     pub macros: HashSet<&'a str>,
-    /// Those that may mean a trait's method or constant.
+    /// These names may mean a trait's method or constant.
     pub members: HashSet<&'a str>,
 }
 
@@ -67,7 +67,7 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// As in `"{LIMIT:WIDTH$}"`.
+    /// Adds the names in a format string such as `"{LIMIT:WIDTH$}"`.
     fn add_formatted(&mut self, literal: &'a str) {
         for piece in literal.split('{').skip(1) {
             let inside = piece.split('}').next().unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The modules and items of all crates, as flat lists.
+//! Lays out the modules and items of all crates as flat lists.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,11 +9,11 @@ use super::names::STANDARD_CRATES;
 use super::tokens::{Token, macros_called};
 
 pub struct Module<'a> {
-    /// An index into the parts. A crate's root module has that same index.
+    /// This is an index into the parts. A crate's root module has that same index.
     pub part: usize,
     pub parent: Option<usize>,
     pub tokens: &'a [Token<'a>],
-    /// Where its opening brace ends.
+    /// Its opening brace ends at this offset.
     pub opening: usize,
     pub entries: Vec<usize>,
 }
@@ -22,7 +22,7 @@ pub struct Module<'a> {
 pub struct Entry<'a> {
     pub module: usize,
     pub item: Item<'a>,
-    /// The module that it is.
+    /// If the item is a module, this is the module's index.
     pub child: Option<usize>,
     pub imports: Vec<Import<'a>>,
 }
@@ -32,7 +32,7 @@ impl<'a> Entry<'a> {
         matches!(self.item.kind, ItemKind::Type | ItemKind::Trait)
     }
 
-    /// The name that it gives to something.
+    /// Returns the name that it gives to something.
     pub fn defined_name(&self) -> Option<&'a str> {
         self.item.name.filter(|_| self.item.kind != ItemKind::MacroCall)
     }
@@ -42,7 +42,7 @@ pub struct Outline<'a> {
     pub parts: &'a [Part<'a>],
     pub modules: Vec<Module<'a>>,
     pub entries: Vec<Entry<'a>>,
-    /// The entries that define each name.
+    /// This lists the entries that define each name.
     pub named: HashMap<&'a str, Vec<usize>>,
 }
 
@@ -113,7 +113,7 @@ impl<'a> Outline<'a> {
         is_provided || STANDARD_CRATES.contains(&import.first()) || !self.named.contains_key(import.target())
     }
 
-    /// The module that a glob imports from, if its path goes through nothing but `mod` items.
+    /// Returns the module that a glob imports from, if its path goes through nothing but `mod` items.
     pub fn source_of(&self, module: usize, glob: &Import) -> Option<usize> {
         let mut current = module;
         for (index, segment) in glob.path.iter().enumerate() {
@@ -121,7 +121,7 @@ impl<'a> Outline<'a> {
             let mut children = self.definitions(name).filter(|(_, entry)| entry.module == current);
             let child =
                 children.find_map(|(_, entry)| entry.child).filter(|_| index > 0 || !glob.is_absolute);
-            // Several, each under a `cfg` of its own.
+            // There are several such modules, each under a `cfg` of its own.
             if children.any(|(_, entry)| entry.child.is_some()) {
                 return None;
             }
@@ -146,7 +146,7 @@ impl<'a> Outline<'a> {
             .any(|import| !import.is_glob && import.binding() == name && import.first() != name)
     }
 
-    /// These tokens, and the rules of each of the user's macros that they may lead to.
+    /// Returns these tokens, and the rules of each of the user's macros that they may lead to.
     pub fn with_macros(&self, tokens: &'a [Token<'a>]) -> Vec<&'a [Token<'a>]> {
         let mut lists = vec![tokens];
         let mut seen = HashSet::new();

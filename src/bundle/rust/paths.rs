@@ -1,13 +1,8 @@
-//! Where a path starts, among tokens.
+//! Tells where a path starts among tokens.
 
 use super::items::{imports_of, use_tree};
 use super::tokens::{Kind, Token, comes_after, follows};
-
-/// A path may follow these, so a `::` after one starts a path and does not go on with one.
-const KEYWORDS_BEFORE_PATHS: [&str; 16] = [
-    "as", "break", "const", "dyn", "else", "for", "if", "impl", "in", "let", "match", "mut", "return", "use",
-    "where", "while",
-];
+use crate::syntax::rust::KEYWORDS_BEFORE_PATHS;
 
 /// Whether the token at `at` is the `::` of `::name`.
 pub fn starts_absolute_path(tokens: &[Token], at: usize) -> bool {
@@ -15,7 +10,7 @@ pub fn starts_absolute_path(tokens: &[Token], at: usize) -> bool {
         Some(word) if word.kind == Kind::Word => {
             !KEYWORDS_BEFORE_PATHS.contains(&word.text) && !comes_after(tokens, at - 1, "'")
         }
-        // `Vec::<T>::new`, and not `impl<T> ::a::B`.
+        // A path goes on in `Vec::<T>::new`, but a new one starts in `impl<T> ::a::B`.
         Some(sign) => sign.is(">") && sign.end() == tokens[at].start,
         None => false,
     };
@@ -29,7 +24,7 @@ pub fn starts_relative_path(tokens: &[Token], at: usize) -> bool {
     tokens[at].kind == Kind::Word && follows(tokens, at + 1, &["::"]) && !is_part_of_more && !has_generics
 }
 
-/// Each word that may be a crate's name, as it starts a path or follows `extern crate`.
+/// Returns each word that may be a crate's name, as it starts a path or follows `extern crate`.
 pub fn first_names<'a>(tokens: &'a [Token<'a>], found: &mut Vec<&'a str>) {
     let mut at = 0;
     while let Some(token) = tokens.get(at) {

@@ -1,4 +1,4 @@
-//! Leaving out what the solution does not lead to.
+//! Leaves out what the solution does not lead to.
 //!
 //! An item stays if its name is used and a path can reach its module. An `impl` has no name, and stays
 //! unless its trait or one of its types goes. What is dropped wrongly is therefore missed by the compiler,
@@ -26,11 +26,11 @@ const DEFINING_WORDS: [&str; 8] = ["pub", "struct", "enum", "trait", "static", "
 const TYPE_WORDS: [&str; 3] = ["struct", "enum", "trait"];
 const MACROS_WITHOUT_IMPLS: [&str; 2] = ["thread_local", "lazy_static"];
 
-/// The text of each part that is needed.
+/// Returns the text of each part that is needed.
 pub fn prune(parts: &[Part], pruning: Pruning) -> Result<Vec<Option<String>>> {
     let tokens = parts.iter().map(|part| tokens::read_again(&part.text)).collect::<Result<Vec<_>>>()?;
     let outline = Outline::new(parts, &tokens);
-    let mut search = Search {
+    let mut pruner = Pruner {
         outline: &outline,
         pruning,
         used: Names::default(),
@@ -41,34 +41,34 @@ pub fn prune(parts: &[Part], pruning: Pruning) -> Result<Vec<Option<String>>> {
         kept_imports: HashSet::new(),
         has_grown: true,
     };
-    search.used.items.insert("main");
-    search.need(SOLUTION);
-    while std::mem::take(&mut search.has_grown) {
+    pruner.used.items.insert("main");
+    pruner.need(SOLUTION);
+    while std::mem::take(&mut pruner.has_grown) {
         for index in 0..outline.entries.len() {
-            search.visit(index);
+            pruner.visit(index);
         }
     }
-    Ok((0..parts.len()).map(|part| search.needed[part].then(|| search.text_of(part))).collect())
+    Ok((0..parts.len()).map(|part| pruner.needed[part].then(|| pruner.text_of(part))).collect())
 }
 
-struct Search<'a> {
+struct Pruner<'a> {
     outline: &'a Outline<'a>,
     pruning: Pruning,
-    /// By all that is kept.
+    /// The items that are kept use these names.
     used: Names<'a>,
-    /// For each module, whether a path may lead into it.
+    /// This tells for each module whether a path may lead into it.
     open: Vec<bool>,
-    /// For each module, whether it is in the bundle.
+    /// This tells for each module whether it is in the bundle.
     needed: Vec<bool>,
-    /// For each module, whether all its items are.
+    /// This tells for each module whether all its items are in the bundle.
     whole: Vec<bool>,
     kept: Vec<bool>,
-    /// Each as its entry, and its index there.
+    /// Each import is given as its entry and its index there.
     kept_imports: HashSet<(usize, usize)>,
     has_grown: bool,
 }
 
-impl<'a> Search<'a> {
+impl<'a> Pruner<'a> {
     fn open(&mut self, module: usize) {
         if !std::mem::replace(&mut self.open[module], true) {
             self.has_grown = true;
@@ -220,7 +220,7 @@ impl<'a> Search<'a> {
         local.map(|(index, _)| self.kept[index]).max()
     }
 
-    /// Whether what a module means by `name` may be kept. None if it is no type or trait of the user's.
+    /// Whether what a module means by `name` may be kept. The answer is None if it is no type or trait of the user's.
     fn is_alive(&self, module: usize, name: &str) -> Option<bool> {
         if let Some(is_kept) = self.is_local_kept(module, name) {
             return Some(is_kept);
@@ -260,7 +260,7 @@ impl<'a> Search<'a> {
         !Names::of(subject).items.into_iter().any(is_dropped)
     }
 
-    /// For a macro's call, which may define names and may hold an `impl`.
+    /// Whether a macro's call is needed. It may define names, and may hold an `impl`.
     fn may_matter(&self, entry: &Entry<'a>) -> bool {
         let name = entry.item.name.unwrap_or_default();
         let mut names = Names::default();
@@ -315,7 +315,7 @@ impl<'a> Search<'a> {
     }
 }
 
-/// Of `impl<PARAMETERS> TRAIT for TYPE where …`, the parameters, and then the trait and the type.
+/// Splits `impl<PARAMETERS> TRAIT for TYPE where …` into the parameters, and the trait with the type.
 fn split_header<'a>(body: &'a [Token<'a>]) -> (&'a [Token<'a>], &'a [Token<'a>]) {
     let header = &body[1..body.iter().position(|token| token.is("where")).unwrap_or(body.len() - 1).max(1)];
     let mut angles = 0;
@@ -328,7 +328,7 @@ fn split_header<'a>(body: &'a [Token<'a>]) -> (&'a [Token<'a>], &'a [Token<'a>])
     (&[], &[])
 }
 
-/// Such as `use a::{b, c::D};`.
+/// Writes a declaration such as `use a::{b, c::D};`.
 fn declaration_of(imports: &[&Import]) -> String {
     let first = imports[0];
     let is_shared = |&at: &usize| {

@@ -11,18 +11,18 @@ use super::outline::Outline;
 use super::paths::{starts_absolute_path, starts_relative_path};
 use super::tokens::{self, Kind, Token, comes_after, macro_arguments, macro_definition};
 
-/// A library's attributes that only a crate's root may have, and that the bundle can do without.
+/// These are a library's attributes that only a crate's root may have, and that the bundle can do without.
 const DROPPED_ATTRIBUTES: [&str; 9] =
     ["no_std", "no_main", "crate_name", "crate_type", "doc", "deny", "forbid", "warn", "no_builtins"];
-/// Those that the bundle's root takes over.
+/// The bundle's root takes over these attributes of a library.
 const HOISTED_ATTRIBUTES: [&str; 3] = ["feature", "recursion_limit", "type_length_limit"];
 
 /// What all the crates of a bundle share.
 pub struct Layout<'a> {
     pub outline: &'a Outline<'a>,
-    /// For each part, the path of its module without `crate::`. The solution's is empty.
+    /// This has for each part the path of its module, without `crate::`. The solution's is empty.
     pub homes: Vec<String>,
-    /// For each part, the macros that it exports.
+    /// This has for each part the macros that it exports.
     pub macros: Vec<Vec<&'a str>>,
 }
 
@@ -38,9 +38,9 @@ struct Relocator<'a, 'b> {
     part: usize,
     edits: Edits<'b>,
     hoisted: &'b mut Hoisted,
-    /// The parts of `#[macro_use] extern crate`.
+    /// The crate names these parts in a `#[macro_use] extern crate`.
     macro_sources: Vec<usize>,
-    /// The macros that the crate calls, other than from a macro.
+    /// These are the macros that the crate calls, other than from a macro.
     called_here: HashSet<&'a str>,
 }
 
@@ -50,16 +50,16 @@ struct Scope<'a> {
     types: HashSet<&'a str>,
     imports: Vec<Import<'a>>,
     called: Vec<&'a str>,
-    /// Names that only the compiler can tell the meaning of.
+    /// These are names that only the compiler can tell the meaning of.
     unsure: BTreeSet<&'a str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
     Code,
-    /// The rules of a macro that this crate uses.
+    /// The tokens are the rules of a macro that this crate uses.
     Macro,
-    /// Those of one that only other crates use; to it, `crate` is the caller's.
+    /// The tokens are the rules of a macro that only other crates use, to which `crate` is the caller's.
     MacroForOthers,
 }
 
@@ -167,7 +167,7 @@ impl<'a> Relocator<'a, '_> {
         self.import_macros(&scope, end);
     }
 
-    /// In place of `#[macro_use] extern crate`.
+    /// Imports the macros that `#[macro_use] extern crate` gave.
     fn import_macros(&mut self, scope: &Scope<'a>, end: usize) {
         let outline = self.layout.outline;
         let mut called: BTreeSet<_> = scope.called.iter().copied().collect();

@@ -1,12 +1,13 @@
-//! Rust source as a tree of tokens, each of which knows its place in the text.
+//! Reads Rust source as a tree of tokens, each of which knows its place in the text. Unlike `syntax`, this refuses a
+//! text that is not Rust, which could not be edited safely.
 
 use std::ops::Range;
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 
-/// How deep brackets may be nested. All that walks the tree is recursive.
+/// Brackets may be nested this deep. All that walks the tree is recursive.
 pub const BRACKET_LIMIT: usize = 256;
-/// The signs of several characters that matter here, longest first.
+/// These are the signs of several characters that matter here, longest first.
 const JOINED_SIGNS: [&str; 6] = ["...", "..=", "..", "::", "->", "=>"];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -50,12 +51,12 @@ impl<'a> Token<'a> {
         self.kind == Kind::Group(opening)
     }
 
-    /// Without `r#`.
+    /// Returns the token's text without `r#`, if it is a word.
     pub fn word(&self) -> Option<&'a str> {
         (self.kind == Kind::Word).then(|| self.text.strip_prefix("r#").unwrap_or(self.text))
     }
 
-    /// The value of a string literal with no escapes but those that a file's name may need.
+    /// Returns the value of a string literal. It knows only the escapes that a file's name may need.
     pub fn string(&self) -> Option<String> {
         if self.kind != Kind::Literal {
             return None;
@@ -77,7 +78,7 @@ pub fn comes_after(tokens: &[Token], at: usize, text: &str) -> bool {
     at > 0 && tokens[at - 1].is(text)
 }
 
-/// The arguments, if `name!(…)` starts at `at`.
+/// Returns the arguments, if `name!(…)` starts at `at`.
 pub fn macro_arguments<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a Token<'a>> {
     const KEYWORDS: [&str; 6] = ["if", "while", "match", "return", "in", "break"];
     let name = tokens.get(at)?.word()?;
@@ -85,7 +86,7 @@ pub fn macro_arguments<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<&'a Tok
     (tokens[at + 1].is("!") && !KEYWORDS.contains(&name)).then_some(arguments)
 }
 
-/// The name and the rules, if `macro_rules! name {…}` starts at `at`.
+/// Returns the name and the rules, if `macro_rules! name {…}` starts at `at`.
 pub fn macro_definition<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<(&'a str, &'a Token<'a>)> {
     if !follows(tokens, at, &["macro_rules", "!"]) {
         return None;
@@ -93,12 +94,12 @@ pub fn macro_definition<'a>(tokens: &'a [Token<'a>], at: usize) -> Option<(&'a s
     Some((tokens.get(at + 2)?.word()?, tokens.get(at + 3)?))
 }
 
-/// The parts between commas. A last comma adds none.
+/// Returns the parts between commas. A last comma adds none.
 pub fn comma_separated<'a>(tokens: &'a [Token<'a>]) -> impl Iterator<Item = &'a [Token<'a>]> {
     tokens.split(|token| token.is(",")).filter(|part| !part.is_empty())
 }
 
-/// Each token at any depth, as the list that holds it and its index there.
+/// Returns each token at any depth, as the list that holds it and its index there.
 pub fn everywhere<'a>(tokens: &'a [Token<'a>]) -> Vec<(&'a [Token<'a>], usize)> {
     let mut places = Vec::new();
     let mut lists = vec![tokens];
@@ -115,7 +116,7 @@ pub fn mentions(tokens: &[Token], word: &str) -> bool {
     tokens.iter().any(|token| token.word() == Some(word) || mentions(&token.inner, word))
 }
 
-/// From the first token's start to the last one's end.
+/// Returns the span from the first token's start to the last one's end.
 pub fn span_of(tokens: &[Token]) -> Range<usize> {
     match (tokens.first(), tokens.last()) {
         (Some(first), Some(last)) => first.start..last.end(),
@@ -131,12 +132,12 @@ pub fn read(text: &str) -> Result<Vec<Token<'_>>, Unreadable> {
             cause: "a bracket, quote or comment is not closed, or a character is not Rust".into(),
         }),
     };
-    // It would keep a copy of every text.
+    // proc-macro2 would otherwise keep a copy of every text.
     proc_macro2::extra::invalidate_current_thread_spans();
     tokens
 }
 
-/// For text that is made of files which have been read already.
+/// Reads a text that is made of files which have been read already.
 pub fn read_again(text: &str) -> anyhow::Result<Vec<Token<'_>>> {
     read(text).map_err(|error| anyhow::anyhow!("the joined files cannot be read: {}", error.cause))
 }
@@ -170,7 +171,7 @@ fn convert(stream: TokenStream, text: &str, depth: usize) -> Result<Vec<Token<'_
             }
             TokenTree::Group(group) => {
                 let stream = group.stream();
-                // Or else the stream would be shared, and be copied as it is read.
+                // While the group lives, the stream is shared, and would be copied as it is read.
                 drop(group);
                 inner = convert(stream, text, depth + 1)?;
                 Kind::Group(text[start..].chars().next().unwrap_or('('))
@@ -181,7 +182,7 @@ fn convert(stream: TokenStream, text: &str, depth: usize) -> Result<Vec<Token<'_
     Ok(tokens)
 }
 
-/// The name of each macro that is called, at any depth.
+/// Returns the name of each macro that is called, at any depth.
 pub fn macros_called<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a str> {
     let calls = everywhere(tokens).into_iter().filter(|&(list, at)| macro_arguments(list, at).is_some());
     calls.filter_map(|(list, at)| list[at].word()).collect()

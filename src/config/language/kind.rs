@@ -1,4 +1,4 @@
-//! Which of the built-in languages a language is, and what the judge knows of each beyond its commands.
+//! Tells which of the built-in languages a language is, and holds what the judge knows of each beyond its commands.
 
 use std::path::Path;
 

@@ -1,4 +1,4 @@
-//! Languages as data: the built-in ones, changed or added to by `[languages.NAME]`.
+//! Holds the languages as data: the built-in ones, changed or added to by `[languages.NAME]`.
 
 mod kind;
 
@@ -15,7 +15,7 @@ use crate::files;
 use crate::text::did_you_mean;
 pub use kind::{HEADER_ENDINGS, LanguageKind, is_header};
 
-/// What a command or an environment value may hold between braces.
+/// These are what a command or an environment value may hold between braces.
 const PLACEHOLDERS: [&str; 10] = [
     "source",
     "source_dir",
@@ -29,7 +29,7 @@ const PLACEHOLDERS: [&str; 10] = [
     "stack_kb",
 ];
 
-/// A word of `compile` that says where the flags go, if not at the end.
+/// This is a word of `compile` that says where the flags go, if not at the end.
 const FLAGS_PLACE: &str = "{flags}";
 
 #[derive(Deserialize)]
@@ -61,31 +61,31 @@ pub struct Language {
     pub name: String,
     pub kind: LanguageKind,
     pub extensions: Vec<String>,
-    /// Empty if there is nothing to compile or check.
+    /// This is empty if there is nothing to compile or check.
     pub compile: Vec<String>,
-    /// The word of `compile` before which the flags go, if not at the end.
+    /// The flags go before this word of `compile`, or else at the end.
     pub flags_at: Option<usize>,
     /// The compile command is ours, so flags that only add speed are known to fit it.
     pub stock_compile: bool,
     /// Its site does not define `ONLINE_JUDGE`, so neither do we.
     pub hides_online_judge: bool,
     pub flags: Vec<String>,
-    /// Added for the checked build; empty if the language has none.
+    /// These are added for the checked build, and are empty if the language has none.
     pub debug_flags: Vec<String>,
-    /// Those of them that are built in.
+    /// These are the built-in ones among `debug_flags`.
     pub stock_debug_flags: Vec<String>,
     pub run: Vec<String>,
     pub time_factor: f64,
     pub processes: bool,
     pub env: BTreeMap<String, String>,
     pub readable: Vec<PathBuf>,
-    /// What a program has in memory before it has any data.
+    /// This is what a program has in memory before it has any data.
     pub base_memory: u64,
     /// On stderr, these turn a crash into MLE.
     pub out_of_memory: Vec<String>,
     /// On stderr, these tell a checker's crash from a rejection with the same exit code.
     pub crashed: Vec<String>,
-    /// What a single file is called in the build folder.
+    /// This is what a single file is called in the build folder.
     pub source_name: Option<String>,
     /// In a folder, `{source}` is every source file and not only the main one.
     pub whole_program: bool,
@@ -94,7 +94,7 @@ pub struct Language {
     pub imports: Option<Vec<String>>,
     pub template: Option<PathBuf>,
     pub dependencies: toml::Table,
-    /// The user's choice, which beats a site's.
+    /// This is the user's choice, which beats a site's.
     pub edition: Option<Edition>,
     pub standard: Option<Standard>,
 }
@@ -271,8 +271,8 @@ impl Languages {
     }
 
     pub fn change(&mut self, name: &str, file: LanguageFile, origin: &Path) -> Result<(), String> {
-        let mut language = match self.0.iter().position(|language| language.name == name) {
-            Some(index) => Arc::unwrap_or_clone(self.0.remove(index)),
+        let mut language = match self.all().find(|language| language.name == name) {
+            Some(known) => Language::clone(known),
             None if file.extensions.is_none() || file.run.is_none() => {
                 let advice = did_you_mean(name, self.all().map(|language| language.name.as_str()));
                 return Err(format!("`{name}` is not built in, so it needs `extensions` and `run`{advice}"));
@@ -282,15 +282,26 @@ impl Languages {
 
         language.apply(file, origin);
         language.check()?;
-        self.0.insert(0, Arc::new(language));
+        self.replace(language);
         Ok(())
+    }
+
+    /// Puts a language in the place of the one that has its name.
+    pub fn replace(&mut self, language: Language) {
+        self.0.retain(|other| other.name != language.name);
+        self.0.insert(0, Arc::new(language));
+    }
+
+    /// Returns a built-in language with the user's changes. Settings can change one, but never remove it.
+    pub fn built_in_as(&self, kind: LanguageKind) -> &Arc<Language> {
+        self.all().find(|language| language.kind == kind).expect("every built-in language is there")
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Arc<Language>> {
         self.0.iter()
     }
 
-    /// By name, or else by extension, as in `--lang py`.
+    /// Finds a language by its name, or else by an extension, as in `--lang py`.
     pub fn named(&self, name: &str) -> Result<&Arc<Language>, String> {
         let by_name = self.all().find(|language| language.name == name);
         let by_extension =

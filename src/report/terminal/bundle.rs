@@ -1,14 +1,15 @@
-//! What `bundle` shows. Stdout is for the bundle, so the report goes to stderr.
+//! Shows the result of `judge bundle`. Stdout is for the bundle, so the report goes to stderr.
 
 use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 
 use super::runs;
+use crate::commands::bundle::BundleResult;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
 use crate::report::result::{ExitStatus, Show};
-use crate::submitting::{BundleResult, Failure, Fault};
+use crate::submitting::{Failure, Fault};
 use crate::text::{counted, printable, shell_word};
 use crate::units::show_size;
 

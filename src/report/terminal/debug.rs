@@ -1,4 +1,4 @@
-//! What `judge debug` says before the debugger takes over.
+//! Shows what `judge debug` says before the debugger takes over.
 
 use anyhow::Result;
 

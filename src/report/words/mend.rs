@@ -1,4 +1,4 @@
-//! What to change in a problem, where a failure may not be the solution's fault.
+//! Words what to change in a problem, where a failure may not be the solution's fault.
 
 use std::path::Path;
 

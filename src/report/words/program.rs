@@ -1,4 +1,4 @@
-//! How a program ended, be it a solution or one of a problem's own.
+//! Words how a program ended, be it a solution or one of a problem's own.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -67,7 +67,7 @@ impl Display for ToolEnding {
     }
 }
 
-/// What is known beside how it ended.
+/// Returns what is known beside how it ended.
 fn details(failure: &ToolFailure) -> Vec<String> {
     let mut details = Vec::new();
     if let Some(crash) = &failure.crash {
@@ -81,7 +81,7 @@ fn details(failure: &ToolFailure) -> Vec<String> {
     details
 }
 
-/// Follows the program's name.
+/// This text follows the program's name.
 impl Display for ToolFailure {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.ending.fmt(f)?;

@@ -1,0 +1,165 @@
+//! Confines cargo: decides what it and its build scripts may read, and makes the Cargo home that it sees.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use walkdir::WalkDir;
+
+use super::config::{CargoConfig, cargo_home};
+use super::fetch::{find_cargo, root_folder};
+use super::manifest::{MANIFEST, crate_folders};
+use super::stand_in::make_link;
+use crate::build::library::Library;
+use crate::build::program::search_path;
+use crate::build::rust::is_rust_file;
+use crate::build::{BuildError, Builder, Toolchain};
+use crate::exec::{Access, RunSpec};
+use crate::files::{self, OnPath};
+use crate::model::Source;
+
+/// Cargo fails if one of these is there and cannot be read.
+const SYSTEM_SETTINGS: [&str; 4] =
+    ["/.cargo/config", "/.cargo/config.toml", "/etc/gitconfig", "/etc/gitattributes"];
+/// `cargo vendor` puts one into each crate.
+const VENDOR_MARK: &str = ".cargo-checksum.json";
+
+/// The package that a confined cargo builds.
+pub struct ConfinedPackage<'a> {
+    pub source: &'a Source,
+    /// This is the package's folder, or a hand-in's copy.
+    pub package: &'a Path,
+    pub is_hand_in: bool,
+}
+
+pub struct Confinement {
+    access: Access,
+    env: Vec<(String, String)>,
+}
+
+impl Confinement {
+    /// `home` is a lasting folder, in which the Cargo home is made.
+    pub fn new(
+        builder: &Builder,
+        rustc: &Arc<Toolchain>,
+        confined: ConfinedPackage,
+        home: &Path,
+    ) -> Result<Self, BuildError> {
+        let ConfinedPackage { source, package, is_hand_in } = confined;
+        let config = CargoConfig::read((!is_hand_in).then_some(package))?;
+        // A hand-in has no git dependencies, and the user's may be private.
+        let downloads: &[&str] = if is_hand_in { &["registry"] } else { &["registry", "git"] };
+        make_home(home, &config, downloads)?;
+
+        let mut list_now = crate_folders([config.patches(), vec![package.into()]].concat());
+        let mut read_now = readable_sources(Library::of(builder, source), &list_now);
+        read_now.extend(downloads.iter().map(|name| cargo_home().join(name)));
+        read_now.extend([home.into(), find_cargo(builder, rustc)?]);
+        read_now.extend(SYSTEM_SETTINGS.map(PathBuf::from));
+        for folder in config.vendor_folders() {
+            let vendored = vendored_in(&folder, source);
+            list_now.extend((!vendored.is_empty()).then_some(folder));
+            read_now.extend(vendored);
+        }
+
+        let mut toolchains = vec![rustc.clone()];
+        toolchains.extend(builder.toolchain("cc", &builder.toolchain_folder(source)));
+        let language = builder.language_of(source)?;
+        let read = Arc::new(builder.system_grants(source, &language, &toolchains));
+
+        let mut env = search_path(&toolchains);
+        env.extend([("CARGO_HOME".into(), home.display().to_string()), ("LANG".into(), "C.UTF-8".into())]);
+        let locates_registry = |name: &str| {
+            name.starts_with("CARGO_REGISTRIES_") && (name.ends_with("_INDEX") || name.ends_with("_PROTOCOL"))
+        };
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        env.extend(variables.filter(|(name, _)| locates_registry(name)));
+        Ok(Self { access: Access { read, read_now, list_now, processes: true, ..Access::default() }, env })
+    }
+
+    pub fn apply(&self, spec: &mut RunSpec) {
+        spec.command.insert(2, "--frozen".into());
+        // From there it finds no `.cargo` folder, and so has only the settings in its home.
+        spec.starts_in = Some(root_folder(&spec.folder));
+        spec.env.extend_from_slice(&self.env);
+        spec.access = Some(self.access.clone());
+    }
+}
+
+/// The user's own Cargo home has tokens. This one has links to its downloads, and settings without any.
+fn make_home(home: &Path, config: &CargoConfig, downloads: &[&str]) -> Result<()> {
+    files::replace(&home.join("config.toml"), config.for_building().to_string().as_bytes())?;
+    for name in downloads {
+        let link = home.join(name);
+        _ = fs::remove_file(&link);
+        make_link(&cargo_home().join(name), &link).on("write", &link)?;
+    }
+    Ok(())
+}
+
+/// Returns the library with these crates, less test data, and the manifests in which cargo looks for a workspace.
+fn readable_sources(library: Library, crates: &[PathBuf]) -> Vec<PathBuf> {
+    let library = library.with_folders(crates);
+    let mut paths = [library.grants(), library.open].concat();
+
+    let granted: HashSet<_> = paths.iter().cloned().collect();
+    for sources in crates.iter().map(|folder| folder.join("src")) {
+        if !sources.ancestors().any(|folder| granted.contains(folder)) {
+            // A module may have the name of a folder of tests, such as `input`.
+            let entries =
+                WalkDir::new(sources).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+            paths.extend(entries.map(|entry| entry.into_path()).filter(|path| is_rust_file(path)));
+        }
+    }
+
+    let above: HashSet<_> = crates.iter().flat_map(|folder| folder.ancestors().skip(1)).collect();
+    paths.extend(
+        above.iter().map(|folder| folder.join(MANIFEST)).filter(|path| path.is_file() && !path.is_symlink()),
+    );
+    paths
+}
+
+/// Returns the crates in a folder that stands in for a registry. A package can name any folder as that, so nothing else
+/// in it is opened.
+fn vendored_in(folder: &Path, source: &Source) -> Vec<PathBuf> {
+    let own = [&source.path, &source.home].map(|path| files::real(path).unwrap_or_else(|_| path.clone()));
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.filter_map(|entry| files::real(&entry.path()).ok()).collect();
+    // A local registry has archives, and an index of them.
+    let is_archive = |path: &PathBuf| files::extension(path) == "crate" && path.is_file();
+    let has_archives = paths.iter().any(is_archive);
+    paths.retain(|path| {
+        let is_vendored = path.join(VENDOR_MARK).is_file()
+            || is_archive(path)
+            || (has_archives && files::name(path) == "index");
+        is_vendored && !own.iter().any(|own| own.starts_with(path))
+    });
+    paths
+}
+
+/// Says what the sandbox has to do with a failed build, if anything.
+pub fn with_advice(error: BuildError, is_hand_in: bool) -> BuildError {
+    let BuildError::Rejected(message) = error else { return error };
+    let was_refused = message.contains("Permission denied") || message.contains("PermissionDenied");
+    let lacks_listener = message.contains("Invalid cross-device link")
+        || (was_refused && message.contains("(never executed)"));
+    if lacks_listener {
+        return BuildError::Failed(format!(
+            "{message}\nCargo cannot build this in what the machine has of the sandbox; see `judge doctor`, or use --sandbox off."
+        ));
+    }
+    let advice = if was_refused && is_hand_in {
+        "\n--untrusted lets a build read only its own package, less test data, and write only in OUT_DIR"
+    } else if was_refused {
+        "\nThe sandbox lets a build read its crates and your library, but not test data or other files, and write \
+         only in OUT_DIR. Add a folder to `include_paths` in judge.toml, or use --sandbox off."
+    } else if message.contains("not defined at compile time") {
+        "\nThe sandbox hides your environment from a build; give it a variable with -D NAME=VALUE."
+    } else {
+        ""
+    };
+    BuildError::Rejected(message + advice)
+}
