@@ -33,12 +33,8 @@ fn escape(bytes: &[u8], keep_layout: bool) -> String {
                 '\n' => text.push_str("\\n"),
                 '\t' => text.push_str("\\t"),
                 '\r' => text.push_str("\\r"),
-                _ if c.is_ascii_control() => {
-                    _ = write!(text, "\\x{:02x}", c as u32);
-                }
-                _ if c.is_control() || is_invisible(c) => {
-                    _ = write!(text, "\\u{{{:x}}}", c as u32);
-                }
+                _ if c.is_ascii_control() => _ = write!(text, "\\x{:02x}", c as u32),
+                _ if c.is_control() || is_invisible(c) => _ = write!(text, "{}", c.escape_unicode()),
                 _ => text.push(c),
             }
         }
@@ -140,6 +136,11 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
 /// `"1 test"`, `"2 tests"`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Returns the word with its first letter in upper case.
+pub fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
 /// One word of a shell command.

@@ -9,9 +9,11 @@ mod seal;
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, bail};
+use log::{Level, debug};
 use tempfile::TempDir;
 
 use crate::files::{self, OnPath};
@@ -20,7 +22,7 @@ use seal::Seal;
 pub use seal::stamp_of;
 
 /// A folder of the cache, for one kind of entry.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Shelf {
     /// Finished programs.
     Builds,
@@ -91,6 +93,9 @@ pub struct Cache {
     limit: u64,
     lock: File,
     opened: SystemTime,
+    /// The shelf of data has an entry for each generated test, so the log only gives its totals.
+    data_hits: AtomicUsize,
+    data_misses: AtomicUsize,
 }
 
 impl Cache {
@@ -118,7 +123,9 @@ impl Cache {
         let lock = open_or_create(&root.join("lock"))?;
         // Some network file systems have no locks; there the cache is never trimmed.
         _ = lock.lock_shared();
-        Ok(Self { root, limit, lock, opened: SystemTime::now() })
+        debug!("The cache is in {}; JUDGE_CACHE_DIR can name another folder.", root.display());
+        let (data_hits, data_misses) = Default::default();
+        Ok(Self { root, limit, lock, opened: SystemTime::now(), data_hits, data_misses })
     }
 
     pub fn root(&self) -> &Path {
@@ -129,12 +136,38 @@ impl Cache {
         self.root.join(SHELVES[shelf as usize]).join(name)
     }
 
-    /// The folder that was published under this name, if it is intact; it is then marked as recently used.
+    /// Returns the folder that was published under this name if it is intact, and marks it as recently used.
     pub fn find(&self, shelf: Shelf, name: &str) -> Option<PathBuf> {
         let path = self.path(shelf, name);
-        Seal::verify(&path)?;
-        mark_as_used(&path);
-        Some(path)
+        self.note_lookup(shelf, &path, Seal::verify(&path)).map(|_| path)
+    }
+
+    /// Returns the folder of data that `key` names. If the cache lacks it, `fill` first writes it into an empty one.
+    pub fn data_folder(&self, key: &Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+        if let Some(folder) = self.find(Shelf::Data, &key.name()) {
+            return Ok(folder);
+        }
+        let draft = self.temp_folder()?;
+        fill(draft.path())?;
+        self.publish(draft.path(), Shelf::Data, &key.name())
+    }
+
+    /// Logs what came of looking for an entry, and marks one that was found as recently used.
+    fn note_lookup<T>(&self, shelf: Shelf, entry: &Path, found: Option<T>) -> Option<T> {
+        let name = || files::relative(entry, &self.root).unwrap_or_default();
+        let level = if shelf == Shelf::Data { Level::Trace } else { Level::Debug };
+        if shelf == Shelf::Data {
+            if found.is_some() { &self.data_hits } else { &self.data_misses }.fetch_add(1, Relaxed);
+        }
+        if found.is_some() {
+            log::log!(level, "Hit: {} is intact.", name());
+            mark_as_used(entry);
+        } else if log::log_enabled!(Level::Debug) && entry.exists() {
+            debug!("Miss: {} is damaged, so it counts as absent.", name());
+        } else {
+            log::log!(level, "Miss: {} is not there.", name());
+        }
+        found
     }
 
     pub fn temp_folder(&self) -> Result<TempDir> {
@@ -181,9 +214,7 @@ impl Cache {
     /// None if it is missing or damaged.
     pub fn note<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
         let path = self.path(Shelf::Notes, name);
-        let note = record::read(&path)?;
-        mark_as_used(&path);
-        Some(note)
+        self.note_lookup(Shelf::Notes, &path, record::read(&path))
     }
 
     pub fn write_note(&self, name: &str, note: &impl serde::Serialize) -> Result<()> {
@@ -200,6 +231,7 @@ impl Cache {
         let path = entry.join("state");
         let seal = Seal::verify(&path);
         if seal.is_none() && path.exists() {
+            debug!("The compiler's state in work/{name} is damaged or unfinished, so it is emptied.");
             files::remove(&path).on("remove", &path)?;
         }
         files::make_folder(&path)?;
@@ -272,6 +304,10 @@ impl Cache {
         let goal = if total > self.limit { self.limit / 4 * 3 } else { total };
         for entry in entries {
             if total > goal && entry.last_used < self.opened && self.evict(&entry.path) {
+                debug!(
+                    "{} was used least recently, and is deleted to fit `cache_limit`.",
+                    entry.path.display()
+                );
                 total -= entry.size;
             }
         }
@@ -300,6 +336,12 @@ impl Cache {
 
 impl Drop for Cache {
     fn drop(&mut self) {
+        let (hits, misses) = (*self.data_hits.get_mut(), *self.data_misses.get_mut());
+        if hits + misses > 0 {
+            debug!(
+                "Generated tests and unpacked files had {hits} hits and {misses} misses; `trace` lists them."
+            );
+        }
         if self.try_lock_exclusively() {
             // Anything here was left by a judge that was killed.
             for stale in self.entries("tmp") {

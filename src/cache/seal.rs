@@ -73,6 +73,7 @@ impl Seal {
             let stamp = stamp(&metadata);
             if has_restarted || stamp != item.stamp {
                 if content(&path, &metadata).ok()? != item.content {
+                    log::debug!("{} has changed since it was stored.", path.display());
                     return None;
                 }
                 item.stamp = stamp;

@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{PlainFormat, Running};
+use crate::commands::export;
 use crate::engine::prepare::select::Selection;
 use crate::engine::scope::Scope;
-use crate::export::{self, Audience, ExportRequest, Spec, System};
+use crate::export::{Audience, ExportOptions, Spec, System};
 use crate::report::{ExitStatus, html, present};
 
 #[derive(clap::Args)]
@@ -44,13 +45,12 @@ pub struct Args {
 pub fn main(args: Args) -> Result<ExitStatus> {
     let selection = Selection { solutions: args.solution, ..Selection::default() };
     let scope = Scope { targets: Vec::from_iter(args.target), selection, session: args.running.options() };
-    let request = ExportRequest {
-        scope,
+    let options = ExportOptions {
         output: args.output,
         audience: Audience::new(args.system, args.spec)?,
         no_points: args.no_points,
         force: args.force,
         write_page: html::statements::render,
     };
-    present::plain_or_json(args.format == PlainFormat::Json, |events| export::run(&request, events))
+    present::plain_or_json(args.format == PlainFormat::Json, |events| export::run(&scope, &options, events))
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::commands::start;
+use crate::model::task::Role;
 use crate::report::{ExitStatus, present};
-use crate::scaffold::task_templates;
+use crate::scaffold::NewRequest;
 
 #[derive(clap::Args)]
 pub struct InitArgs {
@@ -54,14 +55,13 @@ pub fn init(args: InitArgs) -> Result<ExitStatus> {
 
 pub fn main(args: Args) -> Result<ExitStatus> {
     let tools = [
-        ("generator", args.generator),
-        ("validator", args.validator),
-        ("checker", args.checker),
-        ("interactor", args.interactor),
-        ("manager", args.manager),
-        (task_templates::GRADER, args.grader),
-        (task_templates::OUTPUT_ONLY, args.output_only),
+        (Role::Generator, args.generator),
+        (Role::Validator, args.validator),
+        (Role::Checker, args.checker),
+        (Role::Interactor, args.interactor),
+        (Role::Manager, args.manager),
     ];
-    let tools: Vec<_> = tools.into_iter().filter_map(|(name, wanted)| wanted.then_some(name)).collect();
-    present::plain(|events| start::problem(&args.id, args.lang.as_deref(), &tools, events))
+    let tools = tools.into_iter().filter_map(|(role, wanted)| wanted.then_some(role)).collect();
+    let Args { id, lang: language, grader, output_only, .. } = args;
+    present::plain(|events| start::problem(&NewRequest { id, language, tools, grader, output_only }, events))
 }

@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running};
+use crate::commands::verify::{self, VerifyRequest};
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
 use crate::engine::scope::Scope;
 use crate::report::{ExitStatus, present};
-use crate::verification::{self, VerifyRequest};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,5 +35,5 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         skipping: if args.all { Skipping::Nothing } else { Skipping::Usual },
         with_statements: args.output.html.is_some(),
     };
-    present::runs(&args.output.destination(false), |events| verification::run(&request, events))
+    present::runs(&args.output.destination(false), |events| verify::run(&request, events))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::model::events::Events;
-use crate::scaffold::{self, Written};
+use crate::scaffold::{self, NewRequest, Written};
 use crate::{discover, files};
 
 pub struct NewWorkspace {
@@ -24,8 +24,7 @@ pub fn workspace(folder: &Path, with_examples: bool) -> Result<NewWorkspace> {
     Ok(NewWorkspace { written: scaffold::init(&folder, with_examples)?, folder, has_examples: with_examples })
 }
 
-/// `tools` are the names of the problem's own programs to start.
-pub fn problem(id: &str, language: Option<&str>, tools: &[&str], events: &Events) -> Result<NewProblem> {
-    let written = scaffold::new_problem(&discover::settings(&[])?, id, language, tools, events)?;
-    Ok(NewProblem { id: id.into(), written })
+pub fn problem(request: &NewRequest, events: &Events) -> Result<NewProblem> {
+    let written = scaffold::new_problem(&discover::settings(&[])?, request, events)?;
+    Ok(NewProblem { id: request.id.clone(), written })
 }

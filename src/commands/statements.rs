@@ -1,26 +1,20 @@
 //! `judge show --html`: statements to hand out. They hold every sample and limit, and nothing hidden.
 
-use std::path::Path;
-
 use anyhow::{Result, bail};
 
-use crate::commands::browse::{ShownProblem, ShownSample};
 use crate::discover::Tests;
 use crate::engine::prepare;
 use crate::engine::prepare::select::{Choice, indices_where};
 use crate::engine::session::{Session, SessionOptions};
+use crate::files;
 use crate::formats::native::generated::GeneratedFiles;
-use crate::formats::statement::{self, Picture};
+use crate::formats::statement::{self, Picture, ShownProblem};
 use crate::model::Problem;
 use crate::model::events::Events;
-use crate::{encoding, files};
 
 pub fn gather(words: &[String], options: &SessionOptions, events: &Events) -> Result<Vec<ShownProblem>> {
     let session = Session::open(words, options, events)?;
-    let targets = session.targets(words, Tests::Required)?;
-    for warning in &targets.warnings {
-        events.warn(warning.clone());
-    }
+    let targets = session.targets(words, Tests::Required)?.warned(events);
     if let Some(error) = targets.errors.first() {
         bail!("{}: {}", error.problem, error.message);
     }
@@ -30,9 +24,9 @@ pub fn gather(words: &[String], options: &SessionOptions, events: &Events) -> Re
 
     let mut all = Vec::new();
     for problem in targets.problems {
-        let shown = handout(completed(&session, problem, events)?)?;
+        let shown = ShownProblem::handout(completed(&session, problem, events)?)?;
         let id = &shown.problem.id;
-        for (name, picture) in pictures_left_out(&shown) {
+        for (name, picture) in shown.pictures_left_out() {
             if picture == Picture::Missing {
                 bail!("{id}: {}", picture.why_left_out(&name));
             }
@@ -44,28 +38,6 @@ pub fn gather(words: &[String], options: &SessionOptions, events: &Events) -> Re
         all.push(shown);
     }
     Ok(all)
-}
-
-/// All that contestants get to see of a problem whose samples are made.
-pub fn handout(problem: Problem) -> Result<ShownProblem> {
-    let whole = |path: &Path| files::read_bounded(path, files::TEXT_LIMIT).map(encoding::clean);
-    let mut samples = Vec::new();
-    for sample in statement::samples(&problem) {
-        samples.push(ShownSample {
-            name: sample.name,
-            input: sample.input.as_deref().map(whole).transpose()?,
-            answer: sample.answer.as_deref().map(whole).transpose()?,
-            dialogue: sample.dialogue.as_deref().map(whole).transpose()?,
-        });
-    }
-    let statement = statement::markdown(&problem)?;
-    let images = statement::images(&problem, statement.as_deref().unwrap_or_default());
-    Ok(ShownProblem { problem, statement, images, samples })
-}
-
-pub fn pictures_left_out(shown: &ShownProblem) -> impl Iterator<Item = (String, Picture)> {
-    let pictures = statement::pictures(&shown.problem, shown.statement.as_deref().unwrap_or_default());
-    pictures.into_iter().filter(|(name, _)| !shown.images.contains_key(name))
 }
 
 /// With its generated samples up to date, and its time limit derived.

@@ -4,48 +4,43 @@ mod http;
 mod save;
 mod sent_problem;
 
-use std::net::{Ipv4Addr, Ipv6Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
+use std::sync::mpsc::{self, Receiver};
 
 use anyhow::{Context, Result, anyhow};
 
 use crate::config::Settings;
+use crate::model::events::Status;
 use http::{HttpRefusal, HttpStatus};
-pub use save::Received;
 use sent_problem::SentProblem;
 
-/// Listens on the loopback addresses alone. `localhost` may mean either.
-pub fn bind(port: u16) -> Result<Vec<TcpListener>> {
+/// Listens on the two loopback addresses that `localhost` may mean, and returns the first with the connections.
+pub fn listen(port: u16) -> Result<(SocketAddr, Receiver<TcpStream>)> {
     let ipv4 = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
         .with_context(|| format!("cannot listen on port {port}; --port names another"))?;
     // Port 0 has become a real port by now.
-    let port = ipv4.local_addr()?.port();
-
-    let mut listeners = vec![ipv4];
-    if let Ok(ipv6) = TcpListener::bind((Ipv6Addr::LOCALHOST, port)) {
-        listeners.push(ipv6);
+    let address = ipv4.local_addr()?;
+    let (arrived, connections) = mpsc::sync_channel(0);
+    for listener in [ipv4].into_iter().chain(TcpListener::bind((Ipv6Addr::LOCALHOST, address.port()))) {
+        let arrived = arrived.clone();
+        std::thread::spawn(move || listener.incoming().flatten().try_for_each(|stream| arrived.send(stream)));
     }
-    Ok(listeners)
+    Ok((address, connections))
 }
 
-/// Answers one request.
-pub fn serve(mut stream: TcpStream, settings: &Settings, language: Option<&str>) -> Result<Received> {
-    match receive(&mut stream, settings, language) {
-        Ok(received) => {
-            http::reply(stream, HttpStatus::Ok);
-            Ok(received)
-        }
-        Err(refusal) => {
-            http::reply(stream, refusal.status);
-            Err(refusal.cause.context("a request was refused"))
-        }
-    }
+/// Answers one request, and returns what the user is to be told of it.
+pub fn serve(mut stream: TcpStream, settings: &Settings, language: Option<&str>) -> Status {
+    let received = receive(&mut stream, settings, language);
+    http::reply(stream, received.as_ref().map_or_else(|refusal| refusal.status, |_| HttpStatus::Ok));
+    let message = |refusal: HttpRefusal| format!("a request was refused: {:#}", refusal.cause);
+    received.unwrap_or_else(|refusal| Status::RequestRefused { message: message(refusal) })
 }
 
 fn receive(
     stream: &mut TcpStream,
     settings: &Settings,
     language: Option<&str>,
-) -> Result<Received, HttpRefusal> {
+) -> Result<Status, HttpRefusal> {
     let body = http::read_body(stream)?;
 
     // One of the extension's ports gets a line before the JSON.

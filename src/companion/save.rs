@@ -9,21 +9,13 @@ use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, Workspace};
 use crate::files::{self, OnPath, shown};
 use crate::formats::format_of;
+use crate::model::events::Status;
 use crate::model::site::Site;
 use crate::scaffold;
 use crate::scaffold::flat_round::RoundPlace;
 use crate::text::LOOKALIKES;
 
 const SAMPLE_LIMIT: usize = 1000;
-
-pub struct Received {
-    pub id: String,
-    pub title: String,
-    /// None if the problem was there already.
-    pub samples: Option<usize>,
-    pub solution: Option<String>,
-    pub remarks: Vec<String>,
-}
 
 /// Where a problem goes.
 struct Place {
@@ -35,7 +27,7 @@ struct Place {
     solution: PathBuf,
 }
 
-pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) -> Result<Received> {
+pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) -> Result<Status> {
     if problem.tests.len() > SAMPLE_LIMIT {
         bail!("it has more than {SAMPLE_LIMIT} samples");
     }
@@ -45,21 +37,19 @@ pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) 
     let settings_text = problem.settings_text(site, &mut remarks)?;
     let (extension, starter_text) = scaffold::starter(settings, language, false)?;
 
-    let is_free = |folder: &Path| !folder.exists() || is_saved_in(problem, folder);
     let Place { id, folder, samples, solution } = match &settings.workspace {
-        Some(workspace) => place_in_workspace(problem, workspace, &extension, is_free),
-        None => place_in_round(problem, settings, &extension, is_free)?,
+        Some(workspace) => place_in_workspace(problem, workspace, &extension),
+        None => place_in_round(problem, settings, &extension)?,
     };
-    let mut received = Received { id, title: problem.name.clone(), samples: None, solution: None, remarks };
-    if !folder.exists() {
+    let is_new = !folder.exists();
+    if is_new {
         write_problem(problem, &settings_text, &folder, samples)?;
         if !files::create(&solution, starter_text.as_slice())? {
-            received.remarks.push(format!("{} was there, and is kept as it is", shown(&solution)));
+            remarks.push(format!("{} was there, and is kept as it is", shown(&solution)));
         }
-        received.samples = Some(problem.tests.len());
-        received.solution = Some(shown(&solution));
     }
-    Ok(received)
+    let (samples, solution) = is_new.then(|| (problem.tests.len(), shown(&solution))).unzip();
+    Ok(Status::Received { id, title: problem.name.clone(), samples, solution, remarks })
 }
 
 /// `wanted`, and then that with a number after it.
@@ -67,12 +57,7 @@ fn numbered(wanted: String) -> impl Iterator<Item = String> {
     (1..).map(move |number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") })
 }
 
-fn place_in_workspace(
-    problem: &SentProblem,
-    workspace: &Workspace,
-    extension: &str,
-    is_free: impl Fn(&Path) -> bool,
-) -> Place {
+fn place_in_workspace(problem: &SentProblem, workspace: &Workspace, extension: &str) -> Place {
     let mut wanted = problem.id();
     // A problem cannot hold another, so one that has the contest's name is no folder for this one.
     if let Some((contest, _)) = wanted.split_once('/')
@@ -80,24 +65,20 @@ fn place_in_workspace(
     {
         wanted = wanted.replace('/', "-");
     }
-    let id = numbered(wanted).find(|id| is_free(&workspace.problems.join(id))).unwrap_or_default();
+    let id =
+        numbered(wanted).find(|id| is_free_for(problem, &workspace.problems.join(id))).unwrap_or_default();
     let solution = workspace.solutions.join(&id).join(format!("main.{extension}"));
     Place { folder: workspace.problems.join(&id), samples: "tests/sample", solution, id }
 }
 
 /// It is called `a`, or `abc300-a` if another contest's problem has that name.
-fn place_in_round(
-    problem: &SentProblem,
-    settings: &Settings,
-    extension: &str,
-    is_free: impl Fn(&Path) -> bool,
-) -> Result<Place> {
+fn place_in_round(problem: &SentProblem, settings: &Settings, extension: &str) -> Result<Place> {
     let id = problem.id();
     let short = id.rsplit('/').next().unwrap_or_default().to_owned();
     let mut place = RoundPlace { folder: files::absolute(Path::new("."))?, name: String::new() };
     for name in [short].into_iter().chain(numbered(id.replace('/', "-"))) {
         place.name = name;
-        if !place.is_reserved() && is_free(&place.tests()) {
+        if !place.is_reserved() && is_free_for(problem, &place.tests()) {
             break;
         }
     }
@@ -105,8 +86,9 @@ fn place_in_round(
     Ok(Place { folder: place.tests(), samples: "sample", solution, id: place.name })
 }
 
-fn is_saved_in(problem: &SentProblem, folder: &Path) -> bool {
-    let Ok(text) = files::read_text(&folder.join(PROBLEM_FILE)) else { return false };
+/// Whether a folder does not exist, or holds this very problem.
+fn is_free_for(problem: &SentProblem, folder: &Path) -> bool {
+    let Ok(text) = files::read_text(&folder.join(PROBLEM_FILE)) else { return !folder.exists() };
     let Ok(table) = text.parse::<toml::Table>() else { return false };
 
     let value = |key| table.get(key).and_then(toml::Value::as_str);
@@ -115,13 +97,8 @@ fn is_saved_in(problem: &SentProblem, folder: &Path) -> bool {
 
 /// Pages lay samples out with spaces that no real test has.
 fn with_plain_spaces(sample: &str) -> String {
-    let mut text = sample.to_owned();
-    for (odd, _, plain) in LOOKALIKES {
-        if plain.trim().is_empty() {
-            text = text.replace(odd, plain);
-        }
-    }
-    text
+    let spaces = LOOKALIKES.iter().filter(|(.., plain)| plain.trim().is_empty());
+    spaces.fold(sample.to_owned(), |text, (odd, _, plain)| text.replace(*odd, plain))
 }
 
 /// It is made aside and then moved, so that a problem is never half there.
@@ -131,14 +108,10 @@ fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path, samp
     let draft = aside.path().join("problem");
     files::create(&draft.join(PROBLEM_FILE), settings_text.as_bytes())?;
     for (number, sample) in (1..).zip(&problem.tests) {
-        files::create(
-            &draft.join(format!("{samples}/{number}.in")),
-            with_plain_spaces(&sample.input).as_bytes(),
-        )?;
-        files::create(
-            &draft.join(format!("{samples}/{number}.out")),
-            with_plain_spaces(&sample.output).as_bytes(),
-        )?;
+        for (ending, text) in [("in", &sample.input), ("out", &sample.output)] {
+            let path = draft.join(format!("{samples}/{number}.{ending}"));
+            files::create(&path, with_plain_spaces(text).as_bytes())?;
+        }
     }
 
     std::fs::rename(&draft, folder).on("create", folder)

@@ -112,14 +112,10 @@ impl SentProblem {
             table["site"] = site.name().into();
         }
 
-        if let Some(limit) = self.time_limit
-            && (1.0..=86e6).contains(&limit)
-        {
+        if let Some(limit @ 1.0..=86e6) = self.time_limit {
             table["time_limit"] = format!("{limit:.0}ms").into();
         }
-        if let Some(limit) = self.memory_limit
-            && (1.0..=1e6).contains(&limit)
-        {
+        if let Some(limit @ 1.0..=1e6) = self.memory_limit {
             table["memory_limit"] = format!("{limit:.0}MiB").into();
         }
 

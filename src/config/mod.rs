@@ -13,13 +13,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
+use log::debug;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::files;
 use crate::model::site::Site;
 use crate::units::GIB;
-use language::{LanguageFile, Languages};
+use language::{LanguageFile, LanguageKind, Languages};
 use problem_file::Rules;
 use toml_file::{TomlFile, resolve_path};
 use values::{Factor, Size, Time};
@@ -68,6 +69,8 @@ pub struct Settings {
     pub cache_limit: u64,
     pub compile_timeout: Duration,
     pub defaults: Rules,
+    /// Each file's own part of `defaults`, in the order of `files`.
+    defaults_by_file: Vec<Rules>,
     pub languages: Languages,
     /// The files that these settings came from.
     pub files: Vec<PathBuf>,
@@ -92,10 +95,16 @@ impl Settings {
             solutions: root.join("solutions"),
         });
         let workspace_file = workspace.as_ref().map(|workspace| workspace.root.join(WORKSPACE_FILE));
+        match &workspace_file {
+            Some(file) => {
+                debug!("The nearest judge.toml makes {} the workspace.", files::parent(file).display())
+            }
+            None => debug!("There is no workspace, since no judge.toml is in {} or above.", folder.display()),
+        }
         let mut settings = Self {
             workspace,
             jobs: None,
-            language: "rust".into(),
+            language: LanguageKind::Rust.name().into(),
             time_factor: 1.0,
             include_paths: Vec::new(),
             foreign_include_paths: Vec::new(),
@@ -103,16 +112,35 @@ impl Settings {
             cache_limit: 4 * GIB,
             compile_timeout: Duration::from_secs(60),
             defaults: Rules::default(),
+            defaults_by_file: Vec::new(),
             languages: Languages::built_in()?,
             files: Vec::new(),
         };
 
         let user_file = user_file().filter(|path| path.exists());
         for path in [user_file, workspace_file].into_iter().flatten() {
+            debug!("Settings are read from {}.", files::shown(&path));
             settings.apply(&TomlFile::read(&path)?)?;
             settings.files.push(path);
         }
         Ok(settings)
+    }
+
+    /// Lists what each file says under `[defaults]`, the strongest first.
+    pub fn stated_defaults(&self) -> impl Iterator<Item = (&Path, Rules)> {
+        self.files.iter().map(PathBuf::as_path).zip(self.defaults_by_file.iter().copied()).rev()
+    }
+
+    /// Says where a top-level key has its value from. It reads the files again, so it is only for the log.
+    pub fn origin_of(&self, key: &str) -> String {
+        let table = |path: &Path| TomlFile::read(path).and_then(|file| file.parse::<toml::Table>());
+        let file = self.files.iter().rfind(|path| table(path).is_ok_and(|table| table.contains_key(key)));
+        file.map_or("by default".into(), |path| format!("from {}", files::shown(path)))
+    }
+
+    /// Whether a path is the workspace's folder of problems, or lies in it.
+    pub fn is_among_problems(&self, path: &Path) -> bool {
+        self.workspace.as_ref().is_some_and(|workspace| path.starts_with(&workspace.problems))
     }
 
     /// Whether the user has chosen how this language is built, by a site or by the language's own keys.
@@ -158,20 +186,13 @@ impl Settings {
             }
             self.trusted = folders.get_ref().iter().map(|path| resolve_path(path, &file.path)).collect();
         }
-        if let Some(jobs) = layer.jobs {
-            self.jobs = Some(jobs.get());
-        }
-        if let Some(Factor(factor)) = layer.time_factor {
-            self.time_factor = factor;
-        }
-        if let Some(Size(limit)) = layer.cache_limit {
-            self.cache_limit = limit;
-        }
-        if let Some(Time(timeout)) = layer.compile_timeout {
-            self.compile_timeout = timeout;
-        }
-        self.defaults = layer.defaults.over(&self.defaults);
-        self.defaults.site = layer.site.or(self.defaults.site);
+        self.jobs = layer.jobs.map(NonZeroUsize::get).or(self.jobs);
+        self.time_factor = layer.time_factor.map_or(self.time_factor, |Factor(factor)| factor);
+        self.cache_limit = layer.cache_limit.map_or(self.cache_limit, |Size(limit)| limit);
+        self.compile_timeout = layer.compile_timeout.map_or(self.compile_timeout, |Time(time)| time);
+        let defaults = Rules { site: layer.site.or(layer.defaults.site), ..layer.defaults };
+        self.defaults = defaults.over(&self.defaults);
+        self.defaults_by_file.push(defaults);
 
         for (name, changes) in layer.languages {
             self.languages

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use log::debug;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
@@ -30,6 +31,45 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Returns the layer that would give these limits and this comparison.
+    pub fn of(limits: Limits, comparison: Comparison) -> Self {
+        Self {
+            time_limit: Some(Time(limits.time)),
+            memory_limit: Some(Size(limits.memory)),
+            output_limit: Some(Size(limits.output)),
+            compare: Some(comparison.spacing),
+            ignore_case: Some(comparison.ignore_case),
+            tolerance: comparison.tolerance.map(|it| it.bounds()).map(|(a, b)| ErrorBound(a.max(b))),
+            ..Self::default()
+        }
+    }
+
+    /// Logs the keys that hold for a problem because this layer sets them and no `stronger` one does.
+    pub fn log(&self, problem: &str, stronger: &Self, origin: impl FnOnce() -> String) {
+        if !log::log_enabled!(log::Level::Debug) {
+            return;
+        }
+        let layers = self.entries().into_iter().zip(stronger.entries());
+        let held: Vec<_> = layers.filter_map(|(own, stronger)| own.filter(|_| stronger.is_none())).collect();
+        if !held.is_empty() {
+            debug!("{problem} has {}, {}.", held.join(", "), origin());
+        }
+    }
+
+    /// Spells out each key that is set, as `key = value`.
+    fn entries(&self) -> [Option<String>; 8] {
+        [
+            self.time_limit.map(|time| format!("time_limit = {time}")),
+            self.memory_limit.map(|size| format!("memory_limit = {size}")),
+            self.output_limit.map(|size| format!("output_limit = {size}")),
+            self.compare.map(|spacing| format!("compare = {spacing:?}").to_lowercase()),
+            self.ignore_case.map(|ignores| format!("ignore_case = {ignores}")),
+            self.tolerance.map(|ErrorBound(bound)| format!("tolerance = {bound:e}")),
+            self.protocol.map(|protocol| format!("protocol = {protocol:?}").to_lowercase()),
+            self.site.map(|site| format!("site = {}", site.name())),
+        ]
+    }
+
     pub fn over(&self, lower: &Self) -> Self {
         Self {
             time_limit: self.time_limit.or(lower.time_limit),
@@ -45,6 +85,7 @@ impl Rules {
 
     /// Flags beat whatever a problem says.
     pub fn impose_on(&self, problem: &mut Problem) {
+        self.log(&problem.id, &Self::default(), || "from the command line, which overrides all else".into());
         problem.limits = self.limits_over(problem.limits);
         if self.time_limit.is_some() {
             problem.derived_limit = None;
@@ -128,18 +169,16 @@ pub enum StatedTask {
 
 impl ProblemFile {
     pub fn rules(&self) -> Rules {
-        let Self {
-            time_limit,
-            memory_limit,
-            output_limit,
-            compare,
-            ignore_case,
-            tolerance,
-            protocol,
-            site,
-            ..
-        } = *self;
-        Rules { time_limit, memory_limit, output_limit, compare, ignore_case, tolerance, protocol, site }
+        Rules {
+            time_limit: self.time_limit,
+            memory_limit: self.memory_limit,
+            output_limit: self.output_limit,
+            compare: self.compare,
+            ignore_case: self.ignore_case,
+            tolerance: self.tolerance,
+            protocol: self.protocol,
+            site: self.site,
+        }
     }
 }
 

@@ -20,9 +20,11 @@ impl Settings {
         let Some(workspace) = &self.workspace else { return Ok(()) };
         let root = files::real(&workspace.root)?;
         if self.trusted.iter().any(|folder| files::real(folder).is_ok_and(|folder| folder == root)) {
+            log::debug!("The workspace is trusted, since `trusted` in your own judge.toml lists it.");
             return Ok(());
         }
 
+        log::debug!("The workspace may not widen the sandbox, since you are outside it or gave --untrusted.");
         let file = TomlFile::read(&workspace.root.join(WORKSPACE_FILE))?;
         let layer: SettingsFile = file.parse()?;
         let keys = ForeignFile { path: &file.path, root: &root }.widening_keys(&layer)?;
@@ -64,19 +66,15 @@ impl ForeignFile<'_> {
     }
 
     fn widening_keys_of(&self, language: &LanguageFile) -> Result<Vec<String>> {
-        let is_from_elsewhere = |dependency: &toml::Value| {
-            OTHER_CRATE_SOURCES.iter().chain(&["path"]).any(|key| dependency.get(key).is_some())
-        };
+        let mut dependencies = language.dependencies.iter().flat_map(toml::Table::values);
+        let foreign_keys = || OTHER_CRATE_SOURCES.iter().chain(&["path"]);
         Ok(set_keys([
             ("compile", starts_unknown_program(language.compile.as_deref())?),
             ("run", starts_unknown_program(language.run.as_deref())?),
             ("processes", language.processes == Some(true)),
             ("readable", language.readable.as_ref().is_some_and(|paths| !paths.is_empty())),
             ("template", language.template.as_ref().is_some_and(|path| self.leads_out(path))),
-            (
-                "dependencies",
-                language.dependencies.iter().flat_map(toml::Table::values).any(is_from_elsewhere),
-            ),
+            ("dependencies", dependencies.any(|table| foreign_keys().any(|key| table.get(key).is_some()))),
         ]))
     }
 

@@ -1,7 +1,7 @@
 //! Checked values, read alike from settings files and from flags.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{RangeBounds, RangeInclusive};
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -70,11 +70,12 @@ impl fmt::Display for Size {
     }
 }
 
-fn number_in(text: &str, valid: impl Fn(f64) -> bool, rule: &str) -> Result<f64, String> {
-    match text.trim().parse() {
-        Ok(number) if valid(number) => Ok(number),
-        _ => Err(format!("{rule}, not {text}")),
-    }
+fn number_in(text: &str, valid: impl RangeBounds<f64>, rule: &str) -> Result<f64, String> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number| valid.contains(number))
+        .ok_or_else(|| format!("{rule}, not {text}"))
 }
 
 /// TOML may hold any of these as a number or as text.
@@ -94,7 +95,7 @@ macro_rules! read_with {
             type Err = String;
 
             fn from_str(text: &str) -> Result<Self, String> {
-                $parse(text).map(Self)
+                ($parse)(text).map(Self)
             }
         }
 
@@ -104,22 +105,6 @@ macro_rules! read_with {
             }
         }
     )*};
-}
-
-fn factor(text: &str) -> Result<f64, String> {
-    number_in(text, |factor| (0.01..=1000.0).contains(&factor), "a factor is from 0.01 to 1000")
-}
-
-fn error_bound(text: &str) -> Result<f64, String> {
-    number_in(
-        text,
-        |bound| (0.0..1.0).contains(&bound),
-        "a tolerance is at least 0 and below 1, such as 1e-6",
-    )
-}
-
-fn points(text: &str) -> Result<f64, String> {
-    number_in(text, |points| (0.0..=1e12).contains(&points), "points are a number from 0 to 1e12")
 }
 
 fn file_name(text: &str) -> Result<String, String> {
@@ -174,8 +159,8 @@ read_with! {
     Standard: standard;
     Time: units::parse_duration;
     Size: units::parse_size;
-    Factor: factor;
-    ErrorBound: error_bound;
-    Points: points;
+    Factor: |text| number_in(text, 0.01..=1000.0, "a factor is from 0.01 to 1000");
+    ErrorBound: |text| number_in(text, 0.0..1.0, "a tolerance is at least 0 and below 1, such as 1e-6");
+    Points: |text| number_in(text, 0.0..=1e12, "points are a number from 0 to 1e12");
     FileName: file_name;
 }

@@ -20,18 +20,15 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
     let crash = crash_in_checked_build(worker, job, position)?;
     let is_known =
         |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
-    if first.explanation.crash().is_some_and(is_known) {
-        return None;
-    }
-    Some(Remark::CheckedBuild(crash))
+    (!first.explanation.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
 }
 
 fn crash_in_checked_build(worker: &mut Worker, job: &Job, position: usize) -> Option<Crash> {
     let prepared = job.prepared;
     let source = &job.submission.solution.source;
-    let runnable = prepared
-        .runnable(prepared.session().builder.build(&mut worker.tools, source, Profile::Checked).ok()?);
-    let case = prepared.case(&prepared.problem().tests[prepared.tests()[position]]).ok()?;
+    let program = prepared.session().builder.build(&mut worker.tools, source, Profile::Checked).ok()?;
+    let runnable = prepared.runnable(program);
+    let case = prepared.case(prepared.test_at(position)).ok()?;
 
     let outcome = run_test(worker, Attempt::new(prepared, &runnable, &case).unchecked()).ok()?.outcome;
     if outcome.stopped.is_some() || outcome.succeeded() {

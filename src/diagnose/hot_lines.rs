@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::build::Profile;
+use crate::config::language::LanguageKind;
 use crate::engine::Runnable;
 use crate::engine::attempt::Attempt;
 use crate::engine::run_test::run_test;
@@ -13,9 +14,9 @@ use crate::exec::Spool;
 use crate::exec::pool::Worker;
 use crate::model::Limits;
 use crate::model::cause::Remark;
-use crate::model::profile::{self, Unprofiled};
+use crate::model::profile::Unprofiled;
 use crate::model::results::TestResult;
-use crate::sampling::{Method, Recording};
+use crate::sampling::{Method, Recording, Sampled};
 
 /// As multiples of the time limit: what the build and the run may take together, and what the run gets anyway.
 const BUDGET: f64 = 1.3;
@@ -26,7 +27,7 @@ const MUCH_WRITING: f64 = 0.4;
 /// `result` is that of the chosen test at `position`.
 pub fn find(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) -> Vec<Remark> {
     let Some(runnable) = &job.runnable else { return Vec::new() };
-    let profile = match sample(worker, job, runnable, result, position) {
+    let profile = match sample(worker, job, result, position) {
         Ok(Ok(profile)) => profile,
         Ok(Err(reason)) => return vec![Remark::Unprofiled(reason)],
         Err(error) => return vec![Remark::Unprofiled(Unprofiled::Impossible(format!("{error:#}")))],
@@ -43,26 +44,18 @@ pub fn find(worker: &mut Worker, job: &Job, result: &TestResult, position: usize
     [Remark::HotLines(profile)].into_iter().chain(writing).collect()
 }
 
-fn sample(
-    worker: &mut Worker,
-    job: &Job,
-    judged: &Runnable,
-    result: &TestResult,
-    position: usize,
-) -> Result<Result<profile::Profile, Unprofiled>> {
+fn sample(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) -> Result<Sampled> {
     let (prepared, started) = (job.prepared, Instant::now());
+    let judged = job.runnable.as_ref().context("it was not built")?;
     let session = prepared.session();
     let Some(method) = method_for(judged) else {
         return Ok(Err(Unprofiled::Language(judged.program.language.name.clone())));
     };
-    if prepared.problem().task.processes() > 1 {
-        return Ok(Err(Unprofiled::Impossible(
-            "a solution that runs as several processes is not sampled".into(),
-        )));
-    }
-    if !session.pool.can_sample() {
-        return Ok(Err(Unprofiled::Impossible("sampling needs Linux, and its native runner".into())));
-    }
+    ensure!(
+        prepared.problem().task.processes() <= 1,
+        "a solution that runs as several processes is not sampled"
+    );
+    ensure!(session.pool.can_sample(), "sampling needs Linux, and its native runner");
     let program = match method {
         Method::Native if !judged.program.has_line_tables() => session
             .builder
@@ -74,11 +67,7 @@ fn sample(
 
     let limit = judged.limits.time;
     let time = limit.mul_f64(BUDGET).saturating_sub(started.elapsed()).clamp(limit.mul_f64(LEAST_RUN), limit);
-    let runnable = Runnable {
-        program,
-        limits: Limits { time: Limits::time_stopped_at(time), ..judged.limits },
-        ..judged.clone()
-    };
+    let runnable = Runnable { program, ..judged.with_time_limit(Limits::time_stopped_at(time)) };
     let recording = Recording {
         method,
         length: time.min(Duration::from_secs_f64(result.time_ms().unwrap_or(0.0) / 1e3)),
@@ -86,19 +75,16 @@ fn sample(
         tracebacks: Spool::create(worker.tools.new_path("tracebacks"))?,
     };
 
-    let case = prepared.case(&prepared.problem().tests[prepared.tests()[position]])?;
+    let case = prepared.case(prepared.test_at(position))?;
     let attempt = Attempt::new(prepared, &runnable, &case).unchecked();
     run_test(worker, Attempt { recording: Some(&recording), ..attempt })?;
     recording.profile(&runnable.program.sources)
 }
 
-fn method_for(runnable: &Runnable) -> Option<Method> {
-    let program = &runnable.program;
-    match program.language.name.as_str() {
-        "rust" | "c" | "cpp" => Some(Method::Native),
-        "python" if program.interpreter_name().is_some_and(|name| name.starts_with("python")) => {
-            Some(Method::Python)
-        }
-        _ => None,
+fn method_for(Runnable { program, .. }: &Runnable) -> Option<Method> {
+    let is_cpython = || program.interpreter_name().is_some_and(|name| name.starts_with("python"));
+    match program.language.kind {
+        LanguageKind::Python if is_cpython() => Some(Method::Python),
+        kind => kind.is_native().then_some(Method::Native),
     }
 }

@@ -4,8 +4,6 @@ mod checked_build;
 mod hot_lines;
 mod own_files;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
 use anyhow::Result;
 
 use crate::engine::schedule::Job;
@@ -35,15 +33,12 @@ pub struct Wanted {
 pub fn add(session: &Session, jobs: &[Job], runs: &mut [Run], wanted: Wanted, events: &Events) -> Result<()> {
     let inquiries: Vec<_> =
         runs.iter().enumerate().flat_map(|(index, run)| inquiries(index, run, wanted)).collect();
-    let started = AtomicUsize::new(0);
-    let findings = session.pool.map(&inquiries, |worker, inquiry| {
-        events.progress(started.fetch_add(1, Relaxed), inquiries.len(), || Activity::Diagnosing);
-        inquiry.answer(worker, &jobs[inquiry.run], &runs[inquiry.run])
-    });
+    let answer = |worker: &mut _, it: &Inquiry| Ok(it.answer(worker, &jobs[it.run], &runs[it.run]));
+    let findings = session.work_through(&inquiries, events, |_| Activity::Diagnosing, answer);
     session.cancel().check()?;
 
     for (inquiry, remarks) in inquiries.into_iter().zip(findings) {
-        let run = &mut runs[inquiry.run];
+        let (run, remarks) = (&mut runs[inquiry.run], remarks?);
         let test = &mut run.tests[inquiry.position];
         test.explanation.remarks.extend_from_slice(&remarks);
         if let RunCause::Test { name, explanation, .. } = &mut run.cause

@@ -29,7 +29,7 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
         |remark: &Remark| matches!(remark, Remark::Hint(Hint::StopsEarly { printed: 0, .. }));
     let gave_no_output =
         first.verdict != Verdict::Wa || first.explanation.remarks.iter().any(printed_nothing);
-    let case = prepared.case(&problem.tests[prepared.tests()[position]]).ok()?;
+    let case = prepared.case(prepared.test_at(position)).ok()?;
 
     for streams in guesses(&files::read_text(&job.submission.solution.source.path).ok()?) {
         let attempt = Attempt::new(prepared, job.runnable.as_ref()?, &case).with_detail(Detail::Verdict);
@@ -39,10 +39,8 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
             && judged.output.size() > 0;
         if judged.result.verdict == Verdict::Ac || (gave_no_output && wrote_the_file) {
             let Streams { input_file, output_file } = streams;
-            return Some(Remark::Mend {
-                mend: Mend::Files { input_file, output_file },
-                file: settings_file(problem),
-            });
+            let mend = Mend::Files { input_file, output_file };
+            return Some(Remark::Mend { mend, file: settings_file(problem) });
         }
     }
     None
@@ -66,14 +64,11 @@ fn guesses(source: &str) -> Vec<Streams> {
     let (input, output) = (named("in"), named("out"));
 
     // In `setIO("cow")`, the name and its endings are literals of their own.
+    let is_stem = |text: &&str| !text.contains('.') && !["r", "w"].contains(text);
     let stems = match input.or(output) {
         None => Vec::new(),
         Some(name) if !name.starts_with('.') => vec![""],
-        Some(_) => literals
-            .iter()
-            .copied()
-            .filter(|text| !text.contains('.') && !["r", "w"].contains(text))
-            .collect(),
+        Some(_) => literals.iter().copied().filter(is_stem).collect(),
     };
     let streams = |stem: &str| Streams {
         input_file: input.map(|name| format!("{stem}{name}")),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::problems::Lookup;
-use super::round::is_like_a_groups;
+use super::round::is_like_a_group_name;
 use super::search::kind_of;
 use crate::files;
 use crate::formats::programs::{self, own_name};
@@ -48,8 +48,7 @@ impl TestsBeside {
         let tests = path.ancestors().take(3).find(is_in_tests)?;
         let (folder, name) = (files::parent(files::parent(tests)), files::name(tests));
 
-        let is_in_workspace =
-            lookup.workspace().is_some_and(|workspace| folder.starts_with(&workspace.problems));
+        let is_in_workspace = lookup.surroundings.settings.is_among_problems(folder);
         let has_own_tests = native::tests_folder(tests).is_dir() || kind_of(tests) == Some(Kind::Package);
         if is_in_workspace || has_own_tests || kind_of(folder) == Some(Kind::Package) {
             return None;
@@ -88,24 +87,24 @@ impl TestsBeside {
     pub fn read(&self, lookup: &Lookup, id: &str, file: Option<&Path>) -> Result<Problem> {
         let round = lookup.round(&self.folder);
         let name = self.name(file);
-        if self.is_shared() || (round.is_claimed(name) && is_like_a_groups(name)) {
+        if self.is_shared() || (round.is_claimed(name) && is_like_a_group_name(name)) {
             round.check_is_unambiguous()?;
         }
         let taken = if self.is_shared() { self.taken_by_others(lookup, file)? } else { HashSet::new() };
         let is_wanted = |relative: &str| relative.split_once('/').is_none_or(|(top, _)| !taken.contains(top));
 
         let own_sources = (!self.is_shared()).then(|| self.own_sources(lookup));
-        let among_others = round.has_problem_besides(name);
+
         let place = native::Place {
             folder: &self.folder,
             tests: &self.tests,
-            among_others,
-            round: among_others.then(|| round.shared(&lookup.0)).transpose()?,
+            round: round.has_problem_besides(name).then(|| round.shared(lookup.surroundings)).transpose()?,
             suites: &self.suites,
             beside_tests: &round.loose_files,
             own_sources: own_sources.as_deref(),
         };
-        let mut problem = native::read_at(&lookup.0, id, &place, is_wanted)?;
+        log::debug!("{id} has any tests in {}/, and any that other tools keep.", files::shown(&self.tests));
+        let mut problem = native::read_at(lookup.surroundings, id, &place, is_wanted)?;
         if !self.is_shared() {
             problem.unread_inputs.clone_from(&round.unread_inputs);
         }
@@ -116,9 +115,8 @@ impl TestsBeside {
     fn taken_by_others(&self, lookup: &Lookup, file: Option<&Path>) -> Result<HashSet<String>> {
         let round = lookup.round(&self.folder);
         let mut taken: HashSet<_> = round.claimed.iter().map(|path| files::name(path).to_owned()).collect();
-        let is_script = |path: &PathBuf| {
-            files::stem(path) == STRESS_GROUPS[0] && lookup.0.settings.languages.of_file(path).is_some()
-        };
+        let is_script =
+            |path: &PathBuf| files::stem(path) == STRESS_GROUPS[0] && lookup.surroundings.is_source(path);
         if walk::children(file.map_or(&self.folder, files::parent))?.iter().any(is_script) {
             taken.insert(STRESS_GROUPS[0].into());
         }

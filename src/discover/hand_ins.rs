@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::problems::Lookup;
-use super::search::Found;
+use super::search::FoundProblem;
 use crate::files;
 use crate::formats::{Kind, archive, solutions};
 use crate::model::results::ProblemError;
@@ -32,14 +32,14 @@ pub fn among(lookup: &Lookup, words: &[String]) -> Result<Vec<bool>> {
     let leading = if names_own_problem { 0 } else { leading_problems(lookup, &paths, &here) };
     let mut is_hand_in = vec![false; words.len()];
     for (index, path) in &outside[leading..] {
-        is_hand_in[*index] = path.is_dir() || archive::is_archive(path);
+        is_hand_in[*index] = archive::is_folder_or_archive(path);
     }
     Ok(is_hand_in)
 }
 
 fn is_own_problem(lookup: &Lookup, word: &str, path: &Path) -> bool {
     let Some(workspace) = lookup.workspace() else { return false };
-    if path.is_file() && lookup.0.settings.languages.of_file(path).is_some() {
+    if path.is_file() && lookup.surroundings.is_source(path) {
         return false;
     }
     lookup.by_id(word).is_some()
@@ -50,7 +50,7 @@ fn is_own_problem(lookup: &Lookup, word: &str, path: &Path) -> bool {
 
 /// How many of the paths, from the first, are problems.
 fn leading_problems(lookup: &Lookup, paths: &[&Path], here: &Path) -> usize {
-    let is_package = |found: &Found| found.format.kind == Kind::Package;
+    let is_package = |found: &FoundProblem| found.format.kind == Kind::Package;
     let mut count = paths.iter().take_while(|path| holds_only(lookup, path, is_package)).count();
     if count == 0 && paths.first().is_some_and(|first| may_lead(lookup, first, paths.len() > 1, here)) {
         count = 1;
@@ -65,7 +65,7 @@ fn leading_problems(lookup: &Lookup, paths: &[&Path], here: &Path) -> usize {
 
 /// For a folder in our own format, which is what a hand-in with a `tests/` looks like too.
 fn may_lead(lookup: &Lookup, path: &Path, is_followed: bool, here: &Path) -> bool {
-    let has_no_solutions = |found: &Found| own_solutions(lookup, &found.location.folder).is_empty();
+    let has_no_solutions = |found: &FoundProblem| own_solutions(lookup, &found.location.folder).is_empty();
     let is_unlike_hand_in = holds_only(lookup, path, has_no_solutions);
     let has_own_problems = lookup.workspace().is_some() || lookup.enclosing_problem(here).is_some();
     if path == here || (is_followed && !has_own_problems) {
@@ -76,8 +76,8 @@ fn may_lead(lookup: &Lookup, path: &Path, is_followed: bool, here: &Path) -> boo
 }
 
 /// Whether there are problems at or below `path`, and all of them `fit`.
-fn holds_only(lookup: &Lookup, path: &Path, fits: impl Fn(&Found) -> bool) -> bool {
-    if !path.is_dir() && !archive::is_archive(path) {
+fn holds_only(lookup: &Lookup, path: &Path, fits: impl Fn(&FoundProblem) -> bool) -> bool {
+    if !archive::is_folder_or_archive(path) {
         return false;
     }
     let matches = lookup.by_path(path);
@@ -86,7 +86,7 @@ fn holds_only(lookup: &Lookup, path: &Path, fits: impl Fn(&Found) -> bool) -> bo
 }
 
 fn own_solutions(lookup: &Lookup, folder: &Path) -> Vec<PathBuf> {
-    let mut paths = solutions::in_folder(&lookup.0, folder, &mut Vec::new()).unwrap_or_default();
+    let mut paths = solutions::in_folder(lookup.surroundings, folder, &mut Vec::new()).unwrap_or_default();
     paths.retain(|path| !solutions::is_helper(path));
     paths
 }
@@ -97,8 +97,8 @@ pub fn sources(lookup: &Lookup, path: &Path, warnings: &mut Vec<String>) -> Resu
         return Err("an archive is not judged; unpack it, and name its folder".into());
     }
     let mut passed_over = Vec::new();
-    let paths =
-        solutions::in_folder(&lookup.0, path, &mut passed_over).map_err(|error| format!("{error:#}"))?;
+    let paths = solutions::in_folder(lookup.surroundings, path, &mut passed_over)
+        .map_err(|error| format!("{error:#}"))?;
     passed_over.extend(nested_sources(lookup, path, &paths));
     if !paths.is_empty() {
         warnings.extend(passed_over);
@@ -118,7 +118,7 @@ fn nested_sources(lookup: &Lookup, folder: &Path, found: &[PathBuf]) -> Option<S
     let mut nested = walk::files_below(folder).ok()?;
     nested.retain(|path| {
         files::parent(path) != folder
-            && lookup.0.settings.languages.of_file(path).is_some()
+            && lookup.surroundings.is_source(path)
             && !is_library(path)
             && !found.iter().any(|own| path.starts_with(own))
     });

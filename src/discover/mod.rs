@@ -13,10 +13,12 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::debug;
 
 use crate::config::{Settings, find_workspace};
 use crate::files::{self, shown};
 use crate::formats::{self, Surroundings};
+use crate::model::events::Events;
 use crate::model::policies::Storage;
 use crate::model::results::ProblemError;
 use crate::model::{Problem, Solution};
@@ -25,8 +27,8 @@ use beside::TestsBeside;
 use ids::Claim;
 use problems::Lookup;
 pub use problems::NothingHere;
-use round::Rounds;
-use search::{Found, Matches};
+
+use search::{FoundProblem, Matches};
 use sources::Home;
 use words::{Meaning, WordReader};
 
@@ -45,6 +47,14 @@ pub struct Targets {
 }
 
 impl Targets {
+    /// Sends its warnings to the user.
+    pub fn warned(mut self, events: &Events) -> Self {
+        for warning in self.warnings.drain(..) {
+            events.warn(warning);
+        }
+        self
+    }
+
     /// For commands that work on one problem.
     pub fn only_problem(mut self) -> Result<Problem> {
         if let Some(error) = self.errors.pop() {
@@ -78,6 +88,7 @@ pub fn settings(words: &[String]) -> Result<Settings> {
                 && path.exists()
                 && find_workspace(&path).is_some_and(|root| formats::format_of(root).is_none())
             {
+                debug!("This folder is in no workspace, so the settings are those around `{word}`.");
                 return Settings::load(&path);
             }
         }
@@ -87,95 +98,53 @@ pub fn settings(words: &[String]) -> Result<Settings> {
 
 /// The ids of the workspace's problems, none of which is read.
 pub fn workspace_ids(surroundings: Surroundings) -> Vec<String> {
-    Lookup(surroundings, &Rounds::default())
-        .all()
-        .into_iter()
-        .flatten()
-        .map(|found| found.location.id)
-        .collect()
+    Lookup::new(&surroundings).ids()
 }
 
 pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Result<Targets> {
-    let rounds = Rounds::default();
-    let lookup = Lookup(surroundings, &rounds);
-    let mut resolver = Resolver { lookup, wanted: Vec::new(), errors: Vec::new() };
-    let mut reader = WordReader { lookup, warnings: Vec::new() };
+    let lookup = &Lookup::new(&surroundings);
+    let mut resolver = Resolver { lookup, wanted: Vec::new(), errors: Vec::new(), names_problems: false };
+    let mut reader = WordReader::new(lookup);
     let is_hand_in =
-        if surroundings.untrusted { hand_ins::among(&lookup, words)? } else { vec![false; words.len()] };
-
-    let mut meanings = Vec::new();
-    for (word, &is_hand_in) in words.iter().zip(&is_hand_in) {
-        let meaning = if is_hand_in { reader.hand_in(word)? } else { reader.meaning(word)? };
-        meanings.push((word.as_str(), is_hand_in, meaning));
-    }
-    if words.is_empty() {
-        let here = files::absolute(Path::new("."))?;
-        match reader.around(&here)? {
-            Some(meaning) => meanings.push((".", false, meaning)),
-            None => meanings.push((".", false, Meaning::Problems(lookup.around(&here)?))),
-        }
-    }
+        if surroundings.untrusted { hand_ins::among(lookup, words)? } else { vec![false; words.len()] };
 
     let mut sources = Vec::new();
-    let mut untested = Vec::new();
-    let (mut unsolved, mut between_rounds) = (Vec::new(), Matches::new());
-    let mut names_problems = false;
-    for (word, is_hand_in, meaning) in meanings {
-        match meaning {
-            Meaning::Problems(matches) => {
-                names_problems = true;
-                resolver.want(matches);
-            }
-            Meaning::OfRound(tests) => {
-                names_problems = true;
-                resolver.wanted.push(Wanted {
-                    origin: Origin::Beside(tests),
-                    is_named: true,
-                    sources: Vec::new(),
-                });
-            }
-            Meaning::Rounds(contents) => {
-                sources.extend(contents.tested);
-                untested.extend(contents.untested);
-                unsolved.extend(contents.unsolved);
-                between_rounds.extend(contents.others);
-            }
-            Meaning::Sources(paths) => sources.extend(paths),
-            Meaning::Nothing(cause) => {
-                // Before the sources, it was meant as their problem, and no other will do.
-                let is_source =
-                    is_hand_in || surroundings.settings.languages.of_file(Path::new(word)).is_some();
-                names_problems |= sources.is_empty() && !is_source;
-                resolver.errors.push(ProblemError::new(word, cause));
-            }
-        }
+    for (word, &is_hand_in) in words.iter().zip(&is_hand_in) {
+        let meaning = if is_hand_in { reader.hand_in(word)? } else { reader.meaning(word)? };
+        // A word that names nothing and comes before the sources was meant as their problem. No other will do.
+        let is_source = is_hand_in || surroundings.is_source(Path::new(word));
+        resolver.names_problems |= matches!(meaning, Meaning::Nothing(_)) && sources.is_empty() && !is_source;
+        sources.extend(resolver.take(word, meaning));
     }
-    if names_problems {
-        sources.extend(untested);
+    if words.is_empty() {
+        sources = resolver.take(".", reader.of_no_word()?);
+    }
+
+    if resolver.names_problems {
+        sources.extend(reader.untested);
     } else {
-        reader.warnings.extend(warnings_for_untested(&untested));
+        reader.warnings.extend(warnings_for_untested(&reader.untested));
     }
     let has_hand_ins = is_hand_in.contains(&true) || (surroundings.untrusted && !sources.is_empty());
     if surroundings.untrusted {
         resolver.errors.extend(hand_ins::drop_links_out(&mut sources));
     }
 
-    if names_problems {
-        resolver.give_to_all(&sources);
-        // A problem's own solutions must not pass for hand-ins that had no source.
-        if sources.is_empty() && has_hand_ins {
-            resolver.wanted.clear();
-        }
-    } else {
+    if !resolver.names_problems {
         resolver.want_homes_of(sources, tests);
-        let unsolved = unsolved.into_iter().map(Origin::Beside);
-        resolver.wanted.extend(unsolved.map(|origin| Wanted {
-            origin,
-            is_named: false,
-            sources: Vec::new(),
-        }));
+        resolver
+            .wanted
+            .extend(reader.unsolved.into_iter().map(|tests| Wanted::new(Origin::Beside(tests), false)));
+    } else if sources.is_empty() && has_hand_ins {
+        // A problem's own solutions must not pass for hand-ins that had no source.
+        resolver.wanted.clear();
+    } else {
+        // Sources that were named along with problems are judged on each of them.
+        for wanted in &mut resolver.wanted {
+            wanted.sources.clone_from(&sources);
+        }
     }
-    resolver.want_as(false, between_rounds);
+    resolver.want(reader.between_rounds, false);
     resolver.drop_repeats();
 
     let mut targets = Targets { warnings: reader.warnings, ..resolver.read() };
@@ -195,6 +164,17 @@ fn as_unpacked(problem: &mut Problem) {
         if let Some(inside) = files::relative(&solution.source.path, &problem.folder) {
             solution.label = format!("{}/{inside}", problem.id);
         }
+    }
+}
+
+/// Logs which programs judge a problem, and which solutions it has.
+fn log_contents(problem: &Problem) {
+    let id = &problem.id;
+    if problem.compares_outputs() {
+        debug!("{id} has its outputs compared with the answers, since it has no checker or interactor.");
+    }
+    for solution in problem.solutions.iter().filter(|solution| !solution.only_for_timing) {
+        debug!("{id} has the solution {}, which should get {}.", solution.label, solution.expectation.label);
     }
 }
 
@@ -220,43 +200,51 @@ struct Wanted {
 }
 
 impl Wanted {
+    fn new(origin: Origin, is_named: bool) -> Self {
+        Self { origin, is_named, sources: Vec::new() }
+    }
+
     fn first_source(&self) -> Option<&Path> {
         self.sources.first().map(PathBuf::as_path)
     }
 }
 
 enum Origin {
-    Found(Found),
+    Found(FoundProblem),
     /// The tests beside its first source.
     Beside(TestsBeside),
 }
 
 struct Resolver<'a> {
-    lookup: Lookup<'a>,
+    lookup: &'a Lookup<'a>,
     wanted: Vec<Wanted>,
     errors: Vec<ProblemError>,
+    /// Some word names a problem, so no source looks for tests of its own.
+    names_problems: bool,
 }
 
 impl Resolver<'_> {
-    fn want(&mut self, matches: Matches) {
-        self.want_as(matches.len() == 1, matches);
-    }
-
-    fn want_as(&mut self, is_named: bool, matches: Matches) {
-        for found in matches {
-            match found {
-                Ok(found) => {
-                    self.wanted.push(Wanted { origin: Origin::Found(found), is_named, sources: Vec::new() })
-                }
-                Err(error) => self.errors.push(error),
+    /// Notes the problems or the error that a word stands for, and returns the sources that it stands for.
+    fn take(&mut self, word: &str, meaning: Meaning) -> Vec<PathBuf> {
+        self.names_problems |= matches!(meaning, Meaning::Problems(_) | Meaning::OfRound(_));
+        match meaning {
+            Meaning::Sources(paths) => return paths,
+            Meaning::OfRound(tests) => self.wanted.push(Wanted::new(Origin::Beside(tests), true)),
+            Meaning::Nothing(cause) => self.errors.push(ProblemError::new(word, cause)),
+            Meaning::Problems(matches) => {
+                let is_named = matches.len() == 1;
+                self.want(matches, is_named);
             }
         }
+        Vec::new()
     }
 
-    /// Sources that were named along with problems are judged on each of them.
-    fn give_to_all(&mut self, sources: &[PathBuf]) {
-        for wanted in &mut self.wanted {
-            wanted.sources = sources.into();
+    fn want(&mut self, matches: Matches, is_named: bool) {
+        for found in matches {
+            match found {
+                Ok(found) => self.wanted.push(Wanted::new(Origin::Found(found), is_named)),
+                Err(error) => self.errors.push(error),
+            }
         }
     }
 
@@ -264,11 +252,14 @@ impl Resolver<'_> {
     fn want_homes_of(&mut self, sources: Vec<PathBuf>, tests: Tests) {
         let mut places = HashMap::<Home, usize>::new();
         for file in sources {
-            let home = match sources::home_of(&self.lookup, &file) {
-                Some(home) => home,
-                None if tests == Tests::Optional => Home::Beside(TestsBeside::of_source(&self.lookup, &file)),
+            let home = match sources::home_of(self.lookup, &file) {
+                Some((home, reason)) => {
+                    debug!("{} is judged on {}, since {reason}.", shown(&file), shown(home.folder()));
+                    home
+                }
+                None if tests == Tests::Optional => Home::Beside(TestsBeside::of_source(self.lookup, &file)),
                 None => {
-                    let advice = sources::advice_for_homeless(&self.lookup, &file);
+                    let advice = sources::advice_for_homeless(self.lookup, &file);
                     self.errors.push(ProblemError::new(files::stem(&file), advice));
                     continue;
                 }
@@ -335,17 +326,20 @@ impl Resolver<'_> {
     }
 
     fn read(self) -> Targets {
-        let surroundings = &self.lookup.0;
+        let surroundings = self.lookup.surroundings;
         let claims: Vec<_> = self.wanted.iter().map(|wanted| self.claim(wanted)).collect();
         let mut targets = Targets { errors: self.errors, ..Targets::default() };
         for (wanted, id) in self.wanted.into_iter().zip(ids::unique(&claims)) {
             let read = match &wanted.origin {
                 Origin::Found(found) => self.lookup.read(found, &id),
-                Origin::Beside(tests) => tests.read(&self.lookup, &id, wanted.first_source()),
+                Origin::Beside(tests) => tests.read(self.lookup, &id, wanted.first_source()),
             };
             match read {
                 Ok(mut problem) => {
                     if !wanted.sources.is_empty() {
+                        debug!(
+                            "{id} is judged with the sources that were named, and not with its own solutions."
+                        );
                         let replaced =
                             sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
                         targets.replaced.insert(id.clone(), replaced);
@@ -353,6 +347,7 @@ impl Resolver<'_> {
                     if problem.folder.starts_with(surroundings.cache.root()) {
                         as_unpacked(&mut problem);
                     }
+                    log_contents(&problem);
                     if wanted.is_named {
                         targets.named.insert(id);
                     }

@@ -1,13 +1,15 @@
 //! The problems that an id, a path or the current folder names.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
 
-use super::round::{Round, Rounds};
-use super::search::{self, Below, Found, Matches, Reach, kind_of, search};
+use super::round::Round;
+use super::search::{self, Below, FoundProblem, Matches, Reach, kind_of, search};
 use crate::config::Workspace;
 use crate::files::{self, shown};
 use crate::formats::{self, Kind, Location, Surroundings, archive, programs};
@@ -26,23 +28,35 @@ impl fmt::Display for NothingHere {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Lookup<'a>(pub Surroundings<'a>, pub &'a Rounds);
+/// Answers one command's questions about the problems and rounds on disk.
+pub struct Lookup<'a> {
+    pub surroundings: &'a Surroundings<'a>,
+    /// Each folder is listed only once, however many sources it has.
+    rounds: RefCell<HashMap<PathBuf, Rc<Round>>>,
+}
 
-impl Lookup<'_> {
+impl<'a> Lookup<'a> {
+    pub fn new(surroundings: &'a Surroundings) -> Self {
+        Self { surroundings, rounds: RefCell::default() }
+    }
+
     pub fn workspace(&self) -> Option<&Workspace> {
-        self.0.settings.workspace.as_ref()
+        self.surroundings.settings.workspace.as_ref()
     }
 
     pub fn round(&self, folder: &Path) -> Rc<Round> {
-        self.1.at(&self.0, folder)
+        let mut known = self.rounds.borrow_mut();
+        known.entry(folder.into()).or_insert_with(|| Rc::new(Round::at(self.surroundings, folder))).clone()
+    }
+
+    /// Lists the ids of the workspace's problems, without reading any of them.
+    pub fn ids(&self) -> Vec<String> {
+        self.all().into_iter().flatten().map(|found| found.location.id).collect()
     }
 
     pub fn all(&self) -> Matches {
-        match self.workspace() {
-            Some(workspace) => search(&self.0, &workspace.problems, ""),
-            None => Matches::new(),
-        }
+        self.workspace()
+            .map_or(Matches::new(), |workspace| search(self.surroundings, &workspace.problems, ""))
     }
 
     /// Looks only where the id points, however many problems the workspace has.
@@ -60,7 +74,7 @@ impl Lookup<'_> {
         for outer in Path::new(id).ancestors().filter_map(Path::to_str).filter(|outer| !outer.is_empty()) {
             let archives = archive::ENDINGS.map(|ending| problems.join(format!("{outer}.{ending}")));
             if let Some(archive) = archives.iter().find(|path| path.is_file()) {
-                let mut matches = search(&self.0, archive, outer);
+                let mut matches = search(self.surroundings, archive, outer);
                 matches.retain(|found| match found {
                     Ok(found) => Path::new(&found.location.id).starts_with(id),
                     Err(_) => true,
@@ -87,11 +101,11 @@ impl Lookup<'_> {
                 return matches;
             }
         }
-        search(&self.0, path, &self.id_at(path))
+        search(self.surroundings, path, &self.id_at(path))
     }
 
     /// Whether the workspace says what a path stands for, so that it is no round and holds none.
-    pub fn is_workspaces(&self, path: &Path) -> bool {
+    pub fn belongs_to_workspace(&self, path: &Path) -> bool {
         self.workspace().is_some_and(|workspace| {
             let has_problems = || walk::children(&workspace.problems).is_ok_and(|found| !found.is_empty());
             path.starts_with(&workspace.problems)
@@ -102,7 +116,7 @@ impl Lookup<'_> {
 
     /// The flat round that a folder is, if it has a source or a problem.
     pub fn flat_round(&self, folder: &Path) -> Option<Rc<Round>> {
-        if self.is_workspaces(folder) || kind_of(folder) == Some(Kind::Package) {
+        if self.belongs_to_workspace(folder) || kind_of(folder) == Some(Kind::Package) {
             return None;
         }
         let round = self.round(folder);
@@ -111,24 +125,24 @@ impl Lookup<'_> {
 
     /// The problems and the rounds in a folder or an archive.
     pub fn below(&self, path: &Path, reach: Reach) -> Below {
-        if self.is_workspaces(path) {
+        if self.belongs_to_workspace(path) {
             return Below { problems: self.by_path(path), rounds: Vec::new() };
         }
         let is_round = |folder: &Path| self.flat_round(folder).is_some();
-        let mut below = search::with_rounds(&self.0, path, &self.id_at(path), reach, &is_round);
+        let mut below = search::with_rounds(self.surroundings, path, &self.id_at(path), reach, &is_round);
         // Among rounds, a library has a `tests/` too.
         if !below.rounds.is_empty() {
-            below.problems.retain(|found| !found.as_ref().is_ok_and(Found::is_without_tests));
+            below.problems.retain(|found| !found.as_ref().is_ok_and(FoundProblem::is_without_tests));
         }
         below
     }
 
-    pub fn read(&self, found: &Found, id: &str) -> Result<Problem> {
-        let Found { location, format } = found;
-        if format.kind != Kind::Package && !self.is_workspaces(&location.folder) {
+    pub fn read(&self, found: &FoundProblem, id: &str) -> Result<Problem> {
+        let FoundProblem { location, format } = found;
+        if format.kind != Kind::Package && !self.belongs_to_workspace(&location.folder) {
             self.round(&location.folder).check_is_one_problem()?;
         }
-        formats::read(format, &self.0, &Location { id: id.into(), ..location.clone() })
+        formats::read(format, self.surroundings, &Location { id: id.into(), ..location.clone() })
     }
 
     fn id_at(&self, path: &Path) -> String {
@@ -162,7 +176,7 @@ impl Lookup<'_> {
     /// With no target: the problem that one is in, or else all.
     pub fn around(&self, here: &Path) -> Result<Matches> {
         let workspace = self.workspace();
-        let in_problems = workspace.is_some_and(|workspace| here.starts_with(&workspace.problems));
+        let in_problems = self.surroundings.settings.is_among_problems(here);
         let matches = if in_problems || self.id_of_solution(here).is_some() {
             self.by_path(here)
         } else if let Some(folder) = self.enclosing_problem(here) {
@@ -211,7 +225,7 @@ impl Lookup<'_> {
     }
 
     fn likely_meant(&self, word: &str) -> Option<String> {
-        let ids: Vec<_> = self.all().into_iter().flatten().map(|found| found.location.id).collect();
+        let ids = self.ids();
         if let Some(id) = ids.iter().find(|id| files::name(Path::new(id)).eq_ignore_ascii_case(word)) {
             return Some(id.clone());
         }
@@ -219,10 +233,9 @@ impl Lookup<'_> {
         let path = Path::new(word);
         let candidates = if path.extension().is_some() || ids.is_empty() {
             let siblings = walk::children(files::parent(path)).unwrap_or_default();
-            siblings
-                .iter()
-                .map(|sibling| path.with_file_name(files::name(sibling)).display().to_string())
-                .collect()
+            let as_typed =
+                |sibling: &PathBuf| path.with_file_name(files::name(sibling)).display().to_string();
+            siblings.iter().map(as_typed).collect()
         } else {
             ids
         };

@@ -1,10 +1,9 @@
 //! A flat round: `a.cpp` and `b.cpp` in one folder, with their tests in `tests/a/` and `tests/b/`, or
 //! wherever another tool keeps them.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 use anyhow::{Result, anyhow, bail};
 
@@ -18,17 +17,6 @@ use crate::formats::{Surroundings, native, pairing, solutions};
 use crate::model::test_names::STRESS_GROUPS;
 use crate::text::shell_word;
 use crate::walk;
-
-/// The folders that have been looked at. Each is listed once, however many sources it has.
-#[derive(Default)]
-pub struct Rounds(RefCell<HashMap<PathBuf, Rc<Round>>>);
-
-impl Rounds {
-    pub fn at(&self, surroundings: &Surroundings, folder: &Path) -> Rc<Round> {
-        let mut known = self.0.borrow_mut();
-        known.entry(folder.into()).or_insert_with(|| Rc::new(Round::at(surroundings, folder))).clone()
-    }
-}
 
 /// The sources of a folder, and the tests that lie around them.
 #[derive(Default)]
@@ -57,7 +45,7 @@ pub struct Round {
 }
 
 impl Round {
-    fn at(surroundings: &Surroundings, folder: &Path) -> Self {
+    pub fn at(surroundings: &Surroundings, folder: &Path) -> Self {
         let is_declared = folder.join(PROBLEM_FILE).exists();
         let mut round = Self { folder: folder.into(), is_declared, ..Self::default() };
         let in_tests = walk::children(&native::tests_folder(folder)).unwrap_or_default();
@@ -109,8 +97,9 @@ impl Round {
         }
         // A round has no samples of its own.
         if self.groups.iter().any(|path| ["sample", "samples"].contains(&files::name(path))) {
-            let is_group =
-                |path: &mut PathBuf| is_like_a_groups(files::name(path)) && !path.join(PROBLEM_FILE).exists();
+            let is_group = |path: &mut PathBuf| {
+                is_like_a_group_name(files::name(path)) && !path.join(PROBLEM_FILE).exists()
+            };
             self.groups.extend(self.claimed.extract_if(.., is_group));
         }
         self.claimed_names = self.claimed.iter().map(|path| files::name(path).into()).collect();
@@ -156,14 +145,8 @@ impl Round {
     /// Refuses to take all of `tests/` for one problem's, where that might mix several.
     pub fn check_is_one_problem(&self) -> Result<()> {
         self.check_is_unambiguous()?;
-        match self.claimed.first() {
-            Some(claimed) => bail!(
-                "{} is a round; name one of its problems, such as {}",
-                shown(&self.folder),
-                shown(claimed)
-            ),
-            None => Ok(()),
-        }
+        let Some(claimed) = self.claimed.first() else { return Ok(()) };
+        bail!("{} is a round; name one of its problems, such as {}", shown(&self.folder), shown(claimed))
     }
 
     pub fn check_is_unambiguous(&self) -> Result<()> {
@@ -256,7 +239,7 @@ fn is_solution_among_tests(path: &Path) -> bool {
 }
 
 /// `small.cpp` is more likely written for one group of a problem than for a problem called so.
-pub fn is_like_a_groups(name: &str) -> bool {
+pub fn is_like_a_group_name(name: &str) -> bool {
     let word = name.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase();
     let words =
         ["small", "medium", "large", "big", "easy", "hard", "full", "main", "subtask", "sub", "group"];

@@ -10,19 +10,19 @@ use crate::formats::{Format, Kind, Location, Surroundings, archive, format_of, n
 use crate::model::dialogue;
 use crate::model::results::ProblemError;
 use crate::model::test_names::{TEST_FOLDERS, file_role};
-use crate::walk;
+use crate::walk::{self, DEPTH_LIMIT};
 
 /// An archive counts as this many levels of folders, so that archives in archives soon meet the limit.
 const ARCHIVE_DEPTH: usize = 8;
 
 /// A problem that has been found but not yet read.
 #[derive(Clone)]
-pub struct Found {
+pub struct FoundProblem {
     pub location: Location,
     pub format: &'static Format,
 }
 
-impl Found {
+impl FoundProblem {
     /// Whether it has nothing of a problem but a folder called `tests`.
     pub fn is_without_tests(&self) -> bool {
         let folder = &self.location.folder;
@@ -36,7 +36,7 @@ impl Found {
     }
 }
 
-pub type Matches = Vec<Result<Found, ProblemError>>;
+pub type Matches = Vec<Result<FoundProblem, ProblemError>>;
 
 pub fn kind_of(folder: &Path) -> Option<Kind> {
     format_of(folder).map(|format| format.kind)
@@ -80,19 +80,19 @@ pub fn with_rounds(
     is_round: &dyn Fn(&Path) -> bool,
 ) -> Below {
     let start = Location { id: id.into(), folder: path.into(), label: surroundings.label(path) };
-    let mut search = Search { surroundings, reach, is_round, found: Below::default() };
+    let mut search = FolderSearch { surroundings, reach, is_round, found: Below::default() };
     search.visit(start, 0);
     search.found
 }
 
-struct Search<'a> {
+struct FolderSearch<'a> {
     surroundings: &'a Surroundings<'a>,
     reach: Reach,
     is_round: &'a dyn Fn(&Path) -> bool,
     found: Below,
 }
 
-impl Search<'_> {
+impl FolderSearch<'_> {
     fn visit(&mut self, location: Location, depth: usize) {
         let id = location.id.clone();
         let visited = if archive::is_archive(&location.folder) {
@@ -131,7 +131,7 @@ impl Search<'_> {
             // Some contests keep their own scripts' tests in a folder beside the problems.
             && !(depth == 0 && format.kind == Kind::Bare && holds_packages(folder))
         {
-            self.found.problems.push(Ok(Found { location, format }));
+            self.found.problems.push(Ok(FoundProblem { location, format }));
             return Ok(());
         }
         if matches!(self.reach, Reach::Levels(levels) if depth >= levels)
@@ -139,17 +139,14 @@ impl Search<'_> {
         {
             return Ok(());
         }
-        if depth > walk::DEPTH_LIMIT {
-            bail!(
-                "{} nests folders or archives too deeply; the limit is {}",
-                shown(folder),
-                walk::DEPTH_LIMIT
-            );
+        if depth > DEPTH_LIMIT {
+            bail!("{} nests folders or archives too deeply; the limit is {DEPTH_LIMIT}", shown(folder));
         }
 
         let children = walk::children(folder)?;
-        let workspace = self.surroundings.settings.workspace.as_ref();
-        if workspace.is_some_and(|own| files::parent(folder).starts_with(&own.problems))
+        let hidden = children.iter().filter(|child| files::name(child).starts_with('_') && child.is_dir());
+        files::log_passed_over(hidden, "a folder whose name starts with `_` is not searched for problems");
+        if self.surroundings.settings.is_among_problems(files::parent(folder))
             && let Some(input) = pairing::numbered_inputs(folder, &children).first()
         {
             bail!(
@@ -192,21 +189,11 @@ fn joined(prefix: &str, name: &str) -> String {
     if prefix.is_empty() { name.into() } else { format!("{prefix}/{name}") }
 }
 
-fn subfolders(folder: &Path) -> Vec<PathBuf> {
-    let mut children = walk::children(folder).unwrap_or_default();
-    children.retain(|child| child.is_dir());
-    children
-}
-
 /// Whether packages lie one or two levels below a folder.
 fn holds_packages(folder: &Path) -> bool {
     let is_package = |path: &PathBuf| kind_of(path) == Some(Kind::Package);
-    for child in subfolders(folder) {
-        if !TEST_FOLDERS.contains(&files::name(&child))
-            && (is_package(&child) || subfolders(&child).iter().any(is_package))
-        {
-            return true;
-        }
-    }
-    false
+    let subfolders = |folder: &Path| walk::subfolders(folder).unwrap_or_default();
+    let mut children =
+        subfolders(folder).into_iter().filter(|child| !TEST_FOLDERS.contains(&files::name(child)));
+    children.any(|child| is_package(&child) || subfolders(&child).iter().any(is_package))
 }

@@ -21,6 +21,16 @@ pub enum Home {
     Beside(TestsBeside),
 }
 
+impl Home {
+    pub fn folder(&self) -> &Path {
+        match self {
+            Self::Problem(folder) => folder,
+            Self::Beside(beside) if beside.tests.is_dir() => &beside.tests,
+            Self::Beside(beside) => &beside.folder,
+        }
+    }
+}
+
 /// Whether a folder on the command line stands for the source files in it.
 pub fn is_folder_of_sources(lookup: &Lookup, folder: &Path) -> bool {
     let is_workspace_own = lookup.workspace().is_some_and(|workspace| {
@@ -30,45 +40,47 @@ pub fn is_folder_of_sources(lookup: &Lookup, folder: &Path) -> bool {
     if is_workspace_own || stands_for_its_problem || kind_of(folder).is_some() {
         return false;
     }
-    !lookup.round(folder).sources.is_empty() && search(&lookup.0, folder, "any").is_empty()
+    !lookup.round(folder).sources.is_empty() && search(lookup.surroundings, folder, "any").is_empty()
 }
 
-/// The first rule that fits decides. docs/solving.md lists them in this order.
-pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
+/// Finds a source's tests by the first rule that fits, and says for the log which rule that was. The manual lists
+/// the rules in this order.
+pub fn home_of(lookup: &Lookup, file: &Path) -> Option<(Home, &'static str)> {
     let folder = folder_of(file);
     let problems = lookup.workspace().map(|workspace| &workspace.problems);
 
-    // Its path under solutions/ names a problem, or it lies under problems/.
     if let Some(problems) = problems {
         if let Some(id) = lookup.id_of_solution(file) {
-            let (unpacked, zip) = (problems.join(&id), problems.join(format!("{id}.zip")));
-            if kind_of(&unpacked).is_some() {
-                return Some(Home::Problem(unpacked));
-            }
-            if zip.is_file() {
-                return Some(Home::Problem(zip));
+            let unpacked = Some(problems.join(&id)).filter(|folder| kind_of(folder).is_some());
+            let zip = Some(problems.join(format!("{id}.zip"))).filter(|zip| zip.is_file());
+            if let Some(problem) = unpacked.or(zip) {
+                return Some((Home::Problem(problem), "its path under solutions/ names that problem"));
             }
         }
         if folder.starts_with(problems) {
-            return Some(Home::Problem(folder.into()));
+            return Some((Home::Problem(folder.into()), "it lies in that problem of the workspace"));
         }
     }
 
     let namesake = problems.map(|problems| problems.join(files::stem(file)));
-    let namesake = namesake.filter(|folder| kind_of(folder).is_some()).map(Home::Problem);
+    let namesake = namesake.filter(|folder| kind_of(folder).is_some());
+    let namesake = namesake.map(|folder| (Home::Problem(folder), "it is named for that problem"));
 
     // What lies around a hand-in is its author's, unless the user runs the judge from there.
-    if lookup.0.untrusted {
+    if lookup.surroundings.untrusted {
         let here = files::absolute(Path::new(".")).ok()?;
         if namesake.is_some() {
             return namesake;
         }
         if folder != here {
-            return lookup.enclosing_problem(&here).map(|problem| Home::Problem(problem.into()));
+            let problem = Home::Problem(lookup.enclosing_problem(&here)?.into());
+            return Some((
+                problem,
+                "you are in that problem, and --untrusted takes no tests from around a hand-in",
+            ));
         }
     }
 
-    // It has tests of its own beside it: tests/a/ for a.cpp.
     let own = TestsBeside::of_source(lookup, file);
     let round = lookup.round(folder);
     let is_group = !round.sources_called(own_name(file)).is_empty() && round.is_group(own_name(file));
@@ -76,41 +88,37 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<Home> {
         && !is_group
         && !native::declared_groups(folder).iter().any(|group| group == own_name(file))
     {
-        return Some(Home::Beside(own));
+        return Some((Home::Beside(own), "that folder of tests has its name"));
     }
 
-    // It lies among the tests of a round's problem, as a brute force does.
     if let Some(tests) = TestsBeside::around(lookup, folder) {
-        return Some(Home::Beside(tests));
+        return Some((Home::Beside(tests), "it lies among those tests, as a brute force does"));
     }
 
-    // It lies in a package, or further down in a problem's folder.
     let kind = kind_of(folder);
     if let Some(enclosing) = lookup.enclosing_problem(folder)
         && (enclosing != folder || kind == Some(Kind::Package))
         && lookup.flat_round(enclosing).is_none_or(|round| round.claimed.is_empty())
     {
-        return Some(Home::Problem(enclosing.into()));
+        return Some((Home::Problem(enclosing.into()), "it lies in that problem's folder"));
     }
 
-    // It is named for a problem of the workspace, and its own folder is none.
     if namesake.is_some() && kind.is_none() {
         return namesake;
     }
 
-    // It shares its folder's tests, and has those that other tools keep for it.
     let tests = native::tests_folder(folder);
     let is_problem = kind.is_some() || programs::has_atcoder_tools(folder);
     if (tests.is_dir() || is_problem) && !round.shares_no_tests() {
-        return Some(Home::Beside(TestsBeside { tests, ..own }));
+        return Some((Home::Beside(TestsBeside { tests, ..own }), "it shares the tests of its folder"));
     }
-    (!own.suites.is_empty()).then_some(Home::Beside(own))
+    (!own.suites.is_empty()).then_some((Home::Beside(own), "another tool keeps tests for it there"))
 }
 
 /// The error for a file that `home_of` finds nothing for.
 pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
     let word = shell_word(&shown(file));
-    if lookup.0.untrusted {
+    if lookup.surroundings.untrusted {
         return format!(
             "{word} has no problem, since --untrusted takes no tests from around a hand-in; name it first: `judge run PROBLEM {word} --untrusted`"
         );

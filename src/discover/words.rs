@@ -4,12 +4,14 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::debug;
 
 use super::beside::TestsBeside;
 use super::hand_ins;
 use super::problems::Lookup;
-use super::search::{Below, Found, Matches, Reach};
+use super::search::{Below, FoundProblem, Matches, Reach};
 use super::sources;
+use crate::config::language::LanguageKind;
 use crate::files::{self, shown};
 use crate::formats::programs::MANIFEST;
 use crate::formats::{Kind, archive, outputs, solutions};
@@ -26,23 +28,10 @@ const MENTIONED_DEPTH: usize = 3;
 pub enum Meaning {
     Problems(Matches),
     Sources(Vec<PathBuf>),
-    /// All of a flat round, or all in a folder with some.
-    Rounds(RoundContents),
     /// One problem of a flat round.
     OfRound(TestsBeside),
     /// With the reason.
     Nothing(String),
-}
-
-#[derive(Default)]
-pub struct RoundContents {
-    pub tested: Vec<PathBuf>,
-    /// Those that have no tests of their own.
-    pub untested: Vec<PathBuf>,
-    /// The problems that no source is named for.
-    pub unsolved: Vec<TestsBeside>,
-    /// Problems in folders of their own, between the rounds.
-    pub others: Matches,
 }
 
 impl Meaning {
@@ -54,98 +43,121 @@ impl Meaning {
     }
 }
 
+/// Reads words one by one, and gathers what their flat rounds hold beside sources with tests.
 pub struct WordReader<'a> {
-    pub lookup: Lookup<'a>,
+    pub lookup: &'a Lookup<'a>,
     pub warnings: Vec<String>,
+    /// The sources that have no tests of their own.
+    pub untested: Vec<PathBuf>,
+    /// The problems that no source is named for.
+    pub unsolved: Vec<TestsBeside>,
+    /// The problems in folders of their own, between the rounds.
+    pub between_rounds: Matches,
 }
 
-impl WordReader<'_> {
+impl<'a> WordReader<'a> {
+    pub fn new(lookup: &'a Lookup<'a>) -> Self {
+        let (warnings, untested, unsolved, between_rounds) = Default::default();
+        Self { lookup, warnings, untested, unsolved, between_rounds }
+    }
+
     /// The first rule that fits decides.
     pub fn meaning(&mut self, word: &str) -> Result<Meaning> {
-        let meaning = self.plain_meaning(word)?;
+        let path = files::absolute(Path::new(word))?;
+        let meaning = self.plain_meaning(word, &path)?;
         let means_nothing = match &meaning {
             Meaning::Problems(matches) => matches.iter().all(Result::is_err),
             other => matches!(other, Meaning::Nothing(_)),
         };
-        let path = files::absolute(Path::new(word))?;
         let lies_among_solutions = self.lookup.id_of_solution(&path).is_some_and(|id| !path.ends_with(id));
-        if (means_nothing || lies_among_solutions) && outputs::is_set(&path, &self.lookup.0) {
+        if (means_nothing || lies_among_solutions) && outputs::is_set(&path, self.lookup.surroundings) {
+            debug!("`{word}` is a set of outputs, since most of its files are outputs and none is an input.");
             return Ok(Meaning::Sources(vec![path]));
         }
         Ok(meaning)
     }
 
-    fn plain_meaning(&mut self, word: &str) -> Result<Meaning> {
+    fn plain_meaning(&mut self, word: &str, path: &Path) -> Result<Meaning> {
         let lookup = self.lookup;
-        let path = files::absolute(Path::new(word))?;
-        if path.is_file() && lookup.0.settings.languages.of_file(&path).is_some() {
-            return Ok(Meaning::Sources(vec![path]));
+        if path.is_file() && lookup.surroundings.is_source(path) {
+            debug!("`{word}` is a source, since it is a file in a known language.");
+            return Ok(Meaning::Sources(vec![path.into()]));
         }
         if let Some(matches) = lookup.by_id(word) {
+            debug!("`{word}` is an id, since the workspace's folder of problems has that name in it.");
             return Ok(Meaning::of_matches(word, matches));
         }
-        if path.is_file() && DATA_EXTENSIONS.contains(&files::extension(&path)) {
+        if path.is_file() && DATA_EXTENSIONS.contains(&files::extension(path)) {
             return Ok(Meaning::Nothing(format!(
                 "{word} is not a format that judge reads; name a source file, a problem's folder, or a .zip of one"
             )));
         }
-        if path.is_file() && !archive::is_archive(&path) {
-            return Ok(Meaning::Sources(vec![path]));
-        }
-        if path.is_dir() {
-            return self.of_folder(word, &path);
+        if path.is_file() && !archive::is_archive(path) {
+            debug!("`{word}` is a source, since it is a file that is neither data nor an archive.");
+            return Ok(Meaning::Sources(vec![path.into()]));
         }
         if path.exists() {
-            return Ok(self.of_archive(word, &path));
+            return self.of_folder_or_archive(word, path);
         }
-        Ok(self.by_name(&path).unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
+        debug!(
+            "`{word}` is no id and no file, so it is looked for among the names of sources and their tests."
+        );
+        Ok(self.by_name(path).unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
     }
 
-    fn of_folder(&mut self, word: &str, folder: &Path) -> Result<Meaning> {
-        let lookup = self.lookup;
-        if let Some(tests) = TestsBeside::around(&lookup, folder) {
+    fn of_folder_or_archive(&mut self, word: &str, path: &Path) -> Result<Meaning> {
+        let (lookup, is_folder) = (self.lookup, path.is_dir());
+        if is_folder && let Some(tests) = TestsBeside::around(lookup, path) {
+            debug!(
+                "`{word}` is one problem of a flat round, since it holds or lies in that problem's tests."
+            );
             return Ok(Meaning::OfRound(tests));
         }
-        let below = lookup.below(folder, Reach::Whole);
+        let below = lookup.below(path, Reach::Whole);
         if !below.rounds.is_empty() {
-            return Ok(Meaning::Rounds(self.contents_of(folder, below)));
+            return Ok(self.of_rounds(path, below));
         }
-        if sources::is_folder_of_sources(&lookup, folder) {
-            return Ok(Meaning::Sources(solutions::in_folder(&lookup.0, folder, &mut self.warnings)?));
+        if is_folder && sources::is_folder_of_sources(lookup, path) {
+            debug!("`{word}` stands for the sources in it, since it is no problem or round and holds none.");
+            return Ok(Meaning::Sources(solutions::in_folder(
+                lookup.surroundings,
+                path,
+                &mut self.warnings,
+            )?));
         }
-        if below.problems.is_empty() && lookup.round(folder).is_flat() {
+        if is_folder && below.problems.is_empty() && lookup.round(path).is_flat() {
             return Ok(Meaning::Nothing(format!(
                 "{word} has tests but no source; put a source into it, or call it tests/ beside one"
             )));
         }
+        debug!("`{word}` stands for the problem that it is or lies in, or else for all below it.");
         Ok(Meaning::of_matches(word, below.problems))
     }
 
-    fn of_archive(&mut self, word: &str, archive: &Path) -> Meaning {
-        let below = self.lookup.below(archive, Reach::Whole);
-        if below.rounds.is_empty() {
-            return Meaning::of_matches(word, below.problems);
+    /// Says what a command with no word stands for.
+    pub fn of_no_word(&mut self) -> Result<Meaning> {
+        let (lookup, current) = (self.lookup, files::absolute(Path::new("."))?);
+        if let Some(tests) = TestsBeside::around(lookup, &current) {
+            debug!("No target is named, so it is the problem of a flat round whose tests you are in.");
+            return Ok(Meaning::OfRound(tests));
         }
-        Meaning::Rounds(self.contents_of(archive, below))
-    }
-
-    /// What a command with no word stands for, unless that is the problem or the workspace that one is in.
-    pub fn around(&mut self, here: &Path) -> Result<Option<Meaning>> {
-        let lookup = self.lookup;
-        if let Some(tests) = TestsBeside::around(&lookup, here) {
-            return Ok(Some(Meaning::OfRound(tests)));
-        }
-        let here = round_folder(here);
-        if (lookup.flat_round(here).is_none() && lookup.around(here).is_ok()) || lookup.is_workspaces(here) {
-            return Ok(None);
+        let enclosing = || {
+            debug!("No target is named, so it is the problem that you are in, or else the whole workspace.");
+            lookup.around(&current).map(Meaning::Problems)
+        };
+        let here = round_folder(&current);
+        if lookup.belongs_to_workspace(here)
+            || (lookup.flat_round(here).is_none() && lookup.around(here).is_ok())
+        {
+            return enclosing();
         }
 
         // Only one level, since judging all of a home folder would take long and surprise.
         let mut near = lookup.below(here, Reach::Levels(1));
         // Any project might have a `tests/`, and a hand-in might have anything.
-        let is_surely_problem = |found: &Found| match found.format.kind {
+        let is_surely_problem = |found: &FoundProblem| match found.format.kind {
             Kind::Package => true,
-            Kind::Declared => !lookup.0.untrusted,
+            Kind::Declared => !lookup.surroundings.untrusted,
             Kind::Bare => false,
         };
         near.problems.retain(|found| found.as_ref().is_ok_and(is_surely_problem));
@@ -153,34 +165,37 @@ impl WordReader<'_> {
         near.problems =
             near.problems.iter().flatten().flat_map(|found| lookup.by_path(&found.location.folder)).collect();
         if !near.rounds.is_empty() || !near.problems.is_empty() {
+            debug!(
+                "No target is named, so it is the rounds and problems in this folder and directly below it."
+            );
             self.mention_the_rest(here, &near);
             if near.rounds.is_empty() {
-                return Ok(Some(Meaning::Problems(near.problems)));
+                return Ok(Meaning::Problems(near.problems));
             }
-            return Ok(Some(Meaning::Rounds(self.contents_of(here, near))));
+            return Ok(self.of_rounds(here, near));
         }
         if let Some(orphans) = self.lookup.round(here).advice_on_orphans("FILE") {
             bail!("no source here has tests\n{orphans}");
         }
-        Ok(None)
+        enclosing()
     }
 
     /// `a` for a.cpp, or for tests/a/, in the current folder; `abc300/a` in that folder.
     fn by_name(&self, path: &Path) -> Option<Meaning> {
         let folder = round_folder(files::parent(path));
         // A hand-in brings no tests.
-        if self.lookup.0.untrusted && shown(files::parent(path)) != "." {
+        if self.lookup.surroundings.untrusted && shown(files::parent(path)) != "." {
             return None;
         }
         let round = self.lookup.round(folder);
         let word = files::name(path);
         let name = round.suites.aliases.get(word).map_or(word, String::as_str);
 
-        let tests = TestsBeside::of_round(&self.lookup, folder, name, None);
+        let tests = TestsBeside::of_round(self.lookup, folder, name, None);
         if round.is_claimed(name) || (round.shares_no_tests() && round.suites.named.contains_key(name)) {
             return Some(Meaning::OfRound(tests));
         }
-        let own = tests.own_sources(&self.lookup);
+        let own = tests.own_sources(self.lookup);
         if !own.is_empty() {
             return Some(Meaning::Sources(own));
         }
@@ -190,8 +205,9 @@ impl WordReader<'_> {
 
     pub fn hand_in(&mut self, word: &str) -> Result<Meaning> {
         let path = files::absolute(Path::new(word))?;
-        let sources = hand_ins::sources(&self.lookup, &path, &mut self.warnings);
-        if sources.is_err() && outputs::is_set(&path, &self.lookup.0) {
+        debug!("`{word}` is a hand-in, from which --untrusted takes only sources.");
+        let sources = hand_ins::sources(self.lookup, &path, &mut self.warnings);
+        if sources.is_err() && outputs::is_set(&path, self.lookup.surroundings) {
             return Ok(Meaning::Sources(vec![path]));
         }
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))
@@ -214,38 +230,39 @@ impl WordReader<'_> {
         }
     }
 
-    /// `top` is the folder that was searched.
-    fn contents_of(&mut self, top: &Path, below: Below) -> RoundContents {
+    /// Returns the sources that have tests, among those of the rounds that were found in and below `top`.
+    fn of_rounds(&mut self, top: &Path, below: Below) -> Meaning {
         let lookup = self.lookup;
-        let mut contents = RoundContents { others: below.problems, ..RoundContents::default() };
+        let mut tested = Vec::new();
+        self.between_rounds.extend(below.problems);
         if lookup.flat_round(top).is_none() {
             // The root of a Cargo workspace is no program.
-            let loose = lookup
-                .round(top)
-                .sources
-                .clone()
-                .into_iter()
-                .filter(|path| path.is_file() && is_solution(path));
-            (contents.tested, contents.untested) =
-                loose.partition(|path| sources::home_of(&lookup, path).is_some());
+            for path in lookup.round(top).sources.iter().filter(|path| path.is_file() && is_solution(path)) {
+                let has_tests = sources::home_of(lookup, path).is_some();
+                if has_tests { &mut tested } else { &mut self.untested }.push(path.clone());
+            }
         }
         for folder in &below.rounds {
+            debug!("{} is a flat round, since its sources have tests of their own.", shown(folder));
             let round = lookup.round(folder);
             self.warnings.extend_from_slice(&round.warnings);
             for path in &round.sources {
                 if round.has_own_tests(path) {
-                    contents.tested.push(path.clone());
-                } else if is_solution(path) && !round.is_named_tool(&lookup.0, path) {
-                    let list =
-                        if round.shares_no_tests() { &mut contents.untested } else { &mut contents.tested };
-                    list.push(path.clone());
+                    tested.push(path.clone());
+                } else if is_solution(path) && !round.is_named_tool(lookup.surroundings, path) {
+                    if round.shares_no_tests() { &mut self.untested } else { &mut tested }.push(path.clone());
+                } else {
+                    debug!(
+                        "{} is passed over, since it is a tool or a module and has no tests.",
+                        shown(path)
+                    );
                 }
             }
             let names = round.claimed.iter().map(|tests| files::name(tests));
             let unsolved = names.filter(|name| round.sources_called(name).is_empty());
-            contents.unsolved.extend(unsolved.map(|name| TestsBeside::of_round(&lookup, folder, name, None)));
+            self.unsolved.extend(unsolved.map(|name| TestsBeside::of_round(lookup, folder, name, None)));
         }
-        contents
+        Meaning::Sources(tested)
     }
 }
 
@@ -255,7 +272,8 @@ fn is_solution(path: &Path) -> bool {
 
 /// Such a file is for solutions to pull in, and needs no tests.
 fn is_module(path: &Path) -> bool {
-    files::extension(path) == "rs" && files::read_text(path).is_ok_and(|text| !text.contains("main"))
+    LanguageKind::of_file(path) == LanguageKind::Rust
+        && files::read_text(path).is_ok_and(|text| !text.contains("main"))
 }
 
 /// In a Cargo package's `src/` or `src/bin/`, one is in the package.

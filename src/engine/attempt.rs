@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::data::Case;
 use super::prepared::{Prepared, Runnable};
+use super::tools;
 use crate::cancel::Cancel;
 use crate::exec::pool::Slot;
 use crate::exec::relay::DialogueLine;
@@ -115,22 +116,15 @@ impl<'a> Attempt<'a> {
     /// Puts the program's and the test's files into the working folder, and says how to run it there.
     pub(super) fn set_up(&self, slot: &mut Slot) -> Result<RunSpec> {
         let Runnable { program, limits, variables, .. } = self.runnable;
-        let options = &self.case.test.options;
-        let mut spec = program.spec(&options.solution_args, limits.enforced(self.patient));
+
+        let mut spec = program.spec(&self.case.test.options.solution_args, limits.enforced(self.patient));
         spec.env.extend(variables.iter().map(|(name, value)| (name.clone(), value.clone())));
         spec.extension = self.extension.cloned();
         if let Some(recording) = self.recording {
             recording.attach(&mut spec, program.main_file());
         }
 
-        let mut provided = program.working_files.clone();
-        if let Some(folder) = &options.files {
-            for path in walk::files_below(folder)? {
-                provided.push((files::relative(&path, folder).unwrap_or_default(), path));
-            }
-        }
-        for (name, path) in provided {
-            slot.provide(&name, files::open(&path)?)?;
+        for name in tools::provide_files(slot, program, self.case.test)? {
             let copy = slot.scratch_file(&name)?;
             files::make_executable(&copy).on("write", &copy)?;
             // What the judge puts there is not held against the solution.

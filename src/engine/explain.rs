@@ -8,7 +8,7 @@ use super::attempt::{Attempt, Execution, Judged};
 use super::data::{Case, Data};
 use super::{checker, crash, odd_characters};
 use crate::build::neighbours;
-use crate::compare::diff;
+use crate::compare::diff::{self, Row};
 use crate::compare::hints::{self, Hint};
 use crate::exec::{Exit, RunOutcome, Spool};
 use crate::formats::native;
@@ -61,9 +61,8 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
         if result.verdict == Verdict::Tle && attempt.runnable.program.lacks_pypy {
             result.explanation.remarks.push(Remark::PypyMissing);
         }
-        let mut evidence = Evidence { diff, dialogue, ..Evidence::default() };
-        add_excerpts(attempt, &outcome, &output, &mut evidence)?;
-        result.evidence = Some(Box::new(evidence));
+        let evidence = evidence(attempt, &outcome, &output, diff)?;
+        result.evidence = Some(Box::new(Evidence { dialogue, ..evidence }));
     }
     if outcome.memory.is_none() && attempt.runnable.program.outputs.is_none() && !result.verdict.is_failure()
     {
@@ -101,11 +100,7 @@ fn measured(attempt: &Attempt, outcome: &RunOutcome, score: Score) -> TestResult
 }
 
 /// If the comparison rejected the output, adds where and perhaps why, and returns the diff.
-fn explain_mismatch(
-    attempt: &Attempt,
-    output: &Spool,
-    explanation: &mut Explanation,
-) -> Result<Vec<diff::Row>> {
+fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explanation) -> Result<Vec<Row>> {
     let Some(Cause::WrongOutput { at, difference }) = &mut explanation.cause else { return Ok(Vec::new()) };
     let answer = match &attempt.case.answer {
         Some(answer) => attempt.prepared.for_comparison(answer)?,
@@ -206,34 +201,25 @@ fn explain_crash(attempt: &Attempt, outcome: &RunOutcome, result: &mut TestResul
 }
 
 fn lacks_answer_for_checker(attempt: &Attempt, result: &TestResult) -> bool {
-    let is_by_checker = matches!(
-        result.explanation.cause,
-        Some(Cause::Rejected { by: Role::Checker, .. } | Cause::CheckerFault { role: Role::Checker, .. })
-    );
-    let test = attempt.case.test;
-    let is_stored = test.input.is_some() && attempt.case.answer.is_none();
-    let is_needed = matches!(
-        result.explanation.cause,
-        Some(Cause::CheckerFault { fault: CheckerFault::NeedsAnswer, .. })
-    );
-    let is_unlike_others = || attempt.prepared.problem().tests.iter().any(|test| test.answer.is_some());
-    is_by_checker && is_stored && (is_needed || is_unlike_others())
+    let is_unanswered = attempt.case.test.input.is_some() && attempt.case.answer.is_none();
+    match result.explanation.cause {
+        Some(Cause::CheckerFault { role: Role::Checker, fault: CheckerFault::NeedsAnswer }) => is_unanswered,
+        Some(Cause::Rejected { by: Role::Checker, .. } | Cause::CheckerFault { role: Role::Checker, .. }) => {
+            is_unanswered && attempt.prepared.problem().tests.iter().any(|test| test.answer.is_some())
+        }
+        _ => false,
+    }
 }
 
-fn add_excerpts(
-    attempt: &Attempt,
-    outcome: &RunOutcome,
-    output: &Spool,
-    evidence: &mut Evidence,
-) -> Result<()> {
+fn evidence(attempt: &Attempt, outcome: &RunOutcome, output: &Spool, diff: Vec<Row>) -> Result<Evidence> {
     let input = attempt.case.input.head(INPUT_BYTES + 1)?;
     let input_lines = input.trim_ascii_end().split(|&byte| byte == b'\n').count();
-    evidence.input = first_lines(&input, INPUT_LINES);
+    let mut evidence = Evidence { diff, input: first_lines(&input, INPUT_LINES), ..Evidence::default() };
     evidence.input_is_whole = input.len() as u64 <= INPUT_BYTES && input_lines <= INPUT_LINES;
 
     if evidence.diff.is_empty() && attempt.prepared.problem().task.yields_answer() {
         evidence.output = first_lines(&output.head(OUTPUT_BYTES)?, OUTPUT_LINES);
     }
     evidence.stderr = attempt.runnable.program.with_real_paths(&last_lines(&outcome.stderr, STDERR_LINES));
-    Ok(())
+    Ok(evidence)
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Judged, WallClock};
 use super::run_test::run_test;
-use super::task;
+
 use crate::exec::pool::Worker;
 use crate::exec::{CACHE_SIZE, Extension, RunOutcome, Stop, pauses};
 use crate::model::cause::Remark;
@@ -20,8 +20,10 @@ const WORST_SLOWDOWN: u32 = 2;
 /// Company for a smaller part of a run's time is not noticed.
 const NOTICEABLE_PART: u32 = 10;
 const MOST_KERNEL_PART: u32 = 4;
-/// A core keeps about the first of these to itself. Beyond the second, its address cache is too small.
-const SMALL_DATA: (u64, u64) = (2 * MIB, 8 * MIB);
+/// A core keeps about this much data to itself.
+const LEAST_SMALL_DATA: u64 = 2 * MIB;
+/// With more data than this, a core's cache of addresses is too small.
+const MOST_SMALL_DATA: u64 = 8 * MIB;
 
 /// `meant_to_be_slow` spares the second run to a solution that should miss the limit.
 pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool) -> Result<Judged> {
@@ -46,7 +48,7 @@ pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool)
         patient,
         had_company: company_time > first.outcome.wall / NOTICEABLE_PART,
         meant_to_be_slow,
-        waits_for_tools: task::waits_for_tools(&attempt.prepared.problem().task),
+        waits_for_tools: !attempt.prepared.problem().task.yields_answer(),
     };
     if !circumstances.cast_doubt_on(&first.outcome) {
         return Ok(first);
@@ -66,8 +68,7 @@ pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool)
 
 /// How much data stays in the processor's cache, with so many programs at once.
 fn small_data(jobs: usize) -> u64 {
-    let (least, most) = SMALL_DATA;
-    (CACHE_SIZE.unwrap_or(0) / 2 / jobs as u64).clamp(least, most)
+    (CACHE_SIZE.unwrap_or(0) / 2 / jobs as u64).clamp(LEAST_SMALL_DATA, MOST_SMALL_DATA)
 }
 
 /// Where only the wall clock times a run, one that Ctrl-Z has made too slow is repeated.

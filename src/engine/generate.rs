@@ -2,7 +2,6 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result, bail};
 use sha2::{Digest as _, Sha256};
@@ -10,7 +9,7 @@ use sha2::{Digest as _, Sha256};
 use super::prepared::Prepared;
 use super::tools::{self, generator};
 use super::{kept, reference};
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key};
 use crate::exec::Spool;
 use crate::exec::pool::{Slot, Worker};
 use crate::model::events::{Activity, Events};
@@ -18,15 +17,10 @@ use crate::model::task::Role;
 use crate::model::{Digest, Recipe, Test};
 use crate::{files, walk};
 
-/// The tests with whatever they lacked.
-pub fn complete_all(prepared: &Prepared, tests: &[Test], events: &Events) -> Result<Vec<Test>> {
-    let session = prepared.session();
-    let started = AtomicUsize::new(0);
-    let completed = session.pool.map(tests, |worker, test| {
-        session.cancel().check()?;
-        events.progress(started.fetch_add(1, Relaxed), tests.len(), || Activity::Generating {
-            test: test.name.clone(),
-        });
+/// Returns copies of these tests that have whatever they lacked.
+pub fn complete_all(prepared: &Prepared, tests: &[&Test], events: &Events) -> Result<Vec<Test>> {
+    let activity = |test: &&Test| Activity::Generating { test: test.name.clone() };
+    let completed = prepared.session().work_through(tests, events, activity, |worker, &test| {
         complete(prepared, worker, test.clone())
             .with_context(|| format!("the test {} cannot be made", test.name))
     });
@@ -96,44 +90,36 @@ pub fn make_answer(prepared: &Prepared, worker: &mut Worker, test: &Test, input:
 
 /// One of a test's two files.
 #[derive(Clone, Copy)]
-struct Part {
+struct TestFile {
     name: &'static str,
     ending: &'static str,
 }
 
-const INPUT: Part = Part { name: "input", ending: "in" };
-const ANSWER: Part = Part { name: "answer", ending: "out" };
+const INPUT: TestFile = TestFile { name: "input", ending: "in" };
+const ANSWER: TestFile = TestFile { name: "answer", ending: "out" };
 
 fn cached(
     cache: &Cache,
     mut key: Key,
     digest: Option<&Digest>,
-    part: Part,
+    kind: TestFile,
     make: impl FnOnce() -> Result<Spool>,
 ) -> Result<PathBuf> {
     key.add_all(digest.map(|digest| &digest.sha256));
-    let name = key.add(part.ending).name();
-    let folder = match cache.find(Shelf::Data, &name) {
-        Some(folder) => folder,
-        None => {
-            let made = make()?;
-            if let Some(digest) = digest {
-                check_digest(made.rewound()?, digest, part)?;
-            }
-
-            // Named by its content, because a generator may give another input when it is run again.
-            let file_name = format!("{}.{}", kept::name_for(made.rewound()?)?, part.ending);
-            let finished = cache.temp_folder()?;
-            files::replace(&finished.path().join(file_name), made.rewound()?)?;
-            cache.publish(finished.path(), Shelf::Data, &name)?
+    let folder = cache.data_folder(key.add(kind.ending), |folder| {
+        let made = make()?;
+        if let Some(digest) = digest {
+            check_digest(made.rewound()?, digest, kind)?;
         }
-    };
-
-    let file = walk::children(&folder)?.into_iter().find(|path| files::extension(path) == part.ending);
-    file.with_context(|| format!("{} has lost its {}; run `judge clean`", files::shown(&folder), part.name))
+        // The file is named by its content, because a generator may give another input when it is run again.
+        let name = format!("{}.{}", kept::name_for(made.rewound()?)?, kind.ending);
+        files::replace(&folder.join(name), made.rewound()?)
+    })?;
+    let file = walk::children(&folder)?.into_iter().find(|path| files::extension(path) == kind.ending);
+    file.with_context(|| format!("{} has lost its {}; run `judge clean`", files::shown(&folder), kind.name))
 }
 
-fn check_digest(mut content: impl Read, wanted: &Digest, part: Part) -> Result<()> {
+fn check_digest(mut content: impl Read, wanted: &Digest, kind: TestFile) -> Result<()> {
     let mut hasher = Sha256::new();
     let mut buffer = vec![0; 64 * 1024];
     while let count @ 1.. = content.read(&mut buffer)? {
@@ -141,7 +127,7 @@ fn check_digest(mut content: impl Read, wanted: &Digest, part: Part) -> Result<(
     }
     let digest: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
     if !digest.eq_ignore_ascii_case(&wanted.sha256) {
-        bail!("its {} does not have the SHA-256 that {} gives", part.name, wanted.listed_in);
+        bail!("its {} does not have the SHA-256 that {} gives", kind.name, wanted.listed_in);
     }
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! Judging: preparing a problem, scheduling its tests, and taking one test to its verdict.
 
 pub mod attempt;
+pub mod catalogue;
 pub mod checker;
 pub mod crash;
 pub mod data;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 
 use super::data::{Case, Data};
 use super::session::Session;
@@ -76,12 +76,20 @@ impl<'a> Prepared<'a> {
         self.tools.is_ok()
     }
 
+    /// Whether checkers decide on each output by itself, so that they can be asked about any text.
+    pub fn has_plain_checker(&self) -> bool {
+        let Problem { checkers, task, most_passes, .. } = &self.problem;
+        self.can_check() && !checkers.is_empty() && task.yields_answer() && most_passes.is_none()
+    }
+
+    /// Returns the chosen test at this position.
+    pub fn test_at(&self, position: usize) -> &Test {
+        &self.problem.tests[self.tests[position]]
+    }
+
     /// One of the problem's judging tools.
     pub fn tool(&self, wanted: &Source) -> Result<&Arc<Program>> {
-        let tools = match &self.tools {
-            Ok(tools) => tools,
-            Err(reason) => bail!("{reason}"),
-        };
+        let tools = self.tools.as_ref().map_err(|reason| anyhow!("{reason}"))?;
         let found = tools.iter().find(|(source, _)| source == wanted);
         Ok(&found.context("a program of the problem was not built")?.1)
     }

@@ -1,22 +1,26 @@
 //! What one command shares between its parts: settings, cache, builds and workers.
 
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Result, bail};
+use log::debug;
 
 use super::data::Cleaner;
 use super::test_lists;
-use crate::build::Builder;
+use crate::build::{Builder, Built, Profile};
 use crate::cache::Cache;
 use crate::cancel::{self, Cancel};
 use crate::config::Settings;
+use crate::config::values::Size;
 use crate::discover::{self, Targets, Tests};
 use crate::exec::isolation::Missing;
-use crate::exec::pool::Pool;
+use crate::exec::pool::{Pool, Worker};
 use crate::exec::{Gate, RunnerKind, possible_jobs};
 use crate::files;
 use crate::formats::Surroundings;
-use crate::model::events::Events;
+use crate::model::Source;
+use crate::model::events::{Activity, Events};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub enum SandboxMode {
@@ -61,6 +65,7 @@ impl SessionOptions {
             if self.untrusted {
                 bail!("--untrusted needs the sandbox, so it cannot go with --sandbox off");
             }
+            debug!("Programs run without the sandbox, because of --sandbox off.");
             return Ok(false);
         }
         if cfg!(target_os = "linux") && self.runner == RunnerKind::Portable {
@@ -83,6 +88,7 @@ impl SessionOptions {
         for Missing { cause, effect, remedy, .. } in &isolation.missing {
             events.warn(format!("the sandbox is incomplete: {cause}, so {effect}; {remedy}"));
         }
+        debug!("Programs run in the sandbox, which this system makes of {}.", isolation.means.join(" and "));
         Ok(true)
     }
 
@@ -95,15 +101,30 @@ impl SessionOptions {
             && settings.workspace.as_ref().is_some_and(|workspace| here.starts_with(&workspace.root));
         if !is_own && self.sandbox != SandboxMode::Off {
             settings.distrust_workspace()?;
+        } else if settings.workspace.is_some() {
+            debug!("The workspace is trusted, since you are in it or the sandbox is off.");
         }
         Ok(settings)
     }
+}
+
+/// Logs the settings that hold for the whole command, each with where it comes from.
+fn log_settings(settings: &Settings, options: &SessionOptions, jobs: usize) {
+    match (options.jobs, settings.jobs) {
+        (Some(_), _) => debug!("jobs = {jobs}, from --jobs."),
+        (None, Some(_)) => debug!("jobs = {jobs}, {}.", settings.origin_of("jobs")),
+        (None, None) => debug!("jobs = {jobs}, by default: one for each physical core."),
+    }
+    debug!("time_factor = {}, {}.", settings.time_factor, settings.origin_of("time_factor"));
+    debug!("compile_timeout = {:?}, {}.", settings.compile_timeout, settings.origin_of("compile_timeout"));
+    debug!("cache_limit = {}, {}.", Size(settings.cache_limit), settings.origin_of("cache_limit"));
 }
 
 impl Session {
     pub fn open(targets: &[String], options: &SessionOptions, events: &Events) -> Result<Self> {
         let settings = options.settings(targets)?;
         let jobs = possible_jobs(options.jobs.or(settings.jobs).unwrap_or_else(default_jobs))?;
+        log_settings(&settings, options, jobs);
         let confined = options.confines(events)?;
         cancel::catch_interrupts();
         let cache = Cache::open(settings.cache_limit)?;
@@ -123,6 +144,27 @@ impl Session {
 
     pub fn cancel(&self) -> &Cancel {
         &self.builder.cancel
+    }
+
+    /// Builds on any free worker. A session builds each source only once.
+    pub fn build(&self, source: &Source, profile: Profile) -> Built {
+        self.pool.with_worker(|worker| self.builder.build(&mut worker.tools, source, profile))
+    }
+
+    /// Does `work` for each item in parallel, and shows it as `activity`.
+    pub fn work_through<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        events: &Events,
+        activity: impl Fn(&T) -> Activity + Sync,
+        work: impl Fn(&mut Worker, &T) -> Result<R> + Sync,
+    ) -> Vec<Result<R>> {
+        let started = AtomicUsize::new(0);
+        self.pool.map(items, |worker, item| {
+            self.cancel().check()?;
+            events.progress(started.fetch_add(1, Relaxed), items.len(), || activity(item));
+            work(worker, item)
+        })
     }
 
     pub fn targets(&self, words: &[String], tests: Tests) -> Result<Targets> {

@@ -15,14 +15,14 @@ use crate::build::Program;
 use crate::build::own_files::OwnFiles;
 use crate::bundle::rust::crates::Crate;
 use crate::bundle::{Pruning, Style, c, rust};
+use crate::config::language::LanguageKind::{C, Cpp, Java, Kotlin, PyPy, Python, Rust};
 use crate::engine::data::Data;
 use crate::engine::session::Session;
 use crate::files;
 use crate::model::{Form, Source};
 
-/// For a language, the endings that all systems know. The first stands in for any other.
-const ENDINGS: [(&str, &[&str]); 3] =
-    [("cpp", &["cpp", "cc", "cxx"]), ("python", &["py"]), ("pypy", &["py"])];
+/// All systems know these endings of C++. The first stands in for any other.
+const CPP_ENDINGS: [&str; 3] = ["cpp", "cc", "cxx"];
 
 pub struct Arranged {
     /// By their paths in the solution's folder.
@@ -47,23 +47,26 @@ pub fn solution(
         None => side_by_side(&own, program)?,
     };
 
-    let language = program.language.name.as_str();
+    let language = program.language.kind;
     let (stem, ending) = (files::stem(Path::new(&main)), files::extension(Path::new(&main)));
-    let known = ENDINGS.iter().find(|(name, known)| *name == language && !known.contains(&ending));
-    let ending = known.map_or(ending, |(_, known)| known[0]);
+    let ending = match language {
+        Cpp if !CPP_ENDINGS.contains(&ending) => CPP_ENDINGS[0],
+        Python | PyPy => "py",
+        _ => ending,
+    };
     let is_alone = files.len() == 1;
     let class = program.main_class();
     let (name, entry) = match language {
         // A grader knows it by its name.
-        _ if source.is_combined() && (language == "java" || !program.language.whole_program) => {
+        _ if source.is_combined() && (language == Java || !program.language.whole_program) => {
             return Ok(Arranged { files, entry: None });
         }
         // The judge calls a file `Main.java` if it has no public class.
-        "java" if is_alone && (class == stem || (stem == "Main" && !class.contains('.'))) => {
+        Java if is_alone && (class == stem || (stem == "Main" && !class.contains('.'))) => {
             (format!("{class}.java"), None)
         }
-        "java" if class == "Main" => ("Main.java".into(), Some("Main".to_owned())),
-        "java" => {
+        Java if class == "Main" => ("Main.java".into(), Some("Main".to_owned())),
+        Java => {
             if files.insert("Main.java".into(), java_main(class).into_bytes().into()).is_some() {
                 bail!(
                     "it starts in the class {class}, and the systems would start its Main.java; rename that"
@@ -71,7 +74,7 @@ pub fn solution(
             }
             return Ok(Arranged { files, entry: Some("Main".into()) });
         }
-        "kotlin" => ("Main.kt".into(), Some("MainKt".into())),
+        Kotlin => ("Main.kt".into(), Some("MainKt".into())),
         _ if is_alone && !imports_its_own_name(&files[&main], stem)? => {
             (format!("{}.{ending}", plain_name(stem).replace('.', "_")), None)
         }
@@ -101,15 +104,15 @@ fn bundled(session: &Session, source: &Source, program: &Program, own: &OwnFiles
     };
     let style = Style { pruning: Pruning::Nothing, compact: false };
     let include_paths = [&source.include_dirs[..], &session.settings().include_paths].concat();
-    let bundle = match program.language.name.as_str() {
-        "rust" => {
+    let bundle = match program.language.kind {
+        Rust => {
             let edition =
                 session.builder.rust_edition(source).map_err(|error| anyhow!(error.message()))?.parse()?;
             let crates = vec![Crate { root: root.clone(), edition, ..Crate::default() }];
             let advice = "a package's solutions have no crates".into();
             rust::bundle(&rust::Surroundings { crates, include_paths, edition, advice }, style)?
         }
-        "c" | "cpp" if source.form == Form::File && source.companions.is_empty() => {
+        C | Cpp if source.form == Form::File && source.companions.is_empty() => {
             c::bundle(root, &c::Surroundings { include_paths, macros: Default::default() }, style)?
         }
         _ => return Ok(None),

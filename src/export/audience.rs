@@ -81,15 +81,16 @@ impl Audience {
         {
             bail!("{} needs a {} package; leave out --spec", system.name(), read.name());
         }
-        Ok(Self {
-            spec: spec.or(system.spec()).unwrap_or(Spec::Legacy),
-            systems: vec![system],
-            is_named: true,
-        })
+        let spec = spec.or(system.spec()).unwrap_or(Spec::Legacy);
+        Ok(Self { spec, systems: vec![system], is_named: true })
     }
 
     pub fn has(&self, system: System) -> bool {
         self.systems.contains(&system)
+    }
+
+    pub fn is_only_domjudge(&self) -> bool {
+        self.systems == [System::Domjudge]
     }
 
     /// The one among them that takes only a part of the format: no points, no `include/` and no subfolders.

@@ -7,9 +7,10 @@ use anyhow::Result;
 
 use super::audience::{Spec, System};
 use super::package::{Package, is_plain_name, plain_name};
-use super::portable::{self, script};
+use super::portable::ScriptedFolder;
 use super::subtasks::{Folder, Layout};
 use crate::compare::{Comparison, Spacing};
+use crate::config::language::is_header;
 use crate::engine::Prepared;
 use crate::files::{self, shown};
 use crate::model::scoring::{CheckerScore, Scoring};
@@ -52,7 +53,7 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
     if let Task::Interactive(interactor) = &problem.task {
         programs.insert(0, (Role::Interactor, interactor));
     }
-    let spec = package.spec;
+    let spec = package.spec();
     let folder = |name: &str| spec.pick(format!("output_validators/{name}"), "output_validator".into());
 
     let method = method(problem, &programs, spec)?;
@@ -94,13 +95,17 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
         Method::AsItIs => {
             let path = &programs[0].1.source.path;
             let folder = folder(&plain_name(files::stem(path)));
-            package.copy_tree(
-                &if path.is_dir() { folder } else { format!("{folder}/{}", files::name(path)) },
-                path,
-            )?;
+            let name = if path.is_dir() { folder } else { format!("{folder}/{}", files::name(path)) };
+            package.copy_tree(&name, path)?;
         }
-        Method::Launched => add_launched(prepared, programs[0], &shared, &folder("launched"), package)?,
-        Method::Wrapped => add_wrapped(prepared, &programs, &shared, &folder("wrapped"), package)?,
+        Method::Launched => add_launched(
+            programs[0],
+            &shared,
+            ScriptedFolder { prepared, package, path: folder("launched") },
+        )?,
+        Method::Wrapped => {
+            add_wrapped(&programs, &shared, ScriptedFolder { prepared, package, path: folder("wrapped") })?
+        }
     }
     Ok(Checking { is_custom: method != Method::Default, gives_scores, common_flags, folder_flags })
 }
@@ -131,7 +136,7 @@ fn is_built_alike(source: &Source) -> Result<bool> {
     let mut paths =
         if source.path.is_dir() { walk::children(&source.path)? } else { vec![source.path.clone()] };
     let are_flat = paths.iter().all(|path| path.is_file() && is_plain_name(files::name(path)));
-    paths.retain(|path| !["h", "hpp"].contains(&files::extension(path)));
+    paths.retain(|path| !is_header(path));
     let is_one_source =
         matches!(&paths[..], [only] if ["c", "cpp", "cc", "py"].contains(&files::extension(only)));
     Ok(are_flat && (is_one_source || source.form == Form::Scripted))
@@ -144,36 +149,26 @@ fn line_setting(flags: &[String]) -> Option<String> {
 }
 
 fn add_launched(
-    prepared: &Prepared,
     (role, checker): (Role, &Checker),
-    shared_flags: &[String],
-    folder: &str,
-    package: &mut Package,
+    flags: &[String],
+    mut folder: ScriptedFolder,
 ) -> Result<()> {
-    let Some(program) = portable::add(prepared, role, &checker.source, folder, package)? else {
-        return Ok(());
-    };
-    let mut run = Vec::from_iter(line_setting(shared_flags));
-    run.push(format!("{} \"$@\"", program.run));
-    package.add(format!("{folder}/build"), script(&["set -e".into(), program.build]));
-    package.add(format!("{folder}/run"), script(&run));
+    if let Some(program) = folder.add_program(role, &checker.source)? {
+        let run: Vec<_> =
+            line_setting(flags).into_iter().chain([format!("{} \"$@\"", program.run)]).collect();
+        folder.add_scripts(&[program.build], &run);
+    }
     Ok(())
 }
 
-fn add_wrapped(
-    prepared: &Prepared,
-    programs: &[(Role, &Checker)],
-    shared_flags: &[String],
-    folder: &str,
-    package: &mut Package,
-) -> Result<()> {
-    let problem = prepared.problem();
+fn add_wrapped(programs: &[(Role, &Checker)], flags: &[String], mut folder: ScriptedFolder) -> Result<()> {
+    let problem = folder.prepared.problem();
     if problem.checkers.len() > 1 {
-        package.refuse("it has several checkers, and every system runs only one; merge them");
+        folder.package.refuse("it has several checkers, and every system runs only one; merge them");
         return Ok(());
     }
     if problem.most_passes.is_some() {
-        package.refuse("its checker would need a wrapper, which takes only one pass");
+        folder.package.refuse("its checker would need a wrapper, which takes only one pass");
         return Ok(());
     }
     let unit = match problem.scoring.checker_gives() {
@@ -182,11 +177,9 @@ fn add_wrapped(
         Some(CheckerScore::Points | CheckerScore::Replacement) => "worth",
     };
 
-    let (mut build, mut run) = (vec!["set -e".to_owned()], vec![format!("unit={unit}")]);
+    let (mut build, mut run) = (Vec::new(), vec![format!("unit={unit}")]);
     for &(role, Checker { source, protocol }) in programs {
-        let Some(program) = portable::add(prepared, role, source, folder, package)? else {
-            continue;
-        };
+        let Some(program) = folder.add_program(role, source)? else { continue };
         let protocol = match protocol {
             Protocol::Testlib if program.is_built_on_testlib => "testlib-report",
             Protocol::Testlib => "testlib",
@@ -195,14 +188,12 @@ fn add_wrapped(
             Protocol::ExitCode => "exit-code",
             Protocol::InputOutput => "no-answer",
             Protocol::Atcoder | Protocol::AtcoderTester { .. } => {
-                package.refuse("it is judged by AtCoder's tools");
+                folder.package.refuse("it is judged by AtCoder's tools");
                 continue;
             }
             Protocol::Shell => {
-                package.refuse(format!(
-                    "the checker {} is a line for this machine's shell",
-                    shown(&source.path)
-                ));
+                let path = shown(&source.path);
+                folder.package.refuse(format!("the checker {path} is a line for this machine's shell"));
                 continue;
             }
         };
@@ -211,11 +202,10 @@ fn add_wrapped(
         let sign = program.crash_signs.first().map_or("''".into(), |sign| shell_word(sign));
         run.push(format!("{role}_protocol={protocol} {role}_crash={sign}"));
     }
-    run.extend(line_setting(shared_flags));
+    run.extend(line_setting(flags));
     run.push(". \"$here/adapter.sh\"".into());
-    package.add(format!("{folder}/build"), script(&build));
-    package.add(format!("{folder}/run"), script(&run));
-    package.add(format!("{folder}/adapter.sh"), ADAPTER);
+    folder.add_scripts(&build, &run);
+    folder.package.add(format!("{}/adapter.sh", folder.path), ADAPTER);
     Ok(())
 }
 
@@ -231,14 +221,14 @@ fn default_flags(comparison: &Comparison) -> Option<Vec<String>> {
         _ => return None,
     }
     if let Some(tolerance) = &comparison.tolerance {
+        if !tolerance.takes_integers_for_floats() || tolerance.is_relative_to_output() {
+            return None;
+        }
         let (absolute, relative) = tolerance.bounds();
         flags.extend(["float_absolute_tolerance".into(), format!("{absolute:e}")]);
         flags.extend(["float_relative_tolerance".into(), format!("{relative:e}")]);
     }
-    comparison
-        .tolerance
-        .is_none_or(|tolerance| tolerance.takes_integers_for_floats() && !tolerance.is_relative_to_output())
-        .then_some(flags)
+    Some(flags)
 }
 
 fn own_flags(comparison: &Comparison) -> Vec<String> {

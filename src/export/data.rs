@@ -2,7 +2,6 @@
 
 use anyhow::{Result, anyhow};
 
-use super::audience::Spec;
 use super::checking::Checking;
 use super::package::{Package, in_order, plain_name};
 use super::subtasks::{Folder, Layout, Rule, SAMPLE, SECRET};
@@ -26,7 +25,7 @@ pub fn add(
     for (folder, checker_flags) in layout.0.iter().zip(&checking.folder_flags) {
         add_tests(prepared, folder, package)?;
         let mut lines = Vec::new();
-        let [input_key, output_key] = package.spec.pick(
+        let [input_key, output_key] = package.spec().pick(
             ["input_validator_flags", "output_validator_flags"],
             ["input_validator_args", "output_validator_args"],
         );
@@ -41,7 +40,7 @@ pub fn add(
 
     if problem.scoring.has_points() {
         let total: f64 = layout.secret().map(|folder| folder.points).sum();
-        if package.spec == Spec::Legacy {
+        if package.is_legacy() {
             // On Kattis, only what is accepted earns points.
             for (path, flags) in [("", "ignore_sample"), (SECRET, "first_error accept_if_any_accepted")] {
                 let lines = [
@@ -73,10 +72,8 @@ fn add_tests(prepared: &Prepared, folder: &Folder, package: &mut Package) -> Res
     let names = in_order(tests.iter().map(|test| test.name.strip_prefix(&own_prefix).unwrap_or(&test.name)));
     for (test, name) in tests.iter().zip(names) {
         if !test.options.judges_like(&tests[0].options) {
-            package.refuse(format!(
-                "the tests {} and {} share a folder, and are judged unlike",
-                tests[0].name, test.name
-            ));
+            let (first, other) = (&tests[0].name, &test.name);
+            package.refuse(format!("the tests {first} and {other} share a folder, and are judged unlike"));
         }
         let case = prepared.case(test)?;
         let answer = match case.answer {
@@ -111,7 +108,7 @@ fn add_stand_in(problem: &Problem, sample: &Sample, package: &mut Package) -> Re
         package.add(format!("{base}.{}", dialogue::EXTENSION), text);
         package.count_as_taken([path]);
     }
-    if package.spec == Spec::Legacy {
+    if package.is_legacy() {
         if sample.dialogue.is_none() {
             package.note(format!(
                 "the sample {} is shown otherwise than it is judged, so only DOMjudge's page has it; --spec 2025-09 keeps it",
@@ -134,7 +131,7 @@ fn add_stand_in(problem: &Problem, sample: &Sample, package: &mut Package) -> Re
 
 fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> Vec<String> {
     let points = folder.points;
-    if package.spec == Spec::Legacy {
+    if package.is_legacy() {
         let (on_reject, flags) = match folder.rule {
             _ if folder.path == SAMPLE => ("continue", "first_error"),
             Rule::Sum => ("continue", "sum first_error accept_if_any_accepted"),
@@ -174,7 +171,7 @@ fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> V
 
 fn add_settings(folder: &str, lines: &[String], package: &mut Package) {
     if !lines.is_empty() {
-        let name = package.spec.pick("testdata.yaml", "test_group.yaml");
+        let name = package.spec().pick("testdata.yaml", "test_group.yaml");
         let path: Vec<_> = ["data", folder, name].into_iter().filter(|part| !part.is_empty()).collect();
         package.add(path.join("/"), lines.join("\n") + "\n");
     }

@@ -1,6 +1,5 @@
 //! `problem.yaml`, and DOMjudge's file with the time limit.
 
-use super::audience::{Spec, System};
 use super::checking::Checking;
 use super::package::{Package, quoted};
 use crate::cache::Key;
@@ -16,11 +15,12 @@ pub fn add(problem: &Problem, checking: &Checking, package: &mut Package) {
         words.into_iter().filter(|it| it.0).map(|it| it.1).collect::<Vec<_>>()
     };
 
-    let mut lines = vec![format!("problem_format_version: {}", package.spec.name()), format!("name: {name}")];
+    let mut lines =
+        vec![format!("problem_format_version: {}", package.spec().name()), format!("name: {name}")];
     lines.push(format!("uuid: {}", uuid(problem)));
     lines.extend(problem.description.origin.iter().map(|origin| format!("source: {}", quoted(origin))));
     let scoring = if has_points { "scoring" } else { "pass-fail" };
-    if package.spec == Spec::Legacy {
+    if package.is_legacy() {
         lines.push(format!("type: {scoring}"));
         let kinds = [(true, "custom"), (is_interactive, "interactive"), (checking.gives_scores, "score")];
         let validation = if checking.is_custom { present(kinds).join(" ") } else { "default".into() };
@@ -43,9 +43,9 @@ pub fn add(problem: &Problem, checking: &Checking, package: &mut Package) {
         }
     }
     let seconds = problem.limits.time.as_secs_f64();
-    if package.spec == Spec::Legacy {
+    if package.is_legacy() {
         package.add("domjudge-problem.ini", format!("timelimit = '{seconds}'\n"));
-        if package.audience.systems != [System::Domjudge] {
+        if !package.audience.is_only_domjudge() {
             package.note(format!(
                 "only DOMjudge reads a legacy package's time limit; Kattis derives its own, and `verifyproblem -t {seconds}` uses this one"
             ));

@@ -8,7 +8,7 @@ use crate::engine::judging;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::model::events::Events;
 use crate::model::results::Run;
-use crate::verification::findings::{Finding, Severity};
+use crate::verification::findings::Severity;
 use crate::verification::inspect;
 
 const LISTED_FAULTS: usize = 10;
@@ -17,12 +17,12 @@ const LISTED_FAULTS: usize = 10;
 pub fn refuse_any(prepared: &Prepared, package: &mut Package, events: &Events) -> Result<Vec<Run>> {
     let id = &prepared.problem().id;
     let runs = schedule::run(prepared.session(), &Job::all_of(prepared), ScheduleOptions::default(), events)?;
-    let mut defects = Vec::new();
-    inspect(prepared, &runs, &mut defects, events)?;
+    let mut findings = Vec::new();
+    inspect(prepared, &runs, &mut findings, events)?;
     prepared.session().cancel().check()?;
 
     let mut faults = Vec::new();
-    for finding in defects.into_iter().map(|defect| Finding::new(id, defect)) {
+    for finding in findings {
         match finding.severity {
             Severity::Fault => faults.push(finding.defect.to_string()),
             Severity::Skipped => package.note(finding.defect.to_string()),
@@ -37,10 +37,8 @@ pub fn refuse_any(prepared: &Prepared, package: &mut Package, events: &Events) -
         faults.push(format!("and {others} more"));
     }
     if !faults.is_empty() {
-        bail!(
-            "{id} has faults, so nothing was written; `judge verify` shows each in full:\n- {}",
-            faults.join("\n- ")
-        );
+        let faults = faults.join("\n- ");
+        bail!("{id} has faults, so nothing was written; `judge verify` shows each in full:\n- {faults}");
     }
     Ok(runs)
 }

@@ -18,13 +18,13 @@ mod validators;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde::Serialize;
 
-use crate::discover::Tests;
 use crate::engine::prepare;
+use crate::engine::prepare::select::Choice;
 use crate::engine::prepare::soundness::Purpose;
-use crate::engine::scope::Scope;
+use crate::engine::session::Session;
 use crate::files::shown;
 use crate::model::events::Events;
 use crate::model::expectation::{Expectation, Rule};
@@ -36,10 +36,10 @@ use crate::model::{Problem, Test};
 use crate::{files, walk};
 pub use audience::{Audience, Spec, System};
 use package::Package;
+pub use package::check_destination;
 use subtasks::Layout;
 
-pub struct ExportRequest {
-    pub scope: Scope,
+pub struct ExportOptions {
     pub output: PathBuf,
     pub audience: Audience,
     pub no_points: bool,
@@ -63,30 +63,15 @@ pub struct Exported {
     pub notes: Vec<String>,
 }
 
-pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
-    package::check_destination(&request.output, request.force)?;
-    let session = request.scope.open(events)?;
-    let targets = session.targets(&request.scope.targets, Tests::Required)?;
-    for warning in &targets.warnings {
-        events.warn(warning.clone());
-    }
-    let problem = targets.only_problem()?;
-    if let Some(tests) = problem.tests_folder()
-        && files::absolute(&request.output)?.starts_with(tests)
-    {
-        bail!("a package in {} would be read as the problem's tests; give -o another place", shown(tests));
-    }
-    for warning in &problem.warnings {
-        events.warn(format!("{}: {warning}", problem.id));
-    }
-    let mut choice = request.scope.selection.apply_to(&session, problem);
-    if choice.solutions.is_empty() && !request.scope.selection.solutions.is_empty() {
-        bail!("no solution matches `{}`", request.scope.selection.solutions.join("`, `"));
-    }
-
+pub fn write(
+    session: &Session,
+    mut choice: Choice,
+    options: &ExportOptions,
+    events: &Events,
+) -> Result<Exported> {
     // All that can be told without building anything comes first.
-    let mut package = Package::new(request.audience.clone());
-    if request.no_points {
+    let mut package = Package::new(options.audience.clone());
+    if options.no_points {
         drop_points(&mut choice.problem, &mut package);
     }
     refuse_what_has_no_form(&choice.problem, &mut package);
@@ -94,17 +79,14 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
     let layout = Layout::of(&choice.problem, &mut package);
     package.stop_if_refused(&choice.problem.id)?;
 
-    let validators = &choice.problem.authoring.validators;
-    choice.also_build.extend(validators.iter().map(|validator| validator.source.clone()));
-    choice.purpose = Purpose::HandingOver;
-    let prepared = prepare::one(&session, choice, events)?;
+    let prepared = prepare::one(session, choice.with_validators(Purpose::HandingOver), events)?;
     let problem = prepared.problem();
     let runs = faults::refuse_any(&prepared, &mut package, events)?;
 
     let checking = checking::add(&prepared, &layout, &mut package)?;
     let validation = validators::add(&prepared, &layout, &mut package)?;
     let tests = data::add(&prepared, &layout, &checking, &validation, &mut package)?;
-    statement::add(problem, request.write_page, &mut package)?;
+    statement::add(problem, options.write_page, &mut package)?;
     let solutions = submissions::add(&prepared, &runs, &layout, &mut package)?;
     description::add(problem, &checking, &mut package);
     if problem.tests_folder().is_none() {
@@ -112,18 +94,16 @@ pub fn run(request: &ExportRequest, events: &Events) -> Result<Exported> {
     }
     package.stop_if_refused(&problem.id)?;
 
-    let staged = session.cache().temp_folder()?;
-    package.write_folder(staged.path())?;
-    read_back::check(&prepared, staged.path(), &solutions, &mut package, events)?;
+    read_back::check(&prepared, &solutions, &mut package, events)?;
     package.stop_if_refused(&problem.id)?;
-    package.deliver(&request.output, request.force)?;
+    package.deliver(&options.output, options.force)?;
 
     Ok(Exported {
         schema: SCHEMA,
         ok: true,
         problem: problem.id.clone(),
-        path: shown(&request.output),
-        spec: package.spec,
+        path: shown(&options.output),
+        spec: package.spec(),
         systems: package.audience.systems,
         tests,
         solutions,
@@ -174,7 +154,7 @@ fn refuse_what_has_no_form(problem: &Problem, package: &mut Package) {
     if problem.tests.is_empty() {
         package.refuse("it has no tests");
     }
-    if problem.most_passes.is_some() && package.spec == Spec::Legacy {
+    if problem.most_passes.is_some() && package.is_legacy() {
         package.refuse("it has several passes, which need --spec 2025-09");
     }
     if !problem.other_answers.is_empty() {
@@ -217,7 +197,7 @@ fn add_the_rest_of_a_package(problem: &Problem, package: &mut Package) -> Result
         package.copy_tree("attachments", &attachments)?;
     }
     let mut left_out = Vec::new();
-    for folder in walk::children(&problem.folder)?.iter().filter(|path| path.is_dir()) {
+    for folder in &walk::subfolders(&problem.folder)? {
         // A folder that cannot be listed is one that judging did not need.
         let Ok(mut paths) = walk::files_below(folder) else {
             left_out.push(format!("{}/", files::name(folder)));

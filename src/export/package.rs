@@ -12,11 +12,10 @@ use zip::{CompressionMethod, DateTime, ZipWriter};
 use super::audience::{Audience, Spec};
 use crate::engine::data::Data;
 use crate::files::{self, OnPath, shown};
-use crate::formats::archive;
+use crate::formats::archive::has_archive_ending;
 use crate::walk;
 
 pub struct Package {
-    pub spec: Spec,
     pub audience: Audience,
     files: BTreeMap<String, Data>,
     /// The problem's files and folders that went into it.
@@ -61,15 +60,11 @@ fn is_script(name: &str) -> bool {
     name.ends_with("/build") || name.ends_with("/run")
 }
 
-fn is_zip(path: &Path) -> bool {
-    archive::ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending))
-}
-
 pub fn check_destination(path: &Path, force: bool) -> Result<()> {
-    if is_zip(path) && path.exists() && !force {
+    if has_archive_ending(path) && path.exists() && !force {
         bail!("{} exists already; --force replaces it", shown(path));
     }
-    if !is_zip(path) && path.exists() && !(path.is_dir() && walk::children(path)?.is_empty()) {
+    if !has_archive_ending(path) && path.exists() && !(path.is_dir() && walk::children(path)?.is_empty()) {
         bail!("{} exists already; name a new folder, or a .zip", shown(path));
     }
     Ok(())
@@ -78,7 +73,15 @@ pub fn check_destination(path: &Path, force: bool) -> Result<()> {
 impl Package {
     pub fn new(audience: Audience) -> Self {
         let (files, taken, notes, refusals) = Default::default();
-        Self { spec: audience.spec, audience, files, taken, notes, refusals }
+        Self { audience, files, taken, notes, refusals }
+    }
+
+    pub fn spec(&self) -> Spec {
+        self.audience.spec
+    }
+
+    pub fn is_legacy(&self) -> bool {
+        self.spec() == Spec::Legacy
     }
 
     pub fn holds(&self, name: &str) -> bool {
@@ -98,7 +101,7 @@ impl Package {
         if flags.is_empty() {
             return None;
         }
-        if self.spec == Spec::Modern {
+        if !self.is_legacy() {
             let words: Vec<_> = flags.iter().map(|flag| quoted(flag)).collect();
             return Some(format!("{key}: [{}]", words.join(", ")));
         }
@@ -170,20 +173,15 @@ impl Package {
     pub fn refuse_if_narrow(&mut self, lack: &str, remedy: &str) {
         if let Some(system) = self.audience.narrow_system() {
             let options = self.audience.wide_options();
-            self.refuse(format!(
-                "{} {lack}; {remedy}, or write it for another system with {options}",
-                system.name()
-            ));
+            let system = system.name();
+            self.refuse(format!("{system} {lack}; {remedy}, or write it for another system with {options}"));
         }
     }
 
     pub fn stop_if_refused(&self, problem: &str) -> Result<()> {
         if !self.refusals.is_empty() {
-            let spec = self.spec.name();
-            bail!(
-                "{problem} cannot be a {spec} ICPC package, so nothing was written:\n- {}",
-                self.refusals.join("\n- ")
-            );
+            let (spec, reasons) = (self.spec().name(), self.refusals.join("\n- "));
+            bail!("{problem} cannot be a {spec} ICPC package, so nothing was written:\n- {reasons}");
         }
         Ok(())
     }
@@ -193,10 +191,8 @@ impl Package {
             let path = folder.join(name);
             files::make_folder(files::parent(&path))?;
             io::copy(&mut data.reader()?, &mut File::create(&path).on("write", &path)?).on("write", &path)?;
-            #[cfg(unix)]
             if is_script(name) {
-                let mode = std::os::unix::fs::PermissionsExt::from_mode(0o755);
-                std::fs::set_permissions(&path, mode).on("write", &path)?;
+                files::make_executable(&path).on("write", &path)?;
             }
         }
         Ok(())
@@ -206,7 +202,7 @@ impl Package {
     pub fn deliver(&self, path: &Path, force: bool) -> Result<()> {
         let staging = files::StagingFolder::beside(&files::absolute(path)?)?;
         let staged = staging.path().join("package");
-        if is_zip(path) {
+        if has_archive_ending(path) {
             self.write_zip(File::create(&staged).on("write", path)?)?;
         } else {
             self.write_folder(&staged)?;

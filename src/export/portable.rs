@@ -8,7 +8,7 @@ use super::package::{Package, is_plain_name, plain_name};
 use crate::build::own_files::OwnFiles;
 use crate::build::{Profile, Program};
 use crate::bundle::read_unchanged;
-use crate::config::language::expand;
+use crate::config::language::{LanguageKind, expand};
 use crate::engine::Prepared;
 use crate::engine::data::Data;
 use crate::files::{self, shown};
@@ -23,6 +23,7 @@ const MEMORY_MB: u64 = 2048;
 const SCRIPTS: [&str; 4] = ["build", "run", "runjury", "adapter.sh"];
 
 /// Lines of `sh`, in which `$here` is the folder of the two scripts.
+#[derive(Default)]
 pub struct Portable {
     pub build: String,
     /// Arguments may follow it.
@@ -37,123 +38,109 @@ pub fn content(path: &Path, program: &Program) -> Result<Data> {
     if program.language.has_extension(path) { Ok(read_unchanged(path)?.into()) } else { Data::raw(path) }
 }
 
-/// Where a program's files are, once its `build` script has run.
-struct Place {
-    /// Below the folder of the scripts; empty for that folder itself.
-    home: String,
-    /// The lines that put them there.
-    setup: Vec<String>,
+/// The folder of a package that holds some of the problem's own programs, with the two scripts that serve them.
+pub struct ScriptedFolder<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub package: &'a mut Package,
+    pub path: String,
 }
 
-/// DOMjudge stores a validator's files by their base names, and BAPCtools takes no subfolders. So they lie
-/// side by side, and `build` puts them back if the program needs other paths.
-fn add_files(
-    files: &OwnFiles,
-    source: &Source,
-    program: &Program,
-    role: Role,
-    folder: &str,
-    package: &mut Package,
-) -> Result<Place> {
-    package.count_as_taken(files.all.values());
-    let can_stay = |name: &String| is_plain_name(name) && !SCRIPTS.contains(&name.as_str());
-    let is_flat = source.form == Form::File && files.all.keys().all(can_stay);
-    let mut place =
-        Place { home: if is_flat { String::new() } else { format!("{role}.files") }, setup: Vec::new() };
-    for (number, (name, path)) in (1..).zip(&files.all) {
-        let mut stored = name.clone();
-        if !is_flat {
-            stored = format!("{role}-{number}-{}", plain_name(files::name(Path::new(name))));
-            let target = format!("{}/{name}", place.home);
-            let parent = shell_word(target.rsplit_once('/').map_or("", |(parent, _)| parent));
-            place.setup.push(format!("mkdir -p \"$here\"/{parent}"));
-            place.setup.push(format!("cp \"$here\"/{stored} \"$here\"/{}", shell_word(&target)));
-        }
-        package.add_data(format!("{folder}/{stored}"), content(path, program)?);
+impl ScriptedFolder<'_> {
+    /// Puts one of the problem's own programs into the folder, unless it is refused.
+    pub fn add_program(&mut self, role: Role, source: &Source) -> Result<Option<Portable>> {
+        let refusal = match self.prepared.session().build(source, Profile::Fast) {
+            Ok(_) if matches!(source.form, Form::Cargo { .. }) => {
+                format!("the {role} {} is a Cargo package; make it one file", shown(&source.path))
+            }
+            Ok(program) => return self.add_built(role, source, &program).map(Some),
+            Err(error) => format!("{:#}", error.of_tool(&role.to_string(), source)),
+        };
+        self.package.refuse(refusal);
+        Ok(None)
     }
-    Ok(place)
-}
 
-/// Puts one of the problem's own programs into `folder`. None if it is refused.
-pub fn add(
-    prepared: &Prepared,
-    role: Role,
-    source: &Source,
-    folder: &str,
-    package: &mut Package,
-) -> Result<Option<Portable>> {
-    let session = prepared.session();
-    let program = match session
-        .pool
-        .with_worker(|worker| session.builder.build(&mut worker.tools, source, Profile::Fast))
-    {
-        Ok(_) if matches!(source.form, Form::Cargo { .. }) => {
-            package
-                .refuse(format!("the {role} {} is a Cargo package; make it one file", shown(&source.path)));
-            return Ok(None);
+    /// Writes the scripts `build` and `run`, in which `$here` is this folder.
+    pub fn add_scripts(&mut self, build: &[String], run: &[String]) {
+        const START: &str = "#!/bin/sh\nhere=$(cd \"$(dirname \"$0\")\" && pwd)";
+        self.package.add(format!("{}/build", self.path), format!("{START}\nset -e\n{}\n", build.join("\n")));
+        self.package.add(format!("{}/run", self.path), format!("{START}\n{}\n", run.join("\n")));
+    }
+
+    fn add_built(&mut self, role: Role, source: &Source, program: &Program) -> Result<Portable> {
+        let files = OwnFiles::of(source, program)?;
+        self.package.count_as_taken(files.all.values());
+
+        // DOMjudge stores a validator's files by their base names, and BAPCtools takes no subfolders. So they lie
+        // side by side, and `build` puts them back below `home` if the program needs other paths.
+        let can_stay = |name: &String| is_plain_name(name) && !SCRIPTS.contains(&name.as_str());
+        let is_flat = source.form == Form::File && files.all.keys().all(can_stay);
+        let home = if is_flat { String::new() } else { format!("{role}.files") };
+        let mut setup = Vec::new();
+        for (number, (name, path)) in (1..).zip(&files.all) {
+            let mut stored = name.clone();
+            if !is_flat {
+                stored = format!("{role}-{number}-{}", plain_name(files::name(Path::new(name))));
+                let target = format!("{home}/{name}");
+                let parent = shell_word(target.rsplit_once('/').map_or("", |(parent, _)| parent));
+                setup.push(format!("mkdir -p \"$here\"/{parent}"));
+                setup.push(format!("cp \"$here\"/{stored} \"$here\"/{}", shell_word(&target)));
+            }
+            self.package.add_data(format!("{}/{stored}", self.path), content(path, program)?);
         }
-        Ok(program) => program,
-        Err(error) => {
-            package.refuse(format!("{:#}", error.of_tool(&role.to_string(), source)));
-            return Ok(None);
+        if source.form == Form::Scripted {
+            setup.push(format!("chmod -R +x \"$here\"/{home}"));
+            setup
+                .extend(files.all.contains_key("build").then(|| format!("(cd \"$here\"/{home} && ./build)")));
+            let run = format!("\"$here\"/{home}/run");
+            return Ok(Portable { build: setup.join("\n"), run, ..Portable::default() });
         }
-    };
-    let files = OwnFiles::of(source, &program)?;
-    let Place { home, mut setup } = add_files(&files, source, &program, role, folder, package)?;
-    if source.form == Form::Scripted {
-        setup.push(format!("chmod -R +x \"$here\"/{home}"));
-        if files.all.contains_key("build") {
-            setup.push(format!("(cd \"$here\"/{home} && ./build)"));
-        }
-        let run = format!("\"$here\"/{home}/run");
-        return Ok(Some(Portable {
+        let filled = |word: &str| filled(word, role, &home, &files.main, program);
+
+        let language = &program.language;
+        let words = |command: &[String], sources: &[&String]| {
+            let words = command.iter().enumerate().flat_map(|(index, word)| match word.as_str() {
+                "{source}" => sources
+                    .iter()
+                    .map(|path| format!("\"$here\"{}", shell_word(&inside(&home, path))))
+                    .collect(),
+                _ if index == 0 && !word.starts_with('{') => {
+                    vec![shell_word(word.split('|').next().unwrap_or(word))]
+                }
+                _ => vec![filled(word)],
+            });
+            let variables = language.env.iter().map(|(key, value)| format!("{key}={}", filled(value)));
+            variables.chain(words).collect::<Vec<_>>().join(" ")
+        };
+
+        let is_compiled = |(path, real): &(&String, &PathBuf)| {
+            let is_beside =
+                source.form == Form::Folder && language.whole_program && language.has_extension(real);
+            **path == files.main || is_beside || source.companions.contains(real)
+        };
+        let compiled: Vec<_> = files.all.iter().filter(is_compiled).map(|(path, _)| path).collect();
+        let mut command = language.compile.clone();
+        let at = language.flags_at.unwrap_or(command.len());
+        command.splice(
+            at..at,
+            flags(source, program, &files, &self.prepared.session().settings().include_paths),
+        );
+        setup.push(if language.compile.is_empty() { ":".into() } else { words(&command, &compiled) });
+        Ok(Portable {
             build: setup.join("\n"),
-            run,
-            is_built_on_testlib: false,
-            crash_signs: Vec::new(),
-        }));
+            run: words(&language.run, &[&files.main]),
+            is_built_on_testlib: program.is_built_on_testlib(),
+            crash_signs: language.crashed.iter().map(|sign| sign.trim().to_owned()).collect(),
+        })
     }
-    let filled = |word: &str| filled(word, role, &home, &files.main, &program);
-
-    let language = &program.language;
-    let words = |command: &[String], sources: &[&String]| {
-        let words = command.iter().enumerate().flat_map(|(index, word)| match word.as_str() {
-            "{source}" => {
-                sources.iter().map(|path| format!("\"$here\"{}", shell_word(&inside(&home, path)))).collect()
-            }
-            _ if index == 0 && !word.starts_with('{') => {
-                vec![shell_word(word.split('|').next().unwrap_or(word))]
-            }
-            _ => vec![filled(word)],
-        });
-        let variables = language.env.iter().map(|(key, value)| format!("{key}={}", filled(value)));
-        variables.chain(words).collect::<Vec<_>>().join(" ")
-    };
-
-    let is_compiled = |(path, real): &(&String, &PathBuf)| {
-        let is_beside = source.form == Form::Folder && language.whole_program && language.has_extension(real);
-        **path == files.main || is_beside || source.companions.contains(real)
-    };
-    let compiled: Vec<_> = files.all.iter().filter(is_compiled).map(|(path, _)| path).collect();
-    let mut command = language.compile.clone();
-    let at = language.flags_at.unwrap_or(command.len());
-    command.splice(at..at, flags(source, &program, &files, &session.settings().include_paths));
-    setup.push(if language.compile.is_empty() { ":".into() } else { words(&command, &compiled) });
-    Ok(Some(Portable {
-        build: setup.join("\n"),
-        run: words(&language.run, &[&files.main]),
-        is_built_on_testlib: program.is_built_on_testlib(),
-        crash_signs: language.crashed.iter().map(|sign| sign.trim().to_owned()).collect(),
-    }))
 }
 
 fn flags(source: &Source, program: &Program, files: &OwnFiles, include_paths: &[PathBuf]) -> Vec<String> {
     let language = &program.language;
     let mut flags = [&language.flags[..], &source.flags].concat();
-    if language.name == "rust" {
+    if language.kind == LanguageKind::Rust {
         flags.push("--crate-name=main".into());
     }
-    if ["c", "cpp"].contains(&language.name.as_str()) {
+    if language.kind.is_c_or_cpp() {
         flags.splice(0..0, language.standard.iter().map(|standard| format!("-std={}", standard.0)));
         let is_used = |folder: &&PathBuf| files.all.values().any(|path| path.starts_with(folder));
         let folders = source.include_dirs.iter().chain(include_paths).filter(is_used);
@@ -190,9 +177,4 @@ fn filled(word: &str, role: Role, home: &str, main: &str, program: &Program) -> 
     });
     let quote = |part: &str| if part.is_empty() { String::new() } else { shell_word(part) };
     text.split(HERE).map(quote).collect::<Vec<_>>().join("\"$here\"")
-}
-
-/// `lines` follow the one that sets `$here`.
-pub fn script(lines: &[String]) -> String {
-    format!("#!/bin/sh\nhere=$(cd \"$(dirname \"$0\")\" && pwd)\n{}\n", lines.join("\n"))
 }

@@ -1,8 +1,6 @@
 //! The package is built and judged from its own files, since a program may have needed a library, a flag or a
 //! name that the package does not carry.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 
 use super::package::Package;
@@ -22,14 +20,11 @@ use crate::model::{Problem, Source};
 /// Shares pass through text on their way.
 const SCORE_SLACK: f64 = 1e-5;
 
-pub fn check(
-    original: &Prepared,
-    folder: &Path,
-    solutions: &[Filed],
-    package: &mut Package,
-    events: &Events,
-) -> Result<()> {
+pub fn check(original: &Prepared, solutions: &[Filed], package: &mut Package, events: &Events) -> Result<()> {
     let session = original.session();
+    let staged = session.cache().temp_folder()?;
+    let folder = staged.path();
+    package.write_folder(folder)?;
     let surroundings =
         Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false };
     let location =

@@ -8,9 +8,8 @@ use anyhow::Result;
 use super::audience::System;
 use super::latex;
 use super::package::{Package, plain_name};
-use crate::commands::browse::ShownProblem;
-use crate::commands::statements::{handout, pictures_left_out};
-use crate::formats::statement::{self, Picture};
+
+use crate::formats::statement::{self, Picture, ShownProblem};
 use crate::model::Problem;
 use crate::{files, walk};
 
@@ -19,8 +18,12 @@ pub type PageWriter = fn(&[ShownProblem]) -> Result<String>;
 
 const LATEX_PICTURES: [&str; 4] = ["png", "jpg", "jpeg", "pdf"];
 
+fn statement_folder(package: &Package) -> &'static str {
+    package.spec().pick("problem_statement", "statement")
+}
+
 pub fn add(problem: &Problem, write_page: PageWriter, package: &mut Package) -> Result<()> {
-    let folder = package.spec.pick("problem_statement", "statement");
+    let folder = statement_folder(package);
     let name = problem.description.title.as_deref().unwrap_or(&problem.id);
     let title = format!("\\problemname{{{}}}\n\n", latex::escaped(name));
     let as_latex = format!("{folder}/problem.en.tex");
@@ -33,12 +36,12 @@ pub fn add(problem: &Problem, write_page: PageWriter, package: &mut Package) -> 
             package.add(as_latex, title);
         }
         [path] if files::extension(path) == "pdf" => {
-            if package.audience.systems != [System::Domjudge] {
+            if !package.audience.is_only_domjudge() {
                 package.note("its statement is a PDF, and problemtools and BAPCtools ask for LaTeX");
             }
             // DOMjudge finds no name with a language in it.
             return package
-                .copy(format!("{folder}/{}", package.spec.pick("problem.pdf", "problem.en.pdf")), path);
+                .copy(format!("{folder}/{}", package.spec().pick("problem.pdf", "problem.en.pdf")), path);
         }
         [path]
             if files::extension(path) == "tex" && files::name(files::parent(path)).ends_with("statement") =>
@@ -48,22 +51,20 @@ pub fn add(problem: &Problem, write_page: PageWriter, package: &mut Package) -> 
         [path] if files::extension(path) == "tex" => {
             let text = statement::latex_without_comments(&files::read_text(path)?);
             if text.contains("\\input{") {
-                package.refuse(format!(
-                    "{} reads another file with \\input; put that text in it",
-                    files::shown(path)
-                ));
+                let path = files::shown(path);
+                package.refuse(format!("{path} reads another file with \\input; put that text in it"));
             }
             package.add(as_latex, if text.contains("\\problemname") { text } else { title + &text });
-            add_pictures(problem, &markdown, folder, Naming::AsWritten, package)?;
+            add_pictures(problem, &markdown, Naming::AsWritten, package)?;
         }
         _ => {
-            let pictures = add_pictures(problem, &markdown, folder, Naming::Plain, package)?;
+            let pictures = add_pictures(problem, &markdown, Naming::Plain, package)?;
             let text = markdown.strip_prefix(&format!("# {name}\n")).unwrap_or(&markdown);
             package.add(as_latex, title + &latex::from_markdown(text, &pictures));
         }
     }
     if package.audience.has(System::Domjudge) {
-        add_for_domjudge(problem, folder, write_page, package)?;
+        add_for_domjudge(problem, write_page, package)?;
     }
     Ok(())
 }
@@ -79,10 +80,8 @@ fn add_latex_folder(source: &Path, folder: &str, package: &mut Package) -> Resul
             name = "problem.en.tex".into();
         }
         if files::extension(&path) == "tex" {
-            package.add(
-                format!("{folder}/{name}"),
-                statement::latex_without_comments(&files::read_text(&path)?),
-            );
+            let text = statement::latex_without_comments(&files::read_text(&path)?);
+            package.add(format!("{folder}/{name}"), text);
             package.count_as_taken([&path]);
         } else {
             package.copy(format!("{folder}/{name}"), &path)?;
@@ -98,25 +97,19 @@ enum Naming {
     Plain,
 }
 
-/// Returns the name in the package of each picture that LaTeX can show.
-fn add_pictures(
-    problem: &Problem,
-    markdown: &str,
-    folder: &str,
-    naming: Naming,
-    package: &mut Package,
-) -> Result<BTreeMap<String, String>> {
-    let mut names = BTreeMap::<String, String>::new();
+/// The name in the package of each picture, by the name that the statement gives it.
+type Names = BTreeMap<String, String>;
+
+fn add_pictures(problem: &Problem, markdown: &str, naming: Naming, package: &mut Package) -> Result<Names> {
+    let folder = statement_folder(package);
+    let mut names = Names::new();
     for (written, picture) in statement::pictures(problem, markdown) {
-        let path = match &picture {
-            Picture::File(path) => path,
-            Picture::OnTheWeb | Picture::Missing => {
-                package.refuse(picture.why_left_out(&written));
-                continue;
-            }
+        let Picture::File(path) = &picture else {
+            package.refuse(picture.why_left_out(&written));
+            continue;
         };
         let ending = files::extension(path).to_lowercase();
-        if !LATEX_PICTURES.contains(&ending.as_str()) && package.audience.systems != [System::Domjudge] {
+        if !LATEX_PICTURES.contains(&ending.as_str()) && !package.audience.is_only_domjudge() {
             package.refuse(format!("LaTeX cannot show the picture {written}; save it as PNG, JPEG or PDF"));
         }
         let mut name = format!("{}.{ending}", plain_name(files::stem(path)).replace('.', "_"));
@@ -132,12 +125,8 @@ fn add_pictures(
     Ok(names)
 }
 
-fn add_for_domjudge(
-    problem: &Problem,
-    folder: &str,
-    write_page: PageWriter,
-    package: &mut Package,
-) -> Result<()> {
+fn add_for_domjudge(problem: &Problem, write_page: PageWriter, package: &mut Package) -> Result<()> {
+    let folder = statement_folder(package);
     let as_pdf = format!("{folder}/problem.pdf");
     // A finished package brings the PDF that was made from its statement.
     let made = problem.folder.join("problem.pdf");
@@ -148,8 +137,8 @@ fn add_for_domjudge(
         return package.copy(as_pdf, &made);
     }
 
-    let shown = handout(Problem { derived_limit: None, ..problem.clone() })?;
-    for (name, picture) in pictures_left_out(&shown) {
+    let shown = ShownProblem::handout(Problem { derived_limit: None, ..problem.clone() })?;
+    for (name, picture) in shown.pictures_left_out() {
         package.note(format!("in DOMjudge, {}", picture.why_left_out(&name)));
     }
     if problem.description.statement.iter().any(|path| files::extension(path) == "tex") {

@@ -12,6 +12,7 @@ use super::audience::{Spec, System};
 use super::package::{Package, plain_name, quoted};
 use super::subtasks::{Folder, Layout, Rule};
 use crate::build::{BuildError, Program};
+use crate::config::language::is_header;
 use crate::engine::{Prepared, Submission};
 use crate::files;
 use crate::model::expectation::Expectation;
@@ -51,30 +52,29 @@ pub struct Filed {
 pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Package) -> Result<Vec<Filed>> {
     let problem = prepared.problem();
     add_included_files(problem, package)?;
-    let is_scored_by_legacy = problem.scoring.has_points() && package.spec == Spec::Legacy;
+    let is_scored_by_legacy = problem.scoring.has_points() && package.is_legacy();
 
     let (mut filed, mut rules, mut taken, mut entries) = (Vec::new(), Vec::new(), HashSet::new(), Map::new());
     for (submission, run) in prepared.submissions().iter().zip(runs) {
-        let solution = &submission.solution;
+        let (solution, label) = (&submission.solution, &submission.solution.label);
         let Some(program) = program_to_file(submission, package) else { continue };
-        let stated = stated_folder(problem, &solution.expectation, is_scored_by_legacy);
-        let Some(folder) = stated.or_else(|| earned_folder(run, layout, is_scored_by_legacy, package.spec))
+        // With points, the legacy format asks only whether a solution earns any, which few expectations tell.
+        let stated = stated_folder(problem, &solution.expectation)
+            .filter(|&it| it == ACCEPTED || !is_scored_by_legacy);
+        let Some(folder) = stated.or_else(|| earned_folder(run, layout, is_scored_by_legacy, package.spec()))
         else {
-            package.note(format!(
-                "{} is left out: it fails only samples, which count for nothing here",
-                solution.label
-            ));
+            package.note(format!("{label} is left out: it fails only samples, which count for nothing here"));
             continue;
         };
         let arranged = match arrange::solution(prepared.session(), &solution.source, program, package) {
             Ok(arranged) => arranged,
             Err(error) => {
-                package.refuse(format!("{}: {error:#}", solution.label));
+                package.refuse(format!("{label}: {error:#}"));
                 continue;
             }
         };
         if let Some(nested) = arranged.files.keys().find(|name| name.contains('/')) {
-            let lack = format!("takes no solution with a subfolder, and {} has {nested}", solution.label);
+            let lack = format!("takes no solution with a subfolder, and {label} has {nested}");
             package.refuse_if_narrow(&lack, "put its files side by side, choose others with -s");
         }
         let path = add_files(&solution.source, &arranged, folder, &mut taken, package);
@@ -104,7 +104,7 @@ pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Pac
     if package.audience.has(System::Domjudge) && !entries.is_empty() {
         package.add("submissions.json", format!("{:#}\n", Value::from(entries)));
     }
-    if package.spec == Spec::Modern && !rules.is_empty() {
+    if !package.is_legacy() && !rules.is_empty() {
         package.add("submissions/submissions.yaml", rules.concat());
     }
     if let Some(system) = package.audience.narrow_system()
@@ -147,19 +147,15 @@ fn permitted(expectation: &Expectation, test: usize) -> Verdicts {
     Verdicts::of(&verdicts)
 }
 
-/// With points, the legacy format asks only whether a solution earns any, which few expectations tell.
-fn stated_folder(
-    problem: &Problem,
-    expectation: &Expectation,
-    is_scored_by_legacy: bool,
-) -> Option<&'static str> {
+/// Returns the folder that an expectation names, unless it leaves a choice.
+fn stated_folder(problem: &Problem, expectation: &Expectation) -> Option<&'static str> {
     if expectation.is_accepted() {
         return Some(ACCEPTED);
     }
     let all = (0..problem.tests.len()).fold(Verdicts::AC, |all, test| all.or(permitted(expectation, test)));
     let must_fail = expectation.rules.iter().any(|rule| !rule.required.is_empty());
     let found = FAILURES.into_iter().find(|(_, class)| all.or(*class) == class.or(Verdicts::AC));
-    found.filter(|_| must_fail && !is_scored_by_legacy).map(|(folder, _)| folder)
+    found.filter(|_| must_fail).map(|(folder, _)| folder)
 }
 
 /// None if the format has no folder for it.
@@ -237,12 +233,13 @@ fn add_included_files(problem: &Problem, package: &mut Package) -> Result<()> {
         let of_language = |path: &&PathBuf| files::extension(path) == extension;
         let main = graders.mains.iter().find(of_language);
         let is_c = ["c", "cpp"].contains(&extension) && (main.is_some() || graders.mains.is_empty());
-        let is_header = |path: &&PathBuf| is_c && ["h", "hpp"].contains(&files::extension(path));
-        for path in graders.others.iter().filter(|path| of_language(path) || is_header(path)) {
+
+        for path in graders.others.iter().filter(|path| of_language(path) || (is_c && is_header(path))) {
             package.copy(format!("include/{language}/{}", files::name(path)), path)?;
         }
         let Some(main) = main else { continue };
-        let name = main_names.map_or(files::name(main), |[legacy, modern]| package.spec.pick(legacy, modern));
+        let name =
+            main_names.map_or(files::name(main), |[legacy, modern]| package.spec().pick(legacy, modern));
         package.copy(format!("include/{language}/{name}"), main)?;
         if language == "java" {
             package.add("include/java/Main.java", arrange::java_main(files::stem(main)));
@@ -250,10 +247,8 @@ fn add_included_files(problem: &Problem, package: &mut Package) -> Result<()> {
     }
     let is_placed = |path: &&PathBuf| GRADER_PLACES.iter().any(|place| place.0 == files::extension(path));
     for path in graders.mains.iter().filter(|path| !is_placed(path)) {
-        package.note(format!(
-            "{} is left out, since it is not known how the format would call it",
-            files::shown(path)
-        ));
+        let path = files::shown(path);
+        package.note(format!("{path} is left out, since it is not known how the format would call it"));
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::audience::Spec;
 use super::package::{Package, in_order};
 use crate::formats::statement::is_shown_as_it_is;
 use crate::model::Problem;
@@ -68,24 +67,16 @@ impl Layout {
         secret.retain(|folder| folder.points > 0.0 || folder.tests.iter().any(|&test| !is_sample[test]));
 
         let samples: Vec<_> = (0..problem.tests.len()).filter(|&test| is_sample[test]).collect();
-        if secret.is_empty() && !samples.is_empty() {
+        let group = samples.first().map(|&first| problem.tests[first].group);
+        let of_samples = group.map(|group| Folder::new(group, samples, 0.0, Rule::AllOrNothing));
+        if secret.is_empty() && of_samples.is_some() {
             package.note("the format needs secret tests, so the samples are those too");
-            secret.push(Folder::new(
-                problem.tests[samples[0]].group,
-                samples.clone(),
-                0.0,
-                Rule::AllOrNothing,
-            ));
+            secret.extend(of_samples.clone());
         }
         name_folders(problem, &mut secret);
 
-        let mut folders = Vec::new();
-        if let Some(&first) = samples.first() {
-            let folder = Folder::new(problem.tests[first].group, samples, 0.0, Rule::AllOrNothing);
-            folders.push(Folder { path: SAMPLE.into(), ..folder });
-        }
-        folders.extend(secret);
-        let mut layout = Self(folders);
+        let of_samples = of_samples.map(|folder| Folder { path: SAMPLE.into(), ..folder });
+        let mut layout = Self(of_samples.into_iter().chain(secret).collect());
         layout.add_requirements(problem, package);
 
         let placed: BTreeSet<_> = layout.0.iter().flat_map(|folder| folder.tests.clone()).collect();
@@ -120,18 +111,13 @@ impl Layout {
             let caps_shares = problem.groups[group].aggregate.takes_shares();
             let is_plain =
                 covered == tests && !caps_shares && !earlier.iter().any(|folder| folder.takes_shares());
-            if package.spec == Spec::Modern && problem.scoring.has_points() && is_plain {
+            if !package.is_legacy() && problem.scoring.has_points() && is_plain {
                 self.0[index].requires = earlier.iter().map(|folder| folder.path.clone()).collect();
             } else if rule == Rule::AllOrNothing || (rule == Rule::Min && caps_shares) {
                 // Without points, the first failure decides anyway.
                 if problem.scoring.has_points() {
-                    let own = &mut self.0[index].tests;
-                    *own = tests
-                        .into_iter()
-                        .chain(own.iter().copied())
-                        .collect::<BTreeSet<_>>()
-                        .into_iter()
-                        .collect();
+                    let all: BTreeSet<_> = tests.iter().chain(&self.0[index].tests).copied().collect();
+                    self.0[index].tests = all.into_iter().collect();
                 }
             } else {
                 let remedy = if is_plain { "; --spec 2025-09 --for other has that" } else { "" };
@@ -181,10 +167,8 @@ fn name_folders(problem: &Problem, folders: &mut [Folder]) {
 fn unscored(problem: &Problem, index: usize, is_sample: &[bool], package: &mut Package) -> Option<Folder> {
     let group = &problem.groups[index];
     if group.accept_if_any || matches!(group.aggregate, Aggregate::Custom(_)) {
-        package.refuse(format!(
-            "the group {} has a rule of its own for its verdict",
-            shown_name(problem, index)
-        ));
+        let name = shown_name(problem, index);
+        package.refuse(format!("the group {name} has a rule of its own for its verdict"));
     }
     let mut tests: Vec<_> = group.members.iter().filter_map(|member| member.test()).collect();
     tests.retain(|&test| problem.tests[test].group == index && !is_sample[test]);
@@ -227,11 +211,10 @@ fn scored(problem: &Problem, index: usize) -> Result<Vec<Folder>, &'static str> 
             // Thirds of 100 add up to 100.
             one(if (total() - sum).abs() < 1e-6 { total() } else { sum }, Rule::Sum)
         }
-        Aggregate::Sum | Aggregate::EachShare(_) => Ok(tests
-            .iter()
-            .zip(worths)
-            .map(|(&test, worth)| Folder::new(index, vec![test], worth, Rule::Sum))
-            .collect()),
+        Aggregate::Sum | Aggregate::EachShare(_) => {
+            let alone = |(&test, worth)| Folder::new(index, vec![test], worth, Rule::Sum);
+            Ok(tests.iter().zip(worths).map(alone).collect())
+        }
         Aggregate::Custom(_) => Err("has a scorer of its own"),
         _ => Err("takes neither the sum nor the least of equal tests"),
     }

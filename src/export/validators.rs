@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::audience::System;
 use super::package::{Package, is_plain_name, plain_name};
-use super::portable::{self, script};
+use super::portable::ScriptedFolder;
 use super::subtasks::{Folder, Layout, SAMPLE};
 use crate::engine::Prepared;
 use crate::engine::tools::validator;
@@ -42,22 +42,15 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
         if validators[..index].iter().any(|earlier| files::stem(&earlier.source.path) == files::stem(path)) {
             name += &format!("-{}", index + 1);
         }
-        add_wrapped(prepared, layout, validator, &format!("input_validators/{name}"), package)?;
+        let path = format!("input_validators/{name}");
+        add_wrapped(layout, validator, ScriptedFolder { prepared, package, path })?;
     }
     Ok(Validation { is_wrapped })
 }
 
-fn add_wrapped(
-    prepared: &Prepared,
-    layout: &Layout,
-    validator: &Validator,
-    folder: &str,
-    package: &mut Package,
-) -> Result<()> {
-    let Some(program) = portable::add(prepared, Role::Validator, &validator.source, folder, package)? else {
-        return Ok(());
-    };
-    let problem = prepared.problem();
+fn add_wrapped(layout: &Layout, validator: &Validator, mut folder: ScriptedFolder) -> Result<()> {
+    let Some(program) = folder.add_program(Role::Validator, &validator.source)? else { return Ok(()) };
+    let problem = folder.prepared.problem();
     let call = |test: &Test| {
         let Some(&group) = validator::occasions(problem, validator, test).first() else {
             return "exit 42".into();
@@ -76,8 +69,7 @@ fn add_wrapped(
     lines.push(format!("  *) {} ;;", call(&Test::default())));
     let valid: Vec<_> = validator.valid.iter().map(i32::to_string).collect();
     lines.extend(["esac".into(), format!("case $? in {}) exit 42 ;; *) exit 43 ;; esac", valid.join(" | "))]);
-    package.add(format!("{folder}/run"), script(&lines));
-    package.add(format!("{folder}/build"), script(&["set -e".into(), program.build]));
+    folder.add_scripts(&[program.build], &lines);
     Ok(())
 }
 

@@ -29,6 +29,18 @@ pub fn shown(path: &Path) -> String {
     }
 }
 
+/// Logs in one line that these files or folders were passed over, and names the first few.
+pub fn log_passed_over<'a>(paths: impl Iterator<Item = &'a PathBuf>, reason: &str) {
+    const NAMED: usize = 3;
+    if log::log_enabled!(log::Level::Debug)
+        && let names @ [_, ..] = &paths.map(|path| shown(path)).collect::<Vec<_>>()[..]
+    {
+        let (named, rest) = names.split_at(names.len().min(NAMED));
+        let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+        log::debug!("Passed over, since {reason}: {}{more}.", named.join(", "));
+    }
+}
+
 /// An error such as `cannot read tests/1.in: Permission denied; check its permissions`.
 pub fn failure(action: &str, path: &Path, error: &io::Error) -> anyhow::Error {
     let cause = error.to_string();
@@ -114,9 +126,7 @@ pub fn absolute(path: &Path) -> Result<PathBuf> {
     for part in std::path::absolute(path).on("find", path)?.components() {
         match part {
             Component::ParentDir if folded.is_symlink() => folded = real(&folded.join(".."))?,
-            Component::ParentDir => {
-                folded.pop();
-            }
+            Component::ParentDir => _ = folded.pop(),
             _ => folded.push(part),
         }
     }

@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use zip::read::{ArchiveOffset, Config};
 
 use super::links;
-use crate::cache::{Cache, Key, Shelf, stamp};
+use crate::cache::{Cache, Key, stamp};
 use crate::cancel::{self, Cancel};
 use crate::files::{self, OnPath, shown};
 use crate::units::{GIB, show_size};
@@ -21,8 +21,16 @@ const LINK_LENGTH_LIMIT: u64 = 4096;
 
 type OpenArchive = ZipArchive<BufReader<File>>;
 
+pub fn has_archive_ending(path: &Path) -> bool {
+    ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending))
+}
+
 pub fn is_archive(path: &Path) -> bool {
-    ENDINGS.iter().any(|ending| files::extension(path).eq_ignore_ascii_case(ending)) && path.is_file()
+    has_archive_ending(path) && path.is_file()
+}
+
+pub fn is_folder_or_archive(path: &Path) -> bool {
+    path.is_dir() || is_archive(path)
 }
 
 /// The archive must start where the file does. Else one that is cut short would pass for the last zip in it.
@@ -41,19 +49,14 @@ fn unpack_file(file: File, stamp: &str, cache: &Cache) -> Result<PathBuf> {
     let mut archive = open(BufReader::new(file))?;
     let (names, mut key) = check_directory(&mut archive)?;
     // A damaged copy lists the same checksums.
-    key.add(stamp);
-    if let Some(unpacked) = cache.find(Shelf::Data, &key.name()) {
-        return Ok(unpacked);
-    }
-    if archive.has_overlapping_files()? {
-        bail!("its entries overlap, as those of a zip bomb do");
-    }
-
-    cancel::catch_interrupts();
-    let folder = cache.temp_folder()?;
-    extract(&mut archive, &names, folder.path())?;
-    links::refuse_escaping(folder.path(), links::IN_ARCHIVE)?;
-    cache.publish(folder.path(), Shelf::Data, &key.name())
+    cache.data_folder(key.add(stamp), |folder| {
+        if archive.has_overlapping_files()? {
+            bail!("its entries overlap, as those of a zip bomb do");
+        }
+        cancel::catch_interrupts();
+        extract(&mut archive, &names, folder)?;
+        links::refuse_escaping(folder, links::IN_ARCHIVE)
+    })
 }
 
 /// Checks every entry before a byte is written. Returns their names, and a key from their checksums.

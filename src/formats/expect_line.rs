@@ -16,23 +16,23 @@ enum Statement<'a> {
     /// With what follows `judge: expect`.
     Plain(&'a str),
     /// It is no `expect` line, but was surely meant as one for these verdicts.
-    Slip(&'a str),
+    Misspelt(&'a str),
 }
 
 /// What a source expects. An error comes with its line number.
 pub fn read(source: &str, problem: &Problem) -> Result<Expectation, (usize, String)> {
-    let (mut found, mut slip) = (None, None);
+    let (mut found, mut misspelt) = (None, None);
     for (number, line) in (1..).zip(source.lines()) {
         match statement_in(line) {
             Some(Statement::Plain(_)) if found.is_some() => {
                 return Err((number, "a solution has one `expect` line".into()));
             }
             Some(Statement::Plain(words)) => found = Some((number, words)),
-            Some(Statement::Slip(words)) => slip = slip.or(Some((number, words))),
+            Some(Statement::Misspelt(words)) => misspelt = misspelt.or(Some((number, words))),
             None => {}
         }
     }
-    match (found, slip) {
+    match (found, misspelt) {
         (Some((number, words)), _) => parse(words, problem).map_err(|cause| (number, cause)),
         (None, Some((number, words))) => Err((
             number,
@@ -72,7 +72,7 @@ fn statement_in(line: &str) -> Option<Statement<'_>> {
         return None;
     };
     // Every solution expects AC anyway.
-    (is_verdicts(words) && !words.eq_ignore_ascii_case("AC")).then_some(Statement::Slip(words))
+    (is_verdicts(words) && !words.eq_ignore_ascii_case("AC")).then_some(Statement::Misspelt(words))
 }
 
 /// The whole line, or what follows its code. After a quote, a mark could stand in a string.
@@ -162,9 +162,8 @@ fn rules_for_group(group: usize, verdicts: Verdicts, problem: &Problem) -> Vec<R
 fn parse_verdicts(codes: &str) -> Result<Verdicts, String> {
     let mut verdicts = Verdicts::NONE;
     for code in codes.split('|') {
-        let Some(verdict) =
-            Verdict::EXPECTABLE.into_iter().find(|known| known.code().eq_ignore_ascii_case(code))
-        else {
+        let is_meant = |known: &Verdict| known.code().eq_ignore_ascii_case(code);
+        let Some(verdict) = Verdict::EXPECTABLE.into_iter().find(is_meant) else {
             let known = Verdict::EXPECTABLE.map(Verdict::code).join(", ");
             return Err(format!("unknown verdict `{code}`; the choices are {known}"));
         };
@@ -195,13 +194,13 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_is_noticed_and_prose_and_code_are_not() {
+    fn a_misspelling_is_noticed_and_prose_and_code_are_not() {
         for line in
             ["# expect: WA", "// Expected WA", "// judge: WA", "# jugde: expect WA", "# judge: expcet WA"]
         {
-            assert_eq!(statement_in(line), Some(Statement::Slip("WA")), "{line}");
+            assert_eq!(statement_in(line), Some(Statement::Misspelt("WA")), "{line}");
         }
-        assert_eq!(statement_in("# expect big = TLE (slow)"), Some(Statement::Slip("big = TLE (slow)")));
+        assert_eq!(statement_in("# expect big = TLE (slow)"), Some(Statement::Misspelt("big = TLE (slow)")));
         for line in [
             "// Judge: Codeforces",
             "// the judge expects sorted output",

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::config::language::LanguageKind::{Java, Python, Rust};
+use crate::config::language::{LanguageKind, is_header};
 use crate::files;
 use crate::model::Graders;
 use crate::model::task::Pipes;
 
 /// How each language says "the second argument". Nothing but a pipe's path is ever passed there.
-const SECOND_ARGUMENT: [(&str, &str); 5] =
-    [("", "argv[2]"), ("py", "argv[1:3]"), ("java", "args[1]"), ("rs", "args[2]"), ("rs", "nth(2)")];
+const SECOND_ARGUMENT: [(LanguageKind, &str); 4] =
+    [(Python, "argv[1:3]"), (Java, "args[1]"), (Rust, "args[2]"), (Rust, "nth(2)")];
 
 /// `paths` are the files that go with solutions, of which those with the stem `main` are graders.
 pub fn among(paths: Vec<PathBuf>, main: &str, task_name: &str, folder: &Path) -> Arc<Graders> {
-    let is_header = |path: &Path| ["h", "hpp"].contains(&files::extension(path));
     let (mains, others) =
         paths.into_iter().partition(|path| files::stem(path).eq_ignore_ascii_case(main) && !is_header(path));
     Arc::new(Graders { mains, others, task_name: task_name.replace('-', "_"), place: folder.join(main) })
@@ -23,18 +24,14 @@ pub fn among(paths: Vec<PathBuf>, main: &str, task_name: &str, folder: &Path) ->
 pub fn pipes_of(graders: Option<&Graders>) -> Pipes {
     let takes_paths = |path: &PathBuf| {
         let text = files::read_text(path).unwrap_or_default();
-        let fits = |(extension, sign): &(&str, &str)| {
-            (extension.is_empty() || *extension == files::extension(path)) && text.contains(sign)
-        };
-        let second = if files::extension(path) == "java" { 1 } else { 2 };
-        SECOND_ARGUMENT.iter().any(fits)
+        let kind = LanguageKind::of_file(path);
+        let second = if kind == Java { 1 } else { 2 };
+        text.contains("argv[2]")
+            || SECOND_ARGUMENT.iter().any(|&(language, sign)| language == kind && text.contains(sign))
             || name_of_arguments(&text).is_some_and(|name| has_element(&text, name, second))
     };
-    if graders.is_some_and(|graders| graders.mains.iter().any(takes_paths)) {
-        Pipes::Named
-    } else {
-        Pipes::Stdio
-    }
+    let takes_paths = graders.is_some_and(|graders| graders.mains.iter().any(takes_paths));
+    if takes_paths { Pipes::Named } else { Pipes::Stdio }
 }
 
 fn has_element(source: &str, array: &str, index: usize) -> bool {

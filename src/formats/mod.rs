@@ -20,7 +20,9 @@ mod tps;
 use std::path::Path;
 
 use anyhow::Result;
+use log::debug;
 
+use crate::config::problem_file::Rules;
 use crate::model::Problem;
 pub use reader::{Format, Kind, Location, Surroundings};
 
@@ -50,7 +52,19 @@ pub fn read(format: &Format, surroundings: &Surroundings, location: &Location) -
         };
         links::refuse_escaping(&location.folder, reach)?;
     }
-    (format.read)(surroundings, location)
+    let Location { id, label, .. } = location;
+    debug!("{id} is read from {label}, which has {}.", format.sign);
+    let problem = (format.read)(surroundings, location)?;
+    if format.kind == Kind::Package {
+        let options = problem.tests.first().map_or(&problem.test_options, |test| &test.options);
+        let mut rules = Rules::of(problem.limits, options.comparison);
+        rules.time_limit.take_if(|_| problem.derived_limit.is_some());
+        rules.log(id, &Rules::default(), || "from the package or its format; judge.toml has no say".into());
+        for (role, source) in problem.judging_tools() {
+            debug!("{id} has the {role} {}, from the package.", location.label_of(&source.path));
+        }
+    }
+    Ok(problem)
 }
 
 /// A solution's label without the folders that its problem implies.

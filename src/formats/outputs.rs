@@ -22,7 +22,7 @@ fn folder_of(path: &Path, cache: &Cache) -> Result<PathBuf> {
 
 /// Whether it is a folder or a zip with outputs, and with no input that would make those answers.
 pub fn is_set(path: &Path, surroundings: &Surroundings) -> bool {
-    if !path.is_dir() && !archive::is_archive(path) {
+    if !archive::is_folder_or_archive(path) {
         return false;
     }
     let Ok(paths) = folder_of(path, surroundings.cache).and_then(|folder| walk::files_below(&folder)) else {
@@ -31,7 +31,7 @@ pub fn is_set(path: &Path, surroundings: &Surroundings) -> bool {
     let extension = |path: &PathBuf| files::extension(path).to_lowercase();
     let outputs = paths.iter().filter(|path| match extension(path).as_str() {
         // Notepad saves a source as p.rs.txt.
-        "txt" => surroundings.settings.languages.of_file(&path.with_extension("")).is_none(),
+        "txt" => !surroundings.is_source(&path.with_extension("")),
         other => ["out", "ans"].contains(&other),
     });
     outputs.count() * 2 > paths.len() && paths.iter().all(|path| extension(path) != "in")

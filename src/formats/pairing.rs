@@ -63,17 +63,13 @@ pub fn pair(
     let mut pairs = BTreeMap::<String, Pair>::new();
     let mut unmarked = BTreeMap::new();
     for path in paths {
-        let Some(relative) = files::relative(&path, folder) else {
-            continue;
-        };
+        let Some(relative) = files::relative(&path, folder) else { continue };
         match classify(&relative) {
             (Some(FileRole::Input), name) => fill(&mut pairs.entry(name).or_default().input, path, "inputs")?,
             (Some(FileRole::Answer), name) => {
                 fill(&mut pairs.entry(name).or_default().answer, path, "expected outputs")?
             }
-            (None, name) => {
-                unmarked.insert(name, path);
-            }
+            (None, name) => _ = unmarked.insert(name, path),
         }
     }
 
@@ -104,14 +100,18 @@ pub fn pair(
     }
 
     // Beside `01` and `01.a`, `02` is an input that has lost its answer.
+    let mut others = Vec::new();
     for (name, path) in unmarked {
         let stem = files::stem(&path).to_lowercase();
         let is_note = stem.starts_with('_') || NOTES.contains(&stem.as_str());
         let is_number = files::name(Path::new(&name)).parse::<u32>().is_ok();
         if is_number || (input_endings.contains(files::extension(&path)) && !is_note) {
             pairs.entry(name).or_insert(Pair { input: Some(path), answer: None });
+        } else {
+            others.push(path);
         }
     }
+    files::log_passed_over(others.iter(), "a test's file must be named as an input or an answer");
     Ok(pairs)
 }
 

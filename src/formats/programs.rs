@@ -64,18 +64,14 @@ pub fn chosen_generator(word: &Path, problem: &Problem) -> anyhow::Result<Source
 
 /// A user's solution, which may be a Cargo package or a binary of one.
 pub fn solution(path: &Path, home: &Path) -> Source {
+    let of_package =
+        |package: &Path| Source { form: Form::Cargo { package: package.into() }, ..plain(path, home) };
     match package_of(path) {
         Some(package) if path == package.join("src/main.rs") => solution(package, home),
-        Some(package) => Source { form: Form::Cargo { package: package.into() }, ..plain(path, home) },
-        None => cargo_package(path, home).unwrap_or_else(|| plain(path, home)),
+        Some(package) => of_package(package),
+        None if path.join(MANIFEST).is_file() => of_package(path),
+        None => plain(path, home),
     }
-}
-
-pub fn cargo_package(folder: &Path, home: &Path) -> Option<Source> {
-    if !folder.join(MANIFEST).is_file() {
-        return None;
-    }
-    Some(Source { form: Form::Cargo { package: folder.into() }, ..plain(folder, home) })
 }
 
 /// The package of which `file` is a binary: `src/main.rs`, `src/bin/NAME.rs` or `src/bin/NAME/main.rs`.

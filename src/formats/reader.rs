@@ -7,12 +7,17 @@ use anyhow::{Result, bail};
 use crate::cache::Cache;
 use crate::config::Settings;
 use crate::files::{self, shown};
-use crate::model::Problem;
+use crate::model::expectation::Rule;
+use crate::model::groups::{Aggregate, Group, Member};
+use crate::model::verdict::Verdicts;
+use crate::model::{Problem, Test};
 
 /// One entry in the table of formats.
 pub struct Format {
     pub kind: Kind,
     pub is_at: fn(&Path) -> bool,
+    /// What `is_at` looks for, in words for the log.
+    pub sign: &'static str,
     pub read: fn(&Surroundings, &Location) -> Result<Problem>,
     /// The folder of a problem that holds its solutions.
     pub solutions_folder: &'static str,
@@ -39,6 +44,11 @@ pub struct Surroundings<'a> {
 }
 
 impl Surroundings<'_> {
+    /// Whether a file has the ending of a known language.
+    pub fn is_source(&self, path: &Path) -> bool {
+        self.settings.languages.of_file(path).is_some()
+    }
+
     /// A path as reports show it: from the workspace, so that it is the same on every machine.
     pub fn label(&self, path: &Path) -> String {
         let workspace = self.settings.workspace.as_ref();
@@ -60,6 +70,41 @@ impl Location {
         let inside = files::relative(path, &self.folder).unwrap_or_default();
         if matches!(self.label.as_str(), "" | ".") { inside } else { format!("{}/{inside}", self.label) }
     }
+}
+
+impl Problem {
+    /// Tells the user of something that the reader found and cannot honour.
+    pub(super) fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    /// Returns a test that is judged as the problem says, and that the caller still has to add.
+    pub(super) fn new_test(&self, name: String, input: Option<PathBuf>, answer: Option<PathBuf>) -> Test {
+        Test { name, input, answer, options: self.test_options.clone(), ..Test::default() }
+    }
+}
+
+impl Group {
+    /// Returns a group that earns nothing until it is given points.
+    pub(super) fn unscored(name: &str) -> Self {
+        Self { name: name.into(), aggregate: Aggregate::AllOrNothing(0.0), ..Self::default() }
+    }
+
+    /// Lists its tests, without those that it only includes.
+    pub(super) fn own_tests(&self) -> impl Iterator<Item = usize> {
+        self.members.iter().filter_map(|member| member.test().filter(|_| matches!(member, Member::Test(_))))
+    }
+}
+
+/// Adds a solution's `own` rule to the `exceptions` that some groups have. It then covers only the `other_tests`.
+pub(super) fn with_exceptions(mut own: Rule, mut exceptions: Vec<Rule>, other_tests: Vec<bool>) -> Vec<Rule> {
+    own.tests = (!exceptions.is_empty()).then_some(other_tests);
+    // The failure that the own rule requires may be the one in an excepted group.
+    if exceptions.iter().any(|rule| !rule.required.is_empty()) {
+        own.required = Verdicts::NONE;
+    }
+    exceptions.push(own);
+    exceptions
 }
 
 /// A path that a package's own description gives.

@@ -7,7 +7,9 @@ use anyhow::{Result, anyhow};
 use super::programs::{self, MANIFEST};
 use super::reader::Surroundings;
 use super::{archive, expect_line, outputs};
-use crate::config::Workspace;
+use crate::cache::Cache;
+use crate::config::language::LanguageKind;
+
 use crate::files::{self, shown};
 use crate::model::expectation::Expectation;
 use crate::model::task::Task;
@@ -35,12 +37,24 @@ pub fn is_helper(path: &Path) -> bool {
 
 /// The solutions in the workspace's solutions folder, or else those in the problem's own.
 pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<Source>> {
-    let paths = match &surroundings.settings.workspace {
+    let (mut paths, folder) = match &surroundings.settings.workspace {
         Some(workspace) if problem.folder.starts_with(&workspace.problems) => {
-            in_workspace(surroundings, workspace, problem)?
+            let folder = workspace.solutions.join(&problem.id);
+            (named_for_problem(surroundings, &folder), folder)
         }
-        _ => in_problem_folder(surroundings, problem)?,
+        _ => (in_problem_folder(surroundings, problem)?, problem.folder.join("solutions")),
     };
+    log::debug!("{} has its own solutions in {}/, or beside that folder.", problem.id, shown(&folder));
+    paths.extend(in_folder(surroundings, &folder, &mut problem.warnings)?);
+    if matches!(problem.task, Task::OutputOnly) && !folder.join(MANIFEST).is_file() {
+        paths.extend(sets_of_outputs(&folder, problem)?);
+    }
+
+    let misplaced = problem.folder.join("solutions");
+    if misplaced != folder && misplaced.is_dir() {
+        let (misplaced, folder) = (shown(&misplaced), shown(&folder));
+        problem.warn(format!("{misplaced} is not judged: in a workspace, solutions go in {folder}/"));
+    }
     Ok(paths.iter().map(|path| source_at(surroundings, problem, path)).collect())
 }
 
@@ -56,36 +70,19 @@ fn is_folder_or_zip(path: &Path) -> bool {
     archive::is_archive(path) || (path.is_dir() && !path.join(MANIFEST).is_file())
 }
 
-/// The solutions in a folder that holds nothing else.
-fn in_solutions_folder(
-    surroundings: &Surroundings,
-    folder: &Path,
-    problem: &mut Problem,
-) -> Result<Vec<PathBuf>> {
-    let mut paths = in_folder(surroundings, folder, &mut problem.warnings)?;
-    if matches!(problem.task, Task::OutputOnly) && !folder.join(MANIFEST).is_file() {
-        paths.extend(visible_children(folder)?.into_iter().filter(|path| is_folder_or_zip(path)));
-        let is_misplaced = |path: &&PathBuf| {
-            ["out", "ans", "gz", "tar", "tgz", "7z", "rar"].contains(&files::extension(path))
-        };
-        if let Some(path) = visible_children(folder)?.iter().find(is_misplaced) {
-            problem
-                .warnings
-                .push(format!("{} is not judged: a set of outputs is a folder or a zip", shown(path)));
-        }
+/// Lists the folders and zips among the solutions of an output-only task.
+fn sets_of_outputs(folder: &Path, problem: &mut Problem) -> Result<Vec<PathBuf>> {
+    const MISPLACED: [&str; 7] = ["out", "ans", "gz", "tar", "tgz", "7z", "rar"];
+    let paths = visible_children(folder)?;
+    if let Some(path) = paths.iter().find(|path| MISPLACED.contains(&files::extension(path))) {
+        problem.warn(format!("{} is not judged: a set of outputs is a folder or a zip", shown(path)));
     }
-    Ok(paths)
+    Ok(paths.into_iter().filter(|path| is_folder_or_zip(path)).collect())
 }
 
-fn in_workspace(
-    surroundings: &Surroundings,
-    workspace: &Workspace,
-    problem: &mut Problem,
-) -> Result<Vec<PathBuf>> {
-    let folder = workspace.solutions.join(&problem.id);
-    let contest = files::parent(&folder);
-    let name = files::name(&folder);
-
+/// Lists the solutions such as `solutions/ID.cpp`, where `folder` is `solutions/ID`.
+fn named_for_problem(surroundings: &Surroundings, folder: &Path) -> Vec<PathBuf> {
+    let (contest, name) = (files::parent(folder), files::name(folder));
     // A lone solution may be named after its problem. Asking for each possible name does not grow
     // with the workspace, as listing would.
     let extensions = surroundings.settings.languages.extensions();
@@ -95,17 +92,7 @@ fn in_workspace(
     paths.retain(|path| path.is_file());
     // Where the file system ignores case, a.c and a.C are one file.
     paths.dedup_by(|later, first| dunce::canonicalize(later).ok() == dunce::canonicalize(first).ok());
-
-    paths.extend(in_solutions_folder(surroundings, &folder, problem)?);
-
-    let misplaced = problem.folder.join("solutions");
-    if misplaced.is_dir() {
-        let (misplaced, folder) = (shown(&misplaced), shown(&folder));
-        problem
-            .warnings
-            .push(format!("{misplaced} is not judged: in a workspace, solutions go in {folder}/"));
-    }
-    Ok(paths)
+    paths
 }
 
 fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<PathBuf>> {
@@ -114,8 +101,6 @@ fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Resu
     let validators = problem.authoring.validators.iter().map(|validator| &validator.source);
     let tools: Vec<_> = problem.judging_tools().into_iter().map(|(_, tool)| tool).chain(validators).collect();
     paths.retain(|path| !is_tool(path) && tools.iter().all(|tool| tool.path != *path));
-
-    paths.extend(in_solutions_folder(surroundings, &problem.folder.join("solutions"), problem)?);
     Ok(paths)
 }
 
@@ -130,21 +115,24 @@ pub fn in_folder(
         return Ok(if binaries.is_empty() { vec![folder.into()] } else { binaries });
     }
 
-    let mut paths = Vec::new();
+    let (mut paths, mut others) = (Vec::new(), Vec::new());
     for path in visible_children(folder)? {
         if path.is_dir() {
             if path.join(MANIFEST).is_file() && !programs::is_atcoder_tools(&path) {
                 paths.push(path);
             }
-        } else if surroundings.settings.languages.of_file(&path).is_some() {
+        } else if surroundings.is_source(&path) {
             paths.push(path);
         } else if let Some(name) = meant_name(&path, surroundings) {
             warnings.push(format!("{} is not judged: rename it to {name}", shown(&path)));
         } else if OTHER_LANGUAGES.contains(&files::extension(&path)) {
             let path = shown(&path);
             warnings.push(format!("{path} is not judged: add its language under [languages] in judge.toml"));
+        } else {
+            others.push(path);
         }
     }
+    files::log_passed_over(others.iter(), "a solution must have the ending of a known language");
     Ok(paths)
 }
 
@@ -152,9 +140,9 @@ pub fn in_folder(
 fn meant_name(path: &Path, surroundings: &Surroundings) -> Option<String> {
     let (stem, extension) = without_txt(files::name(path)).rsplit_once('.')?;
     let name = format!("{stem}.{}", extension.to_lowercase());
-    let is_source = surroundings.settings.languages.of_file(Path::new(&name)).is_some();
+
     // A misnamed tool is an error.
-    (is_source && !TOOL_NAMES.contains(&stem)).then_some(name)
+    (surroundings.is_source(Path::new(&name)) && !TOOL_NAMES.contains(&stem)).then_some(name)
 }
 
 /// The main file of each binary of a Cargo package, but for those that only serve to test.
@@ -163,20 +151,22 @@ fn binaries(package: &Path) -> Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = visible_children(&package.join("src/bin"))?.into_iter().map(main_file).collect();
     paths.push(package.join("src/main.rs"));
     let is_tool = |path: &Path| TOOL_NAMES.iter().chain(&SCRIPT_NAMES).any(|name| files::stem(path) == *name);
-    paths.retain(|path| path.is_file() && files::extension(path) == "rs" && !is_tool(path));
+    paths
+        .retain(|path| path.is_file() && LanguageKind::of_file(path) == LanguageKind::Rust && !is_tool(path));
     Ok(paths)
 }
 
 /// A name that starts with `_` hides a solution.
 fn visible_children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = walk::children(folder)?;
-    paths.retain(|path| !files::name(path).starts_with('_'));
+    let hidden: Vec<_> = paths.extract_if(.., |path| files::name(path).starts_with('_')).collect();
+    files::log_passed_over(hidden.iter(), "a name that starts with `_` hides a solution");
     Ok(paths)
 }
 
 /// A solution with the expectation that its comment states.
 pub fn describe(surroundings: &Surroundings, problem: &Problem, source: Source) -> Solution {
-    let stated = stated_expectation(surroundings, problem, &source);
+    let stated = stated_expectation(surroundings.cache, problem, &source);
     let mut solution = Solution::new(surroundings.label(&source.path), source, Expectation::default());
     match stated {
         Ok(expectation) => solution.expectation = expectation,
@@ -185,17 +175,12 @@ pub fn describe(surroundings: &Surroundings, problem: &Problem, source: Source) 
     solution
 }
 
-fn stated_expectation(
-    surroundings: &Surroundings,
-    problem: &Problem,
-    source: &Source,
-) -> Result<Expectation> {
+fn stated_expectation(cache: &Cache, problem: &Problem, source: &Source) -> Result<Expectation> {
+    let file = if source.path.is_dir() { source.path.join("src/main.rs") } else { source.path.clone() };
     let stated = match &source.form {
-        Form::Outputs { .. } => outputs::expect_text(&source.path, surroundings.cache)?,
-        _ if source.path.is_dir() && !source.path.join("src/main.rs").exists() => None,
+        Form::Outputs { .. } => outputs::expect_text(&source.path, cache)?,
+        _ if source.path.is_dir() && !file.exists() => None,
         _ => {
-            let file =
-                if source.path.is_dir() { source.path.join("src/main.rs") } else { source.path.clone() };
             let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
             Some((file, String::from_utf8_lossy(&head).into_owned()))
         }

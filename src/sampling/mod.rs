@@ -31,6 +31,9 @@ type Sources = [(PathBuf, PathBuf)];
 /// For each sample, the innermost of the user's lines among its calls.
 type Places<'a> = Vec<Option<(&'a Path, usize)>>;
 
+/// A profile, or the reason why a run gave none.
+pub type Sampled = Result<Profile, Unprofiled>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
     /// Its stacks are unwound, and its debug information gives the lines.
@@ -61,7 +64,7 @@ impl Recording {
         }
     }
 
-    pub fn profile(&self, sources: &Sources) -> Result<Result<Profile, Unprofiled>> {
+    pub fn profile(&self, sources: &Sources) -> Result<Sampled> {
         let file = self.samples.head(FILE_LIMIT)?;
         let records = samples::records(&file);
         let places = match self.method {

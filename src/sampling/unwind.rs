@@ -59,16 +59,9 @@ impl<'a> Tables<'a> {
             Some(RegisterRule::Offset(offset)) => Some(offset),
             _ => None,
         };
-        match *row.cfa() {
-            CfaRule::RegisterAndOffset { register: register @ (X86_64::RSP | X86_64::RBP), offset } => {
-                Some(FrameLayout {
-                    uses_frame_pointer: register == X86_64::RBP,
-                    size: offset,
-                    saved_frame_pointer,
-                })
-            }
-            _ => None,
-        }
+        let CfaRule::RegisterAndOffset { register, offset: size } = *row.cfa() else { return None };
+        let layout = FrameLayout { uses_frame_pointer: register == X86_64::RBP, size, saved_frame_pointer };
+        [X86_64::RSP, X86_64::RBP].contains(&register).then_some(layout)
     }
 }
 

@@ -1,24 +1,26 @@
 //! New workspaces, problems and solutions. Nothing here ever replaces a file.
 
 pub mod flat_round;
-pub mod task_templates;
-pub mod tool_templates;
+mod task_templates;
+mod tool_templates;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
+use crate::config::language::{Language, LanguageKind};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
 use crate::files::{self, shown};
 use crate::formats::{Kind, format_of, programs};
 use crate::model::events::Events;
+use crate::model::task::Role;
 use crate::model::test_names::TEST_FOLDERS;
 use crate::scaffold::flat_round::RoundPlace;
 use crate::walk;
-use task_templates::{FunctionTask, GRADER, OUTPUT_ONLY};
+use task_templates::FunctionTask;
 use tool_templates::Template;
 
 const EXAMPLES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/examples.rs"));
@@ -42,13 +44,26 @@ impl Written {
         }
         Ok(())
     }
-}
 
-fn workspace(settings: &Settings) -> Result<&Workspace> {
-    settings
-        .workspace
-        .as_ref()
-        .context("there is no judge.toml here or above; start a workspace with `judge init`")
+    /// Writes a grader and tools into a problem's folder. A tool that it has in any language is kept.
+    fn add_programs(
+        &mut self,
+        folder: &Path,
+        grader: Option<&FunctionTask>,
+        tools: &[Template],
+    ) -> Result<()> {
+        for (name, text) in grader.iter().flat_map(|function| &function.files) {
+            self.create(folder.join(name), text)?;
+        }
+        let entries = walk::children(folder)?;
+        for Template { name, text, .. } in tools {
+            match entries.iter().find(|entry| files::stem(entry) == files::stem(Path::new(name))) {
+                Some(existing) => self.kept.push(existing.clone()),
+                None => self.create(folder.join(name), text)?,
+            }
+        }
+        Ok(())
+    }
 }
 
 pub fn init(folder: &Path, examples: bool) -> Result<Written> {
@@ -56,7 +71,8 @@ pub fn init(folder: &Path, examples: bool) -> Result<Written> {
     written.create(folder.join(WORKSPACE_FILE), include_str!("templates/judge.toml"))?;
 
     let settings = Settings::load(folder)?;
-    let Workspace { problems, solutions, .. } = workspace(&settings)?;
+    let missing = "there is no judge.toml here or above; start a workspace with `judge init`";
+    let Workspace { problems, solutions, .. } = settings.workspace.as_ref().context(missing)?;
     files::make_folder(problems)?;
     files::make_folder(solutions)?;
 
@@ -79,101 +95,108 @@ struct StarterTemplate {
     sum: String,
 }
 
-/// The extension and the text of a new solution: the user's template, or else ours.
-pub fn starter(
-    settings: &Settings,
-    language: Option<&str>,
-    adds_two_numbers: bool,
-) -> Result<(String, Vec<u8>)> {
-    let name = language.unwrap_or(&settings.language);
-    let language = settings.languages.named(name).map_err(|cause| anyhow!(cause))?;
-
-    let extension = language.extensions.first().map_or("py", String::as_str);
-    let text = match &language.template {
-        Some(template) => files::read_bounded(template, files::TEXT_LIMIT)?,
-        None => built_in_starter(&language.name, adds_two_numbers)?.into_bytes(),
-    };
-    Ok((extension.into(), text))
+/// Returns the language with this name, or else the user's usual one.
+fn language_called<'a>(settings: &'a Settings, name: Option<&str>) -> Result<&'a Language> {
+    Ok(settings.languages.named(name.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?)
 }
 
-fn built_in_starter(language: &str, adds_two_numbers: bool) -> Result<String> {
-    if language == "pypy" {
-        let python = built_in_starter("python", adds_two_numbers)?;
-        return Ok(format!("#!/usr/bin/env pypy3\n{python}"));
+/// PyPy has no ending and no templates of its own, and takes those of Python.
+fn template_name(language: &Language) -> &str {
+    if language.kind.is_python() { LanguageKind::Python.name() } else { &language.name }
+}
+
+fn extension_of(language: &Language) -> &str {
+    language.extensions.first().map_or("py", String::as_str)
+}
+
+/// Returns the extension and the text of a new solution: the user's template, or else ours.
+pub fn starter(settings: &Settings, language: Option<&str>, adds_numbers: bool) -> Result<(String, Vec<u8>)> {
+    let language = language_called(settings, language)?;
+    let (name, extension) = (template_name(language), extension_of(language).into());
+    if let Some(template) = &language.template {
+        return Ok((extension, files::read_bounded(template, files::TEXT_LIMIT)?));
     }
 
     let templates: BTreeMap<String, StarterTemplate> =
         toml::from_str(include_str!("templates/starters.toml"))?;
-    let Some(template) = templates.get(language) else {
-        bail!("there is no template for {language}; set `template` under [languages.{language}]");
+    let Some(template) = templates.get(name) else {
+        bail!("there is no template for {name}; set `template` under [languages.{name}]");
     };
-    let solve = if adds_two_numbers { &template.sum } else { "" };
-    Ok(template.empty.replace("{solve}", solve))
+    let first_line = if language.kind == LanguageKind::PyPy { "#!/usr/bin/env pypy3\n" } else { "" };
+    let program = template.empty.replace("{solve}", if adds_numbers { &template.sum } else { "" });
+    Ok((extension, format!("{first_line}{program}").into()))
 }
 
-/// A problem that adds two numbers, to be edited into another. An existing problem only gains `tools`,
-/// or without any, a solution in `language`.
-pub fn new_problem(
-    settings: &Settings,
-    id: &str,
-    language: Option<&str>,
-    tools: &[&str],
-    events: &Events,
-) -> Result<Written> {
+/// What `judge new` is asked to write.
+pub struct NewRequest {
+    pub id: String,
+    pub language: Option<String>,
+    /// The problem's own programs to start.
+    pub tools: Vec<Role>,
+    pub grader: bool,
+    pub output_only: bool,
+}
+
+impl NewRequest {
+    /// Whether it asks for more than a plain problem or a solution.
+    fn has_extras(&self) -> bool {
+        !self.tools.is_empty() || self.grader || self.output_only
+    }
+
+    fn function_task(&self, settings: &Settings, language: Option<&str>) -> Result<Option<FunctionTask>> {
+        self.grader.then(|| task_templates::function_task(language_called(settings, language)?)).transpose()
+    }
+}
+
+/// Writes a problem that adds two numbers, to be edited into another. An existing problem only gains the programs
+/// that are asked for, or else a solution in the language that is asked for.
+pub fn new_problem(settings: &Settings, request: &NewRequest, events: &Events) -> Result<Written> {
+    let (language, has_extras) = (request.language.as_deref(), request.has_extras());
     let mut written = Written::default();
     // An unknown language must fail before anything is written.
-    let function =
-        tools.contains(&GRADER).then(|| task_templates::function_task(settings, language)).transpose()?;
-    let is_output_only = tools.contains(&OUTPUT_ONLY);
-    let only_for_new = || {
-        anyhow!(
+    let function = request.function_task(settings, language)?;
+    let templates = || tool_templates::chosen(settings, language, &request.tools, events);
+    let refuse_output_only = || {
+        ensure!(
+            !request.output_only,
             "--output-only starts a new problem in a workspace; to change one, put `task = \"output-only\"` in its {PROBLEM_FILE}"
-        )
+        );
+        Ok(())
     };
-    if !tools.is_empty()
-        && let Some(folder) = problem_by_path(settings, id)?
-    {
-        if is_output_only {
-            return Err(only_for_new());
-        }
-        add_grader(&folder, function.as_ref(), &mut written)?;
-        add_tools(&folder, &tool_templates::chosen(settings, language, tools, events)?, &mut written)?;
+    if has_extras && let Some(folder) = problem_by_path(settings, &request.id)? {
+        refuse_output_only()?;
+        written.add_programs(&folder, function.as_ref(), &templates()?)?;
         return Ok(written);
     }
-
     let Some(workspace) = &settings.workspace else {
-        return if is_output_only {
-            Err(only_for_new())
-        } else {
-            new_in_round(settings, id, language, tools, events)
-        };
+        return refuse_output_only().and_then(|()| new_in_round(settings, request, events));
     };
-    let id = id.trim_end_matches('/');
+    let id = request.id.trim_end_matches('/');
     check_id(id)?;
     let folder = workspace.problems.join(id);
-    refuse_nested_problem(&folder, workspace)?;
+    let mut outer = folder.ancestors().skip(1).take_while(|outer| *outer != workspace.problems);
+    if let Some(outer) = outer.find(|outer| format_of(outer).is_some()) {
+        bail!("{} is a problem, so it cannot hold another", shown(outer));
+    }
 
     let is_new = walk::children(&folder)?.is_empty();
-    let has_nothing_to_add = tools.is_empty() && language.is_none();
-    if !is_new && (format_of(&folder).is_none() || has_nothing_to_add) {
-        bail!("{} exists already; nothing was changed", shown(&folder));
+    if !is_new {
+        let can_be_added_to = format_of(&folder).is_some() && (has_extras || language.is_some());
+        ensure!(can_be_added_to, "{} exists already; nothing was changed", shown(&folder));
+        refuse_output_only()?;
     }
-    if is_output_only && !is_new {
-        return Err(only_for_new());
-    }
-    let wants_solution = (is_new && !is_output_only) || tools.is_empty() || function.is_some();
+    let wants_solution = (is_new && !request.output_only) || !has_extras || request.grader;
     let solution = wants_solution.then(|| starter(settings, language, is_new)).transpose()?;
-    let templates = tool_templates::chosen(settings, language, tools, events)?;
+    let templates = templates()?;
 
     let solutions = workspace.solutions.join(id);
-    if is_output_only {
+    if request.output_only {
         write_output_only_problem(&folder, &solutions, &mut written)?;
     } else if is_new {
         write_description(&folder, COMMENTED_SETTINGS, &mut written)?;
         write_sum_sample(&folder.join("tests"), &mut written)?;
     }
-    add_grader(&folder, function.as_ref(), &mut written)?;
-    add_tools(&folder, &templates, &mut written)?;
+    written.add_programs(&folder, function.as_ref(), &templates)?;
     if let Some((extension, text)) = solution {
         let text = function.map_or(text, |function| function.solution.into());
         written.create(solutions.join(format!("main.{extension}")), text)?;
@@ -181,14 +204,9 @@ pub fn new_problem(
     Ok(written)
 }
 
-/// `word` is a name such as `a`, perhaps with a folder before it and an extension after it.
-fn new_in_round(
-    settings: &Settings,
-    word: &str,
-    language: Option<&str>,
-    tools: &[&str],
-    events: &Events,
-) -> Result<Written> {
+/// Here the id is a name such as `a`, perhaps with a folder before it and an extension after it.
+fn new_in_round(settings: &Settings, request: &NewRequest, events: &Events) -> Result<Written> {
+    let (word, language) = (&request.id, request.language.as_deref());
     let path = files::absolute(Path::new(word))?;
     let of_extension = settings.languages.of_file(&path).map(|language| language.name.as_str());
     let name = if of_extension.is_some() { files::stem(&path) } else { files::name(&path) };
@@ -213,20 +231,15 @@ fn new_in_round(
     let (extension, text) = starter(settings, language, is_new)?;
     let language_of_existing = existing.as_ref().and_then(|path| settings.languages.of_file(path));
     let tool_language = language.or(language_of_existing.map(|language| language.name.as_str()));
-    let templates = tool_templates::chosen(settings, tool_language, tools, events)?;
-    let function = tools
-        .contains(&GRADER)
-        .then(|| task_templates::function_task(settings, tool_language))
-        .transpose()?;
+    let templates = tool_templates::chosen(settings, tool_language, &request.tools, events)?;
+    let function = request.function_task(settings, tool_language)?;
     let text = function.as_ref().map_or(text, |function| function.solution.clone().into());
 
     let mut written = Written::default();
+    let extension = if of_extension.is_some() { files::extension(&path) } else { &extension };
     match existing {
-        Some(path) if language.is_none() || !tools.is_empty() => written.kept.push(path),
-        _ => written.create(
-            place.source(if of_extension.is_some() { files::extension(&path) } else { &extension }),
-            text,
-        )?,
+        Some(path) if language.is_none() || request.has_extras() => written.kept.push(path),
+        _ => written.create(place.source(extension), text)?,
     }
     if !tests.exists() {
         written.create(tests.join(PROBLEM_FILE), COMMENTED_SETTINGS)?;
@@ -234,8 +247,7 @@ fn new_in_round(
     if is_new {
         write_sum_sample(&tests, &mut written)?;
     }
-    add_grader(&tests, function.as_ref(), &mut written)?;
-    add_tools(&tests, &templates, &mut written)?;
+    written.add_programs(&tests, function.as_ref(), &templates)?;
     Ok(written)
 }
 
@@ -252,24 +264,6 @@ fn problem_by_path(settings: &Settings, word: &str) -> Result<Option<PathBuf>> {
     files::absolute(path).map(Some)
 }
 
-fn add_grader(folder: &Path, function: Option<&FunctionTask>, written: &mut Written) -> Result<()> {
-    for (name, text) in function.iter().flat_map(|function| &function.files) {
-        written.create(folder.join(name), text)?;
-    }
-    Ok(())
-}
-
-fn add_tools(folder: &Path, templates: &[Template], written: &mut Written) -> Result<()> {
-    let entries = walk::children(folder)?;
-    for Template { tool, extension, text } in templates {
-        match entries.iter().find(|entry| files::stem(entry) == *tool) {
-            Some(existing) => written.kept.push(existing.clone()),
-            None => written.create(folder.join(format!("{tool}.{extension}")), text)?,
-        }
-    }
-    Ok(())
-}
-
 fn check_id(id: &str) -> Result<()> {
     let is_reserved =
         |part: &str| files::is_litter(part) || part.starts_with(['_', '-']) || TEST_FOLDERS.contains(&part);
@@ -277,15 +271,6 @@ fn check_id(id: &str) -> Result<()> {
         bail!(
             "`{id}` cannot be an id: use names such as `sum` or `abc300/a`, not starting with `.`, `_` or `-`"
         );
-    }
-    Ok(())
-}
-
-fn refuse_nested_problem(folder: &Path, workspace: &Workspace) -> Result<()> {
-    for outer in folder.ancestors().skip(1).take_while(|outer| *outer != workspace.problems) {
-        if format_of(outer).is_some() {
-            bail!("{} is a problem, so it cannot hold another", shown(outer));
-        }
     }
     Ok(())
 }

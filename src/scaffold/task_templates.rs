@@ -2,14 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use serde::Deserialize;
 
-use crate::config::Settings;
-
-/// The words for these two among the tools to start.
-pub const GRADER: &str = "grader";
-pub const OUTPUT_ONLY: &str = "output-only";
+use crate::config::language::Language;
 
 pub const OUTPUT_ONLY_SETTINGS: &str =
     "task = \"output-only\"\n\n[groups.main]\npoints = 100\nscoring = \"sum\"\n";
@@ -30,17 +26,15 @@ pub struct FunctionTask {
     pub solution: String,
 }
 
-pub fn function_task(settings: &Settings, language: Option<&str>) -> Result<FunctionTask> {
-    let language =
-        settings.languages.named(language.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?;
-    let name = if language.name == "pypy" { "python" } else { &language.name };
+pub fn function_task(language: &Language) -> Result<FunctionTask> {
+    let name = super::template_name(language);
     let mut entries: BTreeMap<String, Entry> = toml::from_str(include_str!("templates/graders.toml"))?;
     let Some(Entry { header, grader, solution }) = entries.remove(name) else {
         let known: Vec<_> = entries.into_keys().collect();
         bail!("there is no grader to start from in {name}; --lang has one for {}", known.join(", "));
     };
-    let extension = language.extensions.first().map_or("py", String::as_str);
-    let mut files = vec![(format!("graders/grader.{extension}"), grader)];
+
+    let mut files = vec![(format!("graders/grader.{}", super::extension_of(language)), grader)];
     files.extend(header.map(|text| ("graders/task.h".into(), text)));
     Ok(FunctionTask { files, solution })
 }

@@ -1,51 +1,52 @@
 //! The checkers, interactors, managers, validators and generators that `judge new` starts a problem with.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::config::Settings;
+use crate::config::language::LanguageKind;
 use crate::model::events::Events;
+use crate::model::task::Role;
 
-#[derive(Clone, Copy)]
 pub struct Template {
-    pub tool: &'static str,
-    pub extension: &'static str,
+    role: Role,
+    /// The name of the file, such as `checker.cpp`.
+    pub name: &'static str,
     pub text: &'static str,
 }
 
 macro_rules! templates {
-    ($extension:literal) => {
-        templates!($extension: "checker", "interactor", "manager", "validator", "generator")
+    ($ending:literal) => {
+        templates!($ending: Checker "checker", Interactor "interactor", Manager "manager", Validator "validator", Generator "generator")
     };
-    ($extension:literal: $($tool:literal),*) => {
+    ($ending:literal: $($role:ident $stem:literal),*) => {
         [$(Template {
-            tool: $tool,
-            extension: $extension,
-            text: include_str!(concat!("templates/", $tool, ".", $extension)),
+            role: Role::$role,
+            name: concat!($stem, ".", $ending),
+            text: include_str!(concat!("templates/", $stem, ".", $ending)),
         }),*]
     };
 }
 
-/// In `language` or the user's usual one, if there are templates in that, and else in Rust.
+/// Returns the tools in `language` or the user's usual one if there are templates in that, and else in Rust.
 pub fn chosen(
     settings: &Settings,
     language: Option<&str>,
-    tools: &[&str],
+    tools: &[Role],
     events: &Events,
 ) -> Result<Vec<Template>> {
-    let wanted =
-        settings.languages.named(language.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?;
-    let all = match wanted.name.as_str() {
-        "cpp" => templates!("cpp"),
-        "python" | "pypy" => templates!("py"),
-        name => {
-            let first = tools.iter().find(|tool| templates!("rs").iter().any(|known| known.tool == **tool));
-            if let Some(tool) = first.filter(|_| name != "rust" && language.is_some()) {
+    let wanted = super::language_called(settings, language)?;
+    let all = match wanted.kind {
+        LanguageKind::Cpp => templates!("cpp"),
+        kind if kind.is_python() => templates!("py"),
+        kind => {
+            if let Some(tool) = tools.first().filter(|_| kind != LanguageKind::Rust && language.is_some()) {
                 events.warn(format!(
-                    "there is no {tool} to start from in {name}, so it is in Rust; --lang cpp and --lang python have their own"
+                    "there is no {tool} to start from in {}, so it is in Rust; --lang cpp and --lang python have their own",
+                    wanted.name
                 ));
             }
             templates!("rs")
         }
     };
-    Ok(all.into_iter().filter(|template| tools.contains(&template.tool)).collect())
+    Ok(all.into_iter().filter(|template| tools.contains(&template.role)).collect())
 }

@@ -110,7 +110,7 @@ pub enum Defect {
 }
 
 /// Bad data for a validator or a checker.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Junk {
     EmptyInput,
     InputThenGarbage,

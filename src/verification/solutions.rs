@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::Inspection;
 use super::findings::Defect;
 use crate::engine::attempt::Attempt;
 use crate::engine::run_test::run_test;
@@ -16,51 +17,50 @@ use crate::timing::propose::{FAIL_MARGIN, PASS_MARGIN};
 /// Scorers print six decimals.
 const SCORE_SLACK: f64 = 1e-5;
 
-pub fn are_as_expected(runs: &[Run], defects: &mut Vec<Defect>) {
-    for run in runs {
-        let (solution, cause) = (run.solution.clone(), run.cause.clone());
-        if run.verdict == Verdict::Skip {
-            defects.push(Defect::SolutionSkipped { solution, cause });
-        } else if !run.ok && run.verdict != Verdict::Ran {
-            defects.push(Defect::MissedExpectation { solution, expected: run.expected.clone(), cause });
+impl Inspection<'_> {
+    pub fn are_solutions_as_expected(&mut self) {
+        for run in self.runs {
+            let (solution, cause) = (run.solution.clone(), run.cause.clone());
+            if run.verdict == Verdict::Skip {
+                self.report([Defect::SolutionSkipped { solution, cause }]);
+            } else if !run.ok && run.verdict != Verdict::Ran {
+                self.report([Defect::MissedExpectation { solution, expected: run.expected.clone(), cause }]);
+            }
         }
+        self.report(
+            self.runs.iter().all(|run| run.verdict != Verdict::Ac).then_some(Defect::NoAcceptedSolution),
+        );
     }
-    if !runs.iter().any(|run| run.verdict == Verdict::Ac) {
-        defects.push(Defect::NoAcceptedSolution);
-    }
-}
 
-/// One finding for each group is enough, as the fault is in the problem's points.
-pub fn are_scores_in_range(runs: &[Run], defects: &mut Vec<Defect>) {
-    let mut named = HashSet::new();
-    for run in runs {
-        let whole = ("", run.score, run.max_score);
-        let groups = run.groups.iter().map(|group| (group.name.as_str(), group.score, group.max_score));
-        for (group, score, most) in groups.chain([whole]) {
-            if let (Some(score), Some(most)) = (score, most)
-                && score > most + SCORE_SLACK
-                && named.insert(group)
-            {
-                let (solution, group) = (run.solution.clone(), group.into());
-                defects.push(Defect::ScoreOverMaximum { solution, group, score, most });
+    /// One finding for each group is enough, as the fault is in the problem's points.
+    pub fn are_scores_in_range(&mut self) {
+        let mut named = HashSet::new();
+        for run in self.runs {
+            let whole = ("", run.score, run.max_score);
+            let groups = run.groups.iter().map(|group| (group.name.as_str(), group.score, group.max_score));
+            for (group, score, most) in groups.chain([whole]) {
+                if let (Some(score), Some(most)) = (score, most)
+                    && score > most + SCORE_SLACK
+                    && named.insert(group)
+                {
+                    let (solution, group) = (run.solution.clone(), group.into());
+                    self.report([Defect::ScoreOverMaximum { solution, group, score, most }]);
+                }
             }
         }
     }
-}
 
-/// `runs` are those of the problem's submissions.
-pub fn are_clear_of_the_limit(prepared: &Prepared, runs: &[Run], defects: &mut Vec<Defect>) -> Result<()> {
-    let judged: Vec<_> = prepared.submissions().iter().zip(runs).collect();
-    let found = prepared.session().pool.map(&judged, |worker, (submission, run)| {
-        match narrow_pass(prepared, submission, run) {
-            Some(defect) => Ok(Some(defect)),
-            None => narrow_miss(prepared, worker, submission, run),
-        }
-    });
-    for defect in found {
-        defects.extend(defect?);
+    pub fn are_solutions_clear_of_the_limit(&mut self) -> Result<()> {
+        let prepared = self.prepared;
+        let judged: Vec<_> = prepared.submissions().iter().zip(self.runs).collect();
+        let found = prepared.session().pool.map(&judged, |worker, (submission, run)| {
+            match narrow_pass(prepared, submission, run) {
+                Some(defect) => Ok(Some(defect)),
+                None => narrow_miss(prepared, worker, submission, run),
+            }
+        });
+        found.into_iter().try_for_each(|defect| defect.map(|defect| self.report(defect)))
     }
-    Ok(())
 }
 
 fn narrow_pass(prepared: &Prepared, submission: &Submission, run: &Run) -> Option<Defect> {
@@ -68,14 +68,10 @@ fn narrow_pass(prepared: &Prepared, submission: &Submission, run: &Run) -> Optio
     if prepared.problem().derived_limit.is_some() {
         return None;
     }
-    let mut passes = Vec::new();
-    for (&test, result) in prepared.tests().iter().zip(&run.tests) {
-        if result.verdict == Verdict::Ac && !submission.solution.expectation.permits(test, Verdict::Tle) {
-            passes.push(result);
-        }
-    }
-
-    let (test, time_ms) = slowest(passes)?;
+    let must_pass = |test| !submission.solution.expectation.permits(test, Verdict::Tle);
+    let results = prepared.tests().iter().zip(&run.tests);
+    let passes = results.filter(|&(&test, result)| result.verdict == Verdict::Ac && must_pass(test));
+    let (test, time_ms) = slowest(passes.map(|(_, result)| result))?;
     let limit_ms = run.time_limit_ms as f64;
     if time_ms * PASS_MARGIN <= limit_ms {
         return None;
@@ -115,9 +111,6 @@ fn narrow_miss(
         }
         time_ms = time_ms.max(result.time_ms().unwrap_or(0.0));
     }
-    Ok(Some(Defect::NearAnIntendedTle {
-        limit_ms: run.time_limit_ms as f64,
-        solution: run.solution.clone(),
-        time_ms,
-    }))
+    let limit_ms = run.time_limit_ms as f64;
+    Ok(Some(Defect::NearAnIntendedTle { limit_ms, solution: run.solution.clone(), time_ms }))
 }

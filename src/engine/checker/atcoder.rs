@@ -2,7 +2,7 @@
 //! A score of 0 means that the output is invalid, also where lower is better. Some older tools print no score
 //! for such an output, but only a message, or they panic as they parse it.
 
-use super::protocol::{Convention, Paths, Reply, Response, finite_number};
+use super::protocol::{Convention, Reply, Response, finite_number, input_output};
 use crate::build::Program;
 use crate::files;
 use crate::model::cause::CheckerFault;
@@ -20,10 +20,6 @@ const SCORE_NAMES: [&str; 2] = ["Score", "Total Cost"];
 const PANICKED: i32 = 101;
 /// A panic shows an error of the system in this form.
 const SYSTEM_ERROR: &str = "Os { code";
-
-fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
-    [paths.input, paths.output].map(|path| path.display().to_string()).into()
-}
 
 fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
     let stdout = String::from_utf8_lossy(reply.stdout);

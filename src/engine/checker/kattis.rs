@@ -21,12 +21,8 @@ fn read(reply: &Reply) -> Result<Response, CheckerFault> {
         _ => return Err(reply.failure()),
     };
 
-    let mut messages = Vec::new();
-    for name in ["judgemessage.txt", "teammessage.txt"] {
-        if let Some(text) = feedback(reply, name) {
-            messages.push(reply.excerpt(&String::from_utf8_lossy(&text)));
-        }
-    }
+    let texts = ["judgemessage.txt", "teammessage.txt"].into_iter().filter_map(|name| feedback(reply, name));
+    let messages: Vec<_> = texts.map(|text| reply.excerpt(&String::from_utf8_lossy(&text))).collect();
     let message = if messages.is_empty() { reply.last_words() } else { messages.join("\n") };
 
     let award = match (feedback(reply, "score.txt"), feedback(reply, "score_multiplier.txt")) {

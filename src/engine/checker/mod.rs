@@ -43,43 +43,31 @@ fn convention(protocol: Protocol) -> &'static Convention {
     }
 }
 
-/// The verdict on an execution. A failure of the run itself comes before its output.
+/// Gives the verdict on an execution. A failure of the run itself comes before its output.
 pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Result<Decision> {
-    let has_checkers = !attempt.prepared.problem().checkers.is_empty();
+    let Attempt { prepared, case, cancel, .. } = *attempt;
+    let has_checkers = !prepared.problem().checkers.is_empty();
     match &execution.decision {
         Some(decision) if decision.verdict != Verdict::Ac || !has_checkers || !attempt.check => {
-            Ok(decision.clone())
+            return Ok(decision.clone());
         }
-        _ if !attempt.check => Ok(Decision::plain(Verdict::Ran)),
-        _ => {
-            let Attempt { prepared, case, cancel, .. } = *attempt;
-            let decision = check_output(prepared, slot, case, &execution.output, cancel)?;
-            if is_for_lack_of_answer(&decision, slot, attempt, &execution.output)? {
-                return Ok(Decision::fault(Role::Checker, CheckerFault::NeedsAnswer));
-            }
-            Ok(decision)
+        _ if !attempt.check => return Ok(Decision::plain(Verdict::Ran)),
+        _ => {}
+    }
+    let decision = check_output(prepared, slot, case, &execution.output, cancel)?;
+
+    // A checker that had no answer may reject an output which it accepts once that is the answer too.
+    let is_rejection = decision.verdict != Verdict::Je && !decision.earns_something();
+    if let Some(path) = execution.output.path()
+        && (case.answer.is_none() && is_rejection && prepared.has_plain_checker())
+    {
+        slot.tidy();
+        let case = Case { answer: Some(Data::File(path.into())), ..case.clone() };
+        if check_output(prepared, slot, &case, &execution.output, cancel)?.earns_something() {
+            return Ok(Decision::fault(Role::Checker, CheckerFault::NeedsAnswer));
         }
     }
-}
-
-/// Whether a checker that had no answer rejected an output which it accepts as its own answer.
-fn is_for_lack_of_answer(
-    decision: &Decision,
-    slot: &mut Slot,
-    attempt: &Attempt,
-    output: &Spool,
-) -> Result<bool> {
-    let Attempt { prepared, case, cancel, .. } = *attempt;
-    let problem = prepared.problem();
-    let is_rejection = decision.verdict != Verdict::Je && !decision.earns_something();
-    let is_asked_once =
-        !problem.checkers.is_empty() && problem.task.yields_answer() && problem.most_passes.is_none();
-    let Some(path) = output.path().filter(|_| case.answer.is_none() && is_rejection && is_asked_once) else {
-        return Ok(false);
-    };
-    slot.tidy();
-    let case = Case { answer: Some(Data::File(path.into())), ..case.clone() };
-    Ok(check_output(prepared, slot, &case, output, cancel)?.earns_something())
+    Ok(decision)
 }
 
 /// What a manager said, in the `slot` where it has just run.
@@ -146,10 +134,7 @@ fn check_output(
         }
         accepted = Some(decision);
     }
-    match accepted {
-        Some(decision) => Ok(decision),
-        None => compare(prepared, case, output),
-    }
+    accepted.map_or_else(|| compare(prepared, case, output), Ok)
 }
 
 fn compare(prepared: &Prepared, case: &Case, output: &Spool) -> Result<Decision> {

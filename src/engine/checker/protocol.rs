@@ -116,7 +116,11 @@ pub fn input_output_answer(_: &Program, paths: &Paths) -> Vec<String> {
     as_arguments([paths.input, paths.output, paths.answer])
 }
 
-pub fn as_arguments(paths: [&Path; 3]) -> Vec<String> {
+pub fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
+    as_arguments([paths.input, paths.output])
+}
+
+pub fn as_arguments<const N: usize>(paths: [&Path; N]) -> Vec<String> {
     paths.map(|path| path.display().to_string()).into()
 }
 

@@ -132,31 +132,23 @@ fn sources_of(choice: &Choice) -> Vec<(&Source, Profile)> {
     let problem = &choice.problem;
     let mut tools: Vec<_> = problem.judging_tools().into_iter().map(|(_, source)| source).collect();
     tools.extend(&choice.also_build);
-    for index in needed_tests(choice) {
-        let test = &problem.tests[index];
-        if let (None, Some(recipe)) = (&test.input, &test.recipe)
-            && !tools.contains(&&recipe.generator)
-        {
-            tools.push(&recipe.generator);
-        }
-        if let Some(reference) = &problem.authoring.reference
-            && test.lacks_answer()
-            && !tools.contains(&reference)
-        {
-            tools.push(reference);
+    for test in needed_tests(choice).into_iter().map(|index| &problem.tests[index]) {
+        let generator = test.recipe.as_ref().filter(|_| test.input.is_none()).map(|recipe| &recipe.generator);
+        let reference = problem.authoring.reference.as_ref().filter(|_| test.lacks_answer());
+        for source in generator.into_iter().chain(reference) {
+            if !tools.contains(&source) {
+                tools.push(source);
+            }
         }
     }
 
     let mut sources: Vec<_> = tools.into_iter().map(|source| (source, Profile::Fast)).collect();
     for (solutions, profile) in
-        [(&choice.solutions, choice.profile), (&time_limit::setters(problem), Profile::Fast)]
+        [(&choice.solutions, choice.profile), (&time_limit::timed_solutions(problem), Profile::Fast)]
     {
-        for &index in solutions {
-            let solution = &problem.solutions[index];
-            if solution.skip.is_none() && solution.fault.is_none() {
-                sources.push((&solution.source, profile));
-            }
-        }
+        let solutions = solutions.iter().map(|&index| &problem.solutions[index]);
+        let runnable = solutions.filter(|solution| solution.skip.is_none() && solution.fault.is_none());
+        sources.extend(runnable.map(|solution| (&solution.source, profile)));
     }
     sources
 }
@@ -167,17 +159,11 @@ type BuiltTools = Vec<(Source, Arc<Program>)>;
 fn build_tools(session: &Session, problem: &Problem) -> Result<Result<BuiltTools, String>> {
     let mut tools = Vec::new();
     for (role, source) in problem.judging_tools() {
-        match session
-            .pool
-            .with_worker(|worker| session.builder.build(&mut worker.tools, source, Profile::Fast))
-        {
+        match session.build(source, Profile::Fast) {
             Ok(program) => tools.push((source.clone(), program)),
             Err(error @ BuildError::Unavailable { .. }) if problem.may_skip(source) => {
-                return Ok(Err(format!(
-                    "the {role} {} cannot run: {}",
-                    files::name(&source.path),
-                    error.message()
-                )));
+                let name = files::name(&source.path);
+                return Ok(Err(format!("the {role} {name} cannot run: {}", error.message())));
             }
             Err(error) => {
                 session.cancel().check()?;
@@ -192,7 +178,7 @@ fn make_tests(prepared: &mut Prepared, events: &Events) -> Result<()> {
     let all = &prepared.problem.tests;
     let mut lacking = prepared.tests.clone();
     lacking.retain(|&index| all[index].input.is_none() || all[index].lacks_answer());
-    let tests: Vec<_> = lacking.iter().map(|&index| all[index].clone()).collect();
+    let tests: Vec<_> = lacking.iter().map(|&index| &all[index]).collect();
 
     for (index, test) in lacking.into_iter().zip(generate::complete_all(prepared, &tests, events)?) {
         prepared.problem.tests[index] = test;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use fast_glob::glob_match;
+use log::debug;
 
 use super::soundness::Purpose;
 use crate::build::Profile;
@@ -20,7 +21,7 @@ use crate::model::policies::StatedBy;
 use crate::model::results::ProblemError;
 use crate::model::task::Task;
 use crate::model::{Define, Problem, Solution, Source};
-use crate::text::{did_you_mean, shell_word};
+use crate::text::{counted, did_you_mean, shell_word};
 
 #[derive(Clone, Default)]
 pub struct Selection {
@@ -51,6 +52,12 @@ pub struct Choice {
 }
 
 impl Choice {
+    /// Has the validators built along with the other programs, for a command that checks the inputs.
+    pub fn with_validators(mut self, purpose: Purpose) -> Self {
+        self.also_build.extend(self.problem.authoring.validators.iter().map(|it| it.source.clone()));
+        Self { purpose, ..self }
+    }
+
     /// For a command that only needs the problem's own programs.
     pub fn nothing_of(problem: Problem) -> Self {
         Self {
@@ -99,6 +106,13 @@ pub fn find_test(name: &str, problem: &Problem) -> Result<usize> {
     })
 }
 
+/// Tells the user what the problem's reader could not honour.
+pub fn warn_of(problem: &Problem, events: &Events) {
+    for warning in &problem.warnings {
+        events.warn(format!("{}: {warning}", problem.id));
+    }
+}
+
 pub fn indices_where<T>(items: &[T], keep: impl Fn(&T) -> bool) -> Vec<usize> {
     (0..items.len()).filter(|&index| keep(&items[index])).collect()
 }
@@ -134,20 +148,25 @@ impl Selection {
             let is_vouched_for =
                 problem.policies.expectations == StatedBy::Problem && problem.holds(&solution.source);
             if session.builder.untrusted && !is_vouched_for {
+                debug!("{} should get AC, since --untrusted believes no `expect` line.", solution.label);
                 solution.expectation = Expectation::default();
                 solution.fault = None;
             }
         }
         problem.solutions = solutions;
 
-        Choice {
-            tests: indices_where(&problem.tests, |test| matches(&self.tests, &test.name)),
-            solutions: indices_where(&problem.solutions, |solution| {
-                !solution.only_for_timing && solution_matches(&self.solutions, &problem, solution)
-            }),
-            profile: if self.checked { Profile::Checked } else { Profile::Fast },
-            ..Choice::nothing_of(problem)
-        }
+        let tests = indices_where(&problem.tests, |test| matches(&self.tests, &test.name));
+        let solutions = indices_where(&problem.solutions, |solution| {
+            !solution.only_for_timing && solution_matches(&self.solutions, &problem, solution)
+        });
+        let (id, all) = (&problem.id, problem.tests.len());
+        debug!(
+            "{id} has {} of its {all} tests and {} chosen.",
+            tests.len(),
+            counted(solutions.len(), "solution")
+        );
+        let profile = if self.checked { Profile::Checked } else { Profile::Fast };
+        Choice { tests, solutions, profile, ..Choice::nothing_of(problem) }
     }
 
     /// The problems that have something to judge. Among several, one that the filters leave empty
@@ -160,9 +179,7 @@ impl Selection {
         events: &Events,
     ) -> Result<Vec<Choice>> {
         self.check(session)?;
-        for warning in targets.warnings {
-            events.warn(warning);
-        }
+        let targets = targets.warned(events);
         for error in targets.errors {
             events.error(errors, error);
         }
@@ -173,18 +190,16 @@ impl Selection {
         for problem in targets.problems {
             let choice = self.apply_to(session, problem);
             let problem = &choice.problem;
-            for warning in &problem.warnings {
-                events.warn(format!("{}: {warning}", problem.id));
-            }
+            warn_of(problem, events);
 
             if problem.tests.is_empty() {
-                events.error(errors, no_tests(session, problem));
+                events.error(errors, ProblemError::new(&problem.id, no_tests(session, problem)));
             } else if choice.tests.is_empty() {
                 let names = problem.tests.iter().map(|test| test.name.as_str());
-                left_out.push(unmatched(problem, "test", &self.tests, names));
+                left_out.push(unmatched(&problem.id, "test", &self.tests, names));
             } else if choice.solutions.is_empty() && !self.solutions.is_empty() {
                 let names = problem.solutions.iter().map(|solution| files::stem(&solution.source.path));
-                left_out.push(unmatched(problem, "solution", &self.solutions, names));
+                left_out.push(unmatched(&problem.id, "solution", &self.solutions, names));
             } else if !choice.solutions.is_empty() || self.keep_unsolved {
                 choices.push(choice);
             } else if targets.named.contains(&problem.id) {
@@ -217,48 +232,40 @@ impl Selection {
         let tests = || problems.iter().flat_map(|problem| &problem.tests).map(|test| test.name.as_str());
         let solutions =
             || problems.iter().flat_map(|problem| problem.solutions.iter().map(move |own| (problem, own)));
-        let error = |what: &str, pattern: &str, advice: String| {
-            ProblemError::new("", format!("no {what} matches `{pattern}`{advice}"))
-        };
-        if let Some([pattern]) = self.tests.chunks(1).find(|one| !tests().any(|name| matches(one, name))) {
-            return Some(error("test", pattern, did_you_mean(pattern, tests())));
+        if let Some(one) = self.tests.chunks(1).find(|one| !tests().any(|name| matches(one, name))) {
+            return Some(unmatched("", "test", one, tests()));
         }
         let is_idle = |one: &&[String]| {
             !solutions().any(|(problem, own)| !own.only_for_timing && solution_matches(one, problem, own))
         };
-        let pattern = &self.solutions.chunks(1).find(is_idle)?[0];
+
         let names = solutions().map(|(_, own)| files::stem(&own.source.path));
-        Some(error("solution", pattern, did_you_mean(pattern, names)))
+        Some(unmatched("", "solution", self.solutions.chunks(1).find(is_idle)?, names))
     }
 }
 
-fn no_tests(session: &Session, problem: &Problem) -> ProblemError {
+fn no_tests(session: &Session, problem: &Problem) -> String {
     let folder = shown(problem.tests_folder().unwrap_or(&problem.folder));
     if problem.authoring.seed_generator.is_some() {
-        let message = "tools/in/ has no inputs; `judge run --seeds 0-99` makes them as they are needed";
-        return ProblemError::new(&problem.id, message);
-    }
-    if matches!(problem.task, Task::Replayed) {
+        "tools/in/ has no inputs; `judge run --seeds 0-99` makes them as they are needed".into()
+    } else if matches!(problem.task, Task::Replayed) {
         let advice = native::advice_to_start("interactor", problem, session.settings());
-        let message = format!(
+        format!(
             "it is interactive, but has no interactor; {advice}. Or play its part with --by-hand, or write a dialogue into {folder}/1.interaction"
-        );
-        return ProblemError::new(&problem.id, message);
+        )
+    } else {
+        format!("there are no tests in {folder}; a test is a pair such as 1.in and 1.out")
     }
-    ProblemError::new(
-        &problem.id,
-        format!("there are no tests in {folder}; a test is a pair such as 1.in and 1.out"),
-    )
 }
 
 fn unmatched<'a>(
-    problem: &Problem,
+    id: &str,
     what: &str,
     patterns: &[String],
     names: impl Iterator<Item = &'a str>,
 ) -> ProblemError {
     let advice = did_you_mean(&patterns[0], names);
-    ProblemError::new(&problem.id, format!("no {what} matches `{}`{advice}", patterns.join("`, `")))
+    ProblemError::new(id, format!("no {what} matches `{}`{advice}", patterns.join("`, `")))
 }
 
 fn no_solution(session: &Session, problem: &Problem) -> ProblemError {
@@ -267,10 +274,8 @@ fn no_solution(session: &Session, problem: &Problem) -> ProblemError {
             format!("put one in {}/, or name a source file", shown(&workspace.solutions.join(&problem.id)))
         }
         _ if problem.own_folder().is_some_and(|own| own != problem.folder) => {
-            format!(
-                "write one that is named for it, or name a source file: `judge run {} FILE`",
-                shell_word(&problem.id)
-            )
+            let id = shell_word(&problem.id);
+            format!("write one that is named for it, or name a source file: `judge run {id} FILE`")
         }
         _ => "name a source file".into(),
     };

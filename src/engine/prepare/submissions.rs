@@ -1,9 +1,10 @@
 //! Building a chosen solution.
 
 use crate::build::{BuildError, Profile};
-use crate::engine::prepared::{Prepared, Submission};
+use crate::engine::prepared::{Prepared, Runnable, Submission};
 use crate::model::events::Events;
 use crate::model::{Form, Source};
+use crate::units::{show_duration, show_size};
 use crate::{encoding, files, formats, walk};
 
 /// `index` is that of one of the problem's solutions.
@@ -15,17 +16,24 @@ pub fn build(prepared: &Prepared, index: usize, profile: Profile) -> Submission 
     } else if let Some(fault) = &solution.fault {
         Err(BuildError::Failed(fault.clone()))
     } else {
-        session.pool.with_worker(|worker| session.builder.build(&mut worker.tools, &solution.source, profile))
+        session.build(&solution.source, profile)
     };
 
     let language = match &built {
         Ok(program) => Some(program.language.clone()),
         Err(_) => session.builder.language_of(&solution.source).ok(),
     };
+    let build = built.map(|program| prepared.runnable(program));
+    if let Some(Runnable { limits, .. }) =
+        build.as_ref().ok().filter(|it| it.limits != prepared.problem().limits)
+    {
+        let (label, time, memory) = (&solution.label, show_duration(limits.time), show_size(limits.memory));
+        log::debug!("{label} gets {time} and {memory}, because of a `time_factor` or a checked build.");
+    }
     Submission {
         short_name: formats::short_name(&prepared.problem().id, &solution.label).into(),
         language: language.map_or("unknown".into(), |language| language.name.clone()),
-        build: built.map(|program| prepared.runnable(program)),
+        build,
         measured: Vec::new(),
         solution,
     }

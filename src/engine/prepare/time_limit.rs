@@ -14,7 +14,7 @@ use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{Run, TestResult};
 use crate::model::verdict::Verdict;
-use crate::units::{millis, show_duration};
+use crate::units::{millis, show_duration, show_millis};
 
 /// What an accepted solution may take while the time limit is being found.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
@@ -23,7 +23,7 @@ const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 pub type Measured = HashMap<usize, Vec<Option<TestResult>>>;
 
 /// The solutions from which the limit follows, as indices into the problem's.
-pub fn setters(problem: &Problem) -> Vec<usize> {
+pub fn timed_solutions(problem: &Problem) -> Vec<usize> {
     if problem.derived_limit.is_none() {
         return Vec::new();
     }
@@ -44,10 +44,10 @@ pub fn derive(prepared: &mut Prepared, events: &Events) -> Result<Measured> {
 
     let fallback = std::mem::replace(&mut prepared.problem.limits.time, PROVISIONAL_LIMIT);
     let mut longest = None::<f64>;
-    for (tests, setters) in setters_by_tests(&prepared.problem) {
+    for (tests, solutions) in timed_by_tests(&prepared.problem) {
         prepared.tests = tests;
-        let runs = time(prepared, &setters, events)?;
-        for (index, run) in setters.into_iter().zip(runs) {
+        let runs = time(prepared, &solutions, events)?;
+        for (index, run) in solutions.into_iter().zip(runs) {
             let expectation = &prepared.problem.solutions[index].expectation;
             // Factors stretch the limit again later, so they are taken out here.
             let factor = run.time_limit_ms as f64 / millis(PROVISIONAL_LIMIT);
@@ -76,13 +76,22 @@ pub fn derive(prepared: &mut Prepared, events: &Events) -> Result<Measured> {
         ));
     }
     prepared.problem.limits.time = longest.map_or(fallback, |longest| rule.given_slowest(longest));
+    if let Some(longest) = longest {
+        log::debug!(
+            "{} has time_limit = {}, since it states none: {} times the slowest accepted run of {}, rounded up.",
+            prepared.problem.id,
+            show_duration(prepared.problem.limits.time),
+            rule.multiplier,
+            show_millis(longest)
+        );
+    }
     Ok(measured)
 }
 
-/// The setters, by the tests on which they are timed. On the others they may be far too slow to wait for.
-fn setters_by_tests(problem: &Problem) -> BTreeMap<Vec<usize>, Vec<usize>> {
+/// The solutions, by the tests on which they are timed. On the others they may be far too slow to wait for.
+fn timed_by_tests(problem: &Problem) -> BTreeMap<Vec<usize>, Vec<usize>> {
     let mut by_tests = BTreeMap::<_, Vec<_>>::new();
-    for index in setters(problem) {
+    for index in timed_solutions(problem) {
         let expectation = &problem.solutions[index].expectation;
         let tests = (0..problem.tests.len()).filter(|&test| expectation.is_timed_on(test)).collect();
         by_tests.entry(tests).or_default().push(index);

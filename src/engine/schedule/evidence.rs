@@ -26,12 +26,12 @@ const EXCERPT_BYTES: usize = 48 * 1024;
 
 /// Of each of these, a solution's first test has its files kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Sight {
+enum Notable {
     Surprise,
     Unchecked,
 }
 
-impl Sight {
+impl Notable {
     fn of(expectation: &Expectation, test: usize, verdict: Verdict) -> Option<Self> {
         if verdict == Verdict::Ran {
             Some(Self::Unchecked)
@@ -46,15 +46,15 @@ impl Sight {
 /// Copies one solution's outputs into the cache while its tests finish, in any order.
 #[derive(Default)]
 pub struct Keeper {
-    /// For each sight and group, the earliest test whose files are kept. One for all groups would not do,
+    /// For each notable and group, the earliest test whose files are kept. One for all groups would not do,
     /// since that test may yet be skipped along with the rest of its group.
-    earliest: Mutex<HashMap<(Sight, usize), usize>>,
+    earliest: Mutex<HashMap<(Notable, usize), usize>>,
 }
 
 impl Keeper {
-    fn is_earliest(&self, sight: Sight, group: usize, index: usize) -> bool {
+    fn is_earliest(&self, notable: Notable, group: usize, index: usize) -> bool {
         let mut all = lock(&self.earliest);
-        let earliest = all.entry((sight, group)).or_insert(index);
+        let earliest = all.entry((notable, group)).or_insert(index);
         *earliest = index.min(*earliest);
         *earliest == index
     }
@@ -63,14 +63,11 @@ impl Keeper {
         let verdict = judged.result.verdict;
         let Some(evidence) = &mut judged.result.evidence else { return };
         let test = &entry.problem.tests[index];
-        for (kind, path) in [(FileKind::Input, &test.input), (FileKind::Expected, &test.answer)] {
-            if let Some(path) = path {
-                evidence.files.push((kind, shown(path)));
-            }
-        }
+        evidence.files.extend(test.input.iter().map(|path| (FileKind::Input, shown(path))));
+        evidence.files.extend(test.answer.iter().map(|path| (FileKind::Expected, shown(path))));
 
-        let Some(sight) = Sight::of(&entry.solution.expectation, index, verdict) else { return };
-        if !self.is_earliest(sight, test.group, index) {
+        let Some(notable) = Notable::of(&entry.solution.expectation, index, verdict) else { return };
+        if !self.is_earliest(notable, test.group, index) {
             return;
         }
         // A file that cannot be kept is left out of the report; the verdict stands.
@@ -103,32 +100,26 @@ fn keep_output(cache: &Cache, output: &Spool, verdict: Verdict) -> Result<String
 pub struct EvidenceBudget {
     /// On hidden tests and on public ones, so that what a student is shown does not depend on the first.
     spent: [usize; 2],
-    /// For each sight, whether a test has been one.
+    /// For each notable, whether a test has been one.
     seen: [bool; 2],
     has_judge_error: bool,
 }
 
 impl EvidenceBudget {
-    pub fn admit(
-        &mut self,
-        expectation: &Expectation,
-        test: usize,
-        is_public: bool,
-        result: &mut TestResult,
-    ) {
+    pub fn admit(&mut self, entry: &Entry, test: usize, result: &mut TestResult) {
         let Some(evidence) = &mut result.evidence else { return };
-        let sight = Sight::of(expectation, test, result.verdict);
-        let is_first_sight =
-            sight.is_some_and(|sight| !std::mem::replace(&mut self.seen[sight as usize], true));
+        let notable = Notable::of(&entry.solution.expectation, test, result.verdict);
+        let is_first_notable =
+            notable.is_some_and(|notable| !std::mem::replace(&mut self.seen[notable as usize], true));
         let is_first_judge_error =
             result.verdict == Verdict::Je && !std::mem::replace(&mut self.has_judge_error, true);
         // Whether a later test's files were kept depends on which finished first.
-        if !is_first_sight {
+        if !is_first_notable {
             evidence.files.retain(|(kind, _)| matches!(kind, FileKind::Input | FileKind::Expected));
         }
 
-        let is_shown = is_first_sight || is_first_judge_error || result.verdict == Verdict::Ran;
-        let spent = &mut self.spent[usize::from(is_public)];
+        let is_shown = is_first_notable || is_first_judge_error || result.verdict == Verdict::Ran;
+        let spent = &mut self.spent[usize::from(entry.problem.is_public(test))];
         if *spent <= EXCERPT_BYTES {
             *spent += serde_json::to_vec(evidence).map_or(0, |bytes| bytes.len());
         } else if !is_shown {

@@ -66,10 +66,7 @@ impl<'a> Job<'a> {
 
     fn entry(&self) -> Entry<'a> {
         let entry = self.prepared.entry(self.submission);
-        match &self.runnable {
-            Some(runnable) => Entry { limits: runnable.limits, ..entry },
-            None => entry,
-        }
+        Entry { limits: self.runnable.as_ref().map_or(entry.limits, |runnable| runnable.limits), ..entry }
     }
 
     fn queue(&self) -> Queue<'a> {
@@ -151,10 +148,8 @@ impl SharedWork<'_> {
                     lock(&self.scheduler).finish_summary(run, is_as_expected);
                 }
                 Step::Abandon { run } => {
-                    self.publish(
-                        run,
-                        self.jobs[run].entry().not_run(Verdict::Skip, RunCause::FailFast, false),
-                    );
+                    let skipped = self.jobs[run].entry().not_run(Verdict::Skip, RunCause::FailFast, false);
+                    self.publish(run, skipped);
                 }
             }
         }
@@ -191,10 +186,9 @@ impl SharedWork<'_> {
             solution: solution.clone(),
         });
 
-        let index = job.prepared.tests()[position];
         let result = self.try_test(worker, run, position, cancel).unwrap_or_else(|error| {
-            let name = &job.prepared.problem().tests[index].name;
-            TestResult::bare(name, Verdict::Je, Cause::Error(format!("{error:#}")).into())
+            let cause = Cause::Error(format!("{error:#}"));
+            TestResult::bare(&job.prepared.test_at(position).name, Verdict::Je, cause.into())
         });
         if job.try_first == Some(&result.name) && !cancel.is_raised() {
             self.events
@@ -215,11 +209,8 @@ impl SharedWork<'_> {
         let entry = job.entry();
         let runnable = job.runnable.as_ref().context("the solution was not built")?;
         let test = &entry.problem.tests[index];
-        let own_limit = test.time_limit.map(|limit| {
-            runnable.with_time_limit(
-                limit.mul_f64(runnable.limits.time.div_duration_f64(entry.problem.limits.time)),
-            )
-        });
+        let factor = runnable.limits.time.div_duration_f64(entry.problem.limits.time);
+        let own_limit = test.time_limit.map(|limit| runnable.with_time_limit(limit.mul_f64(factor)));
         let runnable = own_limit.as_ref().unwrap_or(runnable);
         let case = job.prepared.case(test)?;
         let detail = if self.options.verbose { Detail::Printed } else { Detail::Evidence };

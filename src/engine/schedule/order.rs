@@ -109,7 +109,7 @@ impl<'a> RunState<'a> {
         {
             self.has_surprise = true;
         }
-        self.budget.admit(expectation, test, problem.is_public(test), &mut result);
+        self.budget.admit(&self.queue.entry, test, &mut result);
         self.counted.push(result);
     }
 }

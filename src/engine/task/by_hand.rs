@@ -30,12 +30,7 @@ pub fn run(slot: &mut Slot, attempt: &Attempt, stdin: Spool, stdout: Spool) -> R
     let test = attempt.case.test;
     let decision = attempt.failure(&outcome).unwrap_or(Decision::plain(Verdict::Ran));
     let score = problem.scoring.score(test, &problem.groups[test.group], decision);
-    let execution = Execution {
-        outcome,
-        output: Spool::empty()?,
-        dialogue: Vec::new(),
-        decision: None,
-        input_read: None,
-    };
+    let output = Spool::empty()?;
+    let execution = Execution { outcome, output, dialogue: Vec::new(), decision: None, input_read: None };
     Ok(explain::explain(attempt, execution, score)?.result)
 }

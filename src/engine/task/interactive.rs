@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
+use super::processes::{has_crashed, has_only_waited};
 use crate::cancel::Cancel;
 use crate::engine::attempt::{Attempt, Execution};
 use crate::engine::checker::Call;
@@ -28,12 +29,8 @@ pub(super) const GRACE: Duration = Duration::from_millis(100);
 /// An interactor that is still at work, as on a busy machine, has this long.
 pub(super) const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
-pub fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> Result<Execution> {
-    execute_through(worker, attempt, interactor, |_| {})
-}
-
 /// `adapt` may change how the interactor is started.
-pub(super) fn execute_through(
+pub(super) fn execute(
     worker: &mut Worker,
     attempt: &Attempt,
     interactor: &Checker,
@@ -141,13 +138,9 @@ impl Dialogue {
                     _ = solution_ends.send(Ending::Solution(outcome, solution_out));
                 })?;
                 start(scope, move || {
-                    let outcome = self.run(
-                        Speaker::Interactor,
-                        interactor_slot,
-                        interactor,
-                        interactor_in,
-                        &interactor_out,
-                    );
+                    let speaker = Speaker::Interactor;
+                    let outcome =
+                        self.run(speaker, interactor_slot, interactor, interactor_in, &interactor_out);
                     let decided = outcome.map(|outcome| {
                         let decision = decide(interactor_slot, &outcome, &|| self.solutions_last_lines());
                         (outcome, decision)
@@ -196,8 +189,7 @@ impl Dialogue {
                 Err(RecvTimeoutError::Disconnected) => return record,
                 Err(RecvTimeoutError::Timeout) => {}
                 Ok(Ending::Solution(outcome, stdout)) => {
-                    if outcome.as_ref().is_ok_and(|outcome| outcome.stopped.is_none() && !outcome.succeeded())
-                    {
+                    if outcome.as_ref().is_ok_and(has_crashed) {
                         held_open = Some(stdout);
                     }
                     record.solution = Some(outcome);
@@ -280,7 +272,7 @@ impl Record {
         } else if self.stall.is_some() {
             Decision::new(Verdict::Tle, Cause::BothWriting)
         } else if let Some(mut failure) = failure {
-            if matches!(outcome.stopped, Some(Stop::Idle | Stop::Wall)) {
+            if has_only_waited(&outcome) {
                 failure.explanation.remarks.push(Remark::PartnerUsed(Role::Interactor, interactor.time()));
             }
             failure

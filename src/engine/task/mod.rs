@@ -23,10 +23,8 @@ pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Executio
             batch::execute(&mut worker.solution, attempt, attempt.streams.unwrap_or(streams))
         }
         Task::Interactive(interactor) => match interactor.protocol {
-            Protocol::AtcoderTester { takes_input_path } => {
-                tester::execute(worker, attempt, interactor, takes_input_path)
-            }
-            _ => interactive::execute(worker, attempt, interactor),
+            Protocol::AtcoderTester { .. } => tester::execute(worker, attempt, interactor),
+            _ => interactive::execute(worker, attempt, interactor, |_| {}),
         },
         Task::Replayed => replay::execute(worker, attempt),
         #[cfg(unix)]
@@ -44,9 +42,4 @@ pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Executio
     // A later pass must find nothing of this one.
     worker.solution.tidy();
     execution
-}
-
-/// Whether programs run beside the solution, for which it may have to wait.
-pub(super) fn waits_for_tools(task: &Task) -> bool {
-    !task.yields_answer()
 }

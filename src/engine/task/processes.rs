@@ -1,7 +1,5 @@
 //! Several runs of a solution on one test, taken as one. Their times are added; memory is limited for each.
 
-use std::time::Duration;
-
 use anyhow::{Context, Result};
 
 use crate::engine::attempt::Attempt;
@@ -38,8 +36,7 @@ pub fn combine(attempt: &Attempt, runs: &[(usize, RunOutcome)]) -> Result<(RunOu
         let remarks = &mut failure.explanation.remarks;
         remarks.extend(culprit.map(|&(index, _)| Remark::InProcess(index)));
         if failure.verdict == Verdict::Tle && runs.len() > 1 {
-            let mut times: Vec<(usize, Duration)> =
-                runs.iter().map(|(index, run)| (*index, run.time())).collect();
+            let mut times: Vec<_> = runs.iter().map(|(index, run)| (*index, run.time())).collect();
             times.sort();
             remarks.push(Remark::TimesAdded(times.into_iter().map(|(_, time)| time).collect()));
         }
@@ -49,4 +46,8 @@ pub fn combine(attempt: &Attempt, runs: &[(usize, RunOutcome)]) -> Result<(RunOu
 
 pub fn has_only_waited(run: &RunOutcome) -> bool {
     matches!(run.stopped, Some(Stop::Idle | Stop::Wall))
+}
+
+pub fn has_crashed(run: &RunOutcome) -> bool {
+    run.stopped.is_none() && !run.succeeded()
 }

@@ -6,7 +6,7 @@
 use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::interactive::{self, OtherSide};
 use crate::compare::{Comparison, Spacing};
@@ -30,7 +30,7 @@ const SHOWN_COLUMNS: usize = 100;
 pub fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let text = attempt.case.input.head(files::TEXT_LIMIT)?;
     if let Err(line) = dialogue::turns(&String::from_utf8_lossy(&text)) {
-        return Err(anyhow!("line {line}: {}", dialogue::RULE));
+        bail!("line {line}: {}", dialogue::RULE);
     }
     let file = attempt.case.input.on_disk(&mut worker.tools)?;
     let judge = std::env::current_exe().context("cannot find the judge's own program")?;

@@ -19,7 +19,7 @@ use crate::exec::pool::Worker;
 use crate::exec::relay::END_OF_INPUT;
 use crate::exec::{hand_down, handed_down, own_streams};
 use crate::files::{self, OnPath};
-use crate::model::task::Checker;
+use crate::model::task::{Checker, Protocol};
 
 /// The first arguments of the copies.
 const HOST: &str = "--host-tester";
@@ -27,14 +27,10 @@ const STAND_IN: &str = "--stand-in-for-solution";
 const BY_PATH: &str = "path";
 const FAILED: i32 = 2;
 
-pub fn execute(
-    worker: &mut Worker,
-    attempt: &Attempt,
-    tester: &Checker,
-    takes_input_path: bool,
-) -> Result<Execution> {
+pub fn execute(worker: &mut Worker, attempt: &Attempt, tester: &Checker) -> Result<Execution> {
+    let takes_input_path = tester.protocol == Protocol::AtcoderTester { takes_input_path: true };
     let judge = std::env::current_exe().context("cannot find the judge's own program")?;
-    interactive::execute_through(worker, attempt, tester, |other_side: &mut OtherSide| {
+    interactive::execute(worker, attempt, tester, |other_side: &mut OtherSide| {
         let way = if takes_input_path { BY_PATH } else { "stdin" };
         other_side.spec.command.splice(0..0, [judge.display().to_string(), HOST.into(), way.into()]);
         if let Some(access) = &mut other_side.spec.access {

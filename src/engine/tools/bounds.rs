@@ -6,11 +6,17 @@ use crate::files;
 pub const FILE: &str = "bounds.txt";
 
 /// What one validator saw of one variable in one input.
-#[derive(Debug, PartialEq)]
 pub struct Reach {
     pub variable: String,
-    /// For the minimum and then the maximum: whether it is reached, and its value if that is told.
-    pub bounds: [(bool, Option<String>); 2],
+    /// The minimum comes first, and then the maximum.
+    pub bounds: [Bound; 2],
+}
+
+#[derive(Clone)]
+pub struct Bound {
+    pub is_reached: bool,
+    /// Not every validator tells the value.
+    pub value: Option<String>,
 }
 
 /// The flag by which a validator is given a file to report to. Any other validator may count its arguments.
@@ -30,10 +36,9 @@ pub fn parse(report: &str) -> Vec<Reach> {
 /// Such as `"n": min-value-hit`.
 fn of_testlib(line: &str) -> Option<Reach> {
     let (variable, hits) = line.strip_prefix('"')?.rsplit_once("\":")?;
-    Some(Reach {
-        variable: variable.into(),
-        bounds: ["min-value-hit", "max-value-hit"].map(|word| (hits.contains(word), None)),
-    })
+    let bounds =
+        ["min-value-hit", "max-value-hit"].map(|word| Bound { is_reached: hits.contains(word), value: None });
+    Some(Reach { variable: variable.into(), bounds })
 }
 
 /// A place, a name, whether each bound is reached, the least and the greatest seen, and the two bounds.
@@ -43,6 +48,7 @@ fn of_bapctools(line: &str) -> Option<Reach> {
     else {
         return None;
     };
-    let bounds = [(at_least, least), (at_most, most)].map(|(hit, value)| (hit == "1", Some(value.into())));
+    let bound = |hit, value: &str| Bound { is_reached: hit == "1", value: Some(value.into()) };
+    let bounds = [bound(at_least, least), bound(at_most, most)];
     (!name.is_empty()).then(|| Reach { variable: name.join(" "), bounds })
 }

@@ -35,11 +35,8 @@ fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) ->
     let outcome = super::run(prepared, slot, spec, &stdin, &into)?;
     if !outcome.succeeded() {
         let failure = super::failure(&program, &outcome, TIME_LIMIT);
-        bail!(ToolError::Generator {
-            path: recipe.generator.path.clone(),
-            args: recipe.args.clone(),
-            failure
-        });
+        let (path, args) = (recipe.generator.path.clone(), recipe.args.clone());
+        bail!(ToolError::Generator { path, args, failure });
     }
 
     if let Some([header, footer]) = recipe.frame.as_deref() {

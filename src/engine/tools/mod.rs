@@ -17,27 +17,23 @@ use super::prepared::Prepared;
 use crate::build::Program;
 use crate::exec::pool::Slot;
 use crate::exec::{Attachments, RunLimits, RunOutcome, RunSpec, Spool, Stop};
-use crate::model::Source;
 use crate::model::cause::{ToolEnding, ToolFailure};
 use crate::model::task::Role;
+use crate::model::{Source, Test};
 use crate::text::last_lines;
 use crate::units::GIB;
+use crate::{files, walk};
 
 pub(super) const OUTPUT_LIMIT: u64 = 4 * GIB;
 const MEMORY_LIMIT: u64 = 4 * GIB;
 const STDERR_LINES: usize = 4;
 
 /// For programs that only some commands need. A session builds each source once.
-pub(super) fn build(
-    prepared: &Prepared,
-    slot: &mut Slot,
-    role: Role,
-    source: &Source,
-) -> Result<Arc<Program>> {
+pub fn build(prepared: &Prepared, slot: &mut Slot, role: Role, source: &Source) -> Result<Arc<Program>> {
     prepared.session().builder.build_tool(slot, &role.to_string(), source)
 }
 
-pub(super) fn limits(time: Duration) -> RunLimits {
+pub(super) const fn limits(time: Duration) -> RunLimits {
     RunLimits {
         cpu: time,
         wall: time,
@@ -66,6 +62,16 @@ fn run(
     stdout: &Spool,
 ) -> Result<RunOutcome> {
     slot.run_to_end(spec, &Attachments { stdin, stdout, cancel: prepared.session().cancel(), pid: None })
+}
+
+/// Puts a program's own working files and the test's into its working folder, and returns their names.
+pub(super) fn provide_files(slot: &mut Slot, program: &Program, test: &Test) -> Result<Vec<String>> {
+    let mut provided = program.working_files.clone();
+    if let Some(folder) = &test.options.files {
+        let named = |path: PathBuf| (files::relative(&path, folder).unwrap_or_default(), path);
+        provided.extend(walk::files_below(folder)?.into_iter().map(named));
+    }
+    provided.into_iter().map(|(name, path)| slot.provide(&name, files::open(&path)?).map(|()| name)).collect()
 }
 
 /// How a program that had `time` failed to end as it should.

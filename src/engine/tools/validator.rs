@@ -5,15 +5,15 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::bounds::{self, Reach};
-use crate::build::{BuildError, Profile, Program};
+use crate::build::{BuildError, Profile};
 use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
 use crate::exec::pool::Slot;
 use crate::exec::{Exit, Spool};
-use crate::model::cause::{Objection, ToolError};
+use crate::files;
+use crate::model::cause::{Objection, ToolError, ToolFailure};
 use crate::model::task::Role;
 use crate::model::{Problem, Test, Validator, ValidatorRuns};
-use crate::{files, walk};
 
 /// How much of its stdout is read for its reason.
 const STDOUT_BYTES: u64 = 4096;
@@ -26,7 +26,7 @@ pub fn objection(
     test: &Test,
     input: &Data,
 ) -> Result<Option<Objection>> {
-    inspect(prepared, slot, test, input, None, prepared.problem().tool_time())
+    Validation::new(prepared, test).run(slot, input)
 }
 
 /// For a made-up input, on which a validator that was written for near-valid ones may hang or use up its memory.
@@ -37,7 +37,7 @@ pub fn accepts_within(
     input: &Data,
     time: Duration,
 ) -> Result<bool> {
-    match inspect(prepared, slot, test, input, None, time) {
+    match (Validation { time, ..Validation::new(prepared, test) }).run(slot, input) {
         Err(error) if matches!(error.downcast_ref(), Some(ToolError::Validator { .. })) => Ok(false),
         objection => Ok(objection?.is_none()),
     }
@@ -49,42 +49,80 @@ pub struct Sighting {
     pub reach: Reach,
 }
 
-/// As `objection`. Validators that can are also asked which bounds the input reaches.
-pub fn inspect(
-    prepared: &Prepared,
-    slot: &mut Slot,
-    test: &Test,
-    input: &Data,
-    mut sightings: Option<&mut Vec<Sighting>>,
+/// Asks all of a problem's validators about an input for one test.
+pub struct Validation<'a> {
+    prepared: &'a Prepared<'a>,
+    test: &'a Test,
     time: Duration,
-) -> Result<Option<Objection>> {
-    let problem = prepared.problem();
-    let mut input = input.clone();
-    if problem.policies.validates_cleaned_input {
-        input = prepared.for_programs(input)?;
+    /// If this is set, validators that can are also asked which bounds the input reaches.
+    pub sightings: Option<Vec<Sighting>>,
+}
+
+impl<'a> Validation<'a> {
+    pub fn new(prepared: &'a Prepared, test: &'a Test) -> Self {
+        Self { prepared, test, time: prepared.problem().tool_time(), sightings: None }
     }
 
-    for validator in &problem.authoring.validators {
-        for group in occasions(problem, validator, test) {
-            let mut reaches = sightings.is_some().then(Vec::new);
-            if reason_to_skip(prepared, slot, validator).is_none()
-                && let Some(mut objection) =
-                    ask(prepared, slot, validator, (test, group), &input, reaches.as_mut(), time)?
-            {
-                // A mere folder of tests has no constraints of its own to speak of.
-                if validator.runs == ValidatorRuns::ForEachGroup && !has_subtasks(problem) {
-                    objection.group = None;
+    /// Returns the first objection to the input, if there is any.
+    pub fn run(&mut self, slot: &mut Slot, input: &Data) -> Result<Option<Objection>> {
+        let (prepared, problem) = (self.prepared, self.prepared.problem());
+        let is_cleaned = problem.policies.validates_cleaned_input;
+        let input = if is_cleaned { prepared.for_programs(input.clone())? } else { input.clone() };
+        for validator in &problem.authoring.validators {
+            for group in occasions(problem, validator, self.test) {
+                if reason_to_skip(prepared, slot, validator).is_none()
+                    && let Some(failure) = self.ask(slot, validator, group, &input)?
+                {
+                    // A mere folder of tests has no constraints of its own to speak of.
+                    let group = group
+                        .filter(|_| validator.runs != ValidatorRuns::ForEachGroup || has_subtasks(problem));
+                    let validator = files::name(&validator.source.path).into();
+                    return Ok(Some(Objection { validator, group: group.map(String::from), failure }));
                 }
-                return Ok(Some(objection));
-            }
-            if let (Some(sightings), Some(group)) = (&mut sightings, subtask_told(problem, test, group)) {
-                sightings.extend(
-                    reaches.into_iter().flatten().map(|reach| Sighting { group: group.clone(), reach }),
-                );
             }
         }
+        Ok(None)
     }
-    Ok(None)
+
+    /// Returns how the validator ended, unless it accepted the input.
+    fn ask(
+        &mut self,
+        slot: &mut Slot,
+        validator: &Validator,
+        group: Option<&str>,
+        input: &Data,
+    ) -> Result<Option<ToolFailure>> {
+        let Self { prepared, test, time, .. } = *self;
+        let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
+        let args = arguments(validator, program.is_built_on_testlib(), test, group);
+        let mut spec = super::spec(&program, &args, time, Vec::new());
+        spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
+        if let Some(flag) = self.sightings.as_ref().and_then(|_| bounds::flag(&program)) {
+            spec.command.extend([flag.into(), bounds::FILE.into()]);
+        }
+        let stdout = Spool::empty()?;
+        let outcome = super::provide_files(slot, &program, test)
+            .and_then(|_| super::run(prepared, slot, spec, &input.as_stdin()?, &stdout));
+        let report = slot.written_file(bounds::FILE).and_then(|path| files::read_text(&path).ok());
+        slot.tidy();
+        let mut outcome = outcome?;
+
+        if outcome.stopped.is_some() {
+            let failure = super::failure(&program, &outcome, time);
+            bail!(ToolError::Validator { path: validator.source.path.clone(), failure });
+        }
+        if !matches!(outcome.exit, Exit::Code(code) if validator.valid.contains(&code)) {
+            outcome.stderr.extend(stdout.head(STDOUT_BYTES)?);
+            return Ok(Some(super::failure(&program, &outcome, time)));
+        }
+        if let Some(sightings) = &mut self.sightings
+            && let Some(group) = subtask_told(prepared.problem(), test, group)
+        {
+            let reaches = bounds::parse(&report.unwrap_or_default()).into_iter();
+            sightings.extend(reaches.map(|reach| Sighting { group: group.clone(), reach }));
+        }
+        Ok(None)
+    }
 }
 
 /// The inner option is none for the whole problem. A group with no points need not reach its bounds.
@@ -167,63 +205,4 @@ pub fn reason_to_skip(prepared: &Prepared, slot: &mut Slot, validator: &Validato
         }
         _ => None,
     }
-}
-
-fn ask(
-    prepared: &Prepared,
-    slot: &mut Slot,
-    validator: &Validator,
-    (test, group): (&Test, Option<&str>),
-    input: &Data,
-    reaches: Option<&mut Vec<Reach>>,
-    time: Duration,
-) -> Result<Option<Objection>> {
-    let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
-    let path = &validator.source.path;
-    let stdout = Spool::empty()?;
-    let mut spec = super::spec(
-        &program,
-        &arguments(validator, program.is_built_on_testlib(), test, group),
-        time,
-        Vec::new(),
-    );
-    spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
-    if reaches.is_some()
-        && let Some(flag) = bounds::flag(&program)
-    {
-        spec.command.extend([flag.into(), bounds::FILE.into()]);
-    }
-    let outcome = provide_files(slot, &program, test)
-        .and_then(|()| super::run(prepared, slot, spec, &input.as_stdin()?, &stdout));
-    if let (Some(reaches), Some(report)) = (reaches, slot.written_file(bounds::FILE)) {
-        reaches.extend(bounds::parse(&files::read_text(&report).unwrap_or_default()));
-    }
-    slot.tidy();
-    let mut outcome = outcome?;
-
-    if outcome.stopped.is_some() {
-        bail!(ToolError::Validator { path: path.clone(), failure: super::failure(&program, &outcome, time) });
-    }
-    if matches!(outcome.exit, Exit::Code(code) if validator.valid.contains(&code)) {
-        return Ok(None);
-    }
-    outcome.stderr.extend(stdout.head(STDOUT_BYTES)?);
-    Ok(Some(Objection {
-        validator: files::name(path).into(),
-        group: group.map(String::from),
-        failure: super::failure(&program, &outcome, time),
-    }))
-}
-
-/// Puts the validator's own files and the test's into its working folder.
-fn provide_files(slot: &mut Slot, program: &Program, test: &Test) -> Result<()> {
-    for (name, path) in &program.working_files {
-        slot.provide(name, files::open(path)?)?;
-    }
-    if let Some(folder) = &test.options.files {
-        for path in walk::files_below(folder)? {
-            slot.provide(&files::relative(&path, folder).unwrap_or_default(), files::open(&path)?)?;
-        }
-    }
-    Ok(())
 }

@@ -24,7 +24,7 @@ const JUDGING_KEYS: [&str; 3] = ["output_validator_flags", "output_validator_arg
 const LEGACY_TEST_KEYS: &str = "accept_score reject_score";
 
 struct DataReader<'a> {
-    package: &'a Package,
+    package: &'a Package<'a>,
     problem: &'a mut Problem,
     data: &'a Path,
     uses_legacy_scoring: bool,
@@ -86,7 +86,10 @@ impl DataReader<'_> {
         let is_group = self.uses_legacy_scoring || !name.contains('/') || settings_path.is_some();
         let group = match parent {
             Some(parent) if !is_group => parent,
-            _ => self.add_group(&name, parent, file, &settings)?,
+            _ => {
+                self.group_files.push(file);
+                self.add_group(&name, parent, &settings)?
+            }
         };
 
         let options = Arc::new(settings.options(self.package, self.problem)?);
@@ -130,9 +133,8 @@ impl DataReader<'_> {
 
         // The modern format puts `a` before `a-big`. problemtools puts `a-big.in` before `a.in`.
         if self.package.is_modern {
-            paths.sort_by_cached_key(
-                |path| if path.is_dir() { path.clone() } else { path.with_extension("") },
-            );
+            let name = |path: &PathBuf| if path.is_dir() { path.clone() } else { path.with_extension("") };
+            paths.sort_by_cached_key(name);
         }
         Ok(paths)
     }
@@ -141,7 +143,7 @@ impl DataReader<'_> {
     fn note_lone_answer(&mut self, answer: &Path) {
         let lack = format!("{} has no {}", shown(answer), files::name(&answer.with_extension("in")));
         if answer.starts_with(self.data.join("sample")) {
-            self.problem.warnings.push(format!("{lack}, so it is no test"));
+            self.problem.warn(format!("{lack}, so it is no test"));
         } else {
             let cause = format!("tests are missing: {lack}; restore that, or remove the answer too");
             self.problem.missing_tests.get_or_insert(cause);
@@ -173,19 +175,12 @@ impl DataReader<'_> {
         Ok(())
     }
 
-    fn add_group(
-        &mut self,
-        name: &str,
-        parent: Option<usize>,
-        file: Yaml,
-        settings: &TestSettings,
-    ) -> Result<usize> {
+    fn add_group(&mut self, name: &str, parent: Option<usize>, settings: &TestSettings) -> Result<usize> {
         let group = if self.uses_legacy_scoring {
             legacy_scoring::group(self.package, self.scorer.as_ref(), settings, &mut self.problem.warnings)?
         } else {
             Group::default()
         };
-        self.group_files.push(file);
         Ok(self.problem.add_group(parent, Group { name: name.into(), ..group }))
     }
 
@@ -211,7 +206,7 @@ impl DataReader<'_> {
                         "{futile}; put the test in a folder of its own, with those keys in its testdata.yaml"
                     );
                 }
-                self.problem.warnings.push(format!("{futile}; put its keys in testdata.yaml"));
+                self.problem.warn(format!("{futile}; put its keys in testdata.yaml"));
             }
         }
         if let Some(folder) = beside("files") {

@@ -45,7 +45,7 @@ pub fn look_for_unmade_tests(package: &Package, problem: &mut Problem) -> Result
         }
         problem.missing_tests = Some(format!("{missing}, or rename that file to judge those alone"));
     } else if present == 0 && !problem.tests.is_empty() {
-        problem.warnings.push("data/secret has no tests, so only the samples are judged".into());
+        problem.warn("data/secret has no tests, so only the samples are judged".into());
     }
     Ok(())
 }

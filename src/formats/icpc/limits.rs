@@ -15,12 +15,6 @@ use crate::units::{MIB, duration_from_seconds};
 pub const KNOWN_KEYS: &str = "memory output time_limit time_multiplier time_safety_margin time_multipliers \
     time_resolution validation_passes validation_time";
 
-/// A time limit as one of DOMjudge's files spells it.
-struct DomjudgeTimeLimit {
-    text: String,
-    file: String,
-}
-
 pub fn read(limits: &Yaml, package: &Package, problem: &mut Problem) -> Result<()> {
     problem.limits.memory = mebibytes(&limits.get("memory"), 2048.0)?;
     problem.limits.output = mebibytes(&limits.get("output"), 8.0)?;
@@ -54,17 +48,12 @@ fn stated_time_limit(limits: &Yaml, package: &Package, problem: &mut Problem) ->
     if let Some(number) = limits.get("time_limit").positive()? {
         stated.push((seconds(number, limits.file())?, limits.file().to_owned()));
     }
-    for DomjudgeTimeLimit { text, file } in read_domjudge_files(package, problem)? {
+    for (text, file) in read_domjudge_files(package, problem)? {
         let number = text.parse().map_err(|_| anyhow!("{file}: \"{text}\" is not a number of seconds"))?;
         stated.push((seconds(number, &file)?, file));
     }
-
-    for pair in stated.windows(2) {
-        if let [(first, first_file), (second, second_file)] = pair
-            && first != second
-        {
-            bail!("{first_file} and {second_file} give different time limits");
-        }
+    if let Some([(_, first), (_, second)]) = stated.windows(2).find(|pair| pair[0].0 != pair[1].0) {
+        bail!("{first} and {second} give different time limits");
     }
     Ok(stated.first().map(|(limit, _)| *limit))
 }
@@ -78,12 +67,12 @@ fn derived_limit(limits: &Yaml, package: &Package) -> Result<DerivedLimit> {
     Ok(DerivedLimit { multiplier, step: seconds(step, limits.file())? })
 }
 
-/// Returns the time limits that DOMjudge's files give. A problem with no title gets theirs.
-fn read_domjudge_files(package: &Package, problem: &mut Problem) -> Result<Vec<DomjudgeTimeLimit>> {
+/// Returns each time limit that DOMjudge's files give, as text and with its file. An untitled problem gets their title.
+fn read_domjudge_files(package: &Package, problem: &mut Problem) -> Result<Vec<(String, String)>> {
     let mut limits = Vec::new();
     let plain = package.folder.join(".timelimit");
     if plain.exists() {
-        limits.push(DomjudgeTimeLimit { text: files::read_text(&plain)?.trim().into(), file: shown(&plain) });
+        limits.push((files::read_text(&plain)?.trim().into(), shown(&plain)));
     }
 
     let ini = package.folder.join("domjudge-problem.ini");
@@ -96,7 +85,7 @@ fn read_domjudge_files(package: &Package, problem: &mut Problem) -> Result<Vec<D
             continue;
         }
         match key.trim() {
-            "timelimit" => limits.push(DomjudgeTimeLimit { text: value.into(), file: shown(&ini) }),
+            "timelimit" => limits.push((value.into(), shown(&ini))),
             "name" if problem.description.title.is_none() => problem.description.title = Some(value.into()),
             key @ ("special_run" | "special_compare") if problem.compares_outputs() => {
                 bail!("{}: `{key}` names a program on a DOMjudge server, which is not supported", shown(&ini))

@@ -5,9 +5,9 @@ mod default_validator;
 mod generators;
 mod legacy_scoring;
 mod limits;
+mod misspelt;
 mod modern_scoring;
 mod package;
-mod slips;
 mod submissions;
 mod test_settings;
 mod yaml;
@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::reader::{Format, Kind, Location, Surroundings};
-use crate::config::language::Languages;
+
 use crate::files;
 use crate::model::policies::{Answers, Policies};
 use crate::model::task::{Checker, Protocol, Task};
@@ -25,7 +25,9 @@ use crate::model::{Problem, Source, Validator};
 use package::{Package, entries};
 use yaml::Yaml;
 
-pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "submissions" };
+const SIGN: &str = "the problem.yaml, domjudge-problem.ini or data/secret of an ICPC package";
+pub const FORMAT: Format =
+    Format { kind: Kind::Package, is_at, sign: SIGN, read, solutions_folder: "submissions" };
 
 /// Keys that are honoured, or that say nothing about judging.
 const KNOWN_KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
@@ -40,23 +42,22 @@ fn is_at(folder: &Path) -> bool {
 
 fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let yaml = Yaml::read(&location.folder.join("problem.yaml"), &[])?;
-    let package = Package::new(&location.folder, &yaml)?;
+    let package = Package::new(&location.folder, &yaml, &surroundings.settings.languages)?;
     let policies = Policies { answers: Answers::CheckerHints, ..Policies::package() };
     let mut problem = Problem::new(&location.id, &location.folder, "icpc", policies);
 
     read_description(&yaml, &mut problem)?;
     problem.description.constants = package.constants.clone();
     warn_of_unsupported(&yaml, &mut problem)?;
-    let languages = &surroundings.settings.languages;
-    read_task(&yaml, &package, languages, &mut problem)?;
+
+    read_task(&yaml, &package, &mut problem)?;
 
     let validator_folders = ["input_validators", "input_format_validators"];
-    for mut source in package.programs(&validator_folders, languages, &mut problem.warnings)? {
+    for mut source in package.programs(&validator_folders, &mut problem.warnings)? {
         source.rules.files_in_working_folder = true;
         problem.authoring.validators.push(Validator::new(source, &[42]));
     }
-    let scorer =
-        package.programs(&["graders", "grader"], languages, &mut problem.warnings)?.into_iter().next();
+    let scorer = package.programs(&["graders", "grader"], &mut problem.warnings)?.into_iter().next();
 
     limits::read(&yaml.get("limits"), &package, &mut problem)?;
     data::read(&package, scorer, &mut problem)?;
@@ -74,9 +75,7 @@ fn read_description(yaml: &Yaml, problem: &mut Problem) -> Result<()> {
     let source = source.items().into_iter().next().unwrap_or(source);
     problem.description.origin = source.text().or(source.get("name").text());
 
-    if let Some(path) = best_statement(&problem.folder)? {
-        problem.description.statement.push(path);
-    }
+    problem.description.statement.extend(best_statement(&problem.folder)?);
     Ok(())
 }
 
@@ -100,17 +99,15 @@ fn warn_of_unsupported(yaml: &Yaml, problem: &mut Problem) -> Result<()> {
     problem.warnings.extend(yaml.unknown_keys(KNOWN_KEYS)?);
     problem.warnings.extend(yaml.get("limits").unknown_keys(limits::KNOWN_KEYS)?);
     if problem.folder.join("static_validator").exists() {
-        problem.warnings.push("static_validator/ is not supported, and is not run".into());
+        problem.warn("static_validator/ is not supported, and is not run".into());
     }
     Ok(())
 }
 
 /// The format's output validators are our checkers, or our interactor.
-fn read_task(yaml: &Yaml, package: &Package, languages: &Languages, problem: &mut Problem) -> Result<()> {
-    let mut checkers = Vec::new();
-    for source in output_validators(package, languages, &mut problem.warnings)? {
-        checkers.push(Checker { source, protocol: Protocol::Kattis });
-    }
+fn read_task(yaml: &Yaml, package: &Package, problem: &mut Problem) -> Result<()> {
+    let sources = output_validators(package, &mut problem.warnings)?.into_iter();
+    let mut checkers: Vec<_> = sources.map(|source| Checker { source, protocol: Protocol::Kattis }).collect();
     if checkers.is_empty()
         && (package.has_custom_validation || package.is_interactive || package.is_multi_pass)
     {
@@ -137,11 +134,7 @@ fn read_task(yaml: &Yaml, package: &Package, languages: &Languages, problem: &mu
     Ok(())
 }
 
-fn output_validators(
-    package: &Package,
-    languages: &Languages,
-    warnings: &mut Vec<String>,
-) -> Result<Vec<Source>> {
+fn output_validators(package: &Package, warnings: &mut Vec<String>) -> Result<Vec<Source>> {
     let folder = package.folder.join("output_validator");
     let inside = entries(&folder)?;
     // A legacy package uses its own only if it says so.
@@ -150,7 +143,7 @@ fn output_validators(
     }
 
     match &inside[..] {
-        [] => package.programs(&["output_validators"], languages, warnings),
+        [] => package.programs(&["output_validators"], warnings),
         // Packages written for the draft keep the program one folder deeper.
         [only] if only.is_dir() => Ok(vec![package.program(only)]),
         _ => Ok(vec![package.program(&folder)]),

@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow};
 
 use super::yaml::Yaml;
-use crate::model::groups::{Aggregate, Group, Member, ROOT};
+use crate::model::groups::{Aggregate, Group, ROOT};
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::{Problem, ScoreUse};
 
@@ -92,10 +92,8 @@ fn set_worth_of_tests(group: usize, problem: &mut Problem) {
         Aggregate::AllOrNothing(_) => ScoreUse::Forbidden,
         _ => ScoreUse::Counts,
     };
-    for &member in &group.members {
-        if let Member::Test(test) = member {
-            problem.tests[test].worth = group.max_points.map(|points| points / shares);
-            problem.tests[test].score_use = score_use;
-        }
+    for test in group.own_tests() {
+        problem.tests[test].worth = group.max_points.map(|points| points / shares);
+        problem.tests[test].score_use = score_use;
     }
 }

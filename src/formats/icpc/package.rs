@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 use super::yaml::Yaml;
-use crate::config::language::Languages;
+use crate::config::language::{Languages, is_header};
 use crate::formats::programs;
 use crate::model::{BuildRules, Source};
 use crate::{files, walk};
@@ -19,10 +19,10 @@ const PROGRAM_ENDINGS: &str = "adb ads a68 apl sh c cob cc cpp cxx c++ C cr cs d
     f90 fs ss go hs java js jl kt lisp cl lua mod def nim m ml odin pas pm php pl py py2 py3 rkt rb rs scala \
     sim st sno swift ts vb zig ctd viva";
 /// Extensions and stems of files that nobody would take for a program.
-const PLAINLY_NOT_PROGRAMS: [&str; 9] =
-    ["h", "hpp", "md", "txt", "json", "yaml", "README", "LICENSE", "Makefile"];
+const PLAINLY_NOT_PROGRAMS: [&str; 7] = ["md", "txt", "json", "yaml", "README", "LICENSE", "Makefile"];
 
-pub struct Package {
+pub struct Package<'a> {
+    languages: &'a Languages,
     pub folder: PathBuf,
     /// 2023-07-draft or later.
     pub is_modern: bool,
@@ -41,9 +41,9 @@ pub struct Package {
     pub constants: Arc<Vec<(String, String)>>,
 }
 
-impl Package {
+impl<'a> Package<'a> {
     /// `yaml` is the package's `problem.yaml`.
-    pub fn new(folder: &Path, yaml: &Yaml) -> Result<Self> {
+    pub fn new(folder: &Path, yaml: &Yaml, languages: &'a Languages) -> Result<Self> {
         let version = yaml.get("problem_format_version").text();
         let is_modern = match version.as_deref() {
             None | Some("legacy" | "legacy-icpc") => false,
@@ -63,6 +63,7 @@ impl Package {
         let grading = yaml.get("grading").or(yaml.get("scoring"));
         let objective = grading.get("objective").choice(&["max", "min"])?;
         Ok(Self {
+            languages,
             folder: folder.into(),
             is_modern,
             is_newest: version.as_deref() == Some("2025-09"),
@@ -85,12 +86,7 @@ impl Package {
 
     /// The programs in the first of these folders that is not empty. As in problemtools, a file in no
     /// known language is not one of them.
-    pub fn programs(
-        &self,
-        folders: &[&str],
-        languages: &Languages,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Source>> {
+    pub fn programs(&self, folders: &[&str], warnings: &mut Vec<String>) -> Result<Vec<Source>> {
         let mut paths = Vec::new();
         for name in folders {
             if paths.is_empty() {
@@ -102,10 +98,12 @@ impl Package {
         for path in paths {
             let (stem, extension) = (files::stem(&path), files::extension(&path));
             let has_language = PROGRAM_ENDINGS.split(' ').any(|ending| ending == extension)
-                || languages.of_file(&path).is_some();
+                || self.languages.of_file(&path).is_some();
             if has_language || path.is_dir() {
                 programs.push(self.program(&path));
-            } else if !PLAINLY_NOT_PROGRAMS.contains(&extension) && !PLAINLY_NOT_PROGRAMS.contains(&stem) {
+            } else if !is_header(&path)
+                && !PLAINLY_NOT_PROGRAMS.iter().any(|word| [stem, extension].contains(word))
+            {
                 warnings.push(format!(
                     "{} is in no known language, and is not run; [languages] in judge.toml can add one",
                     files::shown(&path)

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow, bail};
 use serde_json::Value;
 use serde_saphyr::DuplicateKeyPolicy;
 
-use super::slips;
+use super::misspelt;
 use crate::encoding;
 use crate::files::{self, shown};
 use crate::units::MIB;
@@ -97,7 +97,7 @@ impl Yaml {
             if known.split_whitespace().any(|known| known == key) {
                 continue;
             }
-            if let Some(objection) = slips::objection_to_key(&key, known).filter(|_| value.is_set()) {
+            if let Some(objection) = misspelt::objection_to_key(&key, known).filter(|_| value.is_set()) {
                 return Err(value.error(objection));
             }
             warnings.push(value.error("is not supported, and has no effect").to_string());

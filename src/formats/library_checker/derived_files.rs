@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key};
 use crate::files;
+use crate::text::capitalised;
 
 /// Their folder, which is in the cache because the problem's own is not ours to write in.
 pub struct DerivedFiles(PathBuf);
@@ -16,18 +17,14 @@ impl DerivedFiles {
         let task = problem.join("task.md");
         let statement = if task.exists() { Some(english(&files::read_text(&task)?, params)) } else { None };
 
-        let name = Key::default().add(&header).add_all(&statement).name();
-        if let Some(folder) = cache.find(Shelf::Data, &name) {
-            return Ok(Self(folder));
-        }
-
-        let folder = cache.temp_folder()?;
-        files::make_folder(&folder.path().join("a/b"))?;
-        files::replace(&folder.path().join("params.h"), header.as_bytes())?;
-        if let Some(statement) = statement {
-            files::replace(&folder.path().join("statement.md"), statement.as_bytes())?;
-        }
-        Ok(Self(cache.publish(folder.path(), Shelf::Data, &name)?))
+        let fill = |folder: &Path| {
+            files::make_folder(&folder.join("a/b"))?;
+            files::replace(&folder.join("params.h"), header.as_bytes())?;
+            statement
+                .iter()
+                .try_for_each(|text| files::replace(&folder.join("statement.md"), text.as_bytes()))
+        };
+        cache.data_folder(Key::default().add(&header).add_all(&statement), fill).map(Self)
     }
 
     /// From these the header is found as "../../params.h", "../params.h" and "params.h".
@@ -78,12 +75,4 @@ fn english(task: &str, params: &toml::Table) -> String {
 
     // The heading of the samples is now empty.
     text.replace("\n## \n", "\n")
-}
-
-fn capitalised(word: &str) -> String {
-    let mut letters = word.chars();
-    match letters.next() {
-        Some(first) => first.to_uppercase().chain(letters).collect(),
-        None => String::new(),
-    }
 }

@@ -66,17 +66,14 @@ impl ListedSolution {
             Some(code) => bail!("expect = \"{code}\" is not supported"),
         };
 
-        let mut permitted = Verdicts::AC.or(required);
-        if self.allow_wa {
-            permitted = permitted.or(Verdicts::WA);
-        }
-        if self.allow_tle {
-            permitted = permitted.or(Verdicts::TLE);
-        }
-        if self.allow_re {
-            permitted = permitted.or(Verdicts::CRASHED);
-        }
-
+        let allowances = [
+            (self.allow_wa, Verdicts::WA),
+            (self.allow_tle, Verdicts::TLE),
+            (self.allow_re, Verdicts::CRASHED),
+        ];
+        let allowed =
+            allowances.into_iter().filter_map(|(is_allowed, verdicts)| is_allowed.then_some(verdicts));
+        let permitted = allowed.fold(Verdicts::AC.or(required), Verdicts::or);
         let label = if required.is_empty() { permitted } else { required };
         Ok(Expectation::new(label.to_string(), vec![Rule::new(permitted, required)]))
     }

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::programs;
 use super::reader::{Format, Kind, Location, Surroundings, inside_package};
+
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
 use crate::model::groups::Group;
@@ -20,7 +21,8 @@ use crate::units::{GIB, duration_from_seconds};
 use derived_files::DerivedFiles;
 use info::{InfoToml, ListedSolution};
 
-pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "sol" };
+const SIGN: &str = "the info.toml and gen/ of a Library Checker problem";
+pub const FORMAT: Format = Format { kind: Kind::Package, is_at, sign: SIGN, read, solutions_folder: "sol" };
 
 const DIGEST_FILE: &str = "hash.json";
 const REFERENCE: &str = "correct.cpp";
@@ -64,7 +66,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let time = duration_from_seconds(info.timelimit).map_err(|cause| anyhow!("{}: {cause}", shown(&path)))?;
     problem.limits = Limits { time, memory: GIB, output: GIB };
     for key in info.unknown_keys() {
-        problem.warnings.push(format!("{}: `{key}` is not supported, and has no effect", shown(&path)));
+        problem.warn(format!("{}: `{key}` is not supported, and has no effect", shown(&path)));
     }
 
     let reader = InfoReader { location, path: &path, info: &info, include_dirs };
@@ -112,10 +114,8 @@ impl InfoReader<'_> {
 
     fn add_tests(&self, problem: &mut Problem) -> Result<()> {
         let mut digests = read_digests(&self.location.folder, &mut problem.warnings)?;
-        let mut take_digest = |file: String| {
-            let sha256 = digests.remove(&file)?;
-            Some(Digest { sha256, listed_in: DIGEST_FILE })
-        };
+        let mut take_digest =
+            |file: String| Some(Digest { sha256: digests.remove(&file)?, listed_in: DIGEST_FILE });
 
         let root = problem.add_group(None, Group::default());
         for listed in &self.info.tests {

@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use super::Place;
 use crate::files::{self, shown};
 use crate::formats::programs::{self, ATCODER_TOOLS};
-use crate::model::BuildRules;
+
 use crate::model::groups::ROOT;
 use crate::model::scoring::Scoring;
 use crate::model::task::{Checker, Protocol, Task};
-use crate::model::{Problem, Source, Test};
+use crate::model::{BuildRules, Problem, Source};
 use crate::units::GIB;
 use crate::walk;
 
@@ -41,6 +41,7 @@ pub fn read(tools: &Path, problem: &mut Problem) -> Result<()> {
             shown(&source.path)
         );
     }
+    log::debug!("{} is judged by AtCoder's tools in {}.", problem.id, shown(tools));
     let home = problem.folder.clone();
     let binary = |name: &str| {
         let path = tools.join("src/bin").join(name);
@@ -64,8 +65,7 @@ pub fn read(tools: &Path, problem: &mut Problem) -> Result<()> {
     for path in walk::children(&tools.join("in"))? {
         if files::extension(&path) == "txt" {
             let name = format!("{}{}", if has_own_tests { "in/" } else { "" }, files::stem(&path));
-            let options = problem.test_options.clone();
-            problem.add_test(ROOT, Test { name, input: Some(path), options, ..Test::default() });
+            problem.add_test(ROOT, problem.new_test(name, Some(path), None));
         }
     }
     Ok(())
@@ -77,9 +77,7 @@ fn tester(source: Option<Source>, problem: &mut Problem) -> Result<Option<Checke
     let text = files::read_text(&source.path)?;
     if !["env::args", "args()", "clap"].iter().any(|sign| text.contains(sign)) {
         let path = shown(&source.path);
-        problem
-            .warnings
-            .push(format!("{path} is not used, since it takes no command to start; vis gives the score"));
+        problem.warn(format!("{path} is not used, since it takes no command to start; vis gives the score"));
         return Ok(None);
     }
     let takes_input_path = text.contains("<input> <command>");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::{self, shown};
-use crate::model::groups::{Aggregate, Group};
+use crate::model::groups::Group;
 use crate::model::scoring::Scoring;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
@@ -15,14 +15,10 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
     let mut dialogues = Vec::new();
     for path in paths {
         let name = files::relative(&path.with_extension(""), folder).unwrap_or_default();
-        let options = problem.test_options.clone();
         dialogues.push(Test {
-            name,
-            input: Some(path),
             is_sample: true,
             worth: Some(0.0),
-            options,
-            ..Test::default()
+            ..problem.new_test(name, Some(path), None)
         });
     }
 
@@ -33,7 +29,7 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
     }
     if !is_interactive && (dialogues.is_empty() || !problem.tests.is_empty()) {
         if let Some(path) = dialogues.first().and_then(|test| test.input.as_ref()) {
-            problem.warnings.push(format!(
+            problem.warn(format!(
                 "{} is not replayed beside ordinary tests; if the problem is interactive, put `interactive = true` in its problem.toml",
                 shown(path)
             ));
@@ -51,8 +47,7 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
 
     problem.groups.clear();
     let root = problem.add_group(None, Group::default());
-    let group =
-        problem.add_group(Some(root), Group { aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() });
+    let group = problem.add_group(Some(root), Group::unscored(""));
     for test in dialogues {
         if let Some(path) = &test.input
             && let Err(line) = dialogue::turns(&files::read_text(path)?)

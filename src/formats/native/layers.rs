@@ -5,7 +5,9 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::likeness::{self, Company, Tool};
+use super::Place;
+use super::likeness::{self, Neighbours, Tool};
+use crate::config::Settings;
 use crate::config::language::Languages;
 use crate::config::problem_file::{PROBLEM_FILE, ProblemFile};
 use crate::config::toml_file::TomlFile;
@@ -27,13 +29,8 @@ impl Layer {
         let path = folder.join(PROBLEM_FILE);
         let file =
             if path.exists() { TomlFile::read(&path)? } else { TomlFile { path, text: String::new() } };
-        Ok(Self {
-            folder: folder.into(),
-            entries: walk::children(folder)?,
-            keys: file.parse()?,
-            file,
-            is_shared: false,
-        })
+        let (entries, keys) = (walk::children(folder)?, file.parse()?);
+        Ok(Self { folder: folder.into(), entries, file, keys, is_shared: false })
     }
 }
 
@@ -51,7 +48,7 @@ impl RoundFolder {
         let mut layer = Layer { is_shared: true, ..Layer::read(folder)? };
         let mut strays = Vec::new();
         for path in likeness::programs_among(folder, &layer.entries) {
-            if let Some(tool) = likeness::tool_like(&path, Company::Solutions, languages)
+            if let Some(tool) = likeness::tool_like(&path, Neighbours::Solutions, languages)
                 && !has_role(&path)
             {
                 strays.push((path, tool));
@@ -74,27 +71,34 @@ impl RoundFolder {
     }
 }
 
-/// The problem's own comes first, and what it says holds.
-pub struct Layers(Vec<Rc<Layer>>);
+/// All that says how one problem is judged: its folders, and under those the user's settings.
+pub struct Layers<'a> {
+    /// The problem's own folder comes first, and what it says holds.
+    folders: Vec<Rc<Layer>>,
+    pub place: &'a Place<'a>,
+    pub settings: &'a Settings,
+}
 
-impl Layers {
-    pub fn read(folders: &[&Path], round: Option<&RoundFolder>) -> Result<Self> {
-        let mut layers = Vec::new();
-        for &folder in folders {
-            layers.push(match round.filter(|round| round.layer.folder == folder) {
-                Some(round) => round.layer.clone(),
-                None => Rc::new(Layer::read(folder)?),
-            });
+impl<'a> Layers<'a> {
+    pub fn read(place: &'a Place, settings: &'a Settings) -> Result<Self> {
+        let mut folders = Vec::new();
+        // In a flat round, a problem's folder of tests is its own folder too.
+        if files::parent(place.tests) != place.folder {
+            folders.push(Rc::new(Layer::read(place.tests)?));
         }
-        Ok(Self(layers))
+        folders.push(match place.round {
+            Some(round) => round.layer.clone(),
+            None => Rc::new(Layer::read(place.folder)?),
+        });
+        Ok(Self { folders, place, settings })
     }
 
     pub fn own(&self) -> &Layer {
-        &self.0[0]
+        &self.folders[0]
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Layer> {
-        self.0.iter().map(Rc::as_ref)
+        self.folders.iter().map(Rc::as_ref)
     }
 
     /// The first whose settings have something, or else the problem's own.

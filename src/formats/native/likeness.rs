@@ -21,7 +21,7 @@ pub enum Tool {
 
 /// What else lies in a program's folder.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Company {
+pub enum Neighbours {
     /// There `check_prime.cpp` is most likely one of them.
     Solutions,
     Tools,
@@ -61,9 +61,10 @@ impl Tool {
     }
 
     fn is_called(self, name: &str) -> bool {
-        let is_slip = is_within_one_slip(name, self.word());
+        let is_misspelt = is_within_one_slip(name, self.word());
         // One letter turns a grader into grades or a trader.
-        let is_near = if self == Self::Grader { name.trim_end_matches('s') == self.word() } else { is_slip };
+        let is_near =
+            if self == Self::Grader { name.trim_end_matches('s') == self.word() } else { is_misspelt };
         is_near || self.other_names().contains(&name)
     }
 }
@@ -78,19 +79,19 @@ pub fn programs_among(folder: &Path, entries: &[PathBuf]) -> Vec<PathBuf> {
 }
 
 /// The tool that a program is named like. A name that starts with `_` is like none.
-pub fn tool_like(path: &Path, company: Company, languages: &Languages) -> Option<Tool> {
+pub fn tool_like(path: &Path, neighbours: Neighbours, languages: &Languages) -> Option<Tool> {
     let name = PathBuf::from(without_txt(files::name(path)).to_lowercase());
     let is_source =
         |path: &Path| languages.of_file(path).is_some() || OTHER_LANGUAGES.contains(&files::extension(path));
     if is_source(&name) {
-        return tool_called(own_name(&name), company);
+        return tool_called(own_name(&name), neighbours);
     }
     let tool = Tool::ALL.into_iter().find(|tool| tool.is_called(&words_of(files::name(&name)).concat()))?;
     let holds_source = walk::files_below(path).is_ok_and(|paths| paths.iter().any(|path| is_source(path)));
     (holds_source && !files::name(path).starts_with('_')).then_some(tool)
 }
 
-fn tool_called(stem: &str, company: Company) -> Option<Tool> {
+fn tool_called(stem: &str, neighbours: Neighbours) -> Option<Tool> {
     if stem.starts_with('_') {
         return None;
     }
@@ -100,7 +101,7 @@ fn tool_called(stem: &str, company: Company) -> Option<Tool> {
         |tool: Tool, word: &str| tool.is_called(word) || tool.names_among_tools().contains(&word);
     let has_word = |tool: &Tool| {
         words.iter().any(|word| {
-            word.ends_with(tool.word()) || (company == Company::Tools && is_tools_word(*tool, word))
+            word.ends_with(tool.word()) || (neighbours == Neighbours::Tools && is_tools_word(*tool, word))
         })
     };
     Tool::ALL.into_iter().find(|tool| tool.is_called(&whole)).or_else(|| Tool::ALL.into_iter().find(has_word))
@@ -133,16 +134,16 @@ mod tests {
             ("grader sample_grader", Tool::Grader),
         ] {
             for stem in stems.split(' ') {
-                assert_eq!(tool_called(stem, Company::Solutions), Some(tool), "{stem}");
+                assert_eq!(tool_called(stem, Neighbours::Solutions), Some(tool), "{stem}");
             }
         }
         for stem in ["check_prime", "compare", "interactive_sort"] {
-            assert_eq!(tool_called(stem, Company::Solutions), None, "{stem}");
-            assert!(tool_called(stem, Company::Tools).is_some(), "{stem}");
+            assert_eq!(tool_called(stem, Neighbours::Solutions), None, "{stem}");
+            assert!(tool_called(stem, Neighbours::Tools).is_some(), "{stem}");
         }
         for stem in ["_check", "a", "gen", "brute", "common", "grades", "trader", "checkerboard", "interval"]
         {
-            assert_eq!(tool_called(stem, Company::Tools), None, "{stem}");
+            assert_eq!(tool_called(stem, Neighbours::Tools), None, "{stem}");
         }
     }
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::layers::Layers;
-use super::likeness::{self, Company, Tool};
+use super::likeness::{self, Neighbours, Tool};
 use super::{Place, tests_folder};
-use crate::config::Settings;
+
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files::{self, shown};
 use crate::formats::programs::{own_name, package_of_test};
@@ -17,14 +17,15 @@ use crate::model::test_names::{file_role, without_txt};
 const HIDE: &str = "If it is none, start its name with `_`";
 
 /// `problem` has all its tools by now.
-pub fn refuse(layers: &Layers, place: &Place, settings: &Settings, problem: &Problem) -> Result<()> {
+pub fn refuse(layers: &Layers, problem: &Problem) -> Result<()> {
+    let Layers { place, settings, .. } = layers;
     for layer in layers.all().filter(|layer| layer.file.text.is_empty() && !layer.file.path.exists()) {
         if let Some(path) = layer.entries.iter().find(|path| likeness::is_like_settings(path)) {
             bail!("{} is not read; rename it to {PROBLEM_FILE}, or start its name with `_`", shown(path));
         }
     }
 
-    let in_workspace = settings.workspace.as_ref().is_some_and(|own| place.folder.starts_with(&own.problems));
+    let in_workspace = settings.is_among_problems(place.folder);
     let reference = layers.value(|keys| &keys.reference).map(|name| name.into_inner());
     let has_role = |path: &Path| {
         let is_solution = !in_workspace && own_name(path) == files::name(Path::new(&problem.id));
@@ -36,10 +37,10 @@ pub fn refuse(layers: &Layers, place: &Place, settings: &Settings, problem: &Pro
     };
     for layer in layers.all().filter(|layer| !layer.is_shared) {
         let has_solutions = layer.folder == place.folder && !in_workspace;
-        let company = if has_solutions { Company::Solutions } else { Company::Tools };
+        let neighbours = if has_solutions { Neighbours::Solutions } else { Neighbours::Tools };
         for path in likeness::programs_among(&layer.folder, &layer.entries) {
             // A group of tests may have any name.
-            if let Some(tool) = likeness::tool_like(&path, company, &settings.languages)
+            if let Some(tool) = likeness::tool_like(&path, neighbours, &settings.languages)
                 && !(layer.folder == place.tests && path.is_dir())
                 && !has(problem, tool)
                 && !has_role(&path)
@@ -57,18 +58,13 @@ pub fn refuse(layers: &Layers, place: &Place, settings: &Settings, problem: &Pro
 }
 
 /// Refuses settings and tools that have been put one folder too deep. `paths` are the files below the tests folder.
-pub fn refuse_among_tests(
-    paths: &[PathBuf],
-    layers: &Layers,
-    place: &Place,
-    settings: &Settings,
-    problem: &Problem,
-) -> Result<()> {
+pub fn refuse_among_tests(paths: &[PathBuf], layers: &Layers, problem: &Problem) -> Result<()> {
+    let Layers { place, settings, .. } = layers;
     let home = &layers.own().folder;
     let among_tests = if home == place.tests { place.beside_tests } else { paths };
     for path in among_tests.iter().filter(|path| file_role(files::name(path)).is_none()) {
         let is_lacking_tool = package_of_test(path).is_none()
-            && likeness::tool_like(path, Company::Solutions, &settings.languages)
+            && likeness::tool_like(path, Neighbours::Solutions, &settings.languages)
                 .is_some_and(|tool| !has(problem, tool));
         if is_lacking_tool || likeness::is_like_settings(path) {
             bail!(
@@ -106,11 +102,8 @@ fn advice_to_rename(path: &Path, tool: Tool, folder: &Path) -> String {
     } else if files::parent(path) == folder {
         format!("if it is one, call it {}", name_for(word))
     } else {
-        format!(
-            "if it is one, put {} into {}",
-            setting(path, tool, folder),
-            shown(&folder.join(PROBLEM_FILE))
-        )
+        let file = shown(&folder.join(PROBLEM_FILE));
+        format!("if it is one, put {} into {file}", setting(path, tool, folder))
     };
     format!("{} is not used as the {word}; {remedy}. {HIDE}", shown(path))
 }
@@ -127,11 +120,8 @@ fn advice_to_assign(path: &Path, tool: Tool, place: &Place) -> String {
             shown(&place.folder.join(PROBLEM_FILE))
         )
     };
-    format!(
-        "{} lies among several problems, and nothing says whose {} it is; {remedy}. {HIDE}",
-        shown(path),
-        tool.word()
-    )
+    let (path, tool) = (shown(path), tool.word());
+    format!("{path} lies among several problems, and nothing says whose {tool} it is; {remedy}. {HIDE}")
 }
 
 fn setting(path: &Path, tool: Tool, folder: &Path) -> String {

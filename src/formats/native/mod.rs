@@ -27,16 +27,26 @@ use crate::config::toml_file::TomlFile;
 use crate::config::{Settings, WORKSPACE_FILE};
 use crate::model::policies::Policies;
 use crate::model::test_names::TEST_FOLDERS;
-use crate::model::{Problem, TestOptions, dialogue};
+use crate::model::{Limits, Problem, TestOptions, dialogue};
 use crate::text::shell_word;
 use crate::{files, walk};
 use layers::Layers;
 pub use layers::RoundFolder;
 use precedence::Precedence;
 
-pub const DECLARED: Format =
-    Format { kind: Kind::Declared, is_at: is_declared_at, read, solutions_folder: "solutions" };
-pub const BARE: Format = Format { kind: Kind::Bare, is_at: is_bare_at, ..DECLARED };
+pub const DECLARED: Format = Format {
+    kind: Kind::Declared,
+    is_at: is_declared_at,
+    sign: "a problem.toml",
+    read,
+    solutions_folder: "solutions",
+};
+pub const BARE: Format = Format {
+    kind: Kind::Bare,
+    is_at: is_bare_at,
+    sign: "tests, a statement or AtCoder's tools/",
+    ..DECLARED
+};
 
 /// The best first.
 const STATEMENTS: [&str; 4] = ["statement.md", "statement.txt", "statement.tex", "statement.pdf"];
@@ -98,9 +108,7 @@ pub struct Place<'a> {
     /// Has its settings and its programs, or in a flat round those that its problems share.
     pub folder: &'a Path,
     pub tests: &'a Path,
-    /// The folder holds other problems too.
-    pub among_others: bool,
-    /// Then this is what they share.
+    /// If the folder holds other problems too, this is what they share.
     pub round: Option<&'a RoundFolder>,
     pub suites: &'a [SuiteFiles],
     /// In a flat round, the files that lie in `tests/` itself.
@@ -109,25 +117,9 @@ pub struct Place<'a> {
     pub own_sources: Option<&'a [PathBuf]>,
 }
 
-impl Place<'_> {
-    /// Those that may hold its settings and programs; its own comes first.
-    fn folders(&self) -> Vec<&Path> {
-        let has_own_tests = files::parent(self.tests) != self.folder;
-        if has_own_tests { vec![self.tests, self.folder] } else { vec![self.folder] }
-    }
-}
-
 fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
-    let tests = tests_folder(&location.folder);
-    let place = Place {
-        folder: &location.folder,
-        tests: &tests,
-        among_others: false,
-        round: None,
-        suites: &[],
-        beside_tests: &[],
-        own_sources: None,
-    };
+    let (folder, tests) = (&location.folder, &tests_folder(&location.folder));
+    let place = Place { folder, tests, round: None, suites: &[], beside_tests: &[], own_sources: None };
     read_at(surroundings, &location.id, &place, |_| true)
 }
 
@@ -138,46 +130,48 @@ pub fn read_at(
     place: &Place,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<Problem> {
-    let layers = Layers::read(&place.folders(), place.round)?;
+    let layers = Layers::read(place, surroundings.settings)?;
     let mut suite = suites::read(surroundings, place.suites, place.folder)?;
 
     let policies = Policies::editable(place.tests.into(), layers.own().folder.clone());
     let mut problem = Problem::new(id, place.folder, "native", policies);
     problem.warnings.append(&mut suite.warnings);
-    problem.read_from = std::mem::take(&mut suite.read_from);
+    problem.read_from = suite.read_from.clone();
     problem.description.title = layers.value(|keys| &keys.title).or(suite.title.take());
     problem.description.origin = layers.value(|keys| &keys.source).or(suite.url.clone());
     problem.description.statement.extend(layers.all().find_map(|layer| best_statement(&layer.entries)));
 
     let objective = layers.value(|keys| &keys.objective);
-    let protocol = Precedence::of(&layers, &suite, surroundings.settings).protocol();
+    let protocol = Precedence::of(&layers, &suite).rules().protocol;
     let atcoder_tools = atcoder::tools_for(place, protocol, objective.is_some())?;
     if atcoder_tools.is_some() {
         suite.usual_memory_limit = Some(atcoder::MEMORY_LIMIT);
     }
 
-    let rules = Precedence::of(&layers, &suite, surroundings.settings);
-    problem.limits = rules.limits();
+    let precedence = Precedence::of(&layers, &suite);
+    precedence.log(id);
+    problem.limits = precedence.rules().limits_over(Limits::default());
     problem.test_options =
-        Arc::new(TestOptions { comparison: rules.comparison(None), ..TestOptions::default() });
-    problem.provided.rules.site = rules.site();
+        Arc::new(TestOptions { comparison: precedence.comparison(None), ..TestOptions::default() });
+    problem.provided.rules.site = precedence.rules().site;
 
     let interactor = tools::read(&layers, protocol.unwrap_or_default(), &mut problem)?;
-    task::read(&layers, place, interactor, protocol.unwrap_or_default(), &mut problem)?;
+    task::read(&layers, interactor, &mut problem)?;
     if let Some(checker) = &suite.checker
         && problem.checkers.is_empty()
     {
+        log::debug!("{id} has the checker that another tool keeps for it.");
         problem.checkers.push(checker.clone());
         problem.checker_reads.clone_from(&suite.checker_reads);
     }
-    misnamed::refuse(&layers, place, surroundings.settings, &problem)?;
+    misnamed::refuse(&layers, &problem)?;
 
     let mut paths = walk::files_below(place.tests)?;
     paths.retain(|path| files::relative(path, place.tests).is_some_and(|relative| is_wanted(&relative)));
-    misnamed::refuse_among_tests(&paths, &layers, place, surroundings.settings, &problem)?;
+    misnamed::refuse_among_tests(&paths, &layers, &problem)?;
     let written_dialogues =
         paths.extract_if(.., |path| files::extension(path) == dialogue::EXTENSION).collect();
-    test_cases::read(&layers, place.tests, paths, rules.tests_of_suite(), &mut problem)?;
+    test_cases::read(&layers, paths, precedence.tests_of_suite(), &mut problem)?;
     let is_interactive =
         layers.value(|keys| &keys.interactive).map_or(suite.is_interactive, |key| key.into_inner());
     dialogues::read(written_dialogues, place.tests, is_interactive, &mut problem)?;
@@ -189,11 +183,9 @@ pub fn read_at(
         problem.set_objective(objective);
     }
     // Any project may have a bare `tests/`, and then the rest of its folder is not the problem's.
-    let workspace = surroundings.settings.workspace.as_ref();
-    if layers.own().folder == place.folder
-        && (workspace.is_some_and(|own| place.folder.starts_with(&own.problems))
-            || is_declared_at(place.folder))
-    {
+    let is_surely_problem =
+        || surroundings.settings.is_among_problems(place.folder) || is_declared_at(place.folder);
+    if layers.own().folder == place.folder && is_surely_problem() {
         problem.unread_inputs = misplaced::unread_inputs(place, &layers.own().entries, &problem);
     }
 
@@ -201,7 +193,7 @@ pub fn read_at(
         Some(paths) => paths.iter().map(|path| programs::solution(path, place.folder)).collect(),
         None => solutions::of_problem(surroundings, &mut problem)?,
     };
-    let reference = tools::reference(&layers, &sources, place)?;
+    let reference = tools::reference(&layers, &sources)?;
     problem.authoring.reference = reference.map(|source| problem.provided.added_to(source));
     for source in sources {
         let solution = solutions::describe(surroundings, &problem, problem.provided.added_to(source));

@@ -1,78 +1,81 @@
 //! Whose limits and comparison hold: the problem's own settings, then what another tool has stored for
-//! it, then the round's settings and the user's defaults.
+//! it, then the round's settings, the user's defaults, and what is usual on the problem's site.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use super::layers::Layers;
 use crate::compare::Comparison;
-use crate::config::Settings;
 use crate::config::problem_file::Rules;
-use crate::formats::suites::Suite;
+use crate::config::values::Size;
+use crate::files::shown;
+use crate::formats::suites::{Suite, SuiteTest};
 use crate::model::site::Site;
-use crate::model::task::Protocol;
-use crate::model::{Limits, Test, TestOptions};
+use crate::model::{Limits, TestOptions};
 
 pub struct Precedence<'a> {
-    own: Rules,
+    /// What each file says, the strongest first. The first two are the problem's own and the other tool's.
+    stated: Vec<(&'a Path, Rules)>,
+    usual: Rules,
     suite: &'a Suite,
-    general: Rules,
 }
 
 impl<'a> Precedence<'a> {
-    pub fn of(layers: &Layers, suite: &'a Suite, settings: &Settings) -> Self {
-        let mut general = settings.defaults;
-        for shared in layers.all().skip(1) {
-            general = shared.keys.rules().over(&general);
-        }
-        Self { own: layers.own().keys.rules(), suite, general }
+    pub fn of(layers: &'a Layers, suite: &'a Suite) -> Self {
+        let mut stated: Vec<_> = layers.all().map(|layer| (&*layer.file.path, layer.keys.rules())).collect();
+        stated.insert(1, (suite.read_from.first().unwrap_or(&layers.own().folder), suite.limits));
+        stated.extend(layers.settings.stated_defaults());
+        let site = suite.url.as_deref().and_then(Site::of_url);
+        let usual = Rules { memory_limit: suite.usual_memory_limit.map(Size), site, ..Rules::default() };
+        Self { stated, usual, suite }
     }
 
-    pub fn limits(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.memory = self.suite.usual_memory_limit.unwrap_or(limits.memory);
-        limits = self.general.limits_over(limits);
-        limits.time = self.suite.time_limit.unwrap_or(limits.time);
-        limits.memory = self.suite.memory_limit.unwrap_or(limits.memory);
-        self.own.limits_over(limits)
+    /// Returns the rules that hold once the strongest few layers are left out.
+    fn without(&self, strongest: usize) -> Rules {
+        self.stated[strongest..].iter().rfold(self.usual, |weaker, (_, rules)| rules.over(&weaker))
+    }
+
+    pub fn rules(&self) -> Rules {
+        self.without(0)
     }
 
     /// `of_test` is what the suite says of one test alone.
     pub fn comparison(&self, of_test: Option<Comparison>) -> Comparison {
-        let mut comparison = self.general.comparison_over(Comparison::default());
+        let mut comparison = self.without(1).comparison_over(Comparison::default());
         if let Some(stored) = of_test.or(self.suite.comparison) {
             comparison.spacing = stored.spacing;
             comparison.tolerance = stored.tolerance.or(comparison.tolerance);
         }
-        self.own.comparison_over(comparison)
+        self.stated[0].1.comparison_over(comparison)
     }
 
-    pub fn protocol(&self) -> Option<Protocol> {
-        self.own.protocol.or(self.general.protocol)
-    }
-
-    pub fn site(&self) -> Option<Site> {
-        self.own.site.or(self.general.site).or_else(|| Site::of_url(self.suite.url.as_deref()?))
-    }
-
-    /// Each with the name of the tool that keeps it.
-    pub fn tests_of_suite(&self) -> Vec<(&'static str, Test)> {
-        let mut tests = Vec::new();
-        for stored in &self.suite.tests {
-            let options =
-                TestOptions { comparison: self.comparison(stored.comparison), ..TestOptions::default() };
-            let test = Test {
-                name: stored.name.clone(),
-                input: Some(stored.input.clone()),
-                answer: stored.answer.clone(),
-                written_in: stored.written_in.clone(),
-                is_sample: true,
-                time_limit: stored.time_limit.filter(|_| self.own.time_limit.is_none()),
-                worth: Some(0.0),
-                options: Arc::new(options),
-                ..Test::default()
-            };
-            tests.push((stored.tool, test));
+    /// Returns the tests that other tools keep, with the limit and the comparison that hold for each.
+    pub fn tests_of_suite(&self) -> Vec<SuiteTest> {
+        let mut tests = self.suite.tests.clone();
+        for SuiteTest { test, comparison, .. } in &mut tests {
+            test.options =
+                Arc::new(TestOptions { comparison: self.comparison(*comparison), ..TestOptions::default() });
+            test.time_limit.take_if(|_| self.stated[0].1.time_limit.is_some());
         }
         tests
+    }
+
+    /// Logs each rule that holds for the problem, with the file that it comes from.
+    pub fn log(&self, problem: &str) {
+        let mut stated = self.stated.clone();
+        if let Some(stored) =
+            self.suite.tests.first().and_then(|test| test.comparison).or(self.suite.comparison)
+        {
+            let Rules { compare, tolerance, .. } = Rules::of(Limits::default(), stored);
+            stated[1].1 = Rules { compare, tolerance, ..self.suite.limits };
+        }
+        let mut stronger = Rules::default();
+        for (file, rules) in stated {
+            rules.log(problem, &stronger, || format!("from {}", shown(file)));
+            stronger = stronger.over(&rules);
+        }
+        self.usual.log(problem, &stronger, || "as is usual for the site that it is from".into());
+        let built_in = Rules::of(Limits::default(), Comparison::default());
+        built_in.log(problem, &stronger.over(&self.usual), || "by default".into());
     }
 }

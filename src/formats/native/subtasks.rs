@@ -17,13 +17,10 @@ const MOST_INCLUDING_GROUPS: usize = 500;
 
 pub type Declared<'a> = (&'a Spanned<String>, &'a GroupFile);
 
-/// `indices` has the index of each group by its name.
-pub fn apply(
-    file: &TomlFile,
-    declared: &[Declared],
-    indices: &HashMap<String, usize>,
-    problem: &mut Problem,
-) -> Result<()> {
+/// The index of each group, by its name.
+type Indices = HashMap<String, usize>;
+
+pub fn apply(file: &TomlFile, declared: &[Declared], indices: &Indices, problem: &mut Problem) -> Result<()> {
     let mut includes = Includes::read(file, declared, indices, problem)?;
     for &(name, keys) in declared {
         let index = find_group(name, indices, file)?;
@@ -40,7 +37,7 @@ pub fn apply(
     Ok(())
 }
 
-fn find_group(key: &Spanned<String>, indices: &HashMap<String, usize>, file: &TomlFile) -> Result<usize> {
+fn find_group(key: &Spanned<String>, indices: &Indices, file: &TomlFile) -> Result<usize> {
     let name = key.get_ref();
     indices.get(name).copied().ok_or_else(|| {
         let advice = did_you_mean(name, indices.keys().map(String::as_str));
@@ -62,7 +59,7 @@ impl<'a> Includes<'a> {
     fn read(
         file: &'a TomlFile,
         declared: &[Declared<'a>],
-        indices: &HashMap<String, usize>,
+        indices: &Indices,
         problem: &Problem,
     ) -> Result<Self> {
         let mut pending = HashMap::<_, Vec<_>>::new();
@@ -128,12 +125,7 @@ impl<'a> Includes<'a> {
     }
 }
 
-fn required_groups(
-    group: usize,
-    keys: &GroupFile,
-    indices: &HashMap<String, usize>,
-    file: &TomlFile,
-) -> Result<Vec<usize>> {
+fn required_groups(group: usize, keys: &GroupFile, indices: &Indices, file: &TomlFile) -> Result<Vec<usize>> {
     let mut required = Vec::new();
     for name in &keys.requires {
         let index = find_group(name, indices, file)?;
@@ -158,9 +150,7 @@ fn set_points(group: usize, keys: &GroupFile, problem: &mut Problem) {
     };
     group.aggregate = aggregate;
     group.included_worth = worth;
-    for &member in &group.members {
-        if let Member::Test(test) = member {
-            problem.tests[test].worth = Some(worth);
-        }
+    for test in group.own_tests() {
+        problem.tests[test].worth = Some(worth);
     }
 }

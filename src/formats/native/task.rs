@@ -2,38 +2,29 @@
 
 use anyhow::{Result, bail};
 
-use super::Place;
 use super::layers::Layers;
 use super::tools::find_tool;
 use crate::files::{self, shown};
 use crate::formats::graders;
+use crate::model::Problem;
 use crate::model::task::{Checker, Communication, Protocol, Streams, Task};
-use crate::model::{Problem, Source};
 use crate::walk;
 
 const GRADERS: &str = "graders";
 /// The second is what CMS calls the grader of a communication task.
 const GRADER_NAMES: [&str; 2] = ["grader", "stub"];
 
-pub fn read(
-    layers: &Layers,
-    place: &Place,
-    interactor: Option<Source>,
-    protocol: Protocol,
-    problem: &mut Problem,
-) -> Result<()> {
+pub fn read(layers: &Layers, interactor: Option<Checker>, problem: &mut Problem) -> Result<()> {
     read_graders(layers, problem)?;
     let mut kinds = Vec::new();
-    if let Some(source) = interactor {
-        if protocol == Protocol::Cms {
-            bail!(
-                "{}: the cms protocol has no interactors, but managers; call it manager.EXT",
-                shown(&source.path)
-            );
+    if let Some(interactor) = interactor {
+        let path = shown(&interactor.source.path);
+        if interactor.protocol == Protocol::Cms {
+            bail!("{path}: the cms protocol has no interactors, but managers; call it manager.EXT");
         }
-        kinds.push((shown(&source.path), Task::Interactive(Checker { source, protocol })));
+        kinds.push((path, Task::Interactive(interactor)));
     }
-    if let Some(task) = communication(layers, place, problem)? {
+    if let Some(task) = communication(layers, problem)? {
         kinds.push((shown(&task.manager.path), Task::Communication(task)));
     }
     if layers.value(|keys| &keys.task).is_some() {
@@ -59,7 +50,7 @@ fn read_graders(layers: &Layers, problem: &mut Problem) -> Result<()> {
     paths.retain(|path| path.is_file());
     let has = |name: &&str| paths.iter().any(|path| files::stem(path).eq_ignore_ascii_case(name));
     let Some(name) = GRADER_NAMES.into_iter().find(has) else {
-        problem.warnings.push(format!("{} is not used, since it has no grader.EXT", shown(folder)));
+        problem.warn(format!("{} is not used, since it has no grader.EXT", shown(folder)));
         return Ok(());
     };
     if let Some(manager) = paths.iter().find(|path| files::stem(path) == "manager") {
@@ -71,11 +62,11 @@ fn read_graders(layers: &Layers, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-fn communication(layers: &Layers, place: &Place, problem: &Problem) -> Result<Option<Communication>> {
-    let own = layers.own();
+fn communication(layers: &Layers, problem: &Problem) -> Result<Option<Communication>> {
+    let (own, place) = (layers.own(), layers.place);
     // Among solutions, a file of this name is one of them.
     let is_among_solutions = files::name(&problem.folder) == "manager"
-        || (own.folder == place.folder && (place.among_others || place.own_sources.is_some()));
+        || (own.folder == place.folder && (place.round.is_some() || place.own_sources.is_some()));
     let manager =
         if is_among_solutions { None } else { find_tool("manager", &own.entries, &problem.folder)? };
 

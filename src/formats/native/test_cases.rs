@@ -12,7 +12,8 @@ use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
 use crate::formats::pairing::{self, Pair};
 use crate::formats::programs;
-use crate::model::groups::{Aggregate, Group};
+use crate::formats::suites::SuiteTest;
+use crate::model::groups::{Group, ROOT};
 use crate::model::test_names::{STRESS_GROUPS, is_sample};
 use crate::model::{Problem, Recipe, Test};
 use crate::text::{counted, did_you_mean};
@@ -24,16 +25,19 @@ struct UnplacedTest {
     pair: Pair,
 }
 
-/// `paths` are the files below `folder`.
+/// The position of each group that `problem.toml` declares, by its name.
+type Positions<'a> = HashMap<&'a str, usize>;
+
+/// `paths` are the files below the folder of tests, and `stored` the tests that other tools keep.
 pub fn read(
     layers: &Layers,
-    folder: &Path,
     paths: Vec<PathBuf>,
-    of_other_tools: Vec<(&str, Test)>,
+    stored: Vec<SuiteTest>,
     problem: &mut Problem,
 ) -> Result<()> {
+    let folder = layers.place.tests;
     let Layer { file, keys, .. } = layers.with(|keys| !keys.generate.is_empty());
-    let recipes = recipes(file, keys, problem)?;
+    let mut recipes = recipes(file, keys, problem)?;
     let mut pairs = pairing::pair(folder, paths, |name| recipes.contains_key(name))?;
     for name in recipes.keys() {
         pairs.entry(name.clone()).or_default();
@@ -45,17 +49,32 @@ pub fn read(
     declared.sort_by_key(|(name, _)| name.span().start);
     let positions = declared.iter().map(|(name, _)| name.get_ref().as_str()).zip(0..).collect();
 
-    let root = problem.add_group(None, Group::default());
-    add_foreign_tests(of_other_tools, &pairs, root, problem);
+    problem.add_group(None, Group::default());
+    add_stored_tests(stored, &pairs, problem);
     let tests = in_order(pairs, &positions);
-    let indices = add_groups(&tests, &declared, &positions, root, problem);
-    add_tests(tests, recipes, &indices, problem);
+    let mut indices = HashMap::new();
+    for name in group_names(&tests, &declared, &positions) {
+        indices.entry(name.clone()).or_insert_with(|| problem.add_group(Some(ROOT), Group::unscored(name)));
+    }
+    for UnplacedTest { name, group, pair } in tests {
+        let recipe = recipes.remove(&name);
+        let test = Test {
+            is_sample: is_sample(&name),
+            answer_by_reference: recipe.is_some() && problem.task.yields_answer(),
+            recipe,
+            worth: Some(0.0),
+            // An answer on disk belongs to the input on disk, and not to a generated one.
+            answer: pair.answer.filter(|_| pair.input.is_some()),
+            ..problem.new_test(name, pair.input, None)
+        };
+        problem.add_test(indices[&group], test);
+    }
     subtasks::apply(file, &declared, &indices, problem)?;
     refuse_uncounted(folder, &positions, problem)
 }
 
 /// In a problem with points, a test that counts for nothing by accident would let a wrong solution score in full.
-fn refuse_uncounted(folder: &Path, declared: &HashMap<&str, usize>, problem: &Problem) -> Result<()> {
+fn refuse_uncounted(folder: &Path, declared: &Positions, problem: &Problem) -> Result<()> {
     let name_of = |group: usize| problem.groups[group].name.as_str();
     let is_known = |group| declared.contains_key(name_of(group)) || STRESS_GROUPS.contains(&name_of(group));
     let is_stray =
@@ -112,7 +131,7 @@ fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result
 }
 
 /// Samples come first, then the declared groups by their `positions`, then the rest.
-fn in_order(pairs: BTreeMap<String, Pair>, positions: &HashMap<&str, usize>) -> Vec<UnplacedTest> {
+fn in_order(pairs: BTreeMap<String, Pair>, positions: &Positions) -> Vec<UnplacedTest> {
     let mut tests: Vec<_> = pairs
         .into_iter()
         .map(|(name, pair)| UnplacedTest { group: group_of(&name, positions).into(), name, pair })
@@ -128,7 +147,7 @@ fn in_order(pairs: BTreeMap<String, Pair>, positions: &HashMap<&str, usize>) -> 
 }
 
 /// The deepest of a test's folders that is declared, or else the topmost.
-fn group_of<'a>(test: &'a str, declared: &HashMap<&str, usize>) -> &'a str {
+fn group_of<'a>(test: &'a str, declared: &Positions) -> &'a str {
     let mut folders = test.rmatch_indices('/').map(|(at, _)| &test[..at]);
     let deepest_declared = folders.find(|folder| declared.contains_key(folder));
     let topmost = test.split_once('/').map(|(folder, _)| folder);
@@ -136,19 +155,13 @@ fn group_of<'a>(test: &'a str, declared: &HashMap<&str, usize>) -> &'a str {
 }
 
 /// They come first, as samples do. One whose name is taken gets its tool's name in front.
-fn add_foreign_tests(
-    tests: Vec<(&str, Test)>,
-    own: &BTreeMap<String, Pair>,
-    root: usize,
-    problem: &mut Problem,
-) {
+fn add_stored_tests(tests: Vec<SuiteTest>, own: &BTreeMap<String, Pair>, problem: &mut Problem) {
     if tests.is_empty() {
         return;
     }
-    let group =
-        problem.add_group(Some(root), Group { aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() });
+    let group = problem.add_group(Some(ROOT), Group::unscored(""));
     let mut taken: HashSet<_> = own.keys().cloned().collect();
-    for (tool, mut test) in tests {
+    for SuiteTest { tool, mut test, .. } in tests {
         let numbered = (2..).map(|number| format!("{tool}/{}-{number}", test.name));
         let mut names = [test.name.clone(), format!("{tool}/{}", test.name)].into_iter().chain(numbered);
         test.name = names.find(|name| !taken.contains(name)).unwrap_or_default();
@@ -157,52 +170,15 @@ fn add_foreign_tests(
     }
 }
 
-/// In the order of their tests. One that only includes others stands where it is declared. Returns the
-/// index of each by its name.
-fn add_groups(
-    tests: &[UnplacedTest],
-    declared: &[Declared],
-    positions: &HashMap<&str, usize>,
-    root: usize,
-    problem: &mut Problem,
-) -> HashMap<String, usize> {
+/// Names the groups in the order of their tests, with repeats. One that only includes others stands where declared.
+fn group_names<'a>(
+    tests: &'a [UnplacedTest],
+    declared: &[Declared<'a>],
+    positions: &Positions,
+) -> Vec<&'a String> {
     let mut names: Vec<_> = tests.iter().map(|test| (!is_sample(&test.name), &test.group)).collect();
     let including = declared.iter().filter(|(_, keys)| !keys.include.is_empty());
     names.extend(including.map(|(name, _)| (true, name.get_ref())));
     names.sort_by_key(|(is_later, name)| (*is_later, positions.get(name.as_str()).unwrap_or(&usize::MAX)));
-
-    let mut indices = HashMap::new();
-    for (_, name) in names {
-        if !indices.contains_key(name) {
-            let group =
-                Group { name: name.clone(), aggregate: Aggregate::AllOrNothing(0.0), ..Group::default() };
-            indices.insert(name.clone(), problem.add_group(Some(root), group));
-        }
-    }
-    indices
-}
-
-fn add_tests(
-    tests: Vec<UnplacedTest>,
-    mut recipes: HashMap<String, Recipe>,
-    indices: &HashMap<String, usize>,
-    problem: &mut Problem,
-) {
-    for UnplacedTest { name, group, pair } in tests {
-        let recipe = recipes.remove(&name);
-        // An answer on disk belongs to the input on disk, and not to a generated one.
-        let answer = if pair.input.is_some() { pair.answer } else { None };
-        let test = Test {
-            is_sample: is_sample(&name),
-            name,
-            input: pair.input,
-            answer,
-            answer_by_reference: recipe.is_some() && problem.task.yields_answer(),
-            recipe,
-            worth: Some(0.0),
-            options: problem.test_options.clone(),
-            ..Test::default()
-        };
-        problem.add_test(indices[&group], test);
-    }
+    names.into_iter().map(|(_, name)| name).collect()
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use log::debug;
 use toml::Spanned;
 
-use super::Place;
 use super::layers::{Layer, Layers};
+use crate::config::language::is_header;
 use crate::config::problem_file::ProblemFile;
 use crate::files::{self, shown};
 use crate::formats::programs;
@@ -18,16 +19,18 @@ use crate::walk;
 
 const GENERATORS: &str = "generators";
 /// A file with one of these extensions is no tool, whatever its name.
-const NOT_TOOLS: [&str; 13] =
-    ["", "h", "hpp", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
-const NOT_REFERENCES: [&str; 6] = ["", "h", "hpp", "exe", "md", "txt"];
+const NOT_TOOLS: [&str; 11] = ["", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
+const NOT_REFERENCES: [&str; 4] = ["", "exe", "md", "txt"];
+
+/// Picks the key of `problem.toml` that names one kind of tool.
+type ToolKey = fn(&ProblemFile) -> &Option<Spanned<String>>;
 
 /// Finds the tools. Returns the interactor, which bears on the kind of task.
-pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<Option<Source>> {
-    let home = &problem.folder;
-    let checker = judging_tool(layers, "checker", |keys| &keys.checker, home)?;
-    let interactor = judging_tool(layers, "interactor", |keys| &keys.interactor, home)?;
-    let validator = judging_tool(layers, "validator", |keys| &keys.validator, home)?;
+pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Result<Option<Checker>> {
+    let home = layers.place.folder;
+    let checker = judging_tool(layers, "checker", |keys| &keys.checker)?;
+    let interactor = judging_tool(layers, "interactor", |keys| &keys.interactor)?;
+    let validator = judging_tool(layers, "validator", |keys| &keys.validator)?;
     let own = layers.all().filter(|layer| !layer.is_shared);
     let mut generators = own.map(|layer| find_tool("generator", &layer.entries, home));
     problem.authoring.generator = generators.find_map(Result::transpose).transpose()?;
@@ -37,25 +40,19 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
         problem.authoring.generators = found.map(|path| tool_at(path, &problem.folder)).collect();
     }
 
-    if let Some(source) = checker {
-        problem.checkers.push(Checker { source, protocol });
-    }
+    problem.checkers.extend(checker.map(|source| Checker { source, protocol }));
     if let Some(source) = validator {
         let valid: &[i32] = if protocol == Protocol::Kattis { &[0, 42] } else { &[0] };
         let validator = Validator { runs: ValidatorRuns::ForEachGroup, ..Validator::new(source, valid) };
         problem.authoring.validators.push(validator);
     }
-    Ok(interactor)
+    Ok(interactor.map(|source| Checker { source, protocol }))
 }
 
 /// The one that a setting names, or that lies in the problem's own folder. One that merely lies among
 /// several problems may have been written for another, and would misjudge this one.
-fn judging_tool(
-    layers: &Layers,
-    role: &str,
-    key: impl Fn(&ProblemFile) -> &Option<Spanned<String>>,
-    home: &Path,
-) -> Result<Option<Source>> {
+fn judging_tool(layers: &Layers, role: &str, key: ToolKey) -> Result<Option<Source>> {
+    let home = layers.place.folder;
     for layer in layers.all() {
         if let Some(stated) = key(&layer.keys) {
             let name = stated.get_ref();
@@ -67,6 +64,7 @@ fn judging_tool(
                     format!("there is no {role} `{name}` in the folder of the problem or its round{advice}");
                 return Err(layer.file.error(stated.span(), cause));
             };
+            debug!("The {role} is {}, since {} names it.", shown(path), shown(&layer.file.path));
             return Ok(Some(tool_at(path, home)));
         }
         if !layer.is_shared
@@ -88,12 +86,12 @@ pub fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<
     if let Some(other) = found.next() {
         bail!("both {} and {} could be the {name}; keep one", shown(path), shown(other));
     }
-
+    debug!("The {name} is {}, since it has that name.", shown(path));
     Ok(Some(tool_at(path, home)))
 }
 
 fn is_program(path: &Path) -> bool {
-    !(NOT_TOOLS.contains(&files::extension(path)) || is_data(path))
+    !(NOT_TOOLS.contains(&files::extension(path)) || is_data_or_header(path))
         || (path.is_dir() && path.extension().is_none())
 }
 
@@ -104,8 +102,8 @@ fn tool_at(path: &Path, home: &Path) -> Source {
 }
 
 /// A test may be called `checker` or `brute` too.
-fn is_data(path: &Path) -> bool {
-    ["in", "out", "ans"].contains(&files::extension(path))
+fn is_data_or_header(path: &Path) -> bool {
+    ["in", "out", "ans"].contains(&files::extension(path)) || is_header(path)
 }
 
 fn is_among(name: &str, sources: &[Source]) -> bool {
@@ -113,13 +111,14 @@ fn is_among(name: &str, sources: &[Source]) -> bool {
 }
 
 /// The reference solution, which is one of `solutions` or a file in one of the problem's folders.
-pub fn reference(layers: &Layers, solutions: &[Source], place: &Place) -> Result<Option<Source>> {
+pub fn reference(layers: &Layers, solutions: &[Source]) -> Result<Option<Source>> {
+    let place = layers.place;
     let Layer { file, keys, .. } = layers.with(|keys| keys.reference.is_some());
     let mut candidates = Vec::new();
     for layer in layers.all() {
         if layer.folder == place.folder {
             // Among several problems, nothing says which of them a brute.py solves.
-            if place.among_others && keys.reference.is_none() {
+            if place.round.is_some() && keys.reference.is_none() {
                 continue;
             }
             candidates.extend_from_slice(solutions);
@@ -129,7 +128,8 @@ pub fn reference(layers: &Layers, solutions: &[Source], place: &Place) -> Result
             && keys.reference.as_ref().is_some_and(|name| !is_among(name.get_ref(), &candidates));
         let listed = is_sought_there.then(|| walk::children(&layer.folder)).transpose()?;
         for path in listed.as_ref().unwrap_or(&layer.entries) {
-            if !NOT_REFERENCES.contains(&files::extension(path)) && !is_data(path) && path.is_file() {
+            if !NOT_REFERENCES.contains(&files::extension(path)) && !is_data_or_header(path) && path.is_file()
+            {
                 candidates.push(programs::plain(path, place.folder));
             }
         }

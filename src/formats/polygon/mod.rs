@@ -18,7 +18,9 @@ use crate::model::task::{Checker, Protocol, Streams, Task};
 use crate::model::{Problem, Validator};
 use problem_xml::{ProblemXml, elements};
 
-pub const FORMAT: Format = Format { kind: Kind::Package, is_at, read, solutions_folder: "solutions" };
+const SIGN: &str = "the problem.xml of a Polygon export";
+pub const FORMAT: Format =
+    Format { kind: Kind::Package, is_at, sign: SIGN, read, solutions_folder: "solutions" };
 
 const STATEMENT_SECTIONS: [&str; 6] = ["legend", "input", "output", "interaction", "scoring", "notes"];
 
@@ -36,7 +38,9 @@ fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
 
     let judging =
         *elements(xml.root(), "judging").first().ok_or_else(|| xml.error("<judging> is missing"))?;
-    refuse_unsupported(&xml, judging)?;
+    if judging.attribute("run-count").is_some_and(|count| count != "1") {
+        return Err(xml.error("running a solution several times (run-count) is not supported"));
+    }
     read_task(&xml, judging, &mut problem)?;
     read_graders(&xml, &mut problem)?;
     for source in xml.programs("assets/validators/validator")? {
@@ -68,19 +72,8 @@ fn read_description(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
 
     let language = name.and_then(|name| name.attribute("language")).unwrap_or("english");
     let folder = xml.resolve(&format!("statement-sections/{language}"))?;
-    for section in STATEMENT_SECTIONS {
-        let path = folder.join(format!("{section}.tex"));
-        if path.exists() {
-            problem.description.statement.push(path);
-        }
-    }
-    Ok(())
-}
-
-fn refuse_unsupported(xml: &ProblemXml, judging: Node) -> Result<()> {
-    if judging.attribute("run-count").is_some_and(|count| count != "1") {
-        return Err(xml.error("running a solution several times (run-count) is not supported"));
-    }
+    let paths = STATEMENT_SECTIONS.map(|section| folder.join(format!("{section}.tex")));
+    problem.description.statement.extend(paths.into_iter().filter(|path| path.exists()));
     Ok(())
 }
 

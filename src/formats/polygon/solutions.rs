@@ -5,7 +5,7 @@ use roxmltree::Node;
 
 use super::problem_xml::{ProblemXml, elements};
 use super::testset::MAIN_TESTSET;
-use crate::formats::reader::Location;
+use crate::formats::reader::{Location, with_exceptions};
 use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Solution, Source};
@@ -47,16 +47,8 @@ fn expectation(xml: &ProblemXml, solution: Node, problem: &Problem) -> Result<Ex
         group_labels += &format!(" {name}={extra_label}");
     }
 
-    if !rules.is_empty() {
-        let rest = (0..problem.tests.len()).map(|test| !rules.iter().any(|rule| rule.covers(test)));
-        own_rule.tests = Some(rest.collect());
-        // The failure that the solution's own tag names may be the one in a tagged group.
-        if rules.iter().any(|rule| !rule.required.is_empty()) {
-            own_rule.required = Verdicts::NONE;
-        }
-    }
-    rules.push(own_rule);
-    Ok(Expectation::new(label + &group_labels, rules))
+    let others = (0..problem.tests.len()).map(|test| !rules.iter().any(|rule| rule.covers(test))).collect();
+    Ok(Expectation::new(label + &group_labels, with_exceptions(own_rule, rules, others)))
 }
 
 /// The label and the rule of an element's `tag`.

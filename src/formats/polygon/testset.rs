@@ -9,7 +9,7 @@ use roxmltree::Node;
 
 use super::problem_xml::{ProblemXml, child_text, elements};
 use crate::files::{self, shown};
-use crate::model::groups::{Aggregate, Group, Member, ROOT};
+use crate::model::groups::{Aggregate, Group, ROOT};
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::{Limits, Problem, Recipe, Source, Test, TestOptions};
 use crate::units::{duration_from_seconds, parse_size};
@@ -29,7 +29,8 @@ struct TestsetReader<'a> {
 }
 
 pub fn read(xml: &ProblemXml, judging: Node, problem: &mut Problem) -> Result<()> {
-    let testset = main_testset(xml, judging, &mut problem.warnings)?;
+    let testset =
+        main_testset(judging, problem).ok_or_else(|| xml.error("there is no testset named `tests`"))?;
     problem.limits = limits(xml, testset)?;
 
     // The count may include tests that have files but no element.
@@ -65,12 +66,8 @@ pub fn read(xml: &ProblemXml, judging: Node, problem: &mut Problem) -> Result<()
 /// A complete group's points are usually all on one test, yet the percentage of each of its tests counts.
 fn score_by_shares(problem: &mut Problem) {
     for group in problem.groups.iter_mut().skip(ROOT + 1) {
-        let mut worths = Vec::new();
-        for &member in &group.members {
-            if let Member::Test(test) = member {
-                worths.push(problem.tests[test].worth.replace(1.0).unwrap_or(0.0));
-            }
-        }
+        let worths =
+            group.own_tests().map(|test| problem.tests[test].worth.replace(1.0).unwrap_or(0.0)).collect();
         group.aggregate = match group.aggregate {
             Aggregate::AllOrNothing(points) => Aggregate::LeastShare(points),
             _ => Aggregate::EachShare(worths),
@@ -78,20 +75,13 @@ fn score_by_shares(problem: &mut Problem) {
     }
 }
 
-fn main_testset<'a>(
-    xml: &ProblemXml,
-    judging: Node<'a, 'a>,
-    warnings: &mut Vec<String>,
-) -> Result<Node<'a, 'a>> {
+fn main_testset<'a>(judging: Node<'a, 'a>, problem: &mut Problem) -> Option<Node<'a, 'a>> {
     let testsets = elements(judging, "testset");
-    for name in testsets.iter().filter_map(|testset| testset.attribute("name")) {
-        if name != MAIN_TESTSET {
-            warnings.push(format!("only the testset `{MAIN_TESTSET}` is judged, not `{name}`"));
-        }
+    let names = testsets.iter().filter_map(|testset| testset.attribute("name"));
+    for name in names.filter(|name| *name != MAIN_TESTSET) {
+        problem.warn(format!("only the testset `{MAIN_TESTSET}` is judged, not `{name}`"));
     }
-
-    let main = testsets.into_iter().find(|testset| testset.attribute("name") == Some(MAIN_TESTSET));
-    main.ok_or_else(|| xml.error("there is no testset named `tests`"))
+    testsets.into_iter().find(|testset| testset.attribute("name") == Some(MAIN_TESTSET))
 }
 
 fn limits(xml: &ProblemXml, testset: Node) -> Result<Limits> {

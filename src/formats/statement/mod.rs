@@ -1,6 +1,7 @@
 //! A problem's statement as Markdown, whatever it was written in.
 
 mod comments;
+mod handout;
 mod latex;
 mod pictures;
 mod samples;
@@ -12,9 +13,11 @@ use pulldown_cmark::Options;
 
 use crate::files::{self, shown};
 use crate::model::Problem;
+use crate::text::capitalised;
 pub use comments::latex_without_comments;
+pub use handout::ShownProblem;
 pub use pictures::{Picture, images, pictures};
-pub use samples::{Sample, is_shown_as_it_is, samples, stand_ins};
+pub use samples::{Sample, is_shown_as_it_is, stand_ins};
 
 /// The Markdown that statements are written in.
 pub const DIALECT: Options =
@@ -25,17 +28,11 @@ pub fn markdown(problem: &Problem) -> Result<Option<String>> {
     let mut parts = Vec::new();
     for (index, path) in problem.description.statement.iter().enumerate() {
         if index > 0 {
-            parts.push(heading(path));
+            parts.push(format!("## {}", capitalised(files::stem(path))));
         }
         parts.push(read_as_markdown(path, &problem.description.constants)?);
     }
     Ok((!parts.is_empty()).then(|| parts.join("\n\n")))
-}
-
-/// `## Input` for `input.tex`.
-fn heading(path: &Path) -> String {
-    let name = files::stem(path);
-    format!("## {}{}", name[..1].to_uppercase(), &name[1..])
 }
 
 fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<String> {

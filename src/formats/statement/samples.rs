@@ -7,23 +7,19 @@ use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
 use crate::{files, walk};
 
-/// It has either a dialogue or the other two. A file that is yet to be generated is none.
+/// A sample has either a dialogue, or an input and an answer. Each is a path, or the text that was read from it.
 #[derive(Default)]
-pub struct Sample {
+pub struct Sample<File = PathBuf> {
     pub name: String,
-    pub input: Option<PathBuf>,
-    pub answer: Option<PathBuf>,
-    pub dialogue: Option<PathBuf>,
+    pub input: Option<File>,
+    pub answer: Option<File>,
+    pub dialogue: Option<File>,
 }
 
 impl Sample {
     pub fn of(test: &Test) -> Self {
-        Self {
-            name: test.name.clone(),
-            input: test.input.clone(),
-            answer: test.answer.clone(),
-            dialogue: None,
-        }
+        let Test { name, input, answer, .. } = test;
+        Self { name: name.clone(), input: input.clone(), answer: answer.clone(), dialogue: None }
     }
 }
 
@@ -36,12 +32,8 @@ pub fn is_shown_as_it_is(problem: &Problem, test: &Test) -> bool {
 pub fn samples(problem: &Problem) -> Vec<Sample> {
     let apart = &problem.description.samples;
     if matches!(problem.task, Task::Replayed) || !apart.is_empty() {
-        return apart
-            .iter()
-            .filter(|test| test.is_sample)
-            .map(Sample::of)
-            .chain(dialogues(problem))
-            .collect();
+        let samples = apart.iter().filter(|test| test.is_sample).map(Sample::of);
+        return samples.chain(dialogues(problem)).collect();
     }
     let shown = |test| {
         if is_shown_as_it_is(problem, test) { Some(Sample::of(test)) } else { stand_in(problem, test) }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde::Deserialize;
 
-use super::{ATCODER_MEMORY, Suite, SuiteTest, read_json, time_limit};
+use super::{ATCODER_MEMORY, Suite, paired, read_json, time_limit};
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::files::{self, shown};
 use crate::walk;
@@ -58,7 +58,7 @@ pub fn is_metadata(path: &Path) -> bool {
 pub fn read(path: &Path) -> Result<Suite> {
     let metadata: Metadata = read_json(path)?;
     let mut suite = Suite::of_file(path);
-    suite.time_limit = time_limit(metadata.timeout_ms, path)?;
+    suite.limits.time_limit = time_limit(metadata.timeout_ms, path)?;
     suite.usual_memory_limit = Some(ATCODER_MEMORY);
     if let Some(Task { contest, problem_id }) = &metadata.problem {
         suite.url = Some(format!("https://atcoder.jp/contests/{}/tasks/{problem_id}", contest.contest_id));
@@ -69,14 +69,8 @@ pub fn read(path: &Path) -> Result<Suite> {
     }
 
     let entries = walk::children(files::parent(path))?;
-    let mut answers = BTreeMap::from_iter(matching(&metadata.sample_out_pattern, &entries, path)?);
-    for (name, input) in matching(&metadata.sample_in_pattern, &entries, path)? {
-        let answer = answers.remove(name).cloned();
-        suite.tests.push(SuiteTest::of_files("atcoder-tools", name.into(), input.clone(), answer));
-    }
-    if let Some(answer) = answers.values().next() {
-        bail!("{} is an expected output with no input; add one or remove it", shown(answer));
-    }
+    let answers = BTreeMap::from_iter(matching(&metadata.sample_out_pattern, &entries, path)?);
+    suite.tests = paired("atcoder-tools", matching(&metadata.sample_in_pattern, &entries, path)?, answers)?;
     Ok(suite)
 }
 

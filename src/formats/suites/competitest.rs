@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use serde::Deserialize;
 
-use super::Suite;
 use super::cases::{self, Cases};
+use super::{Suite, TextFile};
 use crate::cache::Cache;
 use crate::files::{self, shown};
 
@@ -27,15 +27,10 @@ pub fn read(cache: &Cache, file: &Path) -> Result<Suite> {
         _ => anyhow!("{} is damaged, or is not CompetiTest's MessagePack table of tests", shown(file)),
     })?;
 
+    let texts = TextFile { tool: "competitest", path: file, cache };
     let mut suite = Suite::of_file(file);
     for (number, case) in cases {
-        suite.add_text(
-            cache,
-            ("competitest", file),
-            number.to_string(),
-            &case.input,
-            case.output.as_deref(),
-        )?;
+        suite.tests.push(texts.test(number.to_string(), &case.input, case.output.as_deref())?);
     }
     Ok(suite)
 }

@@ -7,9 +7,11 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use super::cases::Cases;
-use super::{Suite, read_json, time_limit};
+use super::{Suite, SuiteTest, TextFile, read_json, time_limit};
 use crate::cache::Cache;
 use crate::compare::{Comparison, Spacing};
+use crate::config::language::LanguageKind;
+use crate::config::values::Size;
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::model::Source;
@@ -64,10 +66,10 @@ pub fn read(cache: &Cache, source: &Path, paths: &[PathBuf], home: &Path) -> Res
         suite.title.clone_from(&problem.name);
         suite.url.clone_from(&problem.url);
     }
-    suite.time_limit = time_limit(problem.time_limit, path)?;
-    suite.memory_limit = match problem.memory_limit {
+    suite.limits.time_limit = time_limit(problem.time_limit, path)?;
+    suite.limits.memory_limit = match problem.memory_limit {
         None | Some(0.0) => None,
-        Some(limit) if (1.0..=1e6).contains(&limit) => Some(limit.round() as u64 * MIB),
+        Some(limit) if (1.0..=1e6).contains(&limit) => Some(Size(limit.round() as u64 * MIB)),
         Some(limit) => bail!("{}: the memory limit {limit} is not between 1 and a million MiB", shown(path)),
     };
     suite.is_interactive = problem.interactive == Some(true);
@@ -77,8 +79,9 @@ pub fn read(cache: &Cache, source: &Path, paths: &[PathBuf], home: &Path) -> Res
         // The editor adds a test as two empty boxes.
         let answer = Some(output.as_str()).filter(|output| !output.trim().is_empty());
         if answer.is_some() || !input.trim().is_empty() {
-            let test = suite.add_text(cache, ("cph", path), number.to_string(), input, answer)?;
-            test.comparison = Some(Comparison { spacing: Spacing::TrimmedLines, ..Comparison::default() });
+            let test = TextFile { tool: "cph", path, cache }.test(number.to_string(), input, answer)?;
+            let comparison = Some(Comparison { spacing: Spacing::TrimmedLines, ..Comparison::default() });
+            suite.tests.push(SuiteTest { comparison, ..test });
         }
     }
     Ok(suite)
@@ -128,6 +131,6 @@ fn checker(problem: &ProblemFile, file: &Path, source: &Path, home: &Path) -> Re
     let Some(path) = places.find(|path| path.is_file()) else {
         bail!("{}: its checker {written} is missing; correct `customCheckerPath` there", shown(file));
     };
-    let source = Source { language: Some("python".into()), ..programs::tool(&path, home) };
+    let source = Source { language: Some(LanguageKind::Python.name().into()), ..programs::tool(&path, home) };
     Ok(Some(Checker { source, protocol: Protocol::InputOutput }))
 }

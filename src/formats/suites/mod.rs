@@ -8,16 +8,19 @@ mod cph;
 mod index;
 mod pairs;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail};
 
 use super::reader::Surroundings;
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key, Shelf, content_hash};
 use crate::compare::Comparison;
+use crate::config::problem_file::Rules;
+use crate::config::values::Time;
 use crate::files::{self, shown};
+use crate::model::Test;
 use crate::model::task::Checker;
 use crate::units::GIB;
 pub use index::SuiteIndex;
@@ -46,8 +49,8 @@ pub enum SuiteFiles {
 pub struct Suite {
     pub title: Option<String>,
     pub url: Option<String>,
-    pub time_limit: Option<Duration>,
-    pub memory_limit: Option<u64>,
+    /// The limits that the tool has stored.
+    pub limits: Rules,
     /// Holds unless the user's settings have one.
     pub usual_memory_limit: Option<u64>,
     pub comparison: Option<Comparison>,
@@ -61,22 +64,34 @@ pub struct Suite {
     pub warnings: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct SuiteTest {
-    pub name: String,
-    /// Stands before the name, should another test have that.
+    pub test: Test,
+    /// The tool's name goes in front of the test's, should another test have that.
     pub tool: &'static str,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-    /// The file that holds its text, if the paths above are only copies.
-    pub written_in: Option<PathBuf>,
-    pub time_limit: Option<Duration>,
     pub comparison: Option<Comparison>,
 }
 
 impl SuiteTest {
     fn of_files(tool: &'static str, name: String, input: PathBuf, answer: Option<PathBuf>) -> Self {
-        Self { name, tool, input, answer, written_in: None, time_limit: None, comparison: None }
+        let test =
+            Test { name, input: Some(input), answer, is_sample: true, worth: Some(0.0), ..Test::default() };
+        Self { test, tool, comparison: None }
     }
+}
+
+/// Pairs inputs with the answers of their names, and refuses an answer that is left over.
+fn paired<'a>(
+    tool: &'static str,
+    inputs: impl IntoIterator<Item = (&'a str, &'a PathBuf)>,
+    mut answers: BTreeMap<&'a str, &'a PathBuf>,
+) -> Result<Vec<SuiteTest>> {
+    let pair = |(name, input): (&str, &PathBuf)| {
+        SuiteTest::of_files(tool, name.into(), input.clone(), answers.remove(name).cloned())
+    };
+    let tests = inputs.into_iter().map(pair).collect();
+    let Some(answer) = answers.values().next() else { return Ok(tests) };
+    bail!("{} is an expected output with no input; add one or remove it", shown(answer))
 }
 
 impl SuiteFiles {
@@ -110,8 +125,7 @@ pub fn read(surroundings: &Surroundings, all: &[SuiteFiles], home: &Path) -> Res
         }
         joined.title = joined.title.or(suite.title);
         joined.url = joined.url.or(suite.url);
-        joined.time_limit = joined.time_limit.or(suite.time_limit);
-        joined.memory_limit = joined.memory_limit.or(suite.memory_limit);
+        joined.limits = joined.limits.over(&suite.limits);
         joined.usual_memory_limit = joined.usual_memory_limit.or(suite.usual_memory_limit);
         joined.comparison = joined.comparison.or(suite.comparison);
         joined.checker = joined.checker.or(suite.checker);
@@ -126,12 +140,8 @@ pub fn read(surroundings: &Surroundings, all: &[SuiteFiles], home: &Path) -> Res
 
 /// Two tools that fetched one problem have the same samples.
 fn drop_known_tests(tests: &mut Vec<SuiteTest>, known: &[SuiteTest]) -> Result<()> {
-    let content = |test: &SuiteTest| -> Result<String> {
-        let mut key = Key::default();
-        for path in [&test.input].into_iter().chain(&test.answer) {
-            key.add_content(path)?;
-        }
-        Ok(key.name())
+    let content = |SuiteTest { test, .. }: &SuiteTest| -> Result<Vec<String>> {
+        test.input.iter().chain(&test.answer).map(|path| content_hash(path)).collect()
     };
     let known: HashSet<_> = known.iter().map(content).collect::<Result<_>>()?;
     tests.retain(|test| !content(test).is_ok_and(|content| known.contains(&content)));
@@ -142,24 +152,21 @@ impl Suite {
     fn of_file(file: &Path) -> Self {
         Self { read_from: vec![file.into()], ..Self::default() }
     }
+}
 
-    /// Adds a test that stands as text in `file`. Programs need files, so it is copied into the cache.
-    fn add_text(
-        &mut self,
-        cache: &Cache,
-        (tool, file): (&'static str, &Path),
-        name: String,
-        input: &str,
-        answer: Option<&str>,
-    ) -> Result<&mut SuiteTest> {
-        let input = cached_text(cache, input, "in")?;
-        let answer = answer.map(|answer| cached_text(cache, answer, "out")).transpose()?;
-        let last = self.tests.len();
-        self.tests.push(SuiteTest {
-            written_in: Some(file.into()),
-            ..SuiteTest::of_files(tool, name, input, answer)
-        });
-        Ok(&mut self.tests[last])
+/// A tool's file that holds tests as text. Programs need files, so each text is copied into the cache.
+struct TextFile<'a> {
+    tool: &'static str,
+    path: &'a Path,
+    cache: &'a Cache,
+}
+
+impl TextFile<'_> {
+    fn test(&self, name: String, input: &str, answer: Option<&str>) -> Result<SuiteTest> {
+        let answer = answer.map(|answer| cached_text(self.cache, answer, "out")).transpose()?;
+        let mut stored = SuiteTest::of_files(self.tool, name, cached_text(self.cache, input, "in")?, answer);
+        stored.test.written_in = Some(self.path.into());
+        Ok(stored)
     }
 }
 
@@ -182,10 +189,12 @@ fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
 }
 
 /// A limit that a tool stores as a number. Zero stands for none.
-fn time_limit(milliseconds: Option<f64>, file: &Path) -> Result<Option<Duration>> {
+fn time_limit(milliseconds: Option<f64>, file: &Path) -> Result<Option<Time>> {
     match milliseconds {
         None | Some(0.0) => Ok(None),
-        Some(limit) if (1.0..=86e6).contains(&limit) => Ok(Some(Duration::from_millis(limit.round() as u64))),
+        Some(limit) if (1.0..=86e6).contains(&limit) => {
+            Ok(Some(Time(Duration::from_millis(limit.round() as u64))))
+        }
         Some(limit) => bail!("{}: the time limit {limit} is not between 1 ms and a day", shown(file)),
     }
 }

@@ -25,7 +25,7 @@ pub struct NumberedPair {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct SourcePairs {
     pub pairs: Vec<NumberedPair>,
     /// Why two files that look like a pair are none.
     pub near_miss: Option<String>,
@@ -41,7 +41,7 @@ struct Candidates {
 }
 
 /// By the source's name; the empty name has those that name none.
-pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, Found> {
+pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, SourcePairs> {
     let names: HashMap<_, _> =
         sources.iter().map(|source| (own_name(source).to_ascii_lowercase(), own_name(source))).collect();
     let mut tests = BTreeMap::<_, Candidates>::new();
@@ -60,7 +60,7 @@ pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, F
         place.get_or_insert_with(|| path.clone());
     }
 
-    let mut found = BTreeMap::<String, Found>::new();
+    let mut found = BTreeMap::<String, SourcePairs>::new();
     for ((source, name), Candidates { input, output, answer }) in tests {
         let stands_alone = |path: &PathBuf| is_an_editors_answer(path, source, &name);
         if input.is_none() && !answer.iter().chain(&output).any(stands_alone) {
@@ -125,7 +125,9 @@ pub fn read(cache: &Cache, pairs: &[NumberedPair]) -> Result<Suite> {
     for NumberedPair { name, input, answer } in pairs.iter().cloned() {
         let written_in = answer.clone().filter(|_| input.is_none());
         let input = input.map_or_else(|| cached_text(cache, "", "in"), Ok)?;
-        suite.tests.push(SuiteTest { written_in, ..SuiteTest::of_files("beside", name, input, answer) });
+        let mut stored = SuiteTest::of_files("beside", name, input, answer);
+        stored.test.written_in = written_in;
+        suite.tests.push(stored);
     }
     Ok(suite)
 }

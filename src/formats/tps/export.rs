@@ -64,9 +64,10 @@ pub fn read(_: &Surroundings, location: &Location) -> Result<Problem> {
     super::set_flags(&mut problem, None);
     read_task(&stated, &mut problem)?;
     read_tests(&mut problem)?;
-    for folder in walk::children(&location.folder.join("solutions"))?.iter().filter(|path| path.is_dir()) {
-        for path in walk::children(folder)? {
-            labels::add_solution(&mut problem, location, &path, files::name(folder), &BTreeMap::new());
+    for folder in walk::subfolders(&location.folder.join("solutions"))? {
+        let labels = labels::Labels { verdict: files::name(&folder).into(), except: BTreeMap::new() };
+        for path in walk::children(&folder)? {
+            labels::add_solution(&mut problem, location, &path, &labels);
         }
     }
     Ok(problem)

@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::{PROBLEM_FILE, TaskType, UserIo, find_program, labels, read_json, scripts, test_data};
+use super::labels::{self, Labels};
+use super::{PROBLEM_FILE, TaskType, UserIo, find_program, read_json, scripts, test_data};
+use crate::config::language::is_header;
 use crate::files::{self, shown};
 use crate::formats::reader::{Location, Surroundings, inside_package};
 use crate::formats::{graders, programs};
@@ -49,23 +51,14 @@ struct Subtask {
     validators: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Labelled {
-    verdict: String,
-    #[serde(default)]
-    except: BTreeMap<String, String>,
-}
-
 pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let folder = &location.folder;
     let stated: ProblemJson = read_json(&folder.join(PROBLEM_FILE))?;
     let mut problem =
         super::new_problem(location, "tps", stated.time_limit, &format!("{}MiB", stated.memory_limit))?;
     problem.description.title = stated.title.clone();
-    problem
-        .description
-        .statement
-        .extend(Some(folder.join("statement/index.md")).filter(|path| path.is_file()));
+    let statement = folder.join("statement/index.md");
+    problem.description.statement.extend(statement.is_file().then_some(statement));
 
     super::set_flags(&mut problem, scripts::cpp_standard(folder).as_deref());
     read_task(&stated, &mut problem)?;
@@ -73,8 +66,7 @@ pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem>
     warn_of_missing_headers(&mut problem)?;
 
     let path = folder.join(SOLUTIONS_FILE);
-    let labelled: BTreeMap<String, Labelled> =
-        if path.exists() { read_json(&path)? } else { BTreeMap::new() };
+    let labelled: BTreeMap<String, Labels> = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
     let model = labelled.iter().find(|(_, solution)| solution.verdict == labels::MODEL);
     let model = model.map(|(name, _)| folder.join("solution").join(name));
     test_data::read(surroundings.cache, stated.task_type, model.as_deref(), &mut problem)?;
@@ -89,8 +81,8 @@ fn warn_of_missing_headers(problem: &mut Problem) -> Result<()> {
     for folder in ["gen", "checker", "grader", "validator"] {
         paths.extend(super::entries(&problem.folder.join(folder))?);
     }
-    if let Some(link) = paths.iter().find(|path| files::extension(path) == "h" && !path.exists()) {
-        problem.warnings.push(format!(
+    if let Some(link) = paths.iter().find(|path| is_header(path) && !path.exists()) {
+        problem.warn(format!(
             "the link {} points nowhere; if it leads into a submodule, run `git submodule update --init`",
             shown(link)
         ));
@@ -167,11 +159,8 @@ fn read_subtasks(problem: &mut Problem) -> Result<()> {
             Some(source) => source,
             None => programs::tool(&inside_package(&folder, name, &path)?, &problem.folder),
         };
-        problem.authoring.validators.push(Validator {
-            runs,
-            args: args.into(),
-            ..Validator::new(source, &[0])
-        });
+        let validator = Validator { runs, args: args.into(), ..Validator::new(source, &[0]) };
+        problem.authoring.validators.push(validator);
     }
     Ok(())
 }
@@ -182,13 +171,8 @@ fn read_examples(problem: &mut Problem) -> Result<()> {
         if files::extension(&input) == "in" {
             let answer = Some(input.with_extension("out")).filter(|path| path.is_file());
             let name = files::stem(&input).into();
-            problem.description.samples.push(Test {
-                name,
-                input: Some(input),
-                answer,
-                is_sample: true,
-                ..Test::default()
-            });
+            let sample = Test { name, input: Some(input), answer, is_sample: true, ..Test::default() };
+            problem.description.samples.push(sample);
         }
     }
     Ok(())
@@ -196,19 +180,17 @@ fn read_examples(problem: &mut Problem) -> Result<()> {
 
 fn read_solutions(
     location: &Location,
-    labelled: &BTreeMap<String, Labelled>,
+    labelled: &BTreeMap<String, Labels>,
     problem: &mut Problem,
 ) -> Result<()> {
     let path = problem.folder.join(SOLUTIONS_FILE);
     let folder = problem.folder.join("solution");
-    for (name, Labelled { verdict, except }) in labelled {
-        labels::add_solution(problem, location, &inside_package(&folder, name, &path)?, verdict, except);
+    for (name, labels) in labelled {
+        labels::add_solution(problem, location, &inside_package(&folder, name, &path)?, labels);
     }
     for file in walk::children(&folder)? {
         if file.is_file() && !labelled.contains_key(files::name(&file)) {
-            problem
-                .warnings
-                .push(format!("{} is not judged, since solutions.json does not list it", shown(&file)));
+            problem.warn(format!("{} is not judged, since solutions.json does not list it", shown(&file)));
         }
     }
     Ok(())

@@ -17,6 +17,7 @@ pub struct TestLine {
     pub subtasks: Vec<String>,
 }
 
+#[derive(Default)]
 struct TestSet {
     name: String,
     is_subtask: bool,
@@ -77,13 +78,7 @@ impl Parser {
         }
         let subtasks_before = self.sets.iter().filter(|set| set.is_subtask).count();
         let prefix = if is_subtask { subtasks_before.to_string() } else { name.into() };
-        self.sets.push(TestSet {
-            name: name.into(),
-            is_subtask,
-            prefix,
-            own_count: 0,
-            tests: BTreeSet::new(),
-        });
+        self.sets.push(TestSet { name: name.into(), is_subtask, prefix, ..TestSet::default() });
         Ok(())
     }
 

@@ -6,8 +6,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde::Deserialize;
+
 use crate::formats::programs;
-use crate::formats::reader::Location;
+use crate::formats::reader::{Location, with_exceptions};
 use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Solution};
@@ -28,55 +30,42 @@ const LABELS: [(&str, Verdicts); 10] = [
     ("failed", Verdicts::REJECTED),
 ];
 
-/// `exceptions` are labels by subtask.
-pub fn add_solution(
-    problem: &mut Problem,
-    location: &Location,
-    path: &Path,
-    label: &str,
-    exceptions: &BTreeMap<String, String>,
-) {
+/// What `solutions.json` says of one solution.
+#[derive(Deserialize)]
+pub struct Labels {
+    pub verdict: String,
+    /// By subtask, the label that holds there instead.
+    #[serde(default)]
+    pub except: BTreeMap<String, String>,
+}
+
+pub fn add_solution(problem: &mut Problem, location: &Location, path: &Path, labels: &Labels) {
     let source = problem.provided.added_to(programs::plain(path, &problem.folder));
     let mut solution = Solution::new(location.label_of(path), source, Expectation::default());
-    match expectation(problem, label, exceptions) {
+    match expectation(problem, labels) {
         Ok(expectation) => solution.expectation = expectation,
         Err(cause) => solution.fault = Some(cause),
     }
-    if label == MODEL {
+    if labels.verdict == MODEL {
         problem.authoring.reference = Some(solution.source.clone());
     }
     problem.solutions.push(solution);
 }
 
-fn expectation(
-    problem: &Problem,
-    label: &str,
-    exceptions: &BTreeMap<String, String>,
-) -> Result<Expectation, String> {
-    let mut own = rule(label)?;
-    let mut text = shown_label(label).to_owned();
+fn expectation(problem: &Problem, labels: &Labels) -> Result<Expectation, String> {
+    let own = rule(&labels.verdict)?;
+    let mut text = shown_label(&labels.verdict).to_owned();
     let (mut rules, mut excepted) = (Vec::new(), Vec::new());
-    for (subtask, label) in exceptions {
+    for (subtask, label) in &labels.except {
         let group = problem.group_called(subtask)?;
-        rules.push(Rule {
-            tests: Some(problem.tests_in(group)),
-            group: Some(subtask.clone()),
-            ..rule(label)?
-        });
+        let tests = Some(problem.tests_in(group));
+        rules.push(Rule { tests, group: Some(subtask.clone()), ..rule(label)? });
         text += &format!(" {subtask}={}", shown_label(label));
         excepted.push(group);
     }
 
-    if !excepted.is_empty() {
-        let tests = problem.tests.iter().map(|test| test.holders().any(|group| !excepted.contains(&group)));
-        own.tests = Some(tests.collect());
-        // The failure that the label names may be the one in an excepted subtask.
-        if rules.iter().any(|rule| !rule.required.is_empty()) {
-            own.required = Verdicts::NONE;
-        }
-    }
-    rules.push(own);
-    Ok(Expectation::new(text, rules))
+    let others = problem.tests.iter().map(|test| test.holders().any(|group| !excepted.contains(&group)));
+    Ok(Expectation::new(text, with_exceptions(own, rules, others.collect())))
 }
 
 fn shown_label(label: &str) -> &str {

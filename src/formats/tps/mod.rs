@@ -18,6 +18,7 @@ use serde::de::DeserializeOwned;
 use super::reader::{Format, Kind, Location};
 use super::{graders, programs};
 use crate::compare::{Comparison, Spacing};
+use crate::config::language::is_header;
 use crate::files::{self, OnPath, shown};
 use crate::model::groups::{Aggregate, Group, ROOT};
 use crate::model::policies::Policies;
@@ -29,11 +30,17 @@ use crate::units::{duration_from_seconds, parse_size};
 pub const FOLDER: Format = Format {
     kind: Kind::Package,
     is_at: |folder| folder.join(PROBLEM_FILE).is_file() && folder.join("subtasks.json").is_file(),
+    sign: "the problem.json and subtasks.json of a TPS task",
     read: folder::read,
     solutions_folder: "solution",
 };
-pub const EXPORT: Format =
-    Format { kind: Kind::Package, is_at: export::is_at, read: export::read, solutions_folder: "solutions" };
+pub const EXPORT: Format = Format {
+    kind: Kind::Package,
+    is_at: export::is_at,
+    sign: "the problem.json of an export for CMS",
+    read: export::read,
+    solutions_folder: "solutions",
+};
 
 const PROBLEM_FILE: &str = "problem.json";
 const SAMPLES: &str = "samples";
@@ -98,10 +105,8 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     if !folder.is_dir() {
         return Ok(Vec::new());
     }
-    let mut paths = Vec::new();
-    for entry in std::fs::read_dir(folder).on("read", folder)? {
-        paths.push(entry.on("read", folder)?.path());
-    }
+    let entries = std::fs::read_dir(folder).on("read", folder)?;
+    let mut paths = entries.map(|entry| Ok(entry.on("read", folder)?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| !files::is_litter(files::name(path)));
     paths.sort();
     Ok(paths)
@@ -109,8 +114,10 @@ fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// The source called `stem` in a folder, which may hold what was built from it too.
 fn find_program(problem: &Problem, folder: &Path, stem: &str) -> Result<Option<Source>> {
-    const BUILT: [&str; 6] = ["", "exe", "o", "h", "class", "out"];
-    let is_source = |path: &PathBuf| files::stem(path) == stem && !BUILT.contains(&files::extension(path));
+    const BUILT: [&str; 5] = ["", "exe", "o", "class", "out"];
+    let is_source = |path: &PathBuf| {
+        files::stem(path) == stem && !BUILT.contains(&files::extension(path)) && !is_header(path)
+    };
     let Some(path) = entries(folder)?.into_iter().find(is_source) else { return Ok(None) };
     let mut source = programs::tool(&path, &problem.folder);
     let flags = problem.provided.added_to(source.clone()).flags;
@@ -161,14 +168,9 @@ fn add_subtask(problem: &mut Problem, name: &str, points: f64) -> Result<usize> 
 
 /// A subtask with no test could neither be earned nor lost.
 fn refuse_empty_subtasks(problem: &Problem, listed_in: &Path) -> Result<()> {
-    match problem.groups.iter().find(|group| group.included_worth > 0.0 && group.members.is_empty()) {
-        Some(group) => bail!(
-            "{}: the subtask {} has points but no test; give it one, or remove it",
-            shown(listed_in),
-            group.name
-        ),
-        None => Ok(()),
-    }
+    let is_empty = |group: &&Group| group.included_worth > 0.0 && group.members.is_empty();
+    let Some(Group { name, .. }) = problem.groups.iter().find(is_empty) else { return Ok(()) };
+    bail!("{}: the subtask {name} has points but no test; give it one, or remove it", shown(listed_in))
 }
 
 /// The file that `tests/` has for a test, if any.

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::gen_data::{self, TestLine};
 use super::{TaskType, find_program};
-use crate::cache::{Cache, Key, Shelf, content_hash};
+use crate::cache::{Cache, Key, content_hash};
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::model::task::TestLister;
@@ -52,9 +52,7 @@ pub fn read(cache: &Cache, task_type: TaskType, model: Option<&Path>, problem: &
         super::add_test(problem, test, &groups);
     }
     if let Some(first) = unused.first() {
-        problem
-            .warnings
-            .push(format!("{} tests, such as {first}, are in no subtask, and are not run", unused.len()));
+        problem.warn(format!("{} tests, such as {first}, are in no subtask, and are not run", unused.len()));
     }
     super::refuse_empty_subtasks(problem, origin)
 }
@@ -98,11 +96,10 @@ fn frame(folder: &Path) -> Result<Frame> {
     if !paths.iter().any(|path| path.exists()) {
         return Ok(None);
     }
-    let [header, footer] =
-        paths.map(
-            |path| if path.exists() { files::read_bounded(&path, files::TEXT_LIMIT) } else { Ok(Vec::new()) },
-        );
-    Ok(Some(Arc::new([header?, footer?])))
+    let read = |path: &Path| {
+        if path.exists() { files::read_bounded(path, files::TEXT_LIMIT) } else { Ok(Vec::new()) }
+    };
+    Ok(Some(Arc::new([read(&paths[0])?, read(&paths[1])?])))
 }
 
 fn test_of(line: &TestLine, frame: &Frame, cache: &Cache, problem: &Problem) -> Result<Test> {
@@ -136,10 +133,8 @@ fn framed(path: &Path, frame: &Frame, cache: &Cache) -> Result<PathBuf> {
     let Some([header, footer]) = frame.as_deref() else { return Ok(path.into()) };
     let mut key = Key::default();
     key.add(header).add(footer).add_content(path)?;
-    if let Some(folder) = cache.find(Shelf::Data, &key.name()) {
-        return Ok(folder.join(NAME));
-    }
-    let folder = cache.temp_folder()?;
-    files::create(&folder.path().join(NAME), header.chain(files::open(path)?).chain(&footer[..]))?;
-    Ok(cache.publish(folder.path(), Shelf::Data, &key.name())?.join(NAME))
+    let write = |folder: &Path| {
+        files::replace(&folder.join(NAME), header.chain(files::open(path)?).chain(&footer[..]))
+    };
+    Ok(cache.data_folder(&key, write)?.join(NAME))
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use askama::Template;
 
 use super::statement;
-use crate::commands::browse::{ShownProblem, ShownSample};
+use crate::formats::statement::{Sample, ShownProblem};
 use crate::model::Problem;
 use crate::model::groups::Aggregate;
 use crate::model::task::Task;
@@ -115,7 +115,7 @@ fn short_name(group: &str) -> &str {
     group.strip_prefix("secret/").unwrap_or(group)
 }
 
-fn parts(sample: &ShownSample) -> Vec<(&'static str, String)> {
+fn parts(sample: &Sample<Vec<u8>>) -> Vec<(&'static str, String)> {
     let all = [("Input", &sample.input), ("Output", &sample.answer), ("Dialogue", &sample.dialogue)];
     all.into_iter()
         .filter_map(|(label, text)| Some((label, printable(text.as_ref()?.trim_ascii_end()))))

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use crate::commands::browse::{ListedProblem, Listing, ShownProblem};
+use crate::commands::browse::{ListedProblem, Listing};
 use crate::files;
+use crate::formats::statement::ShownProblem;
 use crate::model::Problem;
 use crate::model::task::{Pipes, Task};
 use crate::report::console::{self, Console};
@@ -70,10 +71,8 @@ impl Show for ShownProblem {
     fn show(&self, console: &mut Console) -> Result<()> {
         let description = &self.problem.description;
         let mut doc = Doc::default();
-        doc.add(BOLD, &self.problem.id)
-            .spaces(2)
-            .add(BOLD, description.title.as_deref().unwrap_or_default())
-            .end();
+        let title = description.title.as_deref().unwrap_or_default();
+        doc.add(BOLD, &self.problem.id).spaces(2).add(BOLD, title).end();
         doc.add(DIM, facts(&self.problem).join(" · ")).end();
         if let Some(origin) = &description.origin {
             doc.add(DIM, origin).end();
@@ -92,11 +91,8 @@ impl Show for ShownProblem {
                 [("input", &sample.input), ("output", &sample.answer), ("dialogue", &sample.dialogue)]
             {
                 if let Some(text) = text {
-                    doc.spaces(2).add(DIM, title).end().lines(
-                        "  │ ",
-                        PLAIN,
-                        &first_lines(text, SAMPLE_LINES),
-                    );
+                    let lines = first_lines(text, SAMPLE_LINES);
+                    doc.spaces(2).add(DIM, title).end().lines("  │ ", PLAIN, &lines);
                 }
             }
         }
@@ -125,12 +121,8 @@ fn facts(problem: &Problem) -> Vec<String> {
         Task::Replayed => facts.push("interactive, with no interactor".into()),
         Task::Communication(task) => {
             let pipes = if task.pipes == Pipes::Named { "named pipes" } else { "stdin and stdout" };
-            let processes = if task.processes == 1 {
-                "1 process".into()
-            } else {
-                format!("{} processes", task.processes)
-            };
-            facts.push(format!("{processes} with a manager, through {pipes}"));
+            let plural = if task.processes == 1 { "" } else { "es" };
+            facts.push(format!("{} process{plural} with a manager, through {pipes}", task.processes));
         }
         Task::TwoSteps => facts.push("run in two steps".into()),
         Task::OutputOnly => facts.push("output only".into()),

@@ -4,6 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::runs::heading;
+use crate::commands::verify::VerifyResult;
 use crate::model::results::{ProblemError, ProblemInfo, Report, Run};
 use crate::model::verdict::Verdict;
 use crate::report::console::{self, Console};
@@ -11,7 +12,6 @@ use crate::report::doc::{BAD, DIM, Doc, GOOD, PLAIN, WARY, verdict_style};
 use crate::report::html::Note;
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::text::{clip, counted, visible, width};
-use crate::verification::VerifyResult;
 use crate::verification::findings::{Finding, Severity};
 
 /// A longer table has only the tests that catch something.

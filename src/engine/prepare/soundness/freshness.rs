@@ -7,7 +7,6 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use anyhow::{Context, Result};
 
@@ -32,7 +31,7 @@ use crate::sync::lock;
 /// Each file that the answer "fresh" rests on, as it was before it was read.
 type Stamps = HashMap<PathBuf, String>;
 
-struct Inspection<'a> {
+struct FreshnessCheck<'a> {
     prepared: &'a Prepared<'a>,
     folder: &'a Path,
     record: GeneratedFiles,
@@ -55,34 +54,33 @@ pub fn flaws(prepared: &Prepared, events: &Events) -> Result<Vec<Flaw>> {
     let note = note_name(problem, &tests);
     let is_untouched = |stamps: Stamps| stamps.iter().all(|(path, stamp)| stamp_of(path) == *stamp);
     if session.cache().note(&note).is_some_and(is_untouched) {
+        log::debug!("{} has fresh tests, since no file has changed since the last check.", problem.id);
         return Ok(Vec::new());
     }
 
+    log::debug!("{} has its stored tests checked against its generators and its reference.", problem.id);
     let stamps = Mutex::new(Stamps::from([(record_path.clone(), stamp_of(&record_path))]));
     let record = GeneratedFiles::read(folder)?;
-    let mut inspection = Inspection { prepared, folder, record, makers: HashMap::new(), stamps };
+    let mut check = FreshnessCheck { prepared, folder, record, makers: HashMap::new(), stamps };
     let generators = tests.iter().filter_map(|test| Some(&test.recipe.as_ref()?.generator));
     for source in generators.chain(&problem.authoring.reference) {
-        if !inspection.makers.contains_key(&*source.path) {
-            let maker = Maker::recorded(problem, &inspection.record, source);
-            inspection.stamp(maker.iter().flat_map(|maker| maker.paths(problem)));
-            inspection.makers.insert(&source.path, maker);
+        if !check.makers.contains_key(&*source.path) {
+            let maker = Maker::recorded(problem, &check.record, source);
+            check.stamp(maker.iter().flat_map(|maker| maker.paths(problem)));
+            check.makers.insert(&source.path, maker);
         }
     }
 
-    let started = AtomicUsize::new(0);
-    let found = session.pool.map(&tests, |worker, test| {
-        session.cancel().check()?;
-        let activity = || Activity::Generating { test: test.name.clone() };
-        events.progress(started.fetch_add(1, Relaxed), tests.len(), activity);
-        let kind = inspection.flaw_of(worker, test).with_context(|| {
+    let activity = |test: &&Test| Activity::Generating { test: test.name.clone() };
+    let found = session.work_through(&tests, events, activity, |worker, test| {
+        let kind = check.flaw_of(worker, test).with_context(|| {
             format!("test {} may be stale, and cannot be made again to find out", test.name)
         })?;
-        anyhow::Ok(kind.map(|kind| Flaw { test: test.name.clone(), kind }))
+        Ok(kind.map(|kind| Flaw { test: test.name.clone(), kind }))
     });
     let flaws = found.into_iter().filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
     if flaws.is_empty() {
-        session.cache().write_note(&note, &*lock(&inspection.stamps))?;
+        session.cache().write_note(&note, &*lock(&check.stamps))?;
     }
     Ok(flaws)
 }
@@ -105,7 +103,7 @@ fn note_name(problem: &Problem, tests: &[&Test]) -> String {
     key.name()
 }
 
-impl Inspection<'_> {
+impl FreshnessCheck<'_> {
     fn stamp(&self, paths: impl IntoIterator<Item = PathBuf>) {
         for path in paths {
             lock(&self.stamps).entry(path).or_insert_with_key(|path| stamp_of(path));
@@ -170,12 +168,8 @@ impl Inspection<'_> {
         // A checker may never read the stored answer, and a statement would still print it.
         if decision.verdict == Verdict::Ac && !prepared.problem().checkers.is_empty() {
             let stored = prepared.for_programs(Data::raw(answer)?)?;
-            decision = checker::check_given(
-                prepared,
-                worker,
-                &Case { answer: Some(fresh.clone()), ..case },
-                &stored,
-            )?;
+            let case = Case { answer: Some(fresh.clone()), ..case };
+            decision = checker::check_given(prepared, worker, &case, &stored)?;
         }
         if decision.verdict == Verdict::Ac {
             return Ok(None);
@@ -185,11 +179,8 @@ impl Inspection<'_> {
             *difference =
                 Some(diff::describe(&test.options.comparison, *at, stored.reader()?, fresh.reader()?)?.0);
         }
-        Ok(Some(if is_made {
-            FlawKind::StaleAnswer(decision.explanation)
-        } else {
-            FlawKind::NotByRecipe(answer.into())
-        }))
+        let stale = FlawKind::StaleAnswer(decision.explanation);
+        Ok(Some(if is_made { stale } else { FlawKind::NotByRecipe(answer.into()) }))
     }
 
     /// Whether the record says that this program, as it is now, made the file from what is `given`.

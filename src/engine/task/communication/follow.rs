@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use crate::cancel::Cancel;
 use crate::engine::attempt::Attempt;
 use crate::engine::task::interactive::{GRACE, LONGEST_GRACE, TICK};
-use crate::engine::task::processes::{self, has_only_waited};
+use crate::engine::task::processes::{self, has_crashed, has_only_waited};
 use crate::exec::fifo::Fifo;
 use crate::exec::talkers::{Pace, Talker, Wait};
 use crate::exec::{RunOutcome, Spool, Stop, Stopwatch};
@@ -136,13 +136,7 @@ impl Conversation<'_> {
         result: Result<RunOutcome>,
     ) {
         let before = std::mem::replace(&mut all[index], Process::Ended);
-        let outcome = match result {
-            Ok(outcome) => outcome,
-            Err(error) => {
-                record.error.get_or_insert(error);
-                return;
-            }
-        };
+        let Ok(outcome) = result.map_err(|error| record.error.get_or_insert(error)) else { return };
         let has_failed = outcome.stopped != Some(Stop::Cancelled) && self.attempt.failure(&outcome).is_some();
         if has_failed && record.failure.is_none() {
             record.failure = Some((Stopwatch::start(), has_only_waited(&outcome)));
@@ -189,10 +183,6 @@ impl Conversation<'_> {
             self.stop_manager.raise();
         }
     }
-}
-
-fn has_crashed(run: &RunOutcome) -> bool {
-    run.stopped.is_none() && !run.succeeded()
 }
 
 impl Record {

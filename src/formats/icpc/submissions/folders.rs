@@ -1,7 +1,7 @@
 //! What the name of a submission's folder says that it should get.
 
+use crate::formats::icpc::misspelt::is_misspelling_of;
 use crate::formats::icpc::package::Package;
-use crate::formats::icpc::slips::is_slip_for;
 use crate::model::Problem;
 use crate::model::expectation::{Expectation, Rule, ScoreGoal};
 use crate::model::groups::ROOT;
@@ -17,7 +17,7 @@ const OFTEN_MISSPELT: [&str; 5] =
 
 /// None if the format has no such folder.
 pub fn expectation(folder: &str, package: &Package, problem: &Problem) -> Option<Expectation> {
-    let folder = OFTEN_MISSPELT.into_iter().find(|name| is_slip_for(folder, name)).unwrap_or(folder);
+    let folder = OFTEN_MISSPELT.into_iter().find(|name| is_misspelling_of(folder, name)).unwrap_or(folder);
     let required = match folder {
         "accepted" => Verdicts::NONE,
         "wrong_answer" | "no_output" => Verdicts::WA,

@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::package::{Package, entries};
 use super::yaml::Yaml;
+use crate::config::language::LanguageKind;
 use crate::files;
 use crate::formats::programs;
 use crate::formats::reader::Location;
@@ -31,16 +32,15 @@ pub fn read(location: &Location, package: &Package, problem: &mut Problem) -> Re
     let constants = if overlays.is_some() { package.constants.clone() } else { Arc::default() };
     problem.provided = Provided { overlays, constants, rules, ..Provided::default() };
 
-    for folder in entries(&root)?.iter().filter(|path| path.is_dir()) {
-        if package.ignores(folder, &mut problem.warnings) {
+    for folder in entries(&root)? {
+        if !folder.is_dir() || package.ignores(&folder, &mut problem.warnings) {
             continue;
         }
-        for path in entries(folder)? {
-            if package.ignores(&path, &mut problem.warnings) {
-                continue;
+        for path in entries(&folder)? {
+            if !package.ignores(&path, &mut problem.warnings) {
+                let (source, expectation) = read_submission(&path, &by_pattern, package, problem)?;
+                problem.solutions.push(Solution::new(location.label_of(&path), source, expectation));
             }
-            let (source, expectation) = read_submission(&path, &by_pattern, package, problem)?;
-            problem.solutions.push(Solution::new(location.label_of(&path), source, expectation));
         }
     }
     Ok(())
@@ -112,6 +112,7 @@ fn apply_build_settings(entry: &Yaml, source: &mut Source) {
     if let Some(language) = entry.get("language").text() {
         // NumPy is for CPython.
         source.rules.pypy = language != "python3numpy";
-        source.language = Some(if language.starts_with("python3") { "python".into() } else { language });
+        let is_python = language.starts_with("python3");
+        source.language = Some(if is_python { LanguageKind::Python.name().into() } else { language });
     }
 }

@@ -9,19 +9,10 @@ use crate::model::expectation::{Expectation, Rule, ScoreGoal};
 use crate::model::groups::ROOT;
 use crate::model::verdict::{Verdict, Verdicts};
 
-/// Any other key of an entry is a glob for tests.
-const KNOWN_KEYS: [&str; 9] = [
-    "permitted",
-    "required",
-    "score",
-    "message",
-    "language",
-    "entrypoint",
-    "use_for_time_limit",
-    "authors",
-    "model_solution",
-];
+/// An entry may give these keys for all tests, or under a glob for some.
 const KEYS_FOR_TESTS: &str = "permitted required score message use_for_time_limit";
+/// These describe the submission itself. Any other key of an entry is a glob for tests.
+const KEYS_OF_SUBMISSION: [&str; 4] = ["language", "entrypoint", "authors", "model_solution"];
 
 /// Whether a glob matches a path or a folder above it.
 pub fn covers(glob: &str, path: &str) -> bool {
@@ -69,7 +60,7 @@ impl<'a> ExpectationBuilder<'a> {
         self.add_score_goals(entry, None)?;
 
         for (key, settings) in entry.entries() {
-            if KNOWN_KEYS.contains(&key.as_str()) {
+            if KEYS_FOR_TESTS.split(' ').chain(KEYS_OF_SUBMISSION).any(|known| known == key) {
                 continue;
             }
             if self.problem.tests.iter().any(|test| covers(&key, &test.name)) {

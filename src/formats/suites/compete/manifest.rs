@@ -139,11 +139,8 @@ impl Template {
         // A relative path starts at Cargo's workspace, which is either of these.
         let in_package = binary.package.join(&path);
         let beside_settings = files::parent(&self.file.path).join(&path);
-        files::absolute(if beside_settings.exists() && !in_package.exists() {
-            &beside_settings
-        } else {
-            &in_package
-        })
+        let is_beside_settings = beside_settings.exists() && !in_package.exists();
+        files::absolute(if is_beside_settings { &beside_settings } else { &in_package })
     }
 }
 

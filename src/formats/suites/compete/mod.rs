@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use fast_glob::glob_match;
 
-use super::{ATCODER_MEMORY, Suite, SuiteTest};
+use super::{ATCODER_MEMORY, Suite, SuiteTest, TextFile, paired};
 use crate::cache::Cache;
+use crate::config::values::Time;
 use crate::files::{self, shown};
 use crate::model::site::Site;
 use crate::walk;
@@ -25,7 +26,7 @@ pub fn read(cache: &Cache, binary: &Binary) -> Result<Suite> {
     let file = SuiteFile::read(path)?;
     let mut suite = Suite::of_file(path);
     suite.url = Some(binary.url.clone());
-    suite.time_limit = file.timelimit.map(|limit| limit.0);
+    suite.limits.time_limit = file.timelimit.map(|limit| Time(limit.0));
     suite.usual_memory_limit = (Site::of_url(&binary.url) == Some(Site::AtCoder)).then_some(ATCODER_MEMORY);
     match file.kind {
         SuiteKind::Batch => {}
@@ -35,22 +36,19 @@ pub fn read(cache: &Cache, binary: &Binary) -> Result<Suite> {
         }
     }
 
-    // Each test's own `match`, where it has one.
-    let mut matches = Vec::new();
+    // Each test comes with its own time limit and its own `match`, where it has those.
+    let mut stated = Vec::new();
     for (number, case) in &file.cases.0 {
         let name = case.name.clone().unwrap_or_else(|| number.to_string());
-        let test = suite.add_text(cache, (TOOL, path), name, &case.input, case.out.as_deref())?;
-        test.time_limit = case.timelimit.map(|limit| limit.0);
-        matches.push(case.matching.as_ref());
+        let test = TextFile { tool: TOOL, path, cache }.test(name, &case.input, case.out.as_deref())?;
+        stated.push((test, case.timelimit, case.matching.as_ref()));
     }
     for extension in &file.extend {
-        for test in extension_tests(extension, binary, &mut suite)? {
-            suite.tests.push(SuiteTest { time_limit: extension.timelimit.map(|limit| limit.0), ..test });
-            matches.push(extension.matching.as_ref());
-        }
+        let tests = extension_tests(extension, binary, &mut suite)?.into_iter();
+        stated.extend(tests.map(|test| (test, extension.timelimit, extension.matching.as_ref())));
     }
 
-    let in_effect: Vec<_> = matches.iter().map(|own| own.or(file.matching.as_ref())).collect();
+    let in_effect: Vec<_> = stated.iter().map(|(.., own)| own.or(file.matching.as_ref())).collect();
     let first = in_effect.first().copied().unwrap_or(file.matching.as_ref());
     let has_checker = in_effect.iter().any(|matching| matches!(matching, Some(Match::Checker { .. })));
     if has_checker && in_effect.iter().any(|matching| *matching != first) {
@@ -61,8 +59,9 @@ pub fn read(cache: &Cache, binary: &Binary) -> Result<Suite> {
         suite.checker_reads = shell_checker::reads(cmd, &binary.package);
     }
     suite.comparison = file.matching.as_ref().and_then(Match::comparison);
-    for (test, own) in suite.tests.iter_mut().zip(matches) {
-        test.comparison = own.and_then(Match::comparison);
+    for (mut stored, time_limit, matching) in stated {
+        stored.test.time_limit = time_limit.map(|limit| limit.0);
+        suite.tests.push(SuiteTest { comparison: matching.and_then(Match::comparison), ..stored });
     }
     Ok(suite)
 }
@@ -88,16 +87,8 @@ fn extension_tests(extension: &Extension, binary: &Binary, suite: &mut Suite) ->
 
     // Every new suite names a folder, which is only made once there are such tests.
     let paths = walk::files_below(&folder)?;
-    let inputs = by_stem(&paths, &folder, inputs)?;
-    let mut answers = by_stem(&paths, &folder, answers)?;
-    let mut tests = Vec::new();
-    for (name, input) in inputs {
-        tests.push(SuiteTest::of_files(TOOL, name.into(), input.clone(), answers.remove(name).cloned()));
-    }
-    if let Some(answer) = answers.values().next() {
-        bail!("{} is an expected output with no input; add one or remove it", shown(answer));
-    }
-    tests.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    let mut tests = paired(TOOL, by_stem(&paths, &folder, inputs)?, by_stem(&paths, &folder, answers)?)?;
+    tests.sort_by(|a, b| alphanumeric_sort::compare_str(&a.test.name, &b.test.name));
     suite.read_from.push(folder);
     Ok(tests)
 }

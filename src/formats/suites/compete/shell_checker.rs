@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key};
 use crate::files;
 use crate::formats::programs;
 use crate::model::task::{Checker, Protocol};
@@ -23,15 +23,8 @@ pub fn of(cache: &Cache, command: &str, package: &Path) -> Result<Checker> {
         shell_word(command)
     );
 
-    let name = Key::default().add(&script).name();
-    let folder = match cache.find(Shelf::Data, &name) {
-        Some(folder) => folder,
-        None => {
-            let draft = cache.temp_folder()?;
-            files::create(&draft.path().join("checker/run"), script.as_bytes())?;
-            cache.publish(draft.path(), Shelf::Data, &name)?
-        }
-    };
+    let write = |folder: &Path| files::replace(&folder.join("checker/run"), script.as_bytes());
+    let folder = cache.data_folder(Key::default().add(&script), write)?;
     Ok(Checker { source: programs::tool(&folder.join("checker"), package), protocol: Protocol::Shell })
 }
 

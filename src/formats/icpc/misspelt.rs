@@ -47,7 +47,7 @@ const AS_A_FLAG: &str = "it among the output validator's flags";
 const STATIC_VALIDATION: &str = "static_validation";
 
 /// Whether `word` is `name` but for letter case, dashes and one slip of the finger.
-pub fn is_slip_for(word: &str, name: &str) -> bool {
+pub fn is_misspelling_of(word: &str, name: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     word.len() <= 2 * name.len() && strsim::damerau_levenshtein(&letters(word), &letters(name)) <= 1
 }
@@ -60,10 +60,11 @@ pub fn objection_to_key(key: &str, known: &str) -> Option<String> {
                 .into(),
         );
     }
-    if let Some((_, right)) = MISTAKEN_KEYS.iter().find(|(mistaken, _)| is_slip_for(key, mistaken)) {
+    if let Some((_, right)) = MISTAKEN_KEYS.iter().find(|(mistaken, _)| is_misspelling_of(key, mistaken)) {
         return Some(format!("is no key of the format, which has {right}"));
     }
-    let meant = DECISIVE_KEYS.into_iter().chain(SCORING_KEYS).find(|decisive| is_slip_for(key, decisive))?;
+    let meant =
+        DECISIVE_KEYS.into_iter().chain(SCORING_KEYS).find(|decisive| is_misspelling_of(key, decisive))?;
     if known.split_whitespace().any(|known| known == meant) {
         Some(format!("is no key of the format; did you mean `{meant}`?"))
     } else {
