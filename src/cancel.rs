@@ -5,8 +5,8 @@ use std::sync::{Arc, Once};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// From now on Ctrl-C and SIGTERM cancel all work, in place of ending the process before it can clean up.
-/// So does SIGHUP, except under `nohup`.
+/// Makes Ctrl-C and SIGTERM cancel all work, rather than end the process before it can clean up. SIGHUP does the same,
+/// except under `nohup`.
 pub fn catch_interrupts() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {

@@ -10,7 +10,7 @@ pub fn has_bom(head: &[u8]) -> bool {
     head.starts_with(&[0xef, 0xbb, 0xbf]) || is_utf16(head)
 }
 
-/// As its BOM says.
+/// Whether the text starts with a BOM of UTF-16.
 pub fn is_utf16(head: &[u8]) -> bool {
     matches!(head, [0xff, 0xfe, ..] | [0xfe, 0xff, ..])
 }
@@ -36,7 +36,7 @@ pub fn is_clean(reader: impl Read) -> io::Result<bool> {
     }
 }
 
-/// As [`copy_clean`], in memory. Bytes that are already clean are not copied.
+/// Does what [`copy_clean`] does, in memory. Bytes that are already clean are not copied.
 pub fn clean(bytes: Vec<u8>) -> Vec<u8> {
     let plain = !has_bom(&bytes) && memchr::memchr(b'\r', &bytes).is_none();
     if plain && bytes.last().is_none_or(|&last| last == b'\n') {
@@ -121,7 +121,7 @@ mod tests {
         copy
     }
 
-    /// Valid and invalid UTF-8, parts of a BOM, UTF-16 with no BOM, and more than one chunk.
+    /// Returns valid and invalid UTF-8, parts of a BOM, UTF-16 with no BOM, and a text of more than one chunk.
     fn texts_without_bom() -> Vec<Vec<u8>> {
         let short: [&[u8]; 9] = [
             b"",

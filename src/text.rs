@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// Characters that pass for others or for none: each with its name, and the plain text that was meant.
+/// These characters pass for others or for none. Each comes with its name, and the plain text that was meant.
 pub const LOOKALIKES: [(char, &str, &str); 9] = [
     ('\u{a0}', "a no-break space", " "),
     ('\u{2003}', "an em space", " "),
@@ -78,13 +78,13 @@ pub fn clip(text: &str, columns: usize) -> String {
 
 const LINE_COLUMNS: usize = 300;
 
-/// The first `count` lines, printable and clipped.
+/// Returns the first `count` lines, printable and clipped.
 pub fn first_lines(bytes: &[u8], count: usize) -> String {
     let lines = bytes.trim_ascii_end().split(|&byte| byte == b'\n');
     excerpts(lines, count).join("\n")
 }
 
-/// The last `count` lines, printable and clipped.
+/// Returns the last `count` lines, printable and clipped.
 pub fn last_lines(bytes: &[u8], count: usize) -> String {
     let lines = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n');
     let mut shown = excerpts(lines, count);
@@ -128,12 +128,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
-/// `"; did you mean `x`?"`, or nothing.
+/// Returns the advice "; did you mean `x`?", or nothing if no candidate is near.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     nearest(word, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }
 
-/// `"1 test"`, `"2 tests"`.
+/// Returns a count with its noun, such as "1 test" or "2 tests".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
@@ -143,17 +143,17 @@ pub fn capitalised(word: &str) -> String {
     word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
-/// One word of a shell command.
+/// Quotes one word of a shell command.
 pub fn shell_word(word: &str) -> String {
     shlex::try_quote(word).map_or_else(|_| visible(word), Into::into)
 }
 
-/// The words of a command as this platform's programs quote it. None if a quote is not closed.
+/// Splits a command as this platform's programs quote it, unless a quote is not closed.
 pub fn command_words(line: &str) -> Option<Vec<String>> {
     if cfg!(windows) { windows_words(line) } else { shlex::split(line) }
 }
 
-/// There, a backslash is itself unless a quote follows.
+/// On Windows, a backslash stands for itself unless a quote follows.
 fn windows_words(line: &str) -> Option<Vec<String>> {
     let (mut words, mut word) = (Vec::new(), None::<String>);
     let (mut is_quoted, mut backslashes) = (false, 0);

@@ -77,12 +77,12 @@ pub fn parse_size(text: &str) -> Result<u64, String> {
     }
 }
 
-/// Milliseconds, to the microsecond.
+/// Returns the milliseconds, to the microsecond.
 pub fn millis(duration: Duration) -> f64 {
     duration.as_micros() as f64 / 1e3
 }
 
-/// With at most `decimals` decimals, and no zeros at their end.
+/// Writes a number with at most `decimals` decimals, and no zeros at their end.
 fn trimmed(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
@@ -96,7 +96,7 @@ pub fn show_millis(ms: f64) -> String {
     }
 }
 
-/// To two or three digits, in the unit that fits, however long it is.
+/// Writes a time of any length to two or three digits, in the unit that fits.
 pub fn show_estimate(ms: f64) -> String {
     const UNITS: [(&str, f64, f64); 6] = [
         ("ms", 1.0, 999.5),
@@ -115,7 +115,7 @@ pub fn show_estimate(ms: f64) -> String {
     "over 1,000 years".into()
 }
 
-/// With a comma between thousands.
+/// Writes a count with a comma between thousands.
 pub fn show_count(count: u64) -> String {
     match count {
         ..1000 => count.to_string(),
@@ -144,7 +144,7 @@ pub fn show_score(score: f64) -> String {
     trimmed(score, 4)
 }
 
-/// A raw value: exact if it is whole, and else to six decimals or six digits, whichever is more.
+/// Writes a raw value exactly if it is whole, and else to six decimals or six digits, whichever is more.
 pub fn show_value(value: f64) -> String {
     let size = value.abs();
     if size >= 1e19 || (size > 0.0 && size < 1e-6) {
@@ -156,12 +156,12 @@ pub fn show_value(value: f64) -> String {
     format!("{}{}{fraction}", if value < 0.0 { "-" } else { "" }, show_count(whole.parse().unwrap_or(0)))
 }
 
-/// Only the best itself is 100%.
+/// Writes a share as a percentage. Only the best value itself is shown as 100%.
 pub fn show_share(share: f64) -> String {
     format!("{:.2}%", if share < 1.0 { (share * 100.0).min(99.99) } else { 100.0 })
 }
 
-/// With its sign, and with more decimals if it is small.
+/// Writes a change as a percentage with its sign, and with more decimals if it is small.
 pub fn show_change(change: f64) -> String {
     let percent = change * 100.0 + 0.0;
     let decimals = if percent == 0.0 { 2 } else { (1 - percent.abs().log10().floor() as i32).clamp(2, 6) };

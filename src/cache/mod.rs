@@ -1,4 +1,5 @@
-//! The cache folder: named by content, written atomically, shared by concurrent judges, bounded in size.
+//! The cache folder, whose entries are named by content, written atomically and bounded in size. Judges that run at
+//! once share it. `seal` tells whether a folder is intact, and `record` whether a small file is.
 //!
 //! Every running judge holds a shared lock. Entries are deleted only under the exclusive one, so
 //! nothing disappears while in use. The exception is an entry that is damaged, which counts as absent.
@@ -80,7 +81,7 @@ pub fn content_hash(path: &Path) -> Result<String> {
     Ok(key.name())
 }
 
-/// Stands in for the content of installed files, which are large and are replaced rather than edited.
+/// Returns a text that stands in for the content of an installed file, which is large and is never edited.
 pub fn stamp(path: &Path) -> String {
     match fs::metadata(path) {
         Ok(metadata) => format!("{} {:?}", metadata.len(), metadata.modified().ok()),
@@ -99,7 +100,7 @@ pub struct Cache {
 }
 
 impl Cache {
-    /// Where it is, or is to be.
+    /// Returns the cache's folder, which need not exist yet.
     pub fn location() -> Result<PathBuf> {
         let base = match std::env::var_os("JUDGE_CACHE_DIR") {
             Some(chosen) if !chosen.is_empty() => PathBuf::from(chosen),
@@ -107,7 +108,7 @@ impl Cache {
                 .context("there is no home folder for the cache; set JUDGE_CACHE_DIR")?
                 .join("judge"),
         };
-        // A folder of our own, so that `clean` is safe wherever the variable points.
+        // The cache gets a folder of its own, so that `clean` is safe wherever the variable points.
         Ok(base.join("judge-v1"))
     }
 
@@ -182,7 +183,7 @@ impl Cache {
         Seal::make(finished, &Seal::default())?;
 
         if fs::rename(finished, &path).is_err() {
-            // One judge at a time, or the second would throw away what the first has just mended.
+            // Judges replace a damaged entry one at a time, or the second would throw away the first one's repair.
             let lock = open_or_create(&self.root.join("mending"))?;
             _ = lock.lock();
             if let Some(intact) = self.find(shelf, name) {
@@ -199,7 +200,7 @@ impl Cache {
         Ok(path)
     }
 
-    /// For files that the judge writes anew whenever it needs them, or checks by itself.
+    /// Writes a file without a seal. The judge must write it anew whenever it needs it, or check it by itself.
     pub fn write(&self, shelf: Shelf, name: &str, content: impl Read) -> Result<PathBuf> {
         let path = self.path(shelf, name);
         make_own_folder(files::parent(&path))?;
@@ -211,7 +212,7 @@ impl Cache {
         Ok(path)
     }
 
-    /// None if it is missing or damaged.
+    /// Reads a note, unless it is missing or damaged.
     pub fn note<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
         let path = self.path(Shelf::Notes, name);
         self.note_lookup(Shelf::Notes, &path, record::read(&path))
@@ -222,8 +223,8 @@ impl Cache {
         Ok(())
     }
 
-    /// A mutable folder, held exclusively until the result is dropped. It is as its last user left it,
-    /// or else empty: compilers trust their own state.
+    /// Locks a folder for a compiler's state until the result is dropped. The folder is as its last user left it, or
+    /// else empty, because compilers trust their own state.
     pub fn work_folder(&self, name: &str) -> Result<WorkFolder<'_>> {
         let (entry, lock) = self.work_entry(name)?;
         _ = lock.lock();
@@ -242,13 +243,13 @@ impl Cache {
         Ok(WorkFolder { cache: self, size_before: walk::size(&path), path, seal, _lock: lock })
     }
 
-    /// Held until the file is dropped. None if someone else holds it.
+    /// Takes a lock that lasts until the file is dropped, unless another judge holds it.
     pub fn try_lock(&self, name: &str) -> Option<File> {
         let (_, lock) = self.work_entry(name).ok()?;
         (!matches!(lock.try_lock(), Err(fs::TryLockError::WouldBlock))).then_some(lock)
     }
 
-    /// Its folder, and the file to lock it by.
+    /// Returns the folder of a work entry, and the file to lock it by.
     fn work_entry(&self, name: &str) -> Result<(PathBuf, File)> {
         let entry = self.path(Shelf::Work, name);
         make_own_folder(files::parent(&entry))?;
@@ -324,7 +325,7 @@ impl Cache {
 
     /// Returns whether the entry is gone.
     fn evict(&self, entry: &Path) -> bool {
-        // Renamed first, so that a half-deleted entry is never found.
+        // The entry is renamed first, so that a half-deleted one is never found.
         let evicted = self.root.join("tmp/evicted");
         if fs::rename(entry, &evicted).is_err() {
             return false;
@@ -352,7 +353,7 @@ impl Drop for Cache {
     }
 }
 
-/// Sorts by last use.
+/// Entries sort by their last use.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct CacheEntry {
     last_used: SystemTime,
@@ -389,7 +390,7 @@ pub struct WorkFolder<'a> {
     pub path: PathBuf,
     cache: &'a Cache,
     size_before: u64,
-    /// As it was found.
+    /// This is the seal that the folder had when it was locked.
     seal: Seal,
     _lock: File,
 }

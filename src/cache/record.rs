@@ -13,7 +13,7 @@ pub fn encode(value: &impl Serialize) -> Result<String> {
     Ok(format!("{}\n{json}", checksum(&json)))
 }
 
-/// None if the file is missing or damaged.
+/// Reads a record, unless the file is missing or damaged.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Option<T> {
     let text = std::fs::read_to_string(path).ok()?;
     let (stated, json) = text.split_once('\n')?;

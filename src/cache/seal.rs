@@ -15,7 +15,7 @@ use walkdir::WalkDir;
 use super::{content_hash, record};
 use crate::files::{self, OnPath};
 
-/// Hidden, so that no listing of a program or a package has it.
+/// The file is hidden, so that no listing of a program or a package has it.
 const SEAL_FILE: &str = ".judge-seal";
 
 static BOOT: LazyLock<String> =
@@ -24,7 +24,7 @@ static BOOT: LazyLock<String> =
 #[derive(Default, Serialize, Deserialize)]
 pub struct Seal {
     boot: String,
-    /// By their paths below the folder.
+    /// Each item is listed under its path below the folder.
     items: BTreeMap<String, Item>,
 }
 
@@ -61,7 +61,7 @@ impl Seal {
         seal.write(folder)
     }
 
-    /// The seal of `folder`, if all that it lists is intact. Files that were added since do not count.
+    /// Returns the seal of `folder` if all that it lists is intact. Files that were added since do not count.
     pub fn verify(folder: &Path) -> Option<Self> {
         let mut seal: Self = record::read(&folder.join(SEAL_FILE))?;
         let has_restarted = seal.boot != *BOOT;
@@ -81,7 +81,7 @@ impl Seal {
             }
         }
 
-        // So a cache that was copied or restored is read only once.
+        // The new stamps are stored, so that a cache that was copied or restored is read only once.
         if has_new_stamps {
             seal.boot.clone_from(&BOOT);
             _ = seal.write(folder);
@@ -125,7 +125,7 @@ fn stamp(metadata: &Metadata) -> String {
     format!("{} {:?}", metadata.len(), metadata.modified().ok())
 }
 
-/// To read and to run.
+/// Returns the owner's rights to read and to run the file.
 #[cfg(unix)]
 fn owner_rights(metadata: &Metadata) -> u32 {
     std::os::unix::fs::MetadataExt::mode(metadata) & 0o500

@@ -12,7 +12,7 @@ use crate::model::results::{ProblemError, SCHEMA};
 use crate::units::KIB;
 use crate::walk;
 
-/// For completion in a shell.
+/// Lists the workspace's problems, for completion in a shell.
 pub fn problem_ids() -> Result<Vec<String>> {
     let catalogue = Catalogue::open(discover::settings(&[])?)?;
     Ok(discover::workspace_ids(catalogue.surroundings()))
@@ -31,14 +31,14 @@ pub struct ListedProblem {
     pub title: Option<String>,
     format: &'static str,
     pub tests: usize,
-    /// None if it is derived.
+    /// The limit is none if it is derived.
     pub time_limit_ms: Option<u64>,
     pub memory_limit_kib: u64,
     max_score: Option<f64>,
     pub solutions: Vec<String>,
 }
 
-/// With no target it lists the whole workspace, wherever in it one is.
+/// Lists the problems. With no target it lists the whole workspace, wherever in it the user is.
 pub fn list(words: &[String], events: &Events) -> Result<Listing> {
     let catalogue = Catalogue::open(discover::settings(words)?)?;
     let targets = match &catalogue.settings.workspace {

@@ -40,7 +40,7 @@ pub fn gather(words: &[String], options: &SessionOptions, events: &Events) -> Re
     Ok(all)
 }
 
-/// With its generated samples up to date, and its time limit derived.
+/// Returns the problem with its generated samples up to date and its time limit derived.
 fn completed(session: &Session, problem: Problem, events: &Events) -> Result<Problem> {
     let has_reference = problem.authoring.reference.is_some();
     let has_record = problem.stored_tests().is_some_and(|folder| GeneratedFiles::path_in(folder).exists());

@@ -1,4 +1,6 @@
-//! `judge listen`: receiving problems from the Competitive Companion browser extension.
+//! Receives problems from the Competitive Companion browser extension, for `judge listen`.
+//!
+//! `http` reads a request, `sent_problem` is its body, and `save` writes the problem and a solution to start from.
 
 mod http;
 mod save;

@@ -20,9 +20,9 @@ const SAMPLE_LIMIT: usize = 1000;
 /// Where a problem goes.
 struct Place {
     id: String,
-    /// Gets its settings.
+    /// This folder gets the problem's settings.
     folder: PathBuf,
-    /// Below `folder`.
+    /// The samples go into this subfolder of `folder`.
     samples: &'static str,
     solution: PathBuf,
 }
@@ -52,7 +52,7 @@ pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) 
     Ok(Status::Received { id, title: problem.name.clone(), samples, solution, remarks })
 }
 
-/// `wanted`, and then that with a number after it.
+/// Gives `wanted`, and then that name with each number from 2 after it.
 fn numbered(wanted: String) -> impl Iterator<Item = String> {
     (1..).map(move |number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") })
 }
@@ -71,7 +71,7 @@ fn place_in_workspace(problem: &SentProblem, workspace: &Workspace, extension: &
     Place { folder: workspace.problems.join(&id), samples: "tests/sample", solution, id }
 }
 
-/// It is called `a`, or `abc300-a` if another contest's problem has that name.
+/// In a flat round the problem is called `a`, or `abc300-a` if another contest's problem has that name.
 fn place_in_round(problem: &SentProblem, settings: &Settings, extension: &str) -> Result<Place> {
     let id = problem.id();
     let short = id.rsplit('/').next().unwrap_or_default().to_owned();
@@ -101,7 +101,7 @@ fn with_plain_spaces(sample: &str) -> String {
     spaces.fold(sample.to_owned(), |text, (odd, _, plain)| text.replace(*odd, plain))
 }
 
-/// It is made aside and then moved, so that a problem is never half there.
+/// The folder is made aside and then moved, so that a problem is never half there.
 fn write_problem(problem: &SentProblem, settings_text: &str, folder: &Path, samples: &str) -> Result<()> {
     let aside = files::StagingFolder::beside(folder)?;
 

@@ -19,9 +19,9 @@ pub struct SentProblem {
     #[serde(default)]
     pub url: String,
     interactive: Option<bool>,
-    /// In milliseconds.
+    /// The limit is in milliseconds.
     time_limit: Option<f64>,
-    /// In mebibytes.
+    /// The limit is in mebibytes.
     memory_limit: Option<f64>,
     pub tests: Vec<SentSample>,
     input: Option<SentStream>,
@@ -103,7 +103,7 @@ impl SentProblem {
         address == Address::of(url) && (!needs_title || title == self.name)
     }
 
-    /// The text of its `problem.toml`. What the user should know of it is added to `remarks`.
+    /// Returns the text of its `problem.toml`, and adds what the user should know of it to `remarks`.
     pub fn settings_text(&self, site: Option<Site>, remarks: &mut Vec<String>) -> Result<String> {
         let mut table = toml_edit::DocumentMut::new();
         table["title"] = self.name.as_str().into();
@@ -144,7 +144,7 @@ impl SentProblem {
     }
 }
 
-/// Letters and digits in lower case, joined by dashes: safe as a folder's name.
+/// Returns a name's letters and digits in lower case, joined by dashes, which is safe as a folder's name.
 fn slug(name: &str) -> Option<String> {
     let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let slug: String = words.join("-").to_lowercase().chars().take(SLUG_LENGTH_LIMIT).collect();

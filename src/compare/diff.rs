@@ -29,7 +29,7 @@ pub struct Row {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Line {
     pub number: u64,
-    /// Pieces of printable text, each with whether it is marked as differing.
+    /// These are pieces of printable text, each with whether it is marked as differing.
     pub spans: Vec<(String, bool)>,
 }
 
@@ -38,7 +38,7 @@ pub struct Line {
 pub struct Difference {
     pub line: u64,
     pub token: u64,
-    /// The start of the token or gap; empty at the end of the text.
+    /// This is the start of the token or gap, and is empty at the end of the text.
     pub expected: Vec<u8>,
     pub actual: Vec<u8>,
     pub in_gap: bool,
@@ -106,7 +106,7 @@ impl Side {
     }
 }
 
-/// What stands at the mismatch, and the rows of a diff.
+/// Returns what stands at the mismatch, and the rows of a diff.
 pub fn describe(
     comparison: &Comparison,
     mismatch: Mismatch,

@@ -4,7 +4,7 @@ use super::{Comparison, Spacing, Tolerance, tokens};
 
 /// Longer texts get no hint: finding one needs both in memory.
 pub const SIZE_LIMIT: u64 = 8 << 20;
-/// Of a debug print, this much is kept as an example.
+/// This much of a debug print is kept as an example.
 const EXAMPLE_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -12,17 +12,17 @@ pub enum Hint {
     LetterCase,
     Spacing,
     JoinedOrSplit,
-    /// With the first number that is wrong, as it should be.
+    /// Numbers have overflowed. The first wrong one comes along, as it should be.
     Wrapped {
         expected: Vec<u8>,
         bits: u32,
     },
-    /// It would pass at a tolerance of 10 to the minus this.
+    /// The output would pass at a tolerance of 10 to the minus this.
     Tolerance(i32),
     DebugPrints {
         example: Vec<u8>,
     },
-    /// Counted in tokens.
+    /// The output ends too soon. The lengths are counted in tokens.
     StopsEarly {
         printed: usize,
         expected: usize,
@@ -34,7 +34,7 @@ pub enum Hint {
     TokensReordered,
 }
 
-/// Explains why `comparison` rejects `actual`, if a known kind of slip accounts for all of it.
+/// Explains why `comparison` rejects `actual`, if one known kind of mistake accounts for all of it.
 pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
     let texts = Texts { comparison, expected, actual };
     let finders = [
@@ -63,7 +63,7 @@ fn parse<T: std::str::FromStr>(token: &[u8]) -> Option<T> {
     std::str::from_utf8(token).ok()?.parse().ok()
 }
 
-/// Labels, as in `x = 3`, `dp: [1, 2]` or `DEBUG here`.
+/// Whether a line has a label, as `x = 3`, `dp: [1, 2]` and `DEBUG here` have.
 fn looks_like_debug_print(line: &[u8]) -> bool {
     let line = String::from_utf8_lossy(line).to_lowercase();
     let has_word = |word| line.split(|c: char| !c.is_alphabetic()).any(|found| found == word);

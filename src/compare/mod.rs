@@ -115,7 +115,7 @@ impl Comparison {
         }
     }
 
-    /// How far both windows can be skipped. Starts and ends outside a token, or at the start of one.
+    /// Returns how far both windows can be skipped. It starts and ends outside a token, or at the start of one.
     fn certain_match(&self, expected: &[u8], actual: &[u8]) -> (usize, usize) {
         let mut expected_at = 0;
         let mut actual_at = 0;

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 pub struct Tolerance {
     absolute: f64,
     relative: f64,
-    /// Treat integers as floats and allow nothing for rounding, as the ICPC validator does.
+    /// Integers count as floats and nothing is allowed for rounding, as in the ICPC validator.
     plain_floats: bool,
     /// The relative error is a part of the output's number, and not of the expected one.
     relative_to_output: bool,
@@ -15,7 +15,7 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// Absolute or relative. Two integers must still be equal.
+    /// Allows this error, absolute or relative. Two integers must still be equal.
     pub fn new(error: f64) -> Self {
         Self { plain_floats: false, ..Self::plain_floats(error, error) }
     }
@@ -35,7 +35,7 @@ impl Tolerance {
         self.relative_to_output
     }
 
-    /// The absolute one and the relative one.
+    /// Returns the absolute bound and the relative bound.
     pub fn bounds(&self) -> (f64, f64) {
         (self.absolute, self.relative)
     }
@@ -89,7 +89,7 @@ fn all_digits(text: &[u8]) -> bool {
     text.iter().fold(true, |all, byte| all & byte.is_ascii_digit())
 }
 
-/// Whether it is negative, and its digits without leading zeros.
+/// Returns whether an integer is negative, and its digits without leading zeros.
 pub(super) fn integer(token: &[u8]) -> Option<(bool, &[u8])> {
     let digits = token.strip_prefix(b"-").or(token.strip_prefix(b"+")).unwrap_or(token);
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {

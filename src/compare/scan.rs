@@ -1,6 +1,6 @@
 //! Fast paths: skipping what is certain to match, sixteen bytes or a whole block at a time.
 //!
-//! Without LTO no call between modules is inlined unasked, so what runs for each token asks, here and in `number`.
+//! Without LTO, calls between modules are inlined only on request, so what runs for each token is marked `inline`.
 
 use super::is_blank;
 
@@ -22,7 +22,7 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
     // SAFETY: every x86-64 processor has SSE2, and each unaligned load reads exactly its array.
     unsafe {
         let blank = |bytes| {
-            // Tab (9) to carriage return (13), or a space (32).
+            // A blank is a byte from tab (9) to carriage return (13), or a space (32).
             let from_tab = _mm_sub_epi8(bytes, _mm_set1_epi8(9));
             let control = _mm_cmpeq_epi8(_mm_min_epu8(from_tab, _mm_set1_epi8(4)), from_tab);
             _mm_movemask_epi8(_mm_or_si128(control, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(32)))) as u32
@@ -47,7 +47,7 @@ fn masks(left: &[u8; LANES], right: &[u8; LANES]) -> Masks {
     }
 }
 
-/// The bytes before the first blank; none if there is no blank, so that the token may go on.
+/// Returns the bytes before the first blank, or none if there is no blank and the token may go on.
 #[inline(always)]
 pub fn token(text: &[u8]) -> Option<&[u8]> {
     let mut at = 0;

@@ -1,10 +1,15 @@
 //! Holds the streamed comparison, with and without its fast paths, against a naive model.
 
+use std::cell::Cell;
 use std::io::{self, Cursor, Read};
 
-use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::TestRunner;
+use proptest::{collection, option};
 
 use super::*;
+use crate::model::testing::seeded;
 
 const SPACINGS: [Spacing; 8] = [
     Spacing::Tokens,
@@ -17,13 +22,12 @@ const SPACINGS: [Spacing; 8] = [
     Spacing::TrimmedLines,
 ];
 
-/// Hands out bytes in pieces of random size, so that buffer boundaries fall everywhere.
-struct Trickle<'a>(&'a [u8], Rng);
+/// Hands out bytes in pieces of the given sizes, so that buffer boundaries fall everywhere.
+struct Trickle<'a, Sizes>(&'a [u8], Sizes);
 
-impl Read for Trickle<'_> {
+impl<Sizes: Iterator<Item = usize>> Read for Trickle<'_, Sizes> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let most = if self.1.bool() { 7 } else { 9000 };
-        let count = self.1.usize(1..=most).min(buffer.len());
+        let count = self.1.next().unwrap().min(buffer.len());
         self.0.read(&mut buffer[..count])
     }
 }
@@ -74,73 +78,81 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
         || comparison.spacing == Spacing::Exact && equal(ended(pieces(expected)), pieces(actual))
 }
 
-fn random_token(rng: &mut Rng) -> Vec<u8> {
-    const WORDS: [&str; 14] =
-        ["0", "-0", "7", "07", "1e0", "yes", "YES", "nan", "inf", ".", "0.5", "0.5000001", "-", "\u{ff}"];
-    match rng.u32(..400) {
-        0 => vec![b'1'; LONGEST_NUMBER - 2 + rng.usize(..5)],
-        1 => vec![b'x'; rng.usize(8000..20_000)],
-        2..150 => format!("{:.1$}", (rng.f64() - 0.5) * 10f64.powi(rng.i32(-2..12)), rng.usize(..14)).into(),
-        _ => WORDS[rng.usize(..WORDS.len())].into(),
-    }
+fn token() -> impl Strategy<Value = String> {
+    const WORDS: &[&str] =
+        &["0", "-0", "7", "07", "1e0", "yes", "YES", "nan", "inf", ".", "0.5", "0.5000001", "-", "\u{ff}"];
+    let decimal =
+        |(digits, exponent, places): (f64, i32, usize)| format!("{:.places$}", digits * 10f64.powi(exponent));
+    prop_oneof![
+        250 => select(WORDS).prop_map(String::from),
+        148 => (-0.5..0.5, -2..12, 0..14usize).prop_map(decimal),
+        1 => (LONGEST_NUMBER - 2..LONGEST_NUMBER + 3).prop_map(|length| "1".repeat(length)),
+        1 => (8000..20_000usize).prop_map(|length| "x".repeat(length)),
+    ]
 }
 
-fn random_gap(rng: &mut Rng) -> Vec<u8> {
-    const GAPS: [&str; 12] = [" ", " ", " ", "\n", "\n", "\r\n", " \n", "\t", "  ", "\n\n", "\r", "\x0b\x0c"];
-    GAPS[rng.usize(..GAPS.len())].repeat(if rng.u32(..2000) == 0 { 5000 } else { 1 }).into()
+fn gap() -> impl Strategy<Value = String> {
+    const GAPS: &[&str] = &[" ", " ", " ", "\n", "\n", "\r\n", " \n", "\t", "  ", "\n\n", "\r", "\x0b\x0c"];
+    (select(GAPS), 0..2000).prop_map(|(gap, luck)| gap.repeat(if luck == 1999 { 5000 } else { 1 }))
 }
 
-fn random_pair(rng: &mut Rng) -> (Vec<u8>, Vec<u8>) {
-    let count = if rng.u32(..20) == 0 { rng.usize(..4000) } else { rng.usize(..24) };
-    let (first_is_gap, style) = (rng.usize(..2), rng.u32(..5));
-    let (mut expected, mut actual) = (Vec::new(), Vec::new());
-    for index in 0..count {
-        let is_gap = index % 2 != first_is_gap;
-        let fresh = if is_gap { random_gap } else { random_token };
-        let mut piece = fresh(rng);
-        expected.extend(&piece);
-        match style {
-            _ if rng.usize(..2 * count) == 0 => piece = if rng.bool() { fresh(rng) } else { Vec::new() },
-            0 if is_gap => piece = fresh(rng),
-            1 if piece.starts_with(b"\n") => piece.insert(0, if rng.bool() { b'\r' } else { b' ' }),
-            2 if piece.iter().rev().skip(8).any(|&byte| byte == b'.') => *piece.last_mut().unwrap() ^= 1,
-            3 => piece.make_ascii_uppercase(),
-            _ => {}
+/// Ways in which an output differs throughout, each of which some comparison forgives.
+const RESTYLINGS: &[fn(&mut Vec<u8>)] = &[
+    |_| {},
+    |piece| piece.make_ascii_uppercase(),
+    |piece| *piece = piece.iter().map(|&byte| if is_blank(byte) { b' ' } else { byte }).collect(),
+    |piece| _ = piece.splice(..0, piece.starts_with(b"\n").then_some(b'\r')),
+    |piece| _ = piece.splice(..0, piece.starts_with(b"\n").then_some(b' ')),
+    |piece| *piece.last_mut().unwrap() ^= u8::from(piece.iter().rev().skip(8).any(|&byte| byte == b'.')),
+];
+
+prop_compose! {
+    /// Makes an answer, and an output that is restyled and may have a piece replaced or a gap added.
+    fn answer_and_output()(
+        pairs in prop_oneof![19 => collection::vec((gap(), token()), 0..12), 1 => collection::vec((gap(), token()), 0..2000)],
+        (skips_first, skips_last, restyle) in any::<(bool, bool, Index)>(),
+        damage in option::weighted(0.4, (any::<Index>(), prop_oneof![Just(String::new()), gap(), token()])),
+        ending in option::weighted(0.125, gap()),
+    ) -> (Vec<u8>, Vec<u8>) {
+        let pieces = pairs.into_iter().flat_map(|(gap, token)| [gap, token]).skip(skips_first.into());
+        let mut answer: Vec<_> = pieces.map(String::into_bytes).collect();
+        answer.pop_if(|_| skips_last);
+        let mut output = answer.clone();
+        for piece in &mut output {
+            restyle.get(RESTYLINGS)(piece);
         }
-        actual.extend(piece);
+        if let Some((place, piece)) = damage.filter(|_| !output.is_empty()) {
+            *place.get_mut(&mut output) = piece.into();
+        }
+        output.extend(ending.map(Vec::from));
+        (answer.concat(), output.concat())
     }
-    if rng.u32(..8) == 0 {
-        actual.extend(random_gap(rng));
-    }
-    (expected, actual)
 }
 
 #[test]
 fn agrees_with_the_model_across_buffer_boundaries() {
-    let mut accepted = 0;
-    for seed in 0..4000 {
-        let rng = &mut Rng::with_seed(seed);
-        let comparison = Comparison {
-            spacing: SPACINGS[rng.usize(..SPACINGS.len())],
-            ignore_case: rng.bool(),
-            tolerance: [None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))]
-                [rng.usize(..3)],
-        };
-        let (expected, actual) = random_pair(rng);
+    let tolerances = vec![None, Some(Tolerance::new(1e-6)), Some(Tolerance::plain_floats(1e-6, 0.0))];
+    let comparison = (select(&SPACINGS[..]), any::<bool>(), select(tolerances))
+        .prop_map(|(spacing, ignore_case, tolerance)| Comparison { spacing, ignore_case, tolerance });
+    let sizes = collection::vec(prop_oneof![1..=7usize, 1..=9000usize], 1..16);
+    let accepted = Cell::new(0);
+    let agrees = |(comparison, (expected, actual), sizes): (Comparison, (Vec<u8>, Vec<u8>), Vec<usize>)| {
         let [fast, plain] = [true, false].map(|skip_ahead| {
-            let [mut e, mut a] = [&expected, &actual].map(|text| Stream::new(Trickle(text, rng.fork())));
-            comparison.walk(&mut e, &mut a, skip_ahead).unwrap()
+            let stream = |text, start| Stream::new(Trickle(text, sizes.iter().copied().cycle().skip(start)));
+            comparison.walk(&mut stream(&expected, 0), &mut stream(&actual, 1), skip_ahead).unwrap()
         });
-        assert_eq!(fast, plain, "seed {seed}");
-        assert_eq!(fast.is_none(), model(&comparison, &expected, &actual), "seed {seed}");
+        prop_assert_eq!(fast, plain);
+        prop_assert_eq!(fast.is_none(), model(&comparison, &expected, &actual));
         match fast {
             Some(at) => {
                 _ = diff::describe(&comparison, at, Cursor::new(&expected), Cursor::new(&actual)).unwrap()
             }
-            None => accepted += 1,
+            None => accepted.update(|count| count + 1),
         }
-    }
-    assert!((1000..3000).contains(&accepted), "the cases are lopsided: {accepted} accepted");
+        Ok(())
+    };
+    TestRunner::new(seeded(4000)).run(&(comparison, answer_and_output(), sizes), agrees).unwrap();
+    assert!((1000..3000).contains(&accepted.get()), "the cases are lopsided: {accepted:?} accepted");
 }
 
 #[test]
@@ -161,17 +173,16 @@ fn agrees_with_the_model_on_all_texts_of_three_bytes() {
 
 #[test]
 fn the_shortcut_for_close_decimals_agrees_with_parsing() {
-    let rng = &mut Rng::with_seed(1);
-    for _ in 0..50_000 {
-        let error = 10f64.powi(-rng.i32(1..14)) * [1.0, 0.7, 5.0][rng.usize(..3)];
-        let choices =
-            [Tolerance::new(error), Tolerance::plain_floats(error, 0.0), Tolerance::plain_floats(0.0, error)];
-        let tolerance = choices[rng.usize(..3)];
-        let expected = random_token(rng);
-        let mut actual = expected[..expected.len() - rng.usize(..expected.len().min(8))].to_vec();
-        actual.extend((0..rng.usize(..8)).map(|_| b"0123456789990e."[rng.usize(..15)]));
-        assert_eq!(tolerance.accepts(&expected, &actual), tolerance.accepts_parsed(&expected, &actual));
-    }
+    let error =
+        (1..14i32, select(&[1.0, 0.7, 5.0][..])).prop_map(|(places, scale)| 10f64.powi(-places) * scale);
+    let ending = collection::vec(select(&b"0123456789990e."[..]), 0..8);
+    proptest!(seeded(20_000), |(error in error, expected in token(), cut in 0..8usize, ending in ending)| {
+        let expected = expected.as_bytes();
+        let actual = [&expected[..expected.len() - cut % expected.len()], &ending].concat();
+        for tolerance in [Tolerance::new(error), Tolerance::plain_floats(error, 0.0), Tolerance::plain_floats(0.0, error)] {
+            prop_assert_eq!(tolerance.accepts(expected, &actual), tolerance.accepts_parsed(expected, &actual));
+        }
+    });
 }
 
 #[test]

@@ -1,4 +1,7 @@
 //! Settings: the workspace's `judge.toml` over the user's own, and each problem's `problem.toml`.
+//!
+//! This file lays the settings files over each other. `problem_file` has a problem's keys, `language` and `site` say
+//! how solutions are built, `values` checks single values, and `trust` limits what a stranger's file may set.
 
 pub mod language;
 pub mod problem_file;
@@ -62,7 +65,7 @@ pub struct Settings {
     pub language: String,
     pub time_factor: f64,
     pub include_paths: Vec<PathBuf>,
-    /// Those of them that someone else may have chosen, and which may therefore hold tests.
+    /// These include paths may have been chosen by someone else, and may therefore hold tests.
     pub foreign_include_paths: Vec<PathBuf>,
     /// The workspaces whose settings count as the user's own, wherever the judge is run.
     trusted: Vec<PathBuf>,
@@ -87,7 +90,7 @@ pub fn user_file() -> Option<PathBuf> {
 }
 
 impl Settings {
-    /// The settings that hold in `folder`, which is absolute.
+    /// Reads the settings that hold in `folder`, which must be absolute.
     pub fn load(folder: &Path) -> Result<Self> {
         let workspace = find_workspace(folder).map(|root| Workspace {
             root: root.into(),
@@ -165,7 +168,7 @@ impl Settings {
         let layer: SettingsFile = file.parse()?;
 
         if let Some(workspace) = &mut self.workspace {
-            // These start at the workspace, even when the user's own file names them.
+            // These two paths start at the workspace, even when the user's own file names them.
             let origin = workspace.root.join(WORKSPACE_FILE);
             if let Some(problems) = &layer.problems {
                 workspace.problems = resolve_path(problems, &origin);

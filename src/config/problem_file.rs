@@ -83,7 +83,7 @@ impl Rules {
         }
     }
 
-    /// Flags beat whatever a problem says.
+    /// Applies the command line's rules, which override whatever the problem says.
     pub fn impose_on(&self, problem: &mut Problem) {
         self.log(&problem.id, &Self::default(), || "from the command line, which overrides all else".into());
         problem.limits = self.limits_over(problem.limits);
@@ -149,9 +149,9 @@ pub struct ProblemFile {
     pub checker: Option<Spanned<String>>,
     pub interactor: Option<Spanned<String>>,
     pub validator: Option<Spanned<String>>,
-    /// Set on a problem that is of no use until someone writes its interactor.
+    /// This marks a problem that is of no use until someone writes its interactor.
     pub interactive: Option<Spanned<bool>>,
-    /// The other kinds follow from the problem's files.
+    /// Only an output-only task is stated. The other kinds follow from the problem's files.
     pub task: Option<Spanned<StatedTask>>,
     pub processes: Option<Spanned<usize>>,
     pub pipes: Option<Spanned<Pipes>>,

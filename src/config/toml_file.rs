@@ -35,7 +35,7 @@ impl TomlFile {
     }
 }
 
-/// A path from the settings file `origin`: `~` is the home folder, and a relative path starts at the file.
+/// Resolves a path in the settings file `origin`. `~` is the home folder, and a relative path starts at the file.
 pub(super) fn resolve_path(path: &Path, origin: &Path) -> PathBuf {
     let path = if let Ok(rest) = path.strip_prefix("~")
         && let Some(home) = dirs::home_dir()
@@ -47,7 +47,7 @@ pub(super) fn resolve_path(path: &Path, origin: &Path) -> PathBuf {
     files::absolute(&path).unwrap_or(path)
 }
 
-/// serde lists every valid name; the nearest one helps more.
+/// Rewords serde's error, which lists every valid name where the nearest one helps more.
 fn reworded(message: &str, culprit: &str) -> String {
     let kind = match message.split(" `").next() {
         Some("unknown field") => "key",

@@ -45,10 +45,10 @@ pub struct Seeds(pub RangeInclusive<u64>);
 
 const MOST_SEEDS: u64 = 100_000;
 
-/// Oldest first.
+/// The editions of Rust, from the oldest to the newest.
 pub const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
 
-/// Exactly, and so that it is read back as the same time.
+/// A time is written exactly, so that it reads back as the same time.
 impl fmt::Display for Time {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.0.subsec_millis() == 0 {
@@ -59,7 +59,7 @@ impl fmt::Display for Time {
     }
 }
 
-/// Exactly, and so that it is read back as the same size.
+/// A size is written exactly, so that it reads back as the same size.
 impl fmt::Display for Size {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.0.is_multiple_of(units::MIB) {

@@ -18,10 +18,10 @@ use crate::model::profile::Unprofiled;
 use crate::model::results::TestResult;
 use crate::sampling::{Method, Recording, Sampled};
 
-/// As multiples of the time limit: what the build and the run may take together, and what the run gets anyway.
+/// These are multiples of the time limit: what the build and the run may take together, and the run's least.
 const BUDGET: f64 = 1.3;
 const LEAST_RUN: f64 = 0.4;
-/// From this share on, writing is the thing to mend.
+/// A solution that spends this share of its time on writing is told so.
 const MUCH_WRITING: f64 = 0.4;
 
 /// `result` is that of the chosen test at `position`.
@@ -33,7 +33,7 @@ pub fn find(worker: &mut Worker, job: &Job, result: &TestResult, position: usize
         Err(error) => return vec![Remark::Unprofiled(Unprofiled::Impossible(format!("{error:#}")))],
     };
 
-    // A dialogue has to flush.
+    // A dialogue has to flush, so its writing to stdout is no fault.
     let stdout_share = if job.prepared.problem().task.yields_answer() { profile.stdout_share } else { 0.0 };
     let share = stdout_share.max(profile.stderr_share);
     let writing = (share >= MUCH_WRITING).then(|| Remark::MuchWriting {

@@ -1,4 +1,6 @@
 //! Rerunning a test to learn the cause of a surprise, or where the time goes. No verdict changes.
+//!
+//! `own_files` tries the files that a source names, `checked_build` adds sanitizers, and `hot_lines` samples the run.
 
 mod checked_build;
 mod hot_lines;
@@ -25,11 +27,11 @@ struct Inquiry {
 #[derive(Clone, Copy)]
 pub struct Wanted {
     pub surprises: bool,
-    /// The hot lines of every solution's slowest test.
+    /// The hot lines of every solution's slowest test are wanted.
     pub profiles: bool,
 }
 
-/// `runs` are the results of `jobs`.
+/// Adds what the reruns show to `runs`, which are the results of `jobs`.
 pub fn add(session: &Session, jobs: &[Job], runs: &mut [Run], wanted: Wanted, events: &Events) -> Result<()> {
     let inquiries: Vec<_> =
         runs.iter().enumerate().flat_map(|(index, run)| inquiries(index, run, wanted)).collect();
@@ -61,7 +63,7 @@ fn inquiries(index: usize, run: &Run, wanted: Wanted) -> Vec<Inquiry> {
         && let test = &run.tests[position]
         && matches!(test.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)
     {
-        // One that only waited has no hot line.
+        // A solution that only waited has no hot line.
         let was_at_work = test.time_ms().is_some_and(|time| time > run.time_limit_ms as f64);
         inquiries.push(Inquiry { run: index, position, wants_cause: true, wants_hot_lines: was_at_work });
     }

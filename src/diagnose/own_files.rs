@@ -12,10 +12,10 @@ use crate::model::results::Run;
 use crate::model::task::{Streams, Task};
 use crate::model::verdict::Verdict;
 
-/// Each costs a run.
+/// Each guess costs a run.
 const MOST_GUESSES: usize = 4;
 
-/// Such lines are often switched off by a macro, so only a rerun with the files tells.
+/// Lines that open files are often switched off by a macro, so only a rerun with the files tells.
 pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Option<Remark> {
     let prepared = job.prepared;
     let problem = prepared.problem();

@@ -19,7 +19,7 @@ use crate::walk;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct TestsBeside {
     pub folder: PathBuf,
-    /// `tests/a/`, or a `tests/` that all sources share. It need not exist.
+    /// This is `tests/a/`, or a `tests/` that all sources share. It need not exist.
     pub tests: PathBuf,
     pub suites: Vec<SuiteFiles>,
 }
@@ -61,7 +61,7 @@ impl TestsBeside {
         files::parent(&self.tests) == self.folder
     }
 
-    /// The path whose last part is the problem's id. `file` is its first source.
+    /// Returns the path whose last part is the problem's id. `file` is the problem's first source.
     pub fn place(&self, file: Option<&Path>) -> PathBuf {
         let is_folders = self.suites.iter().any(|suite| matches!(suite, SuiteFiles::AtcoderTools(_)));
         let is_one_problem =
@@ -79,7 +79,7 @@ impl TestsBeside {
         }
     }
 
-    /// The sources that are named for it.
+    /// Lists the sources that have the problem's name.
     pub fn own_sources(&self, lookup: &Lookup) -> Vec<PathBuf> {
         lookup.round(&self.folder).sources_called(self.name(None))
     }
@@ -111,7 +111,7 @@ impl TestsBeside {
         Ok(problem)
     }
 
-    /// The subfolders of a shared `tests/` that are no groups: `tests/b/` holds the tests of b.cpp.
+    /// Lists the subfolders of a shared `tests/` that are no groups, as when `tests/b/` holds the tests of b.cpp.
     fn taken_by_others(&self, lookup: &Lookup, file: Option<&Path>) -> Result<HashSet<String>> {
         let round = lookup.round(&self.folder);
         let mut taken: HashSet<_> = round.claimed.iter().map(|path| files::name(path).to_owned()).collect();

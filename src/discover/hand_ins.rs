@@ -14,7 +14,7 @@ use crate::formats::{Kind, archive, solutions};
 use crate::model::results::ProblemError;
 use crate::walk;
 
-/// For each word, whether it is a folder or an archive that gives only source.
+/// Says for each word whether it is a hand-in: a folder or an archive from which only sources are taken.
 pub fn among(lookup: &Lookup, words: &[String]) -> Result<Vec<bool>> {
     let here = files::absolute(Path::new("."))?;
     let mut outside = Vec::new();
@@ -48,7 +48,7 @@ fn is_own_problem(lookup: &Lookup, word: &str, path: &Path) -> bool {
         || lookup.id_of_solution(path).is_some_and(|id| path.ends_with(id))
 }
 
-/// How many of the paths, from the first, are problems.
+/// Counts the paths at the start of the list that are problems.
 fn leading_problems(lookup: &Lookup, paths: &[&Path], here: &Path) -> usize {
     let is_package = |found: &FoundProblem| found.format.kind == Kind::Package;
     let mut count = paths.iter().take_while(|path| holds_only(lookup, path, is_package)).count();
@@ -63,7 +63,7 @@ fn leading_problems(lookup: &Lookup, paths: &[&Path], here: &Path) -> usize {
     paths[..count].iter().position(lies_among_hand_ins).unwrap_or(count)
 }
 
-/// For a folder in our own format, which is what a hand-in with a `tests/` looks like too.
+/// Whether a first folder in our own format is a problem. A hand-in with a `tests/` looks just the same.
 fn may_lead(lookup: &Lookup, path: &Path, is_followed: bool, here: &Path) -> bool {
     let has_no_solutions = |found: &FoundProblem| own_solutions(lookup, &found.location.folder).is_empty();
     let is_unlike_hand_in = holds_only(lookup, path, has_no_solutions);
@@ -81,7 +81,7 @@ fn holds_only(lookup: &Lookup, path: &Path, fits: impl Fn(&FoundProblem) -> bool
         return false;
     }
     let matches = lookup.by_path(path);
-    // One that cannot be read is an error either way, and its own is the clearer.
+    // A problem that cannot be read is an error either way, and its own error is the clearer one.
     !matches.is_empty() && matches.iter().flatten().all(fits)
 }
 
@@ -110,7 +110,7 @@ pub fn sources(lookup: &Lookup, path: &Path, warnings: &mut Vec<String>) -> Resu
     Err(passed_over.join("\n"))
 }
 
-/// Says so if sources lie further down than those that were `found`.
+/// Returns a warning if sources lie further down than those that were `found`.
 fn nested_sources(lookup: &Lookup, folder: &Path, found: &[PathBuf]) -> Option<String> {
     let is_library = |path: &Path| {
         files::relative(path, folder).is_some_and(|way| way.split('/').any(|part| part.starts_with('_')))
@@ -128,7 +128,7 @@ fn nested_sources(lookup: &Lookup, folder: &Path, found: &[PathBuf]) -> Option<S
     Some(format!("sources in subfolders are not judged until you name them or their folder: {first}{more}"))
 }
 
-/// An unpacked link could point at the teacher's solution, or at an answer. Returns an error for each.
+/// Drops each link that leaves its folder and returns an error for it. It could point at the teacher's solution.
 pub fn drop_links_out(sources: &mut Vec<PathBuf>) -> Vec<ProblemError> {
     let mut errors = Vec::new();
     sources.retain(|path| {

@@ -6,19 +6,16 @@ use std::path::{Component, PathBuf};
 /// The id that a problem would have by itself.
 pub struct Claim {
     pub id: String,
-    /// The path that ends in that id; none for a problem of the workspace, whose id is fixed.
+    /// The path ends in that id. A problem of the workspace has none, since its id is fixed.
     pub place: Option<PathBuf>,
 }
 
 impl Claim {
     /// The names of the folders above the id, the nearest last.
     fn folders(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        for part in self.place.iter().flat_map(|place| place.components()) {
-            if let Component::Normal(name) = part {
-                names.push(name.to_string_lossy().into_owned());
-            }
-        }
+        let parts = self.place.iter().flat_map(|place| place.components());
+        let folders = parts.filter(|part| matches!(part, Component::Normal(_)));
+        let mut names: Vec<_> = folders.map(|part| part.as_os_str().to_string_lossy().into_owned()).collect();
         names.truncate(names.len().saturating_sub(self.id.split('/').count()));
         names
     }
@@ -49,7 +46,7 @@ pub fn unique(claims: &[Claim]) -> Vec<String> {
     }
 }
 
-/// For those that no folder tells apart, such as `a/` and `a.zip`.
+/// Adds a number to ids that no folder tells apart, such as those of `a/` and `a.zip`.
 fn numbered(mut ids: Vec<String>) -> Vec<String> {
     let mut taken: HashSet<_> = ids.iter().cloned().collect();
     let mut seen = HashSet::new();
@@ -68,7 +65,12 @@ fn numbered(mut ids: Vec<String>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
     use super::*;
+    use crate::model::testing::seeded;
 
     fn ids(claims: &[(&str, Option<&str>)]) -> Vec<String> {
         let claim =
@@ -97,15 +99,14 @@ mod tests {
 
     #[test]
     fn any_claims_end_with_distinct_ids() {
-        let mut random = fastrand::Rng::with_seed(1);
-        for _ in 0..500 {
-            let mut claims = Vec::new();
-            for _ in 0..random.usize(1..8) {
-                let parts: Vec<_> = (0..random.usize(1..5)).map(|_| ["a", "b"][random.usize(..2)]).collect();
-                let id = parts[random.usize(..parts.len())..].join("/");
-                claims.push(Claim { id, place: random.bool().then(|| parts.iter().collect()) });
-            }
-            assert_eq!(unique(&claims).into_iter().collect::<HashSet<_>>().len(), claims.len());
-        }
+        let folders = vec(select(&["a", "b"][..]), 1..5);
+        proptest!(seeded(500), |(drawn in vec((folders, any::<Index>(), any::<bool>()), 1..8))| {
+            let claim = |(parts, start, has_place): &(Vec<&str>, Index, bool)| Claim {
+                id: parts[start.index(parts.len())..].join("/"),
+                place: has_place.then(|| parts.iter().collect()),
+            };
+            let ids = unique(&drawn.iter().map(claim).collect::<Vec<_>>());
+            prop_assert_eq!(ids.into_iter().collect::<HashSet<_>>().len(), drawn.len());
+        });
     }
 }

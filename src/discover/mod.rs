@@ -1,4 +1,8 @@
-//! From the words of a command line to problems and their solutions. docs/solving.md states the rules.
+//! Turns the words of a command line into problems and their solutions, by the rules that the manual states.
+//!
+//! `words` says what each word stands for, and `sources` finds the tests of a source that was named alone. `problems`
+//! and `search` find problems by id or path, and `round` and `beside` find those of a flat round. `hand_ins` keeps
+//! other people's folders from passing for problems, and `ids` gives each problem an id of its own.
 
 mod beside;
 mod hand_ins;
@@ -41,7 +45,7 @@ pub struct Targets {
     pub errors: Vec<ProblemError>,
     /// The ids of the problems that were asked for one by one, rather than found in a folder.
     pub named: HashSet<String>,
-    /// By problem, its own solutions that others were named in place of.
+    /// For each problem's id, this has its own solutions that gave way to sources on the command line.
     pub replaced: HashMap<String, Vec<Solution>>,
     pub warnings: Vec<String>,
 }
@@ -55,7 +59,7 @@ impl Targets {
         self
     }
 
-    /// For commands that work on one problem.
+    /// Returns the one problem, for a command that cannot work on several.
     pub fn only_problem(mut self) -> Result<Problem> {
         if let Some(error) = self.errors.pop() {
             bail!(error.message);
@@ -78,7 +82,7 @@ pub enum Tests {
     Optional,
 }
 
-/// The settings of the current folder's workspace, or else of the first target's.
+/// Reads the settings of the current folder's workspace, or else those of the first target's.
 pub fn settings(words: &[String]) -> Result<Settings> {
     let here = files::absolute(Path::new("."))?;
     if find_workspace(&here).is_none() {
@@ -96,7 +100,7 @@ pub fn settings(words: &[String]) -> Result<Settings> {
     Settings::load(&here)
 }
 
-/// The ids of the workspace's problems, none of which is read.
+/// Lists the ids of the workspace's problems, without reading any of them.
 pub fn workspace_ids(surroundings: Surroundings) -> Vec<String> {
     Lookup::new(&surroundings).ids()
 }
@@ -156,7 +160,7 @@ pub fn targets(surroundings: Surroundings, words: &[String], tests: Tests) -> Re
     Ok(targets)
 }
 
-/// What was written to the unpacked copy of an archive would be lost with the cache.
+/// Marks a problem as read-only, since what is written to the unpacked copy of an archive is lost with the cache.
 fn as_unpacked(problem: &mut Problem) {
     let Some(tests) = problem.tests_folder() else { return };
     problem.policies.storage = Storage::Unpacked { tests: tests.into() };
@@ -178,7 +182,7 @@ fn log_contents(problem: &Problem) {
     }
 }
 
-/// A few are named one by one, and many in one line.
+/// Warns of sources without tests: of a few one by one, and of many in one line.
 fn warnings_for_untested(sources: &[PathBuf]) -> Vec<String> {
     let words: Vec<_> = sources.iter().take(LISTED).map(|path| shell_word(&shown(path))).collect();
     if sources.len() <= LISTED {
@@ -195,7 +199,7 @@ fn warnings_for_untested(sources: &[PathBuf]) -> Vec<String> {
 struct Wanted {
     origin: Origin,
     is_named: bool,
-    /// Unless empty, these are judged in place of its own solutions.
+    /// If there are any, these sources are judged in place of the problem's own solutions.
     sources: Vec<PathBuf>,
 }
 
@@ -211,7 +215,7 @@ impl Wanted {
 
 enum Origin {
     Found(FoundProblem),
-    /// The tests beside its first source.
+    /// The problem is made of the tests beside its first source.
     Beside(TestsBeside),
 }
 

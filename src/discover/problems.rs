@@ -59,7 +59,7 @@ impl<'a> Lookup<'a> {
             .map_or(Matches::new(), |workspace| search(self.surroundings, &workspace.problems, ""))
     }
 
-    /// Looks only where the id points, however many problems the workspace has.
+    /// Finds the problems with this id. It looks only where the id points, however many problems the workspace has.
     pub fn by_id(&self, word: &str) -> Option<Matches> {
         let problems = &self.workspace()?.problems;
         let id = word.trim_end_matches('/');
@@ -70,7 +70,7 @@ impl<'a> Lookup<'a> {
             return Some(self.by_path(&problems.join(id)));
         }
 
-        // An archive, or a problem inside one.
+        // The id may also name an archive, or a problem inside one.
         for outer in Path::new(id).ancestors().filter_map(Path::to_str).filter(|outer| !outer.is_empty()) {
             let archives = archive::ENDINGS.map(|ending| problems.join(format!("{outer}.{ending}")));
             if let Some(archive) = archives.iter().find(|path| path.is_file()) {
@@ -104,7 +104,7 @@ impl<'a> Lookup<'a> {
         search(self.surroundings, path, &self.id_at(path))
     }
 
-    /// Whether the workspace says what a path stands for, so that it is no round and holds none.
+    /// Whether the workspace says what a path stands for. Such a path is no flat round, and holds none.
     pub fn belongs_to_workspace(&self, path: &Path) -> bool {
         self.workspace().is_some_and(|workspace| {
             let has_problems = || walk::children(&workspace.problems).is_ok_and(|found| !found.is_empty());
@@ -114,7 +114,7 @@ impl<'a> Lookup<'a> {
         })
     }
 
-    /// The flat round that a folder is, if it has a source or a problem.
+    /// Returns the folder as a flat round, if it is one and has a source or a problem.
     pub fn flat_round(&self, folder: &Path) -> Option<Rc<Round>> {
         if self.belongs_to_workspace(folder) || kind_of(folder) == Some(Kind::Package) {
             return None;
@@ -130,7 +130,7 @@ impl<'a> Lookup<'a> {
         }
         let is_round = |folder: &Path| self.flat_round(folder).is_some();
         let mut below = search::with_rounds(self.surroundings, path, &self.id_at(path), reach, &is_round);
-        // Among rounds, a library has a `tests/` too.
+        // Beside rounds, a folder with a `tests/` that holds no tests is rather a library.
         if !below.rounds.is_empty() {
             below.problems.retain(|found| !found.as_ref().is_ok_and(FoundProblem::is_without_tests));
         }
@@ -173,7 +173,7 @@ impl<'a> Lookup<'a> {
         places.iter().filter_map(|place| files::relative(place, &workspace.solutions)).find(is_known)
     }
 
-    /// With no target: the problem that one is in, or else all.
+    /// Finds what a command without a target means: the problem that the user is in, or else all problems.
     pub fn around(&self, here: &Path) -> Result<Matches> {
         let workspace = self.workspace();
         let in_problems = self.surroundings.settings.is_among_problems(here);

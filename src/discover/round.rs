@@ -24,23 +24,23 @@ pub struct Round {
     folder: PathBuf,
     pub sources: Vec<PathBuf>,
     sources_by_name: HashMap<String, Vec<PathBuf>>,
-    /// What is to be said of the files that look like sources, and are none.
+    /// These warn of files that look like sources, and are none.
     pub warnings: Vec<String>,
     /// The subfolders of `tests/` that are named for a source file, or for one that is yet to be written.
     pub claimed: Vec<PathBuf>,
     claimed_names: HashSet<String>,
-    /// The subfolders that are not.
+    /// The other subfolders of `tests/` are groups of tests.
     groups: Vec<PathBuf>,
     has_loose_tests: bool,
     /// The files that lie in `tests/` itself.
     pub loose_files: Vec<PathBuf>,
-    /// Those of them that are inputs, if every source has tests of its own and so none is judged on these.
+    /// These are the inputs among the loose files, if every source has tests of its own and none is judged on them.
     pub unread_inputs: Vec<PathBuf>,
     /// The folder's own problem.toml says that it is one problem.
     is_declared: bool,
     pub suites: SuiteIndex,
     named_programs: OnceCell<HashSet<PathBuf>>,
-    /// Or why it cannot be read.
+    /// This is what the round's problems have in common, or the reason why it cannot be read.
     shared: OnceCell<Result<RoundFolder, String>>,
 }
 
@@ -68,7 +68,7 @@ impl Round {
         round
     }
 
-    /// Tells problems from groups, among the entries of `tests/`.
+    /// Sorts the entries of `tests/` into problems, groups and loose files.
     fn sort_out(&mut self, in_tests: Vec<PathBuf>) {
         let declared = native::declared_groups(&self.folder);
         let is_declared = |path: &Path| declared.iter().any(|group| group == files::name(path));
@@ -95,7 +95,7 @@ impl Round {
         if !self.groups.is_empty() {
             self.groups.extend(self.claimed.extract_if(.., |path| solutions::is_helper(path)));
         }
-        // A round has no samples of its own.
+        // A round has no samples of its own, so beside tests/sample/ a folder such as tests/small/ is a group.
         if self.groups.iter().any(|path| ["sample", "samples"].contains(&files::name(path))) {
             let is_group = |path: &mut PathBuf| {
                 is_like_a_group_name(files::name(path)) && !path.join(PROBLEM_FILE).exists()
@@ -109,7 +109,7 @@ impl Round {
         self.sources_by_name.get(name).cloned().unwrap_or_default()
     }
 
-    /// What its problems have in common.
+    /// Returns the settings and programs that the round's problems have in common.
     pub fn shared(&self, surroundings: &Surroundings) -> Result<&RoundFolder> {
         let shared = self.shared.get_or_init(|| {
             let has_role =
@@ -120,12 +120,12 @@ impl Round {
         shared.as_ref().map_err(|cause| anyhow!(cause.clone()))
     }
 
-    /// The first call reads every problem's settings, which few commands need.
+    /// Whether some setting names this program as a tool. The first call reads every problem's settings.
     pub fn is_named_tool(&self, surroundings: &Surroundings, path: &Path) -> bool {
         self.named_programs.get_or_init(|| self.named_programs(surroundings)).contains(path)
     }
 
-    /// The programs in its folder that some problem's settings name, or another tool's.
+    /// Lists the programs in the round's folder that a problem's settings name, or that another tool's settings do.
     fn named_programs(&self, surroundings: &Surroundings) -> HashSet<PathBuf> {
         let mut named = HashSet::new();
         for folder in self.claimed.iter().chain([&self.folder]) {
@@ -189,12 +189,12 @@ impl Round {
         self.is_claimed(name) || self.suites.named.contains_key(name)
     }
 
-    /// Beside a problem's own tests, `in1.txt` is for trying things by hand.
+    /// Whether files such as `in1.txt` are tests. Beside a problem's own tests, they are for trying things by hand.
     fn takes_unnamed_suite(&self) -> bool {
         self.suites.unnamed.is_some() && !self.has_loose_tests && self.groups.is_empty()
     }
 
-    /// What other tools keep for the source with this name. `file` tells a.cpp from a.py, if both have some.
+    /// Lists what other tools keep for the source with this name. `file` tells a.cpp from a.py, if both have tests.
     pub fn suites_for(&self, name: &str, file: Option<&Path>) -> Vec<SuiteFiles> {
         let mut suites = self.suites.named.get(name).cloned().unwrap_or_default();
         if let Some(file) = file
@@ -213,7 +213,7 @@ impl Round {
         self.takes_unnamed_suite() && self.has_problem_besides(name)
     }
 
-    /// What to say of tests whose sources are gone, if there are any. `word` stands for the renamed source.
+    /// Returns advice on tests whose sources are gone, if there are any. `word` stands for the renamed source.
     pub fn advice_on_orphans(&self, word: &str) -> Option<String> {
         let names: Vec<_> = self.suites.orphans.keys().take(LISTED).map(|name| shell_word(name)).collect();
         let more = if self.suites.orphans.len() > LISTED { " and more" } else { "" };
@@ -246,7 +246,7 @@ pub fn is_like_a_group_name(name: &str) -> bool {
     words.contains(&word.as_str())
 }
 
-/// Such as `a`, `B` or `f2`.
+/// Whether a folder is named as the problems of a contest are, such as `a`, `B` or `f2`.
 fn is_problem_letter(path: &Path) -> bool {
     match files::name(path).as_bytes() {
         [letter] | [letter, b'1'..=b'9'] => letter.is_ascii_alphabetic(),

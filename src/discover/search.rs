@@ -23,7 +23,7 @@ pub struct FoundProblem {
 }
 
 impl FoundProblem {
-    /// Whether it has nothing of a problem but a folder called `tests`.
+    /// Whether the folder has nothing of a problem but a subfolder called `tests`.
     pub fn is_without_tests(&self) -> bool {
         let folder = &self.location.folder;
         let is_test = |path: &PathBuf| {
@@ -45,9 +45,9 @@ pub fn kind_of(folder: &Path) -> Option<Kind> {
 /// How far a search goes.
 #[derive(Clone, Copy)]
 pub enum Reach {
-    /// Into archives too, for a folder that the user has named.
+    /// The search goes to any depth and into archives, as it should in a folder that the user has named.
     Whole,
-    /// Only this many folders down.
+    /// The search goes only this many folders down.
     Levels(usize),
 }
 
@@ -66,12 +66,12 @@ impl Below {
     }
 }
 
-/// The problem at `path`, or all below it. `id` is what `path` itself is called.
+/// Finds the problem at `path`, or all problems below it. `id` is what `path` itself is called.
 pub fn search(surroundings: &Surroundings, path: &Path, id: &str) -> Matches {
     with_rounds(surroundings, path, id, Reach::Whole, &|_| false).problems
 }
 
-/// A problem's folder is all its own, but a round may hold more rounds and problems.
+/// Finds flat rounds too. The search stops at a problem's folder, but a round may hold more rounds and problems.
 pub fn with_rounds(
     surroundings: &Surroundings,
     path: &Path,
@@ -122,7 +122,7 @@ impl FolderSearch<'_> {
         let folder = &location.folder;
         if (self.is_round)(folder) {
             self.found.rounds.push(folder.clone());
-            // Hand-ins may lie in it, and they bring no tests.
+            // Hand-ins may lie in the round's folder, and their tests must not be taken.
             if self.surroundings.untrusted {
                 return Ok(());
             }
@@ -177,7 +177,7 @@ impl FolderSearch<'_> {
     }
 }
 
-/// Such a folder is large, and holds nothing of the user's.
+/// Whether a build tool made the folder. Such a folder is large, and holds nothing of the user's.
 fn is_of_build_tool(folder: &Path) -> bool {
     match files::name(folder) {
         "target" => folder.with_file_name(MANIFEST).is_file(),

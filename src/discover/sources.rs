@@ -14,7 +14,7 @@ use crate::model::task::Task;
 use crate::model::{Problem, Solution};
 use crate::text::shell_word;
 
-/// Where the tests are of a source file that was named without a problem.
+/// Where a source file that was named without a problem has its tests.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Home {
     Problem(PathBuf),
@@ -115,7 +115,7 @@ pub fn home_of(lookup: &Lookup, file: &Path) -> Option<(Home, &'static str)> {
     (!own.suites.is_empty()).then_some((Home::Beside(own), "another tool keeps tests for it there"))
 }
 
-/// The error for a file that `home_of` finds nothing for.
+/// Returns the error for a file for which `home_of` finds no tests.
 pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
     let word = shell_word(&shown(file));
     if lookup.surroundings.untrusted {
@@ -154,8 +154,8 @@ fn newcomer(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Solu
     solutions::describe(surroundings, problem, problem.provided.added_to(source))
 }
 
-/// Puts these files in place of a problem's own solutions. One that the problem knows keeps what the
-/// problem says of it. Returns those that are left out.
+/// Puts these files in place of a problem's own solutions, and returns those that are left out. A file that the problem
+/// knows keeps what the problem says of it.
 pub fn replace_solutions(
     surroundings: &Surroundings,
     problem: &mut Problem,
@@ -174,7 +174,7 @@ pub fn replace_solutions(
     let mut left_out = problem.solutions.clone();
     left_out.retain(|own| !seen.contains(&own.source.path));
 
-    // A package's own may yet be needed, to derive its time limit or to write answers.
+    // A package's own solutions may yet be needed, to derive its time limit or to write answers.
     if problem.tests_folder().is_some() {
         problem.solutions.clear();
     }

@@ -16,13 +16,13 @@ use crate::files::{self, shown};
 use crate::formats::programs::MANIFEST;
 use crate::formats::{Kind, archive, outputs, solutions};
 
-/// A file with one of these is no source, whatever `--lang` says.
+/// A file with one of these endings is no source, whatever `--lang` says.
 const DATA_EXTENSIONS: [&str; 16] = [
     "7z", "ans", "csv", "gz", "html", "in", "json", "jsonl", "out", "pdf", "rar", "tar", "tgz", "toml",
     "xml", "yaml",
 ];
 
-/// How far down a command with no word looks for what it leaves out: a site, a contest, a problem.
+/// A command with no word looks this far down for problems to mention: a site, a contest, a problem.
 const MENTIONED_DEPTH: usize = 3;
 
 pub enum Meaning {
@@ -30,7 +30,7 @@ pub enum Meaning {
     Sources(Vec<PathBuf>),
     /// One problem of a flat round.
     OfRound(TestsBeside),
-    /// With the reason.
+    /// The word names nothing, for this reason.
     Nothing(String),
 }
 
@@ -61,7 +61,7 @@ impl<'a> WordReader<'a> {
         Self { lookup, warnings, untested, unsolved, between_rounds }
     }
 
-    /// The first rule that fits decides.
+    /// Says what a word stands for, by the first rule that fits.
     pub fn meaning(&mut self, word: &str) -> Result<Meaning> {
         let path = files::absolute(Path::new(word))?;
         let meaning = self.plain_meaning(word, &path)?;
@@ -152,7 +152,7 @@ impl<'a> WordReader<'a> {
             return enclosing();
         }
 
-        // Only one level, since judging all of a home folder would take long and surprise.
+        // Only one level is searched, since judging all of a home folder would take long and surprise the user.
         let mut near = lookup.below(here, Reach::Levels(1));
         // Any project might have a `tests/`, and a hand-in might have anything.
         let is_surely_problem = |found: &FoundProblem| match found.format.kind {
@@ -161,7 +161,7 @@ impl<'a> WordReader<'a> {
             Kind::Bare => false,
         };
         near.problems.retain(|found| found.as_ref().is_ok_and(is_surely_problem));
-        // They are called as if each had been named.
+        // The problems get the ids that they would have if each had been named.
         near.problems =
             near.problems.iter().flatten().flat_map(|found| lookup.by_path(&found.location.folder)).collect();
         if !near.rounds.is_empty() || !near.problems.is_empty() {
@@ -180,7 +180,7 @@ impl<'a> WordReader<'a> {
         enclosing()
     }
 
-    /// `a` for a.cpp, or for tests/a/, in the current folder; `abc300/a` in that folder.
+    /// Reads `a` as a.cpp or as tests/a/ in the current folder, and `abc300/a` likewise in that folder.
     fn by_name(&self, path: &Path) -> Option<Meaning> {
         let folder = round_folder(files::parent(path));
         // A hand-in brings no tests.
@@ -270,13 +270,13 @@ fn is_solution(path: &Path) -> bool {
     !solutions::is_helper(path) && !is_module(path)
 }
 
-/// Such a file is for solutions to pull in, and needs no tests.
+/// Whether it is a Rust file without `main`. Solutions pull such a file in, and it needs no tests.
 fn is_module(path: &Path) -> bool {
     LanguageKind::of_file(path) == LanguageKind::Rust
         && files::read_text(path).is_ok_and(|text| !text.contains("main"))
 }
 
-/// In a Cargo package's `src/` or `src/bin/`, one is in the package.
+/// Returns the folder itself, or the Cargo package if the folder is its `src/` or `src/bin/`.
 fn round_folder(folder: &Path) -> &Path {
     let is_package = |package: &&Path| {
         let way_in = files::relative(folder, package).unwrap_or_default();

@@ -22,7 +22,7 @@ pub struct Attempt<'a> {
     pub runnable: &'a Runnable,
     pub case: &'a Case<'a>,
     pub cancel: &'a Cancel,
-    /// In place of those of a batch problem.
+    /// If set, these streams replace those of a batch problem.
     pub streams: Option<&'a Streams>,
     /// Wait out a busy machine; for runs that are not going to be repeated.
     pub patient: bool,
@@ -60,12 +60,12 @@ pub enum WallClock {
 /// One run of a solution, before anyone has looked at its output.
 pub struct Execution {
     pub outcome: RunOutcome,
-    /// What the checker reads: the solution's output, or what an interactor wrote.
+    /// The checker reads this: the solution's output, or what an interactor wrote.
     pub output: Spool,
     pub dialogue: Vec<DialogueLine>,
     /// What the run's own failure, or an interactor, has already decided.
     pub decision: Option<Decision>,
-    /// How many bytes of stdin it took, into a buffer or not, if that was to be measured.
+    /// How many bytes of stdin a batch solution took, whether or not it used them.
     pub input_read: Option<u64>,
 }
 
@@ -133,7 +133,7 @@ impl<'a> Attempt<'a> {
         Ok(spec)
     }
 
-    /// The verdict of a run that broke a limit or crashed.
+    /// Returns the verdict of a run that broke a limit or crashed.
     pub(super) fn failure(&self, outcome: &RunOutcome) -> Option<Decision> {
         Decision::of_run(outcome, &self.runnable.limits, &self.runnable.program.language.out_of_memory)
     }

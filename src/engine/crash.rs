@@ -10,7 +10,7 @@ use crate::model::cause::{Crash, CrashKind, Refusal};
 
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 
-/// A panic, exception or sanitizer report, with its line of source.
+/// Finds a panic, an exception or a sanitizer's report, with its line of source.
 pub fn find(program: &Program, stderr: &[u8]) -> Option<Crash> {
     let stderr = String::from_utf8_lossy(stderr);
     let (kind, start) = headline(&stderr)?;
@@ -54,7 +54,7 @@ fn marked<'a>(stderr: &'a str, sign: &str) -> Option<Marked<'a>> {
     })
 }
 
-/// What went wrong, and the offset from which the report names places.
+/// Returns what went wrong, and the offset from which the report names places.
 fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
     if let Some(line) = marked(stderr, " panicked at ") {
         return Some((CrashKind::Panic(line.next_line.into()), line.start));
@@ -88,7 +88,7 @@ fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
     if let Some(line) = marked(stderr, "has overflowed its stack") {
         return Some((CrashKind::StackOverflow, line.start));
     }
-    // Go.
+    // These two are Go's.
     if let Some(line) = marked(stderr, "panic: ").or_else(|| marked(stderr, "fatal error: ")) {
         return Some((CrashKind::Reported(line.rest.into()), line.start));
     }

@@ -29,7 +29,7 @@ pub struct Case<'a> {
 
 #[derive(Clone)]
 pub enum Data {
-    /// With the file that holds the same bytes, if one does.
+    /// The bytes come with the file that holds the same ones, if there is such a file.
     Memory(Arc<[u8]>, Option<PathBuf>),
     File(PathBuf),
 }
@@ -44,7 +44,7 @@ pub struct OnDisk {
 }
 
 impl Case<'_> {
-    /// The case of a stored test with its input as it is on disk, if cleaning has changed that.
+    /// Returns the case with its input as it is on disk, if cleaning has changed that input.
     pub fn uncleaned(&self) -> Result<Option<Self>> {
         match &self.input {
             Data::Memory(_, Some(path)) | Data::File(path) if Some(path) == self.test.input.as_ref() => {
@@ -62,7 +62,7 @@ impl From<Vec<u8>> for Data {
 }
 
 impl Data {
-    /// A file's bytes as they are.
+    /// Takes a file's bytes as they are.
     pub fn raw(path: &Path) -> Result<Self> {
         let file = files::open(path)?;
         let size = file.metadata().on("read", path)?.len();
@@ -80,7 +80,7 @@ impl Data {
         Ok(Self::Memory(bytes.into(), Some(path.into())))
     }
 
-    /// A test's input as it is.
+    /// Takes a test's input as it is on disk.
     pub fn input_of(test: &Test) -> Result<Self> {
         Self::raw(test.input.as_deref().context("its input has not been generated")?)
     }
@@ -100,7 +100,7 @@ impl Data {
         Ok(blake3::Hasher::new().update_reader(self.reader()?)?.finalize().to_hex().to_string())
     }
 
-    /// At most the first `limit` bytes.
+    /// Reads at most the first `limit` bytes.
     pub fn head(&self, limit: u64) -> Result<Vec<u8>> {
         match self {
             Self::Memory(bytes, _) => Ok(bytes[..bytes.len().min(limit as usize)].to_vec()),
@@ -131,7 +131,7 @@ impl Data {
 /// Gives programs clean text, whatever an editor made of a test. The user's file is never changed.
 pub struct Cleaner {
     folder: PathBuf,
-    /// For each large file, itself or its clean copy.
+    /// For each large file, this has the file itself if it is clean, or else its clean copy.
     large: Memo<PathBuf, Result<PathBuf, String>>,
 }
 
@@ -161,7 +161,7 @@ impl Cleaner {
         cleaned.map(Data::File).map_err(|message| anyhow!(message))
     }
 
-    /// The comparison copes with line ends by itself, so most expected outputs need no second reading.
+    /// Cleans only data with a BOM. The comparison copes with line ends, so most answers need no second reading.
     pub fn decoded(&self, data: &Data) -> Result<Data> {
         if encoding::has_bom(&data.head(3)?) { self.clean(data.clone()) } else { Ok(data.clone()) }
     }

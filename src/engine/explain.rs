@@ -143,7 +143,7 @@ fn mend_for(hint: &Hint, attempt: &Attempt) -> Option<Mend> {
     }
 }
 
-/// Another query may be as right as the written one.
+/// Advises an interactor, since a query that leaves the written dialogue may be just as right.
 fn advice_on_departure(attempt: &Attempt, explanation: &Explanation) -> Option<Remark> {
     let Some(Cause::LeftDialogue(Departure { said: Some(_), .. })) = explanation.cause else { return None };
     let prepared = attempt.prepared;
@@ -151,13 +151,13 @@ fn advice_on_departure(attempt: &Attempt, explanation: &Explanation) -> Option<R
     Some(Remark::Mend { mend: Mend::Interactor(advice), file: None })
 }
 
-/// Only in files that people edit by hand.
+/// Looks for a character that only looks plain, but only in files that people edit by hand.
 fn odd_character(attempt: &Attempt, verdict: Verdict) -> Option<Remark> {
     let Case { test, input, answer } = attempt.case;
     if attempt.prepared.problem().policies.test_bytes == TestBytes::Raw || !verdict.is_failure() {
         return None;
     }
-    // The place to mend is in the file that the user has, and not in its copy.
+    // The place to report is in the file that the user has, and not in its copy.
     let find = |data: &Data, path: &Path| match &test.written_in {
         Some(file) => {
             odd_characters::find(data, path).and(odd_characters::find(&Data::raw(file).ok()?, file))

@@ -17,7 +17,7 @@ use crate::model::cause::Remark;
 use crate::units::MIB;
 
 const WORST_SLOWDOWN: u32 = 2;
-/// Company for a smaller part of a run's time is not noticed.
+/// Other runs are ignored if they lasted less than one part in this many of a run's time.
 const NOTICEABLE_PART: u32 = 10;
 const MOST_KERNEL_PART: u32 = 4;
 /// A core keeps about this much data to itself.
@@ -25,7 +25,7 @@ const LEAST_SMALL_DATA: u64 = 2 * MIB;
 /// With more data than this, a core's cache of addresses is too small.
 const MOST_SMALL_DATA: u64 = 8 * MIB;
 
-/// `meant_to_be_slow` spares the second run to a solution that should miss the limit.
+/// Runs a test, and again alone if that is needed. A solution that is `meant_to_be_slow` is spared the second run.
 pub fn run_fairly(worker: &mut Worker, attempt: Attempt, meant_to_be_slow: bool) -> Result<Judged> {
     let session = attempt.prepared.session();
     let patient = session.pool.jobs == 1;

@@ -46,7 +46,7 @@ fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<
     Ok(test)
 }
 
-/// The input that a recipe gives, as a file in the cache.
+/// Returns the input that a recipe gives, as a file in the cache.
 pub fn make_input(
     prepared: &Prepared,
     slot: &mut Slot,
@@ -68,7 +68,7 @@ pub fn make_input(
     })
 }
 
-/// The reference's answer to a test whose input is `input`, as a file in the cache.
+/// Returns the reference's answer to a test whose input is `input`, as a file in the cache.
 pub fn make_answer(prepared: &Prepared, worker: &mut Worker, test: &Test, input: &Path) -> Result<PathBuf> {
     let (cache, task) = (prepared.session().cache(), &prepared.problem().task);
     let solution = reference::build(prepared, &mut worker.tools)?;

@@ -1,4 +1,4 @@
-//! What `run`, `time` and `verify` put into their reports alike.
+//! What the commands that judge put into their reports alike: each problem's heading, and errors for empty runs.
 
 use crate::engine::Prepared;
 use crate::formats::statement;
@@ -32,7 +32,7 @@ fn test_groups(prepared: &Prepared) -> Vec<(String, usize)> {
     stretches.map(|tests| (problem.groups[group_of(tests[0])].name.clone(), tests.len())).collect()
 }
 
-/// The error for a run that says nothing about its solution.
+/// Returns an error if a run says nothing about its solution.
 pub fn unjudged(run: &Run) -> Option<ProblemError> {
     if run.verdict == Verdict::Ran && !run.ok {
         let cause = "nothing was checked: no test has an expected output, and there is no checker";

@@ -17,7 +17,7 @@ pub fn name_for(content: impl Read) -> io::Result<String> {
     Ok(digest.to_hex()[..NAME_DIGITS].into())
 }
 
-/// `open` gives the content from its start, and is called twice.
+/// Keeps a file. `open` gives its content from the start, and is called twice.
 pub fn stream<R: Read>(cache: &Cache, ending: &str, open: impl Fn() -> io::Result<R>) -> Result<PathBuf> {
     let name = format!("{}.{ending}", name_for(open()?)?);
     cache.write(Shelf::Kept, &name, open()?)

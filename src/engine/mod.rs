@@ -1,4 +1,8 @@
 //! Judging: preparing a problem, scheduling its tests, and taking one test to its verdict.
+//!
+//! A command opens a `session`, and `prepare` turns each problem into a [`Prepared`]. `schedule` hands its tests to
+//! workers, and `run_test` takes each `attempt` through `task` (execute), `checker` (check), scoring and `explain`.
+//! `tools` runs a problem's own programs, and `generate` and `reference` make the files that tests lack.
 
 pub mod attempt;
 pub mod catalogue;

@@ -11,7 +11,7 @@ use crate::units::MIB;
 /// Larger tests are generated, not pasted.
 const SEARCHED_BYTES: u64 = MIB;
 
-/// None if the data is plain, or holds other text that is not ASCII, as a problem about such text would.
+/// Finds the first such character, unless other text is not ASCII either, as in a problem about such text.
 pub fn find(data: &Data, path: &Path) -> Option<Remark> {
     let bytes = data.head(SEARCHED_BYTES).ok()?;
     if bytes.is_ascii() && !bytes.contains(&0x1a) {

@@ -20,7 +20,7 @@ use crate::{files, walk};
 #[derive(Clone)]
 pub struct Maker {
     name: String,
-    /// These paths start at the problem's folder.
+    /// The paths of the sources start at the problem's folder.
     sources: Vec<String>,
     hash: String,
 }
@@ -46,8 +46,8 @@ impl Maker {
         Self::new(problem, name_of(problem, &source.path)?, sources)
     }
 
-    /// The files that the record lists for this program, as they are now. Nothing is built. There is none if the
-    /// record does not know the program, or if one of the files is gone.
+    /// Takes the files that the record lists for this program as they are now, and builds nothing. It returns none if
+    /// the record does not know the program, or if one of the files is gone.
     pub fn recorded(problem: &Problem, record: &GeneratedFiles, source: &Source) -> Option<Self> {
         let name = name_of(problem, &source.path).ok()?;
         let sources = record.sources_of(&name)?.to_vec();

@@ -32,7 +32,7 @@ impl Passes {
         Self { most, done: 0, slowest: None, largest: None }
     }
 
-    /// What follows a pass that was checked in `slot`. Its `outcome` gets the worst figures so far.
+    /// Says what follows a pass that was checked in `slot`. The pass's `outcome` gets the worst figures so far.
     pub fn next(&mut self, slot: &Slot, outcome: &mut RunOutcome, mut decision: Decision) -> Result<Next> {
         let Some(most) = self.most else { return Ok(Next::Done(decision)) };
         self.done += 1;

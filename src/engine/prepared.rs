@@ -43,7 +43,7 @@ pub struct Runnable {
     pub program: Arc<Program>,
     pub limits: Limits,
     pub variables: Arc<BTreeMap<String, String>>,
-    /// If it is a set of outputs, the files of each test.
+    /// If the solution is a set of outputs, this has the files of each test.
     pub outputs: Option<Arc<Assignment>>,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Prepared<'a> {
         &self.submissions
     }
 
-    /// False if the language of its checker or interactor is missing.
+    /// Whether outputs can be checked, which they cannot if the language of the checker or interactor is missing.
     pub fn can_check(&self) -> bool {
         self.tools.is_ok()
     }
@@ -87,7 +87,7 @@ impl<'a> Prepared<'a> {
         &self.problem.tests[self.tests[position]]
     }
 
-    /// One of the problem's judging tools.
+    /// Returns one of the problem's judging tools, as it was built.
     pub fn tool(&self, wanted: &Source) -> Result<&Arc<Program>> {
         let tools = self.tools.as_ref().map_err(|reason| anyhow!("{reason}"))?;
         let found = tools.iter().find(|(source, _)| source == wanted);
@@ -126,7 +126,7 @@ impl<'a> Prepared<'a> {
         Ok(Case { test, input, answer })
     }
 
-    /// A test's file as solutions and checkers get it.
+    /// Returns a test's file as solutions and checkers get it.
     pub fn for_programs(&self, data: Data) -> Result<Data> {
         match self.problem.policies.test_bytes {
             TestBytes::Cleaned => self.session.cleaner.clean(data),
@@ -134,7 +134,7 @@ impl<'a> Prepared<'a> {
         }
     }
 
-    /// An expected output as the comparison gets it.
+    /// Returns an expected output as the comparison gets it.
     pub fn for_comparison(&self, answer: &Data) -> Result<Data> {
         match self.problem.policies.test_bytes {
             TestBytes::Cleaned => self.session.cleaner.decoded(answer),

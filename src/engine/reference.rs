@@ -31,7 +31,7 @@ pub fn stand_in(file: &Path, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// A file, or else one of the problem's solutions by its name.
+/// Takes the word for a file, or else for the name of one of the problem's solutions.
 fn named(file: &Path, problem: &Problem) -> Result<Source> {
     let pattern = [file.display().to_string()];
     if !file.exists()
@@ -55,7 +55,7 @@ pub fn build(prepared: &Prepared, slot: &mut Slot) -> Result<Runnable> {
     Ok(reference)
 }
 
-/// The right output for a case.
+/// Has the reference write the right output for a case.
 pub fn answer(prepared: &Prepared, worker: &mut Worker, reference: &Runnable, case: &Case) -> Result<Spool> {
     let judged = run_test(worker, Attempt::new(prepared, reference, case).without_checking())?;
     let verdict = judged.result.verdict;

@@ -1,4 +1,4 @@
-//! What a command that judges is to work on.
+//! What a command that judges is to work on: its targets, its filters and the options of its session.
 
 use anyhow::Result;
 

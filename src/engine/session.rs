@@ -43,14 +43,14 @@ pub struct SessionOptions {
 }
 
 pub struct Session {
-    // Before the builder, so that its folder goes before the cache is let go.
+    // The pool comes before the builder, so that its folder is deleted before the cache is unlocked.
     pub pool: Pool,
     pub builder: Builder,
     pub(super) gate: Gate,
     pub(super) cleaner: Cleaner,
 }
 
-/// Two threads of one core slow each other down, which would falsify times.
+/// Returns the number of physical cores. Two threads of one core slow each other down, which would falsify times.
 pub fn default_jobs() -> usize {
     match std::thread::available_parallelism().map_or(1, usize::from) {
         1 => 1,
@@ -92,7 +92,7 @@ impl SessionOptions {
         Ok(true)
     }
 
-    /// The settings for a command with these targets. Only a workspace that the user works in may widen the sandbox.
+    /// Reads the settings for these targets. Only a workspace that the user works in may widen the sandbox.
     pub fn settings(&self, targets: &[String]) -> Result<Settings> {
         // Whoever sent the code may have sent a judge.toml with it.
         let mut settings = discover::settings(if self.untrusted { &[] } else { targets })?;

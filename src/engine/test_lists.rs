@@ -24,7 +24,7 @@ const LIMITS: RunLimits = RunLimits {
 };
 const STDERR_LINES: usize = 4;
 
-/// What `read` gives once every problem has its tests. One whose tests cannot be listed is an error.
+/// Returns what `read` gives once every problem has its tests. A problem whose tests cannot be listed is an error.
 pub fn read_with(builder: &Builder, pool: &Pool, read: impl Fn() -> Result<Targets>) -> Result<Targets> {
     let targets = read()?;
     if !targets.problems.iter().any(|problem| problem.test_lister.is_some()) {

@@ -39,7 +39,7 @@ impl Fifo {
         &self.path
     }
 
-    /// It waits until the other program has opened its end, or until `look` ends the wait.
+    /// Waits until the other program has opened its end, or until `look` ends the wait.
     pub fn open_to_read(&self) -> Result<File> {
         File::open(&self.path).on("open", &self.path).map_err(naming_limits)
     }
@@ -48,7 +48,7 @@ impl Fifo {
         File::options().write(true).open(&self.path).on("open", &self.path).map_err(naming_limits)
     }
 
-    /// To be called every few milliseconds. Once one of the two has ended, the other is not to wait for it.
+    /// Call this every few milliseconds. Once one program has ended, it keeps the other from waiting for that one.
     pub fn look(&self, one_has_ended: bool) {
         let writers_have_left = self.writers_have_left();
         if writers_have_left || one_has_ended {

@@ -10,7 +10,7 @@ use crate::cancel::Cancel;
 
 const CANCEL_POLL: Duration = Duration::from_millis(100);
 
-/// Waits for its end. Until then Ctrl-C is its own affair, and it may have a stack of `stack` bytes.
+/// Runs the program with a stack of up to `stack` bytes, and waits for it. Until it ends, Ctrl-C is left to it.
 pub fn run(mut command: Command, stack: u64, cancel: &Cancel) -> Result<ExitStatus> {
     #[cfg(unix)]
     let _keys = unix::hand_over(&mut command, stack);

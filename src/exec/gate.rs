@@ -39,7 +39,7 @@ impl Load {
 }
 
 impl Company {
-    /// How long they have run since that one started, all added up.
+    /// Returns how long the other runs have lasted since this one started, all added up.
     pub fn time(&self) -> Duration {
         let (now, total) = lock(&self.load).count(0);
         (total - self.total_at_start).saturating_sub(now - self.started)
@@ -47,7 +47,7 @@ impl Company {
 }
 
 impl Gate {
-    /// Also gives the time of its company.
+    /// Does `work` beside other runs, and also returns how long those lasted meanwhile.
     pub fn shared<R>(&self, work: impl FnOnce(&Company) -> R) -> (R, Duration) {
         let _turn = self.turn.read();
         let (started, total_at_start) = lock(&self.load).count(1);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::units::{show_duration, show_size};
 
-/// The judge can work with no fewer, and each further job needs some more.
+/// The judge needs at least this many open files, and each further job needs some more.
 const LEAST_OPEN_FILES: u64 = 64;
 const OPEN_FILES_PER_JOB: u64 = 32;
 
@@ -18,7 +18,7 @@ pub struct Ceilings {
     pub file_size: Option<u64>,
     pub cpu: Option<Duration>,
     pub open_files: Option<u64>,
-    /// Of all the user's programs together, with their threads.
+    /// This counts the processes and threads of all the user's programs together.
     pub processes: Option<u64>,
 }
 
@@ -58,12 +58,12 @@ pub fn raise_soft_limits() {
 impl Ceilings {
     #[cfg(unix)]
     fn read() -> Self {
-        /// With as many, only a program that leaks descriptors runs out.
+        /// With this many open files, only a program that leaks descriptors runs out.
         const USUAL_OPEN_FILES: u64 = 1024;
-        /// No program is allowed a larger one.
+        /// No program is allowed a larger file than this.
         const LARGEST_FILE: u64 = 4 * crate::units::GIB;
 
-        // Only Linux counts threads among them.
+        // Only Linux counts threads among the processes.
         let most_processes =
             if cfg!(target_os = "linux") { super::THREAD_LIMIT } else { super::PROCESS_LIMIT };
         let below = |resource, bound: u64| Some(limit!(resource).rlim_cur).filter(|&limit| limit < bound);

@@ -12,7 +12,7 @@ use super::inherited::{CEILINGS, LIFT_LIMIT, Ulimit};
 use super::{Exit, RunLimits, RunOutcome, Spool, Stop};
 use crate::units::{KIB, MIB};
 
-// How C libraries, compilers and runtimes put it, in lower case.
+// These are the words of C libraries, compilers and runtimes for each limit, in lower case.
 const FILE_SIZE_SIGNS: &[&str] = &["file too large", "file size limit exceeded", "sigxfsz"];
 const OPEN_FILES_SIGNS: &[&str] = &["too many open files"];
 const PROCESS_SIGNS: &[&str] = &[
@@ -44,7 +44,7 @@ const DISK_SIGNS: &[&str] = &["no space left on device", "disk quota exceeded"];
 
 const SIGSEGV: i32 = 11;
 const SIGXFSZ: i32 = 25;
-/// About as many as a runtime starts for itself.
+/// A runtime starts about this many threads for itself.
 const RUNTIME_THREADS: u64 = 16;
 /// A write to a full disk stops at the end of a block.
 const SMALLEST_BLOCK: u64 = 512;
@@ -130,13 +130,13 @@ impl FinishedRun<'_> {
         self.outcome.exit == Exit::Signal(signal)
     }
 
-    /// The JVM complains on stdout.
+    /// Whether the run printed one of these signs. Stdout counts too, since the JVM complains there.
     fn says(&self, signs: &[&str]) -> bool {
         holds_any(&self.outcome.stderr, signs)
             || holds_any(&self.stdout.head(4 * KIB).unwrap_or_default(), signs)
     }
 
-    /// Of the files that it has left on the disk.
+    /// Returns the sizes of the files that the run has left on the disk.
     fn sizes_written(&self) -> Vec<u64> {
         let mut sizes = Vec::new();
         if self.stdout.path().is_some() {

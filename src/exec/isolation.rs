@@ -10,7 +10,7 @@ pub struct Isolation {
 /// A part of the sandbox that cannot be had.
 pub struct Missing {
     pub cause: String,
-    /// What follows from it.
+    /// This says what follows from the lack.
     pub effect: &'static str,
     pub remedy: &'static str,
     /// A program can do more than it should. Otherwise only a convenience is lost.

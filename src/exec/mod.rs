@@ -1,4 +1,8 @@
-//! Running one program under limits. This module reports facts and never gives a verdict.
+//! Runs one program under limits. This module reports facts and never gives a verdict.
+//!
+//! A [`RunSpec`] goes in and a [`RunOutcome`] comes out. `linux` runs programs in a sandbox, and `portable` elsewhere.
+//! `pool` has the workers, `relay` and `talkers` watch programs that talk, and `interference` notices a machine's
+//! fault.
 #![allow(unsafe_code)]
 
 #[cfg(unix)]
@@ -86,17 +90,17 @@ pub struct RunSpec {
     /// A confined program gets these variables alone; any other gets them beside the user's.
     pub env: Vec<(String, String)>,
     pub folder: PathBuf,
-    /// Where it starts, if not in `folder`. It gets no rights there.
+    /// The program starts here, if not in `folder`. It gets no rights there.
     pub starts_in: Option<PathBuf>,
     /// The folder is the run's own: its size is bounded by `limits.scratch`.
     pub folder_is_scratch: bool,
     pub limits: RunLimits,
-    /// None runs the program unconfined.
+    /// Without this, the program runs unconfined.
     pub access: Option<Access>,
-    /// Turns address randomisation off, which older sanitizers need.
+    /// This turns address randomisation off, which older sanitizers need.
     pub fixed_addresses: bool,
-    /// Nobody reads its figures, as with a compiler, so it is watched only as closely as its limits need.
-    /// Only the Linux runner heeds this and the next two.
+    /// Nobody reads the run's figures, as with a compiler, so it is watched only as closely as its limits need. Only
+    /// the Linux runner heeds this field and the next two.
     pub is_unmeasured: bool,
     pub extension: Option<Extension>,
     pub sampling: Option<Sampling>,
@@ -108,12 +112,12 @@ impl RunSpec {
     }
 }
 
-/// More CPU time for a program that has company, for as long as it stays small.
+/// More CPU time for a program that runs beside others, for as long as it uses little memory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Extension {
     pub cpu: Duration,
     pub most_memory: u64,
-    /// It is granted once the company has run for so long. The judge watches that, and tells the launcher.
+    /// The time is granted once the other runs have lasted this long. The judge watches that, and tells the launcher.
     #[serde(skip)]
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub company: Option<(Company, Duration)>,
@@ -124,7 +128,7 @@ pub struct Attachments<'a> {
     pub stdin: &'a Spool,
     pub stdout: &'a Spool,
     pub cancel: &'a Cancel,
-    /// For a program in a dialogue.
+    /// This is set for a program in a dialogue.
     pub pid: Option<DialogueIds<'a>>,
 }
 
@@ -142,7 +146,7 @@ pub struct DialogueIds<'a> {
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Partners {
     program: u32,
-    /// These are the judge's.
+    /// These threads are the judge's own.
     relay_threads: [u32; 2],
 }
 

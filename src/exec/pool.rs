@@ -37,7 +37,7 @@ impl Slot {
     fn scratch(&mut self) -> Result<&Path> {
         let path = match self.scratch.take() {
             Some(path) => path,
-            // Always a new name, because sandbox rules for the old folder may be cached.
+            // The folder always gets a new name, because sandbox rules for the old one may be cached.
             None => {
                 let path = self.new_path("scratch");
                 std::fs::create_dir(&path).on("create", &path)?;
@@ -99,7 +99,7 @@ impl Slot {
         self.scratch.as_ref().is_some_and(|path| !path.is_dir())
     }
 
-    /// As `run`, but being cancelled is an error.
+    /// Runs as `run` does, but being cancelled is an error.
     pub fn run_to_end(&mut self, spec: RunSpec, attached: &Attachments) -> Result<RunOutcome> {
         let outcome = self.run(spec, attached)?;
         if outcome.stopped == Some(Stop::Cancelled) { Err(Cancelled.into()) } else { Ok(outcome) }
@@ -128,14 +128,14 @@ impl Slot {
 }
 
 pub struct Worker {
-    /// For solutions.
+    /// This slot runs solutions.
     pub solution: Slot,
-    /// For compilers and for the problem's own programs.
+    /// This slot runs compilers and the problem's own programs.
     pub tools: Slot,
 }
 
 pub struct Pool {
-    // First, so that it is removed while the launchers end.
+    // The folder comes first, so that it is removed while the launchers end.
     folder: TempDir,
     idle: Mutex<Vec<Worker>>,
     slots_made: AtomicUsize,
@@ -162,7 +162,7 @@ impl Pool {
         cfg!(target_os = "linux") && self.kind == RunnerKind::Native
     }
 
-    /// Private to this judge, and deleted with the pool.
+    /// Returns a folder that is private to this judge, and is deleted with the pool.
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

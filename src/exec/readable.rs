@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-/// Not all of /usr or /etc: containers keep projects in /usr/src, and /etc holds secrets.
+/// The list leaves out parts of /usr and /etc, since containers keep projects in /usr/src and /etc holds secrets.
 const SYSTEM: &[&str] = &[
     "/bin",
     "/lib",

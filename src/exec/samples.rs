@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 /// Asks for the threads of a run to be sampled while they are at work.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sampling {
-    /// It exists already.
+    /// The file must exist already.
     pub file: PathBuf,
     pub interval: Duration,
     pub with_stacks: bool,
@@ -29,12 +29,12 @@ pub struct Sample<'a> {
     pub registers: Registers,
     /// The descriptor that it was writing to, in the kernel.
     pub writing_to: Option<u64>,
-    /// From the stack pointer up.
+    /// This is the stack from the stack pointer up.
     #[serde(serialize_with = "as_bytes")]
     pub stack: &'a [u8],
 }
 
-/// Those that unwinding needs.
+/// The registers that unwinding needs.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Registers {
     pub instruction: u64,

@@ -89,14 +89,14 @@ impl Spool {
         Ok(file)
     }
 
-    /// At most the first `limit` bytes.
+    /// Reads at most the first `limit` bytes.
     pub fn head(&self, limit: u64) -> io::Result<Vec<u8>> {
         let mut bytes = Vec::with_capacity(self.size().min(limit) as usize + 1);
         self.rewound()?.take(limit).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
 
-    /// All of it, or else its start and its end, each of `limit` bytes.
+    /// Reads the whole file, or else its start and its end, each of `limit` bytes.
     pub fn ends(&self, limit: u64) -> io::Result<Vec<u8>> {
         let mut bytes = self.head(limit)?;
         if self.size() > limit {

@@ -13,7 +13,7 @@ pub fn pauses() -> u64 {
     PAUSES.load(Relaxed)
 }
 
-/// To be read every few milliseconds.
+/// A stopwatch must be read every few milliseconds.
 pub struct Stopwatch {
     last_reading: Instant,
     total: Duration,

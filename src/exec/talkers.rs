@@ -41,7 +41,7 @@ impl Talker {
         figures.split_whitespace().nth(2)?.parse().ok()
     }
 
-    /// With several threads, a timed wait might yet wake it.
+    /// Only a program with one thread counts as waiting, since a timed wait in another might yet wake it.
     fn waiting_for_a_pipe(&self) -> Option<Wait> {
         let pid = self.pid().filter(|&pid| procfs::threads(pid).len() == 1)?;
         let (call, args) = procfs::sleeping_in(pid, pid)?;
@@ -86,7 +86,7 @@ pub struct Pace {
 
 #[cfg(target_os = "linux")]
 impl Pace {
-    /// To be called every few milliseconds, with those that still run. If all of them wait, says what for.
+    /// Call this every few milliseconds with the programs that still run. If all of them wait, it says what for.
     pub fn look(&mut self, talkers: &[&Talker]) -> Option<Wait> {
         const BUSY_TURNS: u64 = 100;
         const STILL_LOOKS: u32 = 10;

@@ -25,7 +25,7 @@ use crate::model::{Form, Source};
 const CPP_ENDINGS: [&str; 3] = ["cpp", "cc", "cxx"];
 
 pub struct Arranged {
-    /// By their paths in the solution's folder.
+    /// The files are listed by their paths in the solution's folder.
     pub files: BTreeMap<String, Data>,
     /// The file or class to start, if the files leave a choice.
     pub entry: Option<String>,
@@ -57,7 +57,7 @@ pub fn solution(
     let is_alone = files.len() == 1;
     let class = program.main_class();
     let (name, entry) = match language {
-        // A grader knows it by its name.
+        // A grader knows the solution by its file's name, so that name must stay.
         _ if source.is_combined() && (language == Java || !program.language.whole_program) => {
             return Ok(Arranged { files, entry: None });
         }
@@ -90,14 +90,14 @@ pub fn solution(
     Ok(Arranged { files, entry: entry.filter(|_| !is_alone) })
 }
 
-/// A `Main.java` that starts another class.
+/// Returns a `Main.java` that starts another class.
 pub fn java_main(class: &str) -> String {
     format!(
         "public class Main {{\n    public static void main(String[] args) throws Throwable {{\n        {class}.main(args);\n    }}\n}}\n"
     )
 }
 
-/// One file in place of a Rust program's modules, or of a C or C++ file and its headers.
+/// Returns one file in place of a Rust program's modules, or of a C or C++ file and its headers.
 fn bundled(session: &Session, source: &Source, program: &Program, own: &OwnFiles) -> Result<Option<Vec<u8>>> {
     let Some(root) = own.all.get(&own.main).filter(|_| own.all.len() > 1 && !source.is_combined()) else {
         return Ok(None);
@@ -120,7 +120,7 @@ fn bundled(session: &Session, source: &Source, program: &Program, own: &OwnFiles
     Ok(Some(bundle.text))
 }
 
-/// The files, and the name of the main one. Those from a library elsewhere move beside it, but its own
+/// Returns the files, and the name of the main one. Files from a library elsewhere move beside it, but its own
 /// subfolders stay, since it names them.
 fn side_by_side(own: &OwnFiles, program: &Program) -> Result<(BTreeMap<String, Data>, String)> {
     let base = |path: &str| files::name(Path::new(path)).to_owned();

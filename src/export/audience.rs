@@ -41,7 +41,7 @@ impl Spec {
         self.pick("legacy", "2025-09")
     }
 
-    /// Of a name in the legacy format and one in the modern.
+    /// Chooses between what the legacy format has and what the modern one has.
     pub fn pick<T>(self, legacy: T, modern: T) -> T {
         if self == Self::Legacy { legacy } else { modern }
     }
@@ -57,7 +57,7 @@ impl System {
         }
     }
 
-    /// The one version that it reads rightly.
+    /// Returns the one version of the format that the system reads rightly.
     fn spec(self) -> Option<Spec> {
         match self {
             Self::Domjudge | Self::Kattis => Some(Spec::Legacy),
@@ -68,7 +68,7 @@ impl System {
 }
 
 impl Audience {
-    /// With no system named, it is every known one that reads the version.
+    /// With no system named, the audience is every known system that reads the version.
     pub fn new(system: Option<System>, spec: Option<Spec>) -> Result<Self> {
         let Some(system) = system else {
             let spec = spec.unwrap_or(Spec::Legacy);
@@ -93,7 +93,7 @@ impl Audience {
         self.systems == [System::Domjudge]
     }
 
-    /// The one among them that takes only a part of the format: no points, no `include/` and no subfolders.
+    /// Returns the system that takes only a part of the format: no points, no `include/` and no subfolders.
     pub fn narrow_system(&self) -> Option<System> {
         [System::Domjudge, System::Bapctools].into_iter().find(|&system| self.has(system))
     }
@@ -105,7 +105,7 @@ impl Audience {
         }
     }
 
-    /// The options for a system that takes all of this version.
+    /// Returns the options that write the package for a system which takes all of this version.
     pub fn wide_options(&self) -> &'static str {
         self.spec.pick("--for kattis", "--spec 2025-09 --for other")
     }

@@ -29,11 +29,11 @@ const NO_SHARED_FLAGS: &str = "SHARED_FLAGS: List[str] = []";
 enum Method {
     Default,
     OwnComparison,
-    /// It follows the format, and every system builds it alike.
+    /// The checker follows the format, and every system builds it alike.
     AsItIs,
-    /// It follows the format, and scripts build and start it.
+    /// The checker follows the format, and scripts build and start it.
     Launched,
-    /// Scripts also translate its protocol.
+    /// Scripts build and start the checker, and translate its protocol too.
     Wrapped,
 }
 
@@ -41,9 +41,9 @@ pub struct Checking {
     pub is_custom: bool,
     /// The output validator names each test's score.
     pub gives_scores: bool,
-    /// For `problem.yaml`.
+    /// These flags go into `problem.yaml`.
     pub common_flags: Vec<String>,
-    /// For the settings of each folder of the layout.
+    /// These flags go into the settings of each folder of the layout.
     pub folder_flags: Vec<Vec<String>>,
 }
 
@@ -209,7 +209,7 @@ fn add_wrapped(programs: &[(Role, &Checker)], flags: &[String], mut folder: Scri
     Ok(())
 }
 
-/// Those with which the format's own validator does just the same, if there are any.
+/// Returns the flags with which the format's own validator compares in just this way, if there are any.
 fn default_flags(comparison: &Comparison) -> Option<Vec<String>> {
     let mut flags = Vec::new();
     if !comparison.ignore_case {

@@ -13,7 +13,7 @@ use crate::formats::statement::{self, Sample};
 use crate::model::policies::TestBytes;
 use crate::model::{Problem, dialogue};
 
-/// Returns the number of tests.
+/// Adds the tests and their settings, and returns the number of tests.
 pub fn add(
     prepared: &Prepared,
     layout: &Layout,
@@ -93,7 +93,7 @@ fn add_tests(prepared: &Prepared, folder: &Folder, package: &mut Package) -> Res
     Ok(())
 }
 
-/// A sample that is only shown, and not judged.
+/// Adds a sample that is only shown, and not judged.
 fn add_stand_in(problem: &Problem, sample: &Sample, package: &mut Package) -> Result<()> {
     let own_name = sample.name.strip_prefix(&format!("{SAMPLE}/")).unwrap_or(&sample.name);
     let base = format!("data/{SAMPLE}/{}", plain_name(own_name));

@@ -60,7 +60,7 @@ pub fn add(problem: &Problem, checking: &Checking, package: &mut Package) {
     package.add("problem.yaml", lines.join("\n") + "\n");
 }
 
-/// It stays the same from one export to the next, so that a contest system takes the second for an update.
+/// The UUID stays the same from one export to the next, so that a contest system takes the second for an update.
 fn uuid(problem: &Problem) -> String {
     let description = &problem.description;
     let hex = Key::default().add(&problem.id).add_all(&description.title).add_all(&description.origin).name();

@@ -13,7 +13,7 @@ use crate::verification::inspect;
 
 const LISTED_FAULTS: usize = 10;
 
-/// Returns the run of each of the problem's submissions.
+/// Refuses a problem that has faults, and otherwise returns the run of each of its submissions.
 pub fn refuse_any(prepared: &Prepared, package: &mut Package, events: &Events) -> Result<Vec<Run>> {
     let id = &prepared.problem().id;
     let runs = schedule::run(prepared.session(), &Job::all_of(prepared), ScheduleOptions::default(), events)?;

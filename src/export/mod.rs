@@ -1,5 +1,9 @@
-//! `judge export`: any problem as an ICPC package. What that format cannot express, or a system that the package
-//! is for would judge otherwise, is refused by name.
+//! Writes any problem as an ICPC package. What that format cannot express, or what a system that the package is for
+//! would judge otherwise, is refused by name.
+//!
+//! `package` collects the files, notes and refusals for an `audience` of systems. `subtasks` lays out the groups, and
+//! `data`, `checking`, `validators`, `submissions`, `statement` and `description` each write one part. `faults` checks
+//! the problem before, and `read_back` judges the package afterwards.
 
 mod arrange;
 mod audience;
@@ -43,7 +47,7 @@ pub struct ExportOptions {
     pub output: PathBuf,
     pub audience: Audience,
     pub no_points: bool,
-    /// Replace a zip that exists.
+    /// A zip that exists is replaced.
     pub force: bool,
     pub write_page: statement::PageWriter,
 }
@@ -190,7 +194,7 @@ fn refuse_what_a_system_lacks(problem: &Problem, package: &mut Package) {
     }
 }
 
-/// Copies its attachments, and names each folder that has files for which the export has no place.
+/// Copies a package's attachments, and names each folder with files for which the export has no place.
 fn add_the_rest_of_a_package(problem: &Problem, package: &mut Package) -> Result<()> {
     let attachments = problem.folder.join("attachments");
     if attachments.is_dir() {

@@ -24,7 +24,7 @@ pub struct Package {
     refusals: Vec<String>,
 }
 
-/// A YAML string. It is JSON's, but for the characters that YAML forbids or takes for the end of a line.
+/// Quotes text for YAML as JSON does, but also escapes what YAML forbids or takes for the end of a line.
 pub fn quoted(text: &str) -> String {
     let is_special = |c: char| c.is_control() || "\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}".contains(c);
     let json = serde_json::Value::from(text).to_string();
@@ -35,14 +35,14 @@ pub fn is_plain_name(name: &str) -> bool {
     plain_name(name) == name
 }
 
-/// With only the characters that the format allows in a name.
+/// Returns the name with only the characters that the format allows.
 pub fn plain_name(name: &str) -> String {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
     let name: String = name.chars().map(|c| if is_allowed(c) { c } else { '_' }).collect();
     if name.starts_with(['.', '-']) || name.is_empty() { format!("_{name}") } else { name }
 }
 
-/// Names that differ, and that the format's order leaves in this one. Numbers are put first where that is needed.
+/// Returns names that differ and that the format sorts into the given order. They are numbered if that is needed.
 pub fn in_order<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let names: Vec<_> = names.map(plain_name).collect();
     // The two versions of the format sort with and without the ending.
@@ -96,7 +96,7 @@ impl Package {
         path.ancestors().any(|path| self.taken.contains(path))
     }
 
-    /// The line of YAML that gives a program these arguments, if there are any.
+    /// Returns the line of YAML that gives a program these arguments, if there are any.
     pub fn flags_line(&mut self, key: &str, flags: &[String]) -> Option<String> {
         if flags.is_empty() {
             return None;
@@ -135,7 +135,7 @@ impl Package {
         Ok(())
     }
 
-    /// A file, or all in a folder.
+    /// Copies a file, or all files in a folder.
     pub fn copy_tree(&mut self, name: &str, path: &Path) -> Result<()> {
         if !path.is_dir() {
             return self.copy(name, path);
@@ -157,8 +157,8 @@ impl Package {
         }
     }
 
-    /// As [`Self::refuse_if_narrow`], for a lack that nobody can miss there. Unless the user has named that system,
-    /// the package is written for the others, and says so.
+    /// Handles a lack that would be obvious on a system that takes only a part of the format. If the user has named
+    /// that system, the package is refused. Otherwise it is written for the other systems, and says so.
     pub fn leave_out_narrow(&mut self, lack: &str, remedy: &str) {
         match self.audience.narrow_system() {
             Some(system) if !self.audience.is_named => {
@@ -198,7 +198,7 @@ impl Package {
         Ok(())
     }
 
-    /// It appears whole, or not at all.
+    /// Writes the package so that it appears whole, or not at all.
     pub fn deliver(&self, path: &Path, force: bool) -> Result<()> {
         let staging = files::StagingFolder::beside(&files::absolute(path)?)?;
         let staged = staging.path().join("package");
@@ -211,7 +211,7 @@ impl Package {
         std::fs::rename(&staged, path).on("write", path)
     }
 
-    /// It holds no date, and nothing of this machine.
+    /// The zip holds no date, and nothing of this machine.
     fn write_zip(&self, file: File) -> Result<()> {
         let mut zip = ZipWriter::new(file);
         let undated = SimpleFileOptions::default().last_modified_time(DateTime::default());

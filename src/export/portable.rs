@@ -26,14 +26,14 @@ const SCRIPTS: [&str; 4] = ["build", "run", "runjury", "adapter.sh"];
 #[derive(Default)]
 pub struct Portable {
     pub build: String,
-    /// Arguments may follow it.
+    /// Arguments may follow this command.
     pub run: String,
     pub is_built_on_testlib: bool,
     /// On stderr, these tell a crash from a rejection.
     pub crash_signs: Vec<String>,
 }
 
-/// One of a program's files. Other systems' compilers take neither UTF-16 nor, in Java, a byte order mark.
+/// Reads one of a program's files. Other systems' compilers take neither UTF-16 nor, in Java, a byte order mark.
 pub fn content(path: &Path, program: &Program) -> Result<Data> {
     if program.language.has_extension(path) { Ok(read_unchanged(path)?.into()) } else { Data::raw(path) }
 }
@@ -156,7 +156,7 @@ fn inside(home: &str, path: &str) -> String {
     [home, path].iter().filter(|part| !part.is_empty()).flat_map(|part| ["/", part]).collect()
 }
 
-/// One word of a language's command, for the shell.
+/// Fills in one word of a language's command, and quotes it for the shell.
 fn filled(word: &str, role: Role, home: &str, main: &str, program: &Program) -> String {
     // No word holds this, so it can stand for the folder until the rest is quoted.
     const HERE: &str = "\0";

@@ -17,7 +17,7 @@ use crate::model::results::Run;
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Source};
 
-/// Shares pass through text on their way.
+/// Scores may differ by this much, since shares pass through text on their way.
 const SCORE_SLACK: f64 = 1e-5;
 
 pub fn check(original: &Prepared, solutions: &[Filed], package: &mut Package, events: &Events) -> Result<()> {
@@ -48,7 +48,7 @@ pub fn check(original: &Prepared, solutions: &[Filed], package: &mut Package, ev
     Ok(())
 }
 
-/// Whether the package can be judged here.
+/// Builds the package's programs, and returns whether it can be judged here.
 fn builds(session: &Session, problem: &Problem, location: &Location, package: &mut Package) -> Result<bool> {
     let mut sources: Vec<&Source> = problem.judging_tools().into_iter().map(|(_, source)| source).collect();
     let tools = sources.len();

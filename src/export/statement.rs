@@ -69,7 +69,7 @@ pub fn add(problem: &Problem, write_page: PageWriter, package: &mut Package) -> 
     Ok(())
 }
 
-/// With its pictures and its other languages, but not the editorial, which BAPCtools once kept there.
+/// Copies a statement with its pictures and other languages, but not the editorial, which BAPCtools once kept there.
 fn add_latex_folder(source: &Path, folder: &str, package: &mut Package) -> Result<()> {
     for path in walk::files_below(source)? {
         let mut name = files::relative(&path, source).unwrap_or_default();

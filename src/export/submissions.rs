@@ -26,7 +26,7 @@ const FAILURES: [(&str, Verdicts); 3] = [
     ("time_limit_exceeded", Verdicts::TLE),
     ("run_time_error", Verdicts::CRASHED),
 ];
-/// By a grader's extension: the format's name for its language, and for its main file in each version.
+/// For each ending of a grader, this has the format's name for the language, and for the main file in each version.
 const GRADER_PLACES: [(&str, &str, Option<[&str; 2]>); 6] = [
     ("c", "c", None),
     ("cpp", "cpp", None),
@@ -39,11 +39,11 @@ const GRADER_PLACES: [(&str, &str, Option<[&str; 2]>); 6] = [
 #[derive(Serialize)]
 pub struct Filed {
     pub solution: String,
-    /// Below `submissions/`.
+    /// The path starts below `submissions/`.
     pub path: String,
     #[serde(skip)]
     pub score: Option<f64>,
-    /// It got TLE on some test.
+    /// The solution got TLE on some test.
     #[serde(skip)]
     pub is_too_slow: bool,
 }
@@ -119,7 +119,7 @@ pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Pac
     Ok(filed)
 }
 
-/// None if it is refused or left out.
+/// Returns the solution's program, unless the solution is refused or left out.
 fn program_to_file<'a>(submission: &'a Submission, package: &mut Package) -> Option<&'a Program> {
     let solution = &submission.solution;
     let label = &solution.label;
@@ -158,7 +158,7 @@ fn stated_folder(problem: &Problem, expectation: &Expectation) -> Option<&'stati
     found.filter(|_| must_fail).map(|(folder, _)| folder)
 }
 
-/// None if the format has no folder for it.
+/// Returns the folder that a solution's verdicts earn, unless the format has none for them.
 fn earned_folder(run: &Run, layout: &Layout, is_scored_by_legacy: bool, spec: Spec) -> Option<&'static str> {
     let verdict_in = |data: &Folder, test: usize| match run.tests[test].verdict {
         Verdict::Pc if data.takes_shares() => Verdict::Ac,
@@ -194,7 +194,7 @@ fn earned_folder(run: &Run, layout: &Layout, is_scored_by_legacy: bool, spec: Sp
     })
 }
 
-/// Returns its path below `submissions/`. That is a folder, unless it is one file that is named for the solution.
+/// Adds a solution and returns its path below `submissions/`. That is a folder, unless one file has its name.
 fn add_files(
     source: &Source,
     arranged: &Arranged,

@@ -17,7 +17,7 @@ pub enum Rule {
 
 #[derive(Clone)]
 pub struct Folder {
-    /// Below `data/`.
+    /// The path starts below `data/`.
     pub path: String,
     /// The group whose constraints its tests must meet.
     pub group: usize,
@@ -39,7 +39,7 @@ impl Folder {
         Self { path: String::new(), group, tests, points, rule, requires: Vec::new() }
     }
 
-    /// What each of its tests can earn.
+    /// Returns what each of the folder's tests can earn.
     pub fn worth(&self) -> f64 {
         if self.rule == Rule::Sum { self.points / self.tests.len() as f64 } else { self.points }
     }
@@ -132,7 +132,7 @@ fn shown_name(problem: &Problem, group: usize) -> &str {
     Some(problem.groups[group].name.as_str()).filter(|name| !name.is_empty()).unwrap_or("of all tests")
 }
 
-/// Directly or not.
+/// Returns the groups that a group requires, directly or through others.
 fn required_groups(problem: &Problem, group: usize) -> BTreeSet<usize> {
     let direct = |group: usize| {
         problem.groups_around(group).flat_map(|around| problem.groups[around].requires.clone())
@@ -175,7 +175,7 @@ fn unscored(problem: &Problem, index: usize, is_sample: &[bool], package: &mut P
     (!tests.is_empty()).then(|| Folder::new(index, tests, 0.0, Rule::AllOrNothing))
 }
 
-/// An error follows the group's name.
+/// Turns a group with points into folders. The text of an error is meant to follow the group's name.
 fn scored(problem: &Problem, index: usize) -> Result<Vec<Folder>, &'static str> {
     let group = &problem.groups[index];
     if problem.groups_around(index).any(|around| problem.groups[around].ignored) {
@@ -220,7 +220,7 @@ fn scored(problem: &Problem, index: usize) -> Result<Vec<Folder>, &'static str> 
     }
 }
 
-/// Of the group's tests, in their order.
+/// Returns what each of the group's tests is worth, in their order.
 fn worths(problem: &Problem, group: &Group) -> Option<Vec<f64>> {
     if let Aggregate::EachShare(worths) = &group.aggregate {
         return Some(worths.clone());

@@ -16,7 +16,7 @@ use crate::{files, walk};
 const KATTIS_VALID: &[i32] = &[42];
 
 pub struct Validation {
-    /// Otherwise they follow the format's protocol already.
+    /// The validators are wrapped in scripts, unless they follow the format's protocol already.
     is_wrapped: bool,
 }
 
@@ -73,7 +73,7 @@ fn add_wrapped(layout: &Layout, validator: &Validator, mut folder: ScriptedFolde
     Ok(())
 }
 
-/// One that is in the folder's group alone.
+/// Returns a test that stands for all tests of a folder, and is in that folder's group alone.
 fn model_test(problem: &Problem, folder: &Folder) -> Test {
     let own = folder.tests.iter().map(|&test| &problem.tests[test]).find(|test| test.group == folder.group);
     let options = own.map_or(&problem.test_options, |test| &test.options).clone();

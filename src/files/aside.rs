@@ -12,12 +12,12 @@ use std::sync::OnceLock;
 use tempfile::TempPath;
 
 const PREFIX: &str = ".judge-";
-/// In a hidden folder, this one holds files that are complete and must all appear, even if their judge is killed.
+/// This subfolder of a hidden folder holds complete files that must all appear, even if their judge is killed.
 pub(super) const FINISHED: &str = "finished-files";
 const RANDOM_LETTERS: usize = 12;
 /// The folder of the cache that holds the notes.
 const NOTES: &str = "aside";
-/// No path is longer.
+/// A note holds one path, and no path is longer than this.
 const NOTE_LIMIT: u64 = 64 * 1024;
 
 static CACHE: OnceLock<PathBuf> = OnceLock::new();
@@ -116,7 +116,7 @@ impl Note {
     fn write(path: &Path, folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(super::parent(path))?;
         let mut note = Self { file: File::create_new(path)?, path: path.into() };
-        // Until it is locked it names nothing, so another judge can remove nothing by it.
+        // The note names nothing until it is locked, so another judge can remove nothing by it.
         note.file.lock()?;
         note.file.write_all(std::path::absolute(folder)?.as_os_str().as_encoded_bytes())?;
         Ok(note)

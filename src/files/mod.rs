@@ -1,4 +1,7 @@
 //! Reading and writing files, with errors that name them.
+//!
+//! A file is written in full under a hidden name (`staged`), and `aside` removes what a killed judge left of it.
+//! `turns` keeps judges that change the same files from losing each other's changes.
 
 mod aside;
 mod staged;
@@ -66,7 +69,7 @@ impl<T> OnPath<T> for io::Result<T> {
     }
 }
 
-/// Refuses a pipe or a device, for which it could wait for ever.
+/// Opens a regular file. It refuses a pipe or a device, for which it could wait for ever.
 pub fn open(path: &Path) -> Result<File> {
     let kind = fs::metadata(path).on("read", path)?.file_type();
     if !kind.is_file() && !kind.is_dir() {
@@ -75,12 +78,12 @@ pub fn open(path: &Path) -> Result<File> {
     open_stream(path)
 }
 
-/// For what the user names on the command line, which may be a pipe.
+/// Opens a file that the user names on the command line, which may be a pipe.
 pub fn open_stream(path: &Path) -> Result<File> {
     File::open(path).on("read", path)
 }
 
-/// At most the first `limit` bytes.
+/// Reads at most the first `limit` bytes.
 pub fn read_head(path: &Path, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(limit.min(8192) as usize);
     open(path)?.take(limit).read_to_end(&mut bytes).on("read", path)?;
@@ -95,13 +98,13 @@ pub fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Text in any form that editors save; bytes that are not UTF-8 are replaced.
+/// Reads text in any form that editors save. Bytes that are not UTF-8 are replaced.
 pub fn read_text(path: &Path) -> Result<String> {
     let bytes = encoding::clean(read_bounded(path, TEXT_LIMIT)?);
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// The absolute path of something that must be there.
+/// Returns the absolute path of something that must be there.
 pub fn existing(path: &Path) -> Result<PathBuf> {
     real(path)?;
     absolute(path)
@@ -111,7 +114,7 @@ pub fn make_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).on("create", path)
 }
 
-/// The absolute path with links resolved.
+/// Returns the absolute path with links resolved.
 pub fn real(path: &Path) -> Result<PathBuf> {
     let real = dunce::canonicalize(path).on("find", path)?;
     if real.to_str().is_none() {
@@ -120,7 +123,7 @@ pub fn real(path: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-/// The absolute path with `.` and `..` folded away, but links kept.
+/// Returns the absolute path with `.` and `..` folded away, but with links kept.
 pub fn absolute(path: &Path) -> Result<PathBuf> {
     let mut folded = PathBuf::new();
     for part in std::path::absolute(path).on("find", path)?.components() {
@@ -195,7 +198,7 @@ pub fn extension(path: &Path) -> &str {
     path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
 }
 
-/// `path` below `base`, with forward slashes on every platform.
+/// Returns the part of `path` below `base`, with forward slashes on every platform.
 pub fn relative(path: &Path, base: &Path) -> Option<String> {
     let parts: Vec<_> = path.strip_prefix(base).ok()?.iter().map(|part| part.to_string_lossy()).collect();
     Some(parts.join("/"))
@@ -208,7 +211,7 @@ pub fn stays_below(name: &str) -> bool {
         && Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
 }
 
-/// Hidden files, and what editors, archivers and file managers leave behind.
+/// Whether a file is hidden, or is of the kind that editors, archivers and file managers leave behind.
 pub fn is_litter(name: &str) -> bool {
     name.starts_with('.')
         || (name.starts_with('#') && name.ends_with('#'))

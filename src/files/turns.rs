@@ -10,11 +10,11 @@ use anyhow::{Result, bail};
 use super::{OnPath, make_folder, shown};
 use crate::cancel::Cancel;
 
-/// Far more than any judge needs for its turn.
+/// A judge waits this long for its turn, which is far more than any other judge needs.
 const PATIENCE: Duration = Duration::from_secs(60);
 const PAUSE: Duration = Duration::from_millis(5);
 
-/// It lasts until it is dropped.
+/// A turn lasts until it is dropped.
 #[must_use]
 pub struct Turn {
     _lock: File,
@@ -26,7 +26,7 @@ pub fn take_turn(folder: &Path) -> Result<Turn> {
     make_folder(folder)?;
     let lock = file_to_lock(folder).on("write in", folder)?;
     let deadline = Instant::now() + PATIENCE;
-    // Some network file systems have no locks, and there it goes on without one.
+    // Some network file systems have no locks, and there the judge goes on without one.
     while let Err(TryLockError::WouldBlock) = lock.try_lock() {
         Cancel::default().check()?;
         if Instant::now() > deadline {
@@ -37,7 +37,7 @@ pub fn take_turn(folder: &Path) -> Result<Turn> {
     Ok(Turn { _lock: lock })
 }
 
-/// The folder itself, so that nothing is left in it.
+/// The folder itself is locked, so that no lock file is left in it.
 #[cfg(unix)]
 fn file_to_lock(folder: &Path) -> io::Result<File> {
     File::open(folder)

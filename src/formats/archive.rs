@@ -33,7 +33,7 @@ pub fn is_folder_or_archive(path: &Path) -> bool {
     path.is_dir() || is_archive(path)
 }
 
-/// The archive must start where the file does. Else one that is cut short would pass for the last zip in it.
+/// Opens an archive, which must start where the file does. Otherwise a cut one would pass for the last zip in it.
 pub fn open<R: Read + Seek>(reader: R) -> Result<ZipArchive<R>> {
     let config = Config { archive_offset: ArchiveOffset::Known(0) };
     ZipArchive::with_config(config, reader).context("it is cut short, damaged or no zip")
@@ -48,7 +48,7 @@ pub fn unpack(path: &Path, cache: &Cache) -> Result<PathBuf> {
 fn unpack_file(file: File, stamp: &str, cache: &Cache) -> Result<PathBuf> {
     let mut archive = open(BufReader::new(file))?;
     let (names, mut key) = check_directory(&mut archive)?;
-    // A damaged copy lists the same checksums.
+    // The file's stamp is part of the key, since a damaged copy lists the same checksums.
     cache.data_folder(key.add(stamp), |folder| {
         if archive.has_overlapping_files()? {
             bail!("its entries overlap, as those of a zip bomb do");

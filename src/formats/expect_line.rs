@@ -13,13 +13,13 @@ const WORD_SEPARATORS: [char; 3] = [' ', '\t', ','];
 /// What a line says of the verdict that its solution should get.
 #[derive(Debug, PartialEq)]
 enum Statement<'a> {
-    /// With what follows `judge: expect`.
+    /// The line is an `expect` line, and these words follow `judge: expect`.
     Plain(&'a str),
-    /// It is no `expect` line, but was surely meant as one for these verdicts.
+    /// The line is no `expect` line, but was surely meant as one for these verdicts.
     Misspelt(&'a str),
 }
 
-/// What a source expects. An error comes with its line number.
+/// Reads what a source expects. An error comes with its line number.
 pub fn read(source: &str, problem: &Problem) -> Result<Expectation, (usize, String)> {
     let (mut found, mut misspelt) = (None, None);
     for (number, line) in (1..).zip(source.lines()) {
@@ -75,7 +75,7 @@ fn statement_in(line: &str) -> Option<Statement<'_>> {
     (is_verdicts(words) && !words.eq_ignore_ascii_case("AC")).then_some(Statement::Misspelt(words))
 }
 
-/// The whole line, or what follows its code. After a quote, a mark could stand in a string.
+/// Returns the comment: the whole line, or what follows its code. After a quote, a mark could stand in a string.
 fn comment_in(line: &str) -> Option<&str> {
     let line = line.trim();
     if COMMENT_MARKS.iter().any(|mark| line.starts_with(mark)) {
@@ -95,7 +95,7 @@ fn without_lead_in(words: &str) -> &str {
     words.trim_start_matches([':', '=', ' ', '\t']).trim_end()
 }
 
-/// Whether it is nothing but verdicts, perhaps by group and with a remark in brackets, and so no prose.
+/// Whether the words are only verdicts, perhaps by group and with a remark in brackets, and so are no prose.
 fn is_verdicts(words: &str) -> bool {
     let words = tightened(words.split('(').next().unwrap_or_default());
     let mut words = words.split(WORD_SEPARATORS).filter(|word| !word.is_empty()).peekable();

@@ -9,16 +9,16 @@ use walkdir::WalkDir;
 use crate::files::{self, OnPath};
 use crate::walk::DEPTH_LIMIT;
 
-/// What marks the top of a repository, the surest first. A contest may have come without its history.
+/// These files mark the top of a repository, the surest first. A contest may have come without its history.
 const REPOSITORY_MARKS: [&str; 3] = [".git", "contest.yaml", "problems.yaml"];
 pub const IN_ARCHIVE: Reach = Reach::Package { reason: "and is not followed in an archive" };
 pub const UNTRUSTED: Reach = Reach::Package { reason: "and is not followed under --untrusted" };
 
 #[derive(Clone, Copy)]
 pub enum Reach {
-    /// The reason says why no further.
+    /// Links must stay in the package, for this reason.
     Package { reason: &'static str },
-    /// Problems of one contest share headers and tools that way.
+    /// Links may lead anywhere in the repository, since problems of one contest share headers and tools that way.
     Repository,
 }
 
@@ -70,13 +70,13 @@ fn objection(package: &Path, target: &Path, reach: Reach) -> Option<&'static str
     if package.starts_with(target) {
         return Some("which holds the package");
     }
-    // Such as `.git/config` and `.env`, which are the user's and not the contest's.
+    // Hidden files, such as `.git/config` and `.env`, are the user's and not the contest's.
     let is_hidden = inside.split('/').any(|part| part.starts_with('.'));
     is_hidden.then_some("which is hidden")
 }
 
 fn repository_of(package: &Path) -> Option<&Path> {
-    // Some keep their home folder under git; that does not make all of it a contest's.
+    // Some people keep their home folder under git, which does not make all of it a contest's.
     let home = dirs::home_dir().and_then(|home| files::real(&home).ok()).unwrap_or_default();
     let candidates =
         || package.ancestors().take_while(|top| top.parent().is_some() && !home.starts_with(top));

@@ -1,4 +1,7 @@
-//! Reading each format into a [`Problem`]. Nothing outside this module knows one format from another.
+//! Reads each format into a [`Problem`]. Nothing outside this module knows one format from another.
+//!
+//! `native` is this judge's own format, and `icpc`, `polygon`, `library_checker` and `tps` read packages. `suites`
+//! reads the tests that other tools keep beside a source, and `statement` any problem's statement. The rest is shared.
 
 pub mod archive;
 mod expect_line;
@@ -26,7 +29,7 @@ use crate::config::problem_file::Rules;
 use crate::model::Problem;
 pub use reader::{Format, Kind, Location, Surroundings};
 
-/// The first that fits a folder reads it.
+/// The first format that fits a folder reads it.
 static FORMATS: [Format; 7] = [
     native::DECLARED,
     icpc::FORMAT,

@@ -11,7 +11,7 @@ use crate::cache::Cache;
 use crate::model::{Form, Source};
 use crate::{files, walk};
 
-/// In a set of outputs, it may hold a `judge: expect` line.
+/// In a set of outputs, this file may hold a `judge: expect` line.
 const EXPECT_FILE: &str = "expect.txt";
 /// How many files that serve no test are named.
 const NAMED_UNUSED: usize = 3;
@@ -43,7 +43,7 @@ pub fn source(path: &Path, home: &Path, cache: &Cache) -> Source {
     Source { path: path.into(), form, home: home.into(), ..Source::default() }
 }
 
-/// The set's file that says what it should get, and that as a comment would say it.
+/// Returns the set's file that says what it should get, and that file's text in the form of a comment.
 pub fn expect_text(path: &Path, cache: &Cache) -> Result<Option<(PathBuf, String)>> {
     let paths = walk::files_below(&folder_of(path, cache)?)?;
     let Some(file) = paths.into_iter().find(|path| files::name(path) == EXPECT_FILE) else { return Ok(None) };
@@ -54,7 +54,7 @@ pub fn expect_text(path: &Path, cache: &Cache) -> Result<Option<(PathBuf, String
 
 #[derive(Clone)]
 pub struct OutputFile {
-    /// Its path in the set.
+    /// This is the file's path in the set.
     pub name: String,
     pub path: PathBuf,
 }
@@ -62,7 +62,7 @@ pub struct OutputFile {
 /// Which files of a set are named for which test.
 pub struct Assignment {
     by_test: HashMap<String, Vec<OutputFile>>,
-    /// The first few that serve no test, one of which may be a missing one.
+    /// These are the first few files that serve no test. One of them may be meant for a test that has none.
     pub unused: Vec<String>,
 }
 
@@ -122,12 +122,12 @@ fn last_folder(name: &str) -> Option<&str> {
     name.rsplit('/').nth(1)
 }
 
-/// The path, and then what is left of it without each further folder.
+/// Gives the path, and then what is left of it without each further folder.
 fn tails(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
 }
 
-/// The names of the tests whose output a file may be called by this path.
+/// Gives the names of the tests whose output could have this path.
 fn tests_spelt_as(path: &str) -> impl Iterator<Item = &str> {
     let plain = [".out", ".ans", ".txt", ".out.txt"].map(|ending| path.strip_suffix(ending));
     let of_cms = path.strip_prefix("output_").and_then(|rest| rest.strip_suffix(".txt"));

@@ -54,7 +54,7 @@ fn classify(relative: &str) -> (Option<FileRole>, String) {
     (role, parts.join("/"))
 }
 
-/// The tests by name that `paths`, which lie below `folder`, make. `is_generated` says which may lack an input.
+/// Pairs `paths`, which lie below `folder`, into tests by name. `is_generated` says which may lack an input.
 pub fn pair(
     folder: &Path,
     paths: Vec<PathBuf>,
@@ -77,13 +77,13 @@ pub fn pair(
         pairs.extract_if(.., |name, pair| pair.input.is_none() && !is_generated(name)).collect();
     let mut input_endings = HashSet::new();
     for (name, Pair { answer, .. }) in lone_answers {
-        // `01` with `01.a`.
+        // An answer such as `01.a` belongs to the file `01`.
         if let Some(input) = unmarked.remove(&name) {
             input_endings.insert(files::extension(&input).to_owned());
             pairs.insert(name, Pair { input: Some(input), answer });
             continue;
         }
-        // `in1.txt` with `in1.out`; `input1.in` with `output1.out`.
+        // The answer `in1.out` belongs to `in1.txt`, and `output1.out` to `input1.in`.
         let twins = [classify(&name).1, name.replace("output", "input"), name.replace("out", "in")];
         let Some(twin) =
             twins.into_iter().find(|twin| pairs.get(twin).is_some_and(|pair| pair.answer.is_none()))
@@ -115,7 +115,7 @@ pub fn pair(
     Ok(pairs)
 }
 
-/// Those of `paths`, which lie below `folder`, that are inputs and have an answer among the others.
+/// Returns the inputs among `paths`, which lie below `folder`, that have an answer among the others.
 pub fn answered_inputs(folder: &Path, paths: &[PathBuf]) -> Vec<PathBuf> {
     let named = paths.iter().filter_map(|path| Some((classify(&files::relative(path, folder)?), path)));
     let (answers, others): (Vec<_>, Vec<_>) =
@@ -125,7 +125,7 @@ pub fn answered_inputs(folder: &Path, paths: &[PathBuf]) -> Vec<PathBuf> {
     inputs.map(|(_, path)| path.clone()).collect()
 }
 
-/// Likewise where people also try things by hand. Their `in.txt` and `out.txt` have no number, and are no test.
+/// Returns only answered inputs with a number, since `in.txt` and `out.txt` are for trying things by hand.
 pub fn numbered_inputs(folder: &Path, paths: &[PathBuf]) -> Vec<PathBuf> {
     let mut inputs = answered_inputs(folder, paths);
     inputs.retain(|input| files::name(input).contains(|c: char| c.is_ascii_digit()));

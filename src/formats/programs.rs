@@ -21,7 +21,7 @@ pub fn has_atcoder_tools(folder: &Path) -> bool {
     is_atcoder_tools(&folder.join(ATCODER_TOOLS))
 }
 
-/// A file or a folder of files, taken as it is.
+/// Takes a file or a folder of files as it is.
 pub fn plain(path: &Path, home: &Path) -> Source {
     let form = if path.is_dir() { Form::Folder } else { Form::File };
     Source { path: path.into(), form, home: home.into(), ..Source::default() }
@@ -36,7 +36,7 @@ pub fn tool(path: &Path, home: &Path) -> Source {
     source
 }
 
-/// One of a problem's generators, by its file's name or stem.
+/// Finds one of a problem's generators by its file's name or stem.
 pub fn generator_called<'a>(name: &str, problem: &'a Problem) -> Result<&'a Source, String> {
     let all = || problem.authoring.generators.iter().chain(&problem.authoring.generator);
     let fits = |source: &&Source| source.path.ends_with(name) || files::stem(&source.path) == name;
@@ -54,7 +54,7 @@ pub fn generator_called<'a>(name: &str, problem: &'a Problem) -> Result<&'a Sour
     }
 }
 
-/// What `--generator` names: a file, or else one of the problem's.
+/// Finds what `--generator` names: a file, or else one of the problem's generators.
 pub fn chosen_generator(word: &Path, problem: &Problem) -> anyhow::Result<Source> {
     if !word.exists() && !problem.authoring.generators.is_empty() {
         return generator_called(&word.to_string_lossy(), problem).cloned().map_err(anyhow::Error::msg);

@@ -26,11 +26,11 @@ pub struct Format {
 /// How sure it is that a folder of this format is a problem, and whose.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    /// It has another system's description.
+    /// The folder has another system's description of a problem.
     Package,
-    /// It has our own.
+    /// The folder has a `problem.toml`.
     Declared,
-    /// It only has tests or a statement, as any project might.
+    /// The folder only has tests or a statement, as any project might.
     Bare,
 }
 
@@ -107,7 +107,7 @@ pub(super) fn with_exceptions(mut own: Rule, mut exceptions: Vec<Rule>, other_te
     exceptions
 }
 
-/// A path that a package's own description gives.
+/// Resolves a path that a package's own description gives, which must stay in the package.
 pub(super) fn inside_package(folder: &Path, written: &str, description: &Path) -> Result<PathBuf> {
     let written = written.trim_start_matches("./");
     if !files::stays_below(written) {

@@ -21,7 +21,7 @@ pub const TOOL_NAMES: [&str; 4] = ["checker", "interactor", "validator", "genera
 pub const REFERENCE_NAMES: [&str; 2] = ["reference", "brute"];
 /// What contestants call the other programs that they test with.
 const SCRIPT_NAMES: [&str; 2] = ["gen", "stress"];
-/// How much of a source is searched for its `expect` line. Sites take far less.
+/// This much of a source is searched for its `expect` line. Sites take far shorter sources.
 const HEAD_BYTES: u64 = 1024 * 1024;
 /// Sources in languages that are not built in. Passing over one in silence could lose a submission.
 pub const OTHER_LANGUAGES: [&str; 20] = [
@@ -58,7 +58,7 @@ pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<
     Ok(paths.iter().map(|path| source_at(surroundings, problem, path)).collect())
 }
 
-/// A program, or in an output-only task perhaps a set of outputs.
+/// Takes a path for a program, or in an output-only task perhaps for a set of outputs.
 pub fn source_at(surroundings: &Surroundings, problem: &Problem, path: &Path) -> Source {
     if matches!(problem.task, Task::OutputOnly) && is_folder_or_zip(path) {
         return outputs::source(path, &problem.folder, surroundings.cache);
@@ -136,12 +136,12 @@ pub fn in_folder(
     Ok(paths)
 }
 
-/// For `a.PY`, or for `a.py.txt` as Notepad saves it.
+/// Returns the name that was meant by `a.PY`, or by `a.py.txt` as Notepad saves it.
 fn meant_name(path: &Path, surroundings: &Surroundings) -> Option<String> {
     let (stem, extension) = without_txt(files::name(path)).rsplit_once('.')?;
     let name = format!("{stem}.{}", extension.to_lowercase());
 
-    // A misnamed tool is an error.
+    // A misnamed tool gets no warning here, since it is an error.
     (surroundings.is_source(Path::new(&name)) && !TOOL_NAMES.contains(&stem)).then_some(name)
 }
 

@@ -1,4 +1,6 @@
-//! From samples of a run to the user's own lines that they fall on.
+//! Turns the samples of a run into the user's own lines that they fall on.
+//!
+//! `native` reads a compiled program's debug information, with `unwind` for its stacks. `python` reads tracebacks.
 
 mod native;
 mod python;
@@ -16,7 +18,7 @@ use crate::files;
 use crate::model::SourceLine;
 use crate::model::profile::{HotLine, Profile, Unprofiled};
 
-/// A share is then known to within some five points.
+/// With this many samples, a line's share is known to within some five percentage points.
 const WANTED_SAMPLES: u32 = 400;
 const SHORTEST_INTERVAL: Duration = Duration::from_micros(200);
 const LEAST_SAMPLES: usize = 20;
@@ -36,7 +38,7 @@ pub type Sampled = Result<Profile, Unprofiled>;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Method {
-    /// Its stacks are unwound, and its debug information gives the lines.
+    /// The program's stacks are unwound, and its debug information gives the lines.
     Native,
     /// The interpreter writes its own tracebacks.
     Python,

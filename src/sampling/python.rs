@@ -33,7 +33,7 @@ pub fn places<'a>(tracebacks: &str, sources: &'a Sources) -> Places<'a> {
         .collect()
 }
 
-/// As faulthandler writes a path.
+/// Spells a path as faulthandler writes it.
 fn escaped(path: &Path) -> String {
     let mut text = String::new();
     for character in path.to_string_lossy().chars() {

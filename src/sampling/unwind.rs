@@ -14,7 +14,7 @@ const WORD: u64 = 8;
 pub struct Tables<'a> {
     section: EhFrame<Bytes<'a>>,
     bases: BaseAddresses,
-    /// By address. A static program has no index of its own.
+    /// The functions are sorted by address, since a static program has no index of its own.
     functions: Vec<FrameDescriptionEntry<Bytes<'a>>>,
 }
 
@@ -24,7 +24,7 @@ pub struct FrameLayout {
     /// The caller's stack pointer is so far above the frame pointer, or else above the stack pointer.
     uses_frame_pointer: bool,
     size: i64,
-    /// From the caller's stack pointer. None if the register still holds it.
+    /// This offset is from the caller's stack pointer. It is none if the register still holds the frame pointer.
     saved_frame_pointer: Option<i64>,
 }
 
@@ -68,11 +68,11 @@ impl<'a> Tables<'a> {
 impl FrameLayout {
     /// The jumps to a library's functions have no tables, and no frame.
     const OF_STUB: Self = Self { uses_frame_pointer: false, size: WORD as i64, saved_frame_pointer: None };
-    /// For the kernel's clock functions, which are in no file.
+    /// This layout serves the kernel's clock functions, which are in no file.
     pub const CLASSIC: Self =
         Self { uses_frame_pointer: true, size: 2 * WORD as i64, saved_frame_pointer: Some(-2 * WORD as i64) };
 
-    /// None where the copy of the stack ends.
+    /// Returns the caller's registers, or none where the copy of the stack ends.
     pub fn caller(self, registers: Registers, sample: &Sample) -> Option<Registers> {
         let word_at = |address: u64| {
             let offset = usize::try_from(address.checked_sub(sample.registers.stack)?).ok()?;

@@ -19,7 +19,7 @@ impl RoundPlace {
         native::tests_folder(&self.folder).join(&self.name)
     }
 
-    /// A source or a tests folder with this name would be taken for something else.
+    /// Whether a source or a folder of tests with this name would be taken for something else.
     pub fn is_reserved(&self) -> bool {
         let name = self.name.as_str();
         solutions::is_helper(Path::new(name)) || STRESS_GROUPS.contains(&name) || folder_role(name).is_some()
@@ -32,7 +32,7 @@ impl RoundPlace {
         folder.join(format!("{}.{extension}", self.name))
     }
 
-    /// The user may have begun before the problem came.
+    /// Finds a source with the problem's name, since the user may have begun before the problem came.
     pub fn existing_source(&self, settings: &Settings) -> Option<PathBuf> {
         let folders = [self.folder.clone(), files::parent(&self.source("rs")).into()];
         let mut entries = folders.iter().flat_map(|folder| walk::children(folder).unwrap_or_default());

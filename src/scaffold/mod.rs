@@ -1,4 +1,7 @@
-//! New workspaces, problems and solutions. Nothing here ever replaces a file.
+//! Writes new workspaces, problems and solutions, and never replaces a file.
+//!
+//! `tool_templates` and `task_templates` choose among the files in `templates/`, and `flat_round` says where a problem
+//! goes outside a workspace.
 
 pub mod flat_round;
 mod task_templates;
@@ -251,7 +254,7 @@ fn new_in_round(settings: &Settings, request: &NewRequest, events: &Events) -> R
     Ok(written)
 }
 
-/// The folder that a word names, where it cannot be an id: outside a workspace, or written as a path.
+/// Returns the folder that a word names where it cannot be an id: outside a workspace, or written as a path.
 fn problem_by_path(settings: &Settings, word: &str) -> Result<Option<PathBuf>> {
     let path = Path::new(word);
     let could_be_id = settings.workspace.is_some() && !word.starts_with('.') && path.is_relative();

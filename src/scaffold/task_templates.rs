@@ -9,7 +9,7 @@ use crate::config::language::Language;
 
 pub const OUTPUT_ONLY_SETTINGS: &str =
     "task = \"output-only\"\n\n[groups.main]\npoints = 100\nscoring = \"sum\"\n";
-/// Each has its name, its input and its answer.
+/// Each test has its name, its input and its answer.
 pub const OUTPUT_ONLY_TESTS: [(&str, &str, &str); 2] = [("1", "2 3\n", "5\n"), ("2", "-7 4\n", "-3\n")];
 
 /// One language's entry in `graders.toml`.
@@ -21,7 +21,7 @@ struct Entry {
 }
 
 pub struct FunctionTask {
-    /// By their paths in the problem's folder.
+    /// Each file comes with its path in the problem's folder.
     pub files: Vec<(String, String)>,
     pub solution: String,
 }

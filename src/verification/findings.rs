@@ -43,7 +43,7 @@ pub enum Defect {
         /// `minimum` or `maximum`, with its value if that is known.
         missed: Vec<(&'static str, Option<String>)>,
     },
-    /// Any other command refuses the problem for this. `target` names the problem on a command line.
+    /// Any other command refuses a problem with such a flaw. `target` names the problem on a command line.
     Flaw {
         flaw: Flaw,
         target: Option<String>,
@@ -154,7 +154,7 @@ impl Finding {
 }
 
 impl Junk {
-    /// `valid` is a right input or output, which some kinds are made from.
+    /// Makes the junk. `valid` is a right input or output, which some kinds are made from.
     pub fn bytes(self, valid: &[u8]) -> Vec<u8> {
         const TEXT: &[u8] = b"%$#@! not an answer ~~~ 1x7\n";
         const BYTES: &[u8] = b"\xff\xfe\x00\x01\x80\x1b[2J\n\xc3\x28";

@@ -14,7 +14,7 @@ use crate::model::results::{Run, slowest};
 use crate::model::verdict::Verdict;
 use crate::timing::propose::{FAIL_MARGIN, PASS_MARGIN};
 
-/// Scorers print six decimals.
+/// Scores may differ by this much, since scorers print six decimals.
 const SCORE_SLACK: f64 = 1e-5;
 
 impl Inspection<'_> {
@@ -100,7 +100,7 @@ fn narrow_miss(
         return Ok(None);
     }
 
-    // It was stopped just past the limit; one test on which it misses widely is enough.
+    // The solution was stopped just past the limit. One test on which it misses widely is enough.
     let runnable = runnable.with_time_limit(runnable.limits.time.mul_f64(FAIL_MARGIN));
     let mut time_ms = 0f64;
     for test in slow_tests {

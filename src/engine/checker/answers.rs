@@ -12,7 +12,7 @@ use crate::model::flaw::Lack;
 use crate::model::scoring::Scoring;
 use crate::model::verdict::Verdict;
 
-/// So many cases are enough for [`lack_for_checker`].
+/// This many cases are enough for [`lack_for_checker`].
 pub const PROBED_CASES: usize = 3;
 
 /// The chosen tests that have neither an answer file nor an accepted output.
@@ -32,7 +32,7 @@ pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
     Ok(unanswered)
 }
 
-/// Why the problem's checkers cannot judge these cases, which have no answer, if they cannot.
+/// Says why the problem's checkers cannot judge these cases without an answer, or nothing if they can.
 pub fn lack_for_checker(prepared: &Prepared, cases: &[Case]) -> Result<Option<Lack>> {
     prepared.session().pool.with_worker(|worker| {
         Ok(if accepts_empty_output(prepared, worker, cases)? {
@@ -43,7 +43,7 @@ pub fn lack_for_checker(prepared: &Prepared, cases: &[Case]) -> Result<Option<La
     })
 }
 
-/// An empty output may be right for some inputs, but hardly for all. It may well have a value, or a few points.
+/// An empty output may be right for some inputs, but hardly for all. It may still have a value or earn a few points.
 fn accepts_empty_output(prepared: &Prepared, worker: &mut Worker, cases: &[Case]) -> Result<bool> {
     if prepared.problem().scoring == Scoring::Values {
         return Ok(false);

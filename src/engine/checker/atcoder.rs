@@ -9,7 +9,7 @@ use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
 
 pub const VIS: Convention = Convention { arguments: input_output, output_on_stdin: false, read: read_vis };
-/// `task/tester.rs` makes the whole command of these.
+/// `task/tester.rs` builds the tester's whole command from these arguments.
 pub const TESTER: Convention = Convention { read: read_tester, ..VIS };
 
 /// What a tester says, with exit code 1 and no score, if the solution's output ends too soon.
@@ -23,11 +23,11 @@ const SYSTEM_ERROR: &str = "Os { code";
 
 fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
     let stdout = String::from_utf8_lossy(reply.stdout);
-    // The oldest print only the number.
+    // The oldest tools print only the number.
     let score = score_in(&stdout).or(finite_number(&stdout));
     match reply.exit_code()? {
         0 => response(reply, score),
-        // It would say that there is no such file.
+        // On an output that is not UTF-8, the tool would say that there is no such file.
         _ if str::from_utf8(&(reply.solution_output)()).is_err_and(|error| error.error_len().is_some()) => {
             Ok(rejection("the output is not UTF-8".into()))
         }
@@ -54,7 +54,7 @@ fn is_complaint(words: &str) -> bool {
     !words.trim().is_empty() && !words.trim_start().starts_with("Usage")
 }
 
-/// If it has other words for its score, the lack of ours says nothing of the output.
+/// Whether the tool's source has our words for a score. If not, a missing score says nothing of the output.
 fn can_print_a_score(tool: &Program) -> bool {
     let mut texts = tool.sources.iter().flat_map(|(_, path)| files::read_text(path));
     texts.any(|text| SCORE_NAMES.iter().any(|name| text.contains(&format!("\"{name} = "))))
@@ -94,7 +94,7 @@ fn score_on(line: &str) -> Option<f64> {
     finite_number(number).filter(|_| SCORE_NAMES.contains(&name.trim()))
 }
 
-/// The last, since a message before it may quote the output. A rejection stands, whatever follows it.
+/// Returns the last score, since a message before it may quote the output. A rejection stands, whatever follows it.
 fn score_in(words: &str) -> Option<f64> {
     words.lines().filter_map(score_on).reduce(|earlier, later| if earlier == 0.0 { 0.0 } else { later })
 }

@@ -1,4 +1,4 @@
-//! Called as testlib is, but 0 accepts and every other exit code rejects.
+//! A checker that is called as in testlib, but accepts with the exit code 0 and rejects with every other.
 
 use super::protocol::{Convention, Reply, Response, input_output, input_output_answer};
 use crate::model::cause::CheckerFault;

@@ -34,7 +34,7 @@ fn read(reply: &Reply) -> Result<Response, CheckerFault> {
     Ok(Response { accepted, message, award })
 }
 
-/// An empty file counts as none.
+/// Reads one of the files that the checker may write. An empty file counts as none.
 fn feedback(reply: &Reply, name: &str) -> Option<Vec<u8>> {
     let text = files::read_head(&reply.slot.written_file(name)?, SEARCHED_BYTES).ok()?;
     (!text.is_empty()).then_some(text)

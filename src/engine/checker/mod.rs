@@ -70,7 +70,7 @@ pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Resul
     Ok(decision)
 }
 
-/// What a manager said, in the `slot` where it has just run.
+/// Reads a manager's verdict, from the `slot` where it has just run.
 #[cfg_attr(not(unix), allow(dead_code))]
 pub(super) fn of_manager(
     prepared: &Prepared,
@@ -110,7 +110,7 @@ fn decision_of(role: Role, read: Result<Response, CheckerFault>) -> Decision {
     }
 }
 
-/// The verdict on an output that did not come from a solution.
+/// Gives the verdict on an output that did not come from a solution.
 pub fn check_given(prepared: &Prepared, worker: &mut Worker, case: &Case, output: &Data) -> Result<Decision> {
     let file = output.on_disk(&mut worker.solution)?;
     let output = Spool::open(&file.path)?;
@@ -224,7 +224,7 @@ impl<'a> Call<'a> {
     fn ask(&self, slot: &mut Slot, output: &Spool, cancel: &Cancel) -> Result<Decision> {
         let spec = self.spec(slot, output, self.time)?;
         let stdin = match output.path() {
-            // Opened anew, since the solution may have changed the flags of its own descriptor.
+            // The file is opened anew, since the solution may have changed the flags of its own descriptor.
             Some(path) if self.convention.output_on_stdin => Spool::open(path)?,
             _ => Spool::empty()?,
         };
@@ -235,7 +235,7 @@ impl<'a> Call<'a> {
         Ok(self.decision(slot, &outcome, &stdout.ends(FEEDBACK_BYTES)?, &solution_output))
     }
 
-    /// What the program said, in the `slot` where it has just run.
+    /// Reads the program's verdict, from the `slot` where it has just run.
     pub fn decision(
         &self,
         slot: &Slot,

@@ -44,7 +44,7 @@ pub struct Reply<'a> {
     pub solution_output: &'a dyn Fn() -> Vec<u8>,
     /// Texts that some expectation looks for in a checker's message.
     pub awaited: &'a [String],
-    /// The time that it had.
+    /// The checker had this time limit.
     pub time: Duration,
 }
 
@@ -55,7 +55,7 @@ pub struct Response {
 }
 
 impl Reply<'_> {
-    /// Its exit code, if it ended by itself.
+    /// Returns the checker's exit code, if it ended by itself.
     pub fn exit_code(&self) -> Result<i32, CheckerFault> {
         match self.outcome.exit {
             Exit::Code(code) if self.outcome.stopped.is_none() => Ok(code),
@@ -63,7 +63,7 @@ impl Reply<'_> {
         }
     }
 
-    /// As `exit_code`, for protocols that reject with the code of an uncaught exception.
+    /// Returns the exit code too, but tells a crash apart where an uncaught exception has the code of a rejection.
     pub fn exit_code_unless_crashed(&self) -> Result<i32, CheckerFault> {
         let code = self.exit_code()?;
         let stderr = String::from_utf8_lossy(&self.outcome.stderr);
@@ -74,12 +74,12 @@ impl Reply<'_> {
         Ok(code)
     }
 
-    /// A solution that prints its own stack trace may find it quoted by the checker.
+    /// Whether the solution printed this text. The checker may quote a stack trace that is the solution's.
     pub fn solution_printed(&self, text: &str) -> bool {
         memchr::memmem::find(&(self.solution_output)(), text.as_bytes()).is_some()
     }
 
-    /// Its stderr, or else its stdout.
+    /// Returns the checker's stderr, or else its stdout.
     pub fn words(&self) -> Cow<'_, str> {
         let stderr = String::from_utf8_lossy(&self.outcome.stderr);
         if stderr.trim().is_empty() { String::from_utf8_lossy(self.stdout) } else { stderr }
@@ -89,7 +89,7 @@ impl Reply<'_> {
         self.excerpt(&self.words())
     }
 
-    /// The end of a message, after whatever is awaited of it and stands further up.
+    /// Returns the end of a message. A text further up that an expectation looks for is put in front.
     pub fn excerpt(&self, message: &str) -> String {
         let mut excerpt = last_lines(message.as_bytes(), MESSAGE_LINES);
         for text in self.awaited {
@@ -104,7 +104,7 @@ impl Reply<'_> {
         CheckerFault::Failed(Box::new(tools::failure(self.program, self.outcome, self.time)))
     }
 
-    /// For a checker whose reason is not on stderr.
+    /// Reports the failure of a checker whose reason is not on stderr.
     pub fn failure_saying(&self, last_words: String) -> CheckerFault {
         let failure = tools::failure(self.program, self.outcome, self.time);
         CheckerFault::Failed(Box::new(ToolFailure { last_words, ..failure }))

@@ -6,7 +6,7 @@ use crate::model::cause::CheckerFault;
 pub const CONVENTION: Convention =
     Convention { arguments: input_output_answer, output_on_stdin: false, read };
 
-/// From here on, a shell's code stands for a program that is missing, is not executable, or was killed.
+/// From this code on, a shell says that a program is missing, is not executable, or was killed.
 const FIRST_OWN_CODE: i32 = 126;
 /// What shells and interpreters say when they end with an ordinary code, and have checked nothing.
 const SIGNS_OF_FAILURE: [&str; 4] =

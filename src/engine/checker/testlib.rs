@@ -23,7 +23,7 @@ const PARTIAL: &str = "partially correct (";
 
 fn arguments(program: &Program, paths: &Paths) -> Vec<String> {
     let mut arguments = input_output_answer(program, paths);
-    // Any other checker may count its arguments.
+    // Only testlib gets more arguments, since any other checker may count its own.
     if program.is_built_on_testlib() {
         arguments.extend([paths.folder.join(REPORT_FILE).display().to_string(), "-appes".into()]);
     }
@@ -125,13 +125,13 @@ fn by_exit_code(code: i32, words: &str) -> Result<Option<(bool, Option<Award>)>,
     }
 }
 
-/// Anywhere in a line, since a quotation of the output need not end its own.
+/// Finds the numbers after a sign anywhere in a line, since a quotation of the output need not end its line.
 fn numbers_after<'a>(sign: &'a str, words: &'a str) -> impl Iterator<Item = f64> + 'a {
     let is_end = |c: char| c.is_whitespace() || c == ')';
     words.split(sign).skip(1).filter_map(move |rest| finite_number(rest.split(is_end).next()?))
 }
 
-/// Of two scores that differ, either could be the solution's.
+/// Returns the one score that was stated. If two differ, either could be quoted from the solution.
 fn only_score(mut scores: impl Iterator<Item = Award>) -> Result<Option<Award>, CheckerFault> {
     let Some(first) = scores.next() else { return Ok(None) };
     if scores.any(|other| other != first) { Err(CheckerFault::SeveralScores) } else { Ok(Some(first)) }

@@ -155,7 +155,7 @@ fn sources_of(choice: &Choice) -> Vec<(&Source, Profile)> {
 
 type BuiltTools = Vec<(Source, Arc<Program>)>;
 
-/// The inner error says which tool's language is missing, where that is no fault of the problem.
+/// Builds the tools. The inner error says which tool's language is missing, where that is no fault of the problem.
 fn build_tools(session: &Session, problem: &Problem) -> Result<Result<BuiltTools, String>> {
     let mut tools = Vec::new();
     for (role, source) in problem.judging_tools() {

@@ -25,7 +25,7 @@ use crate::text::{counted, did_you_mean, shell_word};
 
 #[derive(Clone, Default)]
 pub struct Selection {
-    /// Patterns; none means all.
+    /// These two hold patterns, and choose everything if they are empty.
     pub solutions: Vec<String>,
     pub tests: Vec<String>,
     pub rules: Rules,
@@ -33,9 +33,9 @@ pub struct Selection {
     pub defines: Vec<Define>,
     pub variables: BTreeMap<String, String>,
     pub objective: Option<Objective>,
-    /// Judge in the checked build.
+    /// The solutions are judged in the checked build.
     pub checked: bool,
-    /// A problem with no solutions is still of interest.
+    /// A problem is chosen even if it has no solutions.
     pub keep_unsolved: bool,
 }
 
@@ -58,7 +58,7 @@ impl Choice {
         Self { purpose, ..self }
     }
 
-    /// For a command that only needs the problem's own programs.
+    /// Chooses no test and no solution, for a command that only needs the problem's own programs.
     pub fn nothing_of(problem: Problem) -> Self {
         Self {
             problem,
@@ -169,8 +169,8 @@ impl Selection {
         Choice { tests, solutions, profile, ..Choice::nothing_of(problem) }
     }
 
-    /// The problems that have something to judge. Among several, one that the filters leave empty
-    /// is just left out.
+    /// Returns the problems that have something to judge. Among several, one that the filters leave empty is just left
+    /// out.
     pub fn choose(
         &self,
         session: &Session,
@@ -227,7 +227,7 @@ impl Selection {
         Ok(choices)
     }
 
-    /// The error for a pattern that matches nothing in any problem, though another does.
+    /// Returns the error for a pattern that matches nothing in any problem, though another pattern does.
     fn idle_pattern(&self, problems: &[Problem]) -> Option<ProblemError> {
         let tests = || problems.iter().flat_map(|problem| &problem.tests).map(|test| test.name.as_str());
         let solutions =

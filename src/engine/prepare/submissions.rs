@@ -39,7 +39,7 @@ pub fn build(prepared: &Prepared, index: usize, profile: Profile) -> Submission 
     }
 }
 
-/// Where the solution's site would treat it otherwise than this run does. No verdict changes.
+/// Warns where the solution's site would treat it otherwise than this run does. No verdict changes.
 pub fn warn_of_site(submission: &Submission, events: &Events) {
     let Some(site) = submission.solution.source.rules.site else { return };
     if let Ok(runnable) = &submission.build {

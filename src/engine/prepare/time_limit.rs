@@ -19,7 +19,7 @@ use crate::units::{millis, show_duration, show_millis};
 /// What an accepted solution may take while the time limit is being found.
 const PROVISIONAL_LIMIT: Duration = Duration::from_secs(60);
 
-/// By solution and by test, the passes that hold under the derived limit too.
+/// By solution and by test, this has the accepted results that hold under the derived limit too.
 pub type Measured = HashMap<usize, Vec<Option<TestResult>>>;
 
 /// The solutions from which the limit follows, as indices into the problem's.

@@ -21,10 +21,10 @@ use crate::units::MIB;
 
 /// A runaway output is of no more use whole than in part.
 const RUNAWAY_BYTES: u64 = MIB;
-/// For the excerpts of one solution's failures; beyond it, a failure has only its message.
+/// The excerpts of one solution's failures may take this much. Beyond it, a failure has only its message.
 const EXCERPT_BYTES: usize = 48 * 1024;
 
-/// Of each of these, a solution's first test has its files kept.
+/// A solution's first test of each of these kinds has its files kept.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Notable {
     Surprise,
@@ -46,8 +46,8 @@ impl Notable {
 /// Copies one solution's outputs into the cache while its tests finish, in any order.
 #[derive(Default)]
 pub struct Keeper {
-    /// For each notable and group, the earliest test whose files are kept. One for all groups would not do,
-    /// since that test may yet be skipped along with the rest of its group.
+    /// For each kind and group, this has the earliest test whose files are kept. One test for all groups would not do,
+    /// since it may yet be skipped along with the rest of its group.
     earliest: Mutex<HashMap<(Notable, usize), usize>>,
 }
 
@@ -98,9 +98,9 @@ fn keep_output(cache: &Cache, output: &Spool, verdict: Verdict) -> Result<String
 /// Trims the evidence of one solution's results as they are counted, in their order.
 #[derive(Default)]
 pub struct EvidenceBudget {
-    /// On hidden tests and on public ones, so that what a student is shown does not depend on the first.
+    /// Hidden and public tests have a budget each, so that what a student is shown does not depend on hidden ones.
     spent: [usize; 2],
-    /// For each notable, whether a test has been one.
+    /// This says for each notable kind whether a test of that kind has been counted.
     seen: [bool; 2],
     has_judge_error: bool,
 }

@@ -35,22 +35,22 @@ pub use valuing::Valuing;
 pub struct Job<'a> {
     pub prepared: &'a Prepared<'a>,
     pub submission: &'a Submission,
-    /// What runs, and under which limits; none if the submission was not built.
+    /// This is what runs and under which limits. It is none if the submission was not built.
     pub runnable: Option<Runnable>,
     /// The name of a test to run before the others.
     pub try_first: Option<&'a str>,
-    /// With it, the run's event is left to the caller, who rates it against the others first.
+    /// If this is set, the caller sends the run's event, after rating the run against the others.
     pub valuing: Option<Valuing<'a>>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct ScheduleOptions {
     pub skipping: Skipping,
-    /// Only times matter: keep no files, and run no slow test twice.
+    /// Only times matter, so no files are kept and no slow test is run twice.
     pub timing_only: bool,
     /// The user only wants to see the output, so a clean RAN is a success.
     pub unchecked_is_fine: bool,
-    /// Keep what the solutions print on every test, and what their compilers said.
+    /// The results keep what the solutions print on every test, and what their compilers said.
     pub verbose: bool,
 }
 
@@ -80,7 +80,7 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// The run that these results make, one for each chosen test.
+    /// Makes a run of these results, of which there is one for each chosen test.
     pub fn summarise(&self, slot: &mut Slot, results: Vec<TestResult>) -> Run {
         let entry = self.entry();
         let Err(error) = &self.submission.build else {
@@ -98,7 +98,7 @@ impl<'a> Job<'a> {
     }
 }
 
-/// The runs come in the order of the jobs.
+/// Judges the jobs, and returns their runs in the same order.
 pub fn run(session: &Session, jobs: &[Job], options: ScheduleOptions, events: &Events) -> Result<Vec<Run>> {
     let work = SharedWork {
         session,
@@ -162,7 +162,7 @@ impl SharedWork<'_> {
         if cancel.is_raised() {
             return None;
         }
-        // Queued while the lock is held, which keeps a solution's tests in order. Nothing is printed here.
+        // Events are queued while the lock is held, which keeps a solution's tests in order. Nothing is printed here.
         scheduler.next(cancel, |run, result| {
             let job = &self.jobs[run];
             self.events.test(&job.prepared.problem().id, &job.submission.solution.label, result);

@@ -15,11 +15,11 @@ use crate::model::verdict::Verdict;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Skipping {
-    /// As the problem's groups say, and after a TLE.
+    /// Tests are skipped as the problem's groups say, and after a TLE.
     #[default]
     Usual,
     Nothing,
-    /// Also everything after the first surprise.
+    /// Everything after the first surprise is skipped too.
     FailFast,
 }
 
@@ -55,11 +55,11 @@ pub struct Scheduler<'a> {
     skipping: Skipping,
     /// How many runs have been begun.
     begun: usize,
-    /// Those of them that may still have tests to hand out, in order.
+    /// These runs have been begun and may still have tests to hand out. They are in order.
     open: Vec<usize>,
     /// Under `--fail-fast`, how many runs from the first on are known to be as expected.
     cleared: usize,
-    /// Under `--fail-fast`, the run after those is known not to be.
+    /// Under `--fail-fast`, the run after the cleared ones is known not to be as expected.
     is_halted: bool,
     /// Runs whose tests are all counted, and that have not been handed out for their summaries.
     complete: VecDeque<usize>,
@@ -128,8 +128,8 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    /// None if all that is left to do has been handed out. `announce` gets each result that has
-    /// come to count since the last call, with its run.
+    /// Returns the next step, or none if all have been handed out. `announce` gets each result that has come to count
+    /// since the last call, with its run.
     pub fn next(&mut self, cancel: &Cancel, mut announce: impl FnMut(usize, &TestResult)) -> Option<Step> {
         let test = self.next_test(cancel);
         for (run, position) in self.newly_counted.drain(..) {
@@ -144,7 +144,7 @@ impl<'a> Scheduler<'a> {
         Some(if self.is_abandoned(run) { Step::Abandon { run } } else { Step::Summarise { run, results } })
     }
 
-    /// Gives none while a summary is due, which goes first.
+    /// Returns the next test, or none while a summary is due, since that goes first.
     fn next_test(&mut self, cancel: &Cancel) -> Option<Step> {
         while let Some(run) = self.next_run() {
             self.advance(run);
@@ -214,7 +214,7 @@ impl<'a> Scheduler<'a> {
         self.is_halted && run > self.cleared
     }
 
-    /// What is said of a test that is not to run. A test that is skipped now stays so.
+    /// Returns the explanation for a test that is not to run. A test that is skipped now stays so.
     fn skip(&self, run: usize, position: usize) -> Option<Explanation> {
         let state = &self.runs[run];
         if !state.queue.is_built || self.is_abandoned(run) {

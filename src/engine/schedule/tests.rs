@@ -1,6 +1,8 @@
 //! The scheduler against a plain loop over the tests, under random orders of finishing.
 
 use fastrand::Rng;
+use proptest::collection::vec;
+use proptest::prelude::{any, prop_assert_eq, proptest};
 
 use super::order::{Queue, Scheduler, Skipping, Step};
 use crate::cancel::Cancel;
@@ -35,7 +37,8 @@ impl Scripted {
         Self { problem, solution, tests, verdicts, is_built: true, first: None, measured: Vec::new() }
     }
 
-    fn random(random: &mut Rng) -> Self {
+    fn random(seed: u64) -> Self {
+        let random = &mut Rng::with_seed(seed);
         let problem = random_problem(random);
         let verdicts = problem.tests.iter().map(|_| random_verdict(random)).collect();
         let mut scripted = Self::new(problem, random_expectation(random), verdicts);
@@ -60,7 +63,7 @@ impl Scripted {
         self.is_built && summary(self.entry(), results).ok
     }
 
-    /// Its results when each test runs only after the one before it.
+    /// Returns the solution's results when each test runs only after the one before it.
     fn in_order(&self, skipping: Skipping) -> Vec<TestResult> {
         let expectation = &self.solution.expectation;
         let mut skips = Skips::new(&self.problem, expectation.allows_skipping());
@@ -114,7 +117,8 @@ fn scheduler(solutions: &[Scripted], skipping: Skipping) -> Scheduler<'_> {
 
 /// What is announced when `workers` take steps and finish them in a random order. As in a real pool,
 /// a worker that finds nothing to do leaves for good.
-fn parallel(solutions: &[Scripted], skipping: Skipping, workers: usize, random: &mut Rng) -> Table {
+fn parallel(solutions: &[Scripted], skipping: Skipping, workers: usize, seed: u64) -> Table {
+    let mut random = Rng::with_seed(seed);
     let mut scheduler = scheduler(solutions, skipping);
     let mut announced = vec![Vec::new(); solutions.len()];
     let mut summaries = vec![0; solutions.len()];
@@ -152,31 +156,34 @@ fn parallel(solutions: &[Scripted], skipping: Skipping, workers: usize, random: 
 
 #[test]
 fn any_order_of_finishing_gives_the_sequential_result() {
-    for seed in 0..1500 {
-        let mut random = Rng::with_seed(seed);
-        let solutions: Vec<_> = (0..random.usize(1..5)).map(|_| Scripted::random(&mut random)).collect();
+    proptest!(seeded(1500), |(seeds in vec(any::<u64>(), 1..5), workers in 1..7usize, order: u64)| {
+        let solutions: Vec<_> = seeds.into_iter().map(Scripted::random).collect();
         for skipping in [Skipping::Usual, Skipping::Nothing, Skipping::FailFast] {
-            let workers = random.usize(1..7);
-            let table = parallel(&solutions, skipping, workers, &mut random);
-            assert_eq!(table, sequential(&solutions, skipping), "seed {seed}, {skipping:?}");
+            let table = parallel(&solutions, skipping, workers, order);
+            prop_assert_eq!(table, sequential(&solutions, skipping), "{:?}", skipping);
         }
-    }
+    });
 }
 
 #[test]
 fn skipping_never_changes_a_score() {
-    let mut random = Rng::with_seed(1);
-    for _ in 0..3000 {
-        let mut scripted = Scripted::random(&mut random);
+    proptest!(seeded(3000), |(seed: u64)| {
+        let mut scripted = Scripted::random(seed);
         scripted.tests = (0..scripted.verdicts.len()).collect();
         let score = |skipping| summary(scripted.entry(), scripted.in_order(skipping)).score;
-        assert_eq!(score(Skipping::Usual), score(Skipping::Nothing));
-    }
+        prop_assert_eq!(score(Skipping::Usual), score(Skipping::Nothing));
+    });
+}
+
+/// Returns a solution that should pass, on a problem of one group that needs all of its tests.
+fn in_one_group(verdicts: &[Verdict]) -> Scripted {
+    let problem = problem(vec![(group("a", Aggregate::Min), verdicts.len())]);
+    Scripted::new(problem, Expectation::default(), verdicts.into())
 }
 
 fn verdicts(groups: Vec<(Group, usize)>, scripted: &[Verdict]) -> Vec<Verdict> {
     let solutions = [Scripted::new(problem(groups), Expectation::default(), scripted.into())];
-    let table = parallel(&solutions, Skipping::Usual, 2, &mut Rng::with_seed(1));
+    let table = parallel(&solutions, Skipping::Usual, 2, 1);
     table[0].iter().map(|(verdict, _)| *verdict).collect()
 }
 
@@ -196,13 +203,7 @@ fn a_group_is_skipped_with_the_one_that_it_requires() {
 
 #[test]
 fn the_test_to_try_first_runs_first_and_one_that_is_skipped_is_cancelled() {
-    let mut scripted = Scripted::new(
-        problem(vec![(group("a", Aggregate::Min), 3)]),
-        Expectation::default(),
-        vec![Tle, Ac, Ac],
-    );
-    scripted.first = Some(2);
-    let solutions = [scripted];
+    let solutions = [Scripted { first: Some(2), ..in_one_group(&[Tle, Ac, Ac]) }];
     let mut scheduler = scheduler(&solutions, Skipping::Usual);
     let mut next = || scheduler.next(&Cancel::default(), |_, _| ());
     let Some(Step::Test { position: 2, cancel, .. }) = next() else { panic!("the third test is not first") };
@@ -215,10 +216,7 @@ fn the_test_to_try_first_runs_first_and_one_that_is_skipped_is_cancelled() {
 
 #[test]
 fn workers_take_a_solution_each_before_they_share_one() {
-    let slow = || {
-        Scripted::new(problem(vec![(group("a", Aggregate::Min), 3)]), Expectation::default(), vec![Tle; 3])
-    };
-    let solutions = [slow(), slow()];
+    let solutions = [in_one_group(&[Tle; 3]), in_one_group(&[Tle; 3])];
     let mut scheduler = scheduler(&solutions, Skipping::Usual);
     for wanted in [(0, 0), (1, 0), (0, 1), (1, 1)] {
         let step = scheduler.next(&Cancel::default(), |_, _| ());

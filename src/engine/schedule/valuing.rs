@@ -7,12 +7,12 @@ use crate::engine::attempt::Judged;
 use crate::model::objective::{Objective, relative};
 use crate::model::results::FileKind;
 
-/// For one solution. Which of its tests are worth a look is known only when all are done.
+/// This serves one solution. Which of its tests are worth a look is known only when all are done.
 pub struct Valuing<'a> {
     pub objective: Objective,
-    /// For each chosen test.
+    /// This has the best value so far for each chosen test.
     pub bests: &'a [Option<f64>],
-    /// What the paths of its files start with. They go with the session.
+    /// The paths of the solution's files start with this. The files are deleted with the session.
     pub stem: PathBuf,
 }
 

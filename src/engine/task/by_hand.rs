@@ -15,7 +15,7 @@ use crate::model::verdict::Verdict;
 /// A person may think for any time. The limits on CPU time and memory hold as ever.
 const WALL_LIMIT: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// It is RAN unless it crashes or breaks a limit. Raising the attempt's `cancel` stands for too much output.
+/// The verdict is RAN unless the run fails. The caller raises the attempt's `cancel` if there is too much output.
 pub fn run(slot: &mut Slot, attempt: &Attempt, stdin: Spool, stdout: Spool) -> Result<TestResult> {
     let mut spec = attempt.set_up(slot)?;
     spec.limits.wall = WALL_LIMIT;

@@ -29,7 +29,7 @@ pub(super) const GRACE: Duration = Duration::from_millis(100);
 /// An interactor that is still at work, as on a busy machine, has this long.
 pub(super) const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
-/// `adapt` may change how the interactor is started.
+/// Runs a solution against an interactor. `adapt` may change how the interactor is started.
 pub(super) fn execute(
     worker: &mut Worker,
     attempt: &Attempt,
@@ -58,11 +58,11 @@ pub(super) fn execute(
 pub(super) struct OtherSide<'a> {
     pub spec: RunSpec,
     pub decide: &'a Decide<'a>,
-    /// It ends the solution's input with a byte, and not by closing a pipe.
+    /// The program ends the solution's input with a byte, and not by closing a pipe.
     pub marks_its_end: bool,
 }
 
-/// Its verdict, from the slot where it ran, its outcome, and the solution's last lines.
+/// Reads the other side's verdict from the slot where it ran, its outcome, and the solution's last lines.
 type Decide<'a> = dyn Fn(&Slot, &RunOutcome, &dyn Fn() -> Vec<u8>) -> Decision + Sync + 'a;
 
 /// `log` is what the other side writes for a checker.
@@ -97,8 +97,8 @@ struct Dialogue {
     patience: Duration,
 }
 
-/// Each comes with the judge's own end of that program's stdout. Until that is dropped, the other
-/// program does not see the end of its input.
+/// Each ending comes with the judge's own end of that program's stdout. Until that is dropped, the other program does
+/// not see the end of its input.
 enum Ending {
     Solution(Result<RunOutcome>, Spool),
     Interactor(Result<(RunOutcome, Decision)>, Spool),
@@ -110,7 +110,7 @@ struct Record {
     interactor: Option<Result<(RunOutcome, Decision)>>,
     interactor_was_first: bool,
     stall: Option<Stall>,
-    /// What is said after a stall only answers the end that the judge then makes.
+    /// The lines are taken at a stall, since what is said later only answers the judge's ending of the dialogue.
     lines_at_stall: Option<Vec<DialogueLine>>,
     too_much_output: bool,
 }
@@ -161,7 +161,7 @@ impl Dialogue {
         own.map(|line| line.text).collect::<Vec<_>>().join("\n").into()
     }
 
-    /// Closes `stdin` as soon as the program has ended.
+    /// Runs one of the two programs, and closes `stdin` as soon as it has ended.
     fn run(
         &self,
         speaker: Speaker,
@@ -245,7 +245,7 @@ pub(super) fn start<'scope>(
 }
 
 impl Record {
-    /// The solution's outcome, and the verdict of the whole dialogue.
+    /// Returns the solution's outcome, and the verdict of the whole dialogue.
     fn decide(self, attempt: &Attempt) -> Result<(RunOutcome, Decision)> {
         let mut outcome = self.solution.context("the solution's thread failed")??;
         let (interactor, by_interactor) = self.interactor.context("the interactor's thread failed")??;
@@ -254,8 +254,8 @@ impl Record {
             outcome.stopped = Some(Stop::Output);
         }
 
-        // The interactor's input then ended in mid-dialogue, and it need not be ready for that. One
-        // that had to be stopped, though, may be what the solution was waiting for.
+        // After a stall or a failure, the interactor's input ended in mid-dialogue, and it need not be ready for that.
+        // An interactor that had to be stopped, though, may be what the solution was waiting for.
         let failure = attempt.failure(&outcome);
         let was_cut_off = self.stall.is_some()
             || (failure.is_some() && !self.interactor_was_first && interactor.stopped.is_none());

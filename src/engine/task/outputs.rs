@@ -39,7 +39,7 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, outputs: &Assignment) -> Resu
             attempt.failure(&outcome)
         }
         [OutputFile { path, .. }] => {
-            // People save these in editors, whatever the package's own files are like.
+            // People save outputs in editors, so they are cleaned whatever the package's own files are like.
             let text = attempt.prepared.session().cleaner.clean(Data::raw(path)?)?;
             std::io::copy(&mut text.reader()?, &mut output.file())?;
             None

@@ -8,11 +8,11 @@ use crate::model::cause::Remark;
 use crate::model::decision::Decision;
 use crate::model::verdict::Verdict;
 
-/// `runs` are in the order in which they ended, each with its process's index. Returns the outcome of all,
-/// and their failure. One that the judge cancelled has not failed.
+/// Returns the outcome of all the runs together, and their failure. `runs` are in the order in which they ended, each
+/// with its process's index. A run that the judge cancelled has not failed.
 pub fn combine(attempt: &Attempt, runs: &[(usize, RunOutcome)]) -> Result<(RunOutcome, Option<Decision>)> {
     let is_cancelled = |run: &RunOutcome| run.stopped == Some(Stop::Cancelled);
-    // One that only waited may have waited for another.
+    // A process that only waited may have waited for another, so it is blamed last.
     let culprit = runs
         .iter()
         .filter(|(_, run)| !is_cancelled(run) && attempt.failure(run).is_some())

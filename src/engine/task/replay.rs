@@ -61,7 +61,7 @@ fn decide(_: &Slot, outcome: &RunOutcome, _: &dyn Fn() -> Vec<u8>) -> Decision {
     }
 }
 
-/// Does not return if this process is the copy.
+/// Replays a dialogue and exits, if this process is the copy.
 pub fn serve_if_replaying() {
     let args: Vec<_> = std::env::args_os().skip(1).take(3).collect();
     let [mark, file, comparison] = &args[..] else { return };

@@ -40,7 +40,7 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt, tester: &Checker) -> Resu
     })
 }
 
-/// Does not return if this process is one of the copies.
+/// Plays its part and exits, if this process is one of the copies.
 pub fn serve_if_copy() {
     let args: Vec<_> = std::env::args_os().skip(1).take(5).collect();
     let served = match &args[..] {
@@ -67,7 +67,7 @@ fn host(mut tester: Command, takes_input_path: bool, input: &Path, output: &Path
     status.code().with_context(|| format!("the tester ended with {status}"))
 }
 
-/// It ends when the solution's output does, and never with a failure: the judge has seen the real one.
+/// The stand-in ends when the solution's output does. It never fails, since the judge has seen the real failure.
 fn stand_in(from_solution: &OsString, to_solution: &OsString) -> Result<i32> {
     let (from_solution, mut to_solution) = (handed_down(from_solution)?, handed_down(to_solution)?);
     let (from_tester, to_tester, _stderr) = own_streams();
@@ -82,7 +82,7 @@ fn stand_in(from_solution: &OsString, to_solution: &OsString) -> Result<i32> {
     Ok(0)
 }
 
-/// Not `io::copy`: its `splice` holds the pipe locked while it waits, and a reader could not even close it.
+/// This avoids `io::copy`, whose `splice` locks the pipe while it waits, so that a reader could not even close it.
 fn pass_on(mut from: File, mut to: &File) {
     let mut buffer = vec![0; 64 * 1024];
     while let Ok(count @ 1..) = from.read(&mut buffer) {

@@ -33,7 +33,7 @@ pub fn parse(report: &str) -> Vec<Reach> {
     report.lines().filter_map(|line| of_testlib(line).or_else(|| of_bapctools(line))).collect()
 }
 
-/// Such as `"n": min-value-hit`.
+/// Reads a line of testlib's, such as `"n": min-value-hit`.
 fn of_testlib(line: &str) -> Option<Reach> {
     let (variable, hits) = line.strip_prefix('"')?.rsplit_once("\":")?;
     let bounds =
@@ -41,7 +41,7 @@ fn of_testlib(line: &str) -> Option<Reach> {
     Some(Reach { variable: variable.into(), bounds })
 }
 
-/// A place, a name, whether each bound is reached, the least and the greatest seen, and the two bounds.
+/// BAPCtools gives a place, a name, whether each bound is reached, the least and greatest seen, and the two bounds.
 fn of_bapctools(line: &str) -> Option<Reach> {
     let words: Vec<_> = line.split_whitespace().collect();
     let [_, ref name @ .., at_least @ ("0" | "1"), at_most @ ("0" | "1"), _, _, least, most] = words[..]

@@ -29,7 +29,7 @@ fn follow(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, into: Spool) ->
     if let Some((name, text)) = &recipe.given_file {
         slot.provide(name, text.as_bytes())?;
         stdin = Spool::holding(text.as_bytes())?;
-        // It expects the folder that its makers ship.
+        // AtCoder's generator expects the folder that its makers ship.
         files::make_folder(files::parent(&slot.scratch_file(recipe.file.as_deref().unwrap_or(name))?))?;
     }
     let outcome = super::run(prepared, slot, spec, &stdin, &into)?;

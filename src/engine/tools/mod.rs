@@ -28,7 +28,7 @@ pub(super) const OUTPUT_LIMIT: u64 = 4 * GIB;
 const MEMORY_LIMIT: u64 = 4 * GIB;
 const STDERR_LINES: usize = 4;
 
-/// For programs that only some commands need. A session builds each source once.
+/// Builds a program that only some commands need. A session builds each source once.
 pub fn build(prepared: &Prepared, slot: &mut Slot, role: Role, source: &Source) -> Result<Arc<Program>> {
     prepared.session().builder.build_tool(slot, &role.to_string(), source)
 }
@@ -45,7 +45,7 @@ pub(super) const fn limits(time: Duration) -> RunLimits {
     }
 }
 
-/// `readable` are the files that it may open.
+/// Says how to run one of the problem's programs. `readable` are the files that it may open.
 pub(super) fn spec(program: &Program, args: &[String], time: Duration, readable: Vec<PathBuf>) -> RunSpec {
     let mut spec = program.spec(args, limits(time));
     if let Some(access) = &mut spec.access {
@@ -74,7 +74,7 @@ pub(super) fn provide_files(slot: &mut Slot, program: &Program, test: &Test) -> 
     provided.into_iter().map(|(name, path)| slot.provide(&name, files::open(&path)?).map(|()| name)).collect()
 }
 
-/// How a program that had `time` failed to end as it should.
+/// Describes how a program with the limit `time` failed to end as it should.
 pub(super) fn failure(program: &Program, outcome: &RunOutcome, time: Duration) -> ToolFailure {
     let ending = match outcome.stopped {
         Some(Stop::Cpu | Stop::Wall | Stop::Idle | Stop::Cancelled) => ToolEnding::OutOfTime(time),

@@ -12,10 +12,10 @@ use crate::files;
 use crate::model::Test;
 use crate::model::task::Role;
 
-/// What it writes into its working folder; the oldest, the second.
+/// `vis` writes one of these files into its working folder. The oldest versions write the second.
 const NAMES: [&str; 2] = ["vis.html", "out.svg"];
 
-/// The picture's path in the cache, if the problem has a program that draws one.
+/// Returns the picture's path in the cache, if the problem has a program that draws one.
 pub fn draw(prepared: &Prepared, slot: &mut Slot, test: &Test, output: &Path) -> Result<Option<PathBuf>> {
     let Some(source) = &prepared.problem().authoring.visualiser else { return Ok(None) };
     let program = super::build(prepared, slot, Role::Checker, source)?;

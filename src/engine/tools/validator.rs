@@ -15,11 +15,11 @@ use crate::model::cause::{Objection, ToolError, ToolFailure};
 use crate::model::task::Role;
 use crate::model::{Problem, Test, Validator, ValidatorRuns};
 
-/// How much of its stdout is read for its reason.
+/// This much of a validator's stdout is read for its reason.
 const STDOUT_BYTES: u64 = 4096;
 pub const GROUP_VARIABLE: &str = "JUDGE_GROUP";
 
-/// The first validator's objection to an input, if any has one.
+/// Returns the first validator's objection to an input, if any has one.
 pub fn objection(
     prepared: &Prepared,
     slot: &mut Slot,
@@ -29,7 +29,7 @@ pub fn objection(
     Validation::new(prepared, test).run(slot, input)
 }
 
-/// For a made-up input, on which a validator that was written for near-valid ones may hang or use up its memory.
+/// Checks a made-up input, on which a validator that was written for near-valid ones may hang or use up its memory.
 pub fn accepts_within(
     prepared: &Prepared,
     slot: &mut Slot,
@@ -125,7 +125,8 @@ impl<'a> Validation<'a> {
     }
 }
 
-/// The inner option is none for the whole problem. A group with no points need not reach its bounds.
+/// Returns the subtask whose bounds an input counts for, where the inner none stands for the whole problem. A group
+/// with no points need not reach its bounds, and gives the outer none.
 fn subtask_told(problem: &Problem, test: &Test, group: Option<&str>) -> Option<Option<String>> {
     let has_arguments = test.options.validator_args.iter().any(|(_, args)| !args.is_empty());
     let name = group.or(has_arguments.then(|| problem.groups[test.group].name.as_str()));
@@ -140,7 +141,7 @@ fn has_subtasks(problem: &Problem) -> bool {
     problem.groups.iter().any(|group| group.max_points.is_some() || !group.included_in.is_empty())
 }
 
-/// For each time that a validator is to see this test, the group that it is told of.
+/// Lists, for each time that a validator is to see this test, the group that it is told of.
 pub fn occasions<'a>(problem: &'a Problem, validator: &Validator, test: &Test) -> Vec<Option<&'a str>> {
     let name = |group: usize| problem.groups.get(group).map(|group| group.name.as_str());
     match validator.runs {
@@ -155,7 +156,7 @@ pub fn occasions<'a>(problem: &'a Problem, validator: &Validator, test: &Test) -
     }
 }
 
-/// What a validator is called with. One that is not built on testlib may count its arguments.
+/// Returns a validator's arguments. Only testlib gets `--group`, since any other validator may count its own.
 pub fn arguments(
     validator: &Validator,
     is_built_on_testlib: bool,
@@ -179,7 +180,7 @@ pub fn arguments(
     args
 }
 
-/// The groups with points to which this input could be added. None if no validator would tell them apart.
+/// Lists the groups with points to which this input could be added, unless no validator tells groups apart.
 pub fn groups_met(prepared: &Prepared, slot: &mut Slot, input: &Data) -> Result<Option<Vec<String>>> {
     let problem = prepared.problem();
     let knows_groups = problem.authoring.validators.iter().any(|it| it.runs != ValidatorRuns::Once);
@@ -197,7 +198,7 @@ pub fn groups_met(prepared: &Prepared, slot: &mut Slot, input: &Data) -> Result<
     Ok(Some(names))
 }
 
-/// Why a validator is passed over, if its language is missing and the problem allows that.
+/// Says why a validator is passed over, if its language is missing and the problem allows that.
 pub fn reason_to_skip(prepared: &Prepared, slot: &mut Slot, validator: &Validator) -> Option<String> {
     match prepared.session().builder.build(slot, &validator.source, Profile::Fast) {
         Err(error @ BuildError::Unavailable { .. }) if prepared.problem().may_skip(&validator.source) => {

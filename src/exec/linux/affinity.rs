@@ -82,7 +82,7 @@ impl Drop for PinnedThread {
 pub struct Huddle(Vec<Pid>);
 
 impl Huddle {
-    /// Pins these, unless some are pinned already. With none, all are let go.
+    /// Pins these threads, unless some are pinned already. With no threads, all are unpinned.
     pub fn set(&mut self, threads: impl Iterator<Item = i32>) {
         let threads: Vec<_> = threads.filter_map(Pid::from_raw).collect();
         if threads.is_empty() == self.0.is_empty() {

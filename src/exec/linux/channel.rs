@@ -16,10 +16,10 @@ use crate::exec::{Partners, RunOutcome, RunSpec};
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
-    /// Comes with two descriptors: stdin and stdout.
+    /// This request comes with two descriptors: stdin and stdout.
     Run {
         spec: Box<RunSpec>,
-        /// Asks for [`LauncherReply::Started`].
+        /// This asks for [`LauncherReply::Started`].
         in_dialogue: bool,
     },
     Partners(Partners),
@@ -60,7 +60,7 @@ impl Channel {
             match rustix::net::sendmsg(&self.socket, &buffers, &mut control, SendFlags::NOSIGNAL) {
                 Ok(count) => {
                     unsent = &unsent[count..];
-                    // They went with the first part.
+                    // The descriptors went with the first part.
                     descriptors = &[];
                 }
                 Err(rustix::io::Errno::INTR) => {}

@@ -24,7 +24,7 @@ impl Confinement {
         }
     }
 
-    /// The launcher's argument.
+    /// Returns the word by which a launcher is told its kind.
     pub fn name(self) -> &'static str {
         match self {
             Self::Unconfined => "unconfined",

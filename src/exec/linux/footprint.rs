@@ -66,7 +66,7 @@ impl Footprint {
     fn split_mappings(&self) {
         for &(start, length) in &self.unwritten {
             advise(start, length, libc::MADV_DONTNEED);
-            // This joins the pieces that there were.
+            // This joins the earlier pieces into one mapping again.
             advise(start, length, libc::MADV_NORMAL);
             for at in (0..length).step_by(2 * self.piece) {
                 advise(start + at, self.piece.min(length - at), libc::MADV_RANDOM);

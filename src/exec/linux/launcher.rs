@@ -41,7 +41,7 @@ struct Launcher {
     signals: File,
     key: FilterKey,
     supervisor: Option<Supervisor>,
-    /// None if programs are unconfined, or the kernel has no Landlock.
+    /// There are no rulesets if programs are unconfined, or if the kernel has no Landlock.
     rulesets: Option<Rulesets>,
     spawner: Spawner,
     programs_may_fork: bool,

@@ -70,7 +70,7 @@ impl Launchers {
         }
     }
 
-    /// They end by themselves from here on, and dropping them waits for that.
+    /// Tells the launchers to end. Dropping them then waits until they have.
     pub fn hang_up(&self) {
         for launcher in self.0.iter().flatten() {
             launcher.channel.hang_up();

@@ -86,7 +86,7 @@ impl<'a> Monitor<'a> {
         Ok(stop)
     }
 
-    /// For what a program did after the last tick. Also says whether it left files behind.
+    /// Checks what a program did after the last tick. It also says whether the program left files behind.
     pub fn last_check(&self) -> (Option<Stop>, bool) {
         let scratch = if self.spec.folder_is_scratch { scratch_size(&self.spec.folder) } else { None };
         let stop = if self.too_much_output() {

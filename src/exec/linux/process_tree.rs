@@ -16,7 +16,7 @@ const PEEK_AT_EXIT: WaitIdOptions =
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
     pub cpu: Duration,
-    /// Known only of processes that have been reaped.
+    /// This is known only of processes that have been reaped.
     pub kernel_cpu: Duration,
     pub memory: u64,
 }
@@ -31,10 +31,10 @@ pub struct TreeSample {
 
 pub struct ProcessTree {
     leader: i32,
-    /// None if the program cannot start processes.
+    /// Descendants are not looked for if the program cannot start processes.
     descendants: Option<Descendants>,
     key: FilterKey,
-    /// Of the processes that this launcher has reaped.
+    /// This is the usage of the processes that this launcher has reaped.
     reaped: Usage,
     /// The most that a sample has shown: it covers children whose usage nobody collected.
     sampled: Usage,
@@ -158,7 +158,7 @@ impl ProcessTree {
         self.kill(self.leader);
     }
 
-    /// Follows `kill_group`. Ends and reaps everyone, and returns how the leader ended.
+    /// Call this after `kill_group`. It ends and reaps every process, and returns how the leader ended.
     pub fn end(mut self) -> (Exit, Usage) {
         // Freeing a large program's memory takes many milliseconds, which are not charged to it.
         let freeing = self.cpu_since_exit().unwrap_or_default();

@@ -33,10 +33,10 @@ pub fn threads(pid: i32) -> Vec<i32> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum State {
-    /// Running, or waiting for a processor or a disk.
+    /// The thread is running, or is waiting for a processor or a disk.
     Ready,
     Asleep,
-    /// By a signal, such as that of Ctrl-Z.
+    /// The thread was stopped by a signal, such as that of Ctrl-Z.
     Stopped,
     Zombie,
 }
@@ -63,10 +63,10 @@ pub fn has_ready_thread(pid: i32) -> bool {
 }
 
 pub struct Stat {
-    /// Of its main thread.
+    /// This is the state of the process's main thread.
     pub state: State,
     pub parent: i32,
-    /// Of the children that it has reaped.
+    /// This is the CPU time of the children that the process has reaped.
     pub children_cpu: Duration,
     pub threads: usize,
     pub resident: u64,
@@ -116,7 +116,7 @@ pub fn cpu_clock(pid: i32) -> Option<Duration> {
     known.then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
-/// In bytes, the figure on a line such as `VmStk: 132 kB`.
+/// Returns in bytes the figure on a line such as `VmStk: 132 kB`.
 fn kib_field(path: String, name: &str) -> u64 {
     let value = |text: String| text.split_once(name)?.1.split_whitespace().next()?.parse::<u64>().ok();
     read(path).and_then(value).unwrap_or(0) * KIB

@@ -12,10 +12,10 @@ use super::procfs::{self, State};
 use super::seccomp::FilterKey;
 use crate::exec::samples::{Record, Registers, Sample, Sampling};
 
-/// Enough for the deepest calls in a standard library. Below those, only the user's own frames follow.
+/// This much stack holds the deepest calls in a standard library. Below those, only the user's own frames follow.
 const STACK_BYTES: usize = 32 * 1024;
 const MOST_SAMPLES: usize = 1000;
-/// Libraries are loaded at the start, or seldom.
+/// The mappings are seldom read again, since libraries are mostly loaded at the start.
 const SAMPLES_PER_MAPPINGS: usize = 32;
 
 pub struct Sampler<'a> {
@@ -23,7 +23,7 @@ pub struct Sampler<'a> {
     file: File,
     leader: i32,
     key: FilterKey,
-    /// Threads that were told to stop, and have not been seen to.
+    /// These threads were told to stop, and have not been seen to stop yet.
     traced: Vec<i32>,
     taken: usize,
     random: fastrand::Rng,
@@ -44,7 +44,7 @@ impl<'a> Sampler<'a> {
         })
     }
 
-    /// To be called at `next_sample`, and after every SIGCHLD.
+    /// Call this at `next_sample`, and after every SIGCHLD.
     pub fn tick(&mut self) {
         for thread in std::mem::take(&mut self.traced) {
             if !self.collect(thread) {
@@ -55,7 +55,7 @@ impl<'a> Sampler<'a> {
         if Instant::now() < self.next_sample {
             return;
         }
-        // Uneven, so that it keeps step with no loop.
+        // The intervals are uneven, so that the samples keep step with no loop.
         self.next_sample = Instant::now() + self.request.interval.mul_f64(0.5 + self.random.f64());
         for thread in procfs::threads(self.leader) {
             let is_at_work = procfs::thread_state(self.leader, thread) == Some(State::Ready);
@@ -168,7 +168,7 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    /// For when the program has been killed. It cannot be reaped before its traced threads are.
+    /// Call this once the program has been killed. It cannot be reaped before its traced threads are.
     pub fn finish(self) {
         for &thread in &self.traced {
             while thread != self.leader && peek(thread, 0).is_ok() {

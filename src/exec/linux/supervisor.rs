@@ -26,7 +26,7 @@ pub struct Supervisor {
 #[derive(Default)]
 pub struct Seen {
     pub first_denial: Option<Denial>,
-    /// It sent SIGKILL or SIGTERM to a process of its own.
+    /// The program sent SIGKILL or SIGTERM to a process of its own.
     pub killed_its_own: bool,
 }
 
@@ -34,7 +34,7 @@ enum CallHandling {
     Allow,
     /// The kernel skips the call, and the program gets this result.
     Done(io::Result<()>),
-    /// Likewise, and the result is a descriptor for this file.
+    /// The kernel skips the call, and the program gets a descriptor for this file.
     Opened {
         file: OwnedFd,
         flags: i32,
@@ -269,7 +269,7 @@ fn is_in_own_folder(path: &Path, spec: &RunSpec) -> bool {
     own_folders(spec).any(|own| path.starts_with(own) && path != own)
 }
 
-/// None unless the file stays within the program's own folders.
+/// Carries out a move, but only if the file stays within the program's own folders.
 fn move_own_file(call: &libc::seccomp_notif, form: FileArgument, spec: &RunSpec) -> Option<io::Result<()>> {
     // As in `with_own_file`, the check and the move go through the same descriptors.
     let place = |descriptor: i32, address: u64| {

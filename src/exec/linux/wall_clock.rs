@@ -9,7 +9,7 @@ use super::process_tree::TreeSample;
 use super::procfs::{self, State};
 use crate::exec::{Partners, Stopwatch};
 
-/// The next look at a program's threads comes after this much for each, about ten times its cost.
+/// The next look at a program's threads waits this long for each thread, which is about ten times what it costs.
 const REST_PER_THREAD: Duration = Duration::from_micros(150);
 
 pub struct WallClock {
@@ -18,7 +18,7 @@ pub struct WallClock {
     passed: Duration,
     /// The part of it in which the program, or one that it talks to, ran or was ready to.
     ready: Duration,
-    /// Those that it talks to, if it is in a dialogue.
+    /// These are the programs that it talks to, if it is in a dialogue.
     partners: Option<Partners>,
     partner_cpu: Duration,
     a_thread_was_ready: bool,
@@ -46,7 +46,7 @@ impl WallClock {
         self.passed
     }
 
-    /// Of a program that has used `cpu`. The work of the program that it talks to counts too.
+    /// Returns the own time of a program that has used `cpu`. The work of the program that it talks to counts too.
     pub fn own_time(&self, cpu: Duration) -> Duration {
         let waited = self.ready.saturating_sub(cpu + self.partner_cpu);
         self.passed - waited

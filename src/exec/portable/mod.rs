@@ -31,7 +31,7 @@ const PROBE_DEADLINE: Duration = Duration::from_secs(60);
 /// Windows's STATUS_STACK_OVERFLOW.
 const STACK_OVERFLOW: Exit = Exit::Code(0xC000_00FD_u32 as i32);
 
-/// None where the system does not tell.
+/// A figure is none where the system does not tell it.
 #[derive(Clone, Copy, Default)]
 struct Usage {
     cpu: Option<Duration>,
@@ -53,7 +53,7 @@ pub fn run(spec: &RunSpec, attached: &Attachments) -> Result<RunOutcome> {
     let started = Instant::now();
     let mut running =
         Running::start(&mut command, spec).with_context(|| format!("cannot start {}", spec.command[0]))?;
-    // It holds copies of the streams, which would keep a pipe open.
+    // The command holds copies of the streams, which would keep a pipe open.
     drop(command);
     if let Some(ids) = attached.pid {
         ids.own.store(running.child.id(), Ordering::Relaxed);
@@ -123,7 +123,7 @@ fn exceeded_size_limit(spec: &RunSpec, attached: &Attachments) -> Option<Stop> {
     }
 }
 
-/// None if the folder is empty, or is not the run's own.
+/// Measures the scratch folder, unless it is empty or is not the run's own.
 fn scratch_used(spec: &RunSpec) -> Option<u64> {
     if spec.folder_is_scratch { scratch_size(&spec.folder) } else { None }
 }

@@ -11,7 +11,7 @@ use crate::exec::{Exit, RunSpec, cpu_time};
 
 pub struct Running {
     pub child: Child,
-    /// Hangs up when the program has exited. It is not reaped until `end`, so its id stays its own.
+    /// This channel closes when the program has exited. It is not reaped until `end`, so its id stays its own.
     exited: Receiver<()>,
     memory_limit: u64,
 }
@@ -38,12 +38,12 @@ impl Running {
         Ok(self.exited.recv_timeout(time) == Err(RecvTimeoutError::Disconnected))
     }
 
-    /// Of the program itself, without its children.
+    /// Measures the program itself, without its children.
     pub fn usage(&self) -> Usage {
         current_usage(self.child.id() as i32).unwrap_or_default()
     }
 
-    /// Ends it and its children, unless they have ended.
+    /// Ends the program and its children, unless they have ended.
     pub fn end(self) -> io::Result<(Exit, Usage)> {
         let id = self.child.id() as i32;
         // SAFETY: no memory is involved, and the id is not reused before it is reaped.
@@ -77,7 +77,7 @@ fn set_limits(command: &mut Command, spec: &RunSpec) {
     let bytes = spec.limits.output.max(spec.limits.scratch) + 1;
     let file_size = libc::rlimit { rlim_cur: bytes as _, rlim_max: bytes as _ };
 
-    // For children, and where nobody can look at a running program. The kernel counts whole seconds.
+    // The kernel's limit, in whole seconds, binds children, and serves where a running program cannot be measured.
     let seconds = spec.limits.cpu.as_secs() + 1;
     let cpu = libc::rlimit { rlim_cur: seconds as _, rlim_max: (seconds + 1) as _ };
     let stack_bytes = spec.limits.stack;
@@ -129,7 +129,7 @@ fn own_peak() -> u64 {
     }
 }
 
-/// Its times are in a unit that differs between processors, so the kernel's limit has to do for those.
+/// macOS gives times in a unit that differs between processors, so only the kernel's limit bounds those.
 #[cfg(target_os = "macos")]
 fn current_usage(id: i32) -> Option<Usage> {
     let size = size_of::<libc::proc_taskinfo>() as i32;

@@ -23,7 +23,7 @@ use windows_sys::Win32::System::Threading::{
 use super::Usage;
 use crate::exec::{Exit, PROCESS_LIMIT, RunSpec};
 
-/// For the job's processes to be gone, and so to have let go of their files.
+/// The job's processes get this long to be gone, and so to have let go of their files.
 const ENDING_TIME: Duration = Duration::from_secs(2);
 
 #[link(name = "ntdll")]
@@ -34,11 +34,11 @@ unsafe extern "system" {
 
 pub struct Running {
     pub child: Child,
-    /// Closing it ends all in it, also if the judge is killed.
+    /// Closing the job ends all processes in it, also if the judge is killed.
     job: OwnedHandle,
 }
 
-/// JOBOBJECT_BASIC_PROCESS_ID_LIST, with room.
+/// This is JOBOBJECT_BASIC_PROCESS_ID_LIST, with room for the ids.
 #[repr(C)]
 struct Members {
     assigned: u32,
@@ -147,7 +147,7 @@ impl Running {
         }
     }
 
-    /// Ends it and its children, unless they have ended.
+    /// Ends the program and its children, unless they have ended.
     pub fn end(mut self) -> io::Result<(Exit, Usage)> {
         let usage = self.usage();
         // SAFETY: the handle is open.
@@ -183,7 +183,7 @@ fn cpu_of(process: HANDLE) -> Option<Duration> {
     Some(ticks(count(kernel) + count(user)))
 }
 
-/// Its resident bytes now and at most; zeros if the system does not tell.
+/// Returns a process's resident bytes now and at their peak, or zeros if the system does not tell.
 fn memory_of(process: HANDLE) -> (u64, u64) {
     let mut memory = PROCESS_MEMORY_COUNTERS::default();
     // SAFETY: the handle is open, and the size is that of `memory`.

@@ -15,7 +15,7 @@ use crate::text::{clip, visible};
 
 const KEPT_LINES: usize = 12;
 const KEPT_LINE_BYTES: usize = 200;
-/// Ctrl-D, for a speaker that has to end the other's input while it goes on listening.
+/// This is Ctrl-D, for a speaker that has to end the other's input while it goes on listening.
 pub const END_OF_INPUT: u8 = 4;
 
 /// One program of the two, and the thread that carries its output.

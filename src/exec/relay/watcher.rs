@@ -29,7 +29,7 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// To be called every few milliseconds while both programs run.
+    /// Call this every few milliseconds while both programs run.
     pub fn look(&mut self, relay: &Relay) -> Option<Stall> {
         let messages = relay.messages.load(Relaxed);
         let new_messages = messages - self.messages;
@@ -54,7 +54,7 @@ impl Watcher {
     pub fn interactor_is_at_work(&self, relay: &Relay) -> bool {
         let carrier = relay.party(Speaker::Solution).relay_thread.load(Relaxed) as i32;
         let interactor = relay.party(Speaker::Interactor).pid.load(Relaxed) as i32;
-        // In the order in which a message travels, so that it cannot slip by.
+        // The steps are checked in the order in which a message travels, so that it cannot slip by.
         if interactor == 0 || procfs::thread_state(std::process::id() as i32, carrier) == Some(State::Ready) {
             return true;
         }
@@ -107,7 +107,7 @@ impl Watcher {
                     libc::SYS_write | libc::SYS_writev if stream(args[0]) == stream(1) => {
                         waiting = Some(Waiting::ToWrite);
                     }
-                    // An event loop with no timer set.
+                    // This is an event loop with no timer set.
                     libc::SYS_epoll_pwait if args[3] as i32 == -1 => {
                         waiting = waiting.or(Some(Waiting::ToRead));
                     }

@@ -16,10 +16,10 @@ use crate::model::scoring::Scoring;
 use crate::model::{Probe, ProbeKind, Problem, Source, Test, TestOptions};
 use crate::walk;
 
-/// Beside those of the package's kind of scoring.
+/// A group's settings may have these keys, and those of the package's kind of scoring.
 const KNOWN_KEYS: &str = "input_validator_flags output_validator_flags input_validator_args \
     output_validator_args args full_feedback hint description input_visualizer_args output_visualizer_args";
-/// Those of them that verdicts depend on.
+/// Verdicts depend on these keys.
 const JUDGING_KEYS: [&str; 3] = ["output_validator_flags", "output_validator_args", "args"];
 const LEGACY_TEST_KEYS: &str = "accept_score reject_score";
 

@@ -2,7 +2,7 @@
 
 use crate::compare::{Comparison, Spacing, Tolerance};
 
-/// The comparison that it makes with these flags. The modern format sets each tolerance only once.
+/// Returns the comparison that these flags ask for. The modern format sets each tolerance only once.
 pub fn comparison(flags: &[String], is_modern: bool) -> Result<Comparison, String> {
     let mut comparison = Comparison { ignore_case: true, ..Comparison::default() };
     let mut absolute = None;

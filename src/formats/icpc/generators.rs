@@ -11,7 +11,7 @@ pub const RECIPES: &str = "generators/generators.yaml";
 /// A table with one of these gives a test its input.
 const INPUT_KEYS: [&str; 4] = ["generate", "copy", "in", "input"];
 
-/// How to make the tests. BAPCtools reads only the newest version of the format.
+/// Says how to make the tests. BAPCtools reads only the newest version of the format.
 pub fn remedy(package: &Package) -> &'static str {
     if package.is_newest {
         "run `bt generate`, of BAPCtools, in the package's folder"

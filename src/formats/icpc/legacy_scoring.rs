@@ -15,7 +15,7 @@ use crate::{files, walk};
 
 pub const KEYS: &str = "on_reject accept_score reject_score range grader_flags grading";
 
-/// Legacy packages score this way, and so do some that were written for the draft.
+/// Whether the package scores this way. Legacy packages do, and so do some that were written for the draft.
 pub fn is_used(package: &Package, data: &Path) -> Result<bool> {
     let paths = walk::files_below(data)?;
     if !package.is_modern {
@@ -119,7 +119,7 @@ pub fn scoring(package: &Package, problem: &Problem) -> Scoring {
     Scoring::Points { max: best_score(package, problem), checker_gives: CheckerScore::Replacement }
 }
 
-/// The top of the stated range, or else what passing every test earns if no program has a say in that.
+/// Returns the top of the stated range, or else what passing every test earns if no program has a say in that.
 fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
     if package.lower_score_is_better {
         return None;

@@ -19,7 +19,7 @@ pub fn read(limits: &Yaml, package: &Package, problem: &mut Problem) -> Result<(
     problem.limits.memory = mebibytes(&limits.get("memory"), 2048.0)?;
     problem.limits.output = mebibytes(&limits.get("output"), 8.0)?;
 
-    // A guarantee, not a limit: a system may allow more.
+    // This time is a guarantee and not a limit, so a system may allow more.
     let validation_time = limits.get("validation_time");
     if let Some(number) = validation_time.positive()? {
         let time = &mut problem.policies.least_tool_time;

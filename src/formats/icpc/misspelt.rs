@@ -43,16 +43,16 @@ const MISTAKEN_KEYS: [(&str, &str); 8] = [
     ("space_change_sensitive", AS_A_FLAG),
 ];
 const AS_A_FLAG: &str = "it among the output validator's flags";
-/// With this, a test group judges the source itself.
+/// With this key, a test group judges the source itself.
 const STATIC_VALIDATION: &str = "static_validation";
 
-/// Whether `word` is `name` but for letter case, dashes and one slip of the finger.
+/// Whether `word` is `name` but for letter case, dashes and one mistyped letter.
 pub fn is_misspelling_of(word: &str, name: &str) -> bool {
     let letters = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
     word.len() <= 2 * name.len() && strsim::damerau_levenshtein(&letters(word), &letters(name)) <= 1
 }
 
-/// Why an unknown key cannot be passed over. `known` are the keys of its place.
+/// Says why an unknown key cannot be passed over, if it cannot. `known` are the keys of its place.
 pub fn objection_to_key(key: &str, known: &str) -> Option<String> {
     if key.starts_with(STATIC_VALIDATION) {
         return Some(

@@ -33,7 +33,7 @@ pub const FORMAT: Format =
 const KNOWN_KEYS: &str = "problem_format_version type name uuid version credits author source source_url \
     license rights_owner embargo_until embargo-until keywords limits validation validator_flags grading \
     scoring constants allow_file_writing";
-/// The best first.
+/// The best kind of statement comes first.
 const STATEMENT_EXTENSIONS: [&str; 4] = ["md", "tex", "txt", "pdf"];
 
 fn is_at(folder: &Path) -> bool {

@@ -24,9 +24,9 @@ const PLAINLY_NOT_PROGRAMS: [&str; 7] = ["md", "txt", "json", "yaml", "README", 
 pub struct Package<'a> {
     languages: &'a Languages,
     pub folder: PathBuf,
-    /// 2023-07-draft or later.
+    /// The format's version is 2023-07-draft or later.
     pub is_modern: bool,
-    /// 2025-09, where a file whose name the format does not allow is no part of the package.
+    /// The version is 2025-09, where a file whose name the format does not allow is no part of the package.
     pub is_newest: bool,
     pub is_interactive: bool,
     pub is_multi_pass: bool,
@@ -136,7 +136,7 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// Each constant as `name` and `name.value`, and each variant of it as `name.variant`.
+/// Lists each constant as `name` and `name.value`, and each variant of it as `name.variant`.
 fn constants(table: &Yaml) -> Vec<(String, String)> {
     let mut constants = Vec::new();
     for (name, value) in table.entries() {

@@ -50,7 +50,7 @@ impl TestSettings {
         Ok(TestOptions { comparison, solution_args, checker_args, validator_args, files: None })
     }
 
-    /// They are written as `{name, flags}` for one validator, as words for all, or as a table by name.
+    /// Input validators' arguments are written as `{name, flags}` for one, as words for all, or as a table by name.
     fn validator_args(&self) -> Result<Vec<(String, Vec<String>)>> {
         let stated = self.get("input_validator_args").or(self.get("input_validator_flags"));
         if let Some(name) = stated.get("name").text() {
@@ -65,7 +65,7 @@ impl TestSettings {
     }
 }
 
-/// They are written as words, or as `{name, flags}` to pick one of the output validators.
+/// Output validators' arguments are written as words, or as `{name, flags}` to pick one of the validators.
 fn checker_args(stated: &Yaml, problem: &Problem) -> Result<Vec<String>> {
     let Some(name) = stated.get("name").text() else { return stated.words() };
     let is_another = |path| ![files::name(path), files::stem(path)].contains(&name.as_str());

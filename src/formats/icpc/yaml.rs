@@ -89,8 +89,8 @@ impl Yaml {
         items.iter().enumerate().map(|(index, item)| self.child(&index.to_string(), Some(item))).collect()
     }
 
-    /// A warning for each key that is not among the words of `known`. It is an error if verdicts could
-    /// depend on such a key.
+    /// Returns a warning for each key that is not among the words of `known`. Such a key is an error if verdicts could
+    /// depend on it.
     pub fn unknown_keys(&self, known: &str) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (key, value) in self.entries() {
@@ -105,7 +105,7 @@ impl Yaml {
         Ok(warnings)
     }
 
-    /// Any single value, as text.
+    /// Returns any single value as text.
     pub fn text(&self) -> Option<String> {
         match &self.value {
             Value::String(text) => Some(text.clone()),
@@ -114,7 +114,7 @@ impl Yaml {
         }
     }
 
-    /// One of these words, if it is set.
+    /// Returns the value if it is set, which must then be one of these words.
     pub fn choice(&self, choices: &[&'static str]) -> Result<Option<&'static str>> {
         let text = self.text();
         let chosen = choices.iter().copied().find(|&choice| Some(choice) == text.as_deref());
@@ -124,7 +124,7 @@ impl Yaml {
         Ok(chosen)
     }
 
-    /// A list, or one text of words.
+    /// Reads a list of words, or one text that is split into words.
     pub fn words(&self) -> Result<Vec<String>> {
         let words = match &self.value {
             Value::Null => Some(Vec::new()),

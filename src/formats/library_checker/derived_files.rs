@@ -8,7 +8,7 @@ use crate::cache::{Cache, Key};
 use crate::files;
 use crate::text::capitalised;
 
-/// Their folder, which is in the cache because the problem's own is not ours to write in.
+/// The files' folder is in the cache, because the problem's own is not ours to write in.
 pub struct DerivedFiles(PathBuf);
 
 impl DerivedFiles {
@@ -27,7 +27,7 @@ impl DerivedFiles {
         cache.data_folder(Key::default().add(&header).add_all(&statement), fill).map(Self)
     }
 
-    /// From these the header is found as "../../params.h", "../params.h" and "params.h".
+    /// From these folders the header is found as "../../params.h", "../params.h" and "params.h".
     pub fn include_dirs(&self) -> Vec<PathBuf> {
         vec![self.0.join("a/b"), self.0.join("a"), self.0.clone()]
     }

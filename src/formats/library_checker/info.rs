@@ -38,7 +38,7 @@ pub struct ListedSolution {
     allow_wa: bool,
     allow_tle: bool,
     allow_re: bool,
-    /// It is only a function, to be linked with the problem's grader.
+    /// The solution is only a function, to be linked with the problem's grader.
     pub function: bool,
     #[serde(flatten)]
     unknown: toml::Table,
@@ -52,7 +52,7 @@ impl InfoToml {
 }
 
 impl ListedSolution {
-    /// One that should pass every test.
+    /// Returns a solution that should pass every test.
     pub fn accepted(name: &str) -> Self {
         Self { name: name.into(), ..Self::default() }
     }

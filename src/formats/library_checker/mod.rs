@@ -31,7 +31,7 @@ const TEST_LIMIT: u64 = 100_000;
 
 struct InfoReader<'a> {
     location: &'a Location,
-    /// That of `info.toml`.
+    /// This is the path of `info.toml`.
     path: &'a Path,
     info: &'a InfoToml,
     include_dirs: Vec<PathBuf>,

@@ -32,7 +32,7 @@ struct AcceptedFile {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
-    /// For the reader alone.
+    /// The test's name is only there for a person who reads the file.
     #[serde(rename = "test")]
     _test: Option<String>,
     input_blake3: String,
@@ -53,7 +53,7 @@ pub fn read(tests: &Path) -> Result<Vec<OtherAnswer>> {
     Ok(file.parse::<AcceptedFile>()?.answers.into_iter().map(answer).collect())
 }
 
-/// Keeps all else in the file as it is, and returns its path.
+/// Adds an answer and returns the file's path. All else in the file stays as it is.
 pub fn add(tests: &Path, test: &str, answer: &OtherAnswer) -> Result<PathBuf> {
     let path = tests.join(FILE);
     let _turn = files::take_turn(tests)?;

@@ -15,10 +15,10 @@ use crate::model::{BuildRules, Problem, Source};
 use crate::units::GIB;
 use crate::walk;
 
-/// What these contests give; the tools do not tell.
+/// These contests give this much memory, which their tools do not tell.
 pub const MEMORY_LIMIT: u64 = GIB;
 
-/// The folder, if the problem is to be judged by it. It serves unasked only where nothing else could judge.
+/// Returns `tools/` if the problem is to be judged by it. It serves unasked only where nothing else could judge.
 pub fn tools_for(place: &Place, stated: Option<Protocol>, has_objective: bool) -> Result<Option<PathBuf>> {
     let tools = place.folder.join(ATCODER_TOOLS);
     let is_there = programs::is_atcoder_tools(&tools);
@@ -32,7 +32,7 @@ pub fn tools_for(place: &Place, stated: Option<Protocol>, has_objective: bool) -
     Ok((is_there && (is_implied || stated == Some(Protocol::Atcoder))).then_some(tools))
 }
 
-/// Its inputs come after the problem's own tests.
+/// Sets the problem up to be judged by `tools`, whose inputs come after the problem's own tests.
 pub fn read(tools: &Path, problem: &mut Problem) -> Result<()> {
     if let Some((role, source)) = problem.judging_tools().first() {
         bail!(
@@ -71,7 +71,7 @@ pub fn read(tools: &Path, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// Contestants give that name to scripts of their own too. The contest's is told what command to start.
+/// Only a tester that takes a command to start is the contest's. Contestants give that name to their scripts too.
 fn tester(source: Option<Source>, problem: &mut Problem) -> Result<Option<Checker>> {
     let Some(source) = source else { return Ok(None) };
     let text = files::read_text(&source.path)?;
@@ -82,7 +82,7 @@ fn tester(source: Option<Source>, problem: &mut Problem) -> Result<Option<Checke
     }
     let takes_input_path = text.contains("<input> <command>");
     if takes_input_path {
-        // It does not pass the solution's output on.
+        // Such a tester does not pass the solution's output on, so nothing can be drawn.
         problem.authoring.visualiser = None;
     }
     Ok(Some(Checker { source, protocol: Protocol::AtcoderTester { takes_input_path } }))

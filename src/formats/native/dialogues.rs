@@ -10,7 +10,7 @@ use crate::model::scoring::Scoring;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
 
-/// `paths` are the `.interaction` files below `folder`. Its other tests can then only be shown.
+/// `paths` are the `.interaction` files below `folder`. If they are replayed, its other tests can only be shown.
 pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &mut Problem) -> Result<()> {
     let mut dialogues = Vec::new();
     for path in paths {
@@ -40,7 +40,7 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
     problem.task = Task::Replayed;
     problem.description.samples = std::mem::take(&mut problem.tests);
     problem.description.dialogues.clone_from(&dialogues);
-    // These need an interactor's input and output.
+    // Checkers, validators and points need an interactor's input and output.
     problem.checkers.clear();
     problem.authoring.validators.clear();
     problem.scoring = Scoring::default();

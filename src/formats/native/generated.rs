@@ -99,7 +99,7 @@ impl GeneratedFiles {
         Ok(())
     }
 
-    /// The file is left alone if it says the same already, and is not made only to say nothing.
+    /// Writes the record, unless the file says the same already or would be made only to say nothing.
     pub fn write(&self) -> Result<()> {
         let path = Self::path_in(&self.folder);
         let text = format!(

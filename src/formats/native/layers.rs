@@ -17,10 +17,10 @@ use crate::{files, walk};
 pub struct Layer {
     pub folder: PathBuf,
     pub entries: Vec<PathBuf>,
-    /// Empty if the folder has none.
+    /// The file is empty if the folder has no `problem.toml`.
     pub file: TomlFile,
     pub keys: ProblemFile,
-    /// Several problems have it, so a tool in it serves only where a setting names it.
+    /// Several problems share the folder, so a tool in it serves only where a setting names it.
     pub is_shared: bool,
 }
 
@@ -36,7 +36,7 @@ impl Layer {
 
 /// The folder of a round with several problems. It is read once for them all.
 pub struct RoundFolder {
-    /// Its entries are only those that a problem finds by their names.
+    /// The layer lists only the entries that a problem finds by their names.
     layer: Rc<Layer>,
     /// The programs that are named like a tool, and that no problem is known to use.
     pub(super) strays: Vec<(PathBuf, Tool)>,
@@ -101,12 +101,12 @@ impl<'a> Layers<'a> {
         self.folders.iter().map(Rc::as_ref)
     }
 
-    /// The first whose settings have something, or else the problem's own.
+    /// Returns the first layer whose settings have something, or else the problem's own.
     pub fn with(&self, has: impl Fn(&ProblemFile) -> bool) -> &Layer {
         self.all().find(|layer| has(&layer.keys)).unwrap_or(self.own())
     }
 
-    /// The first that any of them has.
+    /// Returns the first folder with this name that any of the layers has.
     pub fn folder_called(&self, name: &str) -> Option<&PathBuf> {
         self.all().flat_map(|layer| &layer.entries).find(|path| files::name(path) == name && path.is_dir())
     }

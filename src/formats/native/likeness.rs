@@ -22,7 +22,7 @@ pub enum Tool {
 /// What else lies in a program's folder.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Neighbours {
-    /// There `check_prime.cpp` is most likely one of them.
+    /// Among solutions, `check_prime.cpp` is most likely one of them.
     Solutions,
     Tools,
 }
@@ -40,7 +40,7 @@ impl Tool {
         }
     }
 
-    /// What people and other systems call it too.
+    /// People and other systems call the tool by these names too.
     fn other_names(self) -> &'static [&'static str] {
         match self {
             Self::Checker => {
@@ -52,7 +52,7 @@ impl Tool {
         }
     }
 
-    /// Among solutions, these are rather a contestant's scripts.
+    /// These names count only among tools. Among solutions, they are rather a contestant's scripts.
     fn names_among_tools(self) -> &'static [&'static str] {
         match self {
             Self::Checker => &["compare", "cmp", "judge", "verify"],
@@ -112,7 +112,7 @@ fn words_of(name: &str) -> Vec<&str> {
     name.split(|c: char| !c.is_alphabetic()).filter(|word| word.len() > 1).collect()
 }
 
-/// Such as `Problem.toml`, or `problem.toml.txt` as Notepad saves it.
+/// Whether a file is named almost like the settings, as `Problem.toml` and Notepad's `problem.toml.txt` are.
 pub fn is_like_settings(path: &Path) -> bool {
     let name = without_txt(files::name(path)).to_lowercase();
     !name.starts_with('_') && is_within_one_slip(&name, PROBLEM_FILE)

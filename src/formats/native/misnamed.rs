@@ -16,7 +16,7 @@ use crate::model::test_names::{file_role, without_txt};
 
 const HIDE: &str = "If it is none, start its name with `_`";
 
-/// `problem` has all its tools by now.
+/// Refuses a file that is named like settings or a tool, and is not used. `problem` has all its tools by now.
 pub fn refuse(layers: &Layers, problem: &Problem) -> Result<()> {
     let Layers { place, settings, .. } = layers;
     for layer in layers.all().filter(|layer| layer.file.text.is_empty() && !layer.file.path.exists()) {

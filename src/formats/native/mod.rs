@@ -48,7 +48,7 @@ pub const BARE: Format = Format {
     ..DECLARED
 };
 
-/// The best first.
+/// The best kind of statement comes first.
 const STATEMENTS: [&str; 4] = ["statement.md", "statement.txt", "statement.tex", "statement.pdf"];
 
 fn is_declared_at(folder: &Path) -> bool {
@@ -62,7 +62,7 @@ fn is_bare_at(folder: &Path) -> bool {
         && !has(WORKSPACE_FILE)
 }
 
-/// Where a problem's tests are, or are to go.
+/// Returns the folder where a problem's tests are, or are to go.
 pub fn tests_folder(problem: &Path) -> PathBuf {
     let existing = TEST_FOLDERS.iter().map(|name| problem.join(name)).find(|path| path.is_dir());
     existing.unwrap_or_else(|| problem.join(TEST_FOLDERS[0]))
@@ -75,7 +75,7 @@ pub fn declared_groups(folder: &Path) -> Vec<String> {
     groups.map(|groups| groups.keys().cloned().collect()).unwrap_or_default()
 }
 
-/// Where a problem's settings are, or are to go; none for a package.
+/// Returns the file where a problem's settings are, or are to go. A package has none.
 pub fn settings_file(problem: &Problem) -> Option<PathBuf> {
     problem.own_folder().map(|folder| folder.join(PROBLEM_FILE))
 }
@@ -95,7 +95,7 @@ pub fn target_word(problem: &Problem, settings: &Settings) -> String {
     }
 }
 
-/// How to give a problem one of its own programs, such as a `validator`.
+/// Says how to give a problem one of its own programs, such as a `validator`.
 pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> String {
     if problem.own_folder().is_none() {
         return "this package has none".into();
@@ -105,7 +105,7 @@ pub fn advice_to_start(tool: &str, problem: &Problem, settings: &Settings) -> St
 
 /// Where a problem's files are.
 pub struct Place<'a> {
-    /// Has its settings and its programs, or in a flat round those that its problems share.
+    /// This folder has the problem's settings and programs, or in a flat round those that its problems share.
     pub folder: &'a Path,
     pub tests: &'a Path,
     /// If the folder holds other problems too, this is what they share.
@@ -123,7 +123,7 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     read_at(surroundings, &location.id, &place, |_| true)
 }
 
-/// `is_wanted` sees the path of each file below the tests folder.
+/// Reads a problem. `is_wanted` sees the path of each file below the tests folder, and may leave it out.
 pub fn read_at(
     surroundings: &Surroundings,
     id: &str,

@@ -12,7 +12,7 @@ use crate::model::groups::{Aggregate, Member};
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::text::did_you_mean;
 
-/// Far above any contest's, and low enough to follow `include` by recursion.
+/// The limit is far above any contest's, and low enough to follow `include` by recursion.
 const MOST_INCLUDING_GROUPS: usize = 500;
 
 pub type Declared<'a> = (&'a Spanned<String>, &'a GroupFile);
@@ -47,9 +47,9 @@ fn find_group(key: &Spanned<String>, indices: &Indices, file: &TomlFile) -> Resu
 
 struct Includes<'a> {
     file: &'a TomlFile,
-    /// By group, what it names and has not been given yet.
+    /// For each group, this has what it includes by name and has not been given yet.
     pending: HashMap<usize, Vec<(&'a Spanned<String>, Member)>>,
-    /// By group, all the groups that it includes, directly or not.
+    /// For each group, this has all the groups that it includes, directly or not.
     reached: HashMap<usize, BTreeSet<usize>>,
     /// The groups that are being followed, the outermost first.
     path: Vec<usize>,

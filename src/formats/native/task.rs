@@ -64,7 +64,7 @@ fn read_graders(layers: &Layers, problem: &mut Problem) -> Result<()> {
 
 fn communication(layers: &Layers, problem: &Problem) -> Result<Option<Communication>> {
     let (own, place) = (layers.own(), layers.place);
-    // Among solutions, a file of this name is one of them.
+    // Among solutions, a file called `manager` is one of them.
     let is_among_solutions = files::name(&problem.folder) == "manager"
         || (own.folder == place.folder && (place.round.is_some() || place.own_sources.is_some()));
     let manager =

@@ -154,7 +154,7 @@ fn group_of<'a>(test: &'a str, declared: &Positions) -> &'a str {
     deepest_declared.or(topmost).unwrap_or_default()
 }
 
-/// They come first, as samples do. One whose name is taken gets its tool's name in front.
+/// Adds other tools' tests first, as samples are. A test whose name is taken gets its tool's name in front.
 fn add_stored_tests(tests: Vec<SuiteTest>, own: &BTreeMap<String, Pair>, problem: &mut Problem) {
     if tests.is_empty() {
         return;

@@ -49,8 +49,8 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
     Ok(interactor.map(|source| Checker { source, protocol }))
 }
 
-/// The one that a setting names, or that lies in the problem's own folder. One that merely lies among
-/// several problems may have been written for another, and would misjudge this one.
+/// Finds the tool that a setting names, or that lies in the problem's own folder. A tool that merely lies among several
+/// problems may have been written for another, and would misjudge this one.
 fn judging_tool(layers: &Layers, role: &str, key: ToolKey) -> Result<Option<Source>> {
     let home = layers.place.folder;
     for layer in layers.all() {
@@ -76,8 +76,8 @@ fn judging_tool(layers: &Layers, role: &str, key: ToolKey) -> Result<Option<Sour
     Ok(None)
 }
 
-/// The program called `name`. One in an unknown language is found too, and fails by name when it is
-/// built: going on without a checker would give wrong verdicts.
+/// Finds the program called `name`. One in an unknown language is found too and fails when it is built, since going on
+/// without a checker would give wrong verdicts.
 pub fn find_tool(name: &str, entries: &[PathBuf], home: &Path) -> Result<Option<Source>> {
     let mut found =
         entries.iter().filter(|path| files::stem(path).eq_ignore_ascii_case(name) && is_program(path));

@@ -63,7 +63,7 @@ fn policies() -> Policies {
     }
 }
 
-/// In English, or else in the package's first language.
+/// Reads the title and the statement in English, or else in the package's first language.
 fn read_description(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
     let names = elements(xml.root(), "names/name");
     let name = names.iter().find(|name| name.attribute("language") == Some("english")).or(names.first());
@@ -77,7 +77,7 @@ fn read_description(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// The resources that are marked to be compiled with solutions.
+/// Takes the resources that are marked to be compiled with solutions for graders.
 fn read_graders(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
     let mut paths = Vec::new();
     for file in elements(xml.root(), "files/resources/file") {

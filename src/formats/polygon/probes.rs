@@ -36,7 +36,7 @@ pub fn read(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
             let kind = match node.attribute("verdict") {
                 Some("ok") => ProbeKind::ValidOutput(output),
                 Some("wrong-answer" | "presentation-error") => ProbeKind::InvalidOutput(output),
-                // `crashed`, which Polygon also says of a partial score.
+                // This leaves `crashed`, which Polygon also says of a partial score.
                 _ => continue,
             };
             let answer = path("answer-path-pattern", ".a")?;

@@ -56,7 +56,7 @@ impl<'a> ProblemXml<'a> {
         Ok(name.into())
     }
 
-    /// A number that is not negative. `what` names it in the error.
+    /// Reads a number that is not negative. `what` names it in the error.
     pub fn number(&self, written: Option<&str>, what: &str) -> Result<Option<f64>> {
         let Some(text) = written else { return Ok(None) };
         match text.parse::<f64>() {
@@ -79,7 +79,7 @@ impl<'a> ProblemXml<'a> {
         let mut source = programs::tool(&self.resolve(path)?, self.folder);
         source.include_dirs.push(self.folder.join("files"));
 
-        // Such as `cpp.g++17`.
+        // The compiler is named as in `cpp.g++17`.
         let compiler = attribute("type").unwrap_or_default();
         if compiler == "python.2" || compiler.starts_with("python.pypy2") {
             source.language = Some("python2".into());

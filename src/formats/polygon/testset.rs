@@ -142,7 +142,7 @@ impl<'a> TestsetReader<'a> {
         group.clone()
     }
 
-    /// None if the test has no command, or the package lacks its generator.
+    /// Returns the test's recipe, unless it has no command or the package lacks its generator.
     fn recipe(&self, test: Node) -> Result<Option<Recipe>> {
         let Some(command) = test.attribute("cmd") else { return Ok(None) };
         let words =

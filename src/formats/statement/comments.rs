@@ -78,7 +78,7 @@ fn command_at(text: &str) -> &str {
     text[1..].split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default()
 }
 
-/// That of `\name`, of an escaped character, or of all of `\verb|…|`.
+/// Returns the length of `\name`, of an escaped character, or of all of `\verb|…|`.
 fn command_length(text: &str) -> usize {
     let name = command_at(text);
     let end = 1 + name.len();

@@ -1,6 +1,6 @@
 //! LaTeX as Markdown. It covers the few commands that statements use, and leaves mathematics as it is.
 
-/// The text has no comments.
+/// Translates LaTeX whose comments have been removed.
 pub fn to_markdown(latex: &str) -> String {
     let latex = normalize(latex);
     LatexTranslator { rest: &latex, markdown: String::new(), group_endings: Vec::new() }.translate()
@@ -94,7 +94,7 @@ impl LatexTranslator<'_> {
     fn escaped_character(&mut self) {
         match self.next_char() {
             Some('\\') => {
-                // The space to leave, as in `\\[2mm]`.
+                // The space to leave, as in `\\[2mm]`, is no text.
                 self.skip_group('[', ']');
                 self.markdown.push('\n');
             }

@@ -23,7 +23,7 @@ pub use samples::{Sample, is_shown_as_it_is, stand_ins};
 pub const DIALECT: Options =
     Options::ENABLE_MATH.union(Options::ENABLE_TABLES).union(Options::ENABLE_STRIKETHROUGH);
 
-/// It holds none of the statement's comments.
+/// Returns the statement as Markdown, without its comments.
 pub fn markdown(problem: &Problem) -> Result<Option<String>> {
     let mut parts = Vec::new();
     for (index, path) in problem.description.statement.iter().enumerate() {
@@ -42,7 +42,7 @@ fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<Strin
             let text = latex_without_comments(&files::read_text(path)?);
             latex::to_markdown(&filled(text, constants, "\\constant{", "}"))
         }
-        // As a code block, which keeps its layout.
+        // Plain text becomes a code block, which keeps its layout.
         "txt" => files::read_text(path)?.lines().map(|line| format!("    {line}\n")).collect(),
         _ => {
             let text = comments::markdown_without_comments(&files::read_text(path)?).map_err(|line| {

@@ -24,7 +24,7 @@ pub enum Picture {
     Missing,
 }
 
-/// By the names that the statement gives them.
+/// Returns the pictures by the names that the statement gives them.
 pub fn pictures(problem: &Problem, markdown: &str) -> BTreeMap<String, Picture> {
     let folder = problem.description.statement.first().and_then(|path| files::real(files::parent(path)).ok());
     let found = Parser::new_ext(markdown, DIALECT).filter_map(|event| {
@@ -60,7 +60,7 @@ fn percent_decoded(address: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// Those that a page can hold, as data URLs.
+/// Returns the pictures that a page can hold, as data URLs.
 pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
     let as_url = |(name, picture)| match picture {
         Picture::File(path) => Some((name, data_url(&path)?)),
@@ -70,7 +70,7 @@ pub fn images(problem: &Problem, markdown: &str) -> BTreeMap<String, String> {
 }
 
 impl Picture {
-    /// For one that is not among the `images`, with the remedy.
+    /// Says why a picture is not among the `images`, and what to do about it.
     pub fn why_left_out(&self, name: &str) -> String {
         let cause = match self {
             Self::Missing => "is not in the statement's folder; put it there, or correct its name".into(),

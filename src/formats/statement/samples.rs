@@ -46,7 +46,7 @@ pub fn stand_ins(problem: &Problem) -> Vec<Sample> {
     problem.tests.iter().filter_map(|test| stand_in(problem, test)).chain(dialogues(problem)).collect()
 }
 
-/// Those that belong to no test.
+/// Returns the sample dialogues that belong to no test.
 fn dialogues(problem: &Problem) -> Vec<Sample> {
     let of = |name: String, dialogue| Sample { name, dialogue, ..Sample::default() };
     let written = problem.description.dialogues.iter();

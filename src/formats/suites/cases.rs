@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor}
 /// Each test that stands inside a file costs two files in the cache.
 const LIMIT: usize = 10_000;
 
-/// By their numbers. They are written as a table, or as a list that counts from 1 and may have holes.
+/// The cases by their numbers. They are written as a table, or as a list that counts from 1 and may have holes.
 #[derive(PartialEq)]
 pub struct Cases<T>(pub BTreeMap<u64, T>);
 

@@ -25,12 +25,12 @@ const FOLDER: &str = ".cph";
 struct ProblemFile {
     name: Option<String>,
     url: Option<String>,
-    /// In milliseconds.
+    /// The limit is in milliseconds.
     time_limit: Option<f64>,
-    /// In mebibytes.
+    /// The limit is in mebibytes.
     memory_limit: Option<f64>,
     interactive: Option<bool>,
-    /// It was not fetched, so its name and its address only repeat the source's.
+    /// The problem was not fetched, so its name and its address only repeat the source's.
     local: Option<bool>,
     src_path: Option<String>,
     custom_checker_path: Option<String>,
@@ -87,7 +87,7 @@ pub fn read(cache: &Cache, source: &Path, paths: &[PathBuf], home: &Path) -> Res
     Ok(suite)
 }
 
-/// The file that cph would open for the source where it now lies. Without one, all must agree.
+/// Reads the file that cph would open for the source where it now lies. If there is none, all files must agree.
 fn current<'a>(source: &Path, paths: &'a [PathBuf]) -> Result<(&'a Path, ProblemFile)> {
     let mut stale = Vec::new();
     for path in paths {
@@ -115,7 +115,7 @@ fn is_same_file(written: &Path, source: &Path) -> bool {
         && files::real(written).is_ok_and(|real| files::real(source).is_ok_and(|own| own == real))
 }
 
-/// Its path is absolute, and may be from another machine. If it lay in the source's folder, it has moved along.
+/// The checker's path may be from another machine. If it lay in the source's folder, it has moved along with that.
 fn checker(problem: &ProblemFile, file: &Path, source: &Path, home: &Path) -> Result<Option<Checker>> {
     let Some(written) = problem.custom_checker_path.as_deref().map(str::trim).filter(|path| !path.is_empty())
     else {

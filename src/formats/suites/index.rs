@@ -10,15 +10,15 @@ use crate::walk;
 
 #[derive(Default)]
 pub struct SuiteIndex {
-    /// By the name of the source that they are for.
+    /// The suites are listed by the name of the source that they are for.
     pub named: HashMap<String, Vec<SuiteFiles>>,
     /// What cph has left behind of sources that were deleted or renamed, by their old names.
     pub orphans: BTreeMap<String, SuiteFiles>,
-    /// Those that name no source, such as `in1.txt`.
+    /// These tests name no source, as `in1.txt` does not.
     pub unnamed: Option<SuiteFiles>,
-    /// What cargo-compete also calls a source.
+    /// This maps cargo-compete's other names for a source to its own name.
     pub aliases: HashMap<String, String>,
-    /// By a source's name, why what looks like its tests is not; the empty name stands for any.
+    /// This says, by a source's name, why files that look like its tests are none. The empty name stands for any.
     pub near_misses: HashMap<String, String>,
 }
 

@@ -25,7 +25,7 @@ use crate::model::task::Checker;
 use crate::units::GIB;
 pub use index::SuiteIndex;
 
-/// Its tools store no memory limit, and this is the one that its problems have.
+/// AtCoder's tools store no memory limit, and this is the one that its problems have.
 const ATCODER_MEMORY: u64 = GIB;
 
 /// Where one tool keeps the tests of one source. Nothing of it has been read yet.
@@ -51,7 +51,7 @@ pub struct Suite {
     pub url: Option<String>,
     /// The limits that the tool has stored.
     pub limits: Rules,
-    /// Holds unless the user's settings have one.
+    /// This limit holds unless the user's settings have one.
     pub usual_memory_limit: Option<u64>,
     pub comparison: Option<Comparison>,
     pub checker: Option<Checker>,
@@ -59,7 +59,7 @@ pub struct Suite {
     pub checker_reads: Vec<PathBuf>,
     pub is_interactive: bool,
     pub tests: Vec<SuiteTest>,
-    /// The files and folders whose change changes it.
+    /// The suite changes if one of these files or folders does.
     pub read_from: Vec<PathBuf>,
     pub warnings: Vec<String>,
 }
@@ -179,7 +179,7 @@ fn cached_text(cache: &Cache, text: &str, ending: &str) -> Result<PathBuf> {
     cache.write(Shelf::Data, &name, text.as_bytes())
 }
 
-/// An error names the file and the line.
+/// Reads a JSON file. An error names the file and the line.
 fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&files::read_text(path)?).map_err(|error| {
         let message = error.to_string();
@@ -188,7 +188,7 @@ fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     })
 }
 
-/// A limit that a tool stores as a number. Zero stands for none.
+/// Reads a limit that a tool stores as a number. Zero stands for none.
 fn time_limit(milliseconds: Option<f64>, file: &Path) -> Result<Option<Time>> {
     match milliseconds {
         None | Some(0.0) => Ok(None),

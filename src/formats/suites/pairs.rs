@@ -19,7 +19,7 @@ const UNNUMBERED: &str = "test";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NumberedPair {
     name: String,
-    /// None if it is empty.
+    /// An empty input has no file.
     input: Option<PathBuf>,
     answer: Option<PathBuf>,
 }
@@ -35,12 +35,12 @@ pub struct SourcePairs {
 #[derive(Default)]
 struct Candidates {
     input: Option<PathBuf>,
-    /// Called `out` or `output`, which is also what programs call the file that they write.
+    /// This file is called `out` or `output`, which is also what programs call the file that they write.
     output: Option<PathBuf>,
     answer: Option<PathBuf>,
 }
 
-/// By the source's name; the empty name has those that name none.
+/// Returns the pairs by their source's name. The empty name has the pairs that name no source.
 pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, SourcePairs> {
     let names: HashMap<_, _> =
         sources.iter().map(|source| (own_name(source).to_ascii_lowercase(), own_name(source))).collect();
@@ -113,7 +113,7 @@ fn classify<'f, 's>(
     None
 }
 
-/// Such as `1`, `sample-2` or `test03`.
+/// Whether it is a name such as `1`, `sample-2` or `test03`.
 fn is_test_name(name: &str) -> bool {
     let number = LEAD_INS.iter().find_map(|lead_in| name.strip_prefix(lead_in)).unwrap_or(name);
     let number = number.trim_start_matches(SEPARATORS);

@@ -88,7 +88,7 @@ fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
     }
 
     if stated.task_type == TaskType::BatchAndOutput {
-        // It tells the checker that the test is none of those that take only an output.
+        // This argument tells the checker that the test is none of those that take only an output.
         Arc::make_mut(&mut problem.test_options).checker_args.push("batch".into());
     }
     problem.task = match stated.task_type {
@@ -105,7 +105,7 @@ fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// In the order in which the subtasks first name them.
+/// Adds the tests in the order in which the subtasks first name them.
 fn read_tests(problem: &mut Problem) -> Result<()> {
     let folder = problem.folder.join("subtasks");
     let paths = walk::children(&folder)?;
@@ -123,7 +123,7 @@ fn read_tests(problem: &mut Problem) -> Result<()> {
                 shown(&path)
             );
         }
-        // Such as `01-small`.
+        // The file is named as in `01-small`.
         let name = files::stem(&path).split_once('-').map_or(files::stem(&path), |(_, name)| name);
         let group = super::add_subtask(problem, name, subtask.score).with_context(|| shown(&path))?;
         for test in subtask.testcases {
@@ -142,7 +142,7 @@ fn read_tests(problem: &mut Problem) -> Result<()> {
     super::refuse_empty_subtasks(problem, &folder)
 }
 
-/// Each is a subtask of its own.
+/// Adds the tests of an export without subtasks, each as a subtask of its own.
 fn read_tests_of_equal_worth(problem: &mut Problem) -> Result<()> {
     let mut inputs = walk::children(&problem.folder.join("tests"))?;
     inputs.retain(|path| files::extension(path) == "in");

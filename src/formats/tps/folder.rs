@@ -154,7 +154,7 @@ fn read_subtasks(problem: &mut Problem) -> Result<()> {
     for (line, runs) in validators {
         let words = shlex::split(line).unwrap_or_default();
         let Some((name, args)) = words.split_first() else { continue };
-        // One that is missing fails by its name where inputs are validated, and is in nobody else's way.
+        // A missing validator fails by its name where inputs are validated, and hinders nothing else.
         let source = match find_program(problem, &folder, files::stem(Path::new(name)))? {
             Some(source) => source,
             None => programs::tool(&inside_package(&folder, name, &path)?, &problem.folder),

@@ -9,11 +9,11 @@ const MOST_SETS: usize = 1000;
 
 pub struct TestLine {
     pub name: String,
-    /// In the file, from 1.
+    /// This is the line's number in the file, from 1.
     pub number: usize,
     /// A generator, `manual` or `copy`, and then its arguments.
     pub words: Vec<String>,
-    /// Its own comes first, if it stands in one.
+    /// The test's own subtask comes first, if it stands in one.
     pub subtasks: Vec<String>,
 }
 
@@ -24,7 +24,7 @@ struct TestSet {
     /// What the names of its own tests start with.
     prefix: String,
     own_count: usize,
-    /// Its own and the included ones, by their positions.
+    /// These are the positions of the set's own tests and of those that it includes.
     tests: BTreeSet<usize>,
 }
 

@@ -81,7 +81,7 @@ fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
     serde_json::from_str(&files::read_text(path)?).map_err(|error| anyhow!("{}: {error}", shown(path)))
 }
 
-/// `memory` has its unit.
+/// Starts a problem with the limits and the comparison of CMS. `memory` includes its unit.
 fn new_problem(location: &Location, format: &'static str, seconds: f64, memory: &str) -> Result<Problem> {
     let mut problem = Problem::new(&location.id, &location.folder, format, Policies::package());
     let error = |cause: String| anyhow!("{}: {cause}", shown(&location.folder.join(PROBLEM_FILE)));
@@ -136,7 +136,7 @@ fn add_checker(problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-/// The graders are set by now. `folder` is the manager's.
+/// Returns a task with the manager in `folder`. The problem's graders must be set by now.
 fn communication(problem: &Problem, folder: &str, processes: usize, pipes: Option<Pipes>) -> Result<Task> {
     if !(1..=Communication::MOST_PROCESSES).contains(&processes) {
         let file = shown(&problem.folder.join(PROBLEM_FILE));
@@ -178,7 +178,7 @@ fn on_disk(problem: &Problem, test: &str, ending: &str) -> Option<PathBuf> {
     Some(problem.folder.join(format!("tests/{test}.{ending}"))).filter(|path| path.is_file())
 }
 
-/// It counts for all of `subtasks`, of which there is at least one.
+/// Adds a test that counts for all of `subtasks`, of which there is at least one.
 fn add_test(problem: &mut Problem, mut test: Test, subtasks: &[usize]) {
     // The inputs of a grader hold secrets by which it tells that no solution has tampered with them.
     let is_public = problem.provided.graders.is_none() && problem.task.yields_answer();

@@ -16,7 +16,7 @@ fn script(task: &Path, names: [&str; 2]) -> Option<String> {
     names.iter().find_map(|name| files::read_text(&task.join("scripts").join(name)).ok())
 }
 
-/// As a flag.
+/// Returns the standard of C++ that the task's script asks for, as a flag.
 pub fn cpp_standard(task: &Path) -> Option<String> {
     let script = script(task, ["internal/compile_solution.sh", "compile.sh"])?;
     let (_, rest) = script.split_once("-std=")?;
@@ -27,7 +27,7 @@ pub fn start_of_process(task: &Path) -> Option<Start> {
     let script = script(task, ["templates/run.judge.communication.sh", "templates/run.judge.sh"])?;
     let (_, rest) = script.split_once("/exec.sh\"")?;
     let arguments = rest.split(['<', '>', '&', '\n']).next()?.split_whitespace().count();
-    // They are the two pipes, the index, or both.
+    // The arguments are the two pipes, the index, or both.
     Some(Start {
         pipes: if arguments >= 2 { Pipes::Named } else { Pipes::Stdio },
         with_index: arguments % 2 == 1,

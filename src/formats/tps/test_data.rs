@@ -15,11 +15,11 @@ use crate::formats::programs;
 use crate::model::task::TestLister;
 use crate::model::{Problem, Recipe, Test};
 
-/// `model` is the solution that answers them.
+/// Adds the tests. `model` is the solution that answers them.
 pub fn read(cache: &Cache, task_type: TaskType, model: Option<&Path>, problem: &mut Problem) -> Result<()> {
     let folder = problem.folder.join("gen");
     let (list, script) = (folder.join("data"), folder.join("data.py"));
-    // As `make` does, which TPS calls there.
+    // The script is used if it is newer than the list, as it is by `make`, which TPS calls there.
     let (origin, place, text) = if changed(&script) > changed(&list) {
         let lister = lister(&script, &problem.folder)?;
         let Some(text) = cache.note::<String>(&lister.note) else {
@@ -57,12 +57,12 @@ pub fn read(cache: &Cache, task_type: TaskType, model: Option<&Path>, problem: &
     super::refuse_empty_subtasks(problem, origin)
 }
 
-/// None, which is before any time, if there is no such file.
+/// Returns when a file was last changed. A missing file gives none, which is before any time.
 fn changed(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
-/// What it prints is kept until it changes, or one of the scripts beside it does, which it may import.
+/// What the script prints is kept until it changes, or until a script beside it does, which it may import.
 fn lister(script: &Path, task: &Path) -> Result<TestLister> {
     let mut key = Key::default();
     key.add_path(script);

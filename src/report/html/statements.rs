@@ -25,10 +25,10 @@ struct Sheet {
     title: String,
     limits: String,
     facts: String,
-    /// HTML.
+    /// The statement is HTML already.
     statement: String,
     subtasks: Vec<Subtask>,
-    /// The parts of each, with their labels.
+    /// Each sample is a list of its parts, with their labels.
     samples: Vec<Vec<(&'static str, String)>>,
 }
 

@@ -128,7 +128,7 @@ fn legend(doc: &mut Doc, runs: &[&Run], first_number: usize, test_width: usize) 
     doc.end();
 }
 
-/// Tests down, solutions across.
+/// Draws the verdicts, with a row for each test and a column for each solution.
 fn table(doc: &mut Doc, runs: &[&Run], test_width: usize) {
     let tests = &runs[0].tests;
     let mut left_out = 0;

@@ -28,7 +28,7 @@ use crate::model::verdict::Verdict;
 use crate::model::{Problem, Recipe, Source, Test};
 use crate::sync::lock;
 
-/// Each file that the answer "fresh" rests on, as it was before it was read.
+/// The stamp of each file that the answer "fresh" rests on, taken before the file was read.
 type Stamps = HashMap<PathBuf, String>;
 
 struct FreshnessCheck<'a> {

@@ -18,7 +18,7 @@ use crate::model::flaw::{Flaw, FlawKind, Unsound};
 pub enum Purpose {
     /// The user sees each test's verdict, so one that is worth no points may go unchecked.
     Verdicts,
-    /// Marks or a package, in which nobody would notice a test that checks nothing.
+    /// The result is marks or a package, in which nobody would notice a test that checks nothing.
     HandingOver,
     /// The command lists the problem's [`flaws`] itself.
     Inspection,
@@ -39,7 +39,7 @@ pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<V
     let mut flaws = freshness::flaws(prepared, events)?;
     flaws.extend(answers::flaws(prepared, purpose)?);
 
-    // Each verdict is still right without such a test. A score, marks or a package would lack it for good.
+    // Each verdict is still right without a test that lies unread. A score, marks or a package would lack it for good.
     let problem = prepared.problem();
     let tests = problem.tests_folder().unwrap_or(&problem.folder);
     if purpose != Purpose::Verdicts || problem.scoring.has_points() {
@@ -58,7 +58,7 @@ pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<V
     Ok(flaws)
 }
 
-/// The word by which `gen` can be told to mend this problem, if it can.
+/// Returns the target with which `judge gen` repairs this problem, if it can.
 pub fn target_to_mend(prepared: &Prepared) -> Option<String> {
     let problem = prepared.problem();
     problem.tests_folder().map(|_| native::target_word(problem, prepared.session().settings()))

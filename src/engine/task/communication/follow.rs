@@ -41,7 +41,7 @@ pub struct Conversation<'a> {
 }
 
 pub enum News {
-    /// With the judge's own hold on the process's stdout, if it has one.
+    /// A process has started. The judge's own handle on its stdout comes along, if there is one.
     Started(usize, Option<Arc<Spool>>),
     Process(usize, Result<RunOutcome>),
     Manager(Result<(RunOutcome, Decision)>),
@@ -61,11 +61,11 @@ enum Process {
 
 #[derive(Default)]
 pub struct Record {
-    /// In the order in which they ended.
+    /// The runs are in the order in which they ended.
     runs: Vec<(usize, RunOutcome)>,
     manager: Option<(RunOutcome, Decision)>,
     manager_was_first: bool,
-    /// Since the first process failed, and whether all that it did was wait.
+    /// This times how long ago the first process failed, and says whether that process only waited.
     failure: Option<(Stopwatch, bool)>,
     deadlock: Option<Wait>,
     error: Option<anyhow::Error>,
@@ -106,7 +106,7 @@ impl Conversation<'_> {
             if talkers.len() > 1 {
                 alone = Stopwatch::start();
             }
-            // One that has only just ended, or has yet to start, may still wake the manager.
+            // A process that has only just ended, or has yet to start, may still wake the manager.
             let is_settled =
                 processes.iter().all(|process| matches!(process, Process::Running(_) | Process::Ended));
             if let Some(wait) = pace.look(if manager_has_ended { &[] } else { &talkers })
@@ -186,7 +186,7 @@ impl Conversation<'_> {
 }
 
 impl Record {
-    /// The solution's outcome, and the verdict of the whole conversation.
+    /// Returns the solution's outcome, and the verdict of the whole conversation.
     pub fn decide(self, attempt: &Attempt, task: &Communication) -> Result<(RunOutcome, Decision)> {
         if let Some(error) = self.error {
             return Err(error);

@@ -118,7 +118,7 @@ fn run_process(
     let Conversation { attempt, task, links, .. } = conversation;
     let link = &links[index];
     let mut spec = attempt.set_up(slot)?;
-    // Each may have to wait for all the others.
+    // Each process may have to wait for all the others.
     spec.limits.wall *= task.processes as u32;
     grant(&mut spec, [&link.from_manager, &link.to_manager], task.pipes);
     if task.processes > 1 || attempt.prepared.problem().policies.indexes_lone_process {

@@ -24,15 +24,15 @@ const ARCHITECTURE: Option<u32> = Some(0xc000_00b7);
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const ARCHITECTURE: Option<u32> = None;
 
-/// `mseal`. Newer calls, unknown to these rules, answer as they would on an older kernel.
+/// This is the number of `mseal`. Newer calls, unknown to these rules, answer as they would on an older kernel.
 const LAST_REVIEWED_CALL: u32 = 462;
 
 /// The kinds of filter, from the best to none.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Filter {
-    /// Refers doubtful calls to the launcher.
+    /// The filter refers doubtful calls to the launcher.
     Supervised,
-    /// Decides all by itself. A process can have only one listener, and WSL or a container may hold it.
+    /// The filter decides all by itself. A process can have only one listener, and WSL or a container may hold it.
     Fixed,
     Absent,
 }
@@ -40,7 +40,7 @@ pub enum Filter {
 impl Filter {
     pub const ALL: [Self; 3] = [Self::Supervised, Self::Fixed, Self::Absent];
 
-    /// The launcher's argument.
+    /// Returns the word by which a launcher is told its filter.
     pub fn name(self) -> &'static str {
         match self {
             Self::Supervised => "supervised",

@@ -36,17 +36,17 @@ pub enum FileArgument {
 #[derive(Clone, Copy)]
 pub enum Referral {
     Refuse(Denial),
-    /// Allowed if the first argument is one of the program's own processes.
+    /// The call is allowed if its first argument is one of the program's own processes.
     OwnProcess,
-    /// Likewise, for a call that sends a signal.
+    /// The same holds for a call that sends a signal.
     Signal,
-    /// Carried out if the file is the program's own; the mode follows the target.
+    /// The call is carried out if the file is the program's own. The mode follows the target.
     ChangeMode(FileArgument),
-    /// Skipped, with success, if the file is the program's own.
+    /// The call is skipped, with success, if the file is the program's own.
     ChangeOwnerOrTimes(FileArgument),
-    /// Carried out if the file is the program's own. Cargo tells by such dates what it has to build again.
+    /// The times are set if the file is the program's own. Cargo tells by them what it has to build again.
     SetTimes,
-    /// Carried out if both folders are the program's own.
+    /// The move is carried out if both folders are the program's own.
     Move(FileArgument),
     /// These three are carried out on a stand-in, if the path has one. The flags follow the path.
     Open {
@@ -77,7 +77,7 @@ impl SyscallRule {
             Self::Refer(Refuse(_) | OwnProcess | Open { .. }) => fail(libc::EPERM),
             // Runtimes signal their own threads. Landlock or `OwnSignals` keeps that from others.
             Self::Refer(Signal | Link { .. } | Unlink { .. } | Move(_)) => allow(),
-            // Skipped, with success.
+            // The call is skipped, and succeeds.
             Self::Refer(ChangeMode(_) | ChangeOwnerOrTimes(_) | SetTimes) => fail(0),
         }
     }
@@ -119,7 +119,7 @@ pub fn rules() -> Vec<(&'static [c_long], SyscallRule)> {
             ],
             Fail(ENOSYS),
         ),
-        // It can reserve disk space beyond the limit on file size.
+        // `fallocate` can reserve disk space beyond the limit on file size.
         (&[SYS_fallocate], Fail(EOPNOTSUPP)),
         // Everyone stays in one process group, which one signal ends.
         (&[SYS_setsid, SYS_setpgid], Fail(EPERM)),
@@ -273,7 +273,7 @@ fn ordinary_opens(flags: u32, filter: Filter, action: &Bpf) -> Bpf {
         code.extend(when_argument(flags, TRUNCATION_MASK, &TRUNCATING_READ_ONLY, action));
     }
     if filter == Filter::Supervised {
-        // As the C library opens temporary files, new semaphores, and those that exist.
+        // The C library opens temporary files, new semaphores and existing ones with these flags.
         for telling in [O_TMPFILE, O_CREAT | O_EXCL, O_NOFOLLOW | O_RDWR] {
             code.extend(when_argument(flags, telling as u32, &[telling as u32], action));
         }

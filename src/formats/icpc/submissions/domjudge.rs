@@ -11,7 +11,7 @@ use crate::{files, walk};
 const RESULTS_TAG: &str = "@EXPECTED_RESULTS@:";
 const SCORE_TAG: &str = "@EXPECTED_SCORE@:";
 
-/// Of each kind, the first in any of a submission's files.
+/// This holds the first tag of each kind in any of a submission's files.
 #[derive(Default)]
 pub struct Tags {
     pub expectation: Option<Expectation>,

@@ -15,7 +15,7 @@ const PARTIAL_MARGIN: f64 = 1e-6;
 const OFTEN_MISSPELT: [&str; 5] =
     ["accepted", "partially_accepted", "wrong_answer", "time_limit_exceeded", "run_time_error"];
 
-/// None if the format has no such folder.
+/// Returns what a folder's submissions should get, unless the format has no such folder.
 pub fn expectation(folder: &str, package: &Package, problem: &Problem) -> Option<Expectation> {
     let folder = OFTEN_MISSPELT.into_iter().find(|name| is_misspelling_of(folder, name)).unwrap_or(folder);
     let required = match folder {

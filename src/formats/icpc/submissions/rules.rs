@@ -40,7 +40,7 @@ impl<'a> ExpectationBuilder<'a> {
         Self { problem, expectation, warnings: Vec::new() }
     }
 
-    /// With a warning for each part of an entry that has no effect.
+    /// Returns the expectation, with a warning for each part of an entry that has no effect.
     pub fn finish(mut self) -> (Expectation, Vec<String>) {
         let expectation = &mut self.expectation;
         if expectation.label.is_empty() {
@@ -186,7 +186,7 @@ fn label(rule: &Rule, glob: Option<&str>) -> String {
     }
 }
 
-/// None if the list is empty or absent.
+/// Reads a list of verdicts, unless it is empty or absent.
 fn parse_verdicts(list: &Yaml) -> Result<Option<Verdicts>> {
     let mut verdicts = Verdicts::NONE;
     for word in list.words()? {

@@ -70,7 +70,7 @@ struct SettingsFile {
     test_suite: Option<Spanned<String>>,
 }
 
-/// None for a folder that is no package of cargo-compete's.
+/// Lists the binaries. A folder that is no package of cargo-compete's has none.
 pub fn binaries(package: &Path) -> Result<Vec<Binary>> {
     let Ok(file) = TomlFile::read(&package.join(MANIFEST)) else { return Ok(Vec::new()) };
     if !file.text.contains("cargo-compete") {
@@ -136,7 +136,7 @@ impl Template {
         }
         path += rest;
 
-        // A relative path starts at Cargo's workspace, which is either of these.
+        // A relative path starts at Cargo's workspace, which is either the package or the folder of the settings.
         let in_package = binary.package.join(&path);
         let beside_settings = files::parent(&self.file.path).join(&path);
         let is_beside_settings = beside_settings.exists() && !in_package.exists();

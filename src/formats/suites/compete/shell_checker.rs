@@ -28,7 +28,7 @@ pub fn of(cache: &Cache, command: &str, package: &Path) -> Result<Checker> {
     Ok(Checker { source: programs::tool(&folder.join("checker"), package), protocol: Protocol::Shell })
 }
 
-/// What the sandbox must let it read: the package, and the files that the line names.
+/// Lists what the sandbox must let the checker read: the package, and the files that the line names.
 pub fn reads(command: &str, package: &Path) -> Vec<PathBuf> {
     let mut paths = vec![package.to_owned()];
     for word in shlex::split(command).unwrap_or_default() {

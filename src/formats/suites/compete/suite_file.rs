@@ -121,7 +121,7 @@ impl SuiteFile {
 }
 
 impl Match {
-    /// None for a checker.
+    /// Returns the comparison that it stands for, unless it is a checker.
     pub fn comparison(&self) -> Option<Comparison> {
         let spaced = |spacing| Comparison { spacing, ..Comparison::default() };
         match self {
