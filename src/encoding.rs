@@ -50,6 +50,11 @@ pub fn clean(bytes: Vec<u8>) -> Vec<u8> {
     }
 }
 
+/// Cleans the bytes, and replaces those that are not UTF-8.
+pub fn text_of(bytes: Vec<u8>) -> String {
+    String::from_utf8_lossy(&clean(bytes)).into_owned()
+}
+
 /// Copies as [`copy_decoded`] does, but ends every line, the last one too, with LF.
 pub fn copy_clean(reader: impl Read, writer: impl Write) -> io::Result<()> {
     let mut newlines = Newlines { writer: io::BufWriter::new(writer), last: b'\n' };
@@ -94,7 +99,10 @@ impl<W: Write> Write for Newlines<W> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::{collection::vec, prop_assert, proptest, sample::select};
+
     use super::*;
+    use crate::model::testing::seeded;
 
     #[test]
     fn every_saved_form_becomes_the_clean_one() {
@@ -121,40 +129,20 @@ mod tests {
         copy
     }
 
-    /// Returns valid and invalid UTF-8, parts of a BOM, UTF-16 with no BOM, and a text of more than one chunk.
-    fn texts_without_bom() -> Vec<Vec<u8>> {
-        let short: [&[u8]; 9] = [
-            b"",
-            b"1",
-            b"\xff",
-            b"\xef\xbb",
-            b"\xef\xbb1",
-            "1 木\r\n".as_bytes(),
-            b"caf\xe9 \xff\xfe\x80\n",
-            b"1\0\n\0",
-            b"1\xef\xbb\xbf",
-        ];
-        let mut texts = short.map(Vec::from).to_vec();
-        texts.push((0..=u8::MAX).cycle().take(2 * CHUNK + 1).collect());
-        texts
-    }
-
     #[test]
-    fn bytes_without_a_bom_are_untouched() {
-        for text in texts_without_bom() {
-            assert_eq!(decoded(&text), text);
-        }
-        assert_eq!(clean(b"caf\xe9\r\n\xff".into()), b"caf\xe9\n\xff\n");
-    }
-
-    #[test]
-    fn bytes_after_a_utf8_bom_are_untouched() {
+    fn bytes_are_untouched_but_for_a_first_bom() {
+        // The pieces make valid and invalid UTF-8, whole and partial BOMs, UTF-16, and more than one chunk.
+        let long: Vec<_> = (0..=u8::MAX).cycle().take(2 * CHUNK + 1).collect();
         let bom = "\u{feff}".as_bytes();
-        let mut texts = texts_without_bom();
-        texts.extend([bom.to_vec(), b"\xff\xfe1\0".to_vec()]);
-        for text in texts {
-            assert_eq!(decoded(&[bom, &text].concat()), text);
-        }
+        let pieces =
+            [b"1", b"\xff", b"\xfe", &bom[..2], bom, "木\r\n".as_bytes(), b"\xe9 \x80", b"\0", &long];
+        proptest!(seeded(500), |(pieces in vec(select(pieces.map(Vec::from).to_vec()), 0..5))| {
+            let text = pieces.concat();
+            prop_assert!(has_bom(&text) || decoded(&text) == text);
+            prop_assert!(decoded(&[bom, &text].concat()) == text);
+        });
+        assert_eq!(decoded(b"\xef\xbb\xbf\xff\xfe1\0"), b"\xff\xfe1\0");
+        assert_eq!(clean(b"caf\xe9\r\n\xff".into()), b"caf\xe9\n\xff\n");
     }
 
     #[test]

@@ -305,10 +305,7 @@ impl Cache {
         let goal = if total > self.limit { self.limit / 4 * 3 } else { total };
         for entry in entries {
             if total > goal && entry.last_used < self.opened && self.evict(&entry.path) {
-                debug!(
-                    "{} was used least recently, and is deleted to fit `cache_limit`.",
-                    entry.path.display()
-                );
+                debug!("{} is old, and is deleted to fit `cache_limit`.", entry.path.display());
                 total -= entry.size;
             }
         }
@@ -339,9 +336,7 @@ impl Drop for Cache {
     fn drop(&mut self) {
         let (hits, misses) = (*self.data_hits.get_mut(), *self.data_misses.get_mut());
         if hits + misses > 0 {
-            debug!(
-                "Generated tests and unpacked files had {hits} hits and {misses} misses; `trace` lists them."
-            );
+            debug!("Generated tests and unpacked files had {hits} hits and {misses} misses.");
         }
         if self.try_lock_exclusively() {
             // Anything here was left by a judge that was killed.

@@ -32,23 +32,19 @@ pub fn listen(port: u16) -> Result<(SocketAddr, Receiver<TcpStream>)> {
 
 /// Answers one request, and returns what the user is to be told of it.
 pub fn serve(mut stream: TcpStream, settings: &Settings, language: Option<&str>) -> Status {
-    let received = receive(&mut stream, settings, language);
+    let received = receive(&mut stream).and_then(|problem| {
+        save::save(&problem, settings, language).map_err(|error| HttpStatus::Unprocessable.because(error))
+    });
     http::reply(stream, received.as_ref().map_or_else(|refusal| refusal.status, |_| HttpStatus::Ok));
     let message = |refusal: HttpRefusal| format!("a request was refused: {:#}", refusal.cause);
     received.unwrap_or_else(|refusal| Status::RequestRefused { message: message(refusal) })
 }
 
-fn receive(
-    stream: &mut TcpStream,
-    settings: &Settings,
-    language: Option<&str>,
-) -> Result<Status, HttpRefusal> {
+fn receive(stream: &mut TcpStream) -> Result<SentProblem, HttpRefusal> {
     let body = http::read_body(stream)?;
 
     // One of the extension's ports gets a line before the JSON.
     let json = body.strip_prefix(b"json").unwrap_or(&body);
-    let problem: SentProblem = serde_json::from_slice(json)
-        .map_err(|error| HttpStatus::BadRequest.because(anyhow!("it is no problem: {error}")))?;
-
-    save::save(&problem, settings, language).map_err(|error| HttpStatus::Unprocessable.because(error))
+    serde_json::from_slice(json)
+        .map_err(|error| HttpStatus::BadRequest.because(anyhow!("it is no problem: {error}")))
 }

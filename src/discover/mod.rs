@@ -186,10 +186,8 @@ fn log_contents(problem: &Problem) {
 fn warnings_for_untested(sources: &[PathBuf]) -> Vec<String> {
     let words: Vec<_> = sources.iter().take(LISTED).map(|path| shell_word(&shown(path))).collect();
     if sources.len() <= LISTED {
-        return words
-            .iter()
-            .map(|word| format!("{word} has no tests; `judge add {word}` adds one"))
-            .collect();
+        let warning = |word| format!("{word} has no tests; `judge add {word}` adds one");
+        return words.iter().map(warning).collect();
     }
     let more = sources.len() - LISTED;
     vec![format!("{} and {more} more have no tests; `judge add FILE` adds one", words[..LISTED].join(", "))]
@@ -338,27 +336,24 @@ impl Resolver<'_> {
                 Origin::Found(found) => self.lookup.read(found, &id),
                 Origin::Beside(tests) => tests.read(self.lookup, &id, wanted.first_source()),
             };
-            match read {
-                Ok(mut problem) => {
-                    if !wanted.sources.is_empty() {
-                        debug!(
-                            "{id} is judged with the sources that were named, and not with its own solutions."
-                        );
-                        let replaced =
-                            sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
-                        targets.replaced.insert(id.clone(), replaced);
-                    }
-                    if problem.folder.starts_with(surroundings.cache.root()) {
-                        as_unpacked(&mut problem);
-                    }
-                    log_contents(&problem);
-                    if wanted.is_named {
-                        targets.named.insert(id);
-                    }
-                    targets.problems.push(problem);
+            let mut problem = match read {
+                Ok(problem) => problem,
+                Err(error) => {
+                    targets.errors.push(ProblemError::new(&id, error));
+                    continue;
                 }
-                Err(error) => targets.errors.push(ProblemError::new(&id, error)),
+            };
+            if !wanted.sources.is_empty() {
+                debug!("{id} gets the sources that the words stand for, in place of its own solutions.");
+                let replaced = sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
+                targets.replaced.insert(id.clone(), replaced);
             }
+            if problem.folder.starts_with(surroundings.cache.root()) {
+                as_unpacked(&mut problem);
+            }
+            log_contents(&problem);
+            targets.named.extend(wanted.is_named.then_some(id));
+            targets.problems.push(problem);
         }
         targets
     }

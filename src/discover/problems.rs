@@ -9,7 +9,7 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 
 use super::round::Round;
-use super::search::{self, Below, FoundProblem, Matches, Reach, kind_of, search};
+use super::search::{self, Contents, Depth, FoundProblem, Matches, kind_of, search};
 use crate::config::Workspace;
 use crate::files::{self, shown};
 use crate::formats::{self, Kind, Location, Surroundings, archive, programs};
@@ -124,12 +124,12 @@ impl<'a> Lookup<'a> {
     }
 
     /// The problems and the rounds in a folder or an archive.
-    pub fn below(&self, path: &Path, reach: Reach) -> Below {
+    pub fn below(&self, path: &Path, limit: Depth) -> Contents {
         if self.belongs_to_workspace(path) {
-            return Below { problems: self.by_path(path), rounds: Vec::new() };
+            return Contents { problems: self.by_path(path), rounds: Vec::new() };
         }
         let is_round = |folder: &Path| self.flat_round(folder).is_some();
-        let mut below = search::with_rounds(self.surroundings, path, &self.id_at(path), reach, &is_round);
+        let mut below = search::with_rounds(self.surroundings, path, &self.id_at(path), limit, &is_round);
         // Beside rounds, a folder with a `tests/` that holds no tests is rather a library.
         if !below.rounds.is_empty() {
             below.problems.retain(|found| !found.as_ref().is_ok_and(FoundProblem::is_without_tests));

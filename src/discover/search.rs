@@ -44,7 +44,7 @@ pub fn kind_of(folder: &Path) -> Option<Kind> {
 
 /// How far a search goes.
 #[derive(Clone, Copy)]
-pub enum Reach {
+pub enum Depth {
     /// The search goes to any depth and into archives, as it should in a folder that the user has named.
     Whole,
     /// The search goes only this many folders down.
@@ -53,13 +53,13 @@ pub enum Reach {
 
 /// What lies in and below a folder.
 #[derive(Default)]
-pub struct Below {
+pub struct Contents {
     pub problems: Matches,
     /// The folders of flat rounds.
     pub rounds: Vec<PathBuf>,
 }
 
-impl Below {
+impl Contents {
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         let problems = self.problems.iter().flatten().map(|found| &found.location.folder);
         self.rounds.iter().chain(problems).map(PathBuf::as_path)
@@ -68,7 +68,7 @@ impl Below {
 
 /// Finds the problem at `path`, or all problems below it. `id` is what `path` itself is called.
 pub fn search(surroundings: &Surroundings, path: &Path, id: &str) -> Matches {
-    with_rounds(surroundings, path, id, Reach::Whole, &|_| false).problems
+    with_rounds(surroundings, path, id, Depth::Whole, &|_| false).problems
 }
 
 /// Finds flat rounds too. The search stops at a problem's folder, but a round may hold more rounds and problems.
@@ -76,20 +76,20 @@ pub fn with_rounds(
     surroundings: &Surroundings,
     path: &Path,
     id: &str,
-    reach: Reach,
+    limit: Depth,
     is_round: &dyn Fn(&Path) -> bool,
-) -> Below {
+) -> Contents {
     let start = Location { id: id.into(), folder: path.into(), label: surroundings.label(path) };
-    let mut search = FolderSearch { surroundings, reach, is_round, found: Below::default() };
+    let mut search = FolderSearch { surroundings, limit, is_round, found: Contents::default() };
     search.visit(start, 0);
     search.found
 }
 
 struct FolderSearch<'a> {
     surroundings: &'a Surroundings<'a>,
-    reach: Reach,
+    limit: Depth,
     is_round: &'a dyn Fn(&Path) -> bool,
-    found: Below,
+    found: Contents,
 }
 
 impl FolderSearch<'_> {
@@ -134,7 +134,7 @@ impl FolderSearch<'_> {
             self.found.problems.push(Ok(FoundProblem { location, format }));
             return Ok(());
         }
-        if matches!(self.reach, Reach::Levels(levels) if depth >= levels)
+        if matches!(self.limit, Depth::Levels(levels) if depth >= levels)
             || (depth > 0 && is_of_build_tool(folder))
         {
             return Ok(());
@@ -162,7 +162,7 @@ impl FolderSearch<'_> {
             let id = if child.is_dir() && !is_loop && !name.starts_with('_') && !TEST_FOLDERS.contains(&name)
             {
                 name
-            } else if matches!(self.reach, Reach::Whole)
+            } else if matches!(self.limit, Depth::Whole)
                 && archive::is_archive(&child)
                 && !child.with_extension("").is_dir()
             {

@@ -9,7 +9,7 @@ use log::debug;
 use super::beside::TestsBeside;
 use super::hand_ins;
 use super::problems::Lookup;
-use super::search::{Below, FoundProblem, Matches, Reach};
+use super::search::{Contents, Depth, FoundProblem, Matches};
 use super::sources;
 use crate::config::language::LanguageKind;
 use crate::files::{self, shown};
@@ -99,21 +99,17 @@ impl<'a> WordReader<'a> {
         if path.exists() {
             return self.of_folder_or_archive(word, path);
         }
-        debug!(
-            "`{word}` is no id and no file, so it is looked for among the names of sources and their tests."
-        );
+        debug!("`{word}` is no id and no file, so it is taken for the name of a source or its tests.");
         Ok(self.by_name(path).unwrap_or_else(|| Meaning::Nothing(lookup.unknown(word))))
     }
 
     fn of_folder_or_archive(&mut self, word: &str, path: &Path) -> Result<Meaning> {
         let (lookup, is_folder) = (self.lookup, path.is_dir());
         if is_folder && let Some(tests) = TestsBeside::around(lookup, path) {
-            debug!(
-                "`{word}` is one problem of a flat round, since it holds or lies in that problem's tests."
-            );
+            debug!("`{word}` is one problem of a flat round, since that problem's tests are there.");
             return Ok(Meaning::OfRound(tests));
         }
-        let below = lookup.below(path, Reach::Whole);
+        let below = lookup.below(path, Depth::Whole);
         if !below.rounds.is_empty() {
             return Ok(self.of_rounds(path, below));
         }
@@ -153,7 +149,7 @@ impl<'a> WordReader<'a> {
         }
 
         // Only one level is searched, since judging all of a home folder would take long and surprise the user.
-        let mut near = lookup.below(here, Reach::Levels(1));
+        let mut near = lookup.below(here, Depth::Levels(1));
         // Any project might have a `tests/`, and a hand-in might have anything.
         let is_surely_problem = |found: &FoundProblem| match found.format.kind {
             Kind::Package => true,
@@ -165,9 +161,7 @@ impl<'a> WordReader<'a> {
         near.problems =
             near.problems.iter().flatten().flat_map(|found| lookup.by_path(&found.location.folder)).collect();
         if !near.rounds.is_empty() || !near.problems.is_empty() {
-            debug!(
-                "No target is named, so it is the rounds and problems in this folder and directly below it."
-            );
+            debug!("No target is named, so it is the rounds and problems here and directly below.");
             self.mention_the_rest(here, &near);
             if near.rounds.is_empty() {
                 return Ok(Meaning::Problems(near.problems));
@@ -213,9 +207,9 @@ impl<'a> WordReader<'a> {
         Ok(sources.map_or_else(Meaning::Nothing, Meaning::Sources))
     }
 
-    fn mention_the_rest(&mut self, here: &Path, near: &Below) {
+    fn mention_the_rest(&mut self, here: &Path, near: &Contents) {
         let judged: HashSet<_> = near.folders().collect();
-        let mut all = self.lookup.below(here, Reach::Levels(MENTIONED_DEPTH));
+        let mut all = self.lookup.below(here, Depth::Levels(MENTIONED_DEPTH));
         all.problems.retain(|found| found.as_ref().is_ok_and(|found| !found.is_without_tests()));
         let mut rest = all.folders().filter(|folder| !judged.contains(folder));
         if let Some(first) = rest.next() {
@@ -231,7 +225,7 @@ impl<'a> WordReader<'a> {
     }
 
     /// Returns the sources that have tests, among those of the rounds that were found in and below `top`.
-    fn of_rounds(&mut self, top: &Path, below: Below) -> Meaning {
+    fn of_rounds(&mut self, top: &Path, below: Contents) -> Meaning {
         let lookup = self.lookup;
         let mut tested = Vec::new();
         self.between_rounds.extend(below.problems);
@@ -252,10 +246,7 @@ impl<'a> WordReader<'a> {
                 } else if is_solution(path) && !round.is_named_tool(lookup.surroundings, path) {
                     if round.shares_no_tests() { &mut self.untested } else { &mut tested }.push(path.clone());
                 } else {
-                    debug!(
-                        "{} is passed over, since it is a tool or a module and has no tests.",
-                        shown(path)
-                    );
+                    debug!("{} is passed over, since it is a tool or a module.", shown(path));
                 }
             }
             let names = round.claimed.iter().map(|tests| files::name(tests));

@@ -24,17 +24,18 @@ pub struct Attempt<'a> {
     pub cancel: &'a Cancel,
     /// If set, these streams replace those of a batch problem.
     pub streams: Option<&'a Streams>,
-    /// Wait out a busy machine; for runs that are not going to be repeated.
-    pub patient: bool,
-    /// Compare or check the output.
-    pub check: bool,
-    /// Gather what shows a failure, beside its verdict and its cause.
-    pub explain: bool,
-    /// Keep what it printed, whatever the verdict.
-    pub verbose: bool,
-    pub measures_reading: bool,
+    pub wall_clock: WallClock,
+    pub checking: Checking,
+    pub detail: Detail,
     pub extension: Option<&'a Extension>,
     pub recording: Option<&'a Recording>,
+}
+
+/// Whether the output is compared or given to the checker. An unchecked run is RAN unless the run itself fails.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Checking {
+    Checked,
+    Unchecked,
 }
 
 /// How much a result holds. Each level includes those before it.
@@ -85,23 +86,20 @@ impl<'a> Attempt<'a> {
             case,
             cancel,
             streams: None,
-            patient: true,
-            check: true,
-            explain: true,
-            verbose: false,
-            measures_reading: true,
+            wall_clock: WallClock::Patient,
+            checking: Checking::Checked,
+            detail: Detail::Evidence,
             extension: None,
             recording: None,
         }
     }
 
-    /// Leaves the output unchecked, so the verdict is RAN unless the run itself fails.
     pub fn without_checking(self) -> Self {
-        Self { check: false, ..self }
+        Self { checking: Checking::Unchecked, ..self }
     }
 
     pub fn with_detail(self, detail: Detail) -> Self {
-        Self { explain: detail >= Detail::Evidence, verbose: detail == Detail::Printed, ..self }
+        Self { detail, ..self }
     }
 
     /// Neither checks nor explains, for a run of which only the figures or the stderr matter.
@@ -110,14 +108,15 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn with_wall_clock(self, wall_clock: WallClock) -> Self {
-        Self { patient: wall_clock == WallClock::Patient, ..self }
+        Self { wall_clock, ..self }
     }
 
     /// Puts the program's and the test's files into the working folder, and says how to run it there.
     pub(super) fn set_up(&self, slot: &mut Slot) -> Result<RunSpec> {
         let Runnable { program, limits, variables, .. } = self.runnable;
 
-        let mut spec = program.spec(&self.case.test.options.solution_args, limits.enforced(self.patient));
+        let limits = limits.enforced(self.wall_clock == WallClock::Patient);
+        let mut spec = program.spec(&self.case.test.options.solution_args, limits);
         spec.env.extend(variables.iter().map(|(name, value)| (name.clone(), value.clone())));
         spec.extension = self.extension.cloned();
         if let Some(recording) = self.recording {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::attempt::{Attempt, Execution, Judged};
+use super::attempt::{Attempt, Detail, Execution, Judged};
 use super::data::{Case, Data};
 use super::{checker, crash, odd_characters};
 use crate::build::neighbours;
@@ -50,7 +50,7 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
             result.near_limit = true;
             result.explanation.remarks.push(Remark::NearLimit(used));
         }
-    } else if attempt.explain {
+    } else if attempt.detail >= Detail::Evidence {
         let diff = explain_mismatch(attempt, &output, &mut result.explanation)?;
         explain_crash(attempt, &outcome, &mut result);
         result.explanation.remarks.extend(advice_on_departure(attempt, &result.explanation));
@@ -68,7 +68,7 @@ pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<
     {
         result.explanation.remarks.push(Remark::MemoryUnknown);
     }
-    if attempt.verbose {
+    if attempt.detail == Detail::Printed {
         result.printed = Some(Box::new(printed(attempt, &outcome, &output)?));
     }
     Ok(Judged { result, outcome, output, input_read })

@@ -98,11 +98,15 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
             let name = if path.is_dir() { folder } else { format!("{folder}/{}", files::name(path)) };
             package.copy_tree(&name, path)?;
         }
-        Method::Launched => add_launched(
-            programs[0],
-            &shared,
-            ScriptedFolder { prepared, package, path: folder("launched") },
-        )?,
+        Method::Launched => {
+            let (role, Checker { source, .. }) = programs[0];
+            add_launched(
+                role,
+                source,
+                &shared,
+                ScriptedFolder { prepared, package, path: folder("launched") },
+            )?
+        }
         Method::Wrapped => {
             add_wrapped(&programs, &shared, ScriptedFolder { prepared, package, path: folder("wrapped") })?
         }
@@ -148,12 +152,8 @@ fn line_setting(flags: &[String]) -> Option<String> {
     (!words.is_empty()).then(|| format!("set -- \"$1\" \"$2\" \"$3\" {}", words.join(" ")))
 }
 
-fn add_launched(
-    (role, checker): (Role, &Checker),
-    flags: &[String],
-    mut folder: ScriptedFolder,
-) -> Result<()> {
-    if let Some(program) = folder.add_program(role, &checker.source)? {
+fn add_launched(role: Role, source: &Source, flags: &[String], mut folder: ScriptedFolder) -> Result<()> {
+    if let Some(program) = folder.add_program(role, source)? {
         let run: Vec<_> =
             line_setting(flags).into_iter().chain([format!("{} \"$@\"", program.run)]).collect();
         folder.add_scripts(&[program.build], &run);

@@ -62,7 +62,7 @@ pub struct Exported {
     pub systems: Vec<System>,
     /// A test that is in several groups counts for each.
     pub tests: usize,
-    pub solutions: Vec<submissions::Filed>,
+    pub solutions: Vec<submissions::FiledSolution>,
     /// What the package's users must know, and what has no place in it.
     pub notes: Vec<String>,
 }

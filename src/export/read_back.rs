@@ -4,7 +4,7 @@
 use anyhow::{Context, Result};
 
 use super::package::Package;
-use super::submissions::Filed;
+use super::submissions::FiledSolution;
 use crate::build::{BuildError, Profile};
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
@@ -20,7 +20,12 @@ use crate::model::{Problem, Source};
 /// Scores may differ by this much, since shares pass through text on their way.
 const SCORE_SLACK: f64 = 1e-5;
 
-pub fn check(original: &Prepared, solutions: &[Filed], package: &mut Package, events: &Events) -> Result<()> {
+pub fn check(
+    original: &Prepared,
+    solutions: &[FiledSolution],
+    package: &mut Package,
+    events: &Events,
+) -> Result<()> {
     let session = original.session();
     let staged = session.cache().temp_folder()?;
     let folder = staged.path();
@@ -78,7 +83,7 @@ fn builds(session: &Session, problem: &Problem, location: &Location, package: &m
     Ok(can_be_judged)
 }
 
-fn compare(filed: &Filed, run: &Run, package: &mut Package) {
+fn compare(filed: &FiledSolution, run: &Run, package: &mut Package) {
     let has_same_score = filed.score.zip(run.score).is_none_or(|(was, is)| (was - is).abs() <= SCORE_SLACK);
     if run.verdict == Verdict::Skip || (run.ok && has_same_score) {
         return;

@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::arrange::{self, Arranged};
 use super::audience::{Spec, System};
 use super::package::{Package, plain_name, quoted};
-use super::subtasks::{Folder, Layout, Rule};
+use super::subtasks::{Aggregation, Folder, Layout};
 use crate::build::{BuildError, Program};
 use crate::config::language::is_header;
 use crate::engine::{Prepared, Submission};
@@ -37,7 +37,7 @@ const GRADER_PLACES: [(&str, &str, Option<[&str; 2]>); 6] = [
 ];
 
 #[derive(Serialize)]
-pub struct Filed {
+pub struct FiledSolution {
     pub solution: String,
     /// The path starts below `submissions/`.
     pub path: String,
@@ -49,7 +49,12 @@ pub struct Filed {
 }
 
 /// `runs` are those of the problem's submissions.
-pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Package) -> Result<Vec<Filed>> {
+pub fn add(
+    prepared: &Prepared,
+    runs: &[Run],
+    layout: &Layout,
+    package: &mut Package,
+) -> Result<Vec<FiledSolution>> {
     let problem = prepared.problem();
     add_included_files(problem, package)?;
     let is_scored_by_legacy = problem.scoring.has_points() && package.is_legacy();
@@ -99,7 +104,7 @@ pub fn add(prepared: &Prepared, runs: &[Run], layout: &Layout, package: &mut Pac
             rules.push(format!("{}:\n{}", quoted(&path), lines.concat()));
         }
         let is_too_slow = run.count(Verdict::Tle) > 0;
-        filed.push(Filed { solution: solution.label.clone(), path, score: run.score, is_too_slow });
+        filed.push(FiledSolution { solution: solution.label.clone(), path, score: run.score, is_too_slow });
     }
     if package.audience.has(System::Domjudge) && !entries.is_empty() {
         package.add("submissions.json", format!("{:#}\n", Value::from(entries)));
@@ -168,7 +173,11 @@ fn earned_folder(run: &Run, layout: &Layout, is_scored_by_legacy: bool, spec: Sp
     if is_scored_by_legacy {
         let is_accepted = |data: &Folder| {
             let passes = |&test: &usize| verdict_in(data, test) == Verdict::Ac;
-            if data.rule == Rule::Sum { data.tests.iter().any(passes) } else { data.tests.iter().all(passes) }
+            if data.rule == Aggregation::Sum {
+                data.tests.iter().any(passes)
+            } else {
+                data.tests.iter().all(passes)
+            }
         };
         if layout.secret().any(is_accepted) {
             let passes_all = run.tests.iter().all(|test| test.verdict == Verdict::Ac);

@@ -100,8 +100,7 @@ pub fn read_bounded(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// Reads text in any form that editors save. Bytes that are not UTF-8 are replaced.
 pub fn read_text(path: &Path) -> Result<String> {
-    let bytes = encoding::clean(read_bounded(path, TEXT_LIMIT)?);
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    read_bounded(path, TEXT_LIMIT).map(encoding::text_of)
 }
 
 /// Returns the absolute path of something that must be there.

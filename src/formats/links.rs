@@ -11,18 +11,18 @@ use crate::walk::DEPTH_LIMIT;
 
 /// These files mark the top of a repository, the surest first. A contest may have come without its history.
 const REPOSITORY_MARKS: [&str; 3] = [".git", "contest.yaml", "problems.yaml"];
-pub const IN_ARCHIVE: Reach = Reach::Package { reason: "and is not followed in an archive" };
-pub const UNTRUSTED: Reach = Reach::Package { reason: "and is not followed under --untrusted" };
+pub const IN_ARCHIVE: LinkScope = LinkScope::Package { reason: "and is not followed in an archive" };
+pub const UNTRUSTED: LinkScope = LinkScope::Package { reason: "and is not followed under --untrusted" };
 
 #[derive(Clone, Copy)]
-pub enum Reach {
+pub enum LinkScope {
     /// Links must stay in the package, for this reason.
     Package { reason: &'static str },
     /// Links may lead anywhere in the repository, since problems of one contest share headers and tools that way.
     Repository,
 }
 
-pub fn refuse_escaping(package: &Path, reach: Reach) -> Result<()> {
+pub fn refuse_escaping(package: &Path, scope: LinkScope) -> Result<()> {
     let package = files::real(package)?;
     let mut folders = vec![package.clone()];
     let mut seen = HashSet::new();
@@ -38,7 +38,7 @@ pub fn refuse_escaping(package: &Path, reach: Reach) -> Result<()> {
                 continue;
             }
 
-            if let Some(reason) = objection(&package, &target, reach) {
+            if let Some(reason) = objection(&package, &target, scope) {
                 bail!(
                     "the link {name} leaves the package: it points to {}, {reason}; put a copy in its place",
                     written.display()
@@ -60,8 +60,8 @@ fn links_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// Why a link may not lead to `target`, which is outside the package.
-fn objection(package: &Path, target: &Path, reach: Reach) -> Option<&'static str> {
-    if let Reach::Package { reason } = reach {
+fn objection(package: &Path, target: &Path, scope: LinkScope) -> Option<&'static str> {
+    if let LinkScope::Package { reason } = scope {
         return Some(reason);
     }
     let Some(inside) = repository_of(package).and_then(|top| files::relative(target, top)) else {

@@ -46,14 +46,14 @@ pub fn format_of(folder: &Path) -> Option<&'static Format> {
 
 pub fn read(format: &Format, surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     if format.kind == Kind::Package {
-        let reach = if surroundings.untrusted {
+        let scope = if surroundings.untrusted {
             links::UNTRUSTED
         } else if location.folder.starts_with(surroundings.cache.root()) {
             links::IN_ARCHIVE
         } else {
-            links::Reach::Repository
+            links::LinkScope::Repository
         };
-        links::refuse_escaping(&location.folder, reach)?;
+        links::refuse_escaping(&location.folder, scope)?;
     }
     let Location { id, label, .. } = location;
     debug!("{id} is read from {label}, which has {}.", format.sign);

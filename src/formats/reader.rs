@@ -78,6 +78,11 @@ impl Problem {
         self.warnings.push(warning);
     }
 
+    pub(super) fn uses_as_tool(&self, path: &Path) -> bool {
+        self.judging_tools().iter().any(|(_, tool)| tool.path == path)
+            || self.authoring.validators.iter().any(|validator| validator.source.path == path)
+    }
+
     /// Returns a test that is judged as the problem says, and that the caller still has to add.
     pub(super) fn new_test(&self, name: String, input: Option<PathBuf>, answer: Option<PathBuf>) -> Test {
         Test { name, input, answer, options: self.test_options.clone(), ..Test::default() }
@@ -114,4 +119,12 @@ pub(super) fn inside_package(folder: &Path, written: &str, description: &Path) -
         bail!("{}: the path \"{written}\" leaves the package", shown(description));
     }
     Ok(folder.join(written))
+}
+
+/// Puts each constant's value in place of its name between `open` and `close`.
+pub fn with_constants(mut text: String, constants: &[(String, String)], open: &str, close: &str) -> String {
+    for (name, value) in constants {
+        text = text.replace(&format!("{open}{name}{close}"), value);
+    }
+    text
 }

@@ -98,9 +98,7 @@ fn named_for_problem(surroundings: &Surroundings, folder: &Path) -> Vec<PathBuf>
 fn in_problem_folder(surroundings: &Surroundings, problem: &mut Problem) -> Result<Vec<PathBuf>> {
     let is_tool = |path: &Path| TOOL_NAMES.iter().any(|name| files::stem(path).eq_ignore_ascii_case(name));
     let mut paths = in_folder(surroundings, &problem.folder, &mut problem.warnings)?;
-    let validators = problem.authoring.validators.iter().map(|validator| &validator.source);
-    let tools: Vec<_> = problem.judging_tools().into_iter().map(|(_, tool)| tool).chain(validators).collect();
-    paths.retain(|path| !is_tool(path) && tools.iter().all(|tool| tool.path != *path));
+    paths.retain(|path| !is_tool(path) && !problem.uses_as_tool(path));
     Ok(paths)
 }
 
@@ -180,10 +178,7 @@ fn stated_expectation(cache: &Cache, problem: &Problem, source: &Source) -> Resu
     let stated = match &source.form {
         Form::Outputs { .. } => outputs::expect_text(&source.path, cache)?,
         _ if source.path.is_dir() && !file.exists() => None,
-        _ => {
-            let head = encoding::clean(files::read_head(&file, HEAD_BYTES)?);
-            Some((file, String::from_utf8_lossy(&head).into_owned()))
-        }
+        _ => Some((file.clone(), encoding::text_of(files::read_head(&file, HEAD_BYTES)?))),
     };
     let Some((file, text)) = stated else { return Ok(Expectation::default()) };
     expect_line::read(&text, problem).map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", shown(&file)))

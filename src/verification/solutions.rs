@@ -54,10 +54,8 @@ impl Inspection<'_> {
         let prepared = self.prepared;
         let judged: Vec<_> = prepared.submissions().iter().zip(self.runs).collect();
         let found = prepared.session().pool.map(&judged, |worker, (submission, run)| {
-            match narrow_pass(prepared, submission, run) {
-                Some(defect) => Ok(Some(defect)),
-                None => narrow_miss(prepared, worker, submission, run),
-            }
+            let pass = narrow_pass(prepared, submission, run);
+            if pass.is_some() { Ok(pass) } else { narrow_miss(prepared, worker, submission, run) }
         });
         found.into_iter().try_for_each(|defect| defect.map(|defect| self.report(defect)))
     }

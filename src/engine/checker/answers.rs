@@ -19,11 +19,8 @@ pub const PROBED_CASES: usize = 3;
 pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
     let problem = prepared.problem();
     let mut unanswered = Vec::new();
-    for &index in prepared.tests() {
-        let test = &problem.tests[index];
-        if test.answer.is_some() {
-            continue;
-        }
+    for test in prepared.tests().iter().map(|&test| &problem.tests[test]).filter(|test| test.answer.is_none())
+    {
         // Making a case reads the whole input.
         if problem.other_answers.is_empty() || other_answers(problem, &prepared.case(test)?)?.is_empty() {
             unanswered.push(test);

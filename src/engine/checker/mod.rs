@@ -9,12 +9,11 @@ mod protocol;
 mod shell;
 mod testlib;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::attempt::{Attempt, Execution};
+use super::attempt::{Attempt, Checking, Execution};
 use super::data::{Case, Data, OnDisk};
 use super::prepared::Prepared;
 use super::tools;
@@ -46,12 +45,12 @@ fn convention(protocol: Protocol) -> &'static Convention {
 /// Gives the verdict on an execution. A failure of the run itself comes before its output.
 pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Result<Decision> {
     let Attempt { prepared, case, cancel, .. } = *attempt;
-    let has_checkers = !prepared.problem().checkers.is_empty();
+    let is_checked = attempt.checking == Checking::Checked;
+    let goes_to_checker =
+        |it: &Decision| is_checked && it.verdict == Verdict::Ac && !prepared.problem().checkers.is_empty();
     match &execution.decision {
-        Some(decision) if decision.verdict != Verdict::Ac || !has_checkers || !attempt.check => {
-            return Ok(decision.clone());
-        }
-        _ if !attempt.check => return Ok(Decision::plain(Verdict::Ran)),
+        Some(decision) if !goes_to_checker(decision) => return Ok(decision.clone()),
+        None if !is_checked => return Ok(Decision::plain(Verdict::Ran)),
         _ => {}
     }
     let decision = check_output(prepared, slot, case, &execution.output, cancel)?;
@@ -74,21 +73,14 @@ pub fn check(slot: &mut Slot, attempt: &Attempt, execution: &Execution) -> Resul
 #[cfg_attr(not(unix), allow(dead_code))]
 pub(super) fn of_manager(
     prepared: &Prepared,
-    manager: &Program,
+    program: &Program,
     slot: &Slot,
     outcome: &RunOutcome,
     stdout: &Spool,
 ) -> Result<Decision> {
     let problem = prepared.problem();
-    let reply = Reply {
-        program: manager,
-        slot,
-        outcome,
-        stdout: &stdout.head(FEEDBACK_BYTES)?,
-        solution_output: &Vec::new,
-        awaited: &[],
-        time: problem.tool_time(),
-    };
+    let (stdout, time) = (&stdout.head(FEEDBACK_BYTES)?, problem.tool_time());
+    let reply = Reply { program, slot, outcome, stdout, solution_output: &Vec::new, awaited: &[], time };
     Ok(if problem.checkers.is_empty() {
         decision_of(Role::Manager, (cms::CONVENTION.read)(&reply))
     } else if outcome.succeeded() {
@@ -177,9 +169,7 @@ pub(super) struct Call<'a> {
     test: &'a Test,
     input: OnDisk,
     answer: OnDisk,
-    also_reads: &'a [PathBuf],
-    time: Duration,
-    awaited: &'a [String],
+    prepared: &'a Prepared<'a>,
 }
 
 impl<'a> Call<'a> {
@@ -199,9 +189,7 @@ impl<'a> Call<'a> {
             test: case.test,
             input: case.input.on_disk(slot)?,
             answer: answer.on_disk(slot)?,
-            also_reads: &prepared.problem().checker_reads,
-            time: prepared.problem().tool_time(),
-            awaited: &prepared.awaited_messages,
+            prepared,
         })
     }
 
@@ -214,7 +202,7 @@ impl<'a> Call<'a> {
         args.extend_from_slice(&self.test.options.checker_args);
 
         let mut readable = vec![paths.input.into(), paths.answer.into()];
-        readable.extend_from_slice(self.also_reads);
+        readable.extend_from_slice(&self.prepared.problem().checker_reads);
         if !self.convention.output_on_stdin {
             readable.push(output.into());
         }
@@ -222,7 +210,7 @@ impl<'a> Call<'a> {
     }
 
     fn ask(&self, slot: &mut Slot, output: &Spool, cancel: &Cancel) -> Result<Decision> {
-        let spec = self.spec(slot, output, self.time)?;
+        let spec = self.spec(slot, output, self.prepared.problem().tool_time())?;
         let stdin = match output.path() {
             // The file is opened anew, since the solution may have changed the flags of its own descriptor.
             Some(path) if self.convention.output_on_stdin => Spool::open(path)?,
@@ -243,7 +231,8 @@ impl<'a> Call<'a> {
         stdout: &[u8],
         solution_output: &dyn Fn() -> Vec<u8>,
     ) -> Decision {
-        let Self { program, time, awaited, .. } = *self;
+        let Self { program, prepared, .. } = *self;
+        let (time, awaited) = (prepared.problem().tool_time(), &prepared.awaited_messages);
         let reply = Reply { program, slot, outcome, stdout, solution_output, awaited, time };
         decision_of(self.role, (self.convention.read)(&reply))
     }

@@ -159,12 +159,8 @@ impl Selection {
         let solutions = indices_where(&problem.solutions, |solution| {
             !solution.only_for_timing && solution_matches(&self.solutions, &problem, solution)
         });
-        let (id, all) = (&problem.id, problem.tests.len());
-        debug!(
-            "{id} has {} of its {all} tests and {} chosen.",
-            tests.len(),
-            counted(solutions.len(), "solution")
-        );
+        let (id, chosen, all) = (&problem.id, tests.len(), problem.tests.len());
+        debug!("{id} has {chosen} of its {all} tests and {} chosen.", counted(solutions.len(), "solution"));
         let profile = if self.checked { Profile::Checked } else { Profile::Fast };
         Choice { tests, solutions, profile, ..Choice::nothing_of(problem) }
     }

@@ -77,18 +77,14 @@ pub fn derive(prepared: &mut Prepared, events: &Events) -> Result<Measured> {
     }
     prepared.problem.limits.time = longest.map_or(fallback, |longest| rule.given_slowest(longest));
     if let Some(longest) = longest {
-        log::debug!(
-            "{} has time_limit = {}, since it states none: {} times the slowest accepted run of {}, rounded up.",
-            prepared.problem.id,
-            show_duration(prepared.problem.limits.time),
-            rule.multiplier,
-            show_millis(longest)
-        );
+        let (id, limit) = (&prepared.problem.id, show_duration(prepared.problem.limits.time));
+        let (slowest, factor) = (show_millis(longest), rule.multiplier);
+        log::debug!("{id} has time_limit = {limit}: {factor} times its slowest AC of {slowest}, rounded up.");
     }
     Ok(measured)
 }
 
-/// The solutions, by the tests on which they are timed. On the others they may be far too slow to wait for.
+/// Groups the timed solutions by the tests on which they are timed. On others they may be too slow to wait for.
 fn timed_by_tests(problem: &Problem) -> BTreeMap<Vec<usize>, Vec<usize>> {
     let mut by_tests = BTreeMap::<_, Vec<_>>::new();
     for index in timed_solutions(problem) {

@@ -45,13 +45,13 @@ impl Notable {
 
 /// Copies one solution's outputs into the cache while its tests finish, in any order.
 #[derive(Default)]
-pub struct Keeper {
+pub struct OutputKeeper {
     /// For each kind and group, this has the earliest test whose files are kept. One test for all groups would not do,
     /// since it may yet be skipped along with the rest of its group.
     earliest: Mutex<HashMap<(Notable, usize), usize>>,
 }
 
-impl Keeper {
+impl OutputKeeper {
     fn is_earliest(&self, notable: Notable, group: usize, index: usize) -> bool {
         let mut all = lock(&self.earliest);
         let earliest = all.entry((notable, group)).or_insert(index);

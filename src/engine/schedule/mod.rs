@@ -26,7 +26,7 @@ use crate::model::summary::Entry;
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
-use evidence::Keeper;
+use evidence::OutputKeeper;
 pub use order::Skipping;
 use order::{Queue, Scheduler, Step};
 pub use valuing::Valuing;
@@ -106,7 +106,7 @@ pub fn run(session: &Session, jobs: &[Job], options: ScheduleOptions, events: &E
         options,
         events,
         scheduler: Mutex::new(Scheduler::new(jobs.iter().map(Job::queue), options.skipping)),
-        keepers: jobs.iter().map(|_| Keeper::default()).collect(),
+        keepers: jobs.iter().map(|_| OutputKeeper::default()).collect(),
         runs: jobs.iter().map(|_| OnceLock::new()).collect(),
         counted: AtomicUsize::new(0),
         total: jobs.iter().map(|job| job.prepared.tests().len()).sum(),
@@ -122,7 +122,7 @@ struct SharedWork<'a> {
     options: ScheduleOptions,
     events: &'a Events,
     scheduler: Mutex<Scheduler<'a>>,
-    keepers: Vec<Keeper>,
+    keepers: Vec<OutputKeeper>,
     runs: Vec<OnceLock<Run>>,
     counted: AtomicUsize,
     total: usize,

@@ -45,7 +45,7 @@ pub fn execute(slot: &mut Slot, attempt: &Attempt, streams: &Streams) -> Result<
         output = output.copied_to(slot.new_path("out"))?;
     }
     // The program's stdin shares its position with this one.
-    let input_read = if attempt.measures_reading { stdin.file().stream_position().ok() } else { None };
+    let input_read = stdin.file().stream_position().ok();
     let decision = attempt.failure(&outcome).or(unwritten);
     Ok(Execution { outcome, output, dialogue: Vec::new(), decision, input_read })
 }

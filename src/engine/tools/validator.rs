@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::bounds::{self, Reach};
+use super::bounds::{self, VariableBounds};
 use crate::build::{BuildError, Profile};
 use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
@@ -46,7 +46,7 @@ pub fn accepts_within(
 /// A variable of one input, and the subtask for whose bounds it counts.
 pub struct Sighting {
     pub group: Option<String>,
-    pub reach: Reach,
+    pub reach: VariableBounds,
 }
 
 /// Asks all of a problem's validators about an input for one test.

@@ -13,7 +13,7 @@ use super::{generators, legacy_scoring, modern_scoring};
 use crate::files::{self, shown};
 use crate::model::groups::{Group, ROOT};
 use crate::model::scoring::Scoring;
-use crate::model::{Probe, ProbeKind, Problem, Source, Test, TestOptions};
+use crate::model::{Probe, ProbeKind, Problem, Test, TestOptions};
 use crate::walk;
 
 /// A group's settings may have these keys, and those of the package's kind of scoring.
@@ -28,17 +28,15 @@ struct DataReader<'a> {
     problem: &'a mut Problem,
     data: &'a Path,
     uses_legacy_scoring: bool,
-    scorer: Option<Source>,
+
     /// Each group's own settings file, in the order of `problem.groups`.
     group_files: Vec<Yaml>,
 }
 
-/// `scorer` is the program in `graders/`.
-pub fn read(package: &Package, scorer: Option<Source>, problem: &mut Problem) -> Result<()> {
+pub fn read(package: &Package, problem: &mut Problem) -> Result<()> {
     let data = &package.folder.join("data");
     let uses_legacy_scoring = legacy_scoring::is_used(package, data)?;
-    let mut reader =
-        DataReader { package, problem, data, uses_legacy_scoring, scorer, group_files: Vec::new() };
+    let mut reader = DataReader { package, problem, data, uses_legacy_scoring, group_files: Vec::new() };
 
     reader.add_folder(data, None, &TestSettings::default())?;
     reader.set_scoring()?;
@@ -177,7 +175,7 @@ impl DataReader<'_> {
 
     fn add_group(&mut self, name: &str, parent: Option<usize>, settings: &TestSettings) -> Result<usize> {
         let group = if self.uses_legacy_scoring {
-            legacy_scoring::group(self.package, self.scorer.as_ref(), settings, &mut self.problem.warnings)?
+            legacy_scoring::group(self.package, settings, &mut self.problem.warnings)?
         } else {
             Group::default()
         };

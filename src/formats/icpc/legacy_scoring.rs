@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use super::package::Package;
 use super::test_settings::TestSettings;
 use super::yaml::Yaml;
+use crate::model::Problem;
 use crate::model::groups::{Aggregate, Group, Mark, ROOT, Scorer, VerdictRule, mark_groups};
 use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::verdict::Verdict;
-use crate::model::{Problem, Source};
 use crate::{files, walk};
 
 pub const KEYS: &str = "on_reject accept_score reject_score range grader_flags grading";
@@ -31,12 +31,7 @@ pub fn is_used(package: &Package, data: &Path) -> Result<bool> {
 }
 
 /// A group with no name or members yet, which scores as `settings` say.
-pub fn group(
-    package: &Package,
-    scorer: Option<&Source>,
-    settings: &TestSettings,
-    warnings: &mut Vec<String>,
-) -> Result<Group> {
+pub fn group(package: &Package, settings: &TestSettings, warnings: &mut Vec<String>) -> Result<Group> {
     let flags = settings.get("grader_flags");
     let grading = settings.get("grading");
     let is_custom = is_custom(settings)?;
@@ -59,7 +54,7 @@ pub fn group(
 
     if is_custom {
         let source =
-            scorer.cloned().ok_or_else(|| grading.error("is custom, but graders/ has no program"))?;
+            package.scorer.clone().ok_or_else(|| grading.error("is custom, but graders/ has no program"))?;
         group.aggregate = Aggregate::Custom(Box::new(Scorer { source, args: flags.words()? }));
     } else {
         apply_default_scorer_flags(&flags, &mut group, warnings)?;

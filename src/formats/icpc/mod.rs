@@ -42,7 +42,7 @@ fn is_at(folder: &Path) -> bool {
 
 fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let yaml = Yaml::read(&location.folder.join("problem.yaml"), &[])?;
-    let package = Package::new(&location.folder, &yaml, &surroundings.settings.languages)?;
+    let mut package = Package::new(&location.folder, &yaml, &surroundings.settings.languages)?;
     let policies = Policies { answers: Answers::CheckerHints, ..Policies::package() };
     let mut problem = Problem::new(&location.id, &location.folder, "icpc", policies);
 
@@ -57,10 +57,10 @@ fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
         source.rules.files_in_working_folder = true;
         problem.authoring.validators.push(Validator::new(source, &[42]));
     }
-    let scorer = package.programs(&["graders", "grader"], &mut problem.warnings)?.into_iter().next();
+    package.scorer = package.programs(&["graders", "grader"], &mut problem.warnings)?.into_iter().next();
 
     limits::read(&yaml.get("limits"), &package, &mut problem)?;
-    data::read(&package, scorer, &mut problem)?;
+    data::read(&package, &mut problem)?;
     generators::look_for_unmade_tests(&package, &mut problem)?;
     submissions::read(location, &package, &mut problem)?;
     Ok(problem)

@@ -38,6 +38,8 @@ pub struct Package<'a> {
     /// `grading` in `problem.yaml`, where old packages set the scores of all groups.
     pub grading: Yaml,
     pub validator_flags: Vec<String>,
+    /// The program in `graders/`.
+    pub scorer: Option<Source>,
     pub constants: Arc<Vec<(String, String)>>,
 }
 
@@ -75,6 +77,7 @@ impl<'a> Package<'a> {
             lower_score_is_better: objective == Some("min"),
             grading,
             validator_flags: yaml.get("validator_flags").words()?,
+            scorer: None,
             constants: Arc::new(constants(&yaml.get("constants"))),
         })
     }

@@ -9,6 +9,7 @@ use serde_saphyr::DuplicateKeyPolicy;
 use super::misspelt;
 use crate::encoding;
 use crate::files::{self, shown};
+use crate::formats::reader::with_constants;
 use crate::units::MIB;
 
 /// The parser has bounds of its own on nesting and on aliases.
@@ -29,11 +30,8 @@ impl Yaml {
             return Ok(Self { file: path.display().to_string(), ..Self::default() });
         }
 
-        let bytes = encoding::clean(files::read_bounded(path, SIZE_LIMIT)?);
-        let mut text = String::from_utf8_lossy(&bytes).into_owned();
-        for (name, value) in constants {
-            text = text.replace(&format!("{{{{{name}}}}}"), value);
-        }
+        let text =
+            with_constants(encoding::text_of(files::read_bounded(path, SIZE_LIMIT)?), constants, "{{", "}}");
 
         let options = serde_saphyr::options! {
             // An argument such as `n` or `007` is to reach its program as it is written.
@@ -135,14 +133,11 @@ impl Yaml {
     }
 
     pub fn numbers(&self) -> Result<Vec<f64>> {
-        let mut numbers = Vec::new();
-        for word in self.words()? {
-            match word.parse::<f64>() {
-                Ok(number) if !number.is_nan() => numbers.push(number),
-                _ => return Err(self.error(format!("has \"{word}\" in place of a number"))),
-            }
-        }
-        Ok(numbers)
+        let parse = |word: &String| {
+            let number = word.parse().ok().filter(|number: &f64| !number.is_nan());
+            number.ok_or_else(|| self.error(format!("has \"{word}\" in place of a number")))
+        };
+        self.words()?.iter().map(parse).collect()
     }
 
     pub fn number(&self) -> Result<Option<f64>> {

@@ -69,11 +69,8 @@ pub fn add(tests: &Path, test: &str, answer: &OtherAnswer) -> Result<PathBuf> {
 
     let text = document.to_string();
     if text.len() as u64 > files::TEXT_LIMIT {
-        bail!(
-            "{} would pass its limit of {}; so many answers need a checker",
-            shown(&path),
-            show_size(files::TEXT_LIMIT)
-        );
+        let limit = show_size(files::TEXT_LIMIT);
+        bail!("{} would pass its limit of {limit}; so many answers need a checker", shown(&path));
     }
     files::replace(&path, text.as_bytes())?;
     Ok(path)

@@ -102,10 +102,8 @@ impl GeneratedFiles {
     /// Writes the record, unless the file says the same already or would be made only to say nothing.
     pub fn write(&self) -> Result<()> {
         let path = Self::path_in(&self.folder);
-        let text = format!(
-            "# What `judge gen` may replace, and what that was made from.\n{}",
-            toml::to_string(self)?
-        );
+        let heading = "# What `judge gen` may replace, and what that was made from.";
+        let text = format!("{heading}\n{}", toml::to_string(self)?);
         let is_needless = match files::read_text(&path) {
             Ok(present) => present == text,
             Err(_) => self.files.is_empty(),

@@ -32,8 +32,7 @@ pub fn refuse(layers: &Layers, problem: &Problem) -> Result<()> {
         is_solution
             || place.own_sources.is_some_and(|own| own.iter().any(|source| source == path))
             || reference.as_ref().is_some_and(|name| path.ends_with(name) || files::stem(path) == name)
-            || problem.judging_tools().iter().any(|(_, tool)| tool.path == path)
-            || problem.authoring.validators.iter().any(|validator| validator.source.path == path)
+            || problem.uses_as_tool(path)
     };
     for layer in layers.all().filter(|layer| !layer.is_shared) {
         let has_solutions = layer.folder == place.folder && !in_workspace;

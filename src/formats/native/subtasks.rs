@@ -56,15 +56,10 @@ struct Includes<'a> {
 }
 
 impl<'a> Includes<'a> {
-    fn read(
-        file: &'a TomlFile,
-        declared: &[Declared<'a>],
-        indices: &Indices,
-        problem: &Problem,
-    ) -> Result<Self> {
+    fn read(file: &'a TomlFile, all: &[Declared<'a>], indices: &Indices, problem: &Problem) -> Result<Self> {
         let mut pending = HashMap::<_, Vec<_>>::new();
         let mut tests = HashMap::new();
-        for (group, keys) in declared.iter().filter(|(_, keys)| !keys.include.is_empty()) {
+        for (group, keys) in all.iter().filter(|(_, keys)| !keys.include.is_empty()) {
             if pending.len() == MOST_INCLUDING_GROUPS {
                 let cause = format!("more than {MOST_INCLUDING_GROUPS} groups have an `include`");
                 return Err(file.error(group.span(), cause));

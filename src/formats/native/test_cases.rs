@@ -28,13 +28,8 @@ struct UnplacedTest {
 /// The position of each group that `problem.toml` declares, by its name.
 type Positions<'a> = HashMap<&'a str, usize>;
 
-/// `paths` are the files below the folder of tests, and `stored` the tests that other tools keep.
-pub fn read(
-    layers: &Layers,
-    paths: Vec<PathBuf>,
-    stored: Vec<SuiteTest>,
-    problem: &mut Problem,
-) -> Result<()> {
+/// `paths` are the files below the folder of tests, and `kept` the tests that other tools keep.
+pub fn read(layers: &Layers, paths: Vec<PathBuf>, kept: Vec<SuiteTest>, problem: &mut Problem) -> Result<()> {
     let folder = layers.place.tests;
     let Layer { file, keys, .. } = layers.with(|keys| !keys.generate.is_empty());
     let mut recipes = recipes(file, keys, problem)?;
@@ -50,7 +45,7 @@ pub fn read(
     let positions = declared.iter().map(|(name, _)| name.get_ref().as_str()).zip(0..).collect();
 
     problem.add_group(None, Group::default());
-    add_stored_tests(stored, &pairs, problem);
+    add_stored_tests(kept, &pairs, problem);
     let tests = in_order(pairs, &positions);
     let mut indices = HashMap::new();
     for name in group_names(&tests, &declared, &positions) {

@@ -16,21 +16,21 @@ const CHECKER_TESTS: &str = "files/tests/checker-tests/%02d";
 
 pub fn read(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
     for testset in elements(xml.root(), "assets/validators/validator/testset") {
-        for (index, node) in elements(testset, "tests/test").into_iter().enumerate() {
+        for (number, node) in (1..).zip(elements(testset, "tests/test")) {
             let kind = match node.attribute("verdict") {
                 Some("valid") => ProbeKind::ValidInput,
                 Some("invalid") => ProbeKind::InvalidInput,
                 _ => continue,
             };
-            let input = xml.test_path(testset, "input-path-pattern", VALIDATOR_TESTS, index + 1)?;
+            let input = xml.test_path(testset, "input-path-pattern", VALIDATOR_TESTS, number)?;
             add(problem, node, input, None, kind);
         }
     }
 
     for testset in elements(xml.root(), "assets/checker/testset") {
-        for (index, node) in elements(testset, "tests/test").into_iter().enumerate() {
+        for (number, node) in (1..).zip(elements(testset, "tests/test")) {
             let path = |element, ending| {
-                xml.test_path(testset, element, &format!("{CHECKER_TESTS}{ending}"), index + 1)
+                xml.test_path(testset, element, &format!("{CHECKER_TESTS}{ending}"), number)
             };
             let output = path("output-path-pattern", ".o")?;
             let kind = match node.attribute("verdict") {

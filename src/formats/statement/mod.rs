@@ -11,6 +11,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow};
 use pulldown_cmark::Options;
 
+use super::reader::with_constants;
 use crate::files::{self, shown};
 use crate::model::Problem;
 use crate::text::capitalised;
@@ -40,7 +41,7 @@ fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<Strin
         "pdf" => format!("The statement is in `{}`.", shown(path)),
         "tex" => {
             let text = latex_without_comments(&files::read_text(path)?);
-            latex::to_markdown(&filled(text, constants, "\\constant{", "}"))
+            latex::to_markdown(&with_constants(text, constants, "\\constant{", "}"))
         }
         // Plain text becomes a code block, which keeps its layout.
         "txt" => files::read_text(path)?.lines().map(|line| format!("    {line}\n")).collect(),
@@ -50,7 +51,12 @@ fn read_as_markdown(path: &Path, constants: &[(String, String)]) -> Result<Strin
             })?;
             // The samples are left to whoever shows the statement.
             let text = text.replace("{{nextsample}}", "").replace("{{remainingsamples}}", "");
-            filled(text.split_inclusive('\n').map(with_bars_spelt_out).collect(), constants, "{{", "}}")
+            with_constants(
+                text.split_inclusive('\n').map(with_bars_spelt_out).collect(),
+                constants,
+                "{{",
+                "}}",
+            )
         }
     })
 }
@@ -64,12 +70,4 @@ fn with_bars_spelt_out(line: &str) -> String {
         }
     }
     parts.join("$")
-}
-
-/// Puts each constant's value in place of its name between `open` and `close`.
-fn filled(mut text: String, constants: &[(String, String)], open: &str, close: &str) -> String {
-    for (name, value) in constants {
-        text = text.replace(&format!("{open}{name}{close}"), value);
-    }
-    text
 }

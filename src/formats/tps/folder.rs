@@ -51,6 +51,9 @@ struct Subtask {
     validators: Vec<String>,
 }
 
+/// The labels of each solution, by its file's name.
+type Labelled = BTreeMap<String, Labels>;
+
 pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     let folder = &location.folder;
     let stated: ProblemJson = read_json(&folder.join(PROBLEM_FILE))?;
@@ -66,7 +69,7 @@ pub fn read(surroundings: &Surroundings, location: &Location) -> Result<Problem>
     warn_of_missing_headers(&mut problem)?;
 
     let path = folder.join(SOLUTIONS_FILE);
-    let labelled: BTreeMap<String, Labels> = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
+    let labelled: Labelled = if path.exists() { read_json(&path)? } else { BTreeMap::new() };
     let model = labelled.iter().find(|(_, solution)| solution.verdict == labels::MODEL);
     let model = model.map(|(name, _)| folder.join("solution").join(name));
     test_data::read(surroundings.cache, stated.task_type, model.as_deref(), &mut problem)?;
@@ -178,11 +181,7 @@ fn read_examples(problem: &mut Problem) -> Result<()> {
     Ok(())
 }
 
-fn read_solutions(
-    location: &Location,
-    labelled: &BTreeMap<String, Labels>,
-    problem: &mut Problem,
-) -> Result<()> {
+fn read_solutions(location: &Location, labelled: &Labelled, problem: &mut Problem) -> Result<()> {
     let path = problem.folder.join(SOLUTIONS_FILE);
     let folder = problem.folder.join("solution");
     for (name, labels) in labelled {

@@ -47,9 +47,8 @@ pub enum News {
     Manager(Result<(RunOutcome, Decision)>),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 enum Process {
-    #[default]
     Awaited,
     Running(Option<Arc<Spool>>),
     /// Its stdout is held open while the manager may still come first.
@@ -61,6 +60,7 @@ enum Process {
 
 #[derive(Default)]
 pub struct Record {
+    processes: Vec<Process>,
     /// The runs are in the order in which they ended.
     runs: Vec<(usize, RunOutcome)>,
     manager: Option<(RunOutcome, Decision)>,
@@ -73,8 +73,7 @@ pub struct Record {
 
 impl Conversation<'_> {
     pub fn follow(&self, news: Receiver<News>) -> Record {
-        let mut record = Record::default();
-        let mut processes = vec![Process::Awaited; self.links.len()];
+        let mut record = Record { processes: vec![Process::Awaited; self.links.len()], ..Record::default() };
         let mut manager_has_ended = false;
         let mut alone = Stopwatch::start();
         let mut pace = Pace::default();
@@ -82,18 +81,16 @@ impl Conversation<'_> {
             match news.recv_timeout(TICK) {
                 Err(RecvTimeoutError::Disconnected) => return record,
                 Err(RecvTimeoutError::Timeout) => {}
-                Ok(News::Started(index, stdout)) => processes[index] = Process::Running(stdout),
-                Ok(News::Process(index, result)) => {
-                    self.note_process(&mut record, &mut processes, index, result)
-                }
+                Ok(News::Started(index, stdout)) => record.processes[index] = Process::Running(stdout),
+                Ok(News::Process(index, result)) => self.note_process(&mut record, index, result),
                 Ok(News::Manager(result)) => {
                     manager_has_ended = true;
-                    self.note_manager(&mut record, &processes, result);
+                    self.note_manager(&mut record, result);
                 }
             }
 
             let mut talkers = vec![&self.manager];
-            for (link, process) in self.links.iter().zip(&processes) {
+            for (link, process) in self.links.iter().zip(&record.processes) {
                 let has_ended = matches!(process, Process::Crashed { .. } | Process::Ended);
                 link.to_manager.look(has_ended || manager_has_ended);
                 link.from_manager.look(has_ended || manager_has_ended);
@@ -107,8 +104,10 @@ impl Conversation<'_> {
                 alone = Stopwatch::start();
             }
             // A process that has only just ended, or has yet to start, may still wake the manager.
-            let is_settled =
-                processes.iter().all(|process| matches!(process, Process::Running(_) | Process::Ended));
+            let is_settled = record
+                .processes
+                .iter()
+                .all(|process| matches!(process, Process::Running(_) | Process::Ended));
             if let Some(wait) = pace.look(if manager_has_ended { &[] } else { &talkers })
                 && is_settled
                 && talkers.len() > 1
@@ -117,7 +116,7 @@ impl Conversation<'_> {
                 record.deadlock = Some(wait);
             }
 
-            self.wind_up(&mut record, &mut processes);
+            self.wind_up(&mut record);
             if record.error.is_some()
                 || record.deadlock.is_some()
                 || alone.elapsed() > self.attempt.prepared.problem().tool_time()
@@ -128,32 +127,21 @@ impl Conversation<'_> {
         }
     }
 
-    fn note_process(
-        &self,
-        record: &mut Record,
-        all: &mut [Process],
-        index: usize,
-        result: Result<RunOutcome>,
-    ) {
-        let before = std::mem::replace(&mut all[index], Process::Ended);
+    fn note_process(&self, record: &mut Record, index: usize, result: Result<RunOutcome>) {
+        let before = std::mem::replace(&mut record.processes[index], Process::Ended);
         let Ok(outcome) = result.map_err(|error| record.error.get_or_insert(error)) else { return };
         let has_failed = outcome.stopped != Some(Stop::Cancelled) && self.attempt.failure(&outcome).is_some();
         if has_failed && record.failure.is_none() {
             record.failure = Some((Stopwatch::start(), has_only_waited(&outcome)));
             if let (Process::Running(Some(stdout)), true) = (before, has_crashed(&outcome)) {
-                all[index] = Process::Crashed { _stdout: stdout };
+                record.processes[index] = Process::Crashed { _stdout: stdout };
             }
         }
         record.runs.push((index, outcome));
     }
 
-    fn note_manager(
-        &self,
-        record: &mut Record,
-        processes: &[Process],
-        result: Result<(RunOutcome, Decision)>,
-    ) {
-        let is_held = processes.iter().any(|process| matches!(process, Process::Crashed { .. }));
+    fn note_manager(&self, record: &mut Record, result: Result<(RunOutcome, Decision)>) {
+        let is_held = record.processes.iter().any(|process| matches!(process, Process::Crashed { .. }));
         record.manager_was_first = record.failure.is_none() || is_held;
         match result {
             Ok((outcome, decision)) => {
@@ -168,11 +156,10 @@ impl Conversation<'_> {
     }
 
     /// After a process has failed, ends the others. If it only waited, the manager may be the one that hangs.
-    fn wind_up(&self, record: &mut Record, processes: &mut [Process]) {
+    fn wind_up(&self, record: &mut Record) {
         let Some((stopwatch, has_only_waited)) = &mut record.failure else { return };
         let since = stopwatch.elapsed();
-        if let Some(crashed) = processes.iter_mut().find(|process| matches!(process, Process::Crashed { .. }))
-        {
+        if let Some(crashed) = record.processes.iter_mut().find(|it| matches!(it, Process::Crashed { .. })) {
             if since < GRACE || (since < LONGEST_GRACE && self.manager.is_at_work()) {
                 return;
             }

@@ -50,11 +50,15 @@ pub fn execute(worker: &mut Worker, attempt: &Attempt, task: &Communication) -> 
         let mut first_slot = Some(first_slot);
         for index in 0..task.processes {
             let (own_slot, from_process) = (first_slot.take(), sender.clone());
-            let started = start(scope, move || match own_slot {
-                Some(slot) => report_on_process(conversation, index, slot, &from_process),
-                None => attempt.prepared.session().pool.with_worker(|worker| {
-                    report_on_process(conversation, index, &mut worker.solution, &from_process)
-                }),
+            let started = start(scope, move || {
+                let run = |slot: &mut Slot| run_process(conversation, index, slot, &from_process);
+                let report = |slot: &mut Slot| _ = from_process.send(News::Process(index, run(slot)));
+                match own_slot {
+                    Some(slot) => report(slot),
+                    None => {
+                        attempt.prepared.session().pool.with_worker(|worker| report(&mut worker.solution))
+                    }
+                }
             });
             if let Err(error) = started {
                 _ = sender.send(News::Process(index, Err(error)));
@@ -102,11 +106,6 @@ fn grant(spec: &mut RunSpec, fifos: [&Fifo; 2], pipes: Pipes) {
             access.write_now.push(fifo.path().into());
         }
     }
-}
-
-fn report_on_process(conversation: &Conversation, index: usize, slot: &mut Slot, sender: &Sender<News>) {
-    let outcome = run_process(conversation, index, slot, sender);
-    _ = sender.send(News::Process(index, outcome));
 }
 
 fn run_process(

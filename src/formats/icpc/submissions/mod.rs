@@ -106,9 +106,7 @@ fn warn_once(warning: String, warnings: &mut Vec<String>) {
 }
 
 fn apply_build_settings(entry: &Yaml, source: &mut Source) {
-    if let Some(entrypoint) = entry.get("entrypoint").text() {
-        source.entry = Some(entrypoint);
-    }
+    source.entry = entry.get("entrypoint").text().or(source.entry.take());
     if let Some(language) = entry.get("language").text() {
         // NumPy is for CPython.
         source.rules.pypy = language != "python3numpy";
