@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, anyhow, bail};
 
 use super::LISTED;
+use crate::config::language::LanguageKind;
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::files::{self, shown};
 use crate::formats::native::RoundFolder;
@@ -15,6 +16,7 @@ use crate::formats::programs::{self, own_name};
 use crate::formats::suites::{self, SuiteFiles, SuiteIndex};
 use crate::formats::{Surroundings, native, pairing, solutions};
 use crate::model::test_names::STRESS_GROUPS;
+use crate::syntax::Code;
 use crate::text::shell_word;
 use crate::walk;
 
@@ -235,7 +237,7 @@ impl Round {
 fn is_solution_among_tests(path: &Path) -> bool {
     programs::package_of_test(path).is_some()
         && path.with_extension("").is_dir()
-        && files::read_text(path).is_ok_and(|text| text.contains("fn main"))
+        && files::read_text(path).is_ok_and(|text| Code::new(&text, LanguageKind::Rust).has_main())
 }
 
 /// `small.cpp` is more likely written for one group of a problem than for a problem called so.

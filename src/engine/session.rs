@@ -123,8 +123,12 @@ fn log_settings(settings: &Settings, options: &SessionOptions, jobs: usize) {
 impl Session {
     pub fn open(targets: &[String], options: &SessionOptions, events: &Events) -> Result<Self> {
         let settings = options.settings(targets)?;
-        let jobs = possible_jobs(options.jobs.or(settings.jobs).unwrap_or_else(default_jobs))?;
-        log_settings(&settings, options, jobs);
+        let wanted = options.jobs.or(settings.jobs).unwrap_or_else(default_jobs);
+        log_settings(&settings, options, wanted);
+        let jobs = possible_jobs(wanted)?;
+        if jobs < wanted {
+            debug!("jobs = {jobs} after all, since `ulimit -n` has room for no more.");
+        }
         let confined = options.confines(events)?;
         cancel::catch_interrupts();
         let cache = Cache::open(settings.cache_limit)?;

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::tools;
 use crate::build::Builder;
 use crate::discover::Targets;
 use crate::exec::pool::{Pool, Slot};
@@ -17,10 +16,13 @@ use crate::units::{GIB, show_size};
 
 const TIME_LIMIT: Duration = Duration::from_secs(60);
 const LIMITS: RunLimits = RunLimits {
+    cpu: TIME_LIMIT,
+    wall: TIME_LIMIT,
+    patient: true,
     memory: GIB,
+    stack: GIB,
     output: files::TEXT_LIMIT,
     scratch: files::TEXT_LIMIT,
-    ..tools::limits(TIME_LIMIT)
 };
 const STDERR_LINES: usize = 4;
 

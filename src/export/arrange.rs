@@ -15,11 +15,12 @@ use crate::build::Program;
 use crate::build::own_files::OwnFiles;
 use crate::bundle::rust::crates::Crate;
 use crate::bundle::{Pruning, Style, c, rust};
-use crate::config::language::LanguageKind::{C, Cpp, Java, Kotlin, PyPy, Python, Rust};
+use crate::config::language::LanguageKind::{self, C, Cpp, Java, Kotlin, PyPy, Python, Rust};
 use crate::engine::data::Data;
 use crate::engine::session::Session;
-use crate::files;
 use crate::model::{Form, Source};
+use crate::syntax::{Code, Import, words};
+use crate::{encoding, files};
 
 /// All systems know these endings of C++. The first stands in for any other.
 const CPP_ENDINGS: [&str; 3] = ["cpp", "cc", "cxx"];
@@ -75,7 +76,7 @@ pub fn solution(
             return Ok(Arranged { files, entry: Some("Main".into()) });
         }
         Kotlin => ("Main.kt".into(), Some("MainKt".into())),
-        _ if is_alone && !imports_its_own_name(&files[&main], stem)? => {
+        _ if is_alone && !imports_its_own_name(&files[&main], stem, language)? => {
             (format!("{}.{ending}", plain_name(stem).replace('.', "_")), None)
         }
         _ if program.language.whole_program => (format!("{}.{ending}", plain_name(stem)), None),
@@ -139,11 +140,10 @@ fn side_by_side(own: &OwnFiles, program: &Program) -> Result<(BTreeMap<String, D
 }
 
 /// Under its own name, `bisect.py` would import itself in place of the library's module.
-fn imports_its_own_name(source: &Data, stem: &str) -> Result<bool> {
-    let text = source.head(files::TEXT_LIMIT)?;
-    let imports_it = |line: &str| {
-        let words: Vec<_> = line.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
-        words.contains(&"import") && words.contains(&stem)
-    };
-    Ok(String::from_utf8_lossy(&text).lines().any(imports_it))
+fn imports_its_own_name(source: &Data, stem: &str, language: LanguageKind) -> Result<bool> {
+    let text = encoding::text_of(source.head(files::TEXT_LIMIT)?);
+    Ok(Code::new(&text, language).imports().iter().any(|import| match import {
+        Import::Module(name) | Import::Package(name) | Import::File(name) => words(name).any(|it| it == stem),
+        Import::SystemHeader(_) | Import::Computed => false,
+    }))
 }

@@ -100,12 +100,12 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
         }
         Method::Launched => {
             let (role, Checker { source, .. }) = programs[0];
-            add_launched(
-                role,
-                source,
-                &shared,
-                ScriptedFolder { prepared, package, path: folder("launched") },
-            )?
+            let mut folder = ScriptedFolder { prepared, package, path: folder("launched") };
+            if let Some(program) = folder.add_program(role, source)? {
+                let mut run = Vec::from_iter(line_setting(&shared));
+                run.push(format!("{} \"$@\"", program.run));
+                folder.add_scripts(&[program.build], &run);
+            }
         }
         Method::Wrapped => {
             add_wrapped(&programs, &shared, ScriptedFolder { prepared, package, path: folder("wrapped") })?
@@ -150,15 +150,6 @@ fn is_built_alike(source: &Source) -> Result<bool> {
 fn line_setting(flags: &[String]) -> Option<String> {
     let words: Vec<_> = flags.iter().map(|flag| shell_word(flag)).collect();
     (!words.is_empty()).then(|| format!("set -- \"$1\" \"$2\" \"$3\" {}", words.join(" ")))
-}
-
-fn add_launched(role: Role, source: &Source, flags: &[String], mut folder: ScriptedFolder) -> Result<()> {
-    if let Some(program) = folder.add_program(role, source)? {
-        let run: Vec<_> =
-            line_setting(flags).into_iter().chain([format!("{} \"$@\"", program.run)]).collect();
-        folder.add_scripts(&[program.build], &run);
-    }
-    Ok(())
 }
 
 fn add_wrapped(programs: &[(Role, &Checker)], flags: &[String], mut folder: ScriptedFolder) -> Result<()> {

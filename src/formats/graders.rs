@@ -8,6 +8,7 @@ use crate::config::language::{LanguageKind, is_header};
 use crate::files;
 use crate::model::Graders;
 use crate::model::task::Pipes;
+use crate::syntax::Code;
 
 /// How each language says "the second argument". Nothing but a pipe's path is ever passed there.
 const SECOND_ARGUMENT: [(LanguageKind, &str); 4] =
@@ -25,37 +26,31 @@ pub fn pipes_of(graders: Option<&Graders>) -> Pipes {
     let takes_paths = |path: &PathBuf| {
         let text = files::read_text(path).unwrap_or_default();
         let kind = LanguageKind::of_file(path);
-        let second = if kind == Java { 1 } else { 2 };
+
         text.contains("argv[2]")
             || SECOND_ARGUMENT.iter().any(|&(language, sign)| language == kind && text.contains(sign))
-            || name_of_arguments(&text).is_some_and(|name| has_element(&text, name, second))
+            || reads_argument(&Code::new(&text, kind), if kind == Java { "1" } else { "2" })
     };
     let takes_paths = graders.is_some_and(|graders| graders.mains.iter().any(takes_paths));
     if takes_paths { Pipes::Named } else { Pipes::Stdio }
 }
 
-fn has_element(source: &str, array: &str, index: usize) -> bool {
-    let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
-    source.match_indices(&format!("{array}[{index}]")).any(|(at, _)| !source[..at].ends_with(is_in_a_name))
-}
-
-/// What `main` calls its arguments, in C, C++ or Java.
-fn name_of_arguments(source: &str) -> Option<&str> {
-    let (_, rest) = source.rsplit_once(" main(")?;
-    let (parameters, _) = rest.split_once(')')?;
-    let mut words =
-        parameters.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty());
-    words.next_back()
+/// Whether `main`, in C, C++ or Java, reads this element of its last parameter.
+fn reads_argument(code: &Code, index: &str) -> bool {
+    let closing = code.places_of(&["main", "("]).last().and_then(|at| code.tokens[at + 1].partner);
+    let name = (0..closing.unwrap_or(0)).rev().find_map(|at| code.word(at));
+    name.is_some_and(|name| code.places_of(&[name, "[", index, "]"]).next().is_some())
 }
 
 #[cfg(test)]
 mod tests {
-    use super::name_of_arguments;
+    use super::*;
 
     #[test]
     fn the_arguments_of_main_may_have_any_name() {
-        assert_eq!(name_of_arguments("int main(int c, char *v[]) {}"), Some("v"));
-        assert_eq!(name_of_arguments("public static void main(String[] words) {}"), Some("words"));
-        assert_eq!(name_of_arguments("int main() {}"), None);
+        let reads = |text, kind| reads_argument(&Code::new(text, kind), "2");
+        assert!(reads("int main(int c, char *v[]) { open(v[2]); }", LanguageKind::C));
+        assert!(reads("public static void main(String[] words) { open(words[2]); }", Java));
+        assert!(!reads("int main() { return v[2]; }", LanguageKind::C));
     }
 }

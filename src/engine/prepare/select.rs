@@ -140,6 +140,9 @@ impl Selection {
             // A package does not take judge.toml's defaults, but the user's own solutions of it do.
             if solution.source.rules.site.is_none() && !problem.holds(&solution.source) {
                 solution.source.rules.site = session.settings().defaults.site;
+                if let Some(site) = solution.source.rules.site {
+                    debug!("{} has site = {}, from judge.toml.", solution.label, site.name());
+                }
             }
             if self.language.is_some() {
                 solution.source.language.clone_from(&self.language);

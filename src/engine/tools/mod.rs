@@ -33,7 +33,7 @@ pub fn build(prepared: &Prepared, slot: &mut Slot, role: Role, source: &Source) 
     prepared.session().builder.build_tool(slot, &role.to_string(), source)
 }
 
-pub(super) const fn limits(time: Duration) -> RunLimits {
+pub(super) fn limits(time: Duration) -> RunLimits {
     RunLimits {
         cpu: time,
         wall: time,
