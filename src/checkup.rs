@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::build::{BuildError, Profile, Toolchain};
+use crate::build::{BuildError, Profile};
 use crate::config::language::Language;
 use crate::engine::session::Session;
 use crate::exec::pool::Worker;
-use crate::exec::{Attachments, Spool, capture};
+use crate::exec::{Attachments, Spool};
 use crate::files;
 use crate::model::{Limits, Source};
 use crate::text::last_lines;
@@ -58,22 +57,10 @@ pub fn toolchain(
     let Some(toolchain) = found.first() else { return Ok(None) };
 
     Ok(Some(Installed {
-        version: version_of(toolchain),
+        version: toolchain.stated_version(),
         program: toolchain.program.clone(),
         trial: trial(session, worker, language)?,
     }))
-}
-
-/// What a compiler or an interpreter says of its version.
-pub fn version_of(toolchain: &Toolchain) -> String {
-    let flag = match toolchain.name() {
-        "go" => "version",
-        "kotlinc" => "-version",
-        _ => "--version",
-    };
-    let said = capture(Command::new(&toolchain.program).arg(flag)).unwrap_or_default();
-    let version = said.lines().find(|line| !line.contains("warning")).unwrap_or_default();
-    version.trim_start_matches("info: ").into()
 }
 
 fn trial(session: &Session, worker: &mut Worker, language: &Language) -> Result<Trial> {

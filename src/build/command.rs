@@ -11,7 +11,7 @@ use super::plan::BuildPlan;
 use super::program::{Layout, search_path};
 use crate::config::language::LanguageKind;
 use crate::exec::{Access, RunSpec};
-use crate::syntax::{Code, Import};
+use crate::syntax::{self, Code, Import};
 
 /// Returns the confined run of the compiler in `layout.folder`, with `inputs` for `{source}`.
 pub fn confined_spec(
@@ -99,8 +99,10 @@ pub fn may_use_library(plan: &BuildPlan) -> bool {
         return true;
     }
     let text = String::from_utf8_lossy(&plan.text);
-    let syntax = if plan.family == CompilerFamily::Rustc { LanguageKind::Rust } else { LanguageKind::Cpp };
+    if plan.family == CompilerFamily::Rustc {
+        return !Code::new(&text, LanguageKind::Rust).imports().is_empty();
+    }
     let is_of_system =
         |import: &Import| matches!(import, Import::SystemHeader(name) if !name.starts_with('/'));
-    text.contains("incbin") || !Code::new(&text, syntax).imports().iter().all(is_of_system)
+    text.contains("incbin") || !syntax::c::imports(&text).iter().all(is_of_system)
 }

@@ -109,6 +109,7 @@ fn compile_files(
         files::replace(&finished.join(LINE_TABLES_FILE), &b""[..])?;
     }
     if lacks_static_libraries {
+        log::debug!("This machine has no static libraries, so later builds will not try them.");
         cache.write_note(&no_static_note, &true)?;
     }
     Ok(compilation.header)

@@ -101,7 +101,7 @@ fn versions(problems: &[Prepared]) -> Parts {
                 && let Some(program) = language.compile.first().or(language.run.first())
                 && let Ok(toolchain) = session.builder.toolchain(program, folder)
             {
-                let said = crate::checkup::version_of(&toolchain);
+                let said = toolchain.stated_version();
                 let mut words = said.split(|c: char| !c.is_ascii_digit() && c != '.');
                 let number = words.find(|word| word.trim_matches('.').contains('.'));
                 versions.insert(language.name.clone(), number.unwrap_or(&said).into());

@@ -8,12 +8,12 @@ use fastrand::Rng;
 
 use super::originals::{Hardening, NewInput};
 use crate::cancel::Cancelled;
-use crate::config::language::is_header;
+use crate::config::language::{LanguageKind, is_header};
 use crate::exec::pool::Worker;
 use crate::input::Tokenized;
 use crate::input::edits::{Editor, Step};
 use crate::model::{Recipe, Source};
-use crate::mutate::{self, Syntax};
+use crate::mutate;
 use crate::sync::lock;
 use crate::trials::{Budget, seeded};
 use crate::{files, walk};
@@ -182,7 +182,7 @@ impl<'a> Inputs<'a> {
     }
 }
 
-/// The numbers in a validator's source. Those of any language are near enough to those of C.
+/// Lists the numbers in a validator's source. A language that is not built in is read as C.
 fn constants(validator: &Source) -> Vec<i128> {
     let paths = if validator.path.is_dir() {
         walk::files_below(&validator.path).unwrap_or_default()
@@ -191,12 +191,11 @@ fn constants(validator: &Source) -> Vec<i128> {
     };
     let mut found = Vec::new();
     for path in paths.iter().filter(|path| !is_header(path)) {
-        let syntax = match files::extension(path) {
-            "py" => Syntax::Python,
-            "rs" => Syntax::Rust,
-            _ => Syntax::C,
+        let language = match LanguageKind::of_file(path) {
+            LanguageKind::Other => LanguageKind::Cpp,
+            known => known,
         };
-        let numbers = mutate::constants(&files::read_text(path).unwrap_or_default(), syntax);
+        let numbers = mutate::constants(&files::read_text(path).unwrap_or_default(), language);
         // 42 and 43 are its exit codes.
         found.extend(
             numbers

@@ -96,18 +96,17 @@ fn subjects(hardening: &Hardening, labels: &[String]) -> Result<Vec<(Subject, Ve
         .filter(|(_, it)| labels.iter().any(|label| label == it.label()))
     {
         let (source, program) = (&original.submission.solution.source, &original.runnable.program);
-        let Some(syntax) = Syntax::of_language(&program.language.name).filter(|_| source.form == Form::File)
-        else {
+        if Syntax::of(program.language.kind).is_none() || source.form != Form::File {
             passed_over.push(format!("{} is not one file of Rust, C, C++ or Python", original.label()));
             continue;
-        };
+        }
         let bytes = encoding::clean(files::read_bounded(&source.path, files::TEXT_LIMIT)?);
         if bytes.len() > SOURCE_LIMIT {
             passed_over.push(format!("{} is over {}", original.label(), show_size(SOURCE_LIMIT as u64)));
             continue;
         }
         let text = String::from_utf8_lossy(&bytes).into_owned();
-        let mutations = mutate::mutations(&text, syntax);
+        let mutations = mutate::mutations(&text, program.language.kind);
         subjects.push((Subject { original: index, files: OwnFiles::of(source, program)?, text }, mutations));
     }
     if subjects.is_empty() {
@@ -128,12 +127,12 @@ fn mixed<'a>(subjects: &'a [(Subject, Vec<Mutation>)], random: &mut Rng) -> Vec<
         random.shuffle(&mut shuffled);
         let mut turns = BTreeMap::new();
         for mutation in shuffled {
-            let turn = turns.entry(mutation.slip).or_insert(0);
+            let turn = turns.entry(mutation.mistake).or_insert(0);
             *turn += 1;
             queue.push((*turn, subject, mutation));
         }
     }
-    queue.sort_by_key(|(turn, _, mutation)| (*turn, mutation.slip));
+    queue.sort_by_key(|(turn, _, mutation)| (*turn, mutation.mistake));
     queue.into_iter().map(|(_, subject, mutation)| (subject, mutation)).collect()
 }
 

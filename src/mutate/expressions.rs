@@ -193,16 +193,18 @@ pub fn narrow_types(code: &mut Mutator) {
         }
         if code.syntax == Syntax::C && edits.len() > 1 {
             code.found.extend(
-                edits.iter().map(|edit| Mutation { slip: Mistake::NarrowerType, edits: vec![edit.clone()] }),
+                edits
+                    .iter()
+                    .map(|edit| Mutation { mistake: Mistake::NarrowerType, edits: vec![edit.clone()] }),
             );
         }
         if !edits.is_empty() {
-            code.found.push(Mutation { slip: Mistake::NarrowerType, edits });
+            code.found.push(Mutation { mistake: Mistake::NarrowerType, edits });
         }
     }
     // A number's suffix is its type too.
     if code.syntax == Syntax::Rust {
-        for mutation in code.found.iter_mut().filter(|mutation| mutation.slip == Mistake::NarrowerType) {
+        for mutation in code.found.iter_mut().filter(|mutation| mutation.mistake == Mistake::NarrowerType) {
             let (wide, narrow) =
                 (&code.source.text[mutation.edits[0].0.clone()], mutation.edits[0].1.clone());
             let numbers = code

@@ -17,6 +17,7 @@ use crate::syntax::{Code, Token, TokenKind};
 /// A larger solution is mostly library, and would be slow, since the search looks ahead from every token.
 pub const SOURCE_LIMIT: usize = 256 * 1024;
 
+/// These are the languages that have mutants.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Syntax {
     Rust,
@@ -40,7 +41,7 @@ pub enum Mistake {
 
 #[derive(Clone, Debug)]
 pub struct Mutation {
-    pub slip: Mistake,
+    pub mistake: Mistake,
     /// The edits are in rising order. There are several only where a type changes everywhere.
     edits: Vec<(Range<usize>, String)>,
 }
@@ -48,7 +49,8 @@ pub struct Mutation {
 /// A mutation as people read it: the lines of its first edit, before and after.
 #[derive(Clone, Debug, Serialize)]
 pub struct Change {
-    pub slip: Mistake,
+    #[serde(rename = "slip")]
+    pub mistake: Mistake,
     pub line: usize,
     pub from: String,
     pub to: String,
@@ -64,19 +66,6 @@ impl Syntax {
             LanguageKind::Python | LanguageKind::PyPy => Some(Self::Python),
             _ => None,
         }
-    }
-
-    pub fn of_language(name: &str) -> Option<Self> {
-        Self::of(LanguageKind::named(name))
-    }
-
-    fn read(self, text: &str) -> Code<'_> {
-        let language = match self {
-            Self::Rust => LanguageKind::Rust,
-            Self::C => LanguageKind::Cpp,
-            Self::Python => LanguageKind::Python,
-        };
-        Code::new(text, language)
     }
 }
 
@@ -100,7 +89,7 @@ impl Mutation {
         let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
         let end = text[span.end..].find('\n').map_or(text.len(), |at| span.end + at);
         Change {
-            slip: self.slip,
+            mistake: self.mistake,
             line: text[..start].matches('\n').count() + 1,
             from: text[start..end].trim().into(),
             to: self.apply_within(text, start..end).trim().into(),
@@ -110,8 +99,9 @@ impl Mutation {
 }
 
 /// Lists the mutations of a text with plain line ends, in its order. No two give the same mutant.
-pub fn mutations(text: &str, syntax: Syntax) -> Vec<Mutation> {
-    let source = syntax.read(text);
+pub fn mutations(text: &str, language: LanguageKind) -> Vec<Mutation> {
+    let Some(syntax) = Syntax::of(language) else { return Vec::new() };
+    let source = Code::new(text, language);
     let is_type_bracket = type_brackets(&source.tokens, syntax);
     let mut code = Mutator { source, syntax, is_type_bracket, found: Vec::new() };
     let mut at = 0;
@@ -136,8 +126,8 @@ pub fn mutations(text: &str, syntax: Syntax) -> Vec<Mutation> {
 
 /// Returns the whole numbers that a source spells out, also as `10**9` and `1 << 30`. In a validator, they are its
 /// bounds.
-pub fn constants(text: &str, syntax: Syntax) -> Vec<u128> {
-    let code = syntax.read(text);
+pub fn constants(text: &str, language: LanguageKind) -> Vec<u128> {
+    let code = Code::new(text, language);
     let value = |at: usize| value_of(code.at(at));
     let power = |at: usize| {
         let exponent = u32::try_from(value(at + 3).filter(|_| code.follows(at + 1, &["*", "*"]))?).ok()?;
@@ -194,7 +184,7 @@ impl Mutator<'_> {
     fn replace(&mut self, mistake: Mistake, tokens: Range<usize>, new: impl Into<String>) {
         if !tokens.is_empty() && tokens.end <= self.tokens.len() {
             let span = self.tokens[tokens.start].start..self.tokens[tokens.end - 1].end();
-            self.found.push(Mutation { slip: mistake, edits: vec![(span, new.into())] });
+            self.found.push(Mutation { mistake, edits: vec![(span, new.into())] });
         }
     }
 
@@ -202,7 +192,7 @@ impl Mutator<'_> {
     fn remove(&mut self, mistake: Mistake, tokens: Range<usize>) {
         if tokens.start > 0 && !tokens.is_empty() && tokens.end <= self.tokens.len() {
             let span = self.tokens[tokens.start - 1].end()..self.tokens[tokens.end - 1].end();
-            self.found.push(Mutation { slip: mistake, edits: vec![(span, String::new())] });
+            self.found.push(Mutation { mistake, edits: vec![(span, String::new())] });
         }
     }
 

@@ -25,6 +25,13 @@ pub enum Outcome {
     Failed(Run),
 }
 
+/// How far a program is taken.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Build,
+    Tests,
+}
+
 pub struct Judging<'a> {
     pub problem_folder: PathBuf,
     session: &'a Session,
@@ -55,18 +62,22 @@ impl<'a> Judging<'a> {
     }
 
     /// The solution as `judge run` builds it.
-    pub fn original(&self, runs_tests: bool) -> Result<Outcome> {
-        if let Some(outcome) = self.judged_original.get().filter(|_| runs_tests) {
+    pub fn original(&self, extent: Extent) -> Result<Outcome> {
+        if let Some(outcome) = self.judged_original.get().filter(|_| extent == Extent::Tests) {
             return Ok(outcome.clone());
         }
         let Session { pool, builder, .. } = self.session;
         let built =
             pool.with_worker(|worker| builder.build(&mut worker.tools, &self.solution.source, Profile::Fast));
-        let outcome = self.judge(built, runs_tests)?;
-        Ok(if runs_tests { self.judged_original.get_or_init(|| outcome).clone() } else { outcome })
+        let outcome = self.judge(built, extent)?;
+        Ok(if extent == Extent::Tests {
+            self.judged_original.get_or_init(|| outcome).clone()
+        } else {
+            outcome
+        })
     }
 
-    pub fn judge(&self, built: Built, runs_tests: bool) -> Result<Outcome> {
+    pub fn judge(&self, built: Built, extent: Extent) -> Result<Outcome> {
         self.session.cancel().check()?;
         let program = match built {
             Ok(program) => program,
@@ -76,7 +87,7 @@ impl<'a> Judging<'a> {
         for caveat in &program.caveats {
             self.events.warn(caveat);
         }
-        if !runs_tests || !self.runs_tests {
+        if extent == Extent::Build || !self.runs_tests {
             return Ok(Outcome::Passed(None));
         }
 

@@ -20,7 +20,7 @@ use crate::engine::scope::Scope;
 use crate::files::shown;
 use crate::model::results::Run;
 use bundler::Bundler;
-use judging::{Judging, Outcome};
+use judging::{Extent, Judging, Outcome};
 use site_builder::SiteBuilder;
 
 pub struct BundleRequest {
@@ -105,7 +105,7 @@ fn explain_refusal(error: anyhow::Error, bundler: &Bundler, judging: &Judging) -
     // A source that is too large to read would keep the compiler busy for nothing.
     if bundler.is_lone_file()
         && !error.is::<TooLarge>()
-        && let Ok(Outcome::Rejected(message)) = judging.original(false)
+        && let Ok(Outcome::Rejected(message)) = judging.original(Extent::Build)
     {
         let hints = vec![format!("{error:#}")];
         let failure = Failure { compiler: Some(message), hints, ..Failure::new(Fault::Solution) };
@@ -124,13 +124,13 @@ fn try_out(
         return Ok(Candidate { bundle, run: None, failure: Some(Failure::new(Fault::Size)) });
     }
     let (path, built) = site_builder.build(&bundle.text)?;
-    let (compiler, run) = match judging.judge(built, true)? {
+    let (compiler, run) = match judging.judge(built, Extent::Tests)? {
         Outcome::Passed(run) => return Ok(Candidate { bundle, run, failure: None }),
         Outcome::Rejected(message) => (Some(message), None),
         Outcome::Failed(run) => (None, Some(run)),
     };
 
-    let failure = match judging.original(run.is_some())? {
+    let failure = match judging.original(if run.is_some() { Extent::Tests } else { Extent::Build })? {
         Outcome::Passed(_) => {
             bundler.refuse_imports(true)?;
             let hints = [bundle.suspicions.clone(), site_builder.differences(&bundle)].concat();

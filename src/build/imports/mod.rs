@@ -33,8 +33,12 @@ pub struct ImportedFile {
     pub base: PathBuf,
 }
 
-/// A folder to search, and its base.
-type Place = (PathBuf, PathBuf);
+/// A folder to search, and the base of the files that are found in it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    folder: PathBuf,
+    base: PathBuf,
+}
 
 /// Returns the library files that `content` needs, directly or through others.
 pub fn find(
@@ -59,7 +63,7 @@ pub fn find(
         language,
         family,
         library: &|| &library,
-        places: bases.iter().map(|base| (base.clone(), base.clone())).collect(),
+        places: bases.iter().map(|base| Place { folder: base.clone(), base: base.clone() }).collect(),
         bases: &bases,
         found: Vec::new(),
         seen: HashSet::new(),
@@ -87,13 +91,13 @@ struct ImportSearch<'a> {
     found: Vec<ImportedFile>,
     /// Each path has its base, since a file that is reached in two ways is needed at two places in the copy.
     seen: HashSet<(PathBuf, PathBuf)>,
-    seen_trees: HashSet<(Place, String)>,
+    seen_trees: HashSet<(PathBuf, PathBuf, String)>,
     size_of_trees: u64,
 }
 
 impl ImportSearch<'_> {
     fn run(&mut self, main_text: &str) {
-        let main_place = (self.bases[0].clone(), self.bases[0].clone());
+        let main_place = Place { folder: self.bases[0].clone(), base: self.bases[0].clone() };
         let mut readers = vec![(self.needs_of(main_text), main_place)];
         let mut next = 0;
         let mut widened = 0;
@@ -112,7 +116,8 @@ impl ImportSearch<'_> {
             self.satisfy(needs, own);
             for file in &self.found[known..] {
                 if let Some(needs) = self.needs_of_file(&file.path) {
-                    readers.push((needs, (files::parent(&file.path).into(), file.base.clone())));
+                    let place = Place { folder: files::parent(&file.path).into(), base: file.base.clone() };
+                    readers.push((needs, place));
                 }
             }
             next += 1;
@@ -142,13 +147,13 @@ impl ImportSearch<'_> {
     fn add_places(&mut self, needs: &Needs, own: &Place) -> bool {
         let known = self.places.len();
         let mut starts: BTreeSet<_> = self.bases.iter().map(|base| (base, base)).collect();
-        starts.insert((&own.0, &own.1));
+        starts.insert((&own.folder, &own.base));
         for (start, base) in starts {
             for name in &needs.folders {
                 if let Some(folder) = existing(start, name, fs::Metadata::is_dir)
                     && (self.library)().reaches(&folder)
                 {
-                    self.places.insert((folder, base.clone()));
+                    self.places.insert(Place { folder, base: base.clone() });
                 }
             }
         }
@@ -157,7 +162,7 @@ impl ImportSearch<'_> {
 
     fn satisfy(&mut self, needs: &Needs, own: &Place) {
         // The top of an include folder is copied beside the source, where its package.json would mislead.
-        let (own_folder, own_base) = own;
+        let Place { folder: own_folder, base: own_base } = own;
         let is_included = *own_base != self.bases[0];
         for name in &needs.beside {
             let path = existing(own_folder, name, fs::Metadata::is_file);
@@ -167,7 +172,7 @@ impl ImportSearch<'_> {
 
         let mut places = self.places.clone();
         places.insert(own.clone());
-        for (folder, base) in &places {
+        for Place { folder, base } in &places {
             for name in &needs.files {
                 self.take(existing(folder, name, fs::Metadata::is_file), base);
             }
@@ -180,7 +185,7 @@ impl ImportSearch<'_> {
         }
 
         // The nearest folders come first, since the size of what is taken is bounded.
-        for (folder, base) in [own].into_iter().chain(places.iter().rev()) {
+        for Place { folder, base } in [own].into_iter().chain(places.iter().rev()) {
             for (name, glob) in &needs.trees {
                 if let Some(top) = existing(folder, name, fs::Metadata::is_dir) {
                     self.take_tree(top, glob, base);
@@ -190,8 +195,7 @@ impl ImportSearch<'_> {
     }
 
     fn take_tree(&mut self, top: PathBuf, glob: &str, base: &Path) {
-        if !self.seen_trees.insert(((top.clone(), base.into()), glob.into()))
-            || !(self.library)().reaches(&top)
+        if !self.seen_trees.insert((top.clone(), base.into(), glob.into())) || !(self.library)().reaches(&top)
         {
             return;
         }

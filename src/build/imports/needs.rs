@@ -10,7 +10,7 @@ pub const PATH_LIMIT: usize = 256;
 /// Paths start at any folder that is searched: the file's own, the main file's, or an include path.
 #[derive(Default)]
 pub struct Needs {
-    /// These are code that it names.
+    /// These are the files of code that it names.
     pub files: BTreeSet<String>,
     /// These files are looked for only from the source's own folder.
     pub beside: BTreeSet<String>,

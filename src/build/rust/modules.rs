@@ -34,6 +34,12 @@ struct Pending<'a> {
     base: Option<&'a Path>,
 }
 
+impl<'a> Pending<'a> {
+    fn code(path: PathBuf, home: ModuleHome, base: Option<&'a Path>) -> Self {
+        Self { path, home: Some(home), base }
+    }
+}
+
 impl RustFiles {
     /// `source` must be a single file.
     pub fn of(builder: &Builder, source: &Source) -> Self {
@@ -41,11 +47,8 @@ impl RustFiles {
         let own_folder = files::parent(&source.path);
         let mut found = Self::default();
         let mut seen = HashSet::new();
-        let mut queue = vec![Pending {
-            path: source.path.clone(),
-            home: Some(ModuleHome::at(own_folder)),
-            base: Some(own_folder),
-        }];
+        let mut queue =
+            vec![Pending::code(source.path.clone(), ModuleHome::at(own_folder), Some(own_folder))];
 
         while let Some(Pending { path, home, base }) = queue.pop() {
             let is_main = path == source.path;
@@ -76,25 +79,17 @@ impl RustFiles {
                 let home = module.home(&top);
                 let Some(name) = module.name else {
                     // A macro could declare any module there.
-                    let paths = library
-                        .nearest_files(home.folder(), true)
-                        .into_iter()
-                        .filter(|path| is_rust_file(path));
-                    queue.extend(paths.map(|path| Pending {
-                        home: Some(ModuleHome::of_module(&path)),
-                        path,
-                        base,
-                    }));
+                    for path in
+                        library.nearest_files(home.folder(), true).iter().filter(|it| is_rust_file(it))
+                    {
+                        queue.push(Pending::code(path.clone(), ModuleHome::of_module(path), base));
+                    }
                     continue;
                 };
                 let mut look_in = |home: &ModuleHome, named, base| {
                     let files = home.files_of(name, named);
                     let exists = files.iter().any(|(path, _)| path.is_file());
-                    queue.extend(files.into_iter().map(|(path, home)| Pending {
-                        path,
-                        home: Some(home),
-                        base,
-                    }));
+                    queue.extend(files.into_iter().map(|(path, home)| Pending::code(path, home, base)));
                     exists
                 };
                 for &named in &module.paths {

@@ -8,11 +8,13 @@ pub mod probe;
 pub mod user_paths;
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
 use super::BuildError;
 use crate::cache::{Cache, Key, stamp};
+use crate::exec::capture;
 use crate::files;
 use linked::Linked;
 use probe::{Installation, ToolchainProbe, bare_name, is_c_compiler};
@@ -105,6 +107,18 @@ impl Toolchain {
     /// The version is empty for any program but rustc.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// Asks the program for its version, and returns the line that it prints.
+    pub fn stated_version(&self) -> String {
+        let flag = match self.name() {
+            "go" => "version",
+            "kotlinc" => "-version",
+            _ => "--version",
+        };
+        let said = capture(Command::new(&self.program).arg(flag)).unwrap_or_default();
+        let version = said.lines().find(|line| !line.contains("warning")).unwrap_or_default();
+        version.trim_start_matches("info: ").into()
     }
 
     pub fn name(&self) -> &str {

@@ -15,7 +15,7 @@ use crate::files;
 use crate::text::did_you_mean;
 pub use kind::{HEADER_ENDINGS, LanguageKind, is_header};
 
-/// These are what a command or an environment value may hold between braces.
+/// A command or an environment value may hold these names between braces.
 const PLACEHOLDERS: [&str; 10] = [
     "source",
     "source_dir",
