@@ -5,8 +5,7 @@ use std::sync::{Arc, Once};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Makes Ctrl-C and SIGTERM cancel all work, rather than end the process before it can clean up. SIGHUP does the same,
-/// except under `nohup`.
+/// Makes Ctrl-C, SIGTERM and (except under `nohup`) SIGHUP cancel all work, so that the judge can still clean up.
 pub fn catch_interrupts() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {

@@ -41,11 +41,11 @@ pub enum Checking {
 /// How much a result holds. Each level includes those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Detail {
-    /// The verdict, its cause and the figures.
+    /// The result has the verdict, its cause and the figures.
     Verdict,
-    /// Also what shows a failure: the diff, hints, the line of a crash and excerpts.
+    /// It also has what shows a failure: the diff, hints, the line of a crash and excerpts.
     Evidence,
-    /// Also what the solution printed, whatever its verdict.
+    /// It also has what the solution printed, whatever its verdict.
     Printed,
 }
 

@@ -118,7 +118,7 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
         if expected.len() as u64 <= hints::SIZE_LIMIT
             && let Some(hint) = hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?)
         {
-            let mend = mend_for(&hint, attempt);
+            let mend = remedy_for(&hint, attempt);
             explanation.remarks.push(Remark::Hint(hint));
             if let Some(mend) = mend {
                 let file = native::settings_file(attempt.prepared.problem());
@@ -129,7 +129,7 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
     Ok(rows)
 }
 
-fn mend_for(hint: &Hint, attempt: &Attempt) -> Option<Mend> {
+fn remedy_for(hint: &Hint, attempt: &Attempt) -> Option<Mend> {
     let problem = attempt.prepared.problem();
     match hint {
         Hint::LetterCase => Some(Mend::IgnoreCase),

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::config::language::LanguageKind;
 use crate::files;
 use crate::model::{Form, Problem, Source};
 use crate::text::did_you_mean;
@@ -81,7 +82,7 @@ pub fn package_of(file: &Path) -> Option<&Path> {
     let parts: Vec<_> = inside.split('/').collect();
     let is_binary =
         matches!(parts[..], ["src", "main.rs"] | ["src", "bin", _] | ["src", "bin", _, "main.rs"]);
-    (is_binary && files::extension(file) == "rs").then_some(package)
+    (is_binary && LanguageKind::of_file(file) == LanguageKind::Rust).then_some(package)
 }
 
 /// What a source is called among the others of its folder or package.
@@ -94,6 +95,7 @@ pub fn own_name(file: &Path) -> &str {
 /// The package of which `file` is an integration test, as `tests/NAME.rs`.
 pub fn package_of_test(file: &Path) -> Option<&Path> {
     let package = file.ancestors().nth(2)?;
-    let is_in_tests = files::name(files::parent(file)) == "tests" && files::extension(file) == "rs";
+    let is_in_tests =
+        files::name(files::parent(file)) == "tests" && LanguageKind::of_file(file) == LanguageKind::Rust;
     (is_in_tests && package.join(MANIFEST).is_file()).then_some(package)
 }

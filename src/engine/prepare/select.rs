@@ -168,8 +168,7 @@ impl Selection {
         Choice { tests, solutions, profile, ..Choice::nothing_of(problem) }
     }
 
-    /// Returns the problems that have something to judge. Among several, one that the filters leave empty is just left
-    /// out.
+    /// Returns the problems that have something to judge. Among several, those that the filters empty are left out.
     pub fn choose(
         &self,
         session: &Session,

@@ -134,7 +134,7 @@ impl LauncherHandle {
         // This name works even if the binary has been replaced since it started.
         let mut command = Command::new("/proc/self/exe");
         command.arg0(LAUNCHER_NAME).args([confinement.name(), filter_for(confinement).name()]);
-        // In its own group, a signal to the judge's group leaves it alive to clean up.
+        // The launcher has its own group, so a signal to the judge's group leaves it alive to clean up.
         command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
         let process = command.spawn().context("cannot start the launcher, /proc/self/exe")?;
 

@@ -70,7 +70,7 @@ pub struct Stat {
     pub children_cpu: Duration,
     pub threads: usize,
     pub resident: u64,
-    /// Its last thread has exited, and at most the kernel is still at work, freeing its memory.
+    /// The process's last thread has exited, and at most the kernel is still at work, freeing its memory.
     pub has_exited: bool,
 }
 

@@ -105,7 +105,7 @@ impl<'a> Sampler<'a> {
         }
 
         self.sample(thread);
-        // It may have stopped for a signal of its own, which it must still get.
+        // The thread may have stopped for a signal of its own, which it must still get.
         let signal = if status >> 8 == 0 { status } else { 0 };
         self.ptrace(libc::PTRACE_DETACH as _, thread, signal as usize).is_ok()
     }

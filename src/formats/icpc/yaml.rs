@@ -87,8 +87,7 @@ impl Yaml {
         items.iter().enumerate().map(|(index, item)| self.child(&index.to_string(), Some(item))).collect()
     }
 
-    /// Returns a warning for each key that is not among the words of `known`. Such a key is an error if verdicts could
-    /// depend on it.
+    /// Warns of each key that is not among the words of `known`, and refuses one that verdicts could depend on.
     pub fn unknown_keys(&self, known: &str) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
         for (key, value) in self.entries() {

@@ -62,7 +62,7 @@ impl Tool {
 
     fn is_called(self, name: &str) -> bool {
         let is_misspelt = is_within_one_slip(name, self.word());
-        // One letter turns a grader into grades or a trader.
+        // `grader` gets no allowance for a mistyped letter, since `grades` and `trader` are one letter away.
         let is_near =
             if self == Self::Grader { name.trim_end_matches('s') == self.word() } else { is_misspelt };
         is_near || self.other_names().contains(&name)

@@ -14,7 +14,7 @@ pub struct SuiteIndex {
     pub named: HashMap<String, Vec<SuiteFiles>>,
     /// What cph has left behind of sources that were deleted or renamed, by their old names.
     pub orphans: BTreeMap<String, SuiteFiles>,
-    /// These tests name no source, as `in1.txt` does not.
+    /// These tests name no source. An example is `in1.txt`.
     pub unnamed: Option<SuiteFiles>,
     /// This maps cargo-compete's other names for a source to its own name.
     pub aliases: HashMap<String, String>,

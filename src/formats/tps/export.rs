@@ -80,7 +80,7 @@ fn read_task(stated: &ProblemJson, problem: &mut Problem) -> Result<()> {
 
     let folder = problem.folder.join("graders");
     let mut paths = walk::files_below(&folder)?;
-    // These two are the manager's.
+    // The manager and testlib.h are not built with solutions.
     paths.retain(|path| files::stem(path) != "manager" && files::name(path) != "testlib.h");
     let has = |name: &&str| paths.iter().any(|path| files::stem(path) == *name);
     if let Some(name) = ["stub", "grader"].into_iter().find(has).filter(|_| !parameters.is_built_alone) {

@@ -51,7 +51,7 @@ pub enum News {
 enum Process {
     Awaited,
     Running(Option<Arc<Spool>>),
-    /// Its stdout is held open while the manager may still come first.
+    /// The process's stdout is held open while the manager may still end first.
     Crashed {
         _stdout: Arc<Spool>,
     },

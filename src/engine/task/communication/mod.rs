@@ -126,7 +126,7 @@ fn run_process(
 
     let (stdin, stdout) = match task.pipes {
         Pipes::Named => (Spool::empty()?, Spool::empty()?),
-        // In this order, the manager may open its ends in either.
+        // If the judge opens the pipes in this order, the manager may open its ends in either order.
         Pipes::Stdio => {
             let stdout = link.to_manager.open_to_write()?;
             (link.from_manager.open_to_read()?.into(), stdout.into())

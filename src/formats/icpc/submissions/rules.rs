@@ -28,7 +28,7 @@ fn matches(glob: &str, name: &str) -> bool {
 
 pub struct ExpectationBuilder<'a> {
     problem: &'a Problem,
-    /// Its label is empty while nothing has been asked of the submission.
+    /// The expectation's label is empty while nothing has been asked of the submission.
     expectation: Expectation,
     warnings: Vec<String>,
 }

@@ -50,7 +50,7 @@ struct CompeteTable {
     bin: BTreeMap<String, Entry>,
 }
 
-/// Its key is the binary's name; older versions had the alias there.
+/// An entry's key is the binary's name. Older versions of cargo-compete had the alias there.
 #[derive(Deserialize)]
 struct Entry {
     name: Option<String>,
