@@ -13,24 +13,20 @@ pub fn line_count(text: &[u8]) -> usize {
 
 /// The length of the first `count` lines that are not blank.
 pub fn length_of_lines(text: &[u8], count: usize) -> Option<usize> {
-    let mut lines = text.split_inclusive(|&byte| byte == b'\n');
-    let (mut length, mut left) = (0, count);
-    while left > 0 {
-        let line = lines.next()?;
-        length += line.len();
-        left -= usize::from(!line.trim_ascii().is_empty());
-    }
-    Some(length)
+    length_of(text, count, line_count)
 }
 
 /// The length of the lines that hold the first `count` tokens. There is none if the last line holds more.
 pub fn length_of_tokens(text: &[u8], count: usize) -> Option<usize> {
-    let mut lines = text.split_inclusive(|&byte| byte == b'\n');
-    let (mut length, mut left) = (0, count);
+    length_of(text, count, token_count)
+}
+
+fn length_of(text: &[u8], mut left: usize, count_in: fn(&[u8]) -> usize) -> Option<usize> {
+    let (mut lines, mut length) = (text.split_inclusive(|&byte| byte == b'\n'), 0);
     while left > 0 {
         let line = lines.next()?;
         length += line.len();
-        left = left.checked_sub(token_count(line))?;
+        left = left.checked_sub(count_in(line))?;
     }
     Some(length)
 }

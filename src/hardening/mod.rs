@@ -166,7 +166,6 @@ impl HardenRequest {
         let screened = screening::screen(&hardening, &mutated, self.seed, budget.until(SCREENING_SHARE))?;
         let screening_ms = millis(budget.spent());
         let found = search::search(&hardening, &screened.survivors, self.seed, budget.until(SEARCH_SHARE))?;
-        session.cancel().check()?;
         let (inputs, out_of_time) = (found.inputs, found.out_of_time);
         let has_run_no_mutant = screened.unreached > 0 && screened.killed + screened.survivors.len() == 0;
         if has_run_no_mutant || (out_of_time && inputs == 0) {

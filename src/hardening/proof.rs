@@ -1,12 +1,13 @@
 //! From what the search saw to what can be claimed: few witnesses, each small, and each confirmed by a rerun.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
 
-use super::originals::{Answered, Hardening, NewInput, Original, is_wrong};
+use super::originals::{Answered, Hardening, NewInput, is_wrong};
 use super::screening::Survivor;
 use super::search::{Findings, Witness};
 use crate::engine::Runnable;
@@ -16,6 +17,7 @@ use crate::input::shrink::Candidate;
 use crate::model::cause::ToolError;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
+use crate::sync::lock;
 use crate::trials::Budget;
 use crate::trials::answer::Answer;
 
@@ -28,7 +30,6 @@ const SHRINKING_SHARE: f64 = 0.6;
 const SPARES_PER_GAP: usize = 2;
 const LONGEST_SHRINK: Duration = Duration::from_secs(3);
 
-#[derive(Default)]
 pub struct Proven {
     pub witnesses: Vec<Confirmed>,
     /// Further witnesses, as they were found. They also catch mistakes that are only like a mutant's.
@@ -59,7 +60,7 @@ pub struct Failure {
 }
 
 /// An input with the answer that would be saved.
-struct Settled<'a> {
+struct Agreed<'a> {
     case: Case<'a>,
     answer: Option<Answer>,
     answered_by: AnsweredBy,
@@ -69,94 +70,66 @@ struct Prover<'a> {
     hardening: &'a Hardening<'a>,
     survivors: &'a [Survivor],
     budget: Budget<'a>,
+    disagreements: Mutex<Vec<Failure>>,
 }
 
-pub fn prove<'a>(
-    hardening: &'a Hardening<'a>,
-    survivors: &'a [Survivor],
+pub fn prove(
+    hardening: &Hardening,
+    survivors: &[Survivor],
     found: Findings,
-    budget: Budget<'a>,
+    budget: Budget,
 ) -> Result<Proven> {
-    let prover = Prover { hardening, survivors, budget };
+    let prover = Prover { hardening, survivors, budget, disagreements: Mutex::default() };
     let pool = &hardening.prepared.session().pool;
-    let mut proven = Proven::default();
     let time = budget.share(MERGING_SHARE / found.disagreements.len().max(1) as f64).left();
-    for (original, input) in found.disagreements {
-        pool.with_worker(|worker| prover.prove_disagreement(worker, (original, input), time, &mut proven))?;
+    for (original, mut input) in found.disagreements {
+        pool.with_worker(|worker| {
+            // Where the first original fails, there is no answer to shrink against.
+            if original > 0 {
+                let program = (hardening.originals[original].runnable, original);
+                input = prover.shrunk(worker, &input, vec![program], budget.at_most(time))?;
+            }
+            prover.agreed(worker, &input, budget.at_most(time)).map(drop)
+        })?;
     }
 
     let for_spares = budget.share(SPARES_SHARE);
-    let spares = pool.map(&found.spares, |worker, spare| {
-        if for_spares.is_spent() {
-            Ok(Proven::default())
-        } else {
-            prover.confirmed(worker, spare, &spare.input, for_spares)
-        }
+    let found_spares = pool.map(&found.spares, |worker, spare| {
+        if for_spares.is_spent() { Ok(None) } else { prover.confirmed(worker, spare, for_spares) }
     });
-
-    let witnesses = prover.merged(found.witnesses)?;
-    let (for_shrinking, begun) = (budget.share(SHRINKING_SHARE), AtomicUsize::new(0));
-    let shrunk = pool.map(&witnesses, |worker, witness| {
-        let waiting = witnesses.len() - begun.fetch_add(1, Relaxed);
-        let own = for_shrinking.share(1.0 / waiting.div_ceil(pool.jobs) as f64);
-        // The witness of a TLE is not shrunk: the mutant may only just miss the limit, and each try takes long.
-        let failing = witness.exposes.iter().filter(|(_, verdict)| *verdict != Verdict::Tle);
-        let mutants: Vec<_> = failing
-            .map(|&(survivor, _)| (&survivors[survivor].runnable, survivors[survivor].original))
-            .collect();
-        if mutants.len() < witness.exposes.len() {
-            Ok(witness.input.clone())
-        } else {
-            prover.shrunk(worker, &witness.input, &mutants, own)
+    let small = prover.all_shrunk(&prover.merged(found.witnesses)?)?;
+    let (mut witnesses, mut spares) = (Vec::<Confirmed>::new(), Vec::new());
+    for new in pool.map(&small, |worker, witness| prover.confirmed(worker, witness, budget)) {
+        let Some(new) = new? else { continue };
+        // Two witnesses may have shrunk to the same input.
+        match witnesses.iter_mut().find(|known| known.witness.input == new.witness.input) {
+            Some(known) => known.witness.exposes.extend(new.witness.exposes),
+            None => witnesses.push(new),
         }
-    });
-
-    let pairs: Vec<_> = witnesses.iter().zip(shrunk.into_iter().collect::<Result<Vec<_>>>()?).collect();
-    for confirmed in
-        pool.map(&pairs, |worker, (witness, input)| prover.confirmed(worker, witness, input, budget))
-    {
-        let Proven { witnesses, disagreements, .. } = confirmed?;
-        for new in witnesses {
-            // Two witnesses may have shrunk to the same input.
-            match proven.witnesses.iter_mut().find(|known| known.witness.input == new.witness.input) {
-                Some(known) => known.witness.exposes.extend(new.witness.exposes),
-                None => proven.witnesses.push(new),
-            }
-        }
-        proven.disagreements.extend(disagreements);
     }
-    for confirmed in spares {
-        let Proven { witnesses, disagreements, .. } = confirmed?;
-        for mut spare in witnesses {
-            let known = || proven.witnesses.iter().map(|known| &known.witness);
-            if known().any(|known| known.input == spare.witness.input) {
-                continue;
-            }
-            // Its mutant's first witness may not have held.
-            let exposes = &mut spare.witness.exposes;
-            exposes.retain(|(it, _)| known().flat_map(|known| &known.exposes).all(|(gap, _)| gap != it));
-            let kept = if exposes.is_empty() { &mut proven.spares } else { &mut proven.witnesses };
-            kept.push(spare);
-        }
-        proven.disagreements.extend(disagreements);
+    for spare in found_spares {
+        let known = || witnesses.iter().map(|known| &known.witness);
+        let is_new = |spare: &Confirmed| known().all(|known| known.input != spare.witness.input);
+        let Some(mut spare) = spare?.filter(is_new) else { continue };
+        // The first witness of its mutant may not have held.
+        let exposes = &mut spare.witness.exposes;
+        exposes.retain(|(it, _)| known().flat_map(|known| &known.exposes).all(|(gap, _)| gap != it));
+        if exposes.is_empty() { &mut spares } else { &mut witnesses }.push(spare);
     }
 
     // A solution that the reference has shown to be wrong vouches for no answer.
-    let refutes = |failure: &Failure, original| {
-        failure.original == original && failure.answered_by == AnsweredBy::Reference
+    let mut disagreements = std::mem::take(&mut *lock(&prover.disagreements));
+    let is_refuted = |original| {
+        disagreements.iter().any(|it| (it.original, it.answered_by) == (original, AnsweredBy::Reference))
     };
-    if (0..hardening.originals.len())
-        .all(|original| proven.disagreements.iter().any(|it| refutes(it, original)))
-    {
-        for confirmed in [&mut proven.witnesses, &mut proven.spares] {
-            confirmed.retain(|it| it.answered_by == AnsweredBy::Reference);
-        }
+    if (0..hardening.originals.len()).all(is_refuted) {
+        witnesses.retain(|it| it.answered_by == AnsweredBy::Reference);
+        spares.retain(|it| it.answered_by == AnsweredBy::Reference);
     }
-    let gaps: usize = proven.witnesses.iter().map(|it| it.witness.exposes.len()).sum();
-    proven.spares.truncate(gaps * SPARES_PER_GAP);
+    spares.truncate(witnesses.iter().map(|it| it.witness.exposes.len() * SPARES_PER_GAP).sum());
     let mut named = HashSet::new();
-    proven.disagreements.retain(|failure| named.insert(failure.original));
-    Ok(proven)
+    disagreements.retain(|failure| named.insert(failure.original));
+    Ok(Proven { witnesses, spares, disagreements })
 }
 
 impl Prover<'_> {
@@ -189,10 +162,8 @@ impl Prover<'_> {
             let earlier = all.iter().take_while(|entry| !witness.exposes.contains(entry));
             for &(index, _) in earlier.take_while(|_| !budget.is_spent()) {
                 let Survivor { runnable, original, .. } = &self.survivors[index];
-                exposes.extend(
-                    self.quick_failure(worker, runnable, *original, &answered)?
-                        .map(|verdict| (index, verdict)),
-                );
+                let failure = self.quick_failure(worker, runnable, *original, &answered)?;
+                exposes.extend(failure.map(|verdict| (index, verdict)));
             }
             Ok(exposes)
         });
@@ -215,146 +186,120 @@ impl Prover<'_> {
         Ok(chosen)
     }
 
+    fn all_shrunk(&self, witnesses: &[Witness]) -> Result<Vec<Witness>> {
+        let pool = &self.hardening.prepared.session().pool;
+        let (budget, begun) = (self.budget.share(SHRINKING_SHARE), AtomicUsize::new(0));
+        let shrunk = pool.map(witnesses, |worker, witness| {
+            let rounds_left = (witnesses.len() - begun.fetch_add(1, Relaxed)).div_ceil(pool.jobs);
+            let mut witness = witness.clone();
+            // The witness of a TLE is not shrunk: the mutant may only just miss the limit, and each try takes long.
+            if witness.exposes.iter().all(|&(_, verdict)| verdict != Verdict::Tle) {
+                let mutants = witness.exposes.iter().map(|&(survivor, _)| &self.survivors[survivor]);
+                let programs = mutants.map(|mutant| (&mutant.runnable, mutant.original)).collect();
+                witness.input =
+                    self.shrunk(worker, &witness.input, programs, budget.share(1.0 / rounds_left as f64))?;
+            }
+            Ok(witness)
+        });
+        shrunk.into_iter().collect()
+    }
+
     /// The smallest valid input found on which all of `programs` still fail. Each comes with its original.
     fn shrunk(
         &self,
         worker: &mut Worker,
         input: &NewInput,
-        programs: &[(&Runnable, usize)],
+        mut programs: Vec<(&Runnable, usize)>,
         budget: Budget,
     ) -> Result<NewInput> {
-        let (hardening, mut order) = (self.hardening, programs.to_vec());
+        let hardening = self.hardening;
         let test = |worker: &mut Worker, candidate: &[u8]| {
             let candidate = NewInput { bytes: candidate.into(), ..*input };
             let Ok(Ok(answered)) = hardening.answered(worker, &candidate) else {
                 return Ok(Candidate::Invalid);
             };
-            for at in 0..order.len() {
-                let (program, original) = order[at];
+            for at in 0..programs.len() {
+                let (program, original) = programs[at];
                 if self.quick_failure(worker, program, original, &answered)?.is_none() {
                     // This program is the likeliest to pass the next candidate too.
-                    order.swap(0, at);
+                    programs.swap(0, at);
                     return Ok(Candidate::Passes);
                 }
             }
             Ok(Candidate::StillFails)
         };
         let (trials, budget) = (&hardening.groups[input.group], budget.at_most(LONGEST_SHRINK));
-        Ok(NewInput {
-            bytes: trials.shrink(worker, &input.bytes, &budget, hardening.events, test)?,
-            ..*input
+        let bytes = trials.shrink(worker, &input.bytes, &budget, hardening.events, test)?;
+        Ok(NewInput { bytes, ..*input })
+    }
+
+    /// The reference's answer, unless there is no reference or it needs longer than the budget allows.
+    fn reference_answer(
+        &self,
+        worker: &mut Worker,
+        input: &NewInput,
+        budget: Budget,
+    ) -> Result<Option<Answer>> {
+        let hardening = self.hardening;
+        let Some(reference) = &hardening.reference else { return Ok(None) };
+        let time = budget.left().max(hardening.time_to_answer());
+        reference.answer_within(worker, &hardening.case_of(input), time).map_err(|error| {
+            match error.is::<ToolError>().then(|| hardening.trials().keep(&input.bytes)) {
+                Some(Ok(path)) => anyhow!("{error:#}\nthe input is kept in {path}"),
+                _ => error,
+            }
         })
     }
 
-    fn prove_disagreement(
-        &self,
-        worker: &mut Worker,
-        (original, input): (usize, NewInput),
-        time: Duration,
-        proven: &mut Proven,
-    ) -> Result<()> {
-        let runnable = self.hardening.originals[original].runnable;
-        // Where the first original fails, there is no answer to shrink against.
-        let input = if original == 0 {
-            input
-        } else {
-            self.shrunk(worker, &input, &[(runnable, original)], self.budget.at_most(time))?
-        };
-        match self.settled(worker, &input, self.budget.at_most(time))? {
-            Ok(settled) => {
-                proven.disagreements.extend(self.failures(worker, &input, &settled)?.unwrap_or_default())
-            }
-            Err(result) => proven.disagreements.extend(is_wrong(result.verdict).then_some(Failure {
-                original: 0,
-                input: input.bytes,
-                result,
-                answered_by: AnsweredBy::Originals,
-            })),
-        }
-        Ok(())
-    }
-
-    /// The answer that would be saved: the reference's, unless that needs longer than the budget allows. The inner error
-    /// is the failure of the original that was to answer in its place.
-    fn settled(
-        &self,
-        worker: &mut Worker,
-        input: &NewInput,
-        budget: Budget,
-    ) -> Result<Result<Settled<'_>, TestResult>> {
+    /// The input with the answer that would be saved, if every original passes it under the true limits. Each
+    /// original that fails is recorded as a disagreement.
+    fn agreed(&self, worker: &mut Worker, input: &NewInput, budget: Budget) -> Result<Option<Agreed<'_>>> {
         let hardening = self.hardening;
-        if let Some(reference) = &hardening.reference {
-            let case = hardening.case_of(input);
-            let time = budget.left().max(hardening.time_to_answer());
-            let answer = reference.answer_within(worker, &case, time).map_err(|error| {
-                match error.is::<ToolError>().then(|| hardening.trials().keep(&input.bytes)) {
-                    Some(Ok(path)) => anyhow!("{error:#}\nthe input is kept in {path}"),
-                    _ => error,
+        let mut answer = self.reference_answer(worker, input, budget)?;
+        let answered_by = if answer.is_some() { AnsweredBy::Reference } else { AnsweredBy::Originals };
+        let record = |original, result: TestResult| {
+            let failure = Failure { original, input: input.bytes.clone(), result, answered_by };
+            lock(&self.disagreements).extend(is_wrong(failure.result.verdict).then_some(failure));
+        };
+        if answer.is_none() {
+            match hardening.answered(worker, input)? {
+                Ok(answered) => answer = answered.case.answer.map(Answer::given),
+                Err(result) => {
+                    record(0, result);
+                    return Ok(None);
                 }
-            })?;
-            if let Some(answer) = answer {
-                let case = Case { answer: Some(answer.data.clone()), ..case };
-                return Ok(Ok(Settled { case, answer: Some(answer), answered_by: AnsweredBy::Reference }));
             }
         }
-        Ok(hardening.answered(worker, input)?.map(|Answered { case, .. }| Settled {
-            answer: case.answer.clone().map(Answer::given),
-            case,
-            answered_by: AnsweredBy::Originals,
-        }))
+        let case =
+            Case { answer: answer.as_ref().map(|answer| answer.data.clone()), ..hardening.case_of(input) };
+        let results =
+            hardening.originals.iter().map(|original| hardening.judge(worker, original.runnable, &case));
+        let results = results.collect::<Result<Vec<_>>>()?;
+        // If one of them could not be judged, nothing is claimed of the others.
+        if results.iter().any(|result| result.verdict != Verdict::Ac && !is_wrong(result.verdict)) {
+            return Ok(None);
+        }
+        let is_agreed = results.iter().all(|result| result.verdict == Verdict::Ac);
+        for (original, result) in results.into_iter().enumerate() {
+            record(original, result);
+        }
+        Ok(is_agreed.then_some(Agreed { case, answer, answered_by }))
     }
 
-    /// The originals that fail under the true limits. There is no list if one of them could not be judged.
-    fn failures(
-        &self,
-        worker: &mut Worker,
-        input: &NewInput,
-        settled: &Settled,
-    ) -> Result<Option<Vec<Failure>>> {
-        let mut failures = Vec::new();
-        for (original, Original { runnable, .. }) in self.hardening.originals.iter().enumerate() {
-            let result = self.hardening.judge(worker, runnable, &settled.case)?;
-            if is_wrong(result.verdict) {
-                let input = input.bytes.clone();
-                failures.push(Failure { original, input, result, answered_by: settled.answered_by });
-            } else if result.verdict != Verdict::Ac {
-                return Ok(None);
-            }
-        }
-        Ok(Some(failures))
-    }
-
-    /// Under the true limits, every accepted solution must pass the input, and each mutant must fail on it once more.
-    fn confirmed(
-        &self,
-        worker: &mut Worker,
-        witness: &Witness,
-        input: &NewInput,
-        budget: Budget,
-    ) -> Result<Proven> {
-        let mut proven = Proven::default();
-        let Ok(settled) = self.settled(worker, input, budget)? else { return Ok(proven) };
-        let Some(failures) = self.failures(worker, input, &settled)? else { return Ok(proven) };
-        if !failures.is_empty() {
-            return Ok(Proven { disagreements: failures, ..proven });
-        }
-
+    /// A witness holds if the originals agree on it, for those of its mutants that fail under the true limits.
+    fn confirmed(&self, worker: &mut Worker, witness: &Witness, budget: Budget) -> Result<Option<Confirmed>> {
+        let Some(Agreed { case, answer, answered_by }) = self.agreed(worker, &witness.input, budget)? else {
+            return Ok(None);
+        };
         let mut exposes = Vec::new();
         for &(survivor, seen) in &witness.exposes {
             if seen != Verdict::Tle || !self.budget.is_spent() {
                 let verdict =
-                    self.hardening.judge(worker, &self.survivors[survivor].runnable, &settled.case)?.verdict;
+                    self.hardening.judge(worker, &self.survivors[survivor].runnable, &case)?.verdict;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
         }
-        if !exposes.is_empty() {
-            let Settled { answer, answered_by, .. } = settled;
-            proven.witnesses.push(Confirmed {
-                witness: Witness { input: input.clone(), exposes },
-                answer,
-                answered_by,
-            });
-        }
-        Ok(proven)
+        let witness = Witness { input: witness.input.clone(), exposes };
+        Ok((!witness.exposes.is_empty()).then_some(Confirmed { witness, answer, answered_by }))
     }
 }

@@ -145,27 +145,6 @@ impl Screening<'_> {
         mutation: &Mutation,
         number: usize,
     ) -> Result<()> {
-        let Some(runnable) = self.build(worker, folder, subject, mutation, number)? else { return Ok(()) };
-        if self.passes_all(worker, &runnable, subject.original)? {
-            let survivor =
-                Survivor { original: subject.original, change: mutation.change(&subject.text), runnable };
-            lock(&self.screened).survivors.push(survivor);
-        } else {
-            runnable.program.discard();
-            lock(&self.screened).killed += 1;
-        }
-        Ok(())
-    }
-
-    /// A mutant that does not compile gives `None`.
-    fn build(
-        &self,
-        worker: &mut Worker,
-        folder: &Path,
-        subject: &Subject,
-        mutation: &Mutation,
-        number: usize,
-    ) -> Result<Option<Runnable>> {
         let prepared = self.hardening.prepared;
         let folder = folder.join(subject.original.to_string());
         if !folder.exists() {
@@ -180,11 +159,20 @@ impl Screening<'_> {
         let source = Source { path, mutant: Some(number), ..original.clone() };
         let built = prepared.session().builder.build(&mut worker.tools, &source, Profile::Fast);
         prepared.session().cancel().check()?;
-        match built {
-            Ok(program) => Ok(Some(prepared.runnable(program))),
-            Err(BuildError::Rejected(_)) => Ok(None),
+        let runnable = match built {
+            Ok(program) => prepared.runnable(program),
+            // A mutant that does not compile is not counted.
+            Err(BuildError::Rejected(_)) => return Ok(()),
             Err(error) => bail!("a mutant cannot be built: {}", error.message()),
+        };
+        if self.passes_all(worker, &runnable, subject.original)? {
+            let change = mutation.change(&subject.text);
+            lock(&self.screened).survivors.push(Survivor { original: subject.original, change, runnable });
+        } else {
+            runnable.program.discard();
+            lock(&self.screened).killed += 1;
         }
+        Ok(())
     }
 
     fn passes_all(&self, worker: &mut Worker, mutant: &Runnable, original: usize) -> Result<bool> {

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,7 +15,7 @@ use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
-use crate::trials::{Budget, Purpose};
+use crate::trials::{self, Budget, Outcome, Purpose};
 
 /// The search ends by itself after this many valid inputs that show nothing, or this many tries that give none.
 const STALE_INPUTS: usize = 3000;
@@ -35,6 +34,7 @@ const MOST_SPARES: usize = 10;
 const SPARE_BYTES: usize = 100_000;
 
 /// A valid input on which some survivors fail.
+#[derive(Clone)]
 pub struct Witness {
     pub input: NewInput,
     /// The survivors that fail on it, and how.
@@ -74,7 +74,6 @@ struct State {
     inputs_at_last_find: usize,
     last_valid_try: u64,
     time_on_large: Duration,
-    error: Option<anyhow::Error>,
 }
 
 struct WitnessSearch<'a> {
@@ -82,7 +81,6 @@ struct WitnessSearch<'a> {
     survivors: &'a [Survivor],
     inputs: Inputs<'a>,
     budget: Budget<'a>,
-    tries: AtomicU64,
     state: Mutex<State>,
 }
 
@@ -98,34 +96,31 @@ pub fn search<'a>(
         ..State::default()
     });
     let inputs = Inputs::new(hardening, budget)?;
-    let search = WitnessSearch { hardening, survivors, inputs, budget, tries: AtomicU64::new(0), state };
-    let pool = &hardening.prepared.session().pool;
-    pool.together(pool.jobs, &|worker| {
-        while let Some(number) = search.next_try() {
-            if let Err(error) = search.try_one(worker, &mut Rng::with_seed(seed ^ (number << 32)), number) {
-                lock(&search.state).error.get_or_insert(error);
-            }
-        }
-    });
-    let State { mut found, spares, error, .. } = std::mem::take(&mut *lock(&search.state));
-    found.spares = spares.into_iter().map(|(_, spare)| spare).collect();
-    error.map_or(Ok(found), Err)
+    let search = WitnessSearch { hardening, survivors, inputs, budget, state };
+    let outcome =
+        trials::search(hardening.prepared.session(), |worker, number| match search.ending(number) {
+            None => search.try_one(worker, &mut Rng::with_seed(seed ^ (number << 32)), number).map(|()| None),
+            ending => Ok(ending),
+        })?;
+    let State { found, spares, .. } = std::mem::take(&mut *lock(&search.state));
+    let spares = spares.into_iter().map(|(_, spare)| spare).collect();
+    Ok(Findings { spares, out_of_time: matches!(outcome, Outcome::OutOfTime), ..found })
 }
 
 impl WitnessSearch<'_> {
-    fn next_try(&self) -> Option<u64> {
-        let number = self.tries.fetch_add(1, Relaxed);
-        let mut state = lock(&self.state);
+    /// Why the try with this number is not made. What is found does not end the search, and is kept in its state.
+    fn ending(&self, number: u64) -> Option<Outcome<()>> {
+        let state = lock(&self.state);
         let is_all_exposed = state.progress.iter().all(|it| it.is_exposed);
         let has_no_use = state.progress.is_empty() && self.hardening.originals.len() == 1;
         let divisor = if is_all_exposed { DIVISOR_WHEN_EXPOSED } else { 1 };
         let is_stale = state.found.inputs > state.inputs_at_last_find + STALE_INPUTS / divisor
             || number > state.last_valid_try + FRUITLESS_TRIES / divisor as u64;
-        if has_no_use || is_stale || state.error.is_some() {
-            return None;
+        if has_no_use || is_stale {
+            Some(Outcome::Nothing)
+        } else {
+            self.budget.is_spent().then_some(Outcome::OutOfTime)
         }
-        state.found.out_of_time = self.budget.is_spent();
-        (!state.found.out_of_time).then_some(number)
     }
 
     fn try_one(&self, worker: &mut Worker, random: &mut Rng, number: u64) -> Result<()> {

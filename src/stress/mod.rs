@@ -48,12 +48,6 @@ pub struct Counterexample {
     pub size: u64,
 }
 
-impl Counterexample {
-    pub fn time_ms(&self) -> f64 {
-        self.result.time_ms().unwrap_or(0.0)
-    }
-}
-
 /// The programs of one search, built and checked.
 pub struct Stress<'a> {
     trials: Trials<'a>,

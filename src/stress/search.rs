@@ -1,6 +1,6 @@
 //! Trying generated inputs of rising size, on all workers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
@@ -12,7 +12,7 @@ use super::{Counterexample, Stress};
 use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::sync::lock;
-use crate::trials::Budget;
+use crate::trials::{self, Outcome};
 
 const LARGEST_SIZE: u64 = 100;
 /// The sizes of the first cases. Slow programs get through few, and should see every small size and
@@ -27,78 +27,44 @@ const RAMP_CASES: u64 = 400;
 
 /// Gives the number of cases that were tried, and the first failure or else the slowest case.
 pub fn search(stress: &Stress) -> Result<(u64, Option<Counterexample>)> {
-    let session = stress.trials.prepared.session();
-    let search = CaseSearch {
-        stress,
-        budget: stress.budget(stress.request.duration.unwrap_or(Duration::MAX)),
-        next: AtomicU64::new(0),
-        done: AtomicU64::new(0),
-        failures: Mutex::default(),
-        slowest: Mutex::default(),
-    };
+    let (request, session) = (stress.request, stress.trials.prepared.session());
+    let budget = stress.budget(request.duration.unwrap_or(Duration::MAX));
     session.pool.with_worker(|worker| warn_if_seed_is_ignored(stress, worker))?;
-    session.pool.together(session.pool.jobs, &|worker| search.work(worker));
-    session.cancel().check()?;
 
-    if let Some((index, failure)) = lock(&search.failures).pop_first() {
-        return Ok((index + 1, Some(failure?)));
+    let (done, slowest) = (AtomicU64::new(0), Mutex::new(None::<Counterexample>));
+    let outcome = trials::search(session, |worker, index| {
+        if request.iterations.is_some_and(|iterations| index >= iterations) {
+            return Ok(Some(Outcome::Nothing));
+        }
+        if index > 0 && budget.is_spent() {
+            return Ok(Some(Outcome::OutOfTime));
+        }
+        let (seed, size) = (request.seed.wrapping_add(index), size_of_case(request, index));
+        let input = stress.generate(worker, seed, size)?;
+        let tried = stress.try_input(worker, seed, size, input, stress.all_solutions())?;
+        let cases = done.fetch_add(1, Relaxed) + 1;
+        stress.events.progress(0, 0, || Activity::Searching { cases, elapsed: budget.spent(), size });
+
+        let Some(tried) = tried else { return Ok(None) };
+        if tried.result.verdict.is_failure() {
+            return Ok(Some(Outcome::Found((index + 1, tried))));
+        }
+        let mut slowest = lock(&slowest);
+        if slowest.as_ref().is_none_or(|slowest| tried.result.time_ms() > slowest.result.time_ms()) {
+            *slowest = Some(tried);
+        }
+        Ok(None)
+    })?;
+    match outcome {
+        Outcome::Found((cases, found)) => return Ok((cases, Some(found))),
+        Outcome::Nothing => log::debug!("The search ended because all of its iterations were done."),
+        Outcome::OutOfTime => log::debug!("The search ended because its time ran out."),
     }
-    let (cases, slowest) = (search.done.load(Relaxed), lock(&search.slowest).take());
+    let (cases, slowest) = (done.load(Relaxed), lock(&slowest).take());
     if slowest.is_none() {
         say_what_was_left_out(stress, cases)?;
     }
     Ok((cases, slowest))
-}
-
-struct CaseSearch<'a> {
-    stress: &'a Stress<'a>,
-    budget: Budget<'a>,
-    next: AtomicU64,
-    done: AtomicU64,
-    /// They are kept by their case numbers, so that the same seed finds the same case however many workers there are.
-    failures: Mutex<BTreeMap<u64, Result<Counterexample>>>,
-    slowest: Mutex<Option<Counterexample>>,
-}
-
-impl CaseSearch<'_> {
-    fn next_case(&self) -> Option<u64> {
-        let request = self.stress.request;
-        let index = self.next.fetch_add(1, Relaxed);
-        let is_after_failure = lock(&self.failures).keys().next().is_some_and(|&first| first < index);
-        let is_in_count = request.iterations.is_none_or(|iterations| index < iterations);
-        let is_in_time = index == 0 || !self.budget.is_spent();
-        (is_in_count && is_in_time && !is_after_failure).then_some(index)
-    }
-
-    fn work(&self, worker: &mut Worker) {
-        let stress = self.stress;
-        while let Some(index) = self.next_case() {
-            let seed = stress.request.seed.wrapping_add(index);
-            let size = size_of_case(stress.request, index);
-            let input = stress.generate(worker, seed, size);
-            let tried =
-                input.and_then(|input| stress.try_input(worker, seed, size, input, stress.all_solutions()));
-            let cases = self.done.fetch_add(1, Relaxed) + 1;
-            stress.events.progress(0, 0, || Activity::Searching {
-                cases,
-                elapsed: self.budget.spent(),
-                size,
-            });
-
-            match tried.transpose() {
-                None => {}
-                Some(Ok(passed)) if !passed.result.verdict.is_failure() => {
-                    let mut slowest = lock(&self.slowest);
-                    if slowest.as_ref().is_none_or(|slowest| passed.time_ms() > slowest.time_ms()) {
-                        *slowest = Some(passed);
-                    }
-                }
-                Some(failure) => {
-                    lock(&self.failures).insert(index, failure);
-                }
-            }
-        }
-    }
 }
 
 /// The size depends on no clock, so that a seed gives the same cases on any machine.

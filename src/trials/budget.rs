@@ -1,9 +1,15 @@
 //! What a search for inputs may spend, and the ways in which it can end.
 
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+use anyhow::Result;
 
 use crate::cancel::Cancel;
 use crate::engine::session::Session;
+use crate::exec::pool::Worker;
+use crate::sync::lock;
 
 /// A time that runs from the moment that it is made, and room for inputs. Ctrl-C spends it at once.
 #[derive(Clone, Copy)]
@@ -22,6 +28,28 @@ pub enum Outcome<T> {
     Nothing,
     /// There may be something that a longer search would find.
     OutOfTime,
+}
+
+/// Makes tries that are numbered from 0 on all workers, until one of them gives an outcome or an error. Of the tries
+/// that find something or fail, the one with the lowest number counts, so the number of workers does not matter.
+pub fn search<T: Send>(
+    session: &Session,
+    try_one: impl Fn(&mut Worker, u64) -> Result<Option<Outcome<T>>> + Sync,
+) -> Result<Outcome<T>> {
+    let (next, endings) = (AtomicU64::new(0), Mutex::new(Vec::new()));
+    session.pool.together(session.pool.jobs, &|worker| {
+        while lock(&endings).is_empty() {
+            let number = next.fetch_add(1, Relaxed);
+            let ending = try_one(worker, number).transpose();
+            lock(&endings).extend(ending.map(|ending| (number, ending)));
+        }
+    });
+    session.cancel().check()?;
+    let endings = std::mem::take(&mut *lock(&endings)).into_iter();
+    let first = endings.min_by_key(|(number, ending)| {
+        (matches!(ending, Ok(Outcome::Nothing | Outcome::OutOfTime)), *number)
+    });
+    first.map_or(Ok(Outcome::Nothing), |(_, ending)| ending)
 }
 
 impl<'a> Budget<'a> {

@@ -30,7 +30,7 @@ use crate::input::shrink::{Candidate, shrink};
 use crate::model::cause::{Objection, ToolError};
 use crate::model::events::{Activity, Events};
 use crate::model::{Problem, Recipe, Source, Test, Validator};
-pub use budget::{Budget, Outcome};
+pub use budget::{Budget, Outcome, search};
 
 /// A validator that was written for nearly valid inputs may hang on a made-up one. So an input counts as invalid
 /// once it has taken this multiple of the usual time, plus the margin, plus the time for its bytes.
