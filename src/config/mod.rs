@@ -29,6 +29,8 @@ use toml_file::{TomlFile, resolve_path};
 use values::{Factor, Size, Time};
 
 pub const WORKSPACE_FILE: &str = "judge.toml";
+/// The file that makes a folder a Cargo package. Both the readers and the builds look for it.
+pub const MANIFEST: &str = "Cargo.toml";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
+pub use crate::config::MANIFEST;
 use crate::config::language::LanguageKind;
 use crate::files;
 use crate::model::{Form, Problem, Source};
 use crate::text::did_you_mean;
 
-pub const MANIFEST: &str = "Cargo.toml";
 pub const ATCODER_TOOLS: &str = "tools";
 
 /// Whether it is the package that an AtCoder heuristic contest hands out.
