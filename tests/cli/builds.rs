@@ -33,12 +33,13 @@ fn a_changed_module_or_flag_rebuilds() {
 #[test]
 fn a_changed_header_rebuilds_with_or_without_the_precompiled_one() {
     if has("g++") {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         // A header that is not precompiled in time is done without, and a busy machine can take minutes.
         space.file("judge.toml", "compile_timeout = \"10m\"");
         space.file(
             "solutions/p/a.cpp",
-            "#include <bits/stdc++.h>\n#include \"lib/v.h\"\nint main() { std::cout << V; }",
+            "#include <bits/stdc++.h>\n#include \"lib/v.h\"\n#define int long long\n\
+             signed main() { std::cout << V + sizeof(int) - 8; }",
         );
         for (value, verdict) in [(4, "WA"), (3, "AC"), (5, "WA")] {
             space
@@ -69,7 +70,7 @@ fn with_proxy(space: &Space, args: &str) -> Done {
 
 #[test]
 fn another_toolchain_behind_the_same_proxy_rebuilds_and_a_warm_run_asks_nobody() {
-    let (space, run) = (Space::adding(), "run p --no-diagnose --format json");
+    let (space, run) = (Space::adding().with_cold_cache(), "run p --no-diagnose --format json");
     space.file("solutions/p/a.rs", "").file("../settings.toml", "a");
     with_proxy(&space, run).runs("AC");
     let asked = space.read("../log");
@@ -103,7 +104,7 @@ fn awkward_paths_are_just_paths() {
 
 #[test]
 fn judges_share_a_cold_cache() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space
         .file("solutions/p/right.rs", sum())
         .file("solutions/p/wrong.rs", format!("// judge: expect WA\n{}", printing("4")));
@@ -115,7 +116,7 @@ fn judges_share_a_cold_cache() {
 
 #[test]
 fn a_missing_compiler_is_the_judges_fault_and_a_slow_one_is_stopped() {
-    let space = Space::adding();
+    let space = Space::adding().with_stock_rust().with_cold_cache();
     space
         .file("solutions/p.rs", sum())
         .file("judge.toml", "[languages.rust]\ncompile = [\"no-such-rustc\", \"{source}\"]");
@@ -126,7 +127,7 @@ fn a_missing_compiler_is_the_judges_fault_and_a_slow_one_is_stopped() {
 
 #[test]
 fn the_cache_is_bounded_and_clean_empties_only_the_cache() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("judge.toml", "cache_limit = \"3MiB\"").file("../my cache/mine.txt", "mine");
     for version in 0..8 {
         space.file("solutions/p.rs", format!("{}// {version}", sum())).run("run p").exits(0);
@@ -185,7 +186,7 @@ fn a_single_file_can_use_the_configured_crates() {
 
 #[test]
 fn a_compilers_helper_that_the_machine_kills_is_no_compile_error() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p.c", "int main() {}");
     space.file("judge.toml", "[languages.c]\ncompile = ['./bin/gcc', '{source}']\n");
     let saying = |line: &str| {

@@ -99,7 +99,7 @@ fn assert_holds(space: &Space, endings: &[&str]) {
 /// A generated test with a computed answer, a wrong solution whose output is kept, and a zip. The
 /// programs are shell scripts, which cost nothing to build.
 fn scripted_workspace() -> Space {
-    let space = Space::new();
+    let space = Space::new().with_cold_cache();
     space.file("judge.toml", "[languages.shell]\nextensions = [\"sh\"]\nrun = [\"sh\", \"{source}\"]");
     space.file("problems/p/problem.toml", "reference = \"right.sh\"\n[generate]\nmade = \"20\"");
     space.file("problems/p/generator.sh", "echo $1 22");
@@ -197,7 +197,7 @@ fn add_compiled_solutions(space: &Space) -> Vec<&'static str> {
 
 #[test]
 fn programs_and_compiler_state_may_be_damaged_in_each_way() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     let endings = add_compiled_solutions(&space);
     space.run("run --time-limit 60s -j1").exits(0);
     let right = verdicts(&space);
@@ -216,7 +216,7 @@ fn programs_and_compiler_state_may_be_damaged_in_each_way() {
 
 #[test]
 fn a_note_that_is_still_json_is_not_believed() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p/a.rs", "mod _v; fn main() { println!(\"{}\", _v::V); }");
     space.file("solutions/p/_v.rs", "pub const V: u8 = 3;");
     for _ in 0..2 {
@@ -234,7 +234,7 @@ fn a_note_that_is_still_json_is_not_believed() {
 
 #[test]
 fn a_program_that_lost_its_right_to_run_is_rebuilt_and_a_copied_cache_is_not() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p.rs", sum()).json("run p").runs("AC");
     let binary = cache_files(&space).into_iter().find(|path| path.ends_with("main")).unwrap();
     fs::set_permissions(&binary, fs::Permissions::from_mode(0o644)).unwrap();
@@ -261,7 +261,7 @@ fn an_input_that_is_made_again_gets_its_own_answer() {
 #[test]
 fn a_header_that_is_made_from_a_packages_parameters_is_made_again() {
     if has("g++") {
-        let space = Space::bare();
+        let space = Space::bare().with_cold_cache();
         space.file(
             "p/info.toml",
             "timelimit = 60.0\n[[tests]]\nname = \"example.in\"\nnumber = 1\n[params]\nMOST = 50",

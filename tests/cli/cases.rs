@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::space::{Done, Space, undisturbed};
+use crate::space::Space;
 
 /// Reads cases of a length and a list, and runs `body` on each list `v`. `kept` outlives a case.
 fn on_lists(body: &str) -> String {
@@ -36,11 +36,12 @@ fn forty(odd_one: &[i64]) -> Space {
     space
 }
 
-/// The search gives up after its time, which a stalled machine can use up.
+/// Judges `solution`, and returns the case that the report blames.
 #[track_caller]
 fn with_case(space: &Space, solution: &str) -> Value {
-    space.file("solutions/p.rs", solution);
-    undisturbed(|| space.json("run p"), |done: &Done| done.test(0)["case"].is_object()).test(0)["case"].take()
+    let done = space.file("solutions/p.rs", solution).json("run p");
+    assert!(done.test(0)["case"].is_object(), "{}", done.stdout);
+    done.test(0)["case"].take()
 }
 
 #[test]
@@ -51,9 +52,12 @@ fn a_wrong_case_is_named_and_shown_alone() {
     assert_eq!([&case["input"], &case["expected"], &case["output"]], ["1\n2\n-5 -3\n", "-3", "0"]);
     assert_eq!(std::fs::read_to_string(space.path(case["file"].as_str().unwrap())).unwrap(), "1\n2\n-5 -3\n");
 
-    let done =
-        undisturbed(|| space.run("run p --html page.html"), |done| done.stdout.contains("case 27 of 40"));
-    done.exits(1).says("fails alone too").says("│ -5 -3");
+    space
+        .run("run p --html page.html")
+        .exits(1)
+        .says("case 27 of 40")
+        .says("fails alone too")
+        .says("│ -5 -3");
     assert!(space.read("page.html").contains("case 27 of 40"));
     space.run("run p --no-diagnose").exits(1).omits("case 27");
 }
@@ -153,6 +157,5 @@ fn stress_cuts_an_input_down_to_its_case_and_prints_it() {
     let input = space.read("problems/p/tests/1.in");
     space.file("problems/p/generator.rs", format!("fn main() {{ print!({input:?}); }}"));
     space.file("solutions/p/brute.rs", on_lists(RIGHT)).file("solutions/p/main.rs", on_lists(FROM_ZERO));
-    let done = undisturbed(|| space.run("stress p --seed 1"), |done| done.stdout.contains("│ -5 -3"));
-    done.exits(1).omits("│ 40");
+    space.run("stress p --seed 1").exits(1).says("│ -5 -3").omits("│ 40");
 }

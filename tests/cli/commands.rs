@@ -116,7 +116,11 @@ fn colour_follows_the_usual_variables() {
 #[test]
 fn doctor_says_what_is_missing_and_what_to_do() {
     let space = Space::new();
-    space.file("judge.toml", "[languages.go]\ncompile = [\"no-such-go\"]");
+    // Kotlin is left out only because its compiler takes seconds.
+    space.file(
+        "judge.toml",
+        "languages.go.compile = ['no-such-go']\nlanguages.kotlin.compile = ['no-kotlin']",
+    );
     space
         .run("doctor")
         .exits(0)

@@ -186,7 +186,7 @@ fn the_compilers_warnings_are_kept_with_the_build() {
     if !has("gdb") {
         return;
     }
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     let source = "fn main() { let idle = 1; }";
     space
         .file("solutions/p/file.rs", source)

@@ -9,6 +9,9 @@ use std::path::Path;
 
 use crate::space::{Done, Space, files_below, has};
 
+/// This stands in for `bits/stdc++.h`, and compiles in a tenth of the time. `builds` has a test of the real one.
+const SMALL_HEADER: &str = "#include <cassert>\n#include <cstdio>\n#include <vector>\n";
+
 struct AwkwardProgram {
     title: &'static str,
     files: Vec<AwkwardFile>,
@@ -89,8 +92,10 @@ fn judged(space: &Space, source: &str) -> (Behaviour, Done) {
 
 /// All programs of a language share a cache, as a user's do.
 fn compare(fixture: &'static str, tools: &PlainTools) -> Space {
-    let space = Space::new();
-    space.file("../empty", "");
+    let space = Space::new().with_cold_cache().with_users_python().with_stock_rust();
+    space.file("../empty", "").file("../system/bits/stdc++.h", SMALL_HEADER);
+    let system = space.outer.path().join("system");
+    let cpp = format!("[languages.cpp]\nflags = ['-isystem', {system:?}]\nreadable = [{system:?}]");
     let mut differences = Vec::new();
     for program in parse(fixture) {
         std::fs::remove_dir_all(space.path("")).unwrap();
@@ -98,7 +103,7 @@ fn compare(fixture: &'static str, tools: &PlainTools) -> Space {
         // Without include paths, the judge has to guess whether a source uses the library.
         let has_include = program.files.iter().any(|file| file.path.starts_with("include/"));
         let include_paths = if has_include { "include_paths = [\"include\"]" } else { "" };
-        space.file("judge.toml", format!("compile_timeout = \"10m\"\n{include_paths}"));
+        space.file("judge.toml", format!("compile_timeout = \"10m\"\n{include_paths}\n{cpp}"));
 
         let source = program.files[0].path;
         let mut plain_results = Vec::new();
@@ -126,7 +131,7 @@ fn compare(fixture: &'static str, tools: &PlainTools) -> Space {
 #[test]
 fn cpp() {
     if has("g++") {
-        let compile = r#"g++ -O2 -std=gnu++20 -pthread -I include -o "$2/main" "$1""#;
+        let compile = r#"g++ -O2 -std=gnu++20 -pthread -I include -isystem ../system -o "$2/main" "$1""#;
         let space = compare(
             include_str!("../fixtures/awkward/cpp.txt"),
             &PlainTools { compile, run: r#""$2/main""# },
@@ -169,7 +174,8 @@ fn pypy() {
 #[test]
 fn java() {
     if has("javac") {
-        let compile = r#"javac -J-XX:TieredStopAtLevel=1 -sourcepath .:include -d "$2" "$1""#;
+        let compile =
+            r#"javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -sourcepath .:include -d "$2" "$1""#;
         let run = r#"class=${1#"$PWD"/}; java -cp "$2" "${class%.java}""#;
         compare(include_str!("../fixtures/awkward/java.txt"), &PlainTools { compile, run });
     }
@@ -178,7 +184,8 @@ fn java() {
 #[test]
 fn kotlin() {
     if has("kotlinc") {
-        let compile = r#"kotlinc -J-XX:TieredStopAtLevel=1 -include-runtime -d "$2/main.jar" "$1""#;
+        let compile =
+            r#"kotlinc -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -include-runtime -d "$2/main.jar" "$1""#;
         let run = r#"java -cp "$2/main.jar" round.a.Main"#;
         compare(include_str!("../fixtures/awkward/kotlin.txt"), &PlainTools { compile, run });
     }

@@ -8,7 +8,7 @@ fn message(done: &Done) -> String {
 
 #[test]
 fn an_overflow_in_rust_is_traced_to_its_line() {
-    let space = Space::new();
+    let space = Space::new().with_stock_rust();
     space.test("1", "2000000000 2000000000", "4000000000");
     space.file(
         "solutions/p.rs",

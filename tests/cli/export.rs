@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::space::{ACTOR, Done, Space, has, on_numbers, sum};
+use crate::space::{Done, Space, has, on_numbers, sum};
 
 const SPECS: [&str; 2] = ["legacy", "2025-09"];
 
@@ -31,13 +31,19 @@ fn verdicts_there_and_back(space: &Space) -> [String; 3] {
 
 #[test]
 fn bundled_problems_come_back_with_the_same_verdicts_and_scores() {
-    let space = Space::with_examples();
+    let space = Space::with_examples().with_rust_at_level(1);
+    // The slow solution is judged seven times, so it gets a shorter limit, and one large test in each group.
+    let settings = space.read("problems/calm-stretch/problem.toml").replace("\"1s\"", "\"300ms\"");
+    let is_spare = |line: &&str| ["rising/3", "full/2", "full/3"].iter().any(|test| line.contains(test));
+    let kept: Vec<_> = settings.lines().filter(|line| !is_spare(line)).collect();
+    space.file("problems/calm-stretch/problem.toml", kept.join("\n"));
+
     // A function task with subtasks, and an interactor.
     for id in ["calm-stretch", "guess-number"] {
-        let original = outcomes(&space.json(&format!("run {id}")).exits(0));
+        let original = outcomes(&space.json(&format!("run {id} -j1")).exits(0));
         for spec in SPECS {
-            space.run(&format!("export {id} -o {id}-{spec} --spec {spec} --for other")).exits(0);
-            let done = space.json(&format!("run {id}-{spec}")).exits(0);
+            space.run(&format!("export {id} -o {id}-{spec} --spec {spec} --for other -j1")).exits(0);
+            let done = space.json(&format!("run {id}-{spec} -j1")).exits(0);
             assert_eq!(outcomes(&done), original, "{id} as {spec}");
         }
     }
@@ -45,7 +51,7 @@ fn bundled_problems_come_back_with_the_same_verdicts_and_scores() {
 
 #[test]
 fn the_same_problem_gives_the_same_bytes_and_nothing_is_replaced_unasked() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p.rs", sum());
     space.json("export p -o a.zip").exits(0).has("/solutions", "path", "accepted/p.rs");
     space.file("problems/p/tests/1.in", "1 2\r\n").run("clean").exits(0);
@@ -61,7 +67,7 @@ fn the_same_problem_gives_the_same_bytes_and_nothing_is_replaced_unasked() {
 
 #[test]
 fn every_comparison_rule_carries_over() {
-    if !has("python3") {
+    if !has("python3") || !has("gcc") {
         return;
     }
     // The input is what the solution prints, so each pair is an output and its answer.
@@ -79,7 +85,8 @@ fn every_comparison_rule_carries_over() {
         ("0x1p0 1_0\n", "1.0 10.0\n"),
     ];
     let space = Space::new();
-    space.file("solutions/p.rs", "// judge: expect WA\n".to_owned() + r#"fn main() { print!("{}", std::io::read_to_string(std::io::stdin()).unwrap().replace('R', "\r")); }"#);
+    let echo = "int getchar(), putchar(int);\nint main() { for (int c; (c = getchar()) >= 0;) putchar(c == 'R' ? 13 : c); }";
+    space.file("solutions/p.c", format!("// judge: expect WA\n{echo}"));
     for (letter, (output, answer)) in ('a'..).zip(pairs) {
         space.test(&letter.to_string(), &output.replace('\r', "R"), answer);
     }
@@ -95,35 +102,41 @@ fn every_comparison_rule_carries_over() {
 
 #[test]
 fn a_wrapped_checker_keeps_its_verdicts_and_its_shares() {
+    if !has("gcc") {
+        return;
+    }
     // The answer holds the checker's exit code, and what it prints.
     let checker = |answer_at: usize| {
         format!(
-            r#"fn main() {{
-                let answer = std::fs::read_to_string(std::env::args().nth({answer_at}).unwrap()).unwrap();
-                let output = std::fs::read(std::env::args().nth(5 - {answer_at}).unwrap()).unwrap();
+            r#"#include <stdio.h>
+            #include <stdlib.h>
+            #include <string.h>
+            int main(int count, char **words) {{
+                static char answer[99], output[99];
+                fread(answer, 1, 98, fopen(words[{answer_at}], "r"));
+                fread(output, 1, 98, fopen(words[5 - {answer_at}], "r"));
                 // `verify` offers the answer as an output, and also junk.
-                let reply = match &output[..] {{
-                    b"x\n" => answer.trim(),
-                    output if output == answer.as_bytes() => "0 1",
-                    _ => ["0 0", "1 no"][{answer_at} - 2],
-                }};
-                let (code, words) = reply.split_once(' ').unwrap();
-                println!("{{words}}");
-                std::process::exit(code.parse().unwrap());
+                char *reply = {answer_at} == 2 ? "0 0" : "1 no";
+                if (!strcmp(output, answer)) reply = "0 1";
+                if (!strcmp(output, "x\n")) reply = answer;
+                puts(strchr(reply, ' ') + 1);
+                return atoi(reply);
             }}"#
         )
     };
+    let solution = "// judge: expect WA|PC\nint puts(const char *);\nint main() { puts(\"x\"); }";
     let testlib = ["0 ok", "1 no", "7 points 0.25", "50 partially correct (50)", "7 points 0"];
     for (protocol, answer_at, answers) in
         [("testlib", 3, testlib), ("cms", 2, ["0 1", "0 0", "0 0.25", "0 0.5", "0 0.0"])]
     {
         let settings = format!("protocol = \"{protocol}\"\n[groups.a]\npoints = 100\nscoring = \"sum\"\n");
-        let space = Space::acting(&settings, &[]);
+        let space = Space::new();
         space
-            .file("problems/p/checker.rs", checker(answer_at))
-            .file("solutions/p.rs", format!("// judge: expect WA|PC\n{ACTOR}"));
+            .file("problems/p/problem.toml", settings)
+            .file("problems/p/checker.c", checker(answer_at))
+            .file("solutions/p.c", solution);
         for (number, answer) in (1..).zip(answers) {
-            space.test(&format!("a/{number}"), "print x\n", answer);
+            space.test(&format!("a/{number}"), &format!("{number}\n"), answer);
         }
         // The legacy format calls a share AC.
         assert_eq!(verdicts_there_and_back(&space), ["AC WA PC PC WA", "AC WA AC AC WA", "AC WA PC PC WA"]);
@@ -131,9 +144,7 @@ fn a_wrapped_checker_keeps_its_verdicts_and_its_shares() {
             space.json(&format!("run {target}")).exits(0).has("/runs", "score", "35.0");
         }
 
-        space
-            .file("problems/p/problem.toml", format!("protocol = \"{protocol}\""))
-            .file("solutions/p.rs", format!("// judge: expect WA|PC\n{ACTOR}"));
+        space.file("problems/p/problem.toml", format!("protocol = \"{protocol}\""));
         assert_eq!(verdicts_there_and_back(&space)[1..], ["AC WA WA WA WA"; 2]);
         // A checker that fails is not taken for one that rejects.
         space.run("export p -o broken").exits(0);

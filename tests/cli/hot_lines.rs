@@ -8,9 +8,9 @@ const SORTING: &str = "fn main() {\n    std::thread::spawn(|| loop {\n        \
     v.sort();\n    }).join().unwrap()\n}\n";
 
 fn slow(file: &str, source: &str) -> Space {
-    let space = Space::adding();
+    let space = Space::adding().with_stock_rust();
     space
-        .file("problems/p/problem.toml", "time_limit = \"500ms\"")
+        .file("problems/p/problem.toml", "time_limit = \"300ms\"")
         .file(&format!("solutions/p/{file}"), source);
     space
 }
@@ -89,7 +89,7 @@ fn profile_shows_the_slowest_test_and_changes_no_verdict() {
 #[test]
 fn where_sampling_is_not_possible_that_is_said() {
     slow("a.rs", SORTING)
-        .json("run p --runner portable --sandbox off")
+        .json("run p --runner portable --sandbox off --time-limit 150ms")
         .tests("TLE")
         .says("sampling needs Linux");
     if has("node") {

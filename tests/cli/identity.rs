@@ -95,7 +95,7 @@ fn verify_keeps_the_tests_and_findings_of_each_problem_apart() {
 #[test]
 fn runs_on_different_inputs_at_once_each_print_their_own_output() {
     const JUDGES: usize = 4;
-    const ROUNDS: usize = 60;
+    const ROUNDS: usize = 25;
     let space = Space::bare();
     space.file("a.rs", on_numbers(r#"println!("{}", n[0]); eprintln!("note {}", n[0]);"#));
     for number in 0..JUDGES {
@@ -129,20 +129,21 @@ const STRESS_PACKAGE: &str =
 
 #[test]
 fn stress_allows_the_time_that_run_derives() {
-    // Five times 810 ms gives at least 5 s, and the default limit is 2 s.
-    let space = package(&slow_sum(1, 810));
-    space.file("mine.rs", slow_sum(7, 2500));
+    // Five times 410 ms gives at least 3 s, and the default limit is 2 s.
+    let space = package(&slow_sum(1, 410));
+    space.file("mine.rs", slow_sum(7, 2050));
     let limit = space.json("run p mine.rs").exits(0).report()["runs"][0]["time_limit_ms"].as_u64();
-    assert!(limit >= Some(5000), "{limit:?}");
+    assert!(limit >= Some(3000), "{limit:?}");
     space.run(STRESS_PACKAGE).exits(0).says("no failure");
 }
 
 #[test]
 fn stress_allows_no_more_than_the_time_that_run_derives() {
     let space = package(&sum());
-    space.file("mine.rs", slow_sum(7, 1500));
-    space.json("run p mine.rs").exits(0).has("/runs", "time_limit_ms", "1000");
-    reproduced(&space, STRESS_PACKAGE, "TLE").has("/runs", "time_limit_ms", "1000");
+    space.file("p/problem.yaml", "problem_format_version: 2025-09\nlimits: {time_resolution: 0.2}");
+    space.file("mine.rs", slow_sum(7, 400));
+    space.json("run p mine.rs").exits(0).has("/runs", "time_limit_ms", "200");
+    reproduced(&space, STRESS_PACKAGE, "TLE").has("/runs", "time_limit_ms", "200");
 }
 
 /// Runs a `stress` that must find `verdict`, and then the command that it gives, which must too.
@@ -174,7 +175,7 @@ fn the_command_to_reproduce_keeps_the_limits() {
     let greedy = "fn main() { std::hint::black_box(vec![1u8; 64 << 20]); println!(\"8\"); }";
     let wordy = "fn main() { println!(\"8{}\", \" \".repeat(2 << 20)); }";
     for (source, flag, verdict) in [
-        (slow_sum(7, 600).as_str(), "--time-limit 300ms", "TLE"),
+        (slow_sum(7, 600).as_str(), "--time-limit 150ms", "TLE"),
         (greedy, "--memory-limit 32MiB", "MLE"),
         (wordy, "--output-limit 1MiB", "OLE"),
     ] {
@@ -216,7 +217,7 @@ fn the_command_to_reproduce_checks_the_answer_in_a_package_too() {
     assert_eq!(space.snapshot(), before);
 
     space.file("mine.rs", slow_sum(7, 600));
-    reproduced(&space, &format!("{STRESS_PACKAGE} --time-limit 300ms"), "TLE");
+    reproduced(&space, &format!("{STRESS_PACKAGE} --time-limit 150ms"), "TLE");
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn a_compiler_finds_its_libraries_in_a_sibling_folder_or_on_the_loaders_path() {
         for (link_flags, variables) in
             [("-Wl,-rpath,'$ORIGIN/../../needed/lib'", ""), ("", "LD_LIBRARY_PATH=$OPT/needed/lib")]
         {
-            let space = Space::adding();
+            let space = Space::adding().with_cold_cache();
             install(space.file("solutions/p.c", THREE_IN_C), "gcc", "gcc", "gcc", link_flags);
             for flags in ["", "--untrusted"] {
                 let variables = format!("PATH=$OPT/gcc/bin:$PATH {variables}");
@@ -44,7 +44,7 @@ fn a_compiler_finds_its_libraries_in_a_sibling_folder_or_on_the_loaders_path() {
 #[test]
 fn a_compiler_starts_the_assembler_that_is_first_on_the_path() {
     if has_sandbox() && has("gcc") {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         install(&space, "gcc", "gcc", "gcc", "-Wl,-rpath,$PWD/opt/needed/lib");
         space.script("../opt/binutils/bin/as", "PATH=/usr/bin:/bin exec as --defsym chosen=1 \"$@\"");
         space.file("solutions/p.c", format!("__asm__(\".ifndef chosen\\n.err\\n.endif\");\n{THREE_IN_C}"));
@@ -55,7 +55,7 @@ fn a_compiler_starts_the_assembler_that_is_first_on_the_path() {
 #[test]
 fn a_homebrew_package_reads_the_others() {
     if has_sandbox() {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         space.file("../opt/Cellar/data/1/three", "3").file("../opt/var/three", "3");
         space.script(
             "../opt/Cellar/show/1/bin/show",
@@ -70,7 +70,7 @@ fn a_homebrew_package_reads_the_others() {
 #[test]
 fn headers_on_the_users_search_path_are_found_and_changing_it_rebuilds() {
     if has_sandbox() && has("gcc") {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         space.file("../opt/a/sum.h", "#define SUM \"3\"").file("../opt/b/sum.h", "#define SUM \"4\"");
         space.file("solutions/p.c", "#include <stdio.h>\n#include <sum.h>\nint main(void) { puts(SUM); }");
         let run = "run p --no-diagnose --format json";
@@ -83,7 +83,7 @@ fn headers_on_the_users_search_path_are_found_and_changing_it_rebuilds() {
 #[test]
 fn the_users_python_packages_are_open_except_to_untrusted_code() {
     if has_sandbox() && has("python3") {
-        let space = Space::adding();
+        let space = Space::adding().with_users_python().with_cold_cache();
         let user_base = "PYTHONUSERBASE=$OPT/user";
         let asked = space
             .shell("PYTHONUSERBASE=../opt/user python3 -c 'import site; print(site.getusersitepackages())'");
@@ -119,7 +119,7 @@ fn the_users_python_packages_are_open_except_to_untrusted_code() {
 #[test]
 fn a_search_path_opens_no_tests() {
     if has_sandbox() && has("python3") {
-        let space = Space::bare();
+        let space = Space::bare().with_cold_cache();
         space.file("tests/1.in", "").file("tests/1.out", "3").file("site/listed.py", "THREE = 3");
         space.file("a.py", "import listed\nprint(listed.THREE)");
         space.file("b.py", format!("print(open({:?}).read())", space.path("tests/1.out")));
@@ -131,7 +131,7 @@ fn a_search_path_opens_no_tests() {
 #[test]
 fn doctor_builds_and_runs_a_confined_program_and_its_advice_works() {
     if has_sandbox() && has("gcc") {
-        let space = Space::new();
+        let space = Space::new().with_cold_cache();
         let mut settings = String::new();
         for language in ["rust", "cpp", "python", "pypy", "java", "kotlin", "go", "javascript"] {
             settings += &format!("[languages.{language}]\ncompile = [\"not-installed\"]\n");

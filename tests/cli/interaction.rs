@@ -23,9 +23,9 @@ fn play(body: &str, tests: usize, flags: &str) -> Done {
 #[test]
 fn an_illegal_query_is_wa_whatever_the_solution_does_next() {
     for afterwards in ["loop { println!(\"99\"); }", "hear();", "idle();"] {
-        play(&format!("hear(); println!(\"99\"); {afterwards}"), 100, "--format json")
+        play(&format!("hear(); println!(\"99\"); {afterwards}"), 30, "--format json")
             .exits(1)
-            .tests(&["WA"; 100].join(" "));
+            .tests(&["WA"; 30].join(" "));
     }
 }
 

@@ -84,7 +84,7 @@ fn what_is_left_of_the_sandbox_still_holds_and_what_is_missing_is_named() {
 #[test]
 fn with_no_listener_a_program_is_linked_signals_itself_and_changes_no_mode() {
     if can_mock() {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         let answer = space.path("problems/p/tests/1.out");
         let solution = format!(
             "#include <signal.h>\n#include <stdio.h>\n#include <sys/stat.h>\n\
@@ -125,7 +125,7 @@ long syscall(long call, long a, long b, long c, long d, long e, long f) {
 #[test]
 fn a_9p_mount_on_which_rules_do_not_hold_is_je_with_the_way_out() {
     if can_mock() {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         space.file("solutions/p.rs", sum()).file("../9p.c", NINE_P);
         space.shell("gcc -shared -fPIC -o ../9p.so ../9p.c -ldl").exits(0);
         let device = space.path("").metadata().unwrap().dev();

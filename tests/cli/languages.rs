@@ -6,18 +6,16 @@ use crate::space::{Space, has, on_numbers};
 #[track_caller]
 fn check(compiler: &str, language: &str, extension: &str, [busy, greedy]: [&str; 2]) {
     if has(compiler) {
-        let space = Space::new();
+        let space = Space::new().with_cold_cache().with_users_python().with_stock_rust();
         space.run(&format!("new p --lang {language}")).exits(0);
-        space
-            .file(&format!("solutions/p/x.{extension}"), busy)
-            .file(&format!("solutions/p/y.{extension}"), greedy);
+        let file = format!("solutions/p/x.{extension}");
         space.file("judge.toml", "compile_timeout = \"5m\"");
-        space.json("run p -s main -s y --time-limit 20s --memory-limit 128").runs("AC MLE").has(
-            "/runs",
-            "language",
-            &format!("{language} {language}"),
-        );
-        space.json("run p -s x --time-limit 500ms -j1").runs("TLE").says("of CPU time");
+
+        let done = space.file(&file, greedy).json("run p --time-limit 20s --memory-limit 128");
+        done.runs("AC MLE").has("/runs", "language", &format!("{language} {language}"));
+        let done =
+            space.file(&file, busy).json("run p -s x --time-limit 500ms -j1 --env BUSY=1 --no-diagnose");
+        done.runs("TLE").says("of CPU time");
     }
 }
 
@@ -77,12 +75,9 @@ fn java() {
 
 #[test]
 fn kotlin() {
-    check(
-        "kotlinc",
-        "kotlin",
-        "kt",
-        ["fun main() { while (true) {} }", "fun main() { println(LongArray(1 shl 27).size) }"],
-    );
+    // One program is both, since a build takes seconds.
+    let both = "fun main() { while (System.getenv(\"BUSY\") != null) {}; println(LongArray(1 shl 27).size) }";
+    check("kotlinc", "kotlin", "kt", [both; 2]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn a_busy_program_is_stopped_soon_after_the_limit_and_a_sleeper_is_called_idle()
     let space = Space::acting("time_limit = \"400ms\"", &["burn 20000", "sleep 60000", "threads 20000"]);
     // The promise is 550 ms; a starved launcher looks late.
     let done = undisturbed(
-        || space.json("run p --all -j1").tests("TLE TLE TLE").says("idle"),
+        || space.json("run p --all -j1 --no-diagnose").tests("TLE TLE TLE").says("idle"),
         |done| figure(done, 0, "cpu_ms") < 1500.0 && figure(done, 2, "cpu_ms") < 1500.0,
     );
     assert!(figure(&done, 1, "wall_ms") < 10_000.0);
@@ -68,7 +68,7 @@ fn under_limit(space: &Space, limit: &str, verdicts: &str) -> Done {
 
 #[test]
 fn an_inherited_limit_on_file_size_is_je_for_what_meets_it() {
-    let space = Space::acting("", &["stderr 100000", "lines 100000", "litter 1", "exit 3"]);
+    let space = Space::acting("", &["stderr 100000", "lines 100000", "litter 1", "exit 3"]).with_cold_cache();
     let named = "64 KiB for a file (`ulimit -f`)";
     space.shell("ulimit -f 64; judge run p --format json").runs("JE").says(named);
     assert_eq!(space.leftovers().len(), 0);
@@ -217,7 +217,7 @@ except MemoryError: [][0]
 
 #[test]
 fn endless_output_is_ole_and_little_of_it_is_kept() {
-    let space = Space::acting("output_limit = \"8MiB\"", &["flood", "litter 200"]);
+    let space = Space::acting("output_limit = \"8MiB\"", &["flood", "litter 200"]).with_cold_cache();
     space.json("run p").tests("OLE OLE");
     let kept = files_below(&space.cache().join("judge-v1/kept"));
     assert!(kept.iter().map(|path| path.metadata().unwrap().len()).sum::<u64>() <= 2 << 20);
@@ -305,7 +305,7 @@ fn children_count_where_a_language_allows_them() {
     );
     let done = space
         .file("judge.toml", "[languages.rust]\nprocesses = true")
-        .json("run p --all")
+        .json("run p --all --no-diagnose -j1")
         .tests("AC TLE MLE AC");
     assert!(figure(&done, 0, "cpu_ms") >= 300.0);
 }
@@ -329,7 +329,9 @@ fn none_took_over(done: &Done, cpu_ms: f64) -> bool {
 fn a_result_near_the_limit_is_flagged_but_not_in_doubt() {
     // A burn never ends early, so it aims just above 80% of the limit and leaves the rest for noise.
     let space = Space::acting("time_limit = 1", &["burn 805", "burn 805"]);
-    let within_limit = |done: &Done| none_took_over(done, 1000.0);
+    // A starved run reaches the wall limit, and is rightly run again.
+    let within_limit =
+        |done: &Done| none_took_over(done, 1000.0) && !done.stdout.contains("reached the wall limit");
     undisturbed(|| space.json("run p -j2"), within_limit)
         .exits(0)
         .has("/runs/0/tests", "rerun_alone", "null null")

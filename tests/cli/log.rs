@@ -49,7 +49,7 @@ fn each_word_is_logged_with_its_rule_and_with_what_was_passed_over() {
 
 #[test]
 fn hits_misses_and_damage_are_logged_in_few_lines_however_many_tests_there_are() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p.rs", sum());
     logged(&space, "run p").exits(0).says("Miss: notes/");
     let lines = logged(&space, "run p").says("Hit: builds/").omits("damaged").stderr.lines().count();

@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Command;
 use std::time::Duration;
 
-use crate::space::{Done, Running, Space, eventually, has, has_sandbox, undisturbed};
+use crate::space::{Done, Running, Space, at_once, eventually, has, has_sandbox, undisturbed};
 
 /// `starve` stays ready to run for so many milliseconds, but lets any other thread go first.
 const STARVING: &str = "#![allow(unused)]
@@ -157,10 +157,10 @@ fn slow_dialogue() -> Space {
 
 #[test]
 fn ctrl_z_or_a_suspension_in_a_dialogue_changes_no_verdict() {
-    let space = slow_dialogue();
-    for disturb in [ctrl_z, suspend] {
+    at_once([ctrl_z, suspend], |disturb| {
+        let space = slow_dialogue();
         disturbed(space.command("run p -j1 --format json"), "main", disturb).tests("AC");
-    }
+    });
 }
 
 #[test]
@@ -174,22 +174,23 @@ fn nor_does_ctrl_z_where_only_the_wall_clock_times_a_dialogue() {
 
 #[test]
 fn ctrl_z_or_a_suspension_in_a_batch_test_changes_no_verdict() {
-    let space = Space::acting("time_limit = 1", &[&["sleep 20"; 50].join("; ")]);
-    for disturb in [ctrl_z, suspend] {
+    at_once([ctrl_z, suspend], |disturb| {
+        let space = Space::acting("time_limit = 1", &[&["sleep 20"; 50].join("; ")]);
         disturbed(space.command("run p -j1 --format json"), "main", disturb).tests("AC");
-    }
+    });
 }
 
 #[test]
 fn ctrl_z_or_a_suspension_while_compiling_is_no_ce() {
-    let space = Space::adding();
     let language = "[languages.slow]\nextensions = [\"slow\"]\nrun = [\"cat\", \"{source}\"]\n\
         compile = [\"sh\", \"-c\", \"for n in 1 2 3 4 5; do sleep 0.2; done\"]";
-    space.file("judge.toml", format!("compile_timeout = \"3s\"\n{language}"));
-    for (source, disturb) in [("3", ctrl_z as fn(u32)), ("3\n", suspend)] {
-        space.file("solutions/p.slow", source);
+    at_once([ctrl_z, suspend], |disturb| {
+        let space = Space::adding().with_cold_cache();
+        space
+            .file("judge.toml", format!("compile_timeout = \"3s\"\n{language}"))
+            .file("solutions/p.slow", "3");
         disturbed(space.command("run p --format json"), "sleep", disturb).runs("AC");
-    }
+    });
 }
 
 #[test]

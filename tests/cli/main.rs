@@ -1,4 +1,4 @@
-//! Tests through the real binary, each in a workspace and with a cache of its own.
+//! Tests through the real binary, each in a workspace of its own. `homes` tells how they share their builds.
 //!
 //! They compile everywhere. Those that need Linux's own calls or files exist only there, and `platform` holds what
 //! every system must pass.
@@ -31,6 +31,7 @@ mod graders;
 mod growth;
 mod hand_ins;
 mod harden;
+mod homes;
 #[cfg(target_os = "linux")]
 mod hot_lines;
 mod icpc;

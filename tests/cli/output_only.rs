@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::space::{Space, sum};
 
 fn started() -> Space {
-    let space = Space::new();
+    let space = Space::new().with_cold_cache();
     space.run("new p --output-only").exits(0);
     space
 }

@@ -10,6 +10,9 @@ const SUM: &str = "print(sum(map(int, input().split())))";
 /// Does what its input says.
 const OBEYING: &str = "import ctypes, os, subprocess, sys, time\nexec(input())\nprint('ok')";
 
+/// In seconds. Under Wine the wall clock counts, and Python takes long to start.
+const TIME_LIMIT: f64 = if cfg!(windows) { 3.0 } else { 1.0 };
+
 fn space() -> Option<Space> {
     has(PYTHON).then(Space::new)
 }
@@ -70,15 +73,19 @@ fn each_verdict_is_given_and_explained() {
 #[test]
 fn time_is_measured_and_limited_at_any_number_of_jobs() {
     let burn = |seconds: f64| format!("exec('while time.process_time() < {seconds}: pass')");
-    let Some(space) = obeying(&[&burn(0.5), &burn(0.5), &burn(3.2), &burn(600.0), "time.sleep(600)"]) else {
+    let least_ms = (TIME_LIMIT * 1e3 / 6.0).floor();
+    let quick = burn(least_ms / 1e3);
+    let Some(space) = obeying(&[&quick, &quick, &burn(TIME_LIMIT + 0.2), &burn(600.0), "time.sleep(600)"])
+    else {
         return;
     };
-    let done = judge(&space, "run p --all -j5 --time-limit 3s --no-diagnose --format json");
+    let done =
+        judge(&space, &format!("run p --all -j5 --time-limit {TIME_LIMIT}s --no-diagnose --format json"));
     let done = done.tests("AC AC TLE TLE TLE");
     for test in [0, 1] {
         // Wine does not tell it, and then wall time counts.
         match done.test(test)["cpu_ms"].as_f64() {
-            Some(time) => assert!((500.0..1500.0).contains(&time), "{time}"),
+            Some(time) => assert!((least_ms..3.0 * least_ms).contains(&time), "{time}"),
             None => assert_eq!(std::env::consts::OS, "windows"),
         }
     }
@@ -110,9 +117,9 @@ fn children_end_with_their_run() {
     let start = format!("subprocess.Popen([sys.executable, {:?}]); ", space.path("child.py"));
     let wait = format!("[time.sleep(0.01) for _ in iter(lambda: os.path.exists({beats:?}), True)]");
 
-    for (ending, verdict) in [("", "AC"), ("; exec('while True: pass')", "TLE")] {
+    for (ending, limit, verdict) in [("", 20.0, "AC"), ("; exec('while True: pass')", TIME_LIMIT, "TLE")] {
         space.test("1", &format!("{start}{wait}{ending}"), "ok");
-        judge(&space, "run p --time-limit 3s --no-diagnose --format json").tests(verdict);
+        judge(&space, &format!("run p --time-limit {limit}s --no-diagnose --format json")).tests(verdict);
         space.remove("beats");
         std::thread::sleep(Duration::from_millis(500));
         assert!(!beats.exists(), "a child is left after {verdict}");

@@ -44,12 +44,12 @@ fn groups_earn_by_their_rule_and_only_after_what_they_require() {
             ("d/1", RIGHT),
         ],
     );
-    space.json("run p").tests("AC AC TLE AC AC AC SKIP").has("/runs", "score", "50.0").has(
+    space.json("run p --no-diagnose").tests("AC AC TLE AC AC AC SKIP").has("/runs", "score", "50.0").has(
         "/runs",
         "max_score",
         "100.0",
     );
-    space.json("run p --all").tests("AC AC TLE AC AC AC AC").has("/runs", "score", "50.0");
+    space.json("run p --all --no-diagnose").tests("AC AC TLE AC AC AC AC").has("/runs", "score", "50.0");
     space.json("run p -t a").exits(0).has("/runs", "score", "10.0").has("/runs", "complete", "false");
     space.json("run p -t a/1 -t 'b/[2]' -t c").exits(0).has("/runs", "score", "0.0");
     space.run("run p -t a").says("AC on 2 of 7");

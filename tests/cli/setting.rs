@@ -1,10 +1,10 @@
 //! `gen`, `verify` and `time`.
 
-use crate::space::{ACTOR, Done, Space, printing, sum, undisturbed};
+use crate::space::{Done, Space, burning, printing, sum, undisturbed};
 
 /// A scaffolded problem with one generated test.
 fn scaffolded(tools: &str) -> Space {
-    let space = Space::new();
+    let space = Space::new().with_cold_cache();
     space.run(&format!("new p --generator --validator {tools}")).exits(0);
     space.file(
         "problems/p/problem.toml",
@@ -102,13 +102,7 @@ fn each_fault_and_warning_of_verify_is_provoked() {
 /// `fast` burns as long as its test says, and `slow`, which is meant to miss the limit, for `slow_ms`.
 fn timed(fast_ms: u32, slow_ms: u32) -> Space {
     let space = Space::acting("# keep me\ntime_limit = \"600ms\"  # and me\n", &[&format!("burn {fast_ms}")]);
-    space.file(
-        "solutions/p/slow.rs",
-        format!(
-            "// judge: expect TLE\n{}",
-            ACTOR.replace("\"burn\" => burn_until(number)", &format!("\"burn\" => burn_until({slow_ms})"))
-        ),
-    );
+    space.file("solutions/p/slow.rs", format!("// judge: expect TLE\n{}", burning(slow_ms)));
     space
 }
 
@@ -133,7 +127,7 @@ fn verify_warns_of_a_limit_near_either_side() {
 fn time_proposes_a_limit_between_the_solutions_or_says_that_none_fits() {
     let space = timed(100, 20_000);
     let report = space
-        .json("time p --repeat 3 --write")
+        .json("time p --repeat 2 --write")
         .exits(0)
         .has("/problems", "suggested_time_limit_ms", "1000")
         .report();

@@ -16,7 +16,7 @@ const PROCONIO: &str =
 
 /// Stand-ins for some of AtCoder's crates, in a folder that cargo takes for the registry.
 fn with_registry() -> Space {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     for (package, version, library, text) in [
         ("proconio", "0.5.0", "proconio", PROCONIO),
         ("proconio", "0.5.9", "proconio", "compile_error!(\"not the pinned version\");"),
@@ -168,7 +168,7 @@ fn a_configured_crate_beats_the_sites_and_serves_the_problems_programs() {
 
 #[test]
 fn a_crate_that_cannot_be_downloaded_is_no_compile_error() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     // A registry that hangs up on every caller.
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap();
@@ -230,7 +230,7 @@ fn what_the_site_has_and_the_machine_lacks_is_said() {
     if !has("g++") {
         return;
     }
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("solutions/p.cpp", "#include <cstdio>\nint main() { std::puts(\"3\"); }");
     wrap(&space, "g++", "case \"$*\" in *++23*|*++2b*) exit 1;; esac");
     with_wrappers(&space, "run p --site codeforces --sandbox off")

@@ -8,20 +8,19 @@ use std::sync::{Mutex, Once};
 /// What each test lacked, by the test's name.
 static MISSING: Mutex<BTreeMap<String, BTreeSet<String>>> = Mutex::new(BTreeMap::new());
 
+/// Has `function` called when the last test has ended. It must need nothing that is torn down before then.
 #[allow(unsafe_code)]
-unsafe extern "C" {
-    fn atexit(function: extern "C" fn()) -> i32;
+pub fn at_exit(function: extern "C" fn()) {
+    unsafe extern "C" {
+        safe fn atexit(function: extern "C" fn()) -> i32;
+    }
+    assert_eq!(atexit(function), 0);
 }
 
 /// Notes that the current test leaves out some or all of its checks, because `what` is missing.
 pub fn note_missing(what: &str) {
     static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        // SAFETY: `print_list` is a plain function, and needs nothing that is torn down before exit.
-        #[allow(unsafe_code)]
-        let status = unsafe { atexit(print_list) };
-        assert_eq!(status, 0, "the list of skipped tests cannot be printed");
-    });
+    REGISTER.call_once(|| at_exit(print_list));
 
     // The harness names each thread for its test.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();

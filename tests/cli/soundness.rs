@@ -84,7 +84,7 @@ fn growth_keeps_few_inputs_on_disk() {
     if !has("python3") {
         return;
     }
-    let space = Space::new();
+    let space = Space::new().with_cold_cache();
     space.file("judge.toml", "cache_limit = \"1MiB\"\n").file("a.py", "print(input())\n");
     space.file("gen.py", "import sys\nprint(sys.argv[2])\nprint('1 ' * 2_200_000, end='')\n");
     let mut judge = space.start("time a.py --growth --generator gen.py --duration 2s");

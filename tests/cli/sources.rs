@@ -110,7 +110,7 @@ fn what_a_source_only_mentions_is_not_copied() {
         ("sh", "a.sh", shell),
     ] {
         if has(program) {
-            let space = Space::adding();
+            let space = Space::adding().with_cold_cache();
             space
                 .file("judge.toml", "[languages.shell]\nextensions = [\"sh\"]\nrun = [\"sh\", \"{source}\"]");
             space.file("solutions/p/big.txt", vec![b'1'; 20 << 20]);
@@ -264,7 +264,7 @@ fn with_wrapped_compiler(space: &Space, script: &str) -> (Done, Vec<String>) {
 
 /// A workspace with a small `bits/stdc++.h`, which is quick to precompile.
 fn with_small_header() -> Space {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     let system = space.outer.path().join("system");
     space.file("../system/bits/stdc++.h", "#include <cstdio>\n");
     space.file("judge.toml", format!("[languages.cpp]\nflags = [\"-isystem\", {system:?}]"));
@@ -289,7 +289,7 @@ fn an_ordinary_program_is_compiled_once_with_every_shortcut_and_then_never() {
         assert_eq!(with_wrapped_compiler(&space, "").1, [""; 0]);
     }
 
-    let space = Space::adding();
+    let space = Space::adding().with_stock_rust();
     let is_static = "extern \"C\" { fn getauxval(kind: u64) -> u64; }\n\
                      fn main() { const AT_BASE: u64 = 7; println!(\"{}\", 3 + unsafe { getauxval(AT_BASE) }); }";
     space.file("solutions/p.rs", is_static).json(RUN).runs("AC");
@@ -314,7 +314,7 @@ fn where_a_shortcut_fails_the_plain_build_decides() {
 #[test]
 fn a_compiler_that_the_system_kills_is_not_the_sources_fault() {
     if has("g++") {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         space.file("solutions/p.cpp", "int main() {}");
         let script = "case \"$*\" in *p.cpp*) kill -s KILL $$;; esac";
         with_wrapped_compiler(&space, script).0.runs("JE").says("out of memory");

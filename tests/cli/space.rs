@@ -8,14 +8,18 @@ use std::os::unix::fs::symlink;
 use std::os::windows::fs::symlink_file as symlink;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use tempfile::TempDir;
 
+use crate::homes::{Home, SYSTEM_PYTHON, takes_shortcuts};
 use crate::skips::note_missing;
 
 pub const ACTOR: &str = include_str!("../fixtures/actor.rs");
+/// The name of every cache has a space, so that every test covers that.
+const CACHE: &str = "my cache";
+const USERS_SETTINGS: &str = "../config/judge/judge.toml";
 
 /// A Rust program in which `n` holds the numbers of the input.
 pub fn on_numbers(body: &str) -> String {
@@ -33,6 +37,23 @@ pub fn printing(text: &str) -> String {
     format!("fn main() {{ println!({text:?}); }}")
 }
 
+/// A Rust program that uses so many milliseconds of CPU time, and then prints `ok`.
+pub fn burning(millis: u32) -> String {
+    format!(
+        "extern \"C\" {{ fn clock() -> i64; }}\n\
+         fn main() {{ while unsafe {{ clock() }} < {millis} * 1000 {{}} println!(\"ok\"); }}\n"
+    )
+}
+
+/// Checks all cases at the same time, for a test that mostly waits.
+pub fn at_once<T: Send>(cases: impl IntoIterator<Item = T>, check: impl Fn(T) + Sync) {
+    std::thread::scope(|scope| {
+        for case in cases {
+            scope.spawn(|| check(case));
+        }
+    });
+}
+
 /// Tests of other languages pass over a machine that has only Rust, and say so at the end.
 pub fn has(program: &str) -> bool {
     is_there(program, which::which(program).is_ok())
@@ -40,8 +61,9 @@ pub fn has(program: &str) -> bool {
 
 /// Likewise for a kernel that cannot isolate.
 pub fn has_sandbox() -> bool {
-    let refused = Space::new().run("run --sandbox require").stderr.contains("sandbox is required");
-    is_there("the sandbox", !refused)
+    static IS_REFUSED: LazyLock<bool> =
+        LazyLock::new(|| Space::new().run("run --sandbox require").stderr.contains("sandbox is required"));
+    is_there("the sandbox", !*IS_REFUSED)
 }
 
 fn is_there(what: &str, found: bool) -> bool {
@@ -58,8 +80,12 @@ pub fn binary() -> PathBuf {
 
 /// The PATH, with a folder in front.
 pub fn path_after(folder: &Path) -> std::ffi::OsString {
+    path_after_all(&[folder])
+}
+
+fn path_after_all(folders: &[&Path]) -> std::ffi::OsString {
     let path = std::env::var_os("PATH").unwrap();
-    std::env::join_paths(std::iter::once(folder.into()).chain(std::env::split_paths(&path))).unwrap()
+    std::env::join_paths(folders.iter().map(PathBuf::from).chain(std::env::split_paths(&path))).unwrap()
 }
 
 #[track_caller]
@@ -73,8 +99,8 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// Repeats a run until its figures are `as_planned`, and fails if they never are.
 ///
-/// A stall of the machine can add any amount to a measured time, so a test that needs a time within
-/// some window cannot count on one attempt. A fault of the judge shows in all of them.
+/// This is only for a test that asserts a measured time. A stall of the machine can add any amount to that, so
+/// the test cannot count on one attempt. A fault of the judge shows in all of them.
 #[track_caller]
 pub fn undisturbed(run: impl Fn() -> Done, as_planned: impl Fn(&Done) -> bool) -> Done {
     const ATTEMPTS: usize = 10;
@@ -90,14 +116,47 @@ pub fn undisturbed(run: impl Fn() -> Done, as_planned: impl Fn(&Done) -> bool) -
 }
 
 pub struct Space {
-    pub outer: TempDir,
+    /// The folder that holds the workspace, the cache and the user's settings.
+    pub outer: Home,
+    cache: PathBuf,
+    path_variable: std::ffi::OsString,
 }
 
 impl Space {
     pub fn bare() -> Self {
-        let space = Self { outer: tempfile::tempdir().unwrap() };
+        let outer = Home::borrow();
+        let cache = outer.kept().join(CACHE);
+        let path_variable = path_after_all(&[binary().parent().unwrap(), &SYSTEM_PYTHON]);
+        let space = Self { outer, cache, path_variable };
         fs::create_dir(space.path("")).unwrap();
-        space
+        if takes_shortcuts() { space.with_rust_at_level(0) } else { space }
+    }
+
+    /// Has Rust optimised only this much, by way of the user's settings. A build at level 0 takes a third of the
+    /// usual time or less, and for most tests the program's speed is beside the point.
+    pub fn with_rust_at_level(self, level: u8) -> Self {
+        let flags = format!("['-Copt-level={level}', '-Cdebug-assertions=off']");
+        self.file(USERS_SETTINGS, format!("languages.rust.flags = {flags}"));
+        self
+    }
+
+    /// Takes the user's settings away, so that Rust is built with the judge's own flags alone.
+    pub fn with_stock_rust(self) -> Self {
+        _ = fs::remove_file(self.path(USERS_SETTINGS));
+        self
+    }
+
+    /// Gives the space an empty cache, which no other test gets. A test needs that if it looks into the cache,
+    /// changes it, or is about what happens while a program is built or a test is generated.
+    pub fn with_cold_cache(mut self) -> Self {
+        self.cache = self.outer.path().join(CACHE);
+        self
+    }
+
+    /// Lets `python3` be the first on the user's PATH, which may be a version manager's.
+    pub fn with_users_python(mut self) -> Self {
+        self.path_variable = path_after(binary().parent().unwrap());
+        self
     }
 
     pub fn new() -> Self {
@@ -107,7 +166,7 @@ impl Space {
     }
 
     pub fn with_examples() -> Self {
-        let space = Self::bare();
+        let space = Self::bare().with_stock_rust();
         space.run("init --examples").exits(0);
         space
     }
@@ -133,9 +192,8 @@ impl Space {
         self.outer.path().join("work").join(name)
     }
 
-    /// Its name has a space, so that every test covers that.
     pub fn cache(&self) -> PathBuf {
-        self.outer.path().join("my cache")
+        self.cache.clone()
     }
 
     pub fn file(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
@@ -182,10 +240,13 @@ impl Space {
 
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let path = path_after(binary().parent().unwrap());
-        command.current_dir(self.path("")).env("PATH", path).env("JUDGE_CACHE_DIR", self.cache());
+        command
+            .current_dir(self.path(""))
+            .env("PATH", &self.path_variable)
+            .env("JUDGE_CACHE_DIR", self.cache());
         command.env("XDG_CONFIG_HOME", self.outer.path().join("config"));
-        for name in ["COLUMNS", "NO_COLOR", "CLICOLOR_FORCE", "JUDGE_RUNNER", "EDITOR", "VISUAL"] {
+        for name in ["COLUMNS", "NO_COLOR", "CLICOLOR_FORCE", "JUDGE_RUNNER", "JUDGE_LOG", "EDITOR", "VISUAL"]
+        {
             command.env_remove(name);
         }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -224,11 +285,7 @@ impl Space {
 
     /// How many processes are running a program that this space's judge built.
     pub fn live_programs(&self) -> usize {
-        let programs = fs::read_dir("/proc")
-            .unwrap()
-            .flatten()
-            .filter_map(|entry| fs::read_link(entry.path().join("exe")).ok());
-        programs.filter(|program| program.starts_with(self.cache())).count()
+        self.outer.live_programs()
     }
 
     pub fn leftovers(&self) -> Vec<PathBuf> {

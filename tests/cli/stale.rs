@@ -81,7 +81,7 @@ fn the_headers_of_a_solution_that_is_linked_with_a_grader_are_inputs() {
 #[test]
 fn the_precompiled_header_follows_the_headers_that_it_was_made_from() {
     if has("g++") {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         let system = space.outer.path().join("system");
         space.file(
             "judge.toml",

@@ -93,7 +93,7 @@ fn the_problems_own_programs_take_their_own_blame() {
 
 #[test]
 fn the_slowest_input_is_kept() {
-    let space = summing();
+    let space = summing().with_stock_rust();
     let slow = "if n[0] == 100 { std::hint::black_box((0..100_000_000u64).fold(0, |a, b| std::hint::black_box(a ^ b))); } println!(\"{}\", n[1..].iter().sum::<i64>());";
     space
         .file("solutions/p/slow.rs", on_numbers(slow))

@@ -194,7 +194,7 @@ fn publish(space: &Space, crates: &[(&str, &str, &str)]) {
 
 #[test]
 fn a_published_crate_stays_if_the_site_has_it_and_is_inlined_if_not() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     let maplit = "pub const ONE: i32 = 1; #[macro_export] macro_rules! one { () => { $crate::ONE }; }";
     publish(&space, &[("maplit", "1.0.2", maplit), ("rare", "0.3.0", "pub const RARE: i32 = 1;")]);
     let own = "#[macro_use]\nextern crate maplit;\npub fn one() -> i32 { one!() }";
@@ -216,7 +216,7 @@ fn a_published_crate_stays_if_the_site_has_it_and_is_inlined_if_not() {
 
 #[test]
 fn a_lone_file_gets_the_crates_of_the_settings() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     publish(&space, &[("rare", "0.3.0", "pub const RARE: i32 = 1;")]);
     library(&space, "own", "2021", "", "pub const TWO: i32 = 2;");
     space.file("judge.toml", "[languages.rust.dependencies]\nown = { path = \"own\" }\nrare = \"0.3\"");

@@ -9,7 +9,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::space::Space;
+use crate::homes::SYSTEM_PYTHON;
+use crate::space::{Space, path_after};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum System {
@@ -28,7 +29,11 @@ fn succeeds(command: &mut Command) {
 
 fn command(words: &[PathBuf], folder: &Path) -> Command {
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).current_dir(folder).stderr(Stdio::null());
+    command
+        .args(&words[1..])
+        .current_dir(folder)
+        .env("PATH", path_after(&SYSTEM_PYTHON))
+        .stderr(Stdio::null());
     command
 }
 
@@ -111,7 +116,9 @@ impl Package {
         }
 
         if names.contains(&"build") {
-            succeeds(Command::new("sh").arg("build").current_dir(place));
+            succeeds(
+                Command::new("sh").arg("build").current_dir(place).env("PATH", path_after(&SYSTEM_PYTHON)),
+            );
             // DOMjudge moves an interactor's script aside for its own.
             let run = place.join(if system == System::Domjudge { "runjury" } else { "run" });
             fs::rename(place.join("run"), &run).unwrap();

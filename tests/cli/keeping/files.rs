@@ -5,7 +5,7 @@ use crate::space::{Done, Space, has};
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[test]
 fn the_next_run_removes_what_a_killed_one_left() {
-    let space = Space::adding();
+    let space = Space::adding().with_cold_cache();
     space.file("out/.judge-backup", "mine").file("result.json", include_str!("../../fixtures/schema-1.json"));
     // With this library, a judge stays for ever between writing a file and giving it its name.
     space.file("../stall.rs", "#[no_mangle] extern \"C\" fn rename() { loop { std::thread::park() } }");

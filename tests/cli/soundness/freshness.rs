@@ -9,7 +9,7 @@ const DOUBLED: &str =
 
 /// Doubles a number. Its generator and its reference each have a module, and its tests are written.
 fn generated() -> Option<Space> {
-    let space = Space::new();
+    let space = Space::new().with_cold_cache();
     space.file("problems/p/problem.toml", SETTINGS).file("problems/p/statement.md", "Double it.\n");
     space.file("problems/p/generator.py", "import sys, _shift\nprint(int(sys.argv[1]) + _shift.BY)\n");
     space.file("problems/p/_shift.py", "BY = 0\n").file("solutions/p/_factor.py", "F = 2\n");

@@ -1,6 +1,6 @@
 //! A test that `add`, `stress` or `harden` saves is whole, has the reference's answer, and is in the right group.
 
-use crate::space::{Space, files_below, has, undisturbed};
+use crate::space::{Space, files_below, has};
 
 /// No test is to depend on the clock.
 const PATIENT: &str = "--seed 1 --duration 10m";
@@ -58,9 +58,9 @@ fn harden_asks_a_reference_that_expects_tle_and_stores_no_answer_against_it() {
 #[test]
 fn harden_says_who_answered_where_the_reference_is_too_slow() {
     let Some(space) = absolute("abs(n)") else { return };
-    add_brute_force(&space, "for (volatile int stuck = n < 0; stuck;); ");
-    // The duration is what ends the reference, and a stall may use it up before there is a witness.
-    let done = undisturbed(|| space.run("harden p --seed 1 --duration 5s"), |done| done.code == Some(1));
+    add_brute_force(&space, "extern int pause(void); if (n < 0) pause(); ");
+    // The duration is what ends the reference. Finding the witness takes a tenth of it.
+    let done = space.run("harden p --seed 1 --duration 6s").exits(1);
     done.says("answered by solutions/p/fast.c; the reference").says("too slow");
 }
 

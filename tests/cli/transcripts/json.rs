@@ -42,7 +42,7 @@ fn assert_json(space: &Space, name: &str, done: &Done) {
 
 #[test]
 fn every_field_and_value_of_each_command() {
-    let space = FC57383.workspace();
+    let space = FC57383.workspace().with_stock_rust();
     for (name, args, code) in [
         ("list", "list", 0),
         ("run", "run -j 1 --no-diagnose", 1),

@@ -326,7 +326,7 @@ fn merging() {
 
 #[test]
 fn common_errors() {
-    let space = Space::bare();
+    let space = Space::bare().with_stock_rust();
     let mut transcript = Transcript::new(&space);
     transcript.run("judge run");
     space.file("lone.rs", printing("3"));

@@ -9,7 +9,7 @@ fn manifest(name: &str, more: &str) -> String {
 /// The problem `p`, with the package `solutions/p/c`.
 fn with_package(more: &str, main: &str) -> Option<Space> {
     has_sandbox().then(|| {
-        let space = Space::adding();
+        let space = Space::adding().with_cold_cache();
         space.file("solutions/p/c/Cargo.toml", manifest("c", more)).file("solutions/p/c/src/main.rs", main);
         space
     })
