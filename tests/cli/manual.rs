@@ -169,6 +169,7 @@ pages! {
     the_page_on_solving_works: "docs/solving.md", Measurements;
     the_page_on_submitting_works: "docs/submitting.md", Measurements;
     the_page_on_time_limits_works: "docs/time-limits.md", AllFigures;
+    the_page_on_troubleshooting_works: "docs/troubleshooting.md", Measurements, if has("python3");
 }
 
 #[test]
