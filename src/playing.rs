@@ -68,7 +68,7 @@ pub fn play(prepared: &Prepared, runnable: &Runnable, events: &Events) -> Result
             let mut output = io::BufReader::new(from_solution.file().take(runnable.limits.output + 1));
             while let Ok(message @ [_, ..]) = output.fill_buf() {
                 lock(&transcript).add(Direction::FromSolution, message);
-                events.status(Status::Said { bytes: message.to_vec() });
+                events.status(Status::Said(message.to_vec()));
                 let length = message.len();
                 output.consume(length);
             }

@@ -141,6 +141,15 @@ fn spelling(value: impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
+/// Returns the words for the flags that have a value, and then for a switch.
+fn typed<'a>(
+    flags: impl IntoIterator<Item = (&'a str, Option<String>)>,
+    switch: Option<&str>,
+) -> Vec<String> {
+    let given = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?]));
+    given.flatten().chain(switch.map(String::from)).collect()
+}
+
 impl Judging {
     pub fn selection(&self, filters: Filters) -> Selection {
         let rules = Rules {
@@ -196,22 +205,10 @@ impl Judging {
             ("--site", site.map(spelling)),
             ("--objective", objective.map(spelling)),
         ];
-        let mut words = Vec::new();
-        for (flag, value) in values {
-            if let Some(value) = value {
-                words.extend([flag.into(), value]);
-            }
-        }
-        for define in defines {
-            words.extend(["-D".into(), define.to_string()]);
-        }
-        for Variable((name, value)) in variables {
-            words.extend(["--env".into(), format!("{name}={value}")]);
-        }
-        if *ignore_case {
-            words.push("--ignore-case".into());
-        }
-        words
+        let defines = defines.iter().map(|define| ("-D", Some(define.to_string())));
+        let variables =
+            variables.iter().map(|Variable((name, value))| ("--env", Some(format!("{name}={value}"))));
+        typed(values.into_iter().chain(defines).chain(variables), ignore_case.then_some("--ignore-case"))
     }
 }
 
@@ -224,17 +221,11 @@ impl Running {
     /// Returns those of these flags that can change a verdict, as they are typed.
     pub fn words(&self) -> Vec<String> {
         let Self { jobs: _, sandbox, untrusted, runner } = *self;
-        let mut words = Vec::new();
-        if sandbox != SandboxMode::default() {
-            words.extend(["--sandbox".into(), spelling(sandbox)]);
-        }
-        if runner != RunnerKind::default() {
-            words.extend(["--runner".into(), spelling(runner)]);
-        }
-        if untrusted {
-            words.push("--untrusted".into());
-        }
-        words
+        let values = [
+            ("--sandbox", (sandbox != SandboxMode::default()).then(|| spelling(sandbox))),
+            ("--runner", (runner != RunnerKind::default()).then(|| spelling(runner))),
+        ];
+        typed(values, untrusted.then_some("--untrusted"))
     }
 }
 

@@ -1,7 +1,5 @@
 //! `judge doctor`: what this machine has, and how steadily it times.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
 use crate::build::BuildError;
@@ -13,29 +11,23 @@ use crate::model::events::{Activity, Events};
 use crate::walk;
 
 pub struct Checkup {
+    /// The session in which the trials ran.
+    pub session: Session,
     /// What was found for each language. `Ok(None)` means that the language needs no toolchain.
     pub toolchains: Vec<(String, Result<Option<Installed>, BuildError>)>,
-    /// Whether the trials ran in the sandbox.
-    pub is_confined: bool,
     pub isolation: Isolation,
     pub stack_ceiling: Option<u64>,
     /// The other inherited limits that a program could meet, in words.
     pub tight_limits: Vec<String>,
-    pub jobs: usize,
     pub cores: usize,
     /// The share by which the times of repeats of the same work differ.
     pub timing_spread: f64,
-    pub workspace: Option<PathBuf>,
-    pub settings_files: Vec<PathBuf>,
-    pub cache: PathBuf,
     pub cache_size: u64,
-    pub cache_limit: u64,
 }
 
 pub fn run(options: &SessionOptions, events: &Events) -> Result<Checkup> {
     let session = Session::open(&[], options, events)?;
-    let settings = session.settings();
-    let languages: Vec<_> = settings.languages.all().collect();
+    let languages: Vec<_> = session.settings().languages.all().collect();
     let toolchains = session.pool.map(&languages, |worker, language| {
         events.progress(0, 0, || Activity::Building { file: language.name.clone() });
         (language.name.clone(), toolchain(&session, worker, language))
@@ -44,17 +36,12 @@ pub fn run(options: &SessionOptions, events: &Events) -> Result<Checkup> {
 
     Ok(Checkup {
         toolchains,
-        is_confined: session.pool.confined,
         isolation: options.runner.isolation(),
         stack_ceiling: stack_ceiling(),
         tight_limits: tight_limits(),
-        jobs: session.pool.jobs,
         cores: default_jobs(),
         timing_spread: timing_spread(),
-        workspace: settings.workspace.as_ref().map(|workspace| workspace.root.clone()),
-        settings_files: settings.files.clone(),
-        cache: session.cache().root().into(),
         cache_size: walk::size(session.cache().root()),
-        cache_limit: settings.cache_limit,
+        session,
     })
 }

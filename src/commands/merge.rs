@@ -1,6 +1,5 @@
 //! `judge merge`: joining the results of shards, and showing them as if they had just been judged.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -31,12 +30,8 @@ pub fn run(paths: &[PathBuf], events: &Events) -> Result<Report> {
 
 /// Sends the events that judging all this would have sent.
 fn replay(report: &Report, events: &Events) {
-    let mut solutions = HashMap::<_, Vec<_>>::new();
-    for run in &report.runs {
-        solutions.entry(&run.problem).or_default().push(run.short_name.as_str());
-    }
-    for problem in &report.problems {
-        events.problem(problem, solutions.remove(&problem.id).unwrap_or_default().into_iter());
+    for (problem, runs) in report.runs_by_problem() {
+        events.problem(problem, runs.iter().map(|run| run.short_name.as_str()));
     }
     for (place, run) in report.runs.iter().enumerate() {
         events.replay(run, place);

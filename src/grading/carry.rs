@@ -35,9 +35,12 @@ pub struct Cell {
     pub problem: String,
 }
 
-#[derive(Default)]
+/// How the marks compare with those of the folder's earlier grading.
+#[derive(Default, Serialize)]
 pub struct Outcome {
-    pub changes: Vec<Change>,
+    /// The marks that have changed. It is none if the folder has no earlier grading.
+    pub changes: Option<Vec<Change>>,
+    /// The marks that an earlier grading gave, to programs that this one has not judged.
     pub kept: Vec<Cell>,
 }
 
@@ -231,12 +234,11 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
     join.refuse_stale_marks(&earlier.problems, &report.problems)?;
 
     let mut students = join.named_students();
-    let (mut problems, mut outcome) = (Vec::new(), Outcome::default());
-    for &problem in &join.problems {
-        let assignment =
-            problem.new.map(|index| &new.problems[index]).or(problem.old.map(|index| &old.problems[index]));
-        problems.extend(assignment.cloned());
-    }
+    let (mut changes, mut kept_cells) = (Vec::new(), Vec::new());
+    let latest = |pair: &Pair| {
+        pair.new.map(|index| &new.problems[index]).or(pair.old.map(|index| &old.problems[index]))
+    };
+    let problems: Vec<_> = join.problems.iter().filter_map(latest).cloned().collect();
     for (student, &pair) in students.iter_mut().zip(&join.students) {
         let (as_before, as_now) = join.both(pair);
         for (&problem, Assignment { id, .. }) in join.problems.iter().zip(&problems) {
@@ -265,17 +267,17 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
                 log::debug!(
                     "{name} keeps the mark for {id}, since this grading has no program in its place."
                 );
-                outcome.kept.push(Cell { student: name, problem: id.clone() });
+                kept_cells.push(Cell { student: name, problem: id.clone() });
             } else if problem.old.is_some() && old != new {
                 let reason = if work.is_attempted() { "was judged anew" } else { "is not in this grading" };
                 log::debug!("The mark of {name} for {id} is replaced, since the program {reason}.");
-                outcome.changes.push(Change { student: name, problem: id.clone(), old, new });
+                changes.push(Change { student: name, problem: id.clone(), old, new });
             }
             student.work.push(work);
         }
     }
-    outcome.changes.extend(dropped(&join));
-    if new.graded_at < old.graded_at && !outcome.changes.is_empty() {
+    changes.extend(dropped(&join));
+    if new.graded_at < old.graded_at && !changes.is_empty() {
         bail!(
             "these results are older than the marks in this folder, and would undo some; grade again, or name another folder"
         );
@@ -300,7 +302,7 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
     // A row may have found its student only now, and a problem may be worth less than before.
     edits::check(&class).context(edits::GRADEBOOK)?;
     report.class = Some(class);
-    Ok(outcome)
+    Ok(Outcome { changes: Some(changes), kept: kept_cells })
 }
 
 /// Gives the work and its runs the name that its student now has, and returns those runs.

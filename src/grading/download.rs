@@ -117,15 +117,11 @@ impl Download {
                 Err(_) if paths.len() > 1 => Vec::new(),
                 Err(error) => return Err(error),
             };
-            let is_from_course = listing.iter().any(|(name, part)| {
-                let (top, is_folder) = top_of(name, part);
-                course_owner(top, is_folder).is_some()
-            });
-            let is_one_students = listing.iter().all(|(name, part)| {
-                let (top, is_folder) = top_of(name, part);
-                let stem = files::stem(Path::new(top));
-                !is_folder && (problems.is_exactly_one(stem) || stem.eq_ignore_ascii_case("main"))
-            });
+            let tops = || listing.iter().map(|(name, part)| top_of(name, part));
+            let is_from_course = tops().any(|(top, is_folder)| course_owner(top, is_folder).is_some());
+            let is_program = |stem: &str| problems.is_exactly_one(stem) || stem.eq_ignore_ascii_case("main");
+            let is_one_students =
+                tops().all(|(top, is_folder)| !is_folder && is_program(files::stem(Path::new(top))));
 
             if is_from_course || (paths.len() == 1 && !is_one_students) {
                 for (name, part) in listing {

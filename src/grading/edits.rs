@@ -25,10 +25,9 @@ fn plain(text: &str) -> String {
 pub fn read(path: &Path, class: &mut Class, runs: &[Run]) -> Result<()> {
     let bytes = encoding::clean(files::read_bounded(path, files::TEXT_LIMIT)?);
     let text = String::from_utf8(bytes).ok().context("it is not in UTF-8")?;
-    let table = b",;\t".iter().find_map(|&delimiter| Table::parse(&text, delimiter, &class.problems));
-    let Table { own_columns, rows } = table.context("its first line has no title `student`")?;
+    let rows = b",;\t".iter().find_map(|&delimiter| parse(&text, delimiter, class));
+    let rows = rows.context("its first line has no title `student`")?;
 
-    class.own_columns = own_columns;
     for student in &mut class.students {
         student.edits.own_cells.clear();
     }
@@ -101,40 +100,35 @@ fn enter(row: Row, student: &mut Student, problems: &[Assignment], runs: &RunInd
     marks::sum_up(student, problems, runs);
 }
 
-struct Table {
-    own_columns: Vec<String>,
-    rows: Vec<Row>,
-}
+/// Reads the rows, and gives the class the teacher's own columns. Columns are known by their titles, since they may
+/// have been moved.
+fn parse(text: &str, delimiter: u8, class: &mut Class) -> Option<Vec<Row>> {
+    let records = super::roster::records(text, delimiter).ok()?;
+    let (titles, records) = records.split_first()?;
+    let title = |column| titles.get(column).unwrap_or_default();
 
-impl Table {
-    /// Columns are known by their titles, since they may have been moved.
-    fn parse(text: &str, delimiter: u8, problems: &[Assignment]) -> Option<Self> {
-        let records = super::roster::records(text, delimiter).ok()?;
-        let (titles, records) = records.split_first()?;
-        let title = |column| titles.get(column).unwrap_or_default();
+    let width = records.iter().map(|record| record.len()).fold(titles.len(), usize::max);
+    let mut own: Vec<_> = (0..width).collect();
+    let mut claim = |wanted: &str| {
+        let place = own.iter().position(|&column| plain(title(column)) == plain(wanted))?;
+        Some(own.remove(place))
+    };
+    let name = claim("student")?;
+    let marks: Vec<_> =
+        class.problems.iter().filter_map(|problem| Some((&problem.id, claim(&problem.id)?))).collect();
+    let (total, notes) = (claim("total"), claim("notes"));
 
-        let width = records.iter().map(|record| record.len()).fold(titles.len(), usize::max);
-        let mut own: Vec<_> = (0..width).collect();
-        let mut claim = |wanted: &str| {
-            let place = own.iter().position(|&column| plain(title(column)) == plain(wanted))?;
-            Some(own.remove(place))
-        };
-        let name = claim("student")?;
-        let marks: Vec<_> =
-            problems.iter().filter_map(|problem| Some((&problem.id, claim(&problem.id)?))).collect();
-        let (total, notes) = (claim("total"), claim("notes"));
-
-        let mut rows = Vec::new();
-        for record in records.iter().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())) {
-            let cell = |column: usize| record.get(column).unwrap_or_default().to_owned();
-            rows.push(Row {
-                name: cell(name),
-                marks: marks.iter().map(|&(id, column)| (id.clone(), cell(column))).collect(),
-                total: total.map(cell),
-                notes: notes.map(cell),
-                own_cells: own.iter().map(|&column| cell(column)).collect(),
-            });
-        }
-        Some(Self { own_columns: own.iter().map(|&column| title(column).into()).collect(), rows })
+    let mut rows = Vec::new();
+    for record in records.iter().filter(|record| record.iter().any(|cell| !cell.trim().is_empty())) {
+        let cell = |column: usize| record.get(column).unwrap_or_default().to_owned();
+        rows.push(Row {
+            name: cell(name),
+            marks: marks.iter().map(|&(id, column)| (id.clone(), cell(column))).collect(),
+            total: total.map(cell),
+            notes: notes.map(cell),
+            own_cells: own.iter().map(|&column| cell(column)).collect(),
+        });
     }
+    class.own_columns = own.iter().map(|&column| title(column).into()).collect();
+    Some(rows)
 }

@@ -75,10 +75,8 @@ fn hash(content: impl AsRef<[u8]>) -> String {
     Key::default().add(content).name()
 }
 
-impl Text {
-    pub fn hash(&self) -> String {
-        hash(&self.content)
-    }
+pub fn hashes(texts: &[Text]) -> Hashes {
+    texts.iter().map(|text| (text.name.clone(), hash(&text.content))).collect()
 }
 
 /// Returns the path of a student's page. Its name may come from a stored result, so folders in it are dropped.

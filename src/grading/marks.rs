@@ -1,6 +1,6 @@
 //! From the runs of a class to its marks, and what they say of the tests.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 
@@ -180,7 +180,7 @@ pub fn suspects(class: &Class, runs: &[Run]) -> Vec<Suspect> {
     let runs = index(runs);
     let mut suspects = Vec::new();
     for (place, problem) in class.problems.iter().enumerate() {
-        let mut by_failures = HashMap::<Vec<&str>, usize>::new();
+        let mut by_failures = BTreeMap::<Vec<&str>, usize>::new();
         let counted =
             class.students.iter().filter_map(|student| student.work.get(place)?.solution.as_deref());
         for run in counted.filter_map(|label| runs.get(&(problem.id.as_str(), label))) {
@@ -192,7 +192,6 @@ pub fn suspects(class: &Class, runs: &[Run]) -> Vec<Suspect> {
             }
         }
 
-        let mut found = Vec::new();
         for (tests, &failed) in
             by_failures.iter().filter(|(tests, count)| !tests.is_empty() && **count >= LEAST_STUDENTS)
         {
@@ -201,11 +200,9 @@ pub fn suspects(class: &Class, runs: &[Run]) -> Vec<Suspect> {
             let pass_the_rest = passing_the_rest.map(|(_, count)| count).sum();
             if failed as f64 >= pass_the_rest as f64 * LEAST_SHARE {
                 let tests = tests.iter().map(|name| name.to_string()).collect();
-                found.push(Suspect { problem: problem.id.clone(), tests, failed, pass_the_rest });
+                suspects.push(Suspect { problem: problem.id.clone(), tests, failed, pass_the_rest });
             }
         }
-        found.sort_by(|a, b| a.tests.cmp(&b.tests));
-        suspects.append(&mut found);
     }
     suspects
 }

@@ -121,7 +121,7 @@ impl Matcher<'_> {
             };
             match problems[..] {
                 [problem] => claims[problem].entry(doubt).or_default().push(start),
-                [] if self.names.count() == 1 => claims[0].entry(doubt).or_default().push(start),
+                [] if self.ids.len() == 1 => claims[0].entry(doubt).or_default().push(start),
                 [] => {}
                 _ if is_helper => {}
                 _ => {

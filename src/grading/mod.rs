@@ -30,7 +30,7 @@ use serde::Serialize;
 
 use crate::model::events::Events;
 use crate::model::results::Report;
-use carry::{Cell, Change, Others};
+use carry::{Others, Outcome};
 use folder::OutFolder;
 use marks::Suspect;
 
@@ -39,10 +39,8 @@ pub struct Graded {
     #[serde(flatten)]
     pub report: Report,
     pub suspect_tests: Vec<Suspect>,
-    /// The marks that have changed. It is none if the folder has no earlier grading.
-    pub changes: Option<Vec<Change>>,
-    /// The marks that an earlier grading gave, to programs that this one has not judged.
-    pub kept: Vec<Cell>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
     #[serde(skip)]
     pub folder: Option<OutFolder>,
 }
@@ -52,10 +50,10 @@ pub fn conclude(mut report: Report, out: Option<&Path>, others: Others, events: 
     let Some(class) = &mut report.class else {
         bail!("--out is for the results of `judge grade`, and these are not")
     };
-    let (mut suspect_tests, mut changes, mut kept) = (Vec::new(), None, Vec::new());
+    let (mut suspect_tests, mut outcome) = (Vec::new(), Outcome::default());
     if report.shard.is_some() {
         report.ok = report.errors.is_empty();
-        return Ok(Graded { report, suspect_tests, changes, kept, folder: out.map(OutFolder::for_shard) });
+        return Ok(Graded { report, suspect_tests, outcome, folder: out.map(OutFolder::for_shard) });
     }
     marks::give(class, &report.runs);
     marks::report_unjudged(&mut report);
@@ -65,12 +63,11 @@ pub fn conclude(mut report: Report, out: Option<&Path>, others: Others, events: 
     if let Some(folder) = &folder
         && let Some(earlier) = folder.as_edited()?
     {
-        let outcome = carry::over(earlier, &mut report, others)?;
-        (changes, kept) = (Some(outcome.changes), outcome.kept);
+        outcome = carry::over(earlier, &mut report, others)?;
         marks::report_unjudged(&mut report);
     }
     if let Some(class) = &report.class {
         suspect_tests = marks::suspects(class, &report.runs);
     }
-    Ok(Graded { report, suspect_tests, changes, kept, folder })
+    Ok(Graded { report, suspect_tests, outcome, folder })
 }

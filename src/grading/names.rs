@@ -64,10 +64,6 @@ impl ProblemNames {
         Self(ids.map(|id| id.split('/').map(|part| joined(&words(part))).collect()).collect())
     }
 
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
     /// Finds the problems that the words name, and where. `two_sum` names the problem `two-sum`, and then not
     /// `sum`.
     fn spans(&self, words: &[String]) -> Vec<(usize, Range<usize>)> {

@@ -1,5 +1,6 @@
 //! The list of a class, as a spreadsheet or a course system saves it.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -24,7 +25,6 @@ pub struct Enrolled {
     pub ids: Vec<String>,
 }
 
-#[derive(Default)]
 struct Columns {
     /// The columns that make up the name when they are joined.
     name: Vec<usize>,
@@ -81,34 +81,22 @@ pub fn read(path: &Path) -> Result<Vec<Enrolled>> {
 
 fn parse(text: &str) -> Result<Vec<Enrolled>> {
     // The line of titles is the one of which most is understood, whatever stands above it.
-    let (mut table, mut found) = (Vec::<Vec<String>>::new(), None::<(usize, Columns)>);
-    let understood = |titles: &[String], columns: &Columns| {
+    let tables: Vec<_> = b",;\t|".iter().map(|&delimiter| rows(text, delimiter)).collect::<Result<_>>()?;
+    let starts = tables.iter().flat_map(|rows| (0..rows.len().min(TITLE_ROWS)).map(|place| &rows[place..]));
+    let readings = starts.filter_map(|rows| Some((Columns::of(&rows[0])?, &rows[0], &rows[1..])));
+    let best = readings.min_by_key(|(columns, titles, _)| {
         let has_real_name = columns.name.iter().any(|column| !columns.ids.contains(column));
-        let known_columns = columns.ids.len() + columns.name.len();
-        (has_real_name, known_columns, titles.len())
-    };
-    for delimiter in *b",;\t|" {
-        let rows = rows(text, delimiter)?;
-        for (place, titles) in rows.iter().enumerate().take(TITLE_ROWS) {
-            if let Some(columns) = Columns::of(titles)
-                && found
-                    .as_ref()
-                    .is_none_or(|(at, best)| understood(titles, &columns) > understood(&table[*at], best))
-            {
-                table.clone_from(&rows);
-                found = Some((place, columns));
-            }
-        }
-    }
-    let Some((place, columns)) = found else {
+        Reverse((has_real_name, columns.ids.len() + columns.name.len(), titles.len()))
+    });
+    let Some((columns, titles, rows)) = best else {
         bail!(
             "no column is known; its first line needs a title such as `name`, or `first name` and `last name`, or `id`"
         );
     };
 
     let mut students = Vec::new();
-    for row in table[place + 1..].iter().filter(|row| **row != table[place]) {
-        if row.iter().skip(table[place].len()).any(|cell| !cell.is_empty()) && table[place].len() > 1 {
+    for row in rows.iter().filter(|row| *row != titles) {
+        if row.iter().skip(titles.len()).any(|cell| !cell.is_empty()) && titles.len() > 1 {
             bail!(
                 "the row \"{}\" has more cells than there are titles; put a name with a comma in quotes",
                 row.join(",")
@@ -124,7 +112,7 @@ fn parse(text: &str) -> Result<Vec<Enrolled>> {
         };
         let ids = cells(&columns.ids);
         // In a list of one column, a comma is part of the name.
-        let name = if table[place].len() == 1 { row.join(", ") } else { cells(&columns.name).join(" ") };
+        let name = if titles.len() == 1 { row.join(", ") } else { cells(&columns.name).join(" ") };
         let name = Some(name).filter(|name| !name.is_empty()).or(ids.first().cloned());
         // Canvas has a row for the points of each assignment.
         if let Some(name) = name.filter(|name| name != "Points Possible") {

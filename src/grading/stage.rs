@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::projects::SourceFile;
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key};
 use crate::files::{self, OnPath, shown};
 use crate::formats::programs;
 use crate::model::Source;
@@ -23,18 +23,14 @@ pub fn stage(files: &[&SourceFile], home: &Path, cache: &Cache) -> Result<Source
 
     let mut key = Key::default();
     key.add("hand-in").add_all(&names).add_all(files.iter().map(|file| &file.content));
-    let folder = match cache.find(Shelf::Data, &key.name()) {
-        Some(folder) => folder,
-        None => {
-            let folder = cache.temp_folder()?;
-            for (name, file) in names.iter().zip(files) {
-                let path = folder.path().join(name);
-                files::make_folder(files::parent(&path))?;
-                std::fs::write(&path, &file.content).on("copy", Path::new(&file.path))?;
-            }
-            cache.publish(folder.path(), Shelf::Data, &key.name())?
+    let folder = cache.data_folder(&key, |folder| {
+        for (name, file) in names.iter().zip(files) {
+            let path = folder.join(name);
+            files::make_folder(files::parent(&path))?;
+            std::fs::write(&path, &file.content).on("copy", Path::new(&file.path))?;
         }
-    };
+        Ok(())
+    })?;
     Ok(match &names[..] {
         [only] => programs::plain(&folder.join(only), home),
         _ => Source { entry: Some(names[0].clone()), ..programs::plain(&folder, home) },

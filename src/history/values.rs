@@ -71,10 +71,8 @@ pub struct Values<'a> {
 
 impl<'a> Values<'a> {
     pub fn open(problems: &'a [Prepared], storing: Option<Storing<'a>>, events: &Events) -> Result<Self> {
-        let mut rated_problems = Vec::new();
-        for prepared in problems {
-            rated_problems.extend(RatedProblem::open(prepared, events)?);
-        }
+        let opened = problems.iter().filter_map(|prepared| RatedProblem::open(prepared, events).transpose());
+        let rated_problems = opened.collect::<Result<Vec<_>>>()?;
         if rated_problems.is_empty()
             && !problems.is_empty()
             && storing.is_some_and(|storing| storing.note.is_some())

@@ -6,12 +6,11 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::dialogue::Departure;
-use super::expectation::Shortfall;
 use super::outcome::{Denial, Exit};
 use super::profile::{Profile, Unprofiled};
 use super::source_line::SourceLine;
 use super::task::Role;
-use super::verdict::Verdict;
+use super::verdict::{Verdict, Verdicts};
 use crate::compare::Mismatch;
 use crate::compare::diff::Difference;
 use crate::compare::hints::Hint;
@@ -123,6 +122,7 @@ pub enum Cause {
 
 /// What is known beside the cause.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(not(unix), allow(dead_code))]
 pub enum Remark {
     Hint(Hint),
     /// A change to the problem that would make the solution pass, and the problem's settings file if it has one.
@@ -149,14 +149,11 @@ pub enum Remark {
     PartnerUsed(Role, Duration),
     /// The process that failed, counted from 0, where the solution runs as several.
     InProcess(usize),
-    #[cfg_attr(not(unix), allow(dead_code))]
     ManagerMustFlush,
     TimesAdded(Vec<Duration>),
     /// The manager's verdict, which the solution's own failure overrules.
-    #[cfg_attr(not(unix), allow(dead_code))]
     ManagerSaid(String),
     /// A manager failed, and so did the solution, with this exit.
-    #[cfg_attr(not(unix), allow(dead_code))]
     SolutionEnded(Exit),
     Crash(Crash),
     Refused(Refusal),
@@ -319,6 +316,16 @@ pub enum RunCause {
     FailFast,
     /// The message of a compiler, of an error, or of a stored result.
     Quoted(String),
+}
+
+/// How results miss an expectation.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shortfall {
+    NotPermitted { verdict: Verdict, test: String },
+    NeverGot { required: Verdicts, group: Option<String> },
+    NeverSaid(String),
+    Overall { expected: String, verdict: Verdict },
+    Score { expected: String, points: f64 },
 }
 
 impl From<Cause> for Explanation {

@@ -15,7 +15,6 @@ pub struct Class {
     /// Whether marks have been given. A shard has none yet.
     pub is_marked: bool,
     /// When its grading began, in milliseconds since 1970.
-    #[serde(default)]
     pub graded_at: Option<u64>,
     /// Whether a roster has given the students their names.
     #[serde(default)]
@@ -42,7 +41,6 @@ pub struct Assignment {
     #[serde(default = "usual_private_files")]
     pub private_files: Vec<PrivateFile>,
     /// A hash of all that decides a mark, apart from the time limit and the student's program.
-    #[serde(default)]
     pub fingerprint: Option<String>,
 }
 
@@ -71,7 +69,6 @@ pub struct Student {
     pub work: Vec<Work>,
     pub total: f64,
     pub notes: Vec<Note>,
-    #[serde(default)]
     pub hand_in: Option<Receipt>,
     #[serde(default)]
     pub edits: Edits,

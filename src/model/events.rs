@@ -54,6 +54,7 @@ pub enum Event {
     /// A save has made this round of watch mode stale. It comes in place of `Done`.
     Cancelled,
     /// A status is for people alone, and is never written as JSON.
+    #[serde(skip)]
     Status(Status),
 }
 
@@ -73,8 +74,7 @@ impl TestOfRun {
     }
 }
 
-#[derive(Debug, Serialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
+#[derive(Debug)]
 pub enum Status {
     /// `total` is 0 where the work has no known end.
     Progress {
@@ -82,9 +82,7 @@ pub enum Status {
         done: usize,
         total: usize,
     },
-    Warning {
-        message: String,
-    },
+    Warning(String),
     /// Watch mode has tried the test that failed last time.
     Retried {
         solution: String,
@@ -93,9 +91,7 @@ pub enum Status {
     AwaitingInput,
     AwaitingDialogue,
     /// A solution whose other side is the user has printed these bytes.
-    Said {
-        bytes: Vec<u8>,
-    },
+    Said(Vec<u8>),
     Listening {
         address: String,
     },
@@ -113,8 +109,7 @@ pub enum Status {
     },
 }
 
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug)]
 pub enum Activity {
     Building { file: String },
     Generating { test: String },
@@ -176,7 +171,7 @@ impl Events {
     }
 
     pub fn warn(&self, message: impl Into<String>) {
-        self.status(Status::Warning { message: message.into() });
+        self.status(Status::Warning(message.into()));
     }
 
     pub fn progress(&self, done: usize, total: usize, activity: impl FnOnce() -> Activity) {

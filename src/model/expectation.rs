@@ -2,7 +2,9 @@
 
 use serde::Serialize;
 
+use super::cause::Shortfall;
 use super::groups::{Mark, ROOT};
+use super::results::TestResult;
 use super::verdict::{Verdict, Verdicts};
 
 /// Points that differ by less than this are the same.
@@ -43,24 +45,6 @@ pub struct ScoreGoal {
     pub most: f64,
 }
 
-/// One test's result, as far as an expectation cares.
-#[derive(Clone, Copy)]
-pub struct Seen<'a> {
-    pub name: &'a str,
-    pub verdict: Verdict,
-    pub checker_message: &'a str,
-}
-
-/// How results miss an expectation.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Shortfall {
-    NotPermitted { verdict: Verdict, test: String },
-    NeverGot { required: Verdicts, group: Option<String> },
-    NeverSaid(String),
-    Overall { expected: String, verdict: Verdict },
-    Score { expected: String, points: f64 },
-}
-
 impl Rule {
     pub fn new(permitted: Verdicts, required: Verdicts) -> Self {
         Self { permitted, required, ..Self::default() }
@@ -88,20 +72,13 @@ impl Rule {
         self.is_for_part_of_group || (is_wanted_later && self.permitted.has(Verdict::Tle))
     }
 
-    fn shortfall(&self, tests: &[Option<Seen>]) -> Option<Shortfall> {
-        let mut checked = Vec::new();
-        let mut is_whole = true;
-        for (test, seen) in tests.iter().enumerate() {
-            match seen {
-                _ if !self.covers(test) => {}
-                Some(seen) if seen.verdict.is_checked() => checked.push(seen),
-                Some(_) => {}
-                None => is_whole = false,
-            }
-        }
+    fn shortfall(&self, tests: &[Option<&TestResult>]) -> Option<Shortfall> {
+        let covered = || (0..tests.len()).filter(|&test| self.covers(test)).map(|test| tests[test]);
+        let is_whole = covered().all(|result| result.is_some());
+        let checked: Vec<_> = covered().flatten().filter(|result| result.verdict.is_checked()).collect();
 
         if let Some(seen) = checked.iter().find(|seen| !self.permitted.has(seen.verdict)) {
-            return Some(Shortfall::NotPermitted { verdict: seen.verdict, test: seen.name.into() });
+            return Some(Shortfall::NotPermitted { verdict: seen.verdict, test: seen.name.clone() });
         }
         // What is required may lie in the tests that did not run.
         if !is_whole || checked.is_empty() {
@@ -111,7 +88,7 @@ impl Rule {
             return Some(Shortfall::NeverGot { required: self.required, group: self.group.clone() });
         }
         if let Some(wanted) = &self.message
-            && !checked.iter().any(|seen| seen.checker_message.contains(wanted))
+            && !checked.iter().any(|seen| seen.explanation.checker_message().contains(wanted))
         {
             return Some(Shortfall::NeverSaid(wanted.clone()));
         }
@@ -182,7 +159,7 @@ impl Expectation {
     }
 
     /// Says how the results fall short, if they do. `tests` has none where a filter left a test out.
-    pub fn shortfall(&self, tests: &[Option<Seen>], groups: &[Mark]) -> Option<Shortfall> {
+    pub fn shortfall(&self, tests: &[Option<&TestResult>], groups: &[Mark]) -> Option<Shortfall> {
         let is_whole = tests.iter().all(Option::is_some);
         let verdict = groups[ROOT].verdict;
         if !self.overall.has(verdict) {

@@ -83,14 +83,12 @@ impl Policies {
         Self {
             storage: Storage::Writable { tests, own_folder },
             test_bytes: TestBytes::Cleaned,
-            validates_cleaned_input: false,
             missing_language: MissingLanguage::Error,
             least_tool_time: Duration::from_secs(10),
             expectations: StatedBy::Solution,
-            answers: Answers::RightOutputs,
             groups_repeat_tests: false,
             first_test_is_public: true,
-            indexes_lone_process: false,
+            ..Self::package()
         }
     }
 

@@ -1,8 +1,9 @@
 //! What judging found. These types are the JSON format, and every report is made from them.
 //!
-//! Under schema 1 a field may be added, with `#[serde(default)]`, but never changed or removed.
+//! Under schema 1 a field may be added, as an `Option` or with `#[serde(default)]`, but never changed or removed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Not;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,10 +15,6 @@ use super::verdict::Verdict;
 use crate::compare::diff::Row;
 
 pub const SCHEMA: u32 = 1;
-
-fn is_false(flag: &bool) -> bool {
-    !flag
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
@@ -38,6 +35,15 @@ impl Report {
     pub fn new(runs: Vec<Run>, errors: Vec<ProblemError>, problems: Vec<ProblemInfo>) -> Self {
         let ok = errors.is_empty() && runs.iter().all(|run| run.ok);
         Self { schema: SCHEMA, ok, errors, runs, problems, shard: None, class: None }
+    }
+
+    /// Returns each problem with its runs.
+    pub fn runs_by_problem(&self) -> impl Iterator<Item = (&ProblemInfo, Vec<&Run>)> {
+        let mut runs = HashMap::<_, Vec<_>>::new();
+        for run in &self.runs {
+            runs.entry(&run.problem).or_default().push(run);
+        }
+        self.problems.iter().map(move |problem| (problem, runs.remove(&problem.id).unwrap_or_default()))
     }
 }
 
@@ -137,7 +143,6 @@ pub struct Run {
     #[serde(default)]
     pub must_pass: bool,
     /// The group of its first failure, if its expectation names that group.
-    #[serde(default)]
     pub expected_in: Option<String>,
     pub ok: bool,
     pub complete: bool,
@@ -163,7 +168,6 @@ pub struct Run {
     #[serde(default)]
     pub total_tests: usize,
     /// The first test whose verdict was not expected.
-    #[serde(default)]
     pub surprise: Option<String>,
     #[serde(default)]
     pub groups: Vec<GroupResult>,
@@ -255,10 +259,10 @@ pub struct TestResult {
     #[serde(rename = "message")]
     pub explanation: Explanation,
     /// Whether the test was accepted, but took over 80% of the time limit.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub near_limit: bool,
     /// These figures are from a second run, with the machine to itself.
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "Not::not")]
     pub rerun_alone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Box<Evidence>>,

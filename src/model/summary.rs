@@ -1,7 +1,6 @@
 //! From the results of a solution's tests to its verdict, its score, and whether it is as expected.
 
-use super::cause::{Explanation, RunCause};
-use super::expectation::{Seen, Shortfall};
+use super::cause::{Explanation, RunCause, Shortfall};
 use super::groups::{AskScorer, Mark, ROOT, mark_groups};
 use super::limits::Limits;
 use super::objective::total;
@@ -40,13 +39,9 @@ impl Entry<'_> {
         let mut marks = vec![None; problem.tests.len()];
         let mut seen = vec![None; problem.tests.len()];
         for (&test, result) in self.tests.iter().zip(&results) {
-            let verdict = result.verdict;
-            marks[test] = Some((Mark { verdict, points: result.points }, result.score.unwrap_or(0.0)));
-            seen[test] = Some(Seen {
-                name: &result.name,
-                verdict,
-                checker_message: result.explanation.checker_message(),
-            });
+            marks[test] =
+                Some((Mark { verdict: result.verdict, points: result.points }, result.score.unwrap_or(0.0)));
+            seen[test] = Some(result);
         }
         let groups = match mark_groups(&problem.groups, &marks, ask_scorer) {
             Ok(groups) => groups,
@@ -87,18 +82,14 @@ impl Entry<'_> {
     }
 
     fn named_groups(&self, marks: &[Mark]) -> Vec<GroupResult> {
-        let mut named = Vec::new();
-        for (group, mark) in self.problem.groups.iter().zip(marks) {
-            if !group.name.is_empty() {
-                named.push(GroupResult {
-                    name: group.name.clone(),
-                    verdict: mark.verdict,
-                    score: self.problem.scoring.has_points().then_some(mark.points),
-                    max_score: group.max_points,
-                });
-            }
-        }
-        named
+        let named = self.problem.groups.iter().zip(marks).filter(|(group, _)| !group.name.is_empty());
+        let results = named.map(|(group, mark)| GroupResult {
+            name: group.name.clone(),
+            verdict: mark.verdict,
+            score: self.problem.scoring.has_points().then_some(mark.points),
+            max_score: group.max_points,
+        });
+        results.collect()
     }
 
     fn run_with(&self, verdict: Verdict, tests: Vec<TestResult>) -> Run {

@@ -10,17 +10,9 @@ pub const TEST_FOLDERS: [&str; 2] = ["tests", "test"];
 /// Where `stress` saves what it finds: the second if a `stress.py` would claim the first.
 pub const STRESS_GROUPS: [&str; 2] = ["stress", "stress-found"];
 
-const WORDS: [(&str, FileRole); 10] = [
-    ("input", FileRole::Input),
-    ("inp", FileRole::Input),
-    ("in", FileRole::Input),
-    ("output", FileRole::Answer),
-    ("out", FileRole::Answer),
-    ("answer", FileRole::Answer),
-    ("ans", FileRole::Answer),
-    ("expected", FileRole::Answer),
-    ("sol", FileRole::Answer),
-    ("ok", FileRole::Answer),
+const WORDS: [(FileRole, &[&str]); 2] = [
+    (FileRole::Input, &["input", "inp", "in"]),
+    (FileRole::Answer, &["output", "out", "answer", "ans", "expected", "sol", "ok"]),
 ];
 const FOLDER_WORDS: [&str; 4] = ["in", "out", "input", "output"];
 pub const SEPARATORS: [char; 4] = ['_', '-', '.', ' '];
@@ -35,14 +27,17 @@ pub fn is_sample(test: &str) -> bool {
     }
 }
 
+fn is_among(word: &str, known: &[&str]) -> bool {
+    known.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
 fn role_of(word: &str) -> Option<FileRole> {
-    WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, role)| *role)
+    WORDS.into_iter().find_map(|(role, known)| is_among(word, known).then_some(role))
 }
 
 /// `in/`, `out/`, `input/` and `output/` pair files, and are not groups.
 pub fn folder_role(name: &str) -> Option<FileRole> {
-    let pairs_files = FOLDER_WORDS.iter().any(|known| known.eq_ignore_ascii_case(name));
-    if pairs_files { role_of(name) } else { None }
+    role_of(name).filter(|_| is_among(name, &FOLDER_WORDS))
 }
 
 pub fn without_txt(name: &str) -> &str {

@@ -19,18 +19,21 @@ const FRAME: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const CLEAR_LINE: &str = "\r\x1b[2K";
 
-/// What goes to stdout while work goes on.
+/// What stdout takes.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Live {
-    Nothing,
+pub enum Stdout {
+    /// It takes a result for people.
+    Result,
+    /// It takes each run as it is judged, and then a result for people.
     Runs,
-    /// Every event is written as a line of JSON.
+    /// It takes only the bytes of a format for programs.
+    Bytes,
+    /// It takes every event as a line of JSON.
     Events,
 }
 
 pub struct Console {
-    is_for_people: bool,
-    live: Live,
+    stdout: Stdout,
     started: Instant,
     /// What the progress line says. The line is hidden while this is empty.
     progress: String,
@@ -60,10 +63,9 @@ pub fn screen() -> Screen {
 }
 
 impl Console {
-    pub fn for_people(live: Live) -> Self {
+    pub fn new(stdout: Stdout) -> Self {
         Self {
-            is_for_people: true,
-            live,
+            stdout,
             started: Instant::now(),
             progress: String::new(),
             progress_is_drawn: false,
@@ -75,13 +77,8 @@ impl Console {
         }
     }
 
-    /// Makes a console whose stdout takes only bytes and events.
-    pub fn for_programs(live: Live) -> Self {
-        Self { is_for_people: false, ..Self::for_people(live) }
-    }
-
     pub fn is_for_people(&self) -> bool {
-        self.is_for_people
+        matches!(self.stdout, Stdout::Result | Stdout::Runs)
     }
 
     pub fn reader_has_left(&self) -> bool {
@@ -103,8 +100,8 @@ impl Console {
     fn listen_during(&mut self, work: Box<dyn FnOnce(&Events) + '_>) -> Result<()> {
         let (events, receiver) = Events::channel(Subscription {
             progress: io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb"),
-            runs: self.live != Live::Nothing,
-            tests: self.live == Live::Events,
+            runs: matches!(self.stdout, Stdout::Runs | Stdout::Events),
+            tests: self.stdout == Stdout::Events,
         });
         std::thread::scope(|scope| {
             std::thread::Builder::new()
@@ -119,7 +116,6 @@ impl Console {
 
     fn listen(&mut self, receiver: Receiver<Event>) {
         let mut next_frame = Instant::now() + FRAME;
-        let mut spinner = SPINNER.iter().cycle();
         loop {
             match receiver.recv_timeout(next_frame.saturating_duration_since(Instant::now())) {
                 Ok(event) => self.handle(event),
@@ -128,9 +124,7 @@ impl Console {
             }
             if Instant::now() >= next_frame {
                 next_frame = Instant::now() + FRAME;
-                if let Some(&sign) = spinner.next() {
-                    self.draw_progress(sign);
-                }
+                self.draw_progress();
             }
         }
         self.progress.clear();
@@ -141,7 +135,7 @@ impl Console {
         match event {
             Event::Status(status) => self.show_status(status),
             Event::Error(error) => self.error(&error),
-            event if self.live == Live::Events => self.stream(&event),
+            event if self.stdout == Stdout::Events => self.stream(&event),
             event => {
                 let doc = self.runs.take(event);
                 self.print(&doc);
@@ -154,9 +148,9 @@ impl Console {
             Status::Progress { activity, done, total } => {
                 self.progress = status::progress(&activity, done, total)
             }
-            Status::Warning { message } => self.warn(&message),
-            Status::Retried { .. } if self.live != Live::Runs => {}
-            Status::Retried { solution, result } => self.print(&status::retried(&solution, &result)),
+            Status::Warning(message) => self.warn(&message),
+            Status::Retried { .. } if self.stdout != Stdout::Runs => {}
+            Status::Retried { .. } | Status::Received { .. } => self.print(&status::news(&status)),
             Status::AwaitingInput => self.note("Type the input, then Ctrl-D."),
             Status::AwaitingDialogue => {
                 self.progress.clear();
@@ -164,24 +158,22 @@ impl Console {
                     self.note("You are the other side: type its lines. Ctrl-D ends the input.");
                 }
             }
-            Status::Said { bytes } if io::stdout().is_terminal() => {
+            Status::Said(bytes) if io::stdout().is_terminal() => {
                 self.write(anstream::stdout(), format!("{HINT}{}{HINT:#}", printable(bytes)).as_bytes())
             }
-            Status::Said { bytes } => self.print_bytes(&bytes),
+            Status::Said(bytes) => self.print_bytes(&bytes),
             Status::Listening { address } => self.note(&format!(
                 "listening on {address}; click Competitive Companion's button on a problem or a contest"
             )),
             Status::RequestRefused { message } => self.labelled(WARY, "warning:", &message),
-            Status::Received { id, title, samples, solution, remarks } => {
-                self.print(&status::received(&id, &title, samples, solution.as_deref(), &remarks))
-            }
         }
     }
 
-    fn draw_progress(&mut self, sign: char) {
+    fn draw_progress(&mut self) {
         if self.progress.is_empty() {
             return;
         }
+        let sign = SPINNER[self.elapsed().div_duration_f64(FRAME) as usize % SPINNER.len()];
         let room = columns(io::stderr()).unwrap_or(80) - 1;
         let line = clip(&format!("{sign} {}", visible(&self.progress)), room);
         self.progress_is_drawn = io::stderr().write_all(format!("{CLEAR_LINE}{line}").as_bytes()).is_ok();
@@ -204,7 +196,7 @@ impl Console {
     }
 
     pub fn print(&mut self, doc: &Doc) {
-        if self.is_for_people && !doc.as_str().is_empty() {
+        if self.is_for_people() && !doc.as_str().is_empty() {
             self.write(anstream::stdout(), doc.as_str().as_bytes());
         }
     }
@@ -215,7 +207,7 @@ impl Console {
 
     /// Writes an event, if events are what stdout takes.
     pub fn stream(&mut self, event: &Event) {
-        if self.live != Live::Events {
+        if self.stdout != Stdout::Events {
             return;
         }
         match json::line(event) {
@@ -267,11 +259,11 @@ impl Console {
         }
     }
 
-    /// Fails if the report could not be written, as on a full disk.
-    pub fn finish(&mut self) -> Result<()> {
-        if let Some(error) = self.write_error.take() {
-            bail!("cannot write the report: {error}");
+    /// Passes `status` on, unless the report could not be written, as on a full disk.
+    pub fn finish<T>(&mut self, status: T) -> Result<T> {
+        match self.write_error.take() {
+            Some(error) => bail!("cannot write the report: {error}"),
+            None => Ok(status),
         }
-        Ok(())
     }
 }

@@ -91,32 +91,28 @@ impl Doc {
     /// Adds sentences, which are wrapped between words.
     pub fn prose(&mut self, indent: usize, style: Style, text: &str) -> &mut Self {
         for line in printable(text).lines() {
-            for (index, part) in self.wrap(line, indent, indent + 2).into_iter().enumerate() {
-                self.spaces(if index == 0 { indent } else { indent + 2 }).push(style, part).end();
-            }
+            self.spaces(indent).wrapped(indent, indent + 2, style, line);
         }
         self
     }
 
-    fn wrap<'a>(&self, line: &'a str, first_indent: usize, indent: usize) -> Vec<&'a str> {
-        match self.columns {
-            // An indented line is quoted code.
-            Some(columns) if !line.starts_with(' ') => {
-                wrap(line, columns.saturating_sub(first_indent), columns.saturating_sub(indent))
-            }
-            _ => vec![line],
+    /// Ends the current line, of which `used` columns are taken, with text that goes on at `indent` if it is long.
+    fn wrapped(&mut self, used: usize, indent: usize, style: Style, line: &str) -> &mut Self {
+        // An indented line is quoted code.
+        let columns = self.columns.filter(|_| !line.starts_with(' '));
+        let parts =
+            columns.map(|columns| wrap(line, columns.saturating_sub(used), columns.saturating_sub(indent)));
+        for (index, part) in parts.unwrap_or(vec![line]).into_iter().enumerate() {
+            self.spaces(if index == 0 { 0 } else { indent }).push(style, part).end();
         }
+        self
     }
 
     /// Adds a label such as `error:`, and a message that may have more lines.
     pub fn labelled(&mut self, indent: usize, style: Style, label: &str, message: &str) -> &mut Self {
         let (first, rest) = message.split_once('\n').unwrap_or((message, ""));
-        let first = visible(first);
         self.spaces(indent).add(style, label).spaces(1);
-        for (index, part) in self.wrap(&first, indent + width(label) + 1, indent + 2).into_iter().enumerate()
-        {
-            self.spaces(if index == 0 { 0 } else { indent + 2 }).push(PLAIN, part).end();
-        }
+        self.wrapped(indent + width(label) + 1, indent + 2, PLAIN, &visible(first));
         self.lines(&" ".repeat(indent + 2), PLAIN, rest)
     }
 

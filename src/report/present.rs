@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde::Serialize;
 
-use super::console::{Console, Live};
+use super::console::{Console, Stdout};
 use super::export::{self, OutputFormat};
 use super::result::{ExitStatus, HasPage, HasRuns, Show};
 use super::{html, page_file};
@@ -30,14 +30,13 @@ pub struct Destination {
 
 /// Runs a command whose result is for people alone.
 pub fn plain<R: Show>(work: impl FnOnce(&Events) -> Result<R>) -> Result<ExitStatus> {
-    let mut console = Console::for_people(Live::Nothing);
+    let mut console = Console::new(Stdout::Result);
     show(&console.follow(work)?, &mut console)
 }
 
 fn show(result: &impl Show, console: &mut Console) -> Result<ExitStatus> {
     result.show(console)?;
-    console.finish()?;
-    Ok(result.exit())
+    console.finish(result.exit())
 }
 
 /// Runs a command whose result fits no table of tests, and shows it to people or as JSON.
@@ -48,7 +47,7 @@ pub fn plain_or_json<R: Show + Serialize>(
     if !as_json {
         return plain(work);
     }
-    let mut console = Console::for_programs(Live::Nothing);
+    let mut console = Console::new(Stdout::Bytes);
     let result = console.follow(work)?;
     console.print_bytes(&export::json::line(&result)?);
     show(&result, &mut console)
@@ -56,12 +55,12 @@ pub fn plain_or_json<R: Show + Serialize>(
 
 impl Destination {
     fn console(&self) -> Console {
-        match self.format {
-            OutputFormat::Human if self.prints_runs => Console::for_people(Live::Runs),
-            OutputFormat::Human => Console::for_people(Live::Nothing),
-            OutputFormat::Jsonl => Console::for_programs(Live::Events),
-            _ => Console::for_programs(Live::Nothing),
-        }
+        Console::new(match self.format {
+            OutputFormat::Human if self.prints_runs => Stdout::Runs,
+            OutputFormat::Human => Stdout::Result,
+            OutputFormat::Jsonl => Stdout::Events,
+            _ => Stdout::Bytes,
+        })
     }
 }
 
@@ -78,9 +77,7 @@ fn runs_on<R: HasRuns>(
     destination: &Destination,
     work: impl FnOnce(&Events) -> Result<R>,
 ) -> Result<ExitStatus> {
-    if let Some(page) = &destination.page {
-        page_file::check(page)?;
-    }
+    destination.page.as_deref().map(page_file::check).transpose()?;
     let delivered = console.follow(work).and_then(|result| deliver(&result, destination, console));
     if let Err(error) = &delivered
         && !error.is::<Cancelled>()
@@ -99,8 +96,7 @@ fn deliver(result: &impl HasRuns, destination: &Destination, console: &mut Conso
         console.note(&format!("wrote {}", page.display()));
     }
     export::write(destination.format, result, console)?;
-    console.finish()?;
-    Ok(result.exit())
+    console.finish(result.exit())
 }
 
 /// Runs one round of watch mode, which goes on whatever comes of the round, for as long as someone reads.
@@ -151,29 +147,27 @@ pub fn statements(
     work: impl FnOnce(&Events) -> Result<Vec<ShownProblem>>,
 ) -> Result<ExitStatus> {
     page_file::check(page)?;
-    let mut console = Console::for_people(Live::Nothing);
+    let mut console = Console::new(Stdout::Result);
     let problems = console.follow(work)?;
     page_file::write(page, &html::statements::render(&problems)?)?;
     console.note(&format!("wrote {} with {}", page.display(), counted(problems.len(), "problem")));
-    console.finish()?;
-    Ok(ExitStatus::AsExpected)
+    console.finish(ExitStatus::AsExpected)
 }
 
 /// Shows the events of work that only comes before a command's own.
 pub fn events_of<R>(work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
-    Console::for_people(Live::Nothing).follow(work)
+    Console::new(Stdout::Result).follow(work)
 }
 
 pub fn bytes(bytes: &[u8]) -> Result<ExitStatus> {
-    let mut console = Console::for_programs(Live::Nothing);
+    let mut console = Console::new(Stdout::Bytes);
     console.print_bytes(bytes);
-    console.finish()?;
-    Ok(ExitStatus::AsExpected)
+    console.finish(ExitStatus::AsExpected)
 }
 
 /// Shows the error that ended a command.
 pub fn error(error: &anyhow::Error) -> ExitStatus {
-    Console::for_people(Live::Nothing).error(&ProblemError::new("", error));
+    Console::new(Stdout::Result).error(&ProblemError::new("", error));
     ExitStatus::CouldNotJudge
 }
 

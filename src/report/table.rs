@@ -20,7 +20,7 @@ impl Table {
         self.rows.push(cells.into_iter().collect());
     }
 
-    /// Writes the table, leaving out any column with nothing in it.
+    /// Writes the table, leaving out any column with nothing in it. With no rows, nothing is written.
     pub fn write(&self, doc: &mut Doc, indent: usize) {
         let head: Vec<_> =
             self.titles.iter().map(|title| (DIM, title.trim_start_matches('>').to_owned())).collect();
@@ -33,7 +33,7 @@ impl Table {
             }
         }
 
-        for row in std::iter::once(&head).chain(&self.rows) {
+        for row in (!self.rows.is_empty()).then_some(&head).into_iter().chain(&self.rows) {
             doc.spaces(indent);
             for (((style, cell), &widest), title) in row.iter().zip(&widths).zip(&self.titles) {
                 if widest > 0 && title.starts_with('>') {

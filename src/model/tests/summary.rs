@@ -4,8 +4,8 @@ use fastrand::Rng;
 use proptest::proptest;
 
 use crate::model::Problem;
-use crate::model::cause::{Cause, Remark, RunCause};
-use crate::model::expectation::{Expectation, Rule, ScoreGoal, Shortfall};
+use crate::model::cause::{Cause, Remark, RunCause, Shortfall};
+use crate::model::expectation::{Expectation, Rule, ScoreGoal};
 use crate::model::groups::{Aggregate, ROOT};
 use crate::model::results::Run;
 use crate::model::task::Role;

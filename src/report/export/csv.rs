@@ -2,30 +2,34 @@
 
 use anyhow::Result;
 
-use crate::model::results::Report;
+use crate::model::results::{Report, Run};
 use crate::model::verdict::Verdict;
 use crate::report::words::run::gist;
 use crate::text::visible;
 
-const COLUMNS: [&str; 14] = [
-    "problem",
-    "solution",
-    "language",
-    "verdict",
-    "expected",
-    "ok",
-    "score",
-    "max_score",
-    "passed",
-    "tests",
-    "max_cpu_ms",
-    "max_memory_kib",
-    "first_failure",
-    "message",
+/// A column's title, and how its cells are made.
+type Column = (&'static str, fn(&Run) -> String);
+
+const COLUMNS: &[Column] = &[
+    ("problem", |run| text(&run.problem)),
+    ("solution", |run| text(&run.solution)),
+    ("language", |run| text(&run.language)),
+    ("verdict", |run| run.verdict.to_string()),
+    ("expected", |run| text(&run.expected)),
+    ("ok", |run| run.ok.to_string()),
+    ("score", |run| number(run.score)),
+    ("max_score", |run| number(run.max_score)),
+    ("passed", |run| run.count(Verdict::Ac).to_string()),
+    ("tests", |run| run.tests.len().to_string()),
+    ("max_cpu_ms", |run| number(run.slowest().map(|(_, time)| time))),
+    ("max_memory_kib", |run| number(run.peak_memory_kib())),
+    ("first_failure", |run| text(run.first_failure().map_or("", |test| &test.name))),
+    ("message", |run| sentence(&gist(run))),
 ];
 
 /// These columns follow if a problem has an objective.
-const VALUE_COLUMNS: [&str; 2] = ["total", "relative"];
+const VALUE_COLUMNS: &[Column] =
+    &[("total", |run| number(run.total)), ("relative", |run| number(run.relative))];
 
 /// A spreadsheet runs a cell that starts with one of these; an apostrophe makes it text.
 pub(super) fn text(cell: &str) -> String {
@@ -45,28 +49,10 @@ pub(super) fn number(value: Option<impl ToString>) -> String {
 pub fn render(report: &Report) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let has_values = report.problems.iter().any(|problem| problem.objective.is_some());
-    writer.write_record(COLUMNS.iter().chain(if has_values { &VALUE_COLUMNS[..] } else { &[] }))?;
+    let columns = [COLUMNS, if has_values { VALUE_COLUMNS } else { &[] }].concat();
+    writer.write_record(columns.iter().map(|(title, _)| title))?;
     for run in &report.runs {
-        let mut record = vec![
-            text(&run.problem),
-            text(&run.solution),
-            text(&run.language),
-            run.verdict.to_string(),
-            text(&run.expected),
-            run.ok.to_string(),
-            number(run.score),
-            number(run.max_score),
-            run.count(Verdict::Ac).to_string(),
-            run.tests.len().to_string(),
-            number(run.slowest().map(|(_, time)| time)),
-            number(run.peak_memory_kib()),
-            text(run.first_failure().map_or("", |test| &test.name)),
-            sentence(&gist(run)),
-        ];
-        if has_values {
-            record.extend([number(run.total), number(run.relative)]);
-        }
-        writer.write_record(record)?;
+        writer.write_record(columns.iter().map(|(_, cell)| cell(run)))?;
     }
     Ok(writer.into_inner()?)
 }

@@ -18,12 +18,8 @@ struct Suite {
 struct TestCase {
     name: String,
     seconds: f64,
-    /// A case that passed has no trouble.
-    trouble: Option<Trouble>,
-}
-
-struct Trouble {
-    element: Element,
+    /// A case that passed has no element.
+    element: Option<Element>,
     /// Only the first line of the message is shown.
     message: String,
     text: String,
@@ -73,34 +69,24 @@ fn case_of(run: &Run, test: &TestResult) -> TestCase {
         verdict if verdict.is_failure() && is_surprise => Some(Element::Failure),
         _ => None,
     };
-    let trouble = element.map(|element| {
-        let mut doc = Doc::default();
-        if element != Element::Skipped {
-            failure::show(&mut doc, test, "", Screen::default());
-        }
-        Trouble {
-            element,
-            message: format!("{}: {}", test.verdict, test.explanation),
-            text: doc.without_styles(),
-        }
-    });
-    TestCase { name: test.name.clone(), seconds: test.time_ms().unwrap_or(0.0) / 1e3, trouble }
+    let mut doc = Doc::default();
+    if matches!(element, Some(Element::Failure | Element::Error)) {
+        failure::show(&mut doc, test, "", Screen::default());
+    }
+    let message = element.map(|_| format!("{}: {}", test.verdict, test.explanation)).unwrap_or_default();
+    let seconds = test.time_ms().unwrap_or(0.0) / 1e3;
+    TestCase { name: test.name.clone(), seconds, element, message, text: doc.without_styles() }
 }
 
 /// Makes a case for something that is no test, such as compiling.
 fn case_for(name: &str, element: Element, message: String) -> TestCase {
-    TestCase {
-        name: name.into(),
-        seconds: 0.0,
-        trouble: Some(Trouble { element, text: message.clone(), message }),
-    }
+    TestCase { name: name.into(), seconds: 0.0, element: Some(element), text: message.clone(), message }
 }
 
 fn counts<'a>(cases: impl IntoIterator<Item = &'a TestCase>) -> String {
     let cases = Vec::from_iter(cases);
-    let troubles = || cases.iter().filter_map(|case| case.trouble.as_ref());
     let [failures, errors, skipped] = [Element::Failure, Element::Error, Element::Skipped]
-        .map(|element| troubles().filter(|trouble| trouble.element == element).count());
+        .map(|element| cases.iter().filter(|case| case.element == Some(element)).count());
     let (tests, seconds) = (cases.len(), cases.iter().fold(0.0, |sum, case| sum + case.seconds));
     format!(
         r#"tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{seconds:.3}""#
@@ -113,21 +99,17 @@ fn write_suite(xml: &mut String, suite: &Suite) -> Result<()> {
     for case in &suite.cases {
         let name = escaped(&case.name);
         write!(xml, r#"    <testcase name="{name}" classname="{suite_name}" time="{:.3}""#, case.seconds)?;
-        let Some(trouble) = &case.trouble else {
-            writeln!(xml, "/>")?;
-            continue;
+        let element = match case.element {
+            Some(Element::Failure) => "failure",
+            Some(Element::Error) => "error",
+            Some(Element::Skipped) => "skipped",
+            None => {
+                writeln!(xml, "/>")?;
+                continue;
+            }
         };
-        let element = match trouble.element {
-            Element::Failure => "failure",
-            Element::Error => "error",
-            Element::Skipped => "skipped",
-        };
-        let message = escaped(trouble.message.lines().next().unwrap_or_default());
-        writeln!(
-            xml,
-            r#"><{element} message="{message}">{}</{element}></testcase>"#,
-            escaped(&trouble.text)
-        )?;
+        let message = escaped(case.message.lines().next().unwrap_or_default());
+        writeln!(xml, r#"><{element} message="{message}">{}</{element}></testcase>"#, escaped(&case.text))?;
     }
     writeln!(xml, "  </testsuite>")?;
     Ok(())

@@ -1,20 +1,21 @@
-//! Reports for programs, with one file for each format.
+//! Reports for programs. The console writes the events of `jsonl` as they come, all but the last.
 
 mod csv;
 pub mod gradebook;
 pub mod json;
-mod jsonl;
 mod junit;
 
 use anyhow::Result;
+use serde::Serialize;
 
 use super::console::Console;
-use super::result::HasRuns;
+use super::result::{ExitStatus, HasRuns};
+use crate::model::events::Event;
+use crate::model::results::SCHEMA;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum OutputFormat {
     /// For people
-    #[default]
     Human,
     /// Everything, for programs
     Json,
@@ -26,12 +27,26 @@ pub enum OutputFormat {
     Csv,
 }
 
+#[derive(Serialize)]
+struct LastEvent<T> {
+    #[serde(flatten)]
+    event: Event,
+    #[serde(flatten)]
+    conclusion: T,
+}
+
 /// Writes what a format still lacks when the work is done.
 pub(super) fn write(format: OutputFormat, result: &impl HasRuns, console: &mut Console) -> Result<()> {
     let bytes = match format {
         OutputFormat::Human => return Ok(()),
         OutputFormat::Json => json::line(&result.json())?,
-        OutputFormat::Jsonl => jsonl::ending(result, console)?,
+        OutputFormat::Jsonl => {
+            for error in &result.report().errors {
+                console.stream_error(error);
+            }
+            let event = Event::Done { schema: SCHEMA, ok: matches!(result.exit(), ExitStatus::AsExpected) };
+            json::line(&LastEvent { event, conclusion: result.conclusion() })?
+        }
         OutputFormat::Junit => junit::render(result.report(), &result.faults())?,
         OutputFormat::Csv => csv::render(result.report())?,
     };

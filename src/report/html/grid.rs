@@ -1,7 +1,5 @@
 //! The results as `page.js` reads them: for each problem, a grid of solutions by tests; and a class's marks.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use serde::Serialize;
 
@@ -63,16 +61,7 @@ type GridCell<'a> =
 
 /// Writes a grid for each of the report's problems. The text holds no `<`, so it cannot end its script element.
 pub fn json(report: &Report) -> Result<String> {
-    let mut runs_by_problem = HashMap::<_, Vec<_>>::new();
-    for run in &report.runs {
-        runs_by_problem.entry(&run.problem).or_default().push(run);
-    }
-
-    let mut grids = Vec::new();
-    for problem in &report.problems {
-        let runs = runs_by_problem.remove(&problem.id).unwrap_or_default();
-        grids.push(grid(problem, &runs));
-    }
+    let grids = report.runs_by_problem().map(|(problem, runs)| grid(problem, &runs)).collect();
     let class = report.class.clone().filter(|class| class.is_marked).map(with_visible_text);
     Ok(serde_json::to_string(&Data { grids, class })?.replace('<', "\\u003c"))
 }

@@ -5,11 +5,10 @@
 
 use std::convert::Infallible;
 
-use askama::Template;
 use pulldown_latex::config::{DisplayMode, RenderConfig};
 use pulldown_latex::{Parser, Storage};
 
-use crate::text::printable;
+use super::escaped;
 
 /// A formula of more bytes is not converted, since the parser recurses.
 const FORMULA_LIMIT: usize = 2000;
@@ -20,18 +19,6 @@ const ELEMENTS: &str = "math mrow mi mn mo ms mtext mspace mfrac msqrt mroot msu
 const ATTRIBUTES: &str = "display displaystyle mathvariant stretchy symmetric movablelimits largeop accent \
     accentunder linethickness lspace rspace minsize maxsize width height scriptlevel";
 
-#[derive(Template)]
-#[template(path = "mathml.html")]
-struct Formula {
-    tokens: Vec<MathToken>,
-}
-
-enum MathToken {
-    Open { name: &'static str, attributes: Vec<(&'static str, String)> },
-    Text(String),
-    Close(&'static str),
-}
-
 /// Returns none if the formula is malformed, or cannot be shown safely.
 pub fn render(tex: &str, display_mode: DisplayMode) -> Option<String> {
     if tex.len() > FORMULA_LIMIT || MACRO_WORDS.iter().any(|word| tex.contains(word)) {
@@ -40,10 +27,7 @@ pub fn render(tex: &str, display_mode: DisplayMode) -> Option<String> {
 
     let xml = convert(tex, display_mode)?;
     let document = roxmltree::Document::parse(&xml).ok()?;
-
-    let mut tokens = Vec::new();
-    push_tokens(document.root_element(), &mut tokens)?;
-    Formula { tokens }.render().ok()
+    markup_of(document.root_element())
 }
 
 fn convert(tex: &str, display_mode: DisplayMode) -> Option<String> {
@@ -59,26 +43,19 @@ fn convert(tex: &str, display_mode: DisplayMode) -> Option<String> {
 }
 
 /// Drops unknown attributes, and gives up at an unknown element.
-fn push_tokens(node: roxmltree::Node, tokens: &mut Vec<MathToken>) -> Option<()> {
+fn markup_of(node: roxmltree::Node) -> Option<String> {
     if node.is_text() {
         // The converter's own invisible characters would be shown as escapes.
-        let text = node.text()?.replace(['\u{a0}', '\u{2061}'], " ");
-        tokens.push(MathToken::Text(printable(text)));
-        return Some(());
+        return Some(escaped(&node.text()?.replace(['\u{a0}', '\u{2061}'], " ")));
     }
 
     let name = find_in(ELEMENTS, node.tag_name().name())?;
-    let attributes = node
+    let attributes: String = node
         .attributes()
-        .filter_map(|attribute| Some((find_in(ATTRIBUTES, attribute.name())?, printable(attribute.value()))))
+        .filter_map(|it| Some(format!(r#" {}="{}""#, find_in(ATTRIBUTES, it.name())?, escaped(it.value()))))
         .collect();
-
-    tokens.push(MathToken::Open { name, attributes });
-    for child in node.children() {
-        push_tokens(child, tokens)?;
-    }
-    tokens.push(MathToken::Close(name));
-    Some(())
+    let children: String = node.children().map(markup_of).collect::<Option<_>>()?;
+    Some(format!("<{name}{attributes}>{children}</{name}>"))
 }
 
 fn find_in(known_names: &'static str, name: &str) -> Option<&'static str> {

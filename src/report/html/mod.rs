@@ -1,6 +1,6 @@
 //! One self-contained page. Results are embedded as JSON, and a script shows them as text nodes only.
 //!
-//! The templates escape markup. Control and invisible characters must be made printable before that.
+//! The templates escape markup, as `escaped` does for a statement. Control and invisible characters must be made printable before that.
 
 mod chart;
 pub mod feedback;
@@ -13,13 +13,14 @@ mod values;
 
 use anyhow::Result;
 use askama::Template;
+use askama::filters::{Html, escape};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::terminal::runs;
 use super::words;
 use crate::commands::history::History;
-use crate::model::results::{ProblemError, ProblemInfo, Report};
+use crate::model::results::{ProblemError, ProblemInfo, Report, Run};
 use crate::text::{counted, printable};
 pub use chart::Chart;
 use values::{Changes, Progress};
@@ -41,10 +42,9 @@ pub struct Note {
 struct Page<'a> {
     ok: bool,
     summary: String,
-    errors: Vec<NoteItem<'a>>,
+    errors: Vec<Note>,
     sections: Vec<ProblemSection<'a>>,
     grids_json: String,
-    script_hash: String,
 }
 
 #[derive(Default)]
@@ -54,15 +54,8 @@ struct ProblemSection<'a> {
     facts: Vec<String>,
     progress: Option<Progress>,
     changes: Vec<Changes>,
-    notes: Vec<NoteItem<'a>>,
+    notes: Vec<&'a Note>,
     statement_html: Option<String>,
-}
-
-/// A note or an error, as an item of a list.
-struct NoteItem<'a> {
-    kind: &'static str,
-    chart: Option<&'a Chart>,
-    text: String,
 }
 
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
@@ -70,14 +63,13 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
         Some(class) => words::class::size(class),
         None => printable(runs::summary(report, None).without_styles().trim()),
     };
-    let sections = report.problems.iter().map(|problem| section(problem, report, notes));
+    let sections = report.runs_by_problem().map(|(problem, runs)| section(problem, runs, notes));
     let page = Page {
         ok: report.ok,
         summary,
-        errors: report.errors.iter().map(error_item).collect(),
+        errors: report.errors.iter().map(note_of).collect(),
         sections: sections.collect::<Result<_>>()?,
         grids_json: grid::json(report)?,
-        script_hash: script_hash(),
     };
     Ok(page.render()?)
 }
@@ -97,33 +89,32 @@ pub fn history(history: &History) -> Result<String> {
         errors: Vec::new(),
         sections: vec![section],
         grids_json: r#"{"grids":[]}"#.into(),
-        script_hash: script_hash(),
     };
     Ok(page.render()?)
 }
 
-fn error_item(error: &ProblemError) -> NoteItem<'static> {
-    NoteItem { kind: "error", chart: None, text: printable(format!("{}: {}", error.problem, error.message)) }
+fn note_of(ProblemError { problem, message }: &ProblemError) -> Note {
+    Note { problem: problem.clone(), kind: "error", text: format!("{problem}: {message}"), chart: None }
 }
 
-fn section<'a>(problem: &ProblemInfo, report: &Report, notes: &'a [Note]) -> Result<ProblemSection<'a>> {
-    let notes = notes
-        .iter()
-        .filter(|note| note.problem == problem.id)
-        .map(|note| NoteItem { kind: note.kind, chart: note.chart.as_ref(), text: printable(&note.text) })
-        .collect();
+fn section<'a>(problem: &ProblemInfo, runs: Vec<&Run>, notes: &'a [Note]) -> Result<ProblemSection<'a>> {
     let statement = problem.statement.as_ref().map(|markdown| statement::render(markdown, &problem.images));
-    let runs = report.runs.iter().filter(|run| run.problem == problem.id);
 
     Ok(ProblemSection {
         id: printable(&problem.id),
         title: printable(problem.title.as_deref().unwrap_or_default()),
         facts: runs::facts(problem, false),
         progress: Progress::of(&problem.history),
-        changes: problem.objective.map(|_| runs.filter_map(Changes::of_run).collect()).unwrap_or_default(),
-        notes,
+        changes: runs.into_iter().filter_map(|run| problem.objective.and(Changes::of_run(run))).collect(),
+        notes: notes.iter().filter(|note| note.problem == problem.id).collect(),
         statement_html: statement.transpose()?,
     })
+}
+
+/// Makes text printable, and escapes it as the templates do, for an element's content or a quoted attribute.
+fn escaped(text: &str) -> String {
+    let Ok(text) = escape(printable(text), Html);
+    text.to_string()
 }
 
 /// A browser drops the carriage returns of a Windows checkout before it hashes the script.

@@ -63,21 +63,8 @@ function showMemory(kib) {
  * @param {1 | 2} field
  */
 function largest(row, field) {
-  /** @type {number | null} */
-  let most = null;
-  for (const cell of row.cells) {
-    const value = cell[field];
-    if (value !== null && (most === null || value > most)) most = value;
-  }
-  return most;
-}
-
-/**
- * @param {string} title
- * @param {Node | string} content
- */
-function block(title, content) {
-  return make("div", "", make("h4", "", title), typeof content === "string" ? make("pre", "", content) : content);
+  const values = row.cells.map((cell) => cell[field]).filter((value) => value !== null);
+  return values.length ? values.reduce((most, value) => Math.max(most, value)) : null;
 }
 
 /** @param {DiffRow[]} rows */
@@ -101,21 +88,20 @@ function diffTable(rows) {
 function evidenceBlocks(evidence) {
   const dialogue = evidence.dialogue.map((line) => `${line.from.padStart(10)}: ${line.text}`).join("\n");
   const files = evidence.files.map(([what, path]) => what.padEnd(10) + path).join("\n");
-  /** @type {[string, Node | string][]} */
-  const parts = [
+  return blocks([
     [evidence.input_is_whole ? "Input" : "Input (its start)", evidence.input],
     ["Output", evidence.output],
     ["Difference", evidence.diff.length ? diffTable(evidence.diff) : ""],
     ["The dialogue's end", dialogue],
     ["Stderr", evidence.stderr],
     ["Files", files],
-  ];
-  return blocks(parts);
+  ]);
 }
 
 /** @param {[string, Node | string][]} parts */
 function blocks(parts) {
-  return parts.filter(([, content]) => content).map(([title, content]) => block(title, content));
+  const quoted = (/** @type {Node | string} */ content) => (typeof content === "string" ? make("pre", "", content) : content);
+  return parts.filter(([, content]) => content).map(([title, content]) => make("div", "", make("h4", "", title), quoted(content)));
 }
 
 /** @param {Case} failing */

@@ -3,58 +3,39 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use askama::Template;
 use pulldown_cmark::{CowStr, Event, Parser, Tag, TagEnd};
 use pulldown_latex::config::DisplayMode;
 
-use super::mathml;
+use super::{escaped, mathml};
 use crate::formats::statement::DIALECT;
-use crate::text::printable;
-
-/// A link's opening tag.
-#[derive(Template)]
-#[template(path = "link.html")]
-struct LinkStart {
-    url: Option<String>,
-}
-
-/// A picture, and the opening tag of its caption.
-#[derive(Template)]
-#[template(path = "picture.html")]
-struct PictureStart {
-    data_url: Option<String>,
-}
-
-const PICTURE_END: &str = "</small>";
 
 pub fn render(markdown: &str, images: &BTreeMap<String, String>) -> Result<String> {
     let events = Parser::new_ext(markdown, DIALECT).map(|event| make_safe(event, images));
-    let events = events.collect::<Result<Vec<_>>>()?;
-
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events.into_iter());
+    pulldown_cmark::html::push_html(&mut html, events);
     Ok(html)
 }
 
 /// Replaces each event that could bring in markup, a script or a download.
-fn make_safe<'a>(event: Event<'a>, images: &BTreeMap<String, String>) -> Result<Event<'a>> {
-    Ok(match event {
+fn make_safe<'a>(event: Event<'a>, images: &BTreeMap<String, String>) -> Event<'a> {
+    match event {
         Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
         Event::InlineMath(tex) => formula(tex, DisplayMode::Inline),
         Event::DisplayMath(tex) => formula(tex, DisplayMode::Block),
         Event::Start(Tag::Link { dest_url, .. }) => {
             let is_web = dest_url.starts_with("https://") || dest_url.starts_with("http://");
-            let link = LinkStart { url: is_web.then(|| printable(&*dest_url)) };
-            Event::InlineHtml(link.render()?.into())
+            let link = is_web.then(|| format!(r#"<a rel="noreferrer" href="{}">"#, escaped(&dest_url)));
+            Event::InlineHtml(link.map_or("<a>".into(), CowStr::from))
         }
         Event::Start(Tag::Image { dest_url, .. }) => {
             let data_url = images.get(&*dest_url).filter(|url| url.starts_with("data:image/"));
-            let picture = PictureStart { data_url: data_url.map(printable) };
-            Event::InlineHtml(picture.render()?.into())
+            let picture = data_url.map(|url| format!(r#"<img alt="" src="{}">"#, escaped(url)));
+            // The picture's description becomes its caption.
+            Event::InlineHtml((picture.unwrap_or_default() + "<small>").into())
         }
-        Event::End(TagEnd::Image) => Event::InlineHtml(PICTURE_END.into()),
+        Event::End(TagEnd::Image) => Event::InlineHtml("</small>".into()),
         other => other,
-    })
+    }
 }
 
 /// A formula that cannot be converted is shown as it was written.

@@ -43,8 +43,9 @@ pub struct Changes {
     pub bars: Vec<Figure>,
 }
 
-fn across(index: usize, count: usize) -> f64 {
-    ((index as f64 + 0.5) / count as f64 * WIDTH * 10.0).round() / 10.0
+/// Returns the place at this share of the plot's width, to a tenth of a unit.
+fn across(share: f64) -> f64 {
+    (share * WIDTH * 10.0).round() / 10.0
 }
 
 impl Progress {
@@ -66,7 +67,7 @@ impl Progress {
             let name = run_name(run.id, run.note.as_deref());
             let title =
                 format!("{name}: {}, {} on {} tests", show_share(share), show_value(run.total), run.tests);
-            let x = (index as f64 / (rated.len() - 1) as f64 * WIDTH * 10.0).round() / 10.0;
+            let x = across(index as f64 / (rated.len() - 1) as f64);
             let y = ((1.0 - share) / (1.0 - least) * HEIGHT).round();
             series[place].marks.push(Figure { x, y, title: visible(title) });
         }
@@ -88,7 +89,7 @@ impl Changes {
         for (index, &(name, change)) in changes.iter().enumerate() {
             let y = (-change / most * HEIGHT / 2.0).round();
             let title = visible(format!("{name}: {}", show_change(change)));
-            bars.push(Figure { x: across(index, changes.len()), y, title });
+            bars.push(Figure { x: across((index as f64 + 0.5) / changes.len() as f64), y, title });
         }
         let bar_width = (WIDTH / changes.len() as f64 * 0.8).clamp(0.5, 30.0);
         Self {

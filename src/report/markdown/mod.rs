@@ -32,7 +32,7 @@ struct MarkdownWriter {
     /// For each open list, its next number if it is numbered.
     lists: Vec<Option<u64>>,
     /// The rows of the open table, which wait until the width of each column is known.
-    table: Option<Vec<Vec<String>>>,
+    table: Vec<Vec<String>>,
     in_code: bool,
 }
 
@@ -69,14 +69,9 @@ impl MarkdownWriter {
                 self.break_line();
                 self.in_code = true;
             }
-            Tag::Table(_) => self.table = Some(Vec::new()),
-            Tag::TableHead | Tag::TableRow => {
-                if let Some(rows) = &mut self.table {
-                    rows.push(Vec::new());
-                }
-            }
+            Tag::TableHead | Tag::TableRow => self.table.push(Vec::new()),
             Tag::TableCell => {
-                if let Some(row) = self.open_row() {
+                if let Some(row) = self.table.last_mut() {
                     row.push(String::new());
                 }
             }
@@ -114,13 +109,9 @@ impl MarkdownWriter {
         self.styles.last().copied().unwrap_or(PLAIN)
     }
 
-    fn open_row(&mut self) -> Option<&mut Vec<String>> {
-        self.table.as_mut()?.last_mut()
-    }
-
     /// Adds text to the open cell of a table, or else wraps it into lines.
     fn words(&mut self, text: &str, style: Style) {
-        if let Some(cell) = self.open_row().and_then(|row| row.last_mut()) {
+        if let Some(cell) = self.table.last_mut().and_then(|row| row.last_mut()) {
             cell.push_str(text);
             return;
         }
@@ -178,7 +169,7 @@ impl MarkdownWriter {
     }
 
     fn end_table(&mut self) {
-        let rows = self.table.take().unwrap_or_default();
+        let rows = std::mem::take(&mut self.table);
         let widest = |column: usize| {
             rows.iter().filter_map(|row| row.get(column)).map(|cell| width(cell)).max().unwrap_or(0)
         };

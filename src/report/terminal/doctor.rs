@@ -28,24 +28,22 @@ impl Show for Checkup {
     }
 }
 
-fn fine(doc: &mut Doc, topic: &str, fact: &str) {
-    doc.spaces(2).add(GOOD, "✓").spaces(1).padded(PLAIN, topic, TOPIC_WIDTH).text(fact).end();
-}
-
-fn lacking(doc: &mut Doc, topic: &str, fact: &str, advice: &str) {
-    doc.spaces(2).add(WARY, "!").spaces(1).padded(PLAIN, topic, TOPIC_WIDTH).text(fact).end();
-    doc.lines(&" ".repeat(TOPIC_WIDTH + 4), DIM, advice);
+/// Adds a fact that is fine, or else one that is lacking, with advice on it.
+fn finding(doc: &mut Doc, topic: &str, fact: &str, advice: Option<&str>) {
+    let (style, sign) = if advice.is_none() { (GOOD, "✓") } else { (WARY, "!") };
+    doc.spaces(2).add(style, sign).spaces(1).padded(PLAIN, topic, TOPIC_WIDTH).text(fact).end();
+    doc.lines(&" ".repeat(TOPIC_WIDTH + 4), DIM, advice.unwrap_or_default());
 }
 
 fn toolchains(doc: &mut Doc, checkup: &Checkup) {
     for (language, found) in &checkup.toolchains {
         match found {
-            Ok(Some(installed)) => toolchain(doc, language, installed, checkup.is_confined),
-            Ok(None) => fine(doc, language, "needs no toolchain"),
+            Ok(Some(installed)) => toolchain(doc, language, installed, checkup.session.pool.confined),
+            Ok(None) => finding(doc, language, "needs no toolchain", None),
             Err(BuildError::Unavailable { reason, remedy }) => {
-                lacking(doc, language, reason, remedy.unwrap_or_default())
+                finding(doc, language, reason, Some(remedy.unwrap_or_default()))
             }
-            Err(error) => lacking(doc, language, &error.message(), ""),
+            Err(error) => finding(doc, language, &error.message(), Some("")),
         }
     }
 }
@@ -53,8 +51,8 @@ fn toolchains(doc: &mut Doc, checkup: &Checkup) {
 fn toolchain(doc: &mut Doc, language: &str, installed: &Installed, is_confined: bool) {
     let found = format!("{}  {}", clip(&installed.version, 36), installed.program.display());
     let (step, said) = match &installed.trial {
-        Trial::Passed => return fine(doc, language, &found),
-        Trial::Skipped => return fine(doc, language, &format!("{found}  (not tried)")),
+        Trial::Passed => return finding(doc, language, &found, None),
+        Trial::Skipped => return finding(doc, language, &format!("{found}  (not tried)"), None),
         Trial::NotBuilt(said) => ("build", said),
         Trial::NotRun(said) => ("run", said),
     };
@@ -66,74 +64,53 @@ fn toolchain(doc: &mut Doc, language: &str, installed: &Installed, is_confined: 
              to `readable` under [languages.{language}] in judge.toml."
         );
     }
-    lacking(doc, language, &found, &advice);
+    finding(doc, language, &found, Some(&advice));
 }
 
 fn isolation(doc: &mut Doc, checkup: &Checkup) {
     if !checkup.isolation.means.is_empty() {
-        fine(doc, "sandbox", &checkup.isolation.means.join(" and "));
+        finding(doc, "sandbox", &checkup.isolation.means.join(" and "), None);
     }
     for missing in &checkup.isolation.missing {
         let caution = if missing.is_hole { "\nJudge only code that you trust here." } else { "" };
-        lacking(
-            doc,
-            "sandbox",
-            &missing.cause,
-            &format!("So {};\n{}.{caution}", missing.effect, missing.remedy),
-        );
+        let advice = format!("So {};\n{}.{caution}", missing.effect, missing.remedy);
+        finding(doc, "sandbox", &missing.cause, Some(&advice));
     }
 
     match checkup.stack_ceiling {
         Some(ceiling) if ceiling < GIB => {
             let advice = "Deep recursion may crash; raise the hard limit (`ulimit -Hs`).";
-            lacking(doc, "stack", &format!("limited to {}", show_size(ceiling)), advice);
+            finding(doc, "stack", &format!("limited to {}", show_size(ceiling)), Some(advice));
         }
         _ if cfg!(any(windows, target_vendor = "apple")) => {
-            fine(doc, "stack", "is linked into Rust, C and C++ as large as the memory limit")
+            finding(doc, "stack", "is linked into Rust, C and C++ as large as the memory limit", None)
         }
-        _ => fine(doc, "stack", "may grow to the memory limit"),
+        _ => finding(doc, "stack", "may grow to the memory limit", None),
     }
     for limit in &checkup.tight_limits {
-        lacking(
-            doc,
-            "ulimit",
-            limit,
-            "A program that meets it gets JE; start the judge from a shell without it.",
-        );
+        let advice = "A program that meets it gets JE; start the judge from a shell without it.";
+        finding(doc, "ulimit", limit, Some(advice));
     }
 }
 
 fn timing(doc: &mut Doc, checkup: &Checkup) {
-    let jobs = format!("{} at a time, on {} physical cores", checkup.jobs, checkup.cores);
-    if checkup.jobs <= checkup.cores {
-        fine(doc, "jobs", &jobs);
-    } else {
-        lacking(doc, "jobs", &jobs, "Runs will slow each other down; lower `jobs`.");
-    }
+    let (jobs, cores, spread) = (checkup.session.pool.jobs, checkup.cores, checkup.timing_spread);
+    let advice = (jobs > cores).then_some("Runs will slow each other down; lower `jobs`.");
+    finding(doc, "jobs", &format!("{jobs} at a time, on {cores} physical cores"), advice);
 
-    let noise = format!("repeats of the same work differ by {:.0}%", checkup.timing_spread * 100.0);
-    if checkup.timing_spread <= NOISY {
-        fine(doc, "noise", &noise);
-    } else {
-        let advice = "Close busy programs, plug in the power, and leave wide margins around limits.";
-        lacking(doc, "noise", &noise, advice);
-    }
+    let noise = format!("repeats of the same work differ by {:.0}%", spread * 100.0);
+    let advice = "Close busy programs, plug in the power, and leave wide margins around limits.";
+    finding(doc, "noise", &noise, if spread <= NOISY { None } else { Some(advice) });
 }
 
 fn files(doc: &mut Doc, checkup: &Checkup) {
-    if let Some(root) = &checkup.workspace {
-        fine(doc, "workspace", &root.display().to_string());
-    } else {
-        lacking(
-            doc,
-            "workspace",
-            "none here",
-            "Source files and packages need none; `judge init` starts one.",
-        );
+    let settings = checkup.session.settings();
+    let root = settings.workspace.as_ref().map(|workspace| workspace.root.display().to_string());
+    let advice = root.is_none().then_some("Source files and packages need none; `judge init` starts one.");
+    finding(doc, "workspace", root.as_deref().unwrap_or("none here"), advice);
+    for file in &settings.files {
+        finding(doc, "settings", &shown(file), None);
     }
-    for file in &checkup.settings_files {
-        fine(doc, "settings", &shown(file));
-    }
-    let (size, limit) = (show_size(checkup.cache_size), show_size(checkup.cache_limit));
-    fine(doc, "cache", &format!("{size} of {limit} in {}", shown(&checkup.cache)));
+    let (size, limit) = (show_size(checkup.cache_size), show_size(settings.cache_limit));
+    finding(doc, "cache", &format!("{size} of {limit} in {}", shown(checkup.session.cache().root())), None);
 }

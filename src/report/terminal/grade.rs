@@ -7,10 +7,11 @@ use crate::files::{self, shown};
 use crate::grading::Graded;
 use crate::grading::carry::{Cell, Change};
 use crate::grading::folder::{
-    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, shard_file,
+    Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, hashes, shard_file,
 };
 use crate::grading::marks::{self, rounded};
 use crate::model::class::Class;
+use crate::model::objective::mean;
 use crate::model::verdict::Verdict;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN, WARY};
@@ -40,10 +41,10 @@ impl Show for Graded {
             doc.end().labelled(0, WARY.bold(), &format!("{}:", suspect.problem), &suspect.to_string());
         }
         notes(&mut doc, class);
-        if let Some(changes) = &self.changes {
+        if let Some(changes) = &self.outcome.changes {
             changed(&mut doc, changes);
         }
-        kept(&mut doc, &self.kept);
+        kept(&mut doc, &self.outcome.kept);
         entered(&mut doc, class);
         let place = shown(&folder.path);
         doc.end().prose(
@@ -81,13 +82,16 @@ fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
     let mut texts = vec![Text { name: PAGE.into(), content, essentials: Vec::new() }];
     texts.extend(feedback::render_all(&graded.report)?);
 
-    let written = texts.iter().map(|text| (text.name.clone(), text.hash())).collect();
     folder.save(Documents {
-        results: json::line(&Stored { graded, written })?,
+        results: json::line(&Stored { graded, written: hashes(&texts) })?,
         gradebook: gradebook::render(class)?,
         texts,
         earlier_texts: earlier_pages.into_iter().map(|page| (page.name, page.content)).collect(),
     })
+}
+
+fn figure(mark: Option<f64>) -> String {
+    mark.map_or("-".into(), show_score)
 }
 
 fn problems(doc: &mut Doc, class: &Class) {
@@ -96,31 +100,25 @@ fn problems(doc: &mut Doc, class: &Class) {
     for (place, problem) in class.problems.iter().enumerate() {
         let all = class.students.iter().filter_map(|student| student.work.get(place));
         let handed_in: Vec<_> = all.filter(|work| !work.candidates.is_empty()).collect();
-        let marks: Vec<_> = handed_in.iter().filter_map(|work| work.mark).collect();
-        let full = marks.iter().filter(|&&mark| Some(mark) == problem.worth.map(rounded)).count();
+        let marks = handed_in.iter().filter_map(|work| work.mark);
+        let full = marks.clone().filter(|&mark| Some(mark) == problem.worth.map(rounded)).count();
         let broken = handed_in.iter().filter(|work| work.verdict == Some(Verdict::Ce)).count();
-        let mean = (!marks.is_empty()).then(|| rounded(marks.iter().sum::<f64>() / marks.len() as f64));
         table.row([
             (BOLD, problem.id.clone()),
-            (PLAIN, problem.worth.map_or("-".into(), show_score)),
+            (PLAIN, figure(problem.worth)),
             (PLAIN, handed_in.len().to_string()),
             (PLAIN, full.to_string()),
             (PLAIN, broken.to_string()),
-            (PLAIN, mean.map_or("-".into(), show_score)),
+            (PLAIN, figure(mean(marks).map(rounded))),
         ]);
     }
     table.write(doc, 2);
 }
 
 fn notes(doc: &mut Doc, class: &Class) {
-    let (mut urgent, mut others) = (Vec::new(), 0);
-    for student in &class.students {
-        if student.notes.iter().any(|note| note.needs_look) {
-            urgent.push(student);
-        } else if !student.notes.is_empty() {
-            others += 1;
-        }
-    }
+    let noted = class.students.iter().filter(|student| !student.notes.is_empty());
+    let (urgent, others): (Vec<_>, Vec<_>) =
+        noted.partition(|it| it.notes.iter().any(|note| note.needs_look));
     if !urgent.is_empty() {
         doc.end().add(WARY.bold(), format!("{} to look at", counted(urgent.len(), "student"))).end();
     }
@@ -137,22 +135,26 @@ fn notes(doc: &mut Doc, class: &Class) {
             "where it is not clear which program counts, enter the mark yourself, or use --take-best",
         );
     }
-    if others > 0 {
+    if !others.is_empty() {
         let more = if urgent.is_empty() { "student" } else { "more student" };
-        doc.end().prose(0, DIM, &format!("the gradebook has notes on {}", counted(others, more)));
+        doc.end().prose(0, DIM, &format!("the gradebook has notes on {}", counted(others.len(), more)));
     }
 }
 
+/// Lists two marks for each of some cells of the gradebook.
+fn two_marks(doc: &mut Doc, heading: String, titles: [&str; 2], rows: Vec<[String; 4]>) {
+    doc.end().add(BOLD, heading).end();
+    let mut table = Table::new(["student", "problem"].into_iter().chain(titles));
+    for row in rows {
+        table.row(row.map(|cell| (PLAIN, cell)));
+    }
+    table.write(doc, 2);
+}
+
 fn changed(doc: &mut Doc, changes: &[Change]) {
-    doc.end().add(BOLD, format!("{} changed since the last grading", counted(changes.len(), "mark"))).end();
-    let mut table = Table::new(["student", "problem", ">was", ">now"]);
-    for Change { student, problem, old, new } in changes {
-        let mark = |mark: &Option<f64>| (PLAIN, mark.map_or("-".into(), show_score));
-        table.row([(PLAIN, student.clone()), (PLAIN, problem.clone()), mark(old), mark(new)]);
-    }
-    if !changes.is_empty() {
-        table.write(doc, 2);
-    }
+    let heading = format!("{} changed since the last grading", counted(changes.len(), "mark"));
+    let row = |it: &Change| [it.student.clone(), it.problem.clone(), figure(it.old), figure(it.new)];
+    two_marks(doc, heading, [">was", ">now"], changes.iter().map(row).collect());
 }
 
 fn kept(doc: &mut Doc, cells: &[Cell]) {
@@ -176,26 +178,19 @@ fn kept(doc: &mut Doc, cells: &[Cell]) {
 fn entered(doc: &mut Doc, class: &Class) {
     let mut rows = Vec::new();
     for student in &class.students {
+        let row = |column: &str, text: &str, judged| {
+            [student.name.clone(), column.into(), text.into(), figure(judged)]
+        };
         for (work, problem) in student.work.iter().zip(&class.problems) {
-            rows.extend(
-                work.entered.as_ref().map(|mark| (student, problem.id.as_str(), &mark.text, mark.judged)),
-            );
+            rows.extend(work.entered.as_ref().map(|mark| row(&problem.id, &mark.text, mark.judged)));
         }
         rows.extend(
-            student.edits.total.as_ref().map(|text| (student, "total", text, Some(marks::sum_of(student)))),
+            student.edits.total.as_ref().map(|text| row("total", text, Some(marks::sum_of(student)))),
         );
     }
     if !rows.is_empty() {
-        doc.end()
-            .add(BOLD, format!("kept {} that you entered in the gradebook", counted(rows.len(), "mark")))
-            .end();
-        let mut table = Table::new(["student", "problem", ">yours", ">judged"]);
-        for (student, column, text, judged) in rows {
-            let cells =
-                [student.name.clone(), column.into(), text.clone(), judged.map_or("-".into(), show_score)];
-            table.row(cells.map(|cell| (PLAIN, cell)));
-        }
-        table.write(doc, 2);
+        let heading = format!("kept {} that you entered in the gradebook", counted(rows.len(), "mark"));
+        two_marks(doc, heading, [">yours", ">judged"], rows);
     }
     if !class.own_rows.is_empty() {
         let names: Vec<_> = class.own_rows.iter().map(|row| format!("`{}`", row.name)).collect();

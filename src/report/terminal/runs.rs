@@ -202,7 +202,9 @@ fn every_test(doc: &mut Doc, run: &Run) {
             let output = if run.total.is_some() { "" } else { &printed.output };
             doc.lines("    output │ ", PLAIN, output).lines("    stderr │ ", PLAIN, &printed.stderr);
         }
-        values::kept_files(doc, test);
+        if let Some(evidence) = test.evidence.as_ref().filter(|_| test.value.is_some()) {
+            failure::files(doc, evidence);
+        }
     }
 }
 
@@ -269,15 +271,10 @@ fn tally(run: &Run) -> String {
 }
 
 pub fn summary(report: &Report, elapsed: Option<Duration>) -> Doc {
-    let (mut fine, mut surprises, mut unchecked, mut skipped) = (0, 0, 0, 0);
-    for run in &report.runs {
-        match run.verdict {
-            Verdict::Skip => skipped += 1,
-            Verdict::Ran => unchecked += 1,
-            _ if run.ok => fine += 1,
-            _ => surprises += 1,
-        }
-    }
+    let count = |verdict| report.runs.iter().filter(|run| run.verdict == verdict).count();
+    let (unchecked, skipped) = (count(Verdict::Ran), count(Verdict::Skip));
+    let fine = report.runs.iter().filter(|run| run.verdict.is_checked() && run.ok).count();
+    let surprises = report.runs.len() - fine - unchecked - skipped;
     let surprising = if fine == 0 { counted(surprises, "solution") } else { surprises.to_string() };
     let parts = [
         (fine, GOOD, format!("{} as expected", counted(fine, "solution"))),

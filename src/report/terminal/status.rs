@@ -1,7 +1,6 @@
 //! What is said while work goes on.
 
-use crate::model::events::Activity;
-use crate::model::results::TestResult;
+use crate::model::events::{Activity, Status};
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, WARY, verdict_style};
 use crate::text::counted;
 use crate::units::show_size;
@@ -25,31 +24,27 @@ pub fn progress(activity: &Activity, done: usize, total: usize) -> String {
     if total == 0 { doing } else { format!("[{done}/{total}] {doing}") }
 }
 
-pub fn retried(solution: &str, test: &TestResult) -> Doc {
-    let state = if test.verdict.is_failure() { "still fails" } else { "now passes" };
+/// Returns what stdout shows of a status. Most go to stderr, and have nothing here.
+pub fn news(status: &Status) -> Doc {
     let mut doc = Doc::default();
-    doc.add(verdict_style(test.verdict, false), test.verdict)
-        .text(format!(" {solution} {state} {}", test.name))
-        .end();
-    doc
-}
-
-pub fn received(
-    id: &str,
-    title: &str,
-    samples: Option<usize>,
-    solution: Option<&str>,
-    remarks: &[String],
-) -> Doc {
-    let mut doc = Doc::default();
-    doc.add(BOLD, id).spaces(2).text(title).spaces(2);
-    match samples {
-        Some(count) => doc.add(GOOD, format!("created with {}", counted(count, "sample"))),
-        None => doc.add(DIM, "is there already"),
-    };
-    doc.spaces(2).text(solution.unwrap_or_default()).end();
-    for remark in remarks {
-        doc.spaces(2).add(WARY, remark).end();
+    match status {
+        Status::Retried { solution, result } => {
+            let state = if result.verdict.is_failure() { "still fails" } else { "now passes" };
+            doc.add(verdict_style(result.verdict, false), result.verdict);
+            doc.text(format!(" {solution} {state} {}", result.name)).end();
+        }
+        Status::Received { id, title, samples, solution, remarks } => {
+            doc.add(BOLD, id).spaces(2).text(title).spaces(2);
+            match samples {
+                Some(count) => doc.add(GOOD, format!("created with {}", counted(*count, "sample"))),
+                None => doc.add(DIM, "is there already"),
+            };
+            doc.spaces(2).text(solution.as_deref().unwrap_or_default()).end();
+            for remark in remarks {
+                doc.spaces(2).add(WARY, remark).end();
+            }
+        }
+        _ => {}
     }
     doc
 }

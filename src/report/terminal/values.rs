@@ -2,7 +2,6 @@
 
 use anstyle::Style;
 
-use super::failure;
 use crate::model::objective::{Contrast, Standing};
 use crate::model::ranking::{contrast, losing_most};
 use crate::model::results::{FileKind, Report, Run, TestResult};
@@ -72,20 +71,12 @@ pub fn details(doc: &mut Doc, run: &Run, is_verbose: bool) {
     }
 }
 
-/// Names a test's kept files under its line, with `-v`.
-pub fn kept_files(doc: &mut Doc, test: &TestResult) {
-    if let Some(evidence) = test.evidence.as_ref().filter(|_| test.value.is_some()) {
-        failure::files(doc, evidence);
-    }
-}
-
 /// Ranks the solutions of each problem that has several.
 pub fn rankings(report: &Report) -> Doc {
     let mut doc = Doc::default();
-    for problem in &report.problems {
+    for (problem, mut runs) in report.runs_by_problem() {
         let Some(objective) = problem.objective else { continue };
-        let mut runs: Vec<_> =
-            report.runs.iter().filter(|run| run.problem == problem.id && run.rank.is_some()).collect();
+        runs.retain(|run| run.rank.is_some());
         runs.sort_by_key(|run| run.rank);
         let [first, _, ..] = runs[..] else { continue };
 

@@ -2,8 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::model::cause::{RunCause, SkipReason};
-use crate::model::expectation::Shortfall;
+use crate::model::cause::{RunCause, Shortfall, SkipReason};
 use crate::model::results::{FailingCase, Run};
 use crate::model::verdict::Verdict;
 use crate::units::show_score;
@@ -56,11 +55,9 @@ impl Display for Shortfall {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::NotPermitted { verdict, test } => write!(f, "{verdict} on {test}"),
-            Self::NeverGot { required, group: None } => {
-                write!(f, "no test is {required}, though one should be")
-            }
-            Self::NeverGot { required, group: Some(group) } => {
-                write!(f, "no test of {group} is {required}, though one should be")
+            Self::NeverGot { required, group } => {
+                let of_group = group.as_ref().map(|group| format!(" of {group}")).unwrap_or_default();
+                write!(f, "no test{of_group} is {required}, though one should be")
             }
             Self::NeverSaid(wanted) => write!(f, "no test's message holds \"{wanted}\""),
             Self::Overall { expected, verdict } => {

@@ -23,26 +23,17 @@ pub fn paragraphs(explanation: &Explanation) -> Vec<Paragraph> {
     if let Some(pass) = explanation.pass {
         cause = format!("pass {pass}: {cause}");
     }
-    let remarks = explanation.remarks.iter().map(|remark| (remark.to_string(), is_hint(remark)));
-    let all = (!cause.is_empty()).then_some((cause, false)).into_iter().chain(remarks);
-    all.map(|(text, is_hint)| Paragraph { text: explanation.hidden.remove_from(text), is_hint }).collect()
+    let all =
+        (!cause.is_empty()).then(|| fact(cause)).into_iter().chain(explanation.remarks.iter().map(paragraph));
+    all.map(|part| Paragraph { text: explanation.hidden.remove_from(part.text), ..part }).collect()
 }
 
-fn is_hint(remark: &Remark) -> bool {
-    match remark {
-        Remark::Hint(_)
-        | Remark::Mend { .. }
-        | Remark::OddCharacter { .. }
-        | Remark::HiddenNeighbour(_)
-        | Remark::NoAnswerFile
-        | Remark::FlushHint
-        | Remark::ManagerMustFlush
-        | Remark::MuchWriting { .. }
-        | Remark::PypyMissing => true,
-        // JSON holds only the words of a remark.
-        Remark::Stored(line) => line.starts_with(HINT),
-        _ => false,
-    }
+fn fact(text: impl Display) -> Paragraph {
+    Paragraph { text: text.to_string(), is_hint: false }
+}
+
+fn hint(text: impl Display) -> Paragraph {
+    Paragraph { text: format!("{HINT}{text}"), is_hint: true }
 }
 
 impl Display for Explanation {
@@ -157,65 +148,62 @@ impl Display for Departure {
 
 impl Display for Remark {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        if is_hint(self) && !matches!(self, Self::Stored(_)) {
-            f.write_str(HINT)?;
+        f.write_str(&paragraph(self).text)
+    }
+}
+
+fn paragraph(remark: &Remark) -> Paragraph {
+    let time = |duration: &_| show_duration(*duration);
+    match remark {
+        Remark::Hint(about_output) => hint(about_output),
+        Remark::Mend { mend, file } => hint(mend::advice(mend, file.as_deref())),
+        Remark::OddCharacter { character, path, line } => hint(mend::odd_character(*character, path, *line)),
+        Remark::HiddenNeighbour(path) => hint(printable(neighbours::advice(path))),
+        Remark::NoAnswerFile => hint(
+            "this test has no expected output, so the checker got an empty one; add that (`judge gen` has the \
+             `reference` of problem.toml write it), or delete the test",
+        ),
+        Remark::FlushHint => hint("flush the output after each query, and end the query's line"),
+        Remark::PypyMissing => {
+            hint("this package's own system runs Python with PyPy, which is often much faster; install pypy3")
         }
-        match self {
-            Self::Hint(hint) => hint.fmt(f),
-            Self::Mend { mend, file } => f.write_str(&mend::advice(mend, file.as_deref())),
-            Self::OddCharacter { character, path, line } => {
-                f.write_str(&mend::odd_character(*character, path, *line))
-            }
-            Self::HiddenNeighbour(path) => f.write_str(&printable(neighbours::advice(path))),
-            Self::NoAnswerFile => f.write_str("this test has no expected output, so the checker got an empty one; add that (`judge gen` has the `reference` of problem.toml write it), or delete the test"
-            ),
-            Self::NothingSaid => f.write_str(
-                "nothing has come from either side; if the interactor is to begin, the fault is its own",
-            ),
-            Self::FlushHint => f.write_str("flush the output after each query, and end the query's line"),
-            Self::PypyMissing => f.write_str("this package's own system runs Python with PyPy, which is often much faster; \
-                 install pypy3"
-            ),
-            Self::PartnerUsed(role, time) => {
-                write!(f, "the {role} used {}; was the output flushed?", show_duration(*time))
-            }
-            Self::ManagerMustFlush => {
-                f.write_str("if every solution gets this, the manager does not flush")
-            }
-            Self::InProcess(index) => write!(f, "this was process {index}"),
-            Self::TimesAdded(times) => {
-                let times: Vec<_> = times.iter().map(|time| show_duration(*time)).collect();
-                write!(f, "the times of its processes are added: {}", times.join(" + "))
-            }
-            Self::ManagerSaid(message) => write!(f, "the manager said: {message}"),
-            Self::SolutionEnded(exit) => {
-                write!(f, "the solution ended with {exit}; a manager must give a score even then")
-            }
-            Self::Crash(crash) => crash.fmt(f),
-            Self::Refused(refusal) => refusal.fmt(f),
-            Self::NearLimit(share) => {
-                write!(f, "near the limit: it took {:.0}% of the time allowed", share * 100.0)
-            }
-            Self::RerunAlone(Some(time)) => {
-                write!(f, "run again alone, after it took {} while sharing the machine", show_duration(*time))
-            }
-            Self::RerunAlone(None) => {
-                f.write_str("run again alone, after it reached the wall limit while sharing the machine")
-            }
-            Self::CheckedBuild(crash) => write!(f, "a checked build found {crash}"),
-            Self::HotLines(profile) => profile.fmt(f),
-            Self::Unprofiled(reason) => reason.fmt(f),
-            Self::MuchWriting { share, is_stderr, language } => {
-                f.write_str(&profile::on_writing(*share, *is_stderr, language))
-            }
-            Self::MemoryUnknown => {
-                f.write_str("its memory is unknown on this system, so that limit was not checked")
-            }
-            Self::PassedOnRerun => {
-                f.write_str("it passed when run again: the solution does not always do the same")
-            }
-            Self::Stored(text) => f.write_str(text),
+        Remark::ManagerMustFlush => hint("if every solution gets this, the manager does not flush"),
+        Remark::MuchWriting { share, is_stderr, language } => {
+            hint(profile::on_writing(*share, *is_stderr, language))
         }
+        Remark::NothingSaid => {
+            fact("nothing has come from either side; if the interactor is to begin, the fault is its own")
+        }
+        Remark::PartnerUsed(role, used) => {
+            fact(format!("the {role} used {}; was the output flushed?", time(used)))
+        }
+        Remark::InProcess(index) => fact(format!("this was process {index}")),
+        Remark::TimesAdded(times) => {
+            let times: Vec<_> = times.iter().map(time).collect();
+            fact(format!("the times of its processes are added: {}", times.join(" + ")))
+        }
+        Remark::ManagerSaid(message) => fact(format!("the manager said: {message}")),
+        Remark::SolutionEnded(exit) => {
+            fact(format!("the solution ended with {exit}; a manager must give a score even then"))
+        }
+        Remark::Crash(crash) => fact(crash),
+        Remark::Refused(refusal) => fact(refusal),
+        Remark::NearLimit(share) => {
+            fact(format!("near the limit: it took {:.0}% of the time allowed", share * 100.0))
+        }
+        Remark::RerunAlone(first_time) => {
+            let first = first_time
+                .as_ref()
+                .map_or("reached the wall limit".into(), |used| format!("took {}", time(used)));
+            fact(format!("run again alone, after it {first} while sharing the machine"))
+        }
+        Remark::CheckedBuild(crash) => fact(format!("a checked build found {crash}")),
+        Remark::HotLines(profile) => fact(profile),
+        Remark::Unprofiled(reason) => fact(reason),
+        Remark::MemoryUnknown => fact("its memory is unknown on this system, so that limit was not checked"),
+        Remark::PassedOnRerun => fact("it passed when run again: the solution does not always do the same"),
+        // JSON holds only the words of a remark.
+        Remark::Stored(line) => line.strip_prefix(HINT).map_or_else(|| fact(line), hint),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::grading::folder::{Text, page_of};
 use crate::grading::marks::{self, RunIndex, rounded};
 use crate::model::class::{Assignment, Class, Student, Work};
 use crate::model::outcome::Speaker;
-use crate::model::results::{Report, Run, TestResult};
+use crate::model::results::{Report, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::words::class::verdict_name;
 use crate::text::{printable, visible};
@@ -80,16 +80,13 @@ fn essentials(page: &str) -> Vec<String> {
 }
 
 fn render(class: &Class, student: &Student, runs: &RunIndex, redactors: &[Redactor]) -> Result<String> {
-    let mut problems = Vec::new();
-    for ((problem, work), redactor) in class.problems.iter().zip(&student.work).zip(redactors) {
-        let run = work.solution.as_deref().and_then(|label| runs.get(&(problem.id.as_str(), label)));
-        problems.push(answer(problem, student, work, run.copied(), redactor));
-    }
+    let cells = class.problems.iter().zip(&student.work).zip(redactors);
+    let answers = cells.map(|((problem, work), redactor)| answer(problem, student, work, runs, redactor));
     let page = Page {
         name: visible(&student.name),
         total: out_of(student.total, class.problems.iter().map(|problem| problem.worth).sum()),
         notes: student.notes.iter().map(|note| visible(&note.text)).collect(),
-        problems,
+        problems: answers.collect(),
     };
     Ok(page.render()?)
 }
@@ -98,7 +95,7 @@ fn answer<'a>(
     problem: &Assignment,
     student: &Student,
     work: &Work,
-    run: Option<&'a Run>,
+    runs: &RunIndex<'a>,
     redactor: &Redactor,
 ) -> Answer<'a> {
     let mut answer = Answer {
@@ -107,6 +104,7 @@ fn answer<'a>(
         mark: work.mark.map_or("no mark yet".into(), |mark| out_of(mark, problem.worth)),
         ..Answer::default()
     };
+    let run = work.solution.as_deref().and_then(|label| runs.get(&(problem.id.as_str(), label)).copied());
     let Some(run) = run else { return answer };
     answer.file = visible(student.path_in(&run.solution));
     answer.verdict = Some(run.verdict);
