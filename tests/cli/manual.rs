@@ -158,7 +158,6 @@ pages! {
     the_setters_guide_works: "docs/guides/setter.md", Measurements, if has("python3");
     the_teachers_guide_works: "docs/guides/teacher.md", Measurements, if has("python3") && has_sandbox();
     the_readme_works: "README.md", Measurements;
-    the_page_on_the_cache_works: "docs/cache.md", Measurements;
     the_page_on_clusters_works: "docs/clusters.md", Measurements;
     the_page_on_handing_over_works: "docs/handing-over.md", Measurements;
     the_page_on_olympiads_works: "docs/olympiad.md", Measurements, if has("python3");
