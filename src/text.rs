@@ -138,6 +138,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Gives `name`, and then `name-2`, `name-3` and so on, for whoever needs one that is free.
+pub fn numbered(name: String) -> impl Iterator<Item = String> {
+    (1..).map(move |number| if number == 1 { name.clone() } else { format!("{name}-{number}") })
+}
+
 /// Returns the word with its first letter in upper case.
 pub fn capitalised(word: &str) -> String {
     word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()

@@ -13,7 +13,7 @@ use crate::model::events::Status;
 use crate::model::site::Site;
 use crate::scaffold;
 use crate::scaffold::flat_round::RoundPlace;
-use crate::text::LOOKALIKES;
+use crate::text::{LOOKALIKES, numbered};
 
 const SAMPLE_LIMIT: usize = 1000;
 
@@ -50,11 +50,6 @@ pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) 
     }
     let (samples, solution) = is_new.then(|| (problem.tests.len(), shown(&solution))).unzip();
     Ok(Status::Received { id, title: problem.name.clone(), samples, solution, remarks })
-}
-
-/// Gives `wanted`, and then that name with each number from 2 after it.
-fn numbered(wanted: String) -> impl Iterator<Item = String> {
-    (1..).map(move |number| if number == 1 { wanted.clone() } else { format!("{wanted}-{number}") })
 }
 
 fn place_in_workspace(problem: &SentProblem, workspace: &Workspace, extension: &str) -> Place {

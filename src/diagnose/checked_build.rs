@@ -17,22 +17,17 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
         return None;
     }
 
-    let crash = crash_in_checked_build(worker, job, position)?;
-    let is_known =
-        |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
-    (!first.explanation.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
-}
-
-fn crash_in_checked_build(worker: &mut Worker, job: &Job, position: usize) -> Option<Crash> {
-    let prepared = job.prepared;
-    let source = &job.submission.solution.source;
-    let program = prepared.session().builder.build(&mut worker.tools, source, Profile::Checked).ok()?;
-    let runnable = prepared.runnable(program);
+    let (prepared, source) = (job.prepared, &job.submission.solution.source);
+    let checked = prepared
+        .runnable(prepared.session().builder.build(&mut worker.tools, source, Profile::Checked).ok()?);
     let case = prepared.case(prepared.test_at(position)).ok()?;
-
-    let outcome = run_test(worker, Attempt::new(prepared, &runnable, &case).unchecked()).ok()?.outcome;
+    let outcome = run_test(worker, Attempt::new(prepared, &checked, &case).unchecked()).ok()?.outcome;
     if outcome.stopped.is_some() || outcome.succeeded() {
         return None;
     }
-    crash::find(&runnable.program, &outcome.stderr)
+
+    let crash = crash::find(&checked.program, &outcome.stderr)?;
+    let is_known =
+        |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
+    (!first.explanation.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
 }

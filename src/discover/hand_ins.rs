@@ -38,14 +38,8 @@ pub fn among(lookup: &Lookup, words: &[String]) -> Result<Vec<bool>> {
 }
 
 fn is_own_problem(lookup: &Lookup, word: &str, path: &Path) -> bool {
-    let Some(workspace) = lookup.workspace() else { return false };
-    if path.is_file() && lookup.surroundings.is_source(path) {
-        return false;
-    }
-    lookup.by_id(word).is_some()
-        || path.starts_with(&workspace.problems)
-        || [&workspace.root, &workspace.solutions].contains(&&path.to_owned())
-        || lookup.id_of_solution(path).is_some_and(|id| path.ends_with(id))
+    let is_source = path.is_file() && lookup.surroundings.is_source(path);
+    !is_source && (lookup.by_id(word).is_some() || lookup.names_own_problems(path))
 }
 
 /// Counts the paths at the start of the list that are problems.

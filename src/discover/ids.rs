@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Component, PathBuf};
 
+use crate::text;
+
 /// The id that a problem would have by itself.
 pub struct Claim {
     pub id: String,
@@ -51,14 +53,9 @@ fn numbered(mut ids: Vec<String>) -> Vec<String> {
     let mut taken: HashSet<_> = ids.iter().cloned().collect();
     let mut seen = HashSet::new();
     for id in &mut ids {
-        if seen.insert(id.clone()) {
-            continue;
+        if !seen.insert(id.clone()) {
+            *id = text::numbered(id.clone()).find(|name| taken.insert(name.clone())).unwrap_or_default();
         }
-        let mut number = 2;
-        while !taken.insert(format!("{id}-{number}")) {
-            number += 1;
-        }
-        *id = format!("{id}-{number}");
     }
     ids
 }

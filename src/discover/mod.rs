@@ -270,25 +270,20 @@ impl Resolver<'_> {
                 self.wanted[place].sources.push(file);
                 continue;
             }
-            match self.origin_at(&home) {
+            let origin = match &home {
+                Home::Beside(tests) => Ok(Origin::Beside(tests.clone())),
+                Home::Problem(folder) => match self.lookup.by_path(folder).into_iter().next() {
+                    Some(found) => found.map(Origin::Found).map_err(|error| error.message),
+                    None => Err(format!("there is no problem in {}", shown(folder))),
+                },
+            };
+            match origin {
                 Ok(origin) => {
                     places.insert(home, self.wanted.len());
                     self.wanted.push(Wanted { origin, is_named: true, sources: vec![file] });
                 }
-                Err(error) => self.errors.push(ProblemError::new(files::stem(&file), error)),
+                Err(cause) => self.errors.push(ProblemError::new(files::stem(&file), cause)),
             }
-        }
-    }
-
-    fn origin_at(&self, home: &Home) -> Result<Origin> {
-        let folder = match home {
-            Home::Beside(tests) => return Ok(Origin::Beside(tests.clone())),
-            Home::Problem(folder) => folder,
-        };
-        match self.lookup.by_path(folder).into_iter().next() {
-            Some(Ok(found)) => Ok(Origin::Found(found)),
-            Some(Err(error)) => bail!(error.message),
-            None => bail!("there is no problem in {}", shown(folder)),
         }
     }
 

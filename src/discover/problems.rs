@@ -114,6 +114,13 @@ impl<'a> Lookup<'a> {
         })
     }
 
+    /// Whether a path stands for problems of the workspace: it is or lies in one, or is a folder of their solutions.
+    pub fn names_own_problems(&self, path: &Path) -> bool {
+        self.workspace()
+            .is_some_and(|own| path.starts_with(&own.problems) || path == own.root || path == own.solutions)
+            || self.id_of_solution(path).is_some_and(|id| path.ends_with(id))
+    }
+
     /// Returns the folder as a flat round, if it is one and has a source or a problem.
     pub fn flat_round(&self, folder: &Path) -> Option<Rc<Round>> {
         if self.belongs_to_workspace(folder) || kind_of(folder) == Some(Kind::Package) {

@@ -33,11 +33,7 @@ impl Home {
 
 /// Whether a folder on the command line stands for the source files in it.
 pub fn is_folder_of_sources(lookup: &Lookup, folder: &Path) -> bool {
-    let is_workspace_own = lookup.workspace().is_some_and(|workspace| {
-        folder.starts_with(&workspace.problems) || folder == workspace.root || folder == workspace.solutions
-    });
-    let stands_for_its_problem = lookup.id_of_solution(folder).is_some_and(|id| folder.ends_with(id));
-    if is_workspace_own || stands_for_its_problem || kind_of(folder).is_some() {
+    if lookup.names_own_problems(folder) || kind_of(folder).is_some() {
         return false;
     }
     !lookup.round(folder).sources.is_empty() && search(lookup.surroundings, folder, "any").is_empty()

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Detail, Execution, Judged};
 use super::data::{Case, Data};
-use super::{checker, crash, odd_characters};
+use super::{checker, crash};
 use crate::build::neighbours;
 use crate::compare::diff::{self, Row};
 use crate::compare::hints::{self, Hint};
@@ -20,8 +20,8 @@ use crate::model::results::{Evidence, Excerpts, TestResult};
 use crate::model::scoring::Score;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
-use crate::text::{first_lines, last_lines};
-use crate::units::{KIB, millis};
+use crate::text::{LOOKALIKES, first_lines, last_lines};
+use crate::units::{KIB, MIB, millis};
 
 const INPUT_LINES: usize = 10;
 const INPUT_BYTES: u64 = 600;
@@ -30,6 +30,8 @@ const OUTPUT_BYTES: u64 = 4096;
 const STDERR_LINES: usize = 10;
 const VERBOSE_LINES: usize = 100;
 const VERBOSE_BYTES: u64 = 64 * KIB;
+/// Larger tests are generated, not pasted.
+const PASTED_BYTES: u64 = MIB;
 
 pub fn explain(attempt: &Attempt, execution: Execution, score: Score) -> Result<Judged> {
     let Execution { outcome, output, dialogue, input_read, .. } = execution;
@@ -159,10 +161,8 @@ fn odd_character(attempt: &Attempt, verdict: Verdict) -> Option<Remark> {
     }
     // The place to report is in the file that the user has, and not in its copy.
     let find = |data: &Data, path: &Path| match &test.written_in {
-        Some(file) => {
-            odd_characters::find(data, path).and(odd_characters::find(&Data::raw(file).ok()?, file))
-        }
-        None => odd_characters::find(data, path),
+        Some(file) => find_odd_character(data, path).and(find_odd_character(&Data::raw(file).ok()?, file)),
+        None => find_odd_character(data, path),
     };
     let in_answer = || {
         if !matches!(verdict, Verdict::Wa | Verdict::Je) {
@@ -172,6 +172,24 @@ fn odd_character(attempt: &Attempt, verdict: Verdict) -> Option<Remark> {
         find(&answer, test.answer.as_ref()?)
     };
     test.input.as_ref().and_then(|path| find(input, path)).or_else(in_answer)
+}
+
+/// Finds the first character that came with data from a web page or an old editor, and that looks like a plain one
+/// or like nothing. It finds none if other text is not ASCII either, as in a problem about such text.
+fn find_odd_character(data: &Data, path: &Path) -> Option<Remark> {
+    let bytes = data.head(PASTED_BYTES).ok()?;
+    if bytes.is_ascii() && !bytes.contains(&0x1a) {
+        return None;
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    let is_odd = |character: char| LOOKALIKES.iter().any(|(odd, ..)| *odd == character);
+    if !text.chars().all(|character| character.is_ascii() || is_odd(character)) {
+        return None;
+    }
+
+    let (at, character) = text.char_indices().find(|&(_, character)| is_odd(character))?;
+    let line = text[..at].matches('\n').count() + 1;
+    Some(Remark::OddCharacter { character, path: path.into(), line })
 }
 
 fn explain_crash(attempt: &Attempt, outcome: &RunOutcome, result: &mut TestResult) {

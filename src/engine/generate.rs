@@ -17,14 +17,21 @@ use crate::model::task::Role;
 use crate::model::{Digest, Recipe, Test};
 use crate::{files, walk};
 
-/// Returns copies of these tests that have whatever they lacked.
-pub fn complete_all(prepared: &Prepared, tests: &[&Test], events: &Events) -> Result<Vec<Test>> {
-    let activity = |test: &&Test| Activity::Generating { test: test.name.clone() };
-    let completed = prepared.session().work_through(tests, events, activity, |worker, &test| {
-        complete(prepared, worker, test.clone())
-            .with_context(|| format!("the test {} cannot be made", test.name))
+/// Gives the chosen tests whatever they lack.
+pub(super) fn complete_all(prepared: &mut Prepared, events: &Events) -> Result<()> {
+    let all = &prepared.problem.tests;
+    let mut lacking = prepared.tests.clone();
+    lacking.retain(|&index| all[index].input.is_none() || all[index].lacks_answer());
+
+    let activity = |&index: &usize| Activity::Generating { test: all[index].name.clone() };
+    let completed = prepared.session.work_through(&lacking, events, activity, |worker, &index| {
+        complete(prepared, worker, all[index].clone())
+            .with_context(|| format!("the test {} cannot be made", all[index].name))
     });
-    completed.into_iter().collect()
+    for (index, test) in lacking.into_iter().zip(completed) {
+        prepared.problem.tests[index] = test?;
+    }
+    Ok(())
 }
 
 fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<Test> {

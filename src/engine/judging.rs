@@ -26,10 +26,9 @@ pub fn announce(problems: &[Prepared], with_statements: bool, events: &Events) -
 }
 
 fn test_groups(prepared: &Prepared) -> Vec<(String, usize)> {
-    let problem = prepared.problem();
-    let group_of = |test: usize| problem.tests[test].group;
-    let stretches = prepared.tests().chunk_by(|&a, &b| group_of(a) == group_of(b));
-    stretches.map(|tests| (problem.groups[group_of(tests[0])].name.clone(), tests.len())).collect()
+    let groups: Vec<_> = prepared.chosen_tests().map(|test| test.group).collect();
+    let stretches = groups.chunk_by(usize::eq);
+    stretches.map(|same| (prepared.problem().groups[same[0]].name.clone(), same.len())).collect()
 }
 
 /// Returns an error if a run says nothing about its solution.

@@ -14,7 +14,6 @@ pub mod fairness;
 pub mod generate;
 pub mod judging;
 pub mod kept;
-mod odd_characters;
 pub mod origin;
 mod passes;
 pub mod prepare;

@@ -67,6 +67,10 @@ impl<'a> Prepared<'a> {
         &self.tests
     }
 
+    pub fn chosen_tests(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().map(|&test| &self.problem.tests[test])
+    }
+
     pub fn submissions(&self) -> &[Submission] {
         &self.submissions
     }

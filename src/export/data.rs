@@ -4,8 +4,9 @@ use anyhow::{Result, anyhow};
 
 use super::checking::Checking;
 use super::package::{Package, in_order, plain_name};
-use super::subtasks::{Aggregation, Folder, Layout, SAMPLE, SECRET};
+use super::subtasks::{Folder, Layout, SAMPLE, SECRET};
 use super::validators::Validation;
+use crate::config::problem_file::GroupScoring;
 use crate::engine::Prepared;
 use crate::engine::data::Data;
 use crate::files;
@@ -134,11 +135,11 @@ fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> V
     if package.is_legacy() {
         let (on_reject, flags) = match folder.rule {
             _ if folder.path == SAMPLE => ("continue", "first_error"),
-            Aggregation::Sum => ("continue", "sum first_error accept_if_any_accepted"),
-            Aggregation::AllOrNothing | Aggregation::Min => ("break", "min first_error"),
+            GroupScoring::Sum => ("continue", "sum first_error accept_if_any_accepted"),
+            GroupScoring::All | GroupScoring::Min => ("break", "min first_error"),
         };
         // The sum of thirds may come out a hair above their whole.
-        let most = if folder.rule == Aggregation::Sum {
+        let most = if folder.rule == GroupScoring::Sum {
             points.max((0..folder.tests.len()).map(|_| folder.worth()).sum())
         } else {
             points
@@ -160,9 +161,9 @@ fn scoring_lines(problem: &Problem, folder: &Folder, package: &mut Package) -> V
         ));
     }
     let aggregation = match folder.rule {
-        Aggregation::AllOrNothing => "pass-fail",
-        Aggregation::Sum => "sum",
-        Aggregation::Min => "min",
+        GroupScoring::All => "pass-fail",
+        GroupScoring::Sum => "sum",
+        GroupScoring::Min => "min",
     };
     let mut lines = vec![format!("max_score: {points}"), format!("score_aggregation: {aggregation}")];
     lines.extend(package.flags_line("require_pass", &folder.requires));

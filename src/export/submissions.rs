@@ -10,15 +10,17 @@ use serde_json::{Map, Value, json};
 use super::arrange::{self, Arranged};
 use super::audience::{Spec, System};
 use super::package::{Package, plain_name, quoted};
-use super::subtasks::{Aggregation, Folder, Layout};
+use super::subtasks::{Folder, Layout};
 use crate::build::{BuildError, Program};
 use crate::config::language::is_header;
+use crate::config::problem_file::GroupScoring;
 use crate::engine::{Prepared, Submission};
 use crate::files;
 use crate::model::expectation::Expectation;
 use crate::model::results::Run;
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Form, Problem, Source};
+use crate::text::numbered;
 
 const ACCEPTED: &str = "accepted";
 const FAILURES: [(&str, Verdicts); 3] = [
@@ -173,7 +175,7 @@ fn earned_folder(run: &Run, layout: &Layout, is_scored_by_legacy: bool, spec: Sp
     if is_scored_by_legacy {
         let is_accepted = |data: &Folder| {
             let passes = |&test: &usize| verdict_in(data, test) == Verdict::Ac;
-            if data.rule == Aggregation::Sum {
+            if data.rule == GroupScoring::Sum {
                 data.tests.iter().any(passes)
             } else {
                 data.tests.iter().all(passes)
@@ -220,8 +222,7 @@ fn add_files(
         return format!("{folder}/{name}");
     }
     let extension = plain_name(files::extension(&source.path));
-    let numbered = (2..).map(|number| format!("{stem}-{number}"));
-    let names = [stem.clone(), format!("{stem}-{extension}")].into_iter().chain(numbered);
+    let names = [stem.clone(), format!("{stem}-{extension}")].into_iter().chain(numbered(stem).skip(1));
     let mut paths = names.map(|name| format!("{folder}/{name}"));
     let path = paths.find(|path| taken.insert(path.to_lowercase())).unwrap_or_default();
     for (name, text) in &arranged.files {

@@ -3,17 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::package::{Package, in_order};
+use crate::config::problem_file::GroupScoring;
 use crate::formats::statement::is_shown_as_it_is;
 use crate::model::Problem;
 use crate::model::groups::{Aggregate, Group, Member, ROOT};
 use crate::text::counted;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Aggregation {
-    AllOrNothing,
-    Sum,
-    Min,
-}
 
 #[derive(Clone)]
 pub struct Folder {
@@ -23,7 +17,7 @@ pub struct Folder {
     pub group: usize,
     pub tests: Vec<usize>,
     pub points: f64,
-    pub rule: Aggregation,
+    pub rule: GroupScoring,
     /// The paths of folders that must pass.
     pub requires: Vec<String>,
 }
@@ -35,17 +29,17 @@ pub const SAMPLE: &str = "sample";
 pub const SECRET: &str = "secret";
 
 impl Folder {
-    fn new(group: usize, tests: Vec<usize>, points: f64, rule: Aggregation) -> Self {
+    fn new(group: usize, tests: Vec<usize>, points: f64, rule: GroupScoring) -> Self {
         Self { path: String::new(), group, tests, points, rule, requires: Vec::new() }
     }
 
     /// Returns what each of the folder's tests can earn.
     pub fn worth(&self) -> f64 {
-        if self.rule == Aggregation::Sum { self.points / self.tests.len() as f64 } else { self.points }
+        if self.rule == GroupScoring::Sum { self.points / self.tests.len() as f64 } else { self.points }
     }
 
     pub fn takes_shares(&self) -> bool {
-        self.rule != Aggregation::AllOrNothing
+        self.rule != GroupScoring::All
     }
 }
 
@@ -68,7 +62,7 @@ impl Layout {
 
         let samples: Vec<_> = (0..problem.tests.len()).filter(|&test| is_sample[test]).collect();
         let group = samples.first().map(|&first| problem.tests[first].group);
-        let of_samples = group.map(|group| Folder::new(group, samples, 0.0, Aggregation::AllOrNothing));
+        let of_samples = group.map(|group| Folder::new(group, samples, 0.0, GroupScoring::All));
         if secret.is_empty() && of_samples.is_some() {
             package.note("the format needs secret tests, so the samples are those too");
             secret.extend(of_samples.clone());
@@ -113,7 +107,7 @@ impl Layout {
                 covered == tests && !caps_shares && !earlier.iter().any(|folder| folder.takes_shares());
             if !package.is_legacy() && problem.scoring.has_points() && is_plain {
                 self.0[index].requires = earlier.iter().map(|folder| folder.path.clone()).collect();
-            } else if rule == Aggregation::AllOrNothing || (rule == Aggregation::Min && caps_shares) {
+            } else if rule == GroupScoring::All || (rule == GroupScoring::Min && caps_shares) {
                 // Without points, the first failure decides anyway.
                 if problem.scoring.has_points() {
                     let all: BTreeSet<_> = tests.iter().chain(&self.0[index].tests).copied().collect();
@@ -172,7 +166,7 @@ fn unscored(problem: &Problem, index: usize, is_sample: &[bool], package: &mut P
     }
     let mut tests: Vec<_> = group.members.iter().filter_map(|member| member.test()).collect();
     tests.retain(|&test| problem.tests[test].group == index && !is_sample[test]);
-    (!tests.is_empty()).then(|| Folder::new(index, tests, 0.0, Aggregation::AllOrNothing))
+    (!tests.is_empty()).then(|| Folder::new(index, tests, 0.0, GroupScoring::All))
 }
 
 /// Turns a group with points into folders. The text of an error is meant to follow the group's name.
@@ -198,21 +192,21 @@ fn scored(problem: &Problem, index: usize) -> Result<Vec<Folder>, &'static str> 
     let one = |points, rule| Ok(vec![Folder::new(index, tests.clone(), points, rule)]);
     let total = || group.max_points.filter(|_| index != ROOT && !has_groups).unwrap_or(worths.iter().sum());
     match group.aggregate {
-        Aggregate::AllOrNothing(points) => one(points, Aggregation::AllOrNothing),
-        Aggregate::LeastShare(points) => one(points, Aggregation::Min),
-        Aggregate::Min if is_even && worths[0] == 0.0 => one(0.0, Aggregation::AllOrNothing),
-        Aggregate::Min if is_even => one(worths[0], Aggregation::Min),
+        Aggregate::AllOrNothing(points) => one(points, GroupScoring::All),
+        Aggregate::LeastShare(points) => one(points, GroupScoring::Min),
+        Aggregate::Min if is_even && worths[0] == 0.0 => one(0.0, GroupScoring::All),
+        Aggregate::Min if is_even => one(worths[0], GroupScoring::Min),
         Aggregate::Sum | Aggregate::Mean if group.stop_at_failure => {
             Err("stops counting at its first failure")
         }
-        Aggregate::Mean if is_even => one(worths[0], Aggregation::Sum),
+        Aggregate::Mean if is_even => one(worths[0], GroupScoring::Sum),
         Aggregate::Sum | Aggregate::EachShare(_) if is_even => {
             let sum = worths[0] * worths.len() as f64;
             // Thirds of 100 add up to 100.
-            one(if (total() - sum).abs() < 1e-6 { total() } else { sum }, Aggregation::Sum)
+            one(if (total() - sum).abs() < 1e-6 { total() } else { sum }, GroupScoring::Sum)
         }
         Aggregate::Sum | Aggregate::EachShare(_) => {
-            let alone = |(&test, worth)| Folder::new(index, vec![test], worth, Aggregation::Sum);
+            let alone = |(&test, worth)| Folder::new(index, vec![test], worth, GroupScoring::Sum);
             Ok(tests.iter().zip(worths).map(alone).collect())
         }
         Aggregate::Custom(_) => Err("has a scorer of its own"),

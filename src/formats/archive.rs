@@ -55,7 +55,7 @@ fn unpack_file(file: File, stamp: &str, cache: &Cache) -> Result<PathBuf> {
         }
         cancel::catch_interrupts();
         extract(&mut archive, &names, folder)?;
-        links::refuse_escaping(folder, links::IN_ARCHIVE)
+        links::refuse_escaping(folder, links::LinkScope::Archive)
     })
 }
 

@@ -11,13 +11,12 @@ use crate::walk::DEPTH_LIMIT;
 
 /// These files mark the top of a repository, the surest first. A contest may have come without its history.
 const REPOSITORY_MARKS: [&str; 3] = [".git", "contest.yaml", "problems.yaml"];
-pub const IN_ARCHIVE: LinkScope = LinkScope::Package { reason: "and is not followed in an archive" };
-pub const UNTRUSTED: LinkScope = LinkScope::Package { reason: "and is not followed under --untrusted" };
 
 #[derive(Clone, Copy)]
 pub enum LinkScope {
-    /// Links must stay in the package, for this reason.
-    Package { reason: &'static str },
+    /// In these two scopes, links must stay in the package.
+    Archive,
+    Untrusted,
     /// Links may lead anywhere in the repository, since problems of one contest share headers and tools that way.
     Repository,
 }
@@ -61,8 +60,10 @@ fn links_below(folder: &Path) -> impl Iterator<Item = PathBuf> {
 
 /// Why a link may not lead to `target`, which is outside the package.
 fn objection(package: &Path, target: &Path, scope: LinkScope) -> Option<&'static str> {
-    if let LinkScope::Package { reason } = scope {
-        return Some(reason);
+    match scope {
+        LinkScope::Archive => return Some("and is not followed in an archive"),
+        LinkScope::Untrusted => return Some("and is not followed under --untrusted"),
+        LinkScope::Repository => {}
     }
     let Some(inside) = repository_of(package).and_then(|top| files::relative(target, top)) else {
         return Some("which is not in the same repository");

@@ -47,9 +47,9 @@ pub fn format_of(folder: &Path) -> Option<&'static Format> {
 pub fn read(format: &Format, surroundings: &Surroundings, location: &Location) -> Result<Problem> {
     if format.kind == Kind::Package {
         let scope = if surroundings.untrusted {
-            links::UNTRUSTED
+            links::LinkScope::Untrusted
         } else if location.folder.starts_with(surroundings.cache.root()) {
-            links::IN_ARCHIVE
+            links::LinkScope::Archive
         } else {
             links::LinkScope::Repository
         };

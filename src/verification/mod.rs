@@ -1,9 +1,8 @@
 //! Finding the faults of a problem, for `verify` and before an export.
 //!
 //! Each check is a method of [`Inspection`] that is named for what it asks. `programs` checks the validators and the
-//! checker, `test_files` the tests, `bounds` how far the tests reach, and `solutions` the verdicts and times.
+//! checker, `test_files` the tests, and `solutions` the verdicts and times.
 
-mod bounds;
 pub mod findings;
 mod programs;
 mod solutions;
@@ -44,7 +43,7 @@ pub fn inspect(
 ) -> Result<()> {
     let problem = prepared.problem();
     events.progress(0, 0, || Activity::Inspecting { problem: problem.id.clone() });
-    let tests: Vec<_> = prepared.tests().iter().map(|&test| &problem.tests[test]).collect();
+    let tests: Vec<_> = prepared.chosen_tests().collect();
     let mut inspection = Inspection { prepared, tests: &tests, runs, findings };
 
     inspection.report(problem.description.statement.is_empty().then_some(Defect::NoStatement));

@@ -1,15 +1,16 @@
 //! Checks of a problem's validators and checkers, and of its data by them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
 
+use super::Inspection;
 use super::findings::{Defect, Junk};
-use super::{Inspection, bounds};
 use crate::engine::Prepared;
 use crate::engine::checker::check_given;
 use crate::engine::data::Data;
+use crate::engine::tools::bounds::Sighting;
 use crate::engine::tools::validator::{Validation, objection, reason_to_skip};
 use crate::exec::pool::Worker;
 use crate::files;
@@ -53,7 +54,7 @@ impl Inspection<'_> {
         }
         // A test that a filter left out may be the one at the bound.
         if tests.len() == prepared.problem().tests.len() {
-            self.report(bounds::unreached(sightings));
+            self.report(unreached_bounds(sightings));
         }
         tests.first().map_or(Ok(()), |test| pool.with_worker(|worker| self.is_junk_invalid(worker, test)))
     }
@@ -158,4 +159,22 @@ fn skipped_validators(prepared: &Prepared, worker: &mut Worker) -> Vec<Defect> {
 fn verdict_on(prepared: &Prepared, worker: &mut Worker, test: &Test, output: &Path) -> Result<Verdict> {
     let output = prepared.for_programs(Data::raw(output)?)?;
     Ok(check_given(prepared, worker, &prepared.case(test)?, &output)?.verdict)
+}
+
+/// Finds the bounds that validators state, and that no test reaches. `sightings` are those of all tests.
+fn unreached_bounds(sightings: Vec<Sighting>) -> impl Iterator<Item = Defect> {
+    let mut by_variable = BTreeMap::new();
+    for Sighting { group, variable, bounds } in sightings {
+        let known = by_variable.entry((group, variable)).or_insert_with(|| bounds.clone());
+        for (known, seen) in known.iter_mut().zip(bounds) {
+            known.is_reached |= seen.is_reached;
+            // A bound that follows from the input has no one value.
+            known.value.take_if(|value| Some(&*value) != seen.value.as_ref());
+        }
+    }
+    by_variable.into_iter().filter_map(|((group, variable), bounds)| {
+        let missed = ["minimum", "maximum"].into_iter().zip(bounds).filter(|(_, bound)| !bound.is_reached);
+        let missed: Vec<_> = missed.map(|(name, bound)| (name, bound.value)).collect();
+        (!missed.is_empty()).then_some(Defect::BoundNotReached { variable, group, missed })
+    })
 }

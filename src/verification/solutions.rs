@@ -8,7 +8,7 @@ use super::Inspection;
 use super::findings::Defect;
 use crate::engine::attempt::Attempt;
 use crate::engine::run_test::run_test;
-use crate::engine::{Prepared, Submission};
+use crate::engine::schedule::Job;
 use crate::exec::pool::Worker;
 use crate::model::results::{Run, slowest};
 use crate::model::verdict::Verdict;
@@ -51,17 +51,17 @@ impl Inspection<'_> {
     }
 
     pub fn are_solutions_clear_of_the_limit(&mut self) -> Result<()> {
-        let prepared = self.prepared;
-        let judged: Vec<_> = prepared.submissions().iter().zip(self.runs).collect();
-        let found = prepared.session().pool.map(&judged, |worker, (submission, run)| {
-            let pass = narrow_pass(prepared, submission, run);
-            if pass.is_some() { Ok(pass) } else { narrow_miss(prepared, worker, submission, run) }
+        let judged: Vec<_> = Job::all_of(self.prepared).into_iter().zip(self.runs).collect();
+        let found = self.prepared.session().pool.map(&judged, |worker, (job, run)| {
+            let pass = narrow_pass(job, run);
+            if pass.is_some() { Ok(pass) } else { narrow_miss(worker, job, run) }
         });
         found.into_iter().try_for_each(|defect| defect.map(|defect| self.report(defect)))
     }
 }
 
-fn narrow_pass(prepared: &Prepared, submission: &Submission, run: &Run) -> Option<Defect> {
+fn narrow_pass(job: &Job, run: &Run) -> Option<Defect> {
+    let Job { prepared, submission, .. } = job;
     // A derived limit has the margin that its problem asks for.
     if prepared.problem().derived_limit.is_some() {
         return None;
@@ -77,13 +77,8 @@ fn narrow_pass(prepared: &Prepared, submission: &Submission, run: &Run) -> Optio
     Some(Defect::NearAnAc { limit_ms, solution: run.solution.clone(), time_ms, test: test.name.clone() })
 }
 
-fn narrow_miss(
-    prepared: &Prepared,
-    worker: &mut Worker,
-    submission: &Submission,
-    run: &Run,
-) -> Result<Option<Defect>> {
-    let Ok(runnable) = &submission.build else { return Ok(None) };
+fn narrow_miss(worker: &mut Worker, job: &Job, run: &Run) -> Result<Option<Defect>> {
+    let Job { prepared, submission, runnable: Some(runnable), .. } = job else { return Ok(None) };
     let mut slow_tests = Vec::new();
     let mut has_intended_tle = false;
     for (&test, result) in prepared.tests().iter().zip(&run.tests) {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::{check_given, other_answers};
+use crate::cache::{Key, stamp_of};
 use crate::engine::data::Case;
 use crate::engine::prepared::Prepared;
 use crate::exec::pool::Worker;
@@ -15,18 +16,47 @@ use crate::model::verdict::Verdict;
 /// This many cases are enough for [`lack_for_checker`].
 pub const PROBED_CASES: usize = 3;
 
-/// The chosen tests that have neither an answer file nor an accepted output.
-pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Vec<&'p Test>> {
+/// Returns the chosen tests that have neither an answer file nor an accepted output, if they cannot be judged so.
+pub fn unanswered_tests<'p>(prepared: &'p Prepared) -> Result<Option<(Vec<&'p Test>, Lack)>> {
     let problem = prepared.problem();
+    if !problem.task.yields_answer() || !prepared.can_check() {
+        return Ok(None);
+    }
     let mut unanswered = Vec::new();
-    for test in prepared.tests().iter().map(|&test| &problem.tests[test]).filter(|test| test.answer.is_none())
-    {
+    for test in prepared.chosen_tests().filter(|test| test.answer.is_none()) {
         // Making a case reads the whole input.
         if problem.other_answers.is_empty() || other_answers(problem, &prepared.case(test)?)?.is_empty() {
             unanswered.push(test);
         }
     }
-    Ok(unanswered)
+    let lack = match unanswered[..] {
+        [] => None,
+        _ if problem.compares_outputs() => Some(Lack::NothingToCompareWith),
+        _ => noted_lack_for_checker(prepared, &unanswered)?,
+    };
+    Ok(lack.map(|lack| (unanswered, lack)))
+}
+
+/// The checker is asked once, and not again on every run.
+fn noted_lack_for_checker(prepared: &Prepared, unanswered: &[&Test]) -> Result<Option<Lack>> {
+    let (problem, cache) = (prepared.problem(), prepared.session().cache());
+    let probed = &unanswered[..unanswered.len().min(PROBED_CASES)];
+    let mut key = Key::default();
+    key.add("lack of answers").add(format!("{:?}", problem.scoring));
+    for checker in &problem.checkers {
+        key.add(&prepared.tool(&checker.source)?.key).add(format!("{:?}", checker.protocol));
+    }
+    for test in probed.iter().copied().chain(problem.tests.iter().find(|test| test.answer.is_some())) {
+        key.add_all(test.input.iter().chain(&test.answer).map(|path| stamp_of(path)));
+    }
+    if let Some(lack) = cache.note(&key.name()) {
+        return Ok(lack);
+    }
+
+    let cases = probed.iter().map(|test| prepared.case(test)).collect::<Result<Vec<_>>>()?;
+    let lack = lack_for_checker(prepared, &cases)?;
+    cache.write_note(&key.name(), &lack)?;
+    Ok(lack)
 }
 
 /// Says why the problem's checkers cannot judge these cases without an answer, or nothing if they can.

@@ -2,15 +2,11 @@
 //! A score of 0 means that the output is invalid, also where lower is better. Some older tools print no score
 //! for such an output, but only a message, or they panic as they parse it.
 
-use super::protocol::{Convention, Reply, Response, finite_number, input_output};
+use super::protocol::{Reply, Response, finite_number};
 use crate::build::Program;
 use crate::files;
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
-
-pub const VIS: Convention = Convention { arguments: input_output, output_on_stdin: false, read: read_vis };
-/// `task/tester.rs` builds the tester's whole command from these arguments.
-pub const TESTER: Convention = Convention { read: read_tester, ..VIS };
 
 /// What a tester says, with exit code 1 and no score, if the solution's output ends too soon.
 const CUT_SHORT: &str = "terminated unexpectedly";
@@ -21,7 +17,7 @@ const PANICKED: i32 = 101;
 /// A panic shows an error of the system in this form.
 const SYSTEM_ERROR: &str = "Os { code";
 
-fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
+pub fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
     let stdout = String::from_utf8_lossy(reply.stdout);
     // The oldest tools print only the number.
     let score = score_in(&stdout).or(finite_number(&stdout));
@@ -36,7 +32,7 @@ fn read_vis(reply: &Reply) -> Result<Response, CheckerFault> {
     }
 }
 
-fn read_tester(reply: &Reply) -> Result<Response, CheckerFault> {
+pub fn read_tester(reply: &Reply) -> Result<Response, CheckerFault> {
     let stderr = String::from_utf8_lossy(&reply.outcome.stderr);
     match (reply.exit_code()?, score_in(&stderr)) {
         (0, None) if is_complaint(&stderr) && can_print_a_score(reply.program) => {

@@ -1,13 +1,10 @@
 //! CMS: `checker INPUT ANSWER OUTPUT`. The first line that it prints is a score from 0 to 1, and its message
 //! goes to stderr.
 
-use super::protocol::{Convention, MESSAGE_LINES, Paths, Reply, Response, as_arguments, finite_number};
-use crate::build::Program;
+use super::protocol::{MESSAGE_LINES, Reply, Response, finite_number};
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
 use crate::text::first_lines;
-
-pub const CONVENTION: Convention = Convention { arguments, output_on_stdin: false, read };
 
 const STOCK_MESSAGES: [(&str, &str); 3] = [
     ("translate:success", "the output is correct"),
@@ -17,11 +14,7 @@ const STOCK_MESSAGES: [(&str, &str); 3] = [
 /// The protocol has no word for a checker's own failure, so testlib's port prints this, with a score of 0.
 const TESTLIB_FAILURE: &str = "Judge Failure";
 
-fn arguments(_: &Program, paths: &Paths) -> Vec<String> {
-    as_arguments([paths.input, paths.answer, paths.output])
-}
-
-fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+pub fn read(reply: &Reply) -> Result<Response, CheckerFault> {
     if reply.exit_code()? != 0 {
         return Err(reply.failure());
     }

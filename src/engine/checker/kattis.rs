@@ -1,19 +1,12 @@
 //! Kattis: `checker INPUT ANSWER FOLDER < OUTPUT`. It exits with 42 or 43, and writes the rest into files.
 
-use super::protocol::{Convention, Paths, Reply, Response, SEARCHED_BYTES, as_arguments, finite_number};
-use crate::build::Program;
+use super::protocol::{Reply, Response, SEARCHED_BYTES, finite_number};
 use crate::files;
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
 use crate::text::first_lines;
 
-pub const CONVENTION: Convention = Convention { arguments, output_on_stdin: true, read };
-
-fn arguments(_: &Program, paths: &Paths) -> Vec<String> {
-    as_arguments([paths.input, paths.answer, paths.folder])
-}
-
-fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+pub fn read(reply: &Reply) -> Result<Response, CheckerFault> {
     let accepted = match reply.exit_code()? {
         42 => true,
         43 => false,

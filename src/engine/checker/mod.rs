@@ -6,7 +6,6 @@ mod cms;
 mod exit_code;
 mod kattis;
 mod protocol;
-mod shell;
 mod testlib;
 
 use std::time::Duration;
@@ -27,18 +26,22 @@ use crate::model::task::{Checker, Protocol, Role};
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Test};
 pub use answers::{PROBED_CASES, lack_for_checker, unanswered_tests};
-use protocol::{Convention, FEEDBACK_BYTES, Paths, Reply, Response, SEARCHED_BYTES};
+use protocol::{Argument, Convention, FEEDBACK_BYTES, Reply, Response, SEARCHED_BYTES};
 
-fn convention(protocol: Protocol) -> &'static Convention {
+fn convention(protocol: Protocol) -> Convention {
+    use Argument::{Answer, Folder, Input, Output, Report};
     match protocol {
-        Protocol::Testlib => &testlib::CONVENTION,
-        Protocol::Kattis => &kattis::CONVENTION,
-        Protocol::Cms => &cms::CONVENTION,
-        Protocol::Atcoder => &atcoder::VIS,
-        Protocol::AtcoderTester { .. } => &atcoder::TESTER,
-        Protocol::ExitCode => &exit_code::CONVENTION,
-        Protocol::InputOutput => &exit_code::WITHOUT_ANSWER,
-        Protocol::Shell => &shell::CONVENTION,
+        Protocol::Testlib => Convention { arguments: &[Input, Output, Answer, Report], read: testlib::read },
+        Protocol::Kattis => Convention { arguments: &[Input, Answer, Folder], read: kattis::read },
+        Protocol::Cms => Convention { arguments: &[Input, Answer, Output], read: cms::read },
+        Protocol::Atcoder => Convention { arguments: &[Input, Output], read: atcoder::read_vis },
+        // `task/tester.rs` builds the tester's whole command from these arguments.
+        Protocol::AtcoderTester { .. } => {
+            Convention { arguments: &[Input, Output], read: atcoder::read_tester }
+        }
+        Protocol::ExitCode => Convention { arguments: &[Input, Output, Answer], read: exit_code::read },
+        Protocol::InputOutput => Convention { arguments: &[Input, Output], read: exit_code::read },
+        Protocol::Shell => Convention { arguments: &[Input, Output, Answer], read: exit_code::read_shell },
     }
 }
 
@@ -78,11 +81,10 @@ pub(super) fn of_manager(
     outcome: &RunOutcome,
     stdout: &Spool,
 ) -> Result<Decision> {
-    let problem = prepared.problem();
-    let (stdout, time) = (&stdout.head(FEEDBACK_BYTES)?, problem.tool_time());
-    let reply = Reply { program, slot, outcome, stdout, solution_output: &Vec::new, awaited: &[], time };
-    Ok(if problem.checkers.is_empty() {
-        decision_of(Role::Manager, (cms::CONVENTION.read)(&reply))
+    let stdout = &stdout.head(FEEDBACK_BYTES)?;
+    let reply = Reply { prepared, program, slot, outcome, stdout, solution_output: &Vec::new };
+    Ok(if prepared.problem().checkers.is_empty() {
+        decision_of(Role::Manager, cms::read(&reply))
     } else if outcome.succeeded() {
         Decision::plain(Verdict::Ac)
     } else {
@@ -164,7 +166,7 @@ pub(super) fn other_answers<'a>(problem: &'a Problem, case: &Case) -> Result<Vec
 /// One call of a checker or an interactor on one test.
 pub(super) struct Call<'a> {
     program: &'a Program,
-    convention: &'static Convention,
+    convention: Convention,
     role: Role,
     test: &'a Test,
     input: OnDisk,
@@ -197,13 +199,24 @@ impl<'a> Call<'a> {
     pub fn spec(&self, slot: &mut Slot, output: &Spool, time: Duration) -> Result<RunSpec> {
         let output = output.path().context("the output is not in a file")?;
         let folder = slot.scratch_file("")?;
-        let paths = Paths { input: &self.input.path, answer: &self.answer.path, output, folder: &folder };
-        let mut args = (self.convention.arguments)(self.program, &paths);
+        let mut args = Vec::new();
+        for argument in self.convention.arguments {
+            match argument {
+                Argument::Input => args.push(self.input.path.display().to_string()),
+                Argument::Answer => args.push(self.answer.path.display().to_string()),
+                Argument::Output => args.push(output.display().to_string()),
+                Argument::Folder => args.push(folder.display().to_string()),
+                Argument::Report if self.program.is_built_on_testlib() => {
+                    args.extend([folder.join(testlib::REPORT_FILE).display().to_string(), "-appes".into()]);
+                }
+                Argument::Report => {}
+            }
+        }
         args.extend_from_slice(&self.test.options.checker_args);
 
-        let mut readable = vec![paths.input.into(), paths.answer.into()];
+        let mut readable = vec![self.input.path.clone(), self.answer.path.clone()];
         readable.extend_from_slice(&self.prepared.problem().checker_reads);
-        if !self.convention.output_on_stdin {
+        if self.convention.arguments.contains(&Argument::Output) {
             readable.push(output.into());
         }
         Ok(tools::spec(self.program, &args, time, readable))
@@ -213,7 +226,7 @@ impl<'a> Call<'a> {
         let spec = self.spec(slot, output, self.prepared.problem().tool_time())?;
         let stdin = match output.path() {
             // The file is opened anew, since the solution may have changed the flags of its own descriptor.
-            Some(path) if self.convention.output_on_stdin => Spool::open(path)?,
+            Some(path) if !self.convention.arguments.contains(&Argument::Output) => Spool::open(path)?,
             _ => Spool::empty()?,
         };
         let stdout = Spool::empty()?;
@@ -232,8 +245,7 @@ impl<'a> Call<'a> {
         solution_output: &dyn Fn() -> Vec<u8>,
     ) -> Decision {
         let Self { program, prepared, .. } = *self;
-        let (time, awaited) = (prepared.problem().tool_time(), &prepared.awaited_messages);
-        let reply = Reply { program, slot, outcome, stdout, solution_output, awaited, time };
+        let reply = Reply { prepared, program, slot, outcome, stdout, solution_output };
         decision_of(self.role, (self.convention.read)(&reply))
     }
 }

@@ -1,10 +1,9 @@
 //! What every checker protocol is given, and what it gives back.
 
 use std::borrow::Cow;
-use std::path::Path;
-use std::time::Duration;
 
 use crate::build::Program;
+use crate::engine::prepared::Prepared;
 use crate::engine::tools;
 use crate::exec::pool::Slot;
 use crate::exec::{Exit, RunOutcome};
@@ -21,31 +20,31 @@ pub const MESSAGE_LINES: usize = 8;
 
 /// One entry in the table of protocols.
 pub struct Convention {
-    pub arguments: fn(&Program, &Paths) -> Vec<String>,
-    pub output_on_stdin: bool,
+    /// A checker that is not told the path of the output gets that on its stdin.
+    pub arguments: &'static [Argument],
     pub read: fn(&Reply) -> Result<Response, CheckerFault>,
 }
 
-pub struct Paths<'a> {
-    pub input: &'a Path,
-    pub answer: &'a Path,
-    pub output: &'a Path,
+#[derive(PartialEq)]
+pub enum Argument {
+    Input,
+    Answer,
+    Output,
     /// The checker's working folder, with a separator at its end.
-    pub folder: &'a Path,
+    Folder,
+    /// Where to write a report. Only testlib gets this, since any other checker may count its arguments.
+    Report,
 }
 
 /// All that a checker left behind.
 pub struct Reply<'a> {
+    pub prepared: &'a Prepared<'a>,
     pub program: &'a Program,
     pub slot: &'a Slot,
     pub outcome: &'a RunOutcome,
     pub stdout: &'a [u8],
     /// Reads what the solution printed, or as much as is kept of that.
     pub solution_output: &'a dyn Fn() -> Vec<u8>,
-    /// Texts that some expectation looks for in a checker's message.
-    pub awaited: &'a [String],
-    /// The checker had this time limit.
-    pub time: Duration,
 }
 
 pub struct Response {
@@ -65,17 +64,22 @@ impl Reply<'_> {
 
     /// Returns the exit code too, but tells a crash apart where an uncaught exception has the code of a rejection.
     pub fn exit_code_unless_crashed(&self) -> Result<i32, CheckerFault> {
+        self.exit_code_unless(&self.program.language.crashed)
+    }
+
+    /// Returns the exit code, unless it is not 0 and stderr has one of these signs of the checker's own failure.
+    pub fn exit_code_unless(&self, signs: &[impl AsRef<str>]) -> Result<i32, CheckerFault> {
         let code = self.exit_code()?;
         let stderr = String::from_utf8_lossy(&self.outcome.stderr);
-        let is_own = |sign: &String| stderr.contains(sign) && !self.solution_printed(sign.trim());
-        if code != 0 && self.program.language.crashed.iter().any(is_own) {
+        let is_own = |sign: &str| stderr.contains(sign) && !self.solution_printed(sign.trim());
+        if code != 0 && signs.iter().map(AsRef::as_ref).any(is_own) {
             return Err(self.failure());
         }
         Ok(code)
     }
 
     /// Whether the solution printed this text. The checker may quote a stack trace that is the solution's.
-    pub fn solution_printed(&self, text: &str) -> bool {
+    fn solution_printed(&self, text: &str) -> bool {
         memchr::memmem::find(&(self.solution_output)(), text.as_bytes()).is_some()
     }
 
@@ -92,7 +96,7 @@ impl Reply<'_> {
     /// Returns the end of a message. A text further up that an expectation looks for is put in front.
     pub fn excerpt(&self, message: &str) -> String {
         let mut excerpt = last_lines(message.as_bytes(), MESSAGE_LINES);
-        for text in self.awaited {
+        for text in &self.prepared.awaited_messages {
             if message.contains(text) && !excerpt.contains(text) {
                 excerpt = format!("{text}\n{excerpt}");
             }
@@ -101,27 +105,15 @@ impl Reply<'_> {
     }
 
     pub fn failure(&self) -> CheckerFault {
-        CheckerFault::Failed(Box::new(tools::failure(self.program, self.outcome, self.time)))
+        let time = self.prepared.problem().tool_time();
+        CheckerFault::Failed(Box::new(tools::failure(self.program, self.outcome, time)))
     }
 
     /// Reports the failure of a checker whose reason is not on stderr.
     pub fn failure_saying(&self, last_words: String) -> CheckerFault {
-        let failure = tools::failure(self.program, self.outcome, self.time);
+        let failure = tools::failure(self.program, self.outcome, self.prepared.problem().tool_time());
         CheckerFault::Failed(Box::new(ToolFailure { last_words, ..failure }))
     }
-}
-
-/// The arguments of testlib, which other protocols use too.
-pub fn input_output_answer(_: &Program, paths: &Paths) -> Vec<String> {
-    as_arguments([paths.input, paths.output, paths.answer])
-}
-
-pub fn input_output(_: &Program, paths: &Paths) -> Vec<String> {
-    as_arguments([paths.input, paths.output])
-}
-
-pub fn as_arguments<const N: usize>(paths: [&Path; N]) -> Vec<String> {
-    paths.map(|path| path.display().to_string()).into()
 }
 
 pub fn finite_number(text: &str) -> Option<f64> {

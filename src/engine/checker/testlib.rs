@@ -3,34 +3,20 @@
 //! A checker's stderr may quote the solution's output, so it is a poor place to look for a score. One
 //! that is built on testlib.h writes a report file instead, which nothing else can write.
 
-use super::protocol::{
-    Convention, MESSAGE_LINES, Paths, Reply, Response, finite_number, input_output_answer,
-};
-use crate::build::Program;
+use super::protocol::{MESSAGE_LINES, Reply, Response, finite_number};
 use crate::files;
 use crate::model::cause::CheckerFault;
 use crate::model::decision::Award;
 use crate::text::last_lines;
 use crate::units::MIB;
 
-pub const CONVENTION: Convention = Convention { arguments, output_on_stdin: false, read };
-
-const REPORT_FILE: &str = "report.xml";
+pub const REPORT_FILE: &str = "report.xml";
 /// What testlib prints in place of its message when it writes a report.
 const REPORT_NOTICE: &str = "See file to check exit message";
 const POINTS: &str = "points ";
 const PARTIAL: &str = "partially correct (";
 
-fn arguments(program: &Program, paths: &Paths) -> Vec<String> {
-    let mut arguments = input_output_answer(program, paths);
-    // Only testlib gets more arguments, since any other checker may count its own.
-    if program.is_built_on_testlib() {
-        arguments.extend([paths.folder.join(REPORT_FILE).display().to_string(), "-appes".into()]);
-    }
-    arguments
-}
-
-fn read(reply: &Reply) -> Result<Response, CheckerFault> {
+pub fn read(reply: &Reply) -> Result<Response, CheckerFault> {
     let code = reply.exit_code_unless_crashed()?;
     match Report::left_by(reply) {
         Some(report) => report.response(reply),

@@ -73,7 +73,7 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
     let mut prepared =
         Prepared { session, problem, tests: needed_tests, tools, submissions: Vec::new(), awaited_messages };
 
-    make_tests(&mut prepared, events)?;
+    generate::complete_all(&mut prepared, events)?;
     let mut measured = time_limit::derive(&mut prepared, events)?;
     prepared.tests = tests;
     soundness::check(&prepared, purpose, events)?;
@@ -172,18 +172,6 @@ fn build_tools(session: &Session, problem: &Problem) -> Result<Result<BuiltTools
         }
     }
     Ok(Ok(tools))
-}
-
-fn make_tests(prepared: &mut Prepared, events: &Events) -> Result<()> {
-    let all = &prepared.problem.tests;
-    let mut lacking = prepared.tests.clone();
-    lacking.retain(|&index| all[index].input.is_none() || all[index].lacks_answer());
-    let tests: Vec<_> = lacking.iter().map(|&index| &all[index]).collect();
-
-    for (index, test) in lacking.into_iter().zip(generate::complete_all(prepared, &tests, events)?) {
-        prepared.problem.tests[index] = test;
-    }
-    Ok(())
 }
 
 fn warn_of_inherited_limits(problem: &Problem, events: &Events) {

@@ -11,6 +11,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 
 use super::processes::{has_crashed, has_only_waited};
+use super::tester;
 use crate::cancel::Cancel;
 use crate::engine::attempt::{Attempt, Execution};
 use crate::engine::checker::Call;
@@ -19,7 +20,7 @@ use crate::exec::relay::{DialogueLine, Relay, Speaker, Stall, Watcher};
 use crate::exec::{Attachments, RunOutcome, RunSpec, Spool, Stop, Stopwatch};
 use crate::model::cause::{Cause, Remark};
 use crate::model::decision::Decision;
-use crate::model::task::{Checker, Role};
+use crate::model::task::{Checker, Protocol, Role};
 use crate::model::verdict::Verdict;
 
 pub(super) const TICK: Duration = Duration::from_millis(10);
@@ -29,13 +30,7 @@ pub(super) const GRACE: Duration = Duration::from_millis(100);
 /// An interactor that is still at work, as on a busy machine, has this long.
 pub(super) const LONGEST_GRACE: Duration = Duration::from_secs(5);
 
-/// Runs a solution against an interactor. `adapt` may change how the interactor is started.
-pub(super) fn execute(
-    worker: &mut Worker,
-    attempt: &Attempt,
-    interactor: &Checker,
-    adapt: impl FnOnce(&mut OtherSide),
-) -> Result<Execution> {
+pub(super) fn execute(worker: &mut Worker, attempt: &Attempt, interactor: &Checker) -> Result<Execution> {
     let solution_spec = attempt.set_up(&mut worker.solution)?;
     let call = Call::new(attempt.prepared, &mut worker.tools, Role::Interactor, interactor, attempt.case)?;
     let log = Spool::create(worker.tools.new_path("log"))?;
@@ -50,7 +45,10 @@ pub(super) fn execute(
         call.decision(slot, outcome, &[], last_lines)
     };
     let mut other_side = OtherSide { spec: interactor_spec, decide: &decide, marks_its_end: false };
-    adapt(&mut other_side);
+    if let Protocol::AtcoderTester { takes_input_path } = interactor.protocol {
+        tester::put_under_host(&mut other_side.spec, takes_input_path)?;
+        other_side.marks_its_end = true;
+    }
     converse(worker, attempt, solution_spec, other_side, log)
 }
 
@@ -74,11 +72,10 @@ pub(super) fn converse(
     log: Spool,
 ) -> Result<Execution> {
     let dialogue = Dialogue {
+        attempt,
         relay: Relay::new(other_side.marks_its_end),
         stop_solution: attempt.cancel.child(),
         stop_interactor: attempt.cancel.child(),
-        output_limit: attempt.runnable.limits.output,
-        patience: attempt.prepared.problem().tool_time(),
     };
     let record = dialogue.hold(worker, solution, other_side)?;
     attempt.cancel.check()?;
@@ -88,13 +85,11 @@ pub(super) fn converse(
     Ok(Execution { outcome, output: log, dialogue: lines, decision: Some(decision), input_read: None })
 }
 
-struct Dialogue {
+struct Dialogue<'a> {
+    attempt: &'a Attempt<'a>,
     relay: Relay,
     stop_solution: Cancel,
     stop_interactor: Cancel,
-    output_limit: u64,
-    /// How long the interactor may go on after the solution.
-    patience: Duration,
 }
 
 /// Each ending comes with the judge's own end of that program's stdout. Until that is dropped, the other program does
@@ -115,7 +110,7 @@ struct Record {
     too_much_output: bool,
 }
 
-impl Dialogue {
+impl Dialogue<'_> {
     /// Runs both programs to their ends.
     fn hold(&self, worker: &mut Worker, solution: RunSpec, other_side: OtherSide) -> Result<Record> {
         let OtherSide { spec: interactor, decide, .. } = other_side;
@@ -206,13 +201,13 @@ impl Dialogue {
                 }
             }
 
-            if self.relay.party(Speaker::Solution).bytes.load(Relaxed) > self.output_limit {
+            if self.relay.party(Speaker::Solution).bytes.load(Relaxed) > self.attempt.runnable.limits.output {
                 record.too_much_output = true;
                 self.stop_solution.raise();
             }
             if let Some(stopwatch) = &mut solution_ended {
                 let since = stopwatch.elapsed();
-                if since > self.patience {
+                if since > self.attempt.prepared.problem().tool_time() {
                     self.stop_interactor.raise();
                 } else if held_open.is_some()
                     && since > GRACE

@@ -15,17 +15,14 @@ use anyhow::Result;
 
 use super::attempt::{Attempt, Execution};
 use crate::exec::pool::Worker;
-use crate::model::task::{Protocol, Streams, Task};
+use crate::model::task::{Streams, Task};
 
 pub(super) fn execute(worker: &mut Worker, attempt: &Attempt) -> Result<Execution> {
     let execution = match &attempt.prepared.problem().task {
         Task::Batch(streams) => {
             batch::execute(&mut worker.solution, attempt, attempt.streams.unwrap_or(streams))
         }
-        Task::Interactive(interactor) => match interactor.protocol {
-            Protocol::AtcoderTester { .. } => tester::execute(worker, attempt, interactor),
-            _ => interactive::execute(worker, attempt, interactor, |_| {}),
-        },
+        Task::Interactive(interactor) => interactive::execute(worker, attempt, interactor),
         Task::Replayed => replay::execute(worker, attempt),
         #[cfg(unix)]
         Task::Communication(task) => communication::execute(worker, attempt, task),

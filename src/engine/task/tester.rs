@@ -13,13 +13,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::interactive::{self, OtherSide};
-use crate::engine::attempt::{Attempt, Execution};
-use crate::exec::pool::Worker;
 use crate::exec::relay::END_OF_INPUT;
-use crate::exec::{hand_down, handed_down, own_streams};
+use crate::exec::{RunSpec, hand_down, handed_down, own_streams};
 use crate::files::{self, OnPath};
-use crate::model::task::{Checker, Protocol};
 
 /// The first arguments of the copies.
 const HOST: &str = "--host-tester";
@@ -27,17 +23,15 @@ const STAND_IN: &str = "--stand-in-for-solution";
 const BY_PATH: &str = "path";
 const FAILED: i32 = 2;
 
-pub fn execute(worker: &mut Worker, attempt: &Attempt, tester: &Checker) -> Result<Execution> {
-    let takes_input_path = tester.protocol == Protocol::AtcoderTester { takes_input_path: true };
+/// Has the host start the tester, which would otherwise be started as any interactor is.
+pub(super) fn put_under_host(tester: &mut RunSpec, takes_input_path: bool) -> Result<()> {
     let judge = std::env::current_exe().context("cannot find the judge's own program")?;
-    interactive::execute(worker, attempt, tester, |other_side: &mut OtherSide| {
-        let way = if takes_input_path { BY_PATH } else { "stdin" };
-        other_side.spec.command.splice(0..0, [judge.display().to_string(), HOST.into(), way.into()]);
-        if let Some(access) = &mut other_side.spec.access {
-            access.read_now.push(judge);
-        }
-        other_side.marks_its_end = true;
-    })
+    let way = if takes_input_path { BY_PATH } else { "stdin" };
+    tester.command.splice(0..0, [judge.display().to_string(), HOST.into(), way.into()]);
+    if let Some(access) = &mut tester.access {
+        access.read_now.push(judge);
+    }
+    Ok(())
 }
 
 /// Plays its part and exits, if this process is one of the copies.

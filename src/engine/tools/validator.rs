@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::bounds::{self, VariableBounds};
+use super::bounds::{self, Sighting};
 use crate::build::{BuildError, Profile};
 use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
@@ -41,12 +41,6 @@ pub fn accepts_within(
         Err(error) if matches!(error.downcast_ref(), Some(ToolError::Validator { .. })) => Ok(false),
         objection => Ok(objection?.is_none()),
     }
-}
-
-/// A variable of one input, and the subtask for whose bounds it counts.
-pub struct Sighting {
-    pub group: Option<String>,
-    pub reach: VariableBounds,
 }
 
 /// Asks all of a problem's validators about an input for one test.
@@ -118,8 +112,7 @@ impl<'a> Validation<'a> {
         if let Some(sightings) = &mut self.sightings
             && let Some(group) = subtask_told(prepared.problem(), test, group)
         {
-            let reaches = bounds::parse(&report.unwrap_or_default()).into_iter();
-            sightings.extend(reaches.map(|reach| Sighting { group: group.clone(), reach }));
+            sightings.extend(bounds::parse(&report.unwrap_or_default(), &group));
         }
         Ok(None)
     }

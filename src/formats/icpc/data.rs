@@ -12,7 +12,7 @@ use super::yaml::Yaml;
 use super::{generators, legacy_scoring, modern_scoring};
 use crate::files::{self, shown};
 use crate::model::groups::{Group, ROOT};
-use crate::model::scoring::Scoring;
+use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::{Probe, ProbeKind, Problem, Test, TestOptions};
 use crate::walk;
 
@@ -55,8 +55,8 @@ fn settings_path(folder: &Path) -> Option<PathBuf> {
 }
 
 impl DataReader<'_> {
-    fn read_group_settings(&mut self, path: Option<&Path>) -> Result<Yaml> {
-        let Some(path) = path else { return Ok(Yaml::default()) };
+    fn read_group_settings(&mut self, folder: &Path) -> Result<Yaml> {
+        let Some(path) = settings_path(folder) else { return Ok(Yaml::default()) };
         let scoring_keys = if self.uses_legacy_scoring {
             legacy_scoring::KEYS
         } else if self.package.has_points {
@@ -64,7 +64,7 @@ impl DataReader<'_> {
         } else {
             ""
         };
-        self.read_settings(path, scoring_keys)
+        self.read_settings(&path, scoring_keys)
     }
 
     fn read_settings(&mut self, path: &Path, scoring_keys: &str) -> Result<Yaml> {
@@ -76,17 +76,20 @@ impl DataReader<'_> {
     /// `parent` is the group of the folder above, and none for `data/` itself.
     fn add_folder(&mut self, folder: &Path, parent: Option<usize>, inherited: &TestSettings) -> Result<()> {
         let name = files::relative(folder, self.data).unwrap_or_default();
-        let settings_path = settings_path(folder);
-        let file = self.read_group_settings(settings_path.as_deref())?;
+        let file = self.read_group_settings(folder)?;
         let settings = inherited.with(file.clone());
 
         // In the modern format a nested folder with no settings file only keeps files tidy.
-        let is_group = self.uses_legacy_scoring || !name.contains('/') || settings_path.is_some();
+        let is_group = self.uses_legacy_scoring || !name.contains('/') || settings_path(folder).is_some();
         let group = match parent {
             Some(parent) if !is_group => parent,
             _ => {
                 self.group_files.push(file);
-                self.add_group(&name, parent, &settings)?
+                let mut group = Group::default();
+                if self.uses_legacy_scoring {
+                    group = legacy_scoring::group(self.package, &settings, &mut self.problem.warnings)?;
+                }
+                self.problem.add_group(parent, Group { name: name.clone(), ..group })
             }
         };
 
@@ -173,15 +176,6 @@ impl DataReader<'_> {
         Ok(())
     }
 
-    fn add_group(&mut self, name: &str, parent: Option<usize>, settings: &TestSettings) -> Result<usize> {
-        let group = if self.uses_legacy_scoring {
-            legacy_scoring::group(self.package, settings, &mut self.problem.warnings)?
-        } else {
-            Group::default()
-        };
-        Ok(self.problem.add_group(parent, Group { name: name.into(), ..group }))
-    }
-
     /// `settings` and `options` are those of the test's folder.
     fn read_test(
         &mut self,
@@ -234,7 +228,8 @@ impl DataReader<'_> {
         if !self.package.has_points {
             self.problem.scoring = Scoring::PassFail { partial: false };
         } else if self.uses_legacy_scoring {
-            self.problem.scoring = legacy_scoring::scoring(self.package, self.problem);
+            let max = legacy_scoring::best_score(self.package, self.problem);
+            self.problem.scoring = Scoring::Points { max, checker_gives: CheckerScore::Replacement };
         } else {
             modern_scoring::apply(&self.group_files, self.problem)?;
         }
@@ -251,7 +246,7 @@ impl DataReader<'_> {
             if files::extension(&input) != "in" || is_among_files {
                 continue;
             }
-            let file = self.read_group_settings(settings_path(files::parent(&input)).as_deref())?;
+            let file = self.read_group_settings(files::parent(&input))?;
             let settings = inherited.with(file);
             let options = Arc::new(settings.options(self.package, self.problem)?);
             let test = self.read_test(&input, &settings, options)?;

@@ -9,7 +9,6 @@ use super::test_settings::TestSettings;
 use super::yaml::Yaml;
 use crate::model::Problem;
 use crate::model::groups::{Aggregate, Group, Mark, ROOT, Scorer, VerdictRule, mark_groups};
-use crate::model::scoring::{CheckerScore, Scoring};
 use crate::model::verdict::Verdict;
 use crate::{files, walk};
 
@@ -109,13 +108,8 @@ pub fn ignores_sample(settings: &TestSettings) -> Result<bool> {
     Ok(has_flag && !is_custom(settings)?)
 }
 
-/// The scoring of a problem with points, once its tests are read.
-pub fn scoring(package: &Package, problem: &Problem) -> Scoring {
-    Scoring::Points { max: best_score(package, problem), checker_gives: CheckerScore::Replacement }
-}
-
 /// Returns the top of the stated range, or else what passing every test earns if no program has a say in that.
-fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
+pub fn best_score(package: &Package, problem: &Problem) -> Option<f64> {
     if package.lower_score_is_better {
         return None;
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use crate::files::{self, shown};
-use crate::model::groups::Group;
+use crate::model::groups::{Group, ROOT};
 use crate::model::scoring::Scoring;
 use crate::model::task::Task;
 use crate::model::{Problem, Test, dialogue};
@@ -45,9 +45,8 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
     problem.authoring.validators.clear();
     problem.scoring = Scoring::default();
 
-    problem.groups.clear();
-    let root = problem.add_group(None, Group::default());
-    let group = problem.add_group(Some(root), Group::unscored(""));
+    problem.replace_tests(Vec::new());
+    let group = problem.add_group(Some(ROOT), Group::unscored(""));
     for test in dialogues {
         if let Some(path) = &test.input
             && let Err(line) = dialogue::turns(&files::read_text(path)?)

@@ -19,7 +19,7 @@ const FILE: &str = ".generated.toml";
 const FORMAT: u32 = 1;
 
 /// Files are known by their paths below the tests folder.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct GeneratedFiles {
     #[serde(skip)]
     folder: PathBuf,
@@ -55,8 +55,7 @@ impl GeneratedFiles {
     pub fn read(folder: &Path) -> Result<Self> {
         let path = Self::path_in(folder);
         if !path.exists() {
-            let (files, origins, answered, programs) = Default::default();
-            return Ok(Self { folder: folder.into(), format: FORMAT, files, origins, answered, programs });
+            return Ok(Self { folder: folder.into(), format: FORMAT, ..Self::default() });
         }
         let record: Self = TomlFile::read(&path)?.parse().map_err(|error| {
             anyhow!("{error:#}\nget this file back from version control; after a merge, either side will do")

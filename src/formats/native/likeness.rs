@@ -10,6 +10,9 @@ use crate::model::test_names::without_txt;
 use crate::text::is_within_one_slip;
 use crate::{files, walk};
 
+/// A checker has these names only among tools. Among solutions, they are rather a contestant's scripts.
+const CHECKERS_AMONG_TOOLS: [&str; 4] = ["compare", "cmp", "judge", "verify"];
+
 /// The programs without which a verdict or a test may be wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
@@ -52,14 +55,6 @@ impl Tool {
         }
     }
 
-    /// These names count only among tools. Among solutions, they are rather a contestant's scripts.
-    fn names_among_tools(self) -> &'static [&'static str] {
-        match self {
-            Self::Checker => &["compare", "cmp", "judge", "verify"],
-            _ => &[],
-        }
-    }
-
     fn is_called(self, name: &str) -> bool {
         let is_misspelt = is_within_one_slip(name, self.word());
         // `grader` gets no allowance for a mistyped letter, since `grades` and `trader` are one letter away.
@@ -97,8 +92,9 @@ fn tool_called(stem: &str, neighbours: Neighbours) -> Option<Tool> {
     }
     let words = words_of(stem);
     let whole = words.concat();
-    let is_tools_word =
-        |tool: Tool, word: &str| tool.is_called(word) || tool.names_among_tools().contains(&word);
+    let is_tools_word = |tool: Tool, word: &str| {
+        tool.is_called(word) || (tool == Tool::Checker && CHECKERS_AMONG_TOOLS.contains(&word))
+    };
     let has_word = |tool: &Tool| {
         words.iter().any(|word| {
             word.ends_with(tool.word()) || (neighbours == Neighbours::Tools && is_tools_word(*tool, word))

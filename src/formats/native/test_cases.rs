@@ -16,7 +16,7 @@ use crate::formats::suites::SuiteTest;
 use crate::model::groups::{Group, ROOT};
 use crate::model::test_names::{STRESS_GROUPS, is_sample};
 use crate::model::{Problem, Recipe, Test};
-use crate::text::{counted, did_you_mean};
+use crate::text::{counted, did_you_mean, numbered};
 
 /// A test that is yet to be added to its group.
 struct UnplacedTest {
@@ -157,8 +157,7 @@ fn add_stored_tests(tests: Vec<SuiteTest>, own: &BTreeMap<String, Pair>, problem
     let group = problem.add_group(Some(ROOT), Group::unscored(""));
     let mut taken: HashSet<_> = own.keys().cloned().collect();
     for SuiteTest { tool, mut test, .. } in tests {
-        let numbered = (2..).map(|number| format!("{tool}/{}-{number}", test.name));
-        let mut names = [test.name.clone(), format!("{tool}/{}", test.name)].into_iter().chain(numbered);
+        let mut names = [test.name.clone()].into_iter().chain(numbered(format!("{tool}/{}", test.name)));
         test.name = names.find(|name| !taken.contains(name)).unwrap_or_default();
         taken.insert(test.name.clone());
         problem.add_test(group, test);

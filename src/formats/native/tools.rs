@@ -106,8 +106,10 @@ fn is_data_or_header(path: &Path) -> bool {
     ["in", "out", "ans"].contains(&files::extension(path)) || is_header(path)
 }
 
-fn is_among(name: &str, sources: &[Source]) -> bool {
-    sources.iter().any(|source| source.path.ends_with(name) || files::stem(&source.path) == name)
+/// Finds a source by the end of its path, or else by its stem.
+fn find_source<'a>(name: &str, sources: &'a [Source]) -> Option<&'a Source> {
+    let by_path = sources.iter().find(|source| source.path.ends_with(name));
+    by_path.or_else(|| sources.iter().find(|source| files::stem(&source.path) == name))
 }
 
 /// The reference solution, which is one of `solutions` or a file in one of the problem's folders.
@@ -125,7 +127,7 @@ pub fn reference(layers: &Layers, solutions: &[Source]) -> Result<Option<Source>
         }
         // A shared folder has kept only the entries that are known by their names.
         let is_sought_there = layer.is_shared
-            && keys.reference.as_ref().is_some_and(|name| !is_among(name.get_ref(), &candidates));
+            && keys.reference.as_ref().is_some_and(|name| find_source(name.get_ref(), &candidates).is_none());
         let listed = is_sought_there.then(|| walk::children(&layer.folder)).transpose()?;
         for path in listed.as_ref().unwrap_or(&layer.entries) {
             if !NOT_REFERENCES.contains(&files::extension(path)) && !is_data_or_header(path) && path.is_file()
@@ -143,8 +145,7 @@ pub fn reference(layers: &Layers, solutions: &[Source]) -> Result<Option<Source>
     };
 
     let name = stated.get_ref();
-    let by_path = candidates.iter().find(|source| source.path.ends_with(name));
-    let found = by_path.or_else(|| candidates.iter().find(|source| files::stem(&source.path) == name));
+    let found = find_source(name, &candidates);
     // A problem that is handed out without its solutions can still be judged.
     if found.is_none() && !solutions.is_empty() {
         let advice = did_you_mean(name, solutions.iter().map(|source| files::name(&source.path)));

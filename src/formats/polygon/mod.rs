@@ -100,10 +100,12 @@ fn read_graders(xml: &ProblemXml, problem: &mut Problem) -> Result<()> {
 }
 
 fn read_task(xml: &ProblemXml, judging: Node, problem: &mut Problem) -> Result<()> {
-    let streams = Streams {
-        input_file: stream_file(xml, judging.attribute("input-file"))?,
-        output_file: stream_file(xml, judging.attribute("output-file"))?,
+    // A solution uses a file in place of a standard stream if the name is that of a file.
+    let file = |attribute| match judging.attribute(attribute) {
+        None | Some("" | "stdin" | "stdout") => Ok(None),
+        Some(name) => xml.checked_name(name).map(Some),
     };
+    let streams = Streams { input_file: file("input-file")?, output_file: file("output-file")? };
 
     for source in xml.programs("assets/checker")? {
         problem.checkers.push(Checker { source, protocol: Protocol::Testlib });
@@ -113,12 +115,4 @@ fn read_task(xml: &ProblemXml, judging: Node, problem: &mut Problem) -> Result<(
         None => Task::Batch(streams),
     };
     Ok(())
-}
-
-/// The file that a solution uses in place of a standard stream, if `name` is that of a file.
-fn stream_file(xml: &ProblemXml, name: Option<&str>) -> Result<Option<String>> {
-    match name {
-        None | Some("" | "stdin" | "stdout") => Ok(None),
-        Some(name) => xml.checked_name(name).map(Some),
-    }
 }

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::marker::PhantomData;
 
 use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
@@ -33,33 +32,29 @@ impl<T> Cases<T> {
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for Cases<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         // MessagePack hands over a table all the same.
-        deserializer.deserialize_seq(Counter(PhantomData))
+        deserializer.deserialize_seq(Self::default())
     }
 }
 
-struct Counter<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Counter<T> {
-    type Value = Cases<T>;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Cases<T> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a list of tests")
     }
 
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Cases<T>, A::Error> {
-        let mut cases = Cases::default();
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
         for number in 1.. {
             let Some(case) = list.next_element()? else { break };
-            cases.add(number, case)?;
+            self.add(number, case)?;
         }
-        Ok(cases)
+        Ok(self)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Cases<T>, A::Error> {
-        let mut cases = Cases::default();
+    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Self, A::Error> {
         while let Some((number, case)) = table.next_entry()? {
-            cases.add(number, case)?;
+            self.add(number, case)?;
         }
-        Ok(cases)
+        Ok(self)
     }
 }

@@ -78,17 +78,10 @@ impl SuiteIndex {
             self.add(files::stem(file), SuiteFiles::CompetiTest(file.clone()));
         }
 
-        for (name, found) in pairs::by_source(entries, sources) {
-            if let Some(cause) = found.near_miss {
-                self.near_misses.insert(name.clone(), cause);
-            }
-            if found.pairs.is_empty() {
-                continue;
-            }
-            if name.is_empty() {
-                self.unnamed = Some(SuiteFiles::Pairs(found.pairs));
-            } else {
-                self.add(&name, SuiteFiles::Pairs(found.pairs));
+        for (name, pairs) in pairs::by_source(entries, sources, &mut self.near_misses) {
+            match name {
+                "" => self.unnamed = Some(SuiteFiles::Pairs(pairs)),
+                _ => self.add(name, SuiteFiles::Pairs(pairs)),
             }
         }
         if let Some(metadata) = entries.iter().find(|entry| atcoder_tools::is_metadata(entry)) {

@@ -24,13 +24,6 @@ pub struct NumberedPair {
     answer: Option<PathBuf>,
 }
 
-#[derive(Default)]
-pub struct SourcePairs {
-    pub pairs: Vec<NumberedPair>,
-    /// Why two files that look like a pair are none.
-    pub near_miss: Option<String>,
-}
-
 /// The files that have one test's name.
 #[derive(Default)]
 struct Candidates {
@@ -40,8 +33,13 @@ struct Candidates {
     answer: Option<PathBuf>,
 }
 
-/// Returns the pairs by their source's name. The empty name has the pairs that name no source.
-pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, SourcePairs> {
+/// Returns the pairs by their source's name. The empty name has the pairs that name no source. `near_misses` is told
+/// why two files that look like a pair are none.
+pub fn by_source<'s>(
+    entries: &[PathBuf],
+    sources: &'s [PathBuf],
+    near_misses: &mut HashMap<String, String>,
+) -> BTreeMap<&'s str, Vec<NumberedPair>> {
     let names: HashMap<_, _> =
         sources.iter().map(|source| (own_name(source).to_ascii_lowercase(), own_name(source))).collect();
     let mut tests = BTreeMap::<_, Candidates>::new();
@@ -60,30 +58,28 @@ pub fn by_source(entries: &[PathBuf], sources: &[PathBuf]) -> BTreeMap<String, S
         place.get_or_insert_with(|| path.clone());
     }
 
-    let mut found = BTreeMap::<String, SourcePairs>::new();
+    let mut found = BTreeMap::<_, Vec<_>>::new();
     for ((source, name), Candidates { input, output, answer }) in tests {
         let stands_alone = |path: &PathBuf| is_an_editors_answer(path, source, &name);
         if input.is_none() && !answer.iter().chain(&output).any(stands_alone) {
             continue;
         }
-        let found = found.entry(source.into()).or_default();
         if name != UNNUMBERED || answer.is_some() {
-            found.pairs.push(NumberedPair { name, input, answer: answer.or(output) });
+            found.entry(source).or_default().push(NumberedPair { name, input, answer: answer.or(output) });
         } else if let Some(output) = output {
             let safe_name = if source.is_empty() { "answer.txt".into() } else { format!("{source}.ans") };
-            found.near_miss = Some(format!(
+            let cause = format!(
                 "{} is not taken for an answer, since a program may have written it; if it is one, rename it to {}",
                 shown(&output),
                 shown(&output.with_file_name(safe_name))
-            ));
+            );
+            near_misses.insert(source.into(), cause);
         }
     }
-    for found in found.values_mut() {
-        // Inputs alone are for trying things by hand.
-        if found.pairs.iter().all(|pair| pair.answer.is_none()) {
-            found.pairs.clear();
-        }
-        found.pairs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
+    // Inputs alone are for trying things by hand.
+    found.retain(|_, pairs| pairs.iter().any(|pair| pair.answer.is_some()));
+    for pairs in found.values_mut() {
+        pairs.sort_by(|a, b| alphanumeric_sort::compare_str(&a.name, &b.name));
     }
     found
 }

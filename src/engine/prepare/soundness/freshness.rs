@@ -45,7 +45,7 @@ pub fn flaws(prepared: &Prepared, events: &Events) -> Result<Vec<Flaw>> {
     let Some(folder) = problem.stored_tests() else { return Ok(Vec::new()) };
     let record_path = GeneratedFiles::path_in(folder);
     let has_record = record_path.exists();
-    let mut tests: Vec<_> = prepared.tests().iter().map(|&test| &problem.tests[test]).collect();
+    let mut tests: Vec<_> = prepared.chosen_tests().collect();
     tests.retain(|test| (has_record || test.recipe.is_some()) && problem.stores(test));
     if tests.is_empty() {
         return Ok(Vec::new());

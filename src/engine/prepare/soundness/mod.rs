@@ -2,16 +2,16 @@
 //!
 //! What is misspelt never gets this far, since a problem's reader refuses it.
 
-mod answers;
 mod freshness;
 
 use anyhow::{Result, bail};
 
+use crate::engine::checker::unanswered_tests;
 use crate::engine::prepared::Prepared;
 use crate::files::shown;
 use crate::formats::native;
 use crate::model::events::Events;
-use crate::model::flaw::{Flaw, FlawKind, Unsound};
+use crate::model::flaw::{Flaw, FlawKind, Lack, Unsound};
 
 /// What a command makes of a problem, which decides how sound the problem must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,10 +37,17 @@ pub(super) fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> R
 
 pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<Vec<Flaw>> {
     let mut flaws = freshness::flaws(prepared, events)?;
-    flaws.extend(answers::flaws(prepared, purpose)?);
+    let problem = prepared.problem();
+    if let Some((mut unanswered, lack)) = unanswered_tests(prepared)? {
+        // Such a test is shown as not checked, or as JE. Only a score, or an AC that was not earned, would be wrong.
+        if purpose == Purpose::Verdicts && lack != Lack::CheckerAcceptsEmptyOutput {
+            unanswered.retain(|test| problem.scoring.has_points() && problem.counts_for_points(test));
+        }
+        let kind = FlawKind::NoAnswer { lack, has_reference: problem.authoring.reference.is_some() };
+        flaws.extend(unanswered.iter().map(|test| Flaw { test: test.name.clone(), kind: kind.clone() }));
+    }
 
     // Each verdict is still right without a test that lies unread. A score, marks or a package would lack it for good.
-    let problem = prepared.problem();
     let tests = problem.tests_folder().unwrap_or(&problem.folder);
     if purpose != Purpose::Verdicts || problem.scoring.has_points() {
         flaws.extend(problem.unread_inputs.iter().map(|input| Flaw {
