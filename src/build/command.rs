@@ -23,10 +23,8 @@ pub fn confined_spec(
 ) -> RunSpec {
     let builder = plan.builder;
     let mut toolchains = plan.toolchains.clone();
-    if plan.family == CompilerFamily::Rustc
-        && let Ok(linker) = builder.toolchain("cc", &builder.toolchain_folder(plan.source))
-    {
-        toolchains.push(linker);
+    if plan.family == CompilerFamily::Rustc {
+        toolchains.extend(builder.toolchain("cc", &builder.toolchain_folder(plan.source)));
     }
 
     let read_now = readable_sources(plan, with_library);
@@ -53,20 +51,15 @@ fn command(plan: &BuildPlan, layout: &Layout, inputs: &[String], more_flags: &[S
     let at = if plan.family == CompilerFamily::Rustc { 0 } else { flags.len() };
     flags.splice(at..at, more_flags.iter().cloned());
 
-    let mut command = Vec::new();
-    for (index, word) in plan.language.compile.iter().enumerate() {
-        if plan.language.flags_at == Some(index) {
-            command.append(&mut flags);
-        }
-        if word == "{source}" {
-            command.extend_from_slice(inputs);
-        } else {
-            command.push(layout.fill(word, COMPILER_MEMORY));
-        }
-    }
-    command.append(&mut flags);
+    let fill = |word: &String| match word.as_str() {
+        "{source}" => inputs.to_vec(),
+        _ => vec![layout.fill(word, COMPILER_MEMORY)],
+    };
+    let words = &plan.language.compile;
+    let (before, after) = words.split_at(plan.language.flags_at.unwrap_or(words.len()));
+    let command = before.iter().flat_map(fill).chain(flags).chain(after.iter().flat_map(fill));
 
-    let mut command = without_overridden(command, plan.family);
+    let mut command = without_overridden(command.collect(), plan.family);
     if let Some(compiler) = &plan.compiler {
         command[0] = compiler.program.display().to_string();
     }

@@ -30,10 +30,20 @@ pub fn compile(
     slot: &mut Slot,
     finished: &Path,
 ) -> Result<Option<CachedBuild>, BuildError> {
+    let no_static_note = plan.command_key().add("no static libraries").name();
     let mut header = None;
     let mut warnings = String::new();
     for inputs in compiler_runs(plan, finished) {
-        header = compile_files(plan, slot, finished, inputs, &mut warnings)?;
+        let mut compilation = Compilation {
+            header: precompiled_header(plan, slot),
+            archive: class_archive(plan, slot),
+            incremental: is_incremental(plan),
+            statically: may_link_statically(plan)
+                && plan.builder.cache.note::<bool>(&no_static_note).is_none(),
+            ..Compilation::plain(plan, finished, inputs)
+        };
+        warnings += &compilation.repeat_until_built(slot, &no_static_note)?;
+        header = compilation.header;
     }
     if !warnings.is_empty() {
         files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())?;
@@ -62,57 +72,8 @@ fn compiler_runs(plan: &BuildPlan, finished: &Path) -> Vec<Vec<String>> {
         paths.iter().chain(&plan.source.companions).map(|path| path.display().to_string()).collect()
     };
     let Some(stage) = &plan.stage else { return vec![with_companions(vec![plan.source.path.clone()])] };
-    let mut runs = Vec::new();
-    for names in stage.compiler_runs(plan.source, &plan.language) {
-        runs.push(with_companions(names.iter().map(|name| finished.join("src").join(name)).collect()));
-    }
-    runs
-}
-
-fn compile_files(
-    plan: &BuildPlan,
-    slot: &mut Slot,
-    finished: &Path,
-    inputs: Vec<String>,
-    warnings: &mut String,
-) -> Result<Option<CachedBuild>, BuildError> {
-    let cache = &plan.builder.cache;
-    let no_static_note = plan.command_key().add("no static libraries").name();
-    let mut compilation = Compilation {
-        header: precompiled_header(plan, slot),
-        archive: class_archive(plan, slot),
-        incremental: is_incremental(plan),
-        statically: may_link_statically(plan) && cache.note::<bool>(&no_static_note).is_none(),
-        ..Compilation::plain(plan, finished, inputs)
-    };
-
-    let mut lacks_static_libraries = false;
-    loop {
-        let output = compilation.run(slot)?;
-        if output.outcome.succeeded() && output.is_faithful {
-            *warnings += &output.printed;
-            break;
-        }
-        lacks_static_libraries |= compilation.statically && static_link::is_unavailable(&output.printed);
-        // Losing a mutant to a shortcut costs less than building every broken mutant twice.
-        let is_lost_mutant = plan.source.mutant.is_some()
-            && !output.outcome.succeeded()
-            && output.printed.contains("error")
-            && !lacks_static_libraries
-            && !output.printed.contains("Permission denied");
-        if is_lost_mutant || !compilation.drop_shortcuts(&output) {
-            return Err(failure(plan, &output, finished));
-        }
-    }
-
-    if compilation.keeps_line_tables() {
-        files::replace(&finished.join(LINE_TABLES_FILE), &b""[..])?;
-    }
-    if lacks_static_libraries {
-        log::debug!("This machine has no static libraries, so later builds will not try them.");
-        cache.write_note(&no_static_note, &true)?;
-    }
-    Ok(compilation.header)
+    let copies = |names: Vec<&String>| names.iter().map(|name| finished.join("src").join(name)).collect();
+    stage.compiler_runs(plan.source, &plan.language).into_iter().map(copies).map(with_companions).collect()
 }
 
 /// Flags for speed are never added to a checked build, or to a command that the user wrote.
@@ -169,6 +130,34 @@ impl<'a> Compilation<'a> {
     fn plain(plan: &'a BuildPlan, finished: &'a Path, inputs: Vec<String>) -> Self {
         let (header, archive, with_library) = (None, None, may_use_library(plan));
         Self { plan, finished, inputs, header, archive, incremental: false, statically: false, with_library }
+    }
+
+    /// Returns the compiler's warnings. `no_static_note` is written if the machine has no static libraries.
+    fn repeat_until_built(&mut self, slot: &mut Slot, no_static_note: &str) -> Result<String, BuildError> {
+        let mut lacks_static_libraries = false;
+        let mut output = self.run(slot)?;
+        while !output.outcome.succeeded() || !output.is_faithful {
+            lacks_static_libraries |= self.statically && static_link::is_unavailable(&output.printed);
+            // Losing a mutant to a shortcut costs less than building every broken mutant twice.
+            let is_lost_mutant = self.plan.source.mutant.is_some()
+                && !output.outcome.succeeded()
+                && output.printed.contains("error")
+                && !lacks_static_libraries
+                && !output.printed.contains("Permission denied");
+            if is_lost_mutant || !self.drop_shortcuts(&output) {
+                return Err(failure(self.plan, &output, self.finished));
+            }
+            output = self.run(slot)?;
+        }
+
+        if self.keeps_line_tables() {
+            files::replace(&self.finished.join(LINE_TABLES_FILE), &b""[..])?;
+        }
+        if lacks_static_libraries {
+            log::debug!("This machine has no static libraries, so later builds will not try them.");
+            self.plan.builder.cache.write_note(no_static_note, &true)?;
+        }
+        Ok(output.printed)
     }
 
     /// Gives up the shortcuts that could have led to this output. Returns false if none could.

@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Builder;
 use super::imports::needs::Needs;
-use crate::config::language::Language;
-use crate::model::Source;
+use super::plan::BuildPlan;
 
 /// Each default fits a language of which the judge knows only the commands.
 pub trait Conventions: Sync {
@@ -25,17 +23,17 @@ pub trait Conventions: Sync {
     }
 
     /// Whether the other solution at `path`, such as heapq.py or Queue.java, could be taken for a standard module.
-    fn may_hide_standard(&self, _path: &Path, _: &Builder, _: &Source, _: &Language) -> bool {
+    fn may_hide_standard(&self, _path: &Path, _: &BuildPlan) -> bool {
         true
     }
 
     /// Returns the compiler's flags for the names that `-D` and the site define.
-    fn define_flags(&self, _: &Source, _: &Language) -> Vec<String> {
+    fn define_flags(&self, _: &BuildPlan) -> Vec<String> {
         Vec::new()
     }
 
-    /// If the compiler's `command` needs this file to be UTF-8, says how to name another encoding.
-    fn encoding_remedy(&self, _content: &[u8], _: &Language, _command: &[&String]) -> Option<&'static str> {
+    /// If the compiler needs this file to be UTF-8, says how to name another encoding.
+    fn encoding_remedy(&self, _content: &[u8], _: &BuildPlan) -> Option<&'static str> {
         None
     }
 }

@@ -8,46 +8,29 @@ use super::compile::compile;
 use super::family::CompilerFamily;
 use super::plan::BuildPlan;
 use super::program::{Layout, Program, search_path};
-use super::reuse::inputs::{CachedBuild, Inputs, file_clock};
-use super::reuse::recipe::Recipe;
+use super::reuse::inputs::{CachedBuild, Inputs};
 use super::reuse::reported::reported_inputs;
 use super::stage::Stage;
-use super::{BuildError, Builder, Profile, c, conventions_of, java, rust};
+use super::{BuildError, c, java, rust};
 use crate::cache::Key;
-use crate::config::language::{Language, LanguageKind};
+use crate::config::language::LanguageKind;
 use crate::exec::pool::Slot;
 use crate::files;
-use crate::model::Source;
 
 const MAIN_CLASS_FILE: &str = "main-class";
 
-pub fn build(
-    builder: &Builder,
-    slot: &mut Slot,
-    source: &Source,
-    language: Arc<Language>,
-    profile: Profile,
-) -> Result<Program, BuildError> {
-    let plan = BuildPlan::new(builder, slot, source, language, profile)?;
+pub fn build(plan: BuildPlan, slot: &mut Slot) -> Result<Program, BuildError> {
     if let Some(stage) = &plan.stage {
-        builder.consulted.add(stage.files.values().map(|file| &file.origin));
+        plan.builder.consulted.add(stage.files.values().map(|file| &file.origin));
     }
 
     let recipe = plan.recipe();
-    let cached = match Inputs::find(&builder.cache, &recipe) {
-        Some(cached) => cached,
-        None => build_into_cache(&plan, slot, &recipe)?,
-    };
-    builder.consulted.add_inputs(&cached.inputs);
+    let build = || Inputs::make(&plan.builder.cache, &recipe, |folder, _| build_in(&plan, slot, folder));
+    let cached = plan.builder.find_or_build(&recipe, build)?;
     Ok(program(plan, cached))
 }
 
-fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Recipe) -> Result<CachedBuild, BuildError> {
-    let cache = &plan.builder.cache;
-    let temp_folder = cache.temp_folder()?;
-    let folder = temp_folder.path();
-    let started = file_clock(folder);
-
+fn build_in(plan: &BuildPlan, slot: &mut Slot, folder: &Path) -> Result<Inputs, BuildError> {
     if let Some(stage) = &plan.stage {
         require_utf8(plan, stage)?;
         stage.write(&folder.join("src"))?;
@@ -60,7 +43,7 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Recipe) -> Resul
     let main = plan.layout(folder).source;
     let compiled = if plan.language.compile.is_empty() { Ok(None) } else { compile(plan, slot, folder) };
     let header = compiled.as_ref().ok().and_then(Option::as_ref);
-    let (inputs, mut all_inputs_known) = reported_inputs(plan, folder, &main, header);
+    let mut inputs = reported_inputs(plan, folder, &main, header);
     plan.builder.consulted.add_inputs(&inputs);
     if let Err(BuildError::Rejected(message)) = compiled {
         return Err(explain(plan, slot, message));
@@ -78,8 +61,8 @@ fn build_into_cache(plan: &BuildPlan, slot: &mut Slot, recipe: &Recipe) -> Resul
         ));
     }
 
-    all_inputs_known &= plan.stage.is_some() || fs::read(&main).is_ok_and(|text| text == plan.text);
-    Ok(inputs.publish(cache, recipe, folder, started, all_inputs_known)?)
+    inputs.has_unknown |= plan.stage.is_none() && !fs::read(&main).is_ok_and(|text| text == plan.text);
+    Ok(inputs)
 }
 
 /// Turns the compiler's `message` into an error, with a hint if a crate, an edition or a standard would mend it.
@@ -113,10 +96,8 @@ fn require_utf8(plan: &BuildPlan, stage: &Stage) -> Result<(), BuildError> {
         names = stage.compiler_runs(plan.source, &plan.language).concat();
     }
     for file in names.into_iter().filter_map(|name| stage.files.get(name)) {
-        let conventions = conventions_of(&plan.language, plan.family);
         if let Err(error) = std::str::from_utf8(&file.content)
-            && let Some(other_remedy) =
-                conventions.encoding_remedy(&file.content, &plan.language, &plan.words())
+            && let Some(other_remedy) = plan.conventions().encoding_remedy(&file.content, plan)
         {
             let (before, after) = file.content.split_at(error.valid_up_to());
             let line = 1 + memchr::memchr_iter(b'\n', before).count();

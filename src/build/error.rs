@@ -19,6 +19,12 @@ impl From<anyhow::Error> for BuildError {
     }
 }
 
+impl From<BuildError> for anyhow::Error {
+    fn from(error: BuildError) -> Self {
+        Self::msg(error.message())
+    }
+}
+
 impl BuildError {
     pub fn unavailable(reason: String) -> Self {
         Self::Unavailable { reason, remedy: None }

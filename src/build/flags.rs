@@ -1,12 +1,10 @@
-//! Merges the judge's, the problem's and the user's flags for a compiler.
+//! Reads a compiler's command: which options hold, their values, and what it takes from the machine.
 
 use std::path::{Path, PathBuf};
 
+use super::SEARCH_VARIABLES;
 use super::family::CompilerFamily;
-use super::{Builder, Profile, SEARCH_VARIABLES};
 use crate::cache::Key;
-use crate::config::language::Language;
-use crate::model::Source;
 
 /// Compilers take these from the environment, beside the search paths for headers.
 const COMPILER_VARIABLES: [&str; 13] = [
@@ -24,42 +22,6 @@ const COMPILER_VARIABLES: [&str; 13] = [
     "GOAMD64",
     "GOEXPERIMENT",
 ];
-
-/// Returns all that is added to the language's command.
-pub fn added_flags(
-    builder: &Builder,
-    source: &Source,
-    language: &Language,
-    profile: Profile,
-    family: CompilerFamily,
-) -> Vec<String> {
-    let mut flags = language.flags.clone();
-    flags.extend_from_slice(&source.flags);
-    if profile.has_checks() {
-        flags.extend_from_slice(&language.debug_flags);
-    }
-    if profile == Profile::Debug {
-        flags.extend(family.debugger_flags().iter().map(|flag| flag.to_string()));
-    }
-
-    match family {
-        CompilerFamily::Gcc => {
-            let folders = source.include_dirs.iter().chain(&builder.settings.include_paths);
-            flags.extend(folders.map(|folder| format!("-I{}", folder.display())));
-        }
-        CompilerFamily::Rustc => {
-            // The file's own name need not be a valid crate name.
-            if !language.compile.iter().chain(&flags).any(|word| word.starts_with("--crate-name")) {
-                flags.push("--crate-name=main".into());
-            }
-        }
-        CompilerFamily::Other => {}
-    }
-    if profile == Profile::Sampled {
-        flags.extend(family.line_table_flags().iter().map(|flag| flag.to_string()));
-    }
-    flags
-}
 
 /// Keeps only the last use of each option that the compiler would not take twice. Of all others it
 /// heeds the last by itself.

@@ -3,8 +3,8 @@
 use super::conventions::Conventions;
 use super::flags::values_of;
 use super::imports::needs::Needs;
-use crate::config::language::{Language, LanguageKind};
-use crate::model::Source;
+use super::plan::BuildPlan;
+use crate::config::language::LanguageKind;
 use crate::syntax::{self, Code, Import};
 
 pub struct Go;
@@ -36,7 +36,7 @@ impl Conventions for Go {
     }
 
     /// Go heeds only its last list of tags.
-    fn define_flags(&self, source: &Source, language: &Language) -> Vec<String> {
+    fn define_flags(&self, BuildPlan { source, language, .. }: &BuildPlan) -> Vec<String> {
         if source.defines.is_empty() || !language.stock_compile {
             return Vec::new();
         }

@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use super::Builder;
 use super::conventions::Conventions;
 use super::imports::needs::{Clues, Needs};
-use crate::config::language::{Language, LanguageKind};
+use super::plan::BuildPlan;
+use crate::config::language::LanguageKind;
 use crate::files;
-use crate::model::Source;
 use crate::syntax::{Code, Import};
 
 const MODULES: &str = "**/*.{js,mjs,cjs,json}";
@@ -56,7 +55,7 @@ impl Conventions for JavaScript {
     }
 
     /// Node always prefers its own modules.
-    fn may_hide_standard(&self, _: &Path, _: &Builder, _: &Source, _: &Language) -> bool {
+    fn may_hide_standard(&self, _: &Path, _: &BuildPlan) -> bool {
         false
     }
 }

@@ -67,16 +67,12 @@ impl Library {
         let mut mixed = vec![source_folder.clone()];
         let mut guarded = Vec::new();
         if builder.untrusted && !source.is_tool {
-            if let Some(workspace) = workspace {
-                guarded.push(real(&workspace.solutions));
-            }
+            guarded.extend(workspace.map(|workspace| real(&workspace.solutions)));
             guarded.push(source_folder);
         } else {
             mixed.push(problem_folder);
             mixed.extend(mixed_includes);
-            if let Some(workspace) = workspace {
-                mixed.push(real(&workspace.root));
-            }
+            mixed.extend(workspace.map(|workspace| real(&workspace.root)));
         }
         mixed.retain(|path| path.is_absolute());
 

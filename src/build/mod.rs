@@ -1,8 +1,8 @@
 //! Turns a [`Source`] into a [`Program`], through the cache.
 //!
-//! [`Builder`] chooses the source's language (`language`) and its compiler (`toolchain`). `plan` then settles the
-//! flags and the files to copy (`stage`, `imports`), `reuse` looks for an earlier build, and `compile` makes a new
-//! one. `direct` takes a file or a folder through those steps, and `rust::cargo` takes a Cargo package.
+//! [`Builder`] chooses the source's language (`language`) and its compiler (`toolchain`). `planning` then settles in
+//! a `plan` the flags and the files to copy (`stage`, `imports`), `reuse` looks for an earlier build, and `compile`
+//! makes a new one. `direct` takes a file or a folder through those steps, and `rust::cargo` takes a Cargo package.
 //!
 //! What is particular to a language is in its own file or folder, behind [`Conventions`].
 
@@ -26,6 +26,7 @@ pub mod neighbours;
 mod outputs;
 pub mod own_files;
 mod plan;
+mod planning;
 mod platform;
 mod program;
 mod python;
@@ -42,7 +43,7 @@ use std::sync::Arc;
 use crate::cache::Cache;
 use crate::cancel::Cancel;
 use crate::config::Settings;
-use crate::config::language::{Language, LanguageKind};
+use crate::config::language::LanguageKind;
 use crate::exec::pool::Slot;
 use crate::files;
 use crate::model::{Form, Source};
@@ -52,6 +53,7 @@ use conventions::Conventions;
 pub use error::BuildError;
 use family::CompilerFamily;
 use library::Library;
+use plan::BuildPlan;
 pub use program::Program;
 use reuse::consulted::Consulted;
 pub use rust::cargo::{Fetcher, StandIn, empty_package};
@@ -74,16 +76,18 @@ impl Profile {
     }
 }
 
-/// The compiler decides where it can, so that a language which is added with gcc or rustc is built like theirs.
-fn conventions_of(language: &Language, family: CompilerFamily) -> &'static dyn Conventions {
-    match (family, language.kind) {
-        (CompilerFamily::Rustc, _) => &rust::Rust,
-        (CompilerFamily::Gcc, _) => &c::C,
-        (_, LanguageKind::Python | LanguageKind::PyPy) => &python::Python,
-        (_, LanguageKind::Java) => &java::Java,
-        (_, LanguageKind::Go) => &go::Go,
-        (_, LanguageKind::JavaScript) => &javascript::JavaScript,
-        _ => &conventions::Plain,
+impl BuildPlan<'_> {
+    /// The compiler decides where it can, so that a language which is added with gcc or rustc is built like theirs.
+    fn conventions(&self) -> &'static dyn Conventions {
+        match (self.family, self.language.kind) {
+            (CompilerFamily::Rustc, _) => &rust::Rust,
+            (CompilerFamily::Gcc, _) => &c::C,
+            (_, LanguageKind::Python | LanguageKind::PyPy) => &python::Python,
+            (_, LanguageKind::Java) => &java::Java,
+            (_, LanguageKind::Go) => &go::Go,
+            (_, LanguageKind::JavaScript) => &javascript::JavaScript,
+            _ => &conventions::Plain,
+        }
     }
 }
 
@@ -100,7 +104,7 @@ pub struct Builder {
     built: Memo<(Source, Profile), Built>,
     toolchains: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
     library_grants: Memo<Library, Arc<Vec<PathBuf>>>,
-    crates: Memo<String, Result<Arc<rust::cargo::Crates>, BuildError>>,
+    crates: Memo<String, Result<Arc<plan::Crates>, BuildError>>,
 }
 
 impl Builder {
@@ -141,7 +145,8 @@ impl Builder {
         let built = match &source.form {
             Form::Cargo { package } => self.build_package(slot, source, package, language.clone(), profile),
             Form::Outputs { folder } => Ok(outputs::program(folder, language.clone())?),
-            _ => direct::build(self, slot, source, language.clone(), profile),
+            _ => BuildPlan::new(self, slot, source, language.clone(), profile)
+                .and_then(|plan| direct::build(plan, slot)),
         };
         if let Err(BuildError::Rejected(message)) = &built
             && let Some(advice) = graders::advice_on_stray(source, &language)
@@ -180,4 +185,9 @@ impl Builder {
             Ok(Arc::new(found))
         })
     }
+}
+
+/// Lists all that is directly in a folder, hidden or not. One that cannot be read has nothing.
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }

@@ -20,22 +20,19 @@ pub struct OwnFiles {
 impl OwnFiles {
     /// This leaves out the files that the problem lays beside every solution.
     pub fn of(source: &Source, program: &Program) -> Result<Self> {
-        let is_provided = |path: &PathBuf| {
-            source.graders.iter().any(|graders| graders.files().any(|file| file == path))
-                || source.overlays.as_ref().is_some_and(|folder| path.starts_with(folder))
-        };
         let mut paths =
             if source.path.is_dir() { walk::files_below(&source.path)? } else { vec![source.path.clone()] };
         paths.extend(program.sources.iter().map(|(_, real)| real.clone()).chain(source.companions.clone()));
         let mut paths: Vec<_> = paths.iter().map(|path| files::absolute(path)).collect::<Result<_>>()?;
-        paths.retain(|path| !is_provided(path));
+        paths.retain(|path| !source.is_provided(path));
 
         let start = if source.path.is_dir() { &source.path } else { files::parent(&source.path) };
         let top =
             start.ancestors().find(|top| paths.iter().all(|path| path.starts_with(top))).unwrap_or(start);
         let name_of = |path: &Path| files::relative(path, top).unwrap_or_default();
         let main = program.sources.iter().find(|(known_as, _)| known_as == program.main_file());
-        let main = main.map(|(_, real)| real).filter(|real| !is_provided(real)).unwrap_or(&source.path);
+        let main =
+            main.map(|(_, real)| real).filter(|real| !source.is_provided(real)).unwrap_or(&source.path);
         let mut files = Self {
             all: paths.iter().map(|path| (name_of(path), path.clone())).collect(),
             main: name_of(main),

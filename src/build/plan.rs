@@ -1,27 +1,19 @@
-//! Plans the build of a file or a folder: its toolchain, its flags, and its place in the cache.
+//! Holds the plan for the build of a file or a folder: its toolchain, its flags, and its place in the cache.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::c::standard;
 use super::family::CompilerFamily;
-use super::flags::{added_flags, surroundings};
-use super::language::site_has_only_pypy;
+use super::flags::surroundings;
 use super::program::Layout;
 use super::reuse::inputs::Inputs;
 use super::reuse::recipe::Recipe;
-use super::rust::cargo::{Crates, WantedCrates};
-use super::rust::edition;
-use super::rust::modules::{RustFiles, path_roots_in};
 use super::stage::Stage;
-use super::toolchain::Toolchain;
-use super::{BuildError, Builder, Profile, conventions_of, platform};
+use super::{Builder, Profile, Toolchain};
 use crate::cache::Key;
 use crate::config::language::Language;
-use crate::exec::pool::Slot;
+use crate::model::Source;
 use crate::model::site::Site;
-use crate::model::{Form, Source};
-use crate::{encoding, files, syntax};
 
 /// Everything that is known of a build before the compiler runs.
 #[derive(Clone)]
@@ -49,114 +41,17 @@ pub struct BuildPlan<'a> {
     pub confined: bool,
 }
 
-impl<'a> BuildPlan<'a> {
-    pub fn new(
-        builder: &'a Builder,
-        slot: &mut Slot,
-        source: &'a Source,
-        language: Arc<Language>,
-        profile: Profile,
-    ) -> Result<Self, BuildError> {
-        let folder = builder.toolchain_folder(source);
-        let compiler = toolchain_of(builder, &language.compile, &folder)?;
-        let interpreter = toolchain_of(builder, &language.run, &folder)?;
-        let family = compiler.as_deref().map_or(CompilerFamily::Other, CompilerFamily::of);
-        let mut toolchains: Vec<_> = compiler.iter().chain(&interpreter).cloned().collect();
-        if source.form == Form::Scripted {
-            // Its scripts may call these.
-            let scripts = ["build", "run"].map(|name| files::read_text(&source.path.join(name)));
-            let scripts: String = scripts.into_iter().flatten().collect();
-            let named = ["rustc", "java", "node", "go"]
-                .into_iter()
-                .filter(|name| syntax::words(&scripts).any(|word| word == *name));
-            let names = ["python3", "g++"].into_iter().chain(named);
-            toolchains.extend(names.filter_map(|name| builder.toolchain(name, &folder).ok()));
-        }
+/// The compiled crates that a Rust file may use.
+pub struct Crates {
+    pub name: String,
+    pub folder: PathBuf,
+    /// With these flags, rustc finds the crates.
+    pub flags: Vec<String>,
+    /// These are the sources of the crates that lie on this machine, and so are the user's own.
+    pub sources: Vec<PathBuf>,
+}
 
-        let mut in_place = None;
-        if family.reports_inputs()
-            && source.form == Form::File
-            && !source.is_combined()
-            && source.constants.is_empty()
-        {
-            // These compilers pass over a BOM, but read no UTF-16.
-            let text = files::read_bounded(&source.path, files::TEXT_LIMIT)?;
-            in_place = Some(text).filter(|text| !encoding::is_utf16(text));
-        }
-
-        let site_has_crates = source.rules.site.is_some_and(|site| !site.facts().rust.crates.is_empty());
-        let mut rust_files = RustFiles::default();
-        if family == CompilerFamily::Rustc
-            && source.form == Form::File
-            && (in_place.is_none() || site_has_crates || !builder.settings.include_paths.is_empty())
-        {
-            rust_files = RustFiles::of(builder, source);
-            builder.consulted.add(&rust_files.looked_for);
-            // rustc has no search path, so a module from an include path needs a copy.
-            in_place.take_if(|_| rust_files.all.iter().any(|file| file.base != files::parent(&source.path)));
-        }
-        let stage = match in_place {
-            Some(_) => None,
-            None => Some(Stage::of(builder, source, &language, family, &rust_files.all)?),
-        };
-        let text = in_place.unwrap_or_default();
-
-        let mut caveats = Vec::from_iter(lack_of_pypy(source, &language));
-        // The edition or the standard comes first, so that one in the user's flags wins.
-        let mut flags = Vec::new();
-        match (family, &compiler) {
-            (CompilerFamily::Rustc, _) => {
-                flags
-                    .extend(edition::chosen(source, &language).map(|edition| format!("--edition={edition}")));
-            }
-            (CompilerFamily::Gcc, Some(compiler)) => {
-                flags.extend(standard::flag(builder, source, &language, compiler, &mut caveats)?);
-            }
-            _ => {}
-        }
-        if let Some(compiler) = compiler.as_ref().filter(|_| language.stock_compile) {
-            flags.extend(platform::stack_flags(compiler, family, source.rules.stack, &builder.cache));
-        }
-        flags.extend(added_flags(builder, source, &language, profile, family));
-        if let Some(compiler) = &compiler {
-            platform::replace_sanitizers(&mut flags, compiler);
-        }
-
-        let mut crates = None;
-        if family == CompilerFamily::Rustc
-            && let Some(rustc) = &compiler
-        {
-            let mut names = rust_files.path_roots;
-            if site_has_crates && (source.form != Form::File || source.is_combined()) {
-                let staged = stage.iter().flat_map(|stage| stage.files.values());
-                names.extend(staged.flat_map(|file| path_roots_in(&file.origin, &file.content)));
-            }
-            let wanted = WantedCrates::new(&language.dependencies, source.rules.site, &names);
-            crates = builder.crates(slot, source, rustc, &wanted, profile)?;
-            flags.extend(crates.iter().flat_map(|built| built.flags.clone()));
-        }
-
-        let defines = conventions_of(&language, family).define_flags(source, &language);
-        let confined = slot.is_confined();
-        Ok(Self {
-            builder,
-            source,
-            language,
-            profile,
-            compiler,
-            interpreter,
-            toolchains,
-            family,
-            stage,
-            text,
-            flags,
-            defines,
-            crates,
-            caveats,
-            confined,
-        })
-    }
-
+impl BuildPlan<'_> {
     /// Returns the language's command and the flags, with their placeholders.
     pub fn words(&self) -> Vec<&String> {
         self.language.compile.iter().chain(&self.flags).chain(&self.defines).collect()
@@ -255,26 +150,5 @@ impl<'a> BuildPlan<'a> {
             sources.push((self.source.path.clone(), self.source.path.clone()));
         }
         sources
-    }
-}
-
-fn lack_of_pypy(source: &Source, language: &Language) -> Option<String> {
-    let site = source.rules.site.filter(|_| site_has_only_pypy(source, language))?;
-    Some(format!(
-        "{} runs Python with PyPy, which is not installed, so CPython is used and is often much slower; \
-         install pypy3, or choose CPython with `--lang python`",
-        site.facts().title
-    ))
-}
-
-/// Returns None if the command is empty, or starts with a placeholder such as `{binary}`.
-fn toolchain_of(
-    builder: &Builder,
-    command: &[String],
-    folder: &Path,
-) -> Result<Option<Arc<Toolchain>>, BuildError> {
-    match command.first() {
-        Some(word) if !word.starts_with('{') => builder.toolchain(word, folder).map(Some),
-        _ => Ok(None),
     }
 }

@@ -1,11 +1,8 @@
 //! Adds the flags that building needs on Windows and macOS.
 
-use std::process::Command;
-
 use super::family::CompilerFamily;
 use super::toolchain::Toolchain;
 use crate::cache::Cache;
-use crate::exec::capture;
 use crate::units::{GIB, KIB, MIB};
 
 const SANITIZERS: &str = "-fsanitize=address,undefined";
@@ -20,26 +17,31 @@ enum Linker {
     Microsoft,
 }
 
-/// Returns the flags that ask for a stack of so many bytes. The user's own flags come later, and win.
-pub fn stack_flags(
+/// Returns the flag that asks for a stack of so many bytes. The user's own flags come later, and win.
+pub fn stack_flag(
     compiler: &Toolchain,
     family: CompilerFamily,
     bytes: Option<u64>,
     cache: &Cache,
-) -> Vec<String> {
+) -> Option<String> {
+    // This text holds the triple of the platform which the compiler builds for.
+    let target = || match family {
+        CompilerFamily::Gcc => compiler.ask_once(cache, &["-dumpmachine"]).unwrap_or_default(),
+        _ => compiler.version().into(),
+    };
     let linker = if cfg!(target_vendor = "apple") {
         Linker::Apple
     } else if !cfg!(windows) {
-        return Vec::new();
-    } else if target_of(compiler, family, cache).contains("msvc") {
+        return None;
+    } else if target().contains("msvc") {
         Linker::Microsoft
     } else {
         Linker::MinGw
     };
-    stack_flag(linker, family, bytes.unwrap_or(256 * MIB)).into_iter().collect()
+    flag_of(linker, family, bytes.unwrap_or(256 * MIB))
 }
 
-fn stack_flag(linker: Linker, family: CompilerFamily, bytes: u64) -> Option<String> {
+fn flag_of(linker: Linker, family: CompilerFamily, bytes: u64) -> Option<String> {
     // Apple's takes whole pages, and at most 512 MiB on its own processors. A 32-bit program has 2 GiB in all.
     let most = if matches!(linker, Linker::Apple) { 512 * MIB } else { GIB };
     let bytes = bytes.clamp(8 * MIB, most).next_multiple_of(64 * KIB);
@@ -51,21 +53,6 @@ fn stack_flag(linker: Linker, family: CompilerFamily, bytes: u64) -> Option<Stri
         (Linker::Microsoft, CompilerFamily::Gcc) => format!("-Wl,/STACK:{bytes}"),
     };
     Some(if family == CompilerFamily::Rustc { format!("-Clink-arg={flag}") } else { flag })
-}
-
-/// Returns some text that holds the triple of the platform which the compiler builds for.
-fn target_of(compiler: &Toolchain, family: CompilerFamily, cache: &Cache) -> String {
-    if family != CompilerFamily::Gcc {
-        return compiler.version().into();
-    }
-    let note = compiler.identity().add("target").name();
-    cache.note(&note).unwrap_or_else(|| {
-        let target = capture(Command::new(&compiler.program).arg("-dumpmachine")).unwrap_or_default();
-        if !target.is_empty() {
-            _ = cache.write_note(&note, &target);
-        }
-        target
-    })
 }
 
 /// MinGW and Homebrew's GCC come without the sanitizers' libraries.
@@ -90,7 +77,7 @@ mod tests {
             (Linker::Microsoft, Gcc, MIB, "-Wl,/STACK:8388608"),
             (Linker::Microsoft, Rustc, 4 * GIB, "-Clink-arg=/STACK:1073741824"),
         ] {
-            assert_eq!(stack_flag(linker, family, bytes).unwrap(), flag);
+            assert_eq!(flag_of(linker, family, bytes).unwrap(), flag);
         }
     }
 }

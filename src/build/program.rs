@@ -1,9 +1,9 @@
 //! Describes a built program, and makes the command that runs it.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::entries;
 use super::toolchain::Toolchain;
 use super::toolchain::user_paths::UserPaths;
 use crate::config::language::{Language, expand};
@@ -209,8 +209,7 @@ impl Program {
         let package = module.split('.').next();
         let folders = self.interpreter.iter().flat_map(|interpreter| &interpreter.user_paths.folders);
         let hidden = folders.filter(|folder| !self.readable.iter().any(|grant| folder.starts_with(grant)));
-        let mut entries = hidden.filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten();
-        entries.any(|entry| entry.file_name().to_string_lossy().split('.').next() == package)
+        hidden.flat_map(|folder| entries(folder)).any(|path| files::name(&path).split('.').next() == package)
     }
 
     /// Turns the paths of build folders in a message into those of the user's files.

@@ -1,15 +1,12 @@
 //! Holds what is particular to Python: the files of its modules, its search path, and the line that names an encoding.
 
 use std::path::Path;
-use std::process::Command;
 
-use super::Builder;
 use super::conventions::{Conventions, is_utf8};
 use super::imports::needs::{Clues, Needs};
-use crate::config::language::{Language, LanguageKind};
-use crate::exec::capture;
+use super::plan::BuildPlan;
+use crate::config::language::LanguageKind;
 use crate::files;
-use crate::model::Source;
 use crate::syntax::{Code, Import, is_word_character};
 
 /// A folder that is added to `sys.path` is likely to start at one of these.
@@ -50,37 +47,21 @@ impl Conventions for Python {
     }
 
     /// The interpreter is asked whether it has such a module. If it cannot be asked, it is taken to have one.
-    fn may_hide_standard(
-        &self,
-        path: &Path,
-        builder: &Builder,
-        source: &Source,
-        language: &Language,
-    ) -> bool {
-        let Ok(python) = builder.toolchain(&language.run[0], &builder.toolchain_folder(source)) else {
-            return true;
-        };
-        let (module, cache) = (files::stem(path), &builder.cache);
+    fn may_hide_standard(&self, path: &Path, plan: &BuildPlan) -> bool {
+        let Some(python) = &plan.interpreter else { return true };
+        let module = files::stem(path);
         // To find `a.b`, Python would run `a`.
         if !module.chars().all(is_word_character) {
             return false;
         }
         let script = "import importlib.util, sys; print(importlib.util.find_spec(sys.argv[1]) is not None)";
-        let note = python.identity().add(script).add(module).name();
-        if let Some(known) = cache.note(&note) {
-            return known;
-        }
-
         // Without site-packages, the answer holds for as long as the interpreter is the same.
-        let mut command = Command::new(&python.program);
-        let Ok(answer) = capture(command.args(["-I", "-S", "-c", script, module])) else { return true };
-        let is_standard = answer.trim() != "False";
-        _ = cache.write_note(&note, &is_standard);
-        is_standard
+        let answer = python.ask_once(&plan.builder.cache, &["-I", "-S", "-c", script, module]);
+        answer.is_none_or(|answer| answer.trim() != "False")
     }
 
-    fn encoding_remedy(&self, content: &[u8], language: &Language, _: &[&String]) -> Option<&'static str> {
-        let needs_utf8 = language.stock_compile && !declares_other_encoding(content);
+    fn encoding_remedy(&self, content: &[u8], plan: &BuildPlan) -> Option<&'static str> {
+        let needs_utf8 = plan.language.stock_compile && !declares_other_encoding(content);
         needs_utf8.then_some("name its encoding in its first line, as in `# coding: cp1252`")
     }
 }

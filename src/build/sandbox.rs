@@ -1,13 +1,12 @@
 //! Decides what the sandbox lets compilers and programs read of the system.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Builder;
 use super::library::is_test_folder;
 use super::toolchain::Toolchain;
 use super::toolchain::user_paths::UserPaths;
+use super::{Builder, entries};
 use crate::config::language::Language;
 use crate::exec::readable;
 use crate::files;
@@ -82,6 +81,5 @@ fn may_hold_tests(folder: &Path, home: &Path) -> bool {
 /// A pattern is a path that may end in `*`.
 fn matching_paths(pattern: &Path) -> Vec<PathBuf> {
     let Some(start) = files::name(pattern).strip_suffix('*') else { return vec![pattern.into()] };
-    let Ok(entries) = fs::read_dir(files::parent(pattern)) else { return Vec::new() };
-    entries.flatten().map(|entry| entry.path()).filter(|path| files::name(path).starts_with(start)).collect()
+    entries(files::parent(pattern)).filter(|path| files::name(path).starts_with(start)).collect()
 }

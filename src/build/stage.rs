@@ -9,19 +9,24 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::family::CompilerFamily;
-use super::imports::{self, ImportedFile};
-use super::{Builder, graders, java};
+use super::graders;
 use crate::config::language::{Language, LanguageKind, is_header};
 use crate::files::{self, OnPath, shown};
 use crate::model::{Form, Graders, Source};
-use crate::syntax::{self, Import};
+use crate::syntax::{self, Code, Import};
 use crate::units::{MIB, show_size};
 use crate::{encoding, walk};
 
 const SIZE_LIMIT: usize = 256 * MIB as usize;
 /// With more files, searching each for the names of all the others would be too slow.
 const IMPORT_SEARCH_LIMIT: usize = 200;
+
+#[derive(Clone)]
+pub struct ImportedFile {
+    pub path: PathBuf,
+    /// This is the source's folder, or the include folder that led to this file.
+    pub base: PathBuf,
+}
 
 #[derive(Clone)]
 pub struct StagedFile {
@@ -42,13 +47,11 @@ pub struct Stage {
 }
 
 impl Stage {
-    /// `modules` are the other files of a Rust source.
+    /// `find_imported` is given a lone file's text, and returns the other files that it needs.
     pub fn of(
-        builder: &Builder,
         source: &Source,
         language: &Language,
-        family: CompilerFamily,
-        modules: &[ImportedFile],
+        find_imported: impl FnOnce(&[u8]) -> Vec<ImportedFile>,
     ) -> Result<Self> {
         let mut stage = Self::default();
         let overlay = overlay_folder(source, language);
@@ -56,8 +59,8 @@ impl Stage {
         if source.form == Form::File {
             let content = read_without_bom(&source.path)?;
             let text = String::from_utf8_lossy(&content);
-            let imported = [&imports::find(builder, source, language, family, &content), modules].concat();
-            let folder = stage.add_imported(files::parent(&source.path), &imported, language)?;
+            let folder =
+                stage.add_imported(files::parent(&source.path), &find_imported(&content), language)?;
             stage.main = format!("{folder}{}", staged_name(source, language, &text)?);
             stage.add(stage.main.clone(), &source.path, content)?;
         } else {
@@ -259,10 +262,31 @@ fn read_without_bom(path: &Path) -> Result<Vec<u8>> {
 fn staged_name(source: &Source, language: &Language, text: &str) -> Result<String> {
     Ok(match (language.source_name.as_deref(), &source.graders) {
         (Some(name), _) if name.contains("{public_class}") => {
-            name.replace("{public_class}", java::file_class(text, files::stem(&source.path)))
+            name.replace("{public_class}", file_class(text, files::stem(&source.path)))
         }
         (_, Some(graders)) => graders::solution_file(graders, language, &source.path)?,
         (Some(name), _) if overlay_folder(source, language).is_none() => name.into(),
         _ => files::name(&source.path).into(),
     })
+}
+
+/// Returns the class after which the copy of a Java file called `stem` is named.
+fn file_class<'a>(text: &'a str, stem: &'a str) -> &'a str {
+    let classes = Code::new(text, LanguageKind::Java).top_classes();
+    let public = classes.iter().find(|class| class.is_public);
+    public.or(classes.iter().find(|class| class.name == stem)).map_or("Main", |class| class.name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_public_class_is_found_past_decoys() {
+        let source = r#"// public class A
+            /* public class B */ class C { public class D {} String s = "} public class E \""; char c = '}'; }
+            public final class Answer {}"#;
+        assert_eq!(file_class(source, "a"), "Answer");
+        assert_eq!(file_class("class Main { public static class Inner {} }", "a"), "Main");
+    }
 }

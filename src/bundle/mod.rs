@@ -78,10 +78,6 @@ struct Nesting {
 }
 
 impl Nesting {
-    fn holds(&self, real: &Path) -> bool {
-        self.open.iter().any(|open| open == real)
-    }
-
     /// Describes the circle if this file is being read already.
     fn circle_through(&self, real: &Path) -> Option<String> {
         let first = self.open.iter().position(|open| open == real)?;

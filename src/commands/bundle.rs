@@ -11,18 +11,15 @@ use crate::model::site::Site;
 use crate::submitting::bundler::Bundler;
 use crate::submitting::destination::Destination;
 use crate::submitting::judging::Judging;
-use crate::submitting::site_builder::SiteBuilder;
-use crate::submitting::subject::Subject;
-use crate::submitting::{BundleRequest, Candidate, Failure, best_candidate};
+use crate::submitting::{BundleRequest, Candidate, Failure, best_candidate, subject};
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct BundleResult {
     pub schema: u32,
     pub ok: bool,
     pub problem: String,
     pub solution: String,
     pub language: String,
-    #[serde(serialize_with = "site_name")]
     pub site: Option<Site>,
     pub bytes: u64,
     pub limit_bytes: Option<u64>,
@@ -37,18 +34,11 @@ pub struct BundleResult {
     pub run: Option<Run>,
     pub failure: Option<Failure>,
     pub notes: Vec<String>,
-    /// This is the file that was written.
+    /// This is the file that was written. Without one, the text goes to stdout.
     pub output: Option<String>,
     /// This is None if the bundle failed.
     #[serde(serialize_with = "lossy")]
     pub text: Option<Vec<u8>>,
-    /// It has to go to stdout.
-    #[serde(skip)]
-    pub is_for_stdout: bool,
-}
-
-fn site_name<S: serde::Serializer>(site: &Option<Site>, serializer: S) -> Result<S::Ok, S::Error> {
-    site.map(Site::name).serialize(serializer)
 }
 
 fn lossy<S: serde::Serializer>(text: &Option<Vec<u8>>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -72,44 +62,41 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
         );
     }
     let session = request.scope.open(events)?;
-    let subject = Subject::find(request, &session, events)?;
-    let source = subject.solution.source.clone();
-    let destination = Destination { request, session: &session, source: &source };
+    let judging = Judging::new(&session, subject::choose(request, &session, events)?, events);
+    let source = &judging.solution.source;
+    let destination = Destination { request, session: &session, source };
     destination.check(&Bundle::default())?;
 
-    let site_builder = SiteBuilder::new(&session, &source)?;
-    let bundler = Bundler::new(&session, &source, &site_builder)?;
-    let mut result = BundleResult {
-        schema: SCHEMA,
-        problem: subject.choice.problem.id.clone(),
-        solution: subject.solution.label.clone(),
-        language: site_builder.language.name.clone(),
-        site: source.rules.site,
-        limit_bytes: bundler.limit,
-        ..BundleResult::default()
-    };
-    let judging = Judging::new(&session, subject, events);
-    let Candidate { bundle, run, mut failure } = best_candidate(&bundler, &site_builder, &judging)?;
+    let bundler = Bundler::new(&session, source)?;
+    let Candidate { bundle, run, mut failure } = best_candidate(&bundler, &judging)?;
     destination.check(&bundle)?;
 
-    result.ok = failure.is_none();
-    result.judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
+    let ok = failure.is_none();
+    let judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
+    let mut output = None;
     if let Some(failure) = &mut failure {
         failure.stale = request.output.as_deref().filter(|path| path.exists()).map(shown);
     } else {
-        judging.warn_if_unjudged(result.judged);
-        result.output = destination.write(&bundle.text, &judging.problem_folder, events)?;
-        result.is_for_stdout = result.output.is_none();
+        judging.warn_if_unjudged(judged);
+        output = destination.write(&bundle.text, &judging.problem_folder, events)?;
     }
     Ok(BundleResult {
+        schema: SCHEMA,
+        ok,
+        problem: judging.problem_id.clone(),
+        solution: judging.solution.label.clone(),
+        language: bundler.site_builder.language.name.clone(),
+        site: source.rules.site,
         bytes: bundle.text.len() as u64,
+        limit_bytes: bundler.limit,
         changed: bundle.is_changed,
         files: bundle.files.iter().map(|path| shown(path)).collect(),
         crates: bundle.crates,
-        notes: bundle.notes,
-        text: result.ok.then_some(bundle.text),
+        judged,
         run,
         failure,
-        ..result
+        notes: bundle.notes,
+        output,
+        text: ok.then_some(bundle.text),
     })
 }

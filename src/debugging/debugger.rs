@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use crate::build::{Builder, Profile, Program};
 use crate::config::language::LanguageKind;
@@ -48,7 +48,7 @@ impl NativeDebugger {
 
 impl Debugger {
     pub fn find(builder: &Builder, source: &Source, wanted: Option<NativeDebugger>) -> Result<Self> {
-        let language = builder.language_of(source).map_err(|error| anyhow!(error.message()))?;
+        let language = builder.language_of(source)?;
         let is_rust = match language.kind {
             LanguageKind::Rust => true,
             kind if kind.is_c_or_cpp() => false,

@@ -71,9 +71,7 @@ impl Launch {
         let Subject { solution, test, streams, verdict, debugger } = subject;
         let session = prepared.session();
         events.progress(0, 0, || Activity::Building { file: files::name(&solution.source.path).into() });
-        let built = session.pool.with_worker(|worker| {
-            session.builder.build(&mut worker.tools, &solution.source, debugger.profile())
-        });
+        let built = session.build(&solution.source, debugger.profile());
         session.cancel().check()?;
         let runnable = prepared.runnable(built.map_err(|error| error.of_tool("solution", &solution.source))?);
         let (program, memory) = (&runnable.program, runnable.limits.memory);

@@ -21,11 +21,7 @@ pub fn choose(session: &Session, request: &DebugRequest, events: &Events) -> Res
     let selection = &request.scope.selection;
     selection.check(session)?;
     let tests = if request.input.is_some() { Tests::Optional } else { Tests::Required };
-    let targets = session.targets(&request.scope.targets, tests)?;
-    for warning in &targets.warnings {
-        events.warn(warning);
-    }
-    let mut problem = targets.only_problem()?;
+    let mut problem = session.targets(&request.scope.targets, tests)?.warned(events).only_problem()?;
     if let Some(input) = &request.input {
         if input.as_os_str() == "-" {
             bail!("the debugger needs stdin for itself; put the input in a file");

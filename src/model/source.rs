@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -56,6 +56,12 @@ impl Source {
     /// Whether it is built together with files of the problem's.
     pub fn is_combined(&self) -> bool {
         self.overlays.is_some() || self.graders.is_some()
+    }
+
+    /// Whether a file is one of those that the problem lays beside every solution.
+    pub fn is_provided(&self, file: &Path) -> bool {
+        let graders = self.graders.iter().flat_map(|graders| graders.files());
+        self.overlays.iter().chain(graders).any(|path| file.starts_with(path))
     }
 
     /// Returns the environment variables that `-D` sets for the compiler and the program, in every language.

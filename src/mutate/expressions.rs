@@ -191,31 +191,19 @@ pub fn narrow_types(code: &mut Mutator) {
                 is_taken[words].fill(true);
             }
         }
+        if edits.is_empty() {
+            continue;
+        }
+        let narrowed = |edits| Mutation { mistake: Mistake::NarrowerType, edits };
         if code.syntax == Syntax::C && edits.len() > 1 {
-            code.found.extend(
-                edits
-                    .iter()
-                    .map(|edit| Mutation { mistake: Mistake::NarrowerType, edits: vec![edit.clone()] }),
-            );
+            code.found.extend(edits.iter().map(|edit| narrowed(vec![edit.clone()])));
+        } else if code.syntax == Syntax::Rust {
+            // A number's suffix is its type too.
+            let numbers =
+                code.tokens.iter().filter(|it| it.kind == TokenKind::Number && it.text.ends_with(wide[0]));
+            edits.extend(numbers.map(|number| (number.end() - wide[0].len()..number.end(), narrow.into())));
+            edits.sort_by_key(|(span, _)| span.start);
         }
-        if !edits.is_empty() {
-            code.found.push(Mutation { mistake: Mistake::NarrowerType, edits });
-        }
-    }
-    // A number's suffix is its type too.
-    if code.syntax == Syntax::Rust {
-        for mutation in code.found.iter_mut().filter(|mutation| mutation.mistake == Mistake::NarrowerType) {
-            let (wide, narrow) =
-                (&code.source.text[mutation.edits[0].0.clone()], mutation.edits[0].1.clone());
-            let numbers = code
-                .source
-                .tokens
-                .iter()
-                .filter(|token| token.kind == TokenKind::Number && token.text.ends_with(wide));
-            mutation
-                .edits
-                .extend(numbers.map(|token| (token.end() - wide.len()..token.end(), narrow.clone())));
-            mutation.edits.sort_by_key(|(span, _)| span.start);
-        }
+        code.found.push(narrowed(edits));
     }
 }

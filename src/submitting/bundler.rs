@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::cargo::Cargo;
+use super::cargo;
 use super::site_builder::{SiteBuilder, take_options};
 use crate::build::{Profile, SEARCH_OPTIONS, SEARCH_VARIABLES};
-use crate::bundle::rust::crates::Crate;
 use crate::bundle::{Bundle, Pruning, Style, c, mark, read_unchanged, rust};
 use crate::config::language::{Language, LanguageKind};
 use crate::config::site::ONLINE_JUDGE;
@@ -18,8 +17,8 @@ use crate::model::{Form, Source};
 const SYSTEM_HEADERS: &str = "/usr/include";
 
 pub struct Bundler<'a> {
-    session: &'a Session,
-    source: &'a Source,
+    pub source: &'a Source,
+    pub site_builder: SiteBuilder<'a>,
     method: Method,
     /// This is the site's limit, in bytes.
     pub limit: Option<u64>,
@@ -36,7 +35,8 @@ enum Method {
 }
 
 impl<'a> Bundler<'a> {
-    pub fn new(session: &'a Session, source: &'a Source, site_builder: &SiteBuilder) -> Result<Self> {
+    pub fn new(session: &'a Session, source: &'a Source) -> Result<Self> {
+        let site_builder = SiteBuilder::new(session, source)?;
         if matches!(source.form, Form::Folder | Form::Scripted | Form::Outputs { .. }) {
             bail!(
                 "{} is a folder, whose files are compiled apart; name one file that pulls in the others",
@@ -44,7 +44,7 @@ impl<'a> Bundler<'a> {
             );
         }
         let method = match site_builder.language.kind {
-            LanguageKind::Rust => Method::Rust(rust_surroundings(session, source, site_builder)?),
+            LanguageKind::Rust => Method::Rust(rust_surroundings(source, &site_builder)?),
             LanguageKind::C | LanguageKind::Cpp => {
                 Method::C(c_surroundings(session, source, &site_builder.language))
             }
@@ -52,11 +52,7 @@ impl<'a> Bundler<'a> {
             _ => Method::Script,
         };
         let limit = source.rules.site.map(|site| site.facts().source_limit.0);
-        Ok(Self { session, source, method, limit })
-    }
-
-    pub fn is_lone_file(&self) -> bool {
-        self.source.form == Form::File
+        Ok(Self { source, site_builder, method, limit })
     }
 
     pub fn fits(&self, bundle: &Bundle) -> bool {
@@ -95,9 +91,8 @@ impl<'a> Bundler<'a> {
         if !matches!((&self.method, fails_alone), (Method::Script, _) | (Method::Compiled, true)) {
             return Ok(());
         }
-        let Session { pool, builder, .. } = self.session;
-        let built = pool.with_worker(|worker| builder.build(&mut worker.tools, self.source, Profile::Fast));
-        let Ok(program) = built else { return Ok(()) };
+        let session = self.site_builder.session;
+        let Ok(program) = session.build(self.source, Profile::Fast) else { return Ok(()) };
 
         // A program that computes a module's name gets all its neighbours, and needs perhaps none.
         let text = files::read_text(&self.source.path)?;
@@ -110,8 +105,7 @@ impl<'a> Bundler<'a> {
             |path: &Path| self.source.overlays.as_ref().is_some_and(|folder| path.starts_with(folder));
         let mut imported: Vec<_> = program.sources.iter().map(|(_, real)| real.as_path()).collect();
         imported.retain(|path| *path != self.source.path && path.is_file() && !is_provided(path));
-        imported
-            .retain(|path| !path.starts_with(self.session.cache().root()) && (fails_alone || is_named(path)));
+        imported.retain(|path| !path.starts_with(session.cache().root()) && (fails_alone || is_named(path)));
         imported.sort();
         imported.dedup();
         if !imported.is_empty() {
@@ -146,47 +140,21 @@ fn c_surroundings(session: &Session, source: &Source, language: &Language) -> c:
     c::Surroundings { include_paths, macros }
 }
 
-fn rust_surroundings(
-    session: &Session,
-    source: &Source,
-    site_builder: &SiteBuilder,
-) -> Result<rust::Surroundings> {
-    let site = source.rules.site.map(|site| site.facts());
-    let package_of = |key: &str, wanted: &toml::Value| {
-        wanted.get("package").and_then(toml::Value::as_str).unwrap_or(key).to_owned()
-    };
-    let is_provided = |package: &str| match site {
-        Some(site) => site.rust.crates.contains_key(package),
-        None => site_builder.assumed_crates.iter().any(|(key, wanted)| package_of(key, wanted) == package),
-    };
-
+fn rust_surroundings(source: &Source, site_builder: &SiteBuilder) -> Result<rust::Surroundings> {
+    let settings = site_builder.session.settings();
     let edition = site_builder.edition()?.parse()?;
-    let mut include_paths = Vec::new();
-    let crates = if let Form::Cargo { package } = &source.form {
-        Cargo::find(session, source)?.crates(package, &source.path, is_provided)?
-    } else {
-        include_paths.clone_from(&session.settings().include_paths);
-        let solution = Crate { root: source.path.clone(), edition, ..Crate::default() };
-        let mut dependencies = site_builder.language.dependencies.clone();
-        dependencies.retain(|key, wanted| {
-            let is_sites_own =
-                is_provided(key) && wanted.get("path").is_none() && package_of(key, wanted) == key;
-            !is_sites_own && !site_builder.assumed_crates.contains_key(key)
-        });
-        if dependencies.is_empty() {
-            vec![solution]
-        } else {
-            Cargo::find(session, source)?.crates_of_file(solution, dependencies, is_provided)?
-        }
+    let (crates, include_paths) = match &source.form {
+        Form::Cargo { package } => (cargo::crates(site_builder, source, package, &source.path)?, Vec::new()),
+        _ => (cargo::crates_of_file(site_builder, source, edition)?, settings.include_paths.clone()),
     };
 
-    let advice = match site {
+    let advice = match source.rules.site.map(|site| site.facts()) {
         Some(site) => {
             format!("{} does not have it, so do without it, or without the feature that needs it", site.title)
         }
         None => format!(
             "if the site has it, say which that is, as in `--site atcoder`, or list its crates under [languages.rust.dependencies] in {}",
-            session.settings().file_to_edit()
+            settings.file_to_edit()
         ),
     };
     Ok(rust::Surroundings { crates, include_paths, edition, advice })

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use super::subject::{Subject, WITHOUT_TESTS};
+use super::subject::WITHOUT_TESTS;
 use crate::build::{BuildError, Built, Profile};
 use crate::engine::prepare::select::Choice;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
@@ -33,10 +33,11 @@ pub enum Extent {
 }
 
 pub struct Judging<'a> {
+    pub problem_id: String,
     pub problem_folder: PathBuf,
     session: &'a Session,
     events: &'a Events,
-    solution: Solution,
+    pub solution: Solution,
     problem_has_tests: bool,
     runs_tests: bool,
     /// Tests may have to be generated, so that waits until there is a program to judge.
@@ -46,9 +47,11 @@ pub struct Judging<'a> {
 }
 
 impl<'a> Judging<'a> {
-    pub fn new(session: &'a Session, subject: Subject, events: &'a Events) -> Self {
-        let Subject { choice, solution } = subject;
+    pub fn new(session: &'a Session, mut choice: Choice, events: &'a Events) -> Self {
+        // The solution is built only if its bundle fails, so it is not prepared with the problem.
+        let solution = choice.problem.solutions[choice.solutions.remove(0)].clone();
         Self {
+            problem_id: choice.problem.id.clone(),
             problem_folder: choice.problem.folder.clone(),
             session,
             events,
@@ -63,18 +66,12 @@ impl<'a> Judging<'a> {
 
     /// The solution as `judge run` builds it.
     pub fn original(&self, extent: Extent) -> Result<Outcome> {
-        if let Some(outcome) = self.judged_original.get().filter(|_| extent == Extent::Tests) {
-            return Ok(outcome.clone());
+        let judge = || self.judge(self.session.build(&self.solution.source, Profile::Fast), extent);
+        match (extent, self.judged_original.get()) {
+            (Extent::Build, _) => judge(),
+            (Extent::Tests, Some(outcome)) => Ok(outcome.clone()),
+            (Extent::Tests, None) => judge().inspect(|outcome| _ = self.judged_original.set(outcome.clone())),
         }
-        let Session { pool, builder, .. } = self.session;
-        let built =
-            pool.with_worker(|worker| builder.build(&mut worker.tools, &self.solution.source, Profile::Fast));
-        let outcome = self.judge(built, extent)?;
-        Ok(if extent == Extent::Tests {
-            self.judged_original.get_or_init(|| outcome).clone()
-        } else {
-            outcome
-        })
     }
 
     pub fn judge(&self, built: Built, extent: Extent) -> Result<Outcome> {

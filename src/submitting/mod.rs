@@ -18,10 +18,10 @@ use serde::Serialize;
 use crate::bundle::{Bundle, Pruning, TooLarge};
 use crate::engine::scope::Scope;
 use crate::files::shown;
+use crate::model::Form;
 use crate::model::results::Run;
 use bundler::Bundler;
 use judging::{Extent, Judging, Outcome};
-use site_builder::SiteBuilder;
 
 pub struct BundleRequest {
     pub scope: Scope,
@@ -70,13 +70,13 @@ pub struct Candidate {
 }
 
 /// Leaves out less and less of the library, for as long as that may be why the bundle fails.
-pub fn best_candidate(bundler: &Bundler, site_builder: &SiteBuilder, judging: &Judging) -> Result<Candidate> {
+pub fn best_candidate(bundler: &Bundler, judging: &Judging) -> Result<Candidate> {
     let [first, others @ ..] = Pruning::ALL;
     let bundle = match bundler.make(first) {
         Ok(bundle) => bundle,
         Err(error) => return explain_refusal(error, bundler, judging),
     };
-    let mut best = try_out(bundle, bundler, site_builder, judging)?;
+    let mut best = try_out(bundle, bundler, judging)?;
 
     for pruning in others {
         let Some(failure) = best.failure.as_mut().filter(|failure| failure.fault == Fault::Bundling) else {
@@ -95,7 +95,7 @@ pub fn best_candidate(bundler: &Bundler, site_builder: &SiteBuilder, judging: &J
         let cause =
             first_error.map_or("failed a test".into(), |line| format!("did not build ({})", line.trim()));
         bundle.notes.push(format!("it holds more of the library, as a smaller bundle {cause}"));
-        best = try_out(bundle, bundler, site_builder, judging)?;
+        best = try_out(bundle, bundler, judging)?;
     }
     Ok(best)
 }
@@ -103,7 +103,7 @@ pub fn best_candidate(bundler: &Bundler, site_builder: &SiteBuilder, judging: &J
 /// A compiler says better than the bundler what is wrong with a source that it cannot build either.
 fn explain_refusal(error: anyhow::Error, bundler: &Bundler, judging: &Judging) -> Result<Candidate> {
     // A source that is too large to read would keep the compiler busy for nothing.
-    if bundler.is_lone_file()
+    if bundler.source.form == Form::File
         && !error.is::<TooLarge>()
         && let Ok(Outcome::Rejected(message)) = judging.original(Extent::Build)
     {
@@ -114,16 +114,11 @@ fn explain_refusal(error: anyhow::Error, bundler: &Bundler, judging: &Judging) -
     Err(error)
 }
 
-fn try_out(
-    bundle: Bundle,
-    bundler: &Bundler,
-    site_builder: &SiteBuilder,
-    judging: &Judging,
-) -> Result<Candidate> {
+fn try_out(bundle: Bundle, bundler: &Bundler, judging: &Judging) -> Result<Candidate> {
     if !bundler.fits(&bundle) {
         return Ok(Candidate { bundle, run: None, failure: Some(Failure::new(Fault::Size)) });
     }
-    let (path, built) = site_builder.build(&bundle.text)?;
+    let (path, built) = bundler.site_builder.build(&bundle.text)?;
     let (compiler, run) = match judging.judge(built, Extent::Tests)? {
         Outcome::Passed(run) => return Ok(Candidate { bundle, run, failure: None }),
         Outcome::Rejected(message) => (Some(message), None),
@@ -133,7 +128,7 @@ fn try_out(
     let failure = match judging.original(if run.is_some() { Extent::Tests } else { Extent::Build })? {
         Outcome::Passed(_) => {
             bundler.refuse_imports(true)?;
-            let hints = [bundle.suspicions.clone(), site_builder.differences(&bundle)].concat();
+            let hints = [bundle.suspicions.clone(), bundler.site_builder.differences(&bundle)].concat();
             Failure { compiler, hints, attempt: Some(shown(&path)), ..Failure::new(Fault::Bundling) }
         }
         // Its message has the user's own files and lines.

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use crate::build::{BuildError, Builder, Built, Profile, SEARCH_OPTIONS};
 use crate::bundle::Bundle;
-use crate::cache::{Cache, Key, Shelf};
+use crate::cache::{Cache, Key};
 use crate::config::language::Language;
 use crate::config::site::ONLINE_JUDGE;
 use crate::engine::session::Session;
@@ -18,7 +18,7 @@ use crate::model::{Form, Source};
 const LOCAL_OPTIONS: [&str; 5] = ["-D", "-include", "-imacros", "--cfg", "--extern"];
 
 pub struct SiteBuilder<'a> {
-    session: &'a Session,
+    pub session: &'a Session,
     builder: Builder,
     /// This is the language as the user has set it, with which the solution itself is built.
     pub language: Arc<Language>,
@@ -28,16 +28,12 @@ pub struct SiteBuilder<'a> {
     /// These are the user's flags that are not used.
     dropped_flags: Vec<String>,
     /// These crates of `[languages.rust.dependencies]` are taken to be the site's.
-    pub assumed_crates: toml::Table,
-}
-
-pub fn unbuilt(error: BuildError) -> anyhow::Error {
-    anyhow!(error.message())
+    assumed_crates: toml::Table,
 }
 
 impl<'a> SiteBuilder<'a> {
     pub fn new(session: &'a Session, original: &Source) -> Result<Self> {
-        let language = session.builder.language_of(original).map_err(unbuilt)?;
+        let language = session.builder.language_of(original)?;
         let mut settings = session.settings().clone();
         settings.include_paths.clear();
         let mut dropped_flags = Vec::new();
@@ -72,7 +68,7 @@ impl<'a> SiteBuilder<'a> {
 
     /// Where nothing says what the site has, a package that is newer than the default keeps its edition.
     fn follow_package(&mut self, package: &Source) -> Result<()> {
-        let own = self.session.builder.rust_edition(package).map_err(unbuilt)?;
+        let own = self.session.builder.rust_edition(package)?;
         let is_stated = package.rules.site.is_some()
             || self.language.edition.is_some()
             || self.language.flags.iter().any(|flag| flag.starts_with("--edition"));
@@ -83,54 +79,60 @@ impl<'a> SiteBuilder<'a> {
     }
 
     pub fn edition(&self) -> Result<String> {
-        self.builder.rust_edition(&self.source).map_err(unbuilt)
+        Ok(self.builder.rust_edition(&self.source)?)
+    }
+
+    /// Whether the site has the crate of this package.
+    pub fn has_crate(&self, package: &str) -> bool {
+        match self.source.rules.site {
+            Some(site) => site.facts().rust.crates.contains_key(package),
+            None => self.assumed_crates.iter().any(|(key, wanted)| package_of(key, wanted) == package),
+        }
+    }
+
+    /// Returns those of `[languages.rust.dependencies]` that the site does not have as they are.
+    pub fn other_crates(&self) -> toml::Table {
+        let mut dependencies = self.language.dependencies.clone();
+        dependencies.retain(|key, wanted| {
+            let is_sites_own =
+                self.has_crate(key) && wanted.get("path").is_none() && package_of(key, wanted) == key;
+            !is_sites_own && !self.assumed_crates.contains_key(key)
+        });
+        dependencies
     }
 
     /// Returns the path of the bundle's file, and its build.
     pub fn build(&self, text: &[u8]) -> Result<(PathBuf, Built)> {
-        let folder = self.folder_with(text)?;
+        // The folder is named by its content, so that the same bundle is not built twice.
+        let Session { pool, builder, .. } = self.session;
+        let fill = |folder: &Path| files::create(&folder.join(&self.file_name), text).map(drop);
+        let folder =
+            builder.cache.data_folder(Key::default().add("bundle").add(&self.file_name).add(text), fill)?;
         let path = folder.join(&self.file_name);
         let source = Source { path: path.clone(), home: folder.clone(), ..self.source.clone() };
-        let built = self
-            .session
-            .pool
-            .with_worker(|worker| self.builder.build(&mut worker.tools, &source, Profile::Fast));
-        let built = match built {
-            // Its lines are not those of the user's file.
-            Err(BuildError::Rejected(message)) => {
-                let short = format!("(bundle) {}", self.file_name);
-                Err(BuildError::Rejected(
-                    message.replace(&*path.to_string_lossy(), &short).replace(&shown(&path), &short),
-                ))
-            }
-            // A bundle can still reach the user's files, for example by an absolute path.
-            Ok(program) => match program.sources.iter().find(|(_, real)| self.is_users(real)) {
-                Some((_, real)) => Err(BuildError::Rejected(format!("it still reads {}", shown(real)))),
-                None => Ok(program),
-            },
-            Err(other) => Err(other),
-        };
+        let built =
+            match pool.with_worker(|worker| self.builder.build(&mut worker.tools, &source, Profile::Fast)) {
+                // Its lines are not those of the user's file.
+                Err(BuildError::Rejected(message)) => {
+                    let short = format!("(bundle) {}", self.file_name);
+                    Err(BuildError::Rejected(
+                        message.replace(&*path.to_string_lossy(), &short).replace(&shown(&path), &short),
+                    ))
+                }
+                // A bundle can still reach the user's files, for example by an absolute path.
+                Ok(program) => match program.sources.iter().find(|(_, real)| self.is_users(real)) {
+                    Some((_, real)) => Err(BuildError::Rejected(format!("it still reads {}", shown(real)))),
+                    None => Ok(program),
+                },
+                Err(other) => Err(other),
+            };
         Ok((path, built))
     }
 
     fn is_users(&self, file: &Path) -> bool {
-        let graders = self.source.graders.iter().flat_map(|graders| graders.files());
-        let mut provided = self.source.overlays.iter().chain(&self.source.companions).chain(graders);
-        file.is_file()
-            && !file.starts_with(self.builder.cache.root())
-            && !provided.any(|path| file.starts_with(path))
-    }
-
-    /// The folder is named by its content, so that the same bundle is not built twice.
-    fn folder_with(&self, text: &[u8]) -> Result<PathBuf> {
-        let cache = self.session.cache();
-        let name = Key::default().add("bundle").add(&self.file_name).add(text).name();
-        if let Some(folder) = cache.find(Shelf::Data, &name) {
-            return Ok(folder);
-        }
-        let folder = cache.temp_folder()?;
-        files::create(&folder.path().join(&self.file_name), text)?;
-        cache.publish(folder.path(), Shelf::Data, &name)
+        let is_the_problems =
+            self.source.is_provided(file) || self.source.companions.iter().any(|path| path == file);
+        file.is_file() && !file.starts_with(self.builder.cache.root()) && !is_the_problems
     }
 
     /// Returns how this build differs from the one that `judge run` makes.
@@ -158,6 +160,10 @@ impl<'a> SiteBuilder<'a> {
         }
         differences
     }
+}
+
+fn package_of<'a>(key: &'a str, dependency: &'a toml::Value) -> &'a str {
+    dependency.get("package").and_then(toml::Value::as_str).unwrap_or(key)
 }
 
 /// Removes from a language's command and flags what only this machine has, and returns that.

@@ -19,65 +19,51 @@ use crate::text::shell_word;
 
 pub const WITHOUT_TESTS: &str = "--no-tests bundles it unjudged";
 
-pub struct Subject {
-    /// No solutions are chosen in this, and no tests either if none are to run.
-    pub choice: Choice,
-    pub solution: Solution,
-}
-
-impl Subject {
-    pub fn find(request: &BundleRequest, session: &Session, events: &Events) -> Result<Self> {
-        let selection = &request.scope.selection;
-        selection.check(session)?;
-        let mut choice = selection.apply_to(session, read_problem(request, session, events)?);
-        let problem = &choice.problem;
-        for warning in &problem.warnings {
-            events.warn(format!("{}: {warning}", problem.id));
-        }
-
-        let mut candidates: Vec<_> =
-            choice.solutions.iter().map(|&index| &problem.solutions[index]).collect();
-        if candidates.len() > 1 {
-            candidates.retain(|solution| is_meant(&solution.source.path, request));
-        }
-        let solution = match candidates[..] {
-            [only] => only.clone(),
-            [] => bail!(
-                "{0} has no solution to bundle; name one: `judge bundle {0} FILE`",
-                shell_word(&problem.id)
-            ),
-            [first, ..] => {
-                let names: Vec<_> =
-                    candidates.iter().take(10).map(|solution| solution.label.as_str()).collect();
-                bail!(
-                    "a bundle is one solution, but there are {} ({}); name one, as in `judge bundle {}`",
-                    candidates.len(),
-                    names.join(", "),
-                    shell_word(&shown(&first.source.path))
-                );
-            }
-        };
-        if let Some(fault) = &solution.fault {
-            bail!("{fault}");
-        }
-
-        if choice.tests.is_empty() && !selection.tests.is_empty() {
-            bail!("no test of {} matches `{}`", problem.id, selection.tests.join("`, `"));
-        }
-        choice.solutions.clear();
-        if request.no_tests {
-            choice.tests.clear();
-        }
-        Ok(Self { choice, solution })
+/// The choice has one solution, and no tests if none are to run.
+pub fn choose(request: &BundleRequest, session: &Session, events: &Events) -> Result<Choice> {
+    let selection = &request.scope.selection;
+    selection.check(session)?;
+    let mut choice = selection.apply_to(session, read_problem(request, session, events)?);
+    let problem = &choice.problem;
+    for warning in &problem.warnings {
+        events.warn(format!("{}: {warning}", problem.id));
     }
+
+    if choice.solutions.len() > 1 {
+        choice.solutions.retain(|&index| is_meant(&problem.solutions[index].source.path, request));
+    }
+    let candidates: Vec<_> = choice.solutions.iter().map(|&index| &problem.solutions[index]).collect();
+    let solution = match candidates[..] {
+        [only] => only,
+        [] => {
+            bail!("{0} has no solution to bundle; name one: `judge bundle {0} FILE`", shell_word(&problem.id))
+        }
+        [first, ..] => {
+            let names: Vec<_> = candidates.iter().take(10).map(|solution| solution.label.as_str()).collect();
+            bail!(
+                "a bundle is one solution, but there are {} ({}); name one, as in `judge bundle {}`",
+                candidates.len(),
+                names.join(", "),
+                shell_word(&shown(&first.source.path))
+            );
+        }
+    };
+    if let Some(fault) = &solution.fault {
+        bail!("{fault}");
+    }
+
+    if choice.tests.is_empty() && !selection.tests.is_empty() {
+        bail!("no test of {} matches `{}`", problem.id, selection.tests.join("`, `"));
+    }
+    if request.no_tests {
+        choice.tests.clear();
+    }
+    Ok(choice)
 }
 
 fn read_problem(request: &BundleRequest, session: &Session, events: &Events) -> Result<Problem> {
     let words = &request.scope.targets;
-    let mut targets = session.targets(words, Tests::Optional)?;
-    for warning in std::mem::take(&mut targets.warnings) {
-        events.warn(warning);
-    }
+    let targets = session.targets(words, Tests::Optional)?.warned(events);
     if let (None, [first, _, ..]) = (targets.errors.first(), &targets.problems[..]) {
         bail!(
             "a bundle is one solution of one problem, but there are {} problems; name one, as in `judge bundle {}`",

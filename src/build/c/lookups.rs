@@ -6,72 +6,59 @@ use std::path::{Component, Path, PathBuf};
 use super::{SEARCH_OPTIONS, SEARCH_VARIABLES};
 use crate::build::flags::values_of;
 use crate::build::plan::BuildPlan;
+use crate::build::reuse::inputs::Inputs;
 use crate::files;
 use crate::syntax::{self, Import};
 
 const SYSTEM_FOLDERS: [&str; 2] = ["/usr/local/include", "/usr/include"];
 
-#[derive(Default)]
-pub struct Lookups {
-    pub paths: BTreeSet<PathBuf>,
-    /// The source reaches for a file whose name cannot be told from its text.
-    pub has_unknown: bool,
+/// Completes `inputs`, whose own files must include the source. `installed` are the system's files that were read.
+pub fn add_to(inputs: &mut Inputs, plan: &BuildPlan, installed: &[PathBuf]) {
+    let mut names = BTreeSet::new();
+    for path in &inputs.own {
+        let text = files::read_text(path).unwrap_or_default();
+        // The assembler reads such a file, and tells nobody.
+        inputs.has_unknown |= text.contains(".incbin");
+        for directive in syntax::c::directives(&text) {
+            inputs.has_unknown |= directive.asked_for().any(|file| file == Import::Computed);
+            names.extend(header_names(&directive.rest));
+        }
+    }
+    for definition in values_of(&plan.words(), "-D") {
+        names.extend(header_names(definition));
+    }
+
+    // A macro may be used in another file than its own, so each name is tried beside each file.
+    let searched = search_folders(plan);
+    let mut folders: BTreeSet<_> = inputs.own.iter().map(|path| files::parent(path)).collect();
+    folders.extend(searched.iter().map(PathBuf::as_path));
+    folders.extend(SYSTEM_FOLDERS.map(Path::new));
+    let mut paths = BTreeSet::new();
+    for folder in folders {
+        paths.extend(names.iter().map(|name| place_of(folder, Path::new(name))));
+    }
+
+    // A header that was read, by whatever name, could appear in a folder that is searched earlier.
+    for header in inputs.own.iter().chain(installed) {
+        let parts: Vec<_> = header.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        for start in 0..parts.len() {
+            let name: PathBuf = parts[start..].iter().collect();
+            paths.extend(searched.iter().map(|folder| place_of(folder, &name)));
+        }
+    }
+    inputs.looked_for.extend(paths);
 }
 
-impl Lookups {
-    /// `own` are the user's files that were read, the source included, and `installed` the system's.
-    pub fn of(plan: &BuildPlan, own: &[PathBuf], installed: &[PathBuf]) -> Self {
-        let mut lookups = Self::default();
-        let mut names = BTreeSet::new();
-        for path in own {
-            let text = files::read_text(path).unwrap_or_default();
-            // The assembler reads such a file, and tells nobody.
-            lookups.has_unknown |= text.contains(".incbin");
-            for directive in syntax::c::directives(&text) {
-                lookups.has_unknown |= directive.asked_for().any(|file| file == Import::Computed);
-                names.extend(header_names(&directive.rest));
-            }
+/// A missing folder stands for all that could be in it, which keeps the list short.
+fn place_of(folder: &Path, name: &Path) -> PathBuf {
+    let mut path = folder.to_owned();
+    for part in name.components() {
+        if !path.is_dir() {
+            break;
         }
-        for definition in values_of(&plan.words(), "-D") {
-            names.extend(header_names(definition));
-        }
-
-        // A macro may be used in another file than its own, so each name is tried beside each file.
-        let searched = search_folders(plan);
-        let mut folders: BTreeSet<_> = own.iter().map(|path| files::parent(path)).collect();
-        folders.extend(searched.iter().map(PathBuf::as_path));
-        folders.extend(SYSTEM_FOLDERS.map(Path::new));
-        for folder in folders {
-            for name in &names {
-                lookups.add(folder, Path::new(name));
-            }
-        }
-
-        // A header that was read, by whatever name, could appear in a folder that is searched earlier.
-        for header in own.iter().chain(installed) {
-            let parts: Vec<_> =
-                header.components().filter(|part| matches!(part, Component::Normal(_))).collect();
-            for start in 0..parts.len() {
-                let name: PathBuf = parts[start..].iter().collect();
-                for folder in &searched {
-                    lookups.add(folder, &name);
-                }
-            }
-        }
-        lookups
+        path.push(part);
     }
-
-    /// A missing folder stands for all that could be in it, which keeps the list short.
-    fn add(&mut self, folder: &Path, name: &Path) {
-        let mut path = folder.to_owned();
-        for part in name.components() {
-            if !path.is_dir() {
-                break;
-            }
-            path.push(part);
-        }
-        self.paths.insert(path);
-    }
+    path
 }
 
 /// Whether any folder that is searched for headers has something of this name.

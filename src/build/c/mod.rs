@@ -8,8 +8,7 @@ pub mod standard;
 
 use super::conventions::Conventions;
 use super::imports::needs::Needs;
-use crate::config::language::Language;
-use crate::model::Source;
+use super::plan::BuildPlan;
 use crate::syntax;
 
 /// These options name a folder of headers.
@@ -29,7 +28,7 @@ impl Conventions for C {
         Some(needs)
     }
 
-    fn define_flags(&self, source: &Source, language: &Language) -> Vec<String> {
+    fn define_flags(&self, BuildPlan { source, language, .. }: &BuildPlan) -> Vec<String> {
         let of_site = standard::site_facts(source, language).into_iter().flat_map(|facts| &facts.macros);
         let is_the_users = |name: &&String| {
             source.defines.iter().any(|define| define.name == **name)

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use crate::build::Profile;
-use crate::build::command::confined_spec;
 use crate::build::family::CompilerFamily;
 use crate::build::plan::BuildPlan;
 use crate::build::program::Layout;
@@ -61,20 +60,11 @@ fn all_start_with_header(plan: &BuildPlan) -> bool {
 /// Makes `bits/stdc++.h.gch` in `folder`, and returns what it was made from.
 fn precompile(plan: &BuildPlan, slot: &mut Slot, folder: &Path) -> Option<Inputs> {
     let header = folder.join("all.hpp");
-    files::replace(&header, HEADER.as_bytes()).ok()?;
-
-    let layout = Layout::new(folder, header.clone());
-    let flags = ["-c", "-MD"].map(String::from);
-    let spec = confined_spec(plan, &layout, &[header.display().to_string()], &flags, false);
-    let (outcome, _) = plan.builder.run_compiler(slot, spec).ok()?;
-    if !outcome.succeeded() {
-        return None;
-    }
+    prebuilt::compile(plan, slot, &header, HEADER, &["-c", "-MD"].map(String::from))?;
 
     files::replace(&folder.join("bits/stdc++.h"), FORWARDER.as_bytes()).ok()?;
     std::fs::rename(Layout::binary(folder), folder.join("bits/stdc++.h.gch")).ok()?;
-    let (inputs, all_inputs_known) = reported_inputs(plan, folder, &header, None);
-    all_inputs_known.then_some(inputs)
+    Some(reported_inputs(plan, folder, &header, None)).filter(|inputs| !inputs.has_unknown)
 }
 
 /// The header is certain to mean what it meant when it was precompiled only if nothing comes before it.

@@ -1,15 +1,12 @@
 //! Finds the library, the standard or the compiler that would mend an error of gcc's. It claims only what a
 //! site's facts say, or what another build has shown.
 
-use std::process::Command;
-
 use super::lookups::is_header_installed;
 use super::standard;
 use crate::build::compile::compiles_plainly;
 use crate::build::flags::values_of;
 use crate::build::plan::BuildPlan;
 use crate::config::language::LanguageKind;
-use crate::exec::capture;
 use crate::exec::pool::Slot;
 use crate::model::site::Site;
 use crate::syntax;
@@ -127,7 +124,7 @@ pub fn older_compiler(plan: &BuildPlan, message: &str) -> Option<String> {
         return None;
     }
     let compiler = plan.compiler.as_ref().filter(|compiler| !compiler.name().contains("clang"))?;
-    let version = capture(Command::new(&compiler.program).arg("-dumpversion")).ok()?;
+    let version = compiler.ask(&["-dumpversion"]).ok()?;
     let (here, there) = (version.trim().split('.').next()?.parse::<u32>().ok()?, facts.gcc?);
     let (title, name) = (&plan.source.rules.site?.facts().title, compiler.name());
     (here < there).then(|| {

@@ -1,14 +1,12 @@
 //! Chooses the standard of C or C++ for a source, and finds out which standards a compiler knows.
 
-use std::process::Command;
-
+use crate::build::BuildError;
+use crate::build::plan::BuildPlan;
 use crate::build::toolchain::Toolchain;
-use crate::build::{BuildError, Builder};
 use crate::cache::Cache;
 use crate::config::language::{Language, LanguageKind};
 use crate::config::site::CFacts;
 use crate::config::values::Standard;
-use crate::exec::capture;
 use crate::model::Source;
 
 /// This is the newest standard that contest systems use.
@@ -29,17 +27,12 @@ pub fn is_named_in_flags(source: &Source, language: &Language) -> bool {
 }
 
 /// Returns the `-std=` that the settings, the site or the package ask for. If the compiler lacks the site's standard,
-/// that is added to `caveats`.
-pub fn flag(
-    builder: &Builder,
-    source: &Source,
-    language: &Language,
-    compiler: &Toolchain,
-    caveats: &mut Vec<String>,
-) -> Result<Option<String>, BuildError> {
-    if is_named_in_flags(source, language) {
+/// that is added to the plan's caveats.
+pub fn flag(plan: &mut BuildPlan) -> Result<Option<String>, BuildError> {
+    let BuildPlan { builder, source, language, compiler, caveats, .. } = plan;
+    let Some(compiler) = compiler.as_ref().filter(|_| !is_named_in_flags(source, language)) else {
         return Ok(None);
-    }
+    };
     let known = |standard: &str| known_flag(compiler, &builder.cache, standard);
     let (program, name) = (compiler.name(), &language.name);
 
@@ -90,9 +83,7 @@ pub fn known_flag(compiler: &Toolchain, cache: &Cache, standard: &str) -> Option
 
     // A refusal is not noted, since a passing fault of the machine looks the same.
     let language = if standard.contains("++") { "-xc++" } else { "-xc" };
-    let is_accepted =
-        |flag: &String| capture(Command::new(&compiler.program).args([flag, language, "-E", "-"])).is_ok();
-    let flag = candidates.into_iter().find(is_accepted)?;
+    let flag = candidates.into_iter().find(|flag| compiler.ask(&[flag, language, "-E", "-"]).is_ok())?;
     _ = cache.write_note(&note, &flag);
     Some(flag)
 }

@@ -14,9 +14,8 @@ use std::path::{Path, PathBuf};
 
 use super::family::CompilerFamily;
 use super::library::Library;
-use super::{Builder, conventions_of};
-use crate::config::language::Language;
-use crate::model::Source;
+use super::plan::BuildPlan;
+use super::stage::ImportedFile;
 use crate::units::MIB;
 use crate::{encoding, files};
 use needs::Needs;
@@ -26,13 +25,6 @@ const MENTIONED_LIMIT: u64 = MIB;
 /// The files that are taken because a name is computed or a folder is named may have this size in all.
 const TREES_LIMIT: u64 = 16 * MIB;
 
-#[derive(Clone)]
-pub struct ImportedFile {
-    pub path: PathBuf,
-    /// This is the source's folder, or the include folder that led to this file.
-    pub base: PathBuf,
-}
-
 /// A folder to search, and the base of the files that are found in it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Place {
@@ -41,27 +33,19 @@ struct Place {
 }
 
 /// Returns the library files that `content` needs, directly or through others.
-pub fn find(
-    builder: &Builder,
-    source: &Source,
-    language: &Language,
-    family: CompilerFamily,
-    content: &[u8],
-) -> Vec<ImportedFile> {
+pub fn find(plan: &BuildPlan, content: &[u8]) -> Vec<ImportedFile> {
+    let BuildPlan { builder, source, family, .. } = plan;
     let text = String::from_utf8_lossy(&encoding::clean(content.into())).into_owned();
     let source_folder = files::parent(&source.path);
     let mut bases = vec![source_folder.to_owned()];
-    bases.extend(conventions_of(language, family).package_root(source_folder, &text));
+    bases.extend(plan.conventions().package_root(source_folder, &text));
     if !family.reports_inputs() {
         bases.extend(source.include_dirs.iter().chain(&builder.settings.include_paths).cloned());
     }
 
     let library = LazyCell::new(|| Library::of(builder, source));
     let mut search = ImportSearch {
-        builder,
-        source,
-        language,
-        family,
+        plan,
         library: &|| &library,
         places: bases.iter().map(|base| Place { folder: base.clone(), base: base.clone() }).collect(),
         bases: &bases,
@@ -79,10 +63,7 @@ pub fn find(
 }
 
 struct ImportSearch<'a> {
-    builder: &'a Builder,
-    source: &'a Source,
-    language: &'a Language,
-    family: CompilerFamily,
+    plan: &'a BuildPlan<'a>,
     /// Most sources need no file, so the library is made only when it is asked for.
     library: &'a dyn Fn() -> &'a Library,
     bases: &'a [PathBuf],
@@ -127,18 +108,18 @@ impl ImportSearch<'_> {
     /// Returns None for a file that names no others.
     fn needs_of_file(&self, path: &Path) -> Option<Needs> {
         // A header may have any name.
-        if self.family == CompilerFamily::Gcc || self.language.has_extension(path) {
+        if self.plan.family == CompilerFamily::Gcc || self.plan.language.has_extension(path) {
             return Some(self.needs_of(&files::read_text(path).ok()?));
         }
-        conventions_of(self.language, self.family).needs_of_data(path)
+        self.plan.conventions().needs_of_data(path)
     }
 
     fn needs_of(&self, text: &str) -> Needs {
-        let known = conventions_of(self.language, self.family).needs(text);
-        let goes_by_words = known.is_none() || self.language.imports.is_some();
+        let known = self.plan.conventions().needs(text);
+        let goes_by_words = known.is_none() || self.plan.language.imports.is_some();
         let mut needs = known.unwrap_or_default();
         if goes_by_words {
-            words::add_needs(text, self.language, &mut needs);
+            words::add_needs(text, &self.plan.language, &mut needs);
         }
         needs
     }
@@ -173,14 +154,10 @@ impl ImportSearch<'_> {
         let mut places = self.places.clone();
         places.insert(own.clone());
         for Place { folder, base } in &places {
-            for name in &needs.files {
-                self.take(existing(folder, name, fs::Metadata::is_file), base);
-            }
-            for name in &needs.mentioned {
-                self.take(
-                    existing(folder, name, |file| file.is_file() && file.len() <= MENTIONED_LIMIT),
-                    base,
-                );
+            for (names, limit) in [(&needs.files, u64::MAX), (&needs.mentioned, MENTIONED_LIMIT)] {
+                for name in names {
+                    self.take(existing(folder, name, |file| file.is_file() && file.len() <= limit), base);
+                }
             }
         }
 
@@ -215,7 +192,7 @@ impl ImportSearch<'_> {
     /// Returns whether the file is new, and allowed.
     fn take(&mut self, path: Option<PathBuf>, base: &Path) -> bool {
         let Some(path) = path else { return false };
-        let is_taken = path != self.source.path
+        let is_taken = path != self.plan.source.path
             && self.seen.insert((path.clone(), base.into()))
             && (self.library)().allows(&path)
             && files::open(&path).is_ok()
@@ -228,15 +205,14 @@ impl ImportSearch<'_> {
 
     /// Another solution, called heapq.py or Queue.java, must not stand in for the standard one.
     fn would_mislead(&self, path: &Path) -> bool {
-        let workspace = self.builder.settings.workspace.as_ref();
+        let workspace = self.plan.builder.settings.workspace.as_ref();
         let is_other_solution = workspace.is_some_and(|workspace| path.starts_with(&workspace.solutions))
             && files::parent(path) == self.bases[0]
             && !files::name(path).starts_with('_')
-            && self.language.has_extension(path);
-        let conventions = conventions_of(self.language, self.family);
+            && self.plan.language.has_extension(path);
         is_other_solution
-            && !self.family.reports_inputs()
-            && conventions.may_hide_standard(path, self.builder, self.source, self.language)
+            && !self.plan.family.reports_inputs()
+            && self.plan.conventions().may_hide_standard(path, self.plan)
     }
 }
 

@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use crate::build::command::confined_spec;
 use crate::build::plan::BuildPlan;
-use crate::build::program::Layout;
 use crate::build::reuse::inputs::{CachedBuild, Inputs};
 use crate::build::reuse::prebuilt;
 use crate::build::reuse::recipe::Recipe;
@@ -33,21 +31,15 @@ pub fn class_archive(plan: &BuildPlan, slot: &mut Slot) -> Option<CachedBuild> {
     }
     let mut recipe = Recipe::new("The archive of javac's classes");
     recipe.add("its sample", [SAMPLE]);
-    prebuilt::find_or_make(plan, recipe, |folder| dump(plan, slot, folder))
+    prebuilt::find_or_make(plan, recipe, |folder| {
+        let flags = [format!("-J-XX:ArchiveClassesAtExit={ARCHIVE}")];
+        prebuilt::compile(plan, slot, &folder.join("Sample.java"), SAMPLE, &flags)?;
+        folder.join(ARCHIVE).is_file().then(Inputs::default)
+    })
 }
 
 /// A JVM that the archive does not fit goes without it, in silence.
 pub fn flags(folder: &Path) -> [String; 3] {
     let archive = format!("-J-XX:SharedArchiveFile={}", folder.join(ARCHIVE).display());
     [archive, "-J-Xlog:cds=off".into(), "-J-Xlog:cds+dynamic=off".into()]
-}
-
-fn dump(plan: &BuildPlan, slot: &mut Slot, folder: &Path) -> Option<Inputs> {
-    let sample = folder.join("Sample.java");
-    files::replace(&sample, SAMPLE.as_bytes()).ok()?;
-    let flags = [format!("-J-XX:ArchiveClassesAtExit={ARCHIVE}")];
-    let inputs = [sample.display().to_string()];
-    let spec = confined_spec(plan, &Layout::new(folder, sample), &inputs, &flags, false);
-    let (outcome, _) = plan.builder.run_compiler(slot, spec).ok()?;
-    (outcome.succeeded() && folder.join(ARCHIVE).is_file()).then(Inputs::default)
 }

@@ -7,10 +7,10 @@ pub mod main_class;
 
 use std::path::{Path, PathBuf};
 
-use super::Builder;
 use super::conventions::{Conventions, is_utf8};
 use super::imports::needs::{Needs, PATH_LIMIT};
-use crate::config::language::{Language, LanguageKind};
+use super::plan::BuildPlan;
+use crate::config::language::LanguageKind;
 use crate::files;
 use crate::model::{Define, Source};
 use crate::syntax::{Code, Import};
@@ -49,13 +49,13 @@ impl Conventions for Java {
     }
 
     /// Only a file that declares its own class and has no `main` is meant for others to use.
-    fn may_hide_standard(&self, path: &Path, _: &Builder, _: &Source, _: &Language) -> bool {
+    fn may_hide_standard(&self, path: &Path, _: &BuildPlan) -> bool {
         let Ok(text) = files::read_text(path) else { return false };
         Code::new(&text, LanguageKind::Java).has_main() || !declares(&text, files::stem(path))
     }
 
-    fn encoding_remedy(&self, _: &[u8], _: &Language, command: &[&String]) -> Option<&'static str> {
-        let encoding = command.windows(2).rfind(|pair| pair[0] == "-encoding")?[1];
+    fn encoding_remedy(&self, _: &[u8], plan: &BuildPlan) -> Option<&'static str> {
+        let encoding = plan.words().windows(2).rfind(|pair| pair[0] == "-encoding")?[1];
         is_utf8(encoding).then_some(
             "name its encoding in judge.toml, as in `flags = [\"-encoding\", \"Cp1252\"]` under [languages.java]",
         )
@@ -67,30 +67,9 @@ pub fn declares(text: &str, class: &str) -> bool {
     Code::new(text, LanguageKind::Java).top_classes().iter().any(|top| top.name == class)
 }
 
-/// Returns the class after which the copy of a file called `stem` is named.
-pub fn file_class<'a>(text: &'a str, stem: &'a str) -> &'a str {
-    let classes = Code::new(text, LanguageKind::Java).top_classes();
-    let public = classes.iter().find(|class| class.is_public);
-    public.or(classes.iter().find(|class| class.name == stem)).map_or("Main", |class| class.name)
-}
-
 /// Returns the words that follow `java` in the command that runs a program.
 pub fn system_properties(source: &Source) -> Vec<String> {
     let property =
         |define: &Define| format!("-D{}={}", define.name, define.value.as_deref().unwrap_or("true"));
     source.defines.iter().map(property).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_public_class_is_found_past_decoys() {
-        let source = r#"// public class A
-            /* public class B */ class C { public class D {} String s = "} public class E \""; char c = '}'; }
-            public final class Answer {}"#;
-        assert_eq!(file_class(source, "a"), "Answer");
-        assert_eq!(file_class("class Main { public static class Inner {} }", "a"), "Main");
-    }
 }

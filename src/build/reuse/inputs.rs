@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::recipe::Recipe;
+use crate::build::{BuildError, Builder};
 use crate::cache::{Cache, Shelf, content_hash, stamp};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,6 +22,9 @@ pub struct Inputs {
     pub variables: Vec<String>,
     /// This is where the compiler ran. A program names its copied sources as they were called there.
     pub built_in: PathBuf,
+    /// The compiler may have read a file that is not listed here.
+    #[serde(skip)]
+    pub has_unknown: bool,
 }
 
 pub struct CachedBuild {
@@ -84,26 +87,25 @@ impl Inputs {
         found
     }
 
-    /// Moves `finished` into the cache. Later runs find it only if `all_inputs_known` says that these are
-    /// all the files that the compiler read, and none of them was saved after `started`.
-    pub fn publish(
-        self,
+    /// Has `fill` build in an empty folder, and moves that into the cache. `fill` is told when it started. Later runs
+    /// find the build only if none of the inputs that it returns is unknown, or was saved since then.
+    pub fn make(
         cache: &Cache,
         recipe: &Recipe,
-        finished: &Path,
-        started: SystemTime,
-        all_inputs_known: bool,
-    ) -> Result<CachedBuild> {
-        let mut whole = self.added_to(recipe);
+        fill: impl FnOnce(&Path, SystemTime) -> Result<Self, BuildError>,
+    ) -> Result<CachedBuild, BuildError> {
+        let finished = cache.temp_folder()?;
+        // The clock that dates files lags the system's.
+        let started = date(finished.path()).unwrap_or_else(SystemTime::now);
+        let inputs = fill(finished.path(), started)?;
+        let mut whole = inputs.added_to(recipe);
 
         // A file saved during the build may not be what the compiler read. Such a build is used once.
         let now = SystemTime::now();
-        let was_saved = |path: &PathBuf| {
-            let modified = fs::metadata(path).and_then(|file| file.modified());
-            modified.is_ok_and(|at| (started..=now).contains(&at)) && path.is_file()
-        };
-        if all_inputs_known && !self.own.iter().chain(&self.looked_for).any(was_saved) {
-            cache.write_note(&recipe.key().name(), &self)?;
+        let was_saved =
+            |path: &PathBuf| date(path).is_some_and(|at| (started..=now).contains(&at)) && path.is_file();
+        if !inputs.has_unknown && !inputs.own.iter().chain(&inputs.looked_for).any(was_saved) {
+            cache.write_note(&recipe.key().name(), &inputs)?;
             cache.write_note(&recipe.last_build_note(), &whole.ingredients)?;
         } else {
             log::debug!(
@@ -114,14 +116,27 @@ impl Inputs {
         }
 
         let name = whole.key().name();
-        let folder = cache.publish(finished, Shelf::Builds, &name)?;
-        Ok(CachedBuild { folder, name, inputs: self })
+        let folder = cache.publish(finished.path(), Shelf::Builds, &name)?;
+        Ok(CachedBuild { folder, name, inputs })
     }
 }
 
-/// Returns the present, by the clock that dates files, which lags the system's.
-pub fn file_clock(fresh_folder: &Path) -> SystemTime {
-    fs::metadata(fresh_folder).and_then(|folder| folder.modified()).unwrap_or_else(|_| SystemTime::now())
+impl Builder {
+    /// Returns the recipe's build from the cache, or else the one that `build` makes.
+    pub(in crate::build) fn find_or_build(
+        &self,
+        recipe: &Recipe,
+        build: impl FnOnce() -> Result<CachedBuild, BuildError>,
+    ) -> Result<CachedBuild, BuildError> {
+        let cached = Inputs::find(&self.cache, recipe).map_or_else(build, Ok)?;
+        self.consulted.add_inputs(&cached.inputs);
+        Ok(cached)
+    }
+}
+
+/// Returns when a file was last changed.
+pub fn date(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).and_then(|file| file.modified()).ok()
 }
 
 #[cfg(test)]

@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
-use super::inputs::{CachedBuild, Inputs, file_clock};
+use super::inputs::{CachedBuild, Inputs};
 use super::recipe::Recipe;
-use crate::build::Profile;
+use crate::build::command::confined_spec;
 use crate::build::plan::BuildPlan;
+use crate::build::program::Layout;
+use crate::build::{BuildError, Profile};
+use crate::exec::pool::Slot;
+use crate::files;
 
 /// After this many failures in a row, no more attempts are made for a command.
 const MAX_ATTEMPTS: u32 = 3;
@@ -36,11 +40,21 @@ pub fn find_or_make(
         return Some(ready);
     }
 
-    let folder = cache.temp_folder().ok()?;
-    let started = file_clock(folder.path());
-    let inputs = make(folder.path());
-    // A build that a save has cancelled says nothing of the next.
-    plan.builder.cancel.check().ok()?;
-    _ = cache.write_note(&failures_note, &if inputs.is_some() { 0 } else { failures + 1 });
-    inputs?.publish(cache, &recipe, folder.path(), started, true).ok()
+    let made = Inputs::make(cache, &recipe, |folder, _| {
+        let inputs = make(folder);
+        // A build that a save has cancelled says nothing of the next.
+        plan.builder.cancel.check().map_err(anyhow::Error::from)?;
+        _ = cache.write_note(&failures_note, &if inputs.is_some() { 0 } else { failures + 1 });
+        inputs.ok_or_else(|| BuildError::Failed("the compiler failed".into()))
+    });
+    made.ok()
+}
+
+/// Writes `text` to `file`, and compiles it in that folder with these flags added. The result is None if that fails.
+pub fn compile(plan: &BuildPlan, slot: &mut Slot, file: &Path, text: &str, flags: &[String]) -> Option<()> {
+    files::replace(file, text.as_bytes()).ok()?;
+    let layout = Layout::new(files::parent(file), file.into());
+    let spec = confined_spec(plan, &layout, &[file.display().to_string()], flags, false);
+    let (outcome, _) = plan.builder.run_compiler(slot, spec).ok()?;
+    outcome.succeeded().then_some(())
 }

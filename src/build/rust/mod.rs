@@ -10,7 +10,8 @@ use std::path::Path;
 
 use super::conventions::Conventions;
 use super::imports::needs::Needs;
-use crate::config::language::{Language, LanguageKind};
+use super::plan::BuildPlan;
+use crate::config::language::LanguageKind;
 use crate::model::{Define, Source};
 
 pub struct Rust;
@@ -21,8 +22,8 @@ impl Conventions for Rust {
         Some(Needs::default())
     }
 
-    fn define_flags(&self, source: &Source, language: &Language) -> Vec<String> {
-        cfg_flags(source, language.stock_compile)
+    fn define_flags(&self, plan: &BuildPlan) -> Vec<String> {
+        cfg_flags(plan.source, plan.language.stock_compile)
     }
 }
 

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use super::is_rust_file;
 use crate::build::Builder;
-use crate::build::imports::ImportedFile;
 use crate::build::library::Library;
+use crate::build::stage::ImportedFile;
 use crate::config::language::LanguageKind;
 use crate::files;
 use crate::model::Source;
@@ -34,12 +34,6 @@ struct Pending<'a> {
     base: Option<&'a Path>,
 }
 
-impl<'a> Pending<'a> {
-    fn code(path: PathBuf, home: ModuleHome, base: Option<&'a Path>) -> Self {
-        Self { path, home: Some(home), base }
-    }
-}
-
 impl RustFiles {
     /// `source` must be a single file.
     pub fn of(builder: &Builder, source: &Source) -> Self {
@@ -47,8 +41,8 @@ impl RustFiles {
         let own_folder = files::parent(&source.path);
         let mut found = Self::default();
         let mut seen = HashSet::new();
-        let mut queue =
-            vec![Pending::code(source.path.clone(), ModuleHome::at(own_folder), Some(own_folder))];
+        let home = Some(ModuleHome::at(own_folder));
+        let mut queue = vec![Pending { path: source.path.clone(), home, base: Some(own_folder) }];
 
         while let Some(Pending { path, home, base }) = queue.pop() {
             let is_main = path == source.path;
@@ -80,16 +74,20 @@ impl RustFiles {
                 let Some(name) = module.name else {
                     // A macro could declare any module there.
                     for path in
-                        library.nearest_files(home.folder(), true).iter().filter(|it| is_rust_file(it))
+                        library.nearest_files(home.folder(), true).into_iter().filter(|it| is_rust_file(it))
                     {
-                        queue.push(Pending::code(path.clone(), ModuleHome::of_module(path), base));
+                        queue.push(Pending { home: Some(ModuleHome::of_module(&path)), path, base });
                     }
                     continue;
                 };
                 let mut look_in = |home: &ModuleHome, named, base| {
                     let files = home.files_of(name, named);
                     let exists = files.iter().any(|(path, _)| path.is_file());
-                    queue.extend(files.into_iter().map(|(path, home)| Pending::code(path, home, base)));
+                    queue.extend(files.into_iter().map(|(path, home)| Pending {
+                        path,
+                        home: Some(home),
+                        base,
+                    }));
                     exists
                 };
                 for &named in &module.paths {

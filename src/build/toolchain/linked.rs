@@ -53,10 +53,8 @@ impl Linked {
 
     fn find(program: &Path) -> Self {
         let helpers = if is_c_compiler(program) { helpers_of(program) } else { Vec::new() };
-        let mut named = libraries_of(program);
-        for helper in &helpers {
-            named.extend(libraries_of(helper));
-        }
+        let programs = std::iter::once(program).chain(helpers.iter().map(PathBuf::as_path));
+        let mut named: Vec<_> = programs.flat_map(libraries_of).collect();
         if ToolchainProbe::for_program(program) == Some(ToolchainProbe::Python) {
             named.extend(paths_in(Command::new(program).args(["-I", "-c", PYTHON_SCRIPT])));
         }
@@ -74,17 +72,10 @@ fn is_of_system(path: &Path) -> bool {
 }
 
 fn helpers_of(compiler: &Path) -> Vec<PathBuf> {
-    let mut helpers = Vec::new();
-    for name in ["cc1", "cc1plus", "as", "ld"] {
-        // A bare name means that the compiler searches the PATH.
-        if let Ok(answer) = capture(Command::new(compiler).arg(format!("-print-prog-name={name}")))
-            && let Ok(helper) = which::which(answer)
-            && !is_of_system(&helper)
-        {
-            helpers.push(helper);
-        }
-    }
-    helpers
+    let ask = |name| capture(Command::new(compiler).arg(format!("-print-prog-name={name}"))).ok();
+    let answers = ["cc1", "cc1plus", "as", "ld"].into_iter().filter_map(ask);
+    // A bare name means that the compiler searches the PATH.
+    answers.filter_map(|answer| which::which(answer).ok()).filter(|helper| !is_of_system(helper)).collect()
 }
 
 /// A script or a static program has no libraries.

@@ -17,7 +17,7 @@ use crate::cache::{Cache, Key, stamp};
 use crate::exec::capture;
 use crate::files;
 use linked::Linked;
-use probe::{Installation, ToolchainProbe, bare_name, is_c_compiler};
+use probe::{ToolchainProbe, bare_name, is_c_compiler};
 use user_paths::UserPaths;
 
 const SELECTING_VARIABLES: [&str; 8] = [
@@ -48,7 +48,7 @@ const HOMEBREW_VERSIONS: std::ops::RangeInclusive<u32> = 11..=20;
 const SELECTING_HOME_FILES: [&str; 3] =
     [".tool-versions", ".config/mise/config.toml", ".volta/tools/user/platform.json"];
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Toolchain {
     pub program: PathBuf,
     /// These are the folders that it is installed in.
@@ -56,6 +56,7 @@ pub struct Toolchain {
     /// This is what a proxy said of its version.
     version: String,
     stamp: String,
+    /// A Python keeps the user's packages here, below their base folder. This is empty if it takes none.
     user_site: String,
     #[serde(skip)]
     linked: Linked,
@@ -82,11 +83,10 @@ fn prefixes_of(program: &Path) -> Vec<PathBuf> {
 }
 
 impl Toolchain {
-    fn new(Installation { program, mut prefixes, version, user_site }: Installation) -> Self {
+    fn new(program: PathBuf, mut prefixes: Vec<PathBuf>) -> Self {
         prefixes.extend(prefixes_of(&program));
         prefixes.dedup();
-        let (linked, user_paths) = Default::default();
-        Self { stamp: stamp(&program), program, prefixes, version, user_site, linked, user_paths }
+        Self { stamp: stamp(&program), program, prefixes, ..Self::default() }
     }
 
     pub fn identity(&self) -> Key {
@@ -109,6 +109,19 @@ impl Toolchain {
         &self.version
     }
 
+    /// Runs the program outside the sandbox, and returns what it prints.
+    pub(super) fn ask(&self, args: &[&str]) -> anyhow::Result<String> {
+        capture(Command::new(&self.program).args(args))
+    }
+
+    /// Keeps the answer for as long as the program is the same. A failure is not kept.
+    pub(super) fn ask_once(&self, cache: &Cache, args: &[&str]) -> Option<String> {
+        let note = self.identity().add_all(args).name();
+        cache
+            .note(&note)
+            .or_else(|| self.ask(args).ok().inspect(|answer| _ = cache.write_note(&note, answer)))
+    }
+
     /// Asks the program for its version, and returns the line that it prints.
     pub fn stated_version(&self) -> String {
         let flag = match self.name() {
@@ -116,7 +129,7 @@ impl Toolchain {
             "kotlinc" => "-version",
             _ => "--version",
         };
-        let said = capture(Command::new(&self.program).arg(flag)).unwrap_or_default();
+        let said = self.ask(&[flag]).unwrap_or_default();
         let version = said.lines().find(|line| !line.contains("warning")).unwrap_or_default();
         version.trim_start_matches("info: ").into()
     }
@@ -181,7 +194,7 @@ fn is_shim(program: &Path) -> bool {
 
 fn installed_as(name: &str, found: PathBuf, folder: &Path, cache: &Cache) -> Result<Toolchain, BuildError> {
     let Some(probe) = ToolchainProbe::for_program(&found) else {
-        return Ok(Toolchain::new(Installation { program: found, ..Installation::default() }));
+        return Ok(Toolchain::new(found, Vec::new()));
     };
 
     let note = selection_key(&found, folder).name();
@@ -193,11 +206,10 @@ fn installed_as(name: &str, found: PathBuf, folder: &Path, cache: &Cache) -> Res
 
     log::debug!("{} is asked where it is installed, as no earlier answer holds.", found.display());
     refuse_chosen_paths(&found, probe, folder)?;
-    let installation = probe.run(&found, folder).map_err(|error| {
+    let toolchain = probe.run(&found, folder).map_err(|error| {
         let pin = if probe == ToolchainProbe::Rustc { rustup_pin(folder) } else { None };
         BuildError::unavailable(format!("`{name}` does not work: {error:#}{}", pin.unwrap_or_default()))
     })?;
-    let toolchain = Toolchain::new(installation);
 
     // Nobody can tell what a home-made wrapper script consults, so that is asked every time.
     let is_script = files::read_head(&found, 2).is_ok_and(|head| head == b"#!");

@@ -6,18 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Toolchain;
 use crate::exec::capture;
 use crate::files;
-
-#[derive(Default)]
-pub struct Installation {
-    pub program: PathBuf,
-    /// These are further folders that it is installed in.
-    pub prefixes: Vec<PathBuf>,
-    pub version: String,
-    /// A Python keeps the user's packages here, below their base folder. This is empty if it takes none.
-    pub user_site: String,
-}
 
 /// The script is one line, since a proxy on Windows may be a batch file.
 const PYTHON_SCRIPT: &str = "import os, site, sys; \
@@ -62,7 +53,7 @@ impl ToolchainProbe {
     }
 
     /// A proxy's answer depends on the `folder` that it is asked in.
-    pub fn run(self, program: &Path, folder: &Path) -> Result<Installation> {
+    pub fn run(self, program: &Path, folder: &Path) -> Result<Toolchain> {
         // rustup's backtrace would push its message out of sight.
         let ask = |args: &[&str]| {
             capture(Command::new(program).args(args).current_dir(folder).env("RUST_BACKTRACE", "0"))
@@ -71,7 +62,7 @@ impl ToolchainProbe {
             Self::Rustc => {
                 let sysroot = ask(&["--print", "sysroot"])?;
                 let version = ask(&["-vV"])?;
-                Ok(Installation { version, ..in_prefix(&sysroot, "rustc")? })
+                Ok(Toolchain { version, ..in_prefix(&sysroot, "rustc")? })
             }
             Self::Go => in_prefix(&ask(&["env", "GOROOT"])?, "go"),
             Self::Java => {
@@ -86,26 +77,24 @@ impl ToolchainProbe {
                     ask(&["-I", "-X", "utf8", "-c", PYTHON_SCRIPT]).or_else(|_| ask(&["-c", old_script]))?;
                 let marked = answer.strip_prefix("user site:").and_then(|rest| rest.split_once('\n'));
                 let (user_site, paths) = marked.unwrap_or(("", &answer));
-                Ok(Installation { user_site: user_site.trim().into(), ..from_lines(paths)? })
+                Ok(Toolchain { user_site: user_site.trim().into(), ..from_lines(paths)? })
             }
             Self::Node => from_lines(&ask(&["-p", "process.execPath"])?),
         }
     }
 }
 
-fn in_prefix(prefix: &str, name: &str) -> Result<Installation> {
-    let program = Path::new(prefix).join("bin").join(format!("{name}{EXE_SUFFIX}"));
-    Ok(Installation { program: existing(program)?, ..Installation::default() })
+fn in_prefix(prefix: &str, name: &str) -> Result<Toolchain> {
+    existing(Path::new(prefix).join("bin").join(format!("{name}{EXE_SUFFIX}")), Vec::new())
 }
 
 /// The program is on the first line, and its prefixes are on the others.
-fn from_lines(answer: &str) -> Result<Installation> {
+fn from_lines(answer: &str) -> Result<Toolchain> {
     let mut paths = answer.lines().map(|line| PathBuf::from(line.trim()));
-    let program = existing(paths.next().unwrap_or_default())?;
-    Ok(Installation { program, prefixes: paths.collect(), ..Installation::default() })
+    existing(paths.next().unwrap_or_default(), paths.collect())
 }
 
-fn existing(program: PathBuf) -> Result<PathBuf> {
+fn existing(program: PathBuf, prefixes: Vec<PathBuf>) -> Result<Toolchain> {
     ensure!(program.is_file(), "{} does not exist", program.display());
-    Ok(program)
+    Ok(Toolchain::new(program, prefixes))
 }

@@ -3,11 +3,10 @@
 //! A confined program is always told of them. Whether it may read them is decided in `sandbox.rs`.
 
 use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::probe::{ToolchainProbe, is_c_compiler};
-use crate::build::SEARCH_VARIABLES;
+use crate::build::{SEARCH_VARIABLES, entries};
 use crate::files;
 
 #[derive(Debug, Default)]
@@ -70,11 +69,9 @@ impl UserPaths {
 /// `pip install -e` leaves a package where it is, and names its folder in such a file.
 fn named_by_pth_files(site: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::new();
-    for entry in fs::read_dir(site).into_iter().flatten().flatten() {
-        if files::extension(&entry.path()) == "pth" {
-            let text = files::read_text(&entry.path()).unwrap_or_default();
-            folders.extend(text.lines().filter_map(|line| files::real(&site.join(line.trim_end())).ok()));
-        }
+    for path in entries(site).filter(|path| files::extension(path) == "pth") {
+        let text = files::read_text(&path).unwrap_or_default();
+        folders.extend(text.lines().filter_map(|line| files::real(&site.join(line.trim_end())).ok()));
     }
     folders
 }

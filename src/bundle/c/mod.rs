@@ -214,7 +214,9 @@ impl<'a> Inliner<'a> {
         };
         let here = self.conditions.path();
         let copies = self.copies.entry(real.clone()).or_default();
-        if counts_once && (self.nesting.holds(&real) || copies.iter().any(|copy| here.starts_with(copy))) {
+        if counts_once
+            && (self.nesting.open.contains(&real) || copies.iter().any(|copy| here.starts_with(copy)))
+        {
             return Ok(());
         }
         copies.push(here);

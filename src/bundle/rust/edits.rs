@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::items::{Attribute, Item};
 use super::tokens::{Kind, Token, span_of};
 
 pub struct Edits<'a> {
@@ -33,9 +34,10 @@ impl<'a> Edits<'a> {
         self.replace(at..at, new);
     }
 
-    /// Removes tokens that have their lines to themselves along with those lines and the comment on them.
-    /// `after` is where the token before them ends.
-    pub fn remove(&mut self, after: usize, span: Range<usize>) {
+    /// Removes an item, and if it has its lines to itself, those lines and the comment on them too.
+    /// `opening` is where the opening bracket of its list ends.
+    pub fn remove_item(&mut self, item: &Item, opening: usize) {
+        let (after, span) = (item.previous.map_or(opening, Token::end), span_of(item.tokens));
         let rest_of_line = self.text[span.end..].split('\n').next().unwrap_or_default();
         let rest = rest_of_line.trim_start();
         let ends_line = rest.is_empty() || (rest.starts_with("//") && !rest.starts_with("///"));
@@ -55,15 +57,9 @@ impl<'a> Edits<'a> {
         }
     }
 
-    /// Removes `tokens[range]`. `opening` is where the list's opening bracket ends.
-    pub fn remove_tokens(&mut self, tokens: &[Token], range: Range<usize>, opening: usize) {
-        let after = if range.start == 0 { opening } else { tokens[range.start - 1].end() };
-        self.remove(after, tokens[range.start].start..tokens[range.end - 1].end());
-    }
-
     /// The comment above an attribute belongs to its item, and stays.
-    pub fn remove_attribute(&mut self, tokens: &[Token]) {
-        let span = span_of(tokens);
+    pub fn remove_attribute(&mut self, attribute: &Attribute) {
+        let span = span_of(attribute.tokens);
         let rest = &self.text[span.end..];
         self.replace(span.start..span.end + rest.len() - rest.trim_start().len(), "");
     }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, bail};
 use proc_macro2::Literal;
 
+use super::Part;
 use super::cfg::{Features, is_exported};
 use super::crates::Crate;
 use super::edits::{Edits, compacted};
-use super::items::{Attribute, Item, ItemKind, attributes_at, item_at};
+use super::items::{Attribute, Item, ItemKind, attributes_at, item_at, length_of};
 use super::tokens::{
     self, BRACKET_LIMIT, Kind, Token, comes_after, comma_separated, follows, macro_arguments,
     macro_definition,
@@ -19,22 +20,14 @@ use crate::bundle::{Nesting, place, read_source};
 use crate::files::{self, shown};
 use crate::syntax::rust::ModuleHome;
 
-pub struct Expanded {
-    pub text: String,
-    /// The modules that were files of their own lie in these parts of the text.
-    pub modules: Vec<Range<usize>>,
-    /// These are all the files that were read, but for the root.
-    pub files: BTreeSet<PathBuf>,
-}
-
 /// `include_paths` are searched for a module that is not where rustc looks.
 /// `disputed` are the features that are on in only some of the crates.
-pub fn expand(
-    of_crate: &Crate,
+pub(super) fn expand<'a>(
+    of_crate: &'a Crate,
     disputed: &BTreeSet<String>,
     include_paths: &[PathBuf],
     compact: bool,
-) -> Result<Expanded> {
+) -> Result<Part<'a>> {
     let mut expander = Expander {
         of_crate,
         features: Features { enabled: &of_crate.features, unknown: None },
@@ -46,9 +39,9 @@ pub fn expand(
         depth: 0,
     };
     let root = &of_crate.root;
-    let (text, modules) =
+    let (text, inlined) =
         expander.file(root, &ModuleHome::at(files::parent(root)), Role::Module)?.unwrap_or_default();
-    Ok(Expanded { text, modules, files: expander.files })
+    Ok(Part { text, inlined, files: expander.files, ..Part::unread(of_crate) })
 }
 
 struct Expander<'a> {
@@ -74,10 +67,19 @@ enum Role {
 struct Position<'a> {
     file: &'a Path,
     home: &'a ModuleHome,
+    /// The bracket before the tokens ends at this offset.
+    opening: usize,
     /// The tokens stand directly in a module, and not in a function or the like.
     holds_items: bool,
     /// The tokens stand among a macro's rules or arguments, where dropping an item might break a pattern.
     is_in_macro: bool,
+}
+
+impl Position<'_> {
+    /// Returns the position within a pair of brackets that is no module's.
+    fn within(self, group: &Token) -> Self {
+        Self { opening: group.start + 1, holds_items: false, ..self }
+    }
 }
 
 type Text = (String, Vec<Range<usize>>);
@@ -105,11 +107,12 @@ impl Expander<'_> {
             let position = Position {
                 file: path,
                 home,
+                opening: 0,
                 holds_items: role == Role::Module || item_at(&tokens, 0).is_some(),
                 is_in_macro: false,
             };
             let mut edits = Edits::new(text);
-            self.list(&tokens, 0, position, &mut edits)?;
+            self.list(&tokens, position, &mut edits)?;
             expanded = Some(edits.finish_tracked());
         }
         if let Some((text, _)) = expanded.as_mut().filter(|_| self.compact && !is_root) {
@@ -119,55 +122,36 @@ impl Expander<'_> {
         Ok(expanded)
     }
 
-    /// `opening` is where the bracket before the tokens ends.
-    fn list(
-        &mut self,
-        tokens: &[Token],
-        opening: usize,
-        position: Position,
-        edits: &mut Edits,
-    ) -> Result<()> {
+    fn list(&mut self, tokens: &[Token], position: Position, edits: &mut Edits) -> Result<()> {
         if self.depth > BRACKET_LIMIT {
-            let here = place(position.file, edits.text.as_bytes(), opening);
+            let here = place(position.file, edits.text.as_bytes(), position.opening);
             bail!("{here}: modules and brackets are nested more than {BRACKET_LIMIT} deep");
         }
         self.depth += 1;
         let mut at = 0;
         while at < tokens.len() {
-            let inner = attributes_at(tokens, at, true);
-            if let Some(last) = inner.last() {
-                self.attributes(tokens, &inner, position, edits);
-                at = last.range.end;
-                continue;
-            }
-
-            let attributes = attributes_at(tokens, at, false);
-            if !position.is_in_macro
-                && self.features.rule_out(&attributes)
-                && let Some(item) = item_at(tokens, at)
-            {
-                edits.remove_tokens(tokens, item.range.clone(), opening);
-                at = item.range.end;
-                continue;
-            }
-
-            let may_be_module = !attributes.is_empty() || tokens[at].is("pub") || tokens[at].is("mod");
-            let item = may_be_module.then(|| item_at(tokens, at)).flatten();
-            if let Some(module) = item.filter(|item| item.kind == ItemKind::Module) {
-                self.module(tokens, &module, opening, position, edits)?;
-                at = module.range.end;
-            } else if let Some(last) = attributes.last() {
-                self.attributes(tokens, &attributes, position, edits);
-                at = last.range.end;
-            } else {
-                at += self.token(tokens, at, position, edits)?;
-            }
+            let (inner, outer) = (attributes_at(tokens, at, true), attributes_at(tokens, at, false));
+            let may_be_item = !outer.is_empty() || tokens[at].is("pub") || tokens[at].is("mod");
+            at += match may_be_item.then(|| item_at(tokens, at)).flatten() {
+                _ if !inner.is_empty() => self.attributes(&inner, position, edits),
+                Some(item) if !position.is_in_macro && self.features.rule_out(&outer) => {
+                    edits.remove_item(&item, position.opening);
+                    item.tokens.len()
+                }
+                Some(item) if item.kind == ItemKind::Module => {
+                    self.module(&item, position, edits)?;
+                    item.tokens.len()
+                }
+                _ if !outer.is_empty() => self.attributes(&outer, position, edits),
+                _ => self.token(tokens, at, position, edits)?,
+            };
         }
         self.depth -= 1;
         Ok(())
     }
 
-    fn attributes(&self, tokens: &[Token], attributes: &[Attribute], position: Position, edits: &mut Edits) {
+    /// Returns how many tokens they have.
+    fn attributes(&self, attributes: &[Attribute], position: Position, edits: &mut Edits) -> usize {
         for attribute in attributes {
             let predicate = comma_separated(attribute.arguments()).next().unwrap_or_default();
             let is_conditional = attribute.is("cfg") || attribute.is("cfg_attr");
@@ -177,23 +161,23 @@ impl Expander<'_> {
             };
             let reads_file = attribute.is("doc") && tokens::mentions(attribute.content, "include_str");
             if (is_idle && !position.is_in_macro) || reads_file {
-                edits.remove_attribute(&tokens[attribute.range.clone()]);
+                edits.remove_attribute(attribute);
             } else if is_conditional {
                 self.features.settle(predicate, edits);
             }
         }
+        length_of(attributes)
     }
 
     /// Returns how many tokens it has dealt with.
     fn token(&mut self, tokens: &[Token], at: usize, position: Position, edits: &mut Edits) -> Result<usize> {
-        let within = Position { holds_items: false, ..position };
         if let Some((_, rules)) = macro_definition(tokens, at) {
             // A `cfg` in a macro is settled by the features of the crate that calls it.
             let own = self.features;
             if is_exported(tokens, at) {
                 self.features.unknown = Some(self.disputed);
             }
-            self.list(&rules.inner, rules.start + 1, Position { is_in_macro: true, ..within }, edits)?;
+            self.list(&rules.inner, Position { is_in_macro: true, ..position.within(rules) }, edits)?;
             self.features = own;
             return Ok(4);
         }
@@ -203,7 +187,7 @@ impl Expander<'_> {
         let name_at = if has_prefix { at + 2 } else { at };
         let Some(arguments) = macro_arguments(tokens, name_at) else {
             if matches!(tokens[at].kind, Kind::Group(_)) {
-                self.list(&tokens[at].inner, tokens[at].start + 1, within, edits)?;
+                self.list(&tokens[at].inner, position.within(&tokens[at]), edits)?;
             }
             return Ok(1);
         };
@@ -247,7 +231,7 @@ impl Expander<'_> {
             ),
             _ => {}
         }
-        self.list(&arguments.inner, arguments.start + 1, Position { is_in_macro: true, ..within }, edits)?;
+        self.list(&arguments.inner, Position { is_in_macro: true, ..position.within(arguments) }, edits)?;
         Ok(length)
     }
 
@@ -284,14 +268,7 @@ impl Expander<'_> {
         Ok(Literal::string(&text).to_string())
     }
 
-    fn module(
-        &mut self,
-        tokens: &[Token],
-        module: &Item,
-        opening: usize,
-        position: Position,
-        edits: &mut Edits,
-    ) -> Result<()> {
+    fn module(&mut self, module: &Item, position: Position, edits: &mut Edits) -> Result<()> {
         let name = module.name.unwrap_or_default();
         let text = edits.text;
         let here = || place(position.file, text.as_bytes(), module.body[0].start);
@@ -299,16 +276,19 @@ impl Expander<'_> {
         let named_path = named_path.as_deref();
 
         if let Some(block) = module.block() {
-            self.attributes(tokens, &module.attributes, position, edits);
-            let inside =
-                Position { home: &position.home.inside(name, named_path), holds_items: true, ..position };
-            return self.list(&block.inner, block.start + 1, inside, edits);
+            self.attributes(&module.attributes, position, edits);
+            let home = &position.home.inside(name, named_path);
+            return self.list(
+                &block.inner,
+                Position { home, holds_items: true, ..position.within(block) },
+                edits,
+            );
         }
 
         let Some((file, home)) = self.module_file(name, named_path, position).with_context(here)? else {
             // The site's compiler may never look for it.
             if position.is_in_macro || module.attribute("cfg").is_some() {
-                self.attributes(tokens, &module.attributes, position, edits);
+                self.attributes(&module.attributes, position, edits);
                 return Ok(());
             }
             let (wanted, _) = &position.home.files_of(name, named_path)[0];
@@ -320,18 +300,18 @@ impl Expander<'_> {
         };
 
         let Some((text, _)) = self.file(&file, &home, Role::Module)? else {
-            edits.remove_tokens(tokens, module.range.clone(), opening);
+            edits.remove_item(module, position.opening);
             return Ok(());
         };
         for attribute in &module.attributes {
             if attribute.is("path") {
-                edits.remove_attribute(&tokens[attribute.range.clone()]);
+                edits.remove_attribute(attribute);
             } else {
-                self.attributes(tokens, std::slice::from_ref(attribute), position, edits);
+                self.attributes(std::slice::from_ref(attribute), position, edits);
             }
         }
         // It is not indented, as that would change a string of several lines.
-        let semicolon = &tokens[module.range.end - 1];
+        let semicolon = &module.body[module.body.len() - 1];
         edits.replace_tracked(semicolon.span(), format!(" {{\n{}\n}}", text.trim_matches('\n')));
         Ok(())
     }

@@ -14,19 +14,6 @@ struct Export<'a> {
     path: String,
 }
 
-/// Returns the names of the exported macros, at any depth of modules.
-pub fn exported<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a str> {
-    let mut names = Vec::new();
-    for item in items_of(tokens) {
-        match (item.kind, item.block()) {
-            (ItemKind::MacroRules, _) if item.attribute("macro_export").is_some() => names.extend(item.name),
-            (ItemKind::Module, Some(block)) => names.extend(exported(&block.inner)),
-            _ => {}
-        }
-    }
-    names
-}
-
 /// Makes each exported macro a plain one, which a path through the crate's module leads to.
 /// `home` is that path, without `crate::`.
 pub fn reexport(tokens: &[Token], home: &str, edits: &mut Edits) {
@@ -38,11 +25,11 @@ pub fn reexport(tokens: &[Token], home: &str, edits: &mut Edits) {
 fn exports_of<'a>(tokens: &'a [Token<'a>], home: &str, edits: &mut Edits) -> Vec<Export<'a>> {
     let mut exports = Vec::new();
     for item in items_of(tokens) {
-        let conditions = conditions_of(&item, tokens, edits.text);
+        let conditions = conditions_of(&item, edits.text);
         match (item.kind, item.block()) {
             (ItemKind::MacroRules, _) => {
                 let Some(attribute) = item.attribute("macro_export") else { continue };
-                edits.remove_attribute(&tokens[attribute.range.clone()]);
+                edits.remove_attribute(attribute);
                 if tokens::mentions(attribute.content, "local_inner_macros") {
                     qualify_calls(&item.body[3].inner, home, edits);
                 }
@@ -50,7 +37,7 @@ fn exports_of<'a>(tokens: &'a [Token<'a>], home: &str, edits: &mut Edits) -> Vec
                 let name = item.body[2].text;
                 let path = format!("__{}", item.name.unwrap_or_default());
                 let holder = format!("\n{conditions}pub(crate) mod {path} {{ pub(crate) use {name}; }}");
-                edits.insert(tokens[item.range.end - 1].end(), holder);
+                edits.insert(tokens::span_of(item.tokens).end, holder);
                 exports.push(Export { name, conditions, path });
             }
             (ItemKind::Module, Some(block)) => {
@@ -70,11 +57,9 @@ fn exports_of<'a>(tokens: &'a [Token<'a>], home: &str, edits: &mut Edits) -> Vec
     exports
 }
 
-fn conditions_of(item: &Item, tokens: &[Token], text: &str) -> String {
+fn conditions_of(item: &Item, text: &str) -> String {
     let conditions = item.attributes.iter().filter(|attribute| attribute.is("cfg"));
-    conditions
-        .map(|attribute| format!("{} ", &text[tokens::span_of(&tokens[attribute.range.clone()])]))
-        .collect()
+    conditions.map(|attribute| format!("{} ", &text[tokens::span_of(attribute.tokens)])).collect()
 }
 
 /// Under `local_inner_macros`, `helper!` means `$crate::helper!`.

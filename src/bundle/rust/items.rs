@@ -1,8 +1,6 @@
 //! Tells where an item ends and what it is called. That takes no full parser, and so works for every edition, and
 //! inside macros.
 
-use std::ops::Range;
-
 use super::tokens::{Kind, Token, comma_separated, follows, macro_arguments};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,8 +22,7 @@ pub enum ItemKind {
 }
 
 pub struct Attribute<'a> {
-    /// These are its tokens, as indices into their list.
-    pub range: Range<usize>,
+    pub tokens: &'a [Token<'a>],
     /// This is what its brackets hold, and is empty for a doc comment.
     pub content: &'a [Token<'a>],
 }
@@ -33,8 +30,10 @@ pub struct Attribute<'a> {
 pub struct Item<'a> {
     pub kind: ItemKind,
     pub name: Option<&'a str>,
-    /// These are all its tokens, as indices into their list.
-    pub range: Range<usize>,
+    /// These are all its tokens, from its attributes on.
+    pub tokens: &'a [Token<'a>],
+    /// This token comes before it in its list.
+    pub previous: Option<&'a Token<'a>>,
     pub attributes: Vec<Attribute<'a>>,
     pub visibility: &'a [Token<'a>],
     /// These are its tokens from its keyword on.
@@ -76,43 +75,39 @@ pub fn attributes_at<'a>(tokens: &'a [Token<'a>], mut at: usize, are_inner: bool
         let brackets = tokens.get(at + opening.len()).filter(|group| group.is_group('['));
         let attribute = match brackets {
             _ if token.kind == Kind::DocComment && token.text[2..].starts_with('!') == are_inner => {
-                Attribute { range: at..at + 1, content: &[] }
+                Attribute { tokens: &tokens[at..=at], content: &[] }
             }
             Some(group) if follows(tokens, at, opening) => {
-                Attribute { range: at..at + opening.len() + 1, content: &group.inner }
+                Attribute { tokens: &tokens[at..=at + opening.len()], content: &group.inner }
             }
             _ => break,
         };
-        at = attribute.range.end;
+        at += attribute.tokens.len();
         attributes.push(attribute);
     }
     attributes
 }
 
-/// Returns the index of the first token after a module's inner attributes.
-pub fn first_item(tokens: &[Token]) -> usize {
-    attributes_at(tokens, 0, true).last().map_or(0, |last| last.range.end)
+/// Counts the tokens of a row of attributes.
+pub fn length_of(attributes: &[Attribute]) -> usize {
+    attributes.iter().map(|attribute| attribute.tokens.len()).sum()
 }
 
 /// Returns the items of a module. Tokens that make no item belong to none.
 pub fn items_of<'a>(tokens: &'a [Token<'a>]) -> Vec<Item<'a>> {
     let mut items = Vec::new();
-    let mut at = first_item(tokens);
+    let mut at = length_of(&attributes_at(tokens, 0, true));
     while at < tokens.len() {
-        match item_at(tokens, at) {
-            Some(item) => {
-                at = item.range.end;
-                items.push(item);
-            }
-            None => at += 1,
-        }
+        let item = item_at(tokens, at);
+        at += item.as_ref().map_or(1, |item| item.tokens.len());
+        items.extend(item);
     }
     items
 }
 
 pub fn item_at<'a>(tokens: &'a [Token<'a>], start: usize) -> Option<Item<'a>> {
     let attributes = attributes_at(tokens, start, false);
-    let after_attributes = attributes.last().map_or(start, |last| last.range.end);
+    let after_attributes = start + length_of(&attributes);
 
     let mut at = after_attributes;
     if follows(tokens, at, &["pub"]) {
@@ -149,7 +144,8 @@ pub fn item_at<'a>(tokens: &'a [Token<'a>], start: usize) -> Option<Item<'a>> {
             (ItemKind::MacroCall, word_at(path - 1), length_of_macro(rest, path + 1)?)
         }
     };
-    Some(Item { kind, name, range: start..at + length, attributes, visibility, body: &rest[..length] })
+    let (previous, tokens) = (tokens[..start].last(), &tokens[start..at + length]);
+    Some(Item { kind, name, tokens, previous, attributes, visibility, body: &rest[..length] })
 }
 
 /// Whether a token is one of those before `fn`, `impl` or `trait`, as in `const unsafe extern "C" fn`.
@@ -215,25 +211,17 @@ impl<'a> Import<'a> {
 
 /// `tree` is what stands between `use` and `;`.
 pub fn imports_of<'a>(tree: &'a [Token<'a>]) -> Vec<Import<'a>> {
-    let mut imports = Vec::new();
-    collect_imports(tree, Vec::new(), false, &mut imports);
-    imports
+    imports_below(Vec::new(), false, tree)
 }
 
-fn collect_imports<'a>(
-    tree: &'a [Token<'a>],
-    mut path: Vec<&'a Token<'a>>,
-    is_absolute: bool,
-    imports: &mut Vec<Import<'a>>,
-) {
+/// `path` leads to `tree`.
+fn imports_below<'a>(mut path: Vec<&'a Token<'a>>, is_absolute: bool, tree: &'a [Token]) -> Vec<Import<'a>> {
     let is_absolute = is_absolute || (path.is_empty() && follows(tree, 0, &["::"]));
     let mut alias = None;
     for (at, token) in tree.iter().enumerate() {
         if token.is_group('{') {
-            for branch in comma_separated(&token.inner) {
-                collect_imports(branch, path.clone(), is_absolute, imports);
-            }
-            return;
+            let branches = comma_separated(&token.inner);
+            return branches.flat_map(|branch| imports_below(path.clone(), is_absolute, branch)).collect();
         } else if token.is("as") {
             alias = tree.get(at + 1);
             break;
@@ -241,7 +229,7 @@ fn collect_imports<'a>(
             path.push(token);
         }
     }
-    imports.push(Import { is_absolute, path, is_glob: tree.iter().any(|token| token.is("*")), alias });
+    vec![Import { is_absolute, path, is_glob: tree.iter().any(|token| token.is("*")), alias }]
 }
 
 /// Returns what stands between `use` and `;`, if a declaration starts at `at`.

@@ -26,9 +26,9 @@ use crate::files::shown;
 use crate::text::visible;
 use crates::{Crate, Dependency, SOLUTION};
 use edition::Move;
-use items::{ItemKind, first_item, items_of};
+use items::{ItemKind, attributes_at, items_of};
 use outline::Outline;
-use relocate::{Hoisted, Layout};
+use relocate::{Hoisted, relocated};
 use tokens::Token;
 
 /// This is the module that holds the crates.
@@ -76,10 +76,11 @@ pub fn bundle(surroundings: &Surroundings, style: Style) -> Result<Bundle> {
         bundle.is_changed |= part.text != text;
         bundle.files.append(&mut part.files);
     }
-    refuse_unsettled_features(&parts, &needed)?;
+    let tokens = tokens_of(&parts)?;
+    refuse_unsettled_features(&parts, &needed, &tokens)?;
     describe(&parts, &needed, surroundings.edition, &mut bundle);
 
-    let text = join(&parts, &needed)?;
+    let text = join(&parts, &needed, &tokens)?;
     let own = &surroundings.crates[SOLUTION];
     let original = read_unchanged(&own.root)?;
     // A lone file may have lost its tests by now, but it needs no bundling for that.
@@ -104,8 +105,12 @@ fn read_parts(surroundings: &Surroundings, style: Style) -> Result<Vec<Part<'_>>
             continue;
         }
         let include_paths = if index == SOLUTION { &surroundings.include_paths[..] } else { &[] };
-        match part.read(index, &disputed, include_paths, style.compact) {
-            Ok(named) => waiting.extend(named.into_iter().filter(|&other| seen.insert(other))),
+        let expanded = expand::expand(part.of, &disputed, include_paths, style.compact);
+        match expanded.and_then(|expanded| expanded.with_crates_named(index, style)) {
+            Ok((read, named)) => {
+                *part = read;
+                waiting.extend(named.into_iter().filter(|&other| seen.insert(other)));
+            }
             Err(error) if index == SOLUTION => return Err(error),
             Err(error) => part.obstacle = Some(format!("{error:#}")),
         }
@@ -125,16 +130,9 @@ impl<'a> Part<'a> {
         }
     }
 
-    /// Returns the crates that it names.
-    fn read(
-        &mut self,
-        index: usize,
-        disputed: &BTreeSet<String>,
-        include_paths: &[PathBuf],
-        compact: bool,
-    ) -> Result<Vec<usize>> {
-        let expanded = expand::expand(self.of, disputed, include_paths, compact)?;
-        let tokens = tokens::read_again(&expanded.text)?;
+    /// Finishes a part that has been expanded, and returns it with the crates that it names.
+    fn with_crates_named(mut self, index: usize, style: Style) -> Result<(Self, Vec<usize>)> {
+        let tokens = tokens::read_again(&self.text)?;
         for (name, alias) in items_of(&tokens).iter().filter_map(items::Item::extern_crate) {
             let dependency = match self.dependencies.get(name) {
                 Some(known) => known.clone(),
@@ -147,23 +145,25 @@ impl<'a> Part<'a> {
             }
         }
 
-        let mut names = Vec::new();
-        paths::first_names(&tokens, &mut names);
+        let names = paths::first_names(&tokens);
         let named = names.into_iter().filter_map(|name| match self.dependencies.get(name)? {
             Dependency::Inlined(other) => Some(*other),
             Dependency::Provided { .. } => None,
         });
         let named = named.collect();
 
-        self.files = expanded.files;
         if index != SOLUTION {
             self.files.insert(self.of.root.clone());
+            if style.compact {
+                self.text = edits::compacted(&self.text, &tokens);
+            }
         }
-        let compacted = (compact && index != SOLUTION).then(|| edits::compacted(&expanded.text, &tokens));
-        self.text = compacted.unwrap_or(expanded.text);
-        self.inlined = expanded.modules;
-        Ok(named)
+        Ok((self, named))
     }
+}
+
+fn tokens_of<'a>(parts: &'a [Part]) -> Result<Vec<Vec<Token<'a>>>> {
+    parts.iter().map(|part| tokens::read_again(&part.text)).collect()
 }
 
 fn refuse_obstacles(parts: &[Part], needed: &[usize], advice: &str) -> Result<()> {
@@ -193,14 +193,12 @@ fn refuse_obstacles(parts: &[Part], needed: &[usize], advice: &str) -> Result<()
     Ok(())
 }
 
-fn refuse_unsettled_features(parts: &[Part], needed: &[usize]) -> Result<()> {
+fn refuse_unsettled_features(parts: &[Part], needed: &[usize], tokens: &[Vec<Token>]) -> Result<()> {
     let enabled: BTreeSet<_> = needed.iter().flat_map(|&index| &parts[index].of.features).collect();
     if enabled.is_empty() {
         return Ok(());
     }
-    let texts =
-        needed.iter().map(|&index| tokens::read_again(&parts[index].text)).collect::<Result<Vec<_>>>()?;
-    if let Some(feature) = cfg::unsettled(&texts, &enabled) {
+    if let Some(feature) = cfg::unsettled(tokens, &enabled) {
         let owners = needed.iter().map(|&index| parts[index].of).filter(|of| of.features.contains(feature));
         let roots: Vec<_> = owners.map(|of| shown(&of.root)).collect();
         bail!(
@@ -243,9 +241,8 @@ fn describe(parts: &[Part], needed: &[usize], edition: u16, bundle: &mut Bundle)
 }
 
 /// Joins the solution and one module, which holds a module for each crate.
-fn join(parts: &[Part], needed: &[usize]) -> Result<String> {
-    let tokens = parts.iter().map(|part| tokens::read_again(&part.text)).collect::<Result<Vec<_>>>()?;
-    let outline = Outline::new(parts, &tokens);
+fn join(parts: &[Part], needed: &[usize], tokens: &[Vec<Token>]) -> Result<String> {
+    let outline = Outline::new(parts, tokens);
     let container = unused_name(CONTAINER, |name| tokens::mentions(&tokens[SOLUTION], name));
     let mut modules = vec![String::new(); parts.len()];
     for &index in &needed[1..] {
@@ -255,36 +252,33 @@ fn join(parts: &[Part], needed: &[usize]) -> Result<String> {
     }
     let home =
         |module: &String| if module.is_empty() { String::new() } else { format!("{container}::{module}") };
-    let layout = Layout {
-        outline: &outline,
-        homes: modules.iter().map(home).collect(),
-        macros: tokens.iter().map(|tokens| exports::exported(tokens)).collect(),
-    };
+    let homes: Vec<_> = modules.iter().map(home).collect();
 
     let mut hoisted = Hoisted::default();
-    let solution = layout.relocated(SOLUTION, &mut hoisted);
+    let solution = relocated(&outline, &homes, SOLUTION, &mut hoisted);
     let mut library = String::new();
     for &index in &needed[1..] {
         if let Some(credit) = &parts[index].of.credit {
             library += &format!("// {}\n", visible(credit));
         }
-        let text = layout.relocated(index, &mut hoisted);
+        let text = relocated(&outline, &homes, index, &mut hoisted);
         library += &format!("pub mod {} {{\n{}\n}}\n\n", modules[index], text.trim_matches('\n'));
     }
     if !library.is_empty() {
         library = format!("#[allow(warnings)]\nmod {container} {{\n\n{library}}}\n");
     }
-    arrange(&solution, hoisted, &library, &tokens[SOLUTION + 1..])
+    arrange(&solution, hoisted, &library, &outline)
 }
 
 /// The solution comes first, unless one of its macros would then take the place of one that the library calls.
-fn arrange(solution: &str, mut hoisted: Hoisted, library: &str, of_crates: &[Vec<Token>]) -> Result<String> {
+fn arrange(solution: &str, mut hoisted: Hoisted, library: &str, outline: &Outline) -> Result<String> {
     let tokens = tokens::read_again(solution)?;
-    let called: HashSet<_> = of_crates.iter().flat_map(|tokens| tokens::macros_called(tokens)).collect();
-    let exported: HashSet<_> = of_crates.iter().flat_map(|tokens| exports::exported(tokens)).collect();
+    let roots = &outline.modules[SOLUTION + 1..outline.parts.len()];
+    let called: HashSet<_> = roots.iter().flat_map(|root| tokens::macros_called(root.tokens)).collect();
     let mut own_macros =
         tokens::everywhere(&tokens).into_iter().filter_map(|(list, at)| tokens::macro_definition(list, at));
-    let library_goes_first = own_macros.any(|(name, _)| called.contains(name) || exported.contains(name));
+    let library_goes_first =
+        own_macros.any(|(name, _)| called.contains(name) || outline.library_exports(name));
 
     for item in items_of(&tokens).iter().filter(|item| item.kind == ItemKind::ExternCrate) {
         hoisted.items.remove(&solution[tokens::span_of(item.body)]);
@@ -293,7 +287,7 @@ fn arrange(solution: &str, mut hoisted: Hoisted, library: &str, of_crates: &[Vec
     let (attributes, items) = (lines(hoisted.attributes), lines(hoisted.items));
 
     if library_goes_first {
-        let split = first_item(&tokens).checked_sub(1).map_or(0, |last| tokens[last].end());
+        let split = attributes_at(&tokens, 0, true).last().map_or(0, |last| tokens::span_of(last.tokens).end);
         let (head, rest) = solution.split_at(split);
         return Ok(format!("{attributes}{head}\n{items}{library}\n{rest}"));
     }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Part;
-use super::crates::Dependency;
+use super::crates::{Dependency, SOLUTION};
 use super::items::{Import, Item, ItemKind, imports_of, items_of};
 use super::names::STANDARD_CRATES;
 use super::tokens::{Token, macros_called};
@@ -20,6 +20,7 @@ pub struct Module<'a> {
 
 /// An item, and where it is.
 pub struct Entry<'a> {
+    pub part: usize,
     pub module: usize,
     pub item: Item<'a>,
     /// If the item is a module, this is the module's index.
@@ -30,11 +31,6 @@ pub struct Entry<'a> {
 impl<'a> Entry<'a> {
     pub fn is_nominal(&self) -> bool {
         matches!(self.item.kind, ItemKind::Type | ItemKind::Trait)
-    }
-
-    /// Returns the name that it gives to something.
-    pub fn defined_name(&self) -> Option<&'a str> {
-        self.item.name.filter(|_| self.item.kind != ItemKind::MacroCall)
     }
 }
 
@@ -49,15 +45,10 @@ pub struct Outline<'a> {
 impl<'a> Outline<'a> {
     /// `tokens` has those of each part.
     pub fn new(parts: &'a [Part<'a>], tokens: &'a [Vec<Token<'a>>]) -> Self {
-        let roots = tokens.iter().enumerate().map(|(part, tokens)| Module {
-            part,
-            parent: None,
-            tokens,
-            opening: 0,
-            entries: Vec::new(),
-        });
-        let mut outline =
-            Self { parts, modules: roots.collect(), entries: Vec::new(), named: HashMap::new() };
+        let mut outline = Self { parts, modules: Vec::new(), entries: Vec::new(), named: HashMap::new() };
+        for (part, tokens) in tokens.iter().enumerate() {
+            outline.modules.push(Module { part, parent: None, tokens, opening: 0, entries: Vec::new() });
+        }
 
         let mut module = 0;
         while module < outline.modules.len() {
@@ -70,32 +61,43 @@ impl<'a> Outline<'a> {
     }
 
     fn add(&mut self, module: usize, item: Item<'a>) {
+        let part = self.modules[module].part;
         let mut child = None;
         if let (ItemKind::Module, Some(block)) = (item.kind, item.block()) {
             child = Some(self.modules.len());
-            self.modules.push(Module {
-                part: self.modules[module].part,
-                parent: Some(module),
-                tokens: &block.inner,
-                opening: block.start + 1,
-                entries: Vec::new(),
-            });
+            let (tokens, opening) = (&block.inner, block.start + 1);
+            self.modules.push(Module { part, parent: Some(module), tokens, opening, entries: Vec::new() });
         }
         let imports = match item.kind {
             ItemKind::Use => imports_of(&item.body[1..item.body.len() - 1]),
             _ => Vec::new(),
         };
 
-        let entry = Entry { module, item, child, imports };
-        if let Some(name) = entry.defined_name() {
+        if let Some(name) = item.name.filter(|_| item.kind != ItemKind::MacroCall) {
             self.named.entry(name).or_default().push(self.entries.len());
         }
         self.modules[module].entries.push(self.entries.len());
-        self.entries.push(entry);
+        self.entries.push(Entry { part, module, item, child, imports });
     }
 
     pub fn definitions(&self, name: &str) -> impl Iterator<Item = (usize, &Entry<'a>)> {
         self.named.get(name).into_iter().flatten().map(|&index| (index, &self.entries[index]))
+    }
+
+    /// Lists the `macro_rules!` of this name.
+    pub fn macros(&self, name: &str) -> impl Iterator<Item = (usize, &Entry<'a>)> {
+        self.definitions(name).filter(|(_, entry)| entry.item.kind == ItemKind::MacroRules)
+    }
+
+    /// Whether a part exports a macro of this name, from any of its modules.
+    pub fn exports(&self, part: usize, name: &str) -> bool {
+        self.macros(name)
+            .any(|(_, entry)| entry.part == part && entry.item.attribute("macro_export").is_some())
+    }
+
+    /// Whether any part but the solution exports a macro of this name.
+    pub fn library_exports(&self, name: &str) -> bool {
+        (SOLUTION + 1..self.parts.len()).any(|part| self.exports(part, name))
     }
 
     pub fn imports_in(&self, module: usize) -> impl Iterator<Item = &Import<'a>> {
@@ -152,13 +154,10 @@ impl<'a> Outline<'a> {
         let mut seen = HashSet::new();
         let mut next = 0;
         while let Some(&list) = lists.get(next) {
-            for name in macros_called(list) {
-                for (index, entry) in self.definitions(name) {
-                    if entry.item.kind == ItemKind::MacroRules && seen.insert(index) {
-                        lists.push(&entry.item.body[3..]);
-                    }
-                }
-            }
+            let called = macros_called(list).into_iter().flat_map(|name| self.macros(name));
+            lists.extend(
+                called.filter(|(index, _)| seen.insert(*index)).map(|(_, entry)| &entry.item.body[3..]),
+            );
             next += 1;
         }
         lists

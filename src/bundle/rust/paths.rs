@@ -25,7 +25,8 @@ pub fn starts_relative_path(tokens: &[Token], at: usize) -> bool {
 }
 
 /// Returns each word that may be a crate's name, as it starts a path or follows `extern crate`.
-pub fn first_names<'a>(tokens: &'a [Token<'a>], found: &mut Vec<&'a str>) {
+pub fn first_names<'a>(tokens: &'a [Token<'a>]) -> Vec<&'a str> {
+    let mut found = Vec::new();
     let mut at = 0;
     while let Some(token) = tokens.get(at) {
         if let Some(tree) = use_tree(tokens, at) {
@@ -37,8 +38,9 @@ pub fn first_names<'a>(tokens: &'a [Token<'a>], found: &mut Vec<&'a str>) {
         {
             found.extend(token.word());
         } else {
-            first_names(&token.inner, found);
+            found.extend(first_names(&token.inner));
         }
         at += 1;
     }
+    found
 }

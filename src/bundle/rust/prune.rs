@@ -8,14 +8,14 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
-use super::Part;
 use super::crates::{Dependency, SOLUTION};
 use super::edits::Edits;
 use super::items::{Import, Item, ItemKind, angle_change, items_of};
 use super::names::{Names, STANDARD_CRATES};
 use super::outline::{Entry, Outline};
 use super::paths::first_names;
-use super::tokens::{self, Token, comes_after, mentions, span_of};
+use super::tokens::{Token, comes_after, mentions, span_of};
+use super::{Part, tokens_of};
 use crate::bundle::Pruning;
 
 /// An item with one of these has an effect though nothing names it.
@@ -28,7 +28,7 @@ const MACROS_WITHOUT_IMPLS: [&str; 2] = ["thread_local", "lazy_static"];
 
 /// Returns the text of each part that is needed.
 pub fn prune(parts: &[Part], pruning: Pruning) -> Result<Vec<Option<String>>> {
-    let tokens = parts.iter().map(|part| tokens::read_again(&part.text)).collect::<Result<Vec<_>>>()?;
+    let tokens = tokens_of(parts)?;
     let outline = Outline::new(parts, &tokens);
     let mut pruner = Pruner {
         outline: &outline,
@@ -95,7 +95,6 @@ impl<'a> Pruner<'a> {
     fn visit(&mut self, index: usize) {
         let outline = self.outline;
         let entry = &outline.entries[index];
-        let module = &outline.modules[entry.module];
         // A call of a method names no trait, but needs the import that leads to one.
         if let (ItemKind::Trait, Some(name)) = (entry.item.kind, entry.item.name)
             && !self.used.items.contains(name)
@@ -104,12 +103,12 @@ impl<'a> Pruner<'a> {
             self.used.items.insert(name);
             self.has_grown = true;
         }
-        if self.kept[index] || !self.open[module.part] {
+        if self.kept[index] || !self.open[entry.part] {
             return;
         }
 
-        let last_token = &module.tokens[entry.item.range.end - 1];
-        let is_own_text = module.part == SOLUTION
+        let last_token = &entry.item.tokens[entry.item.tokens.len() - 1];
+        let is_own_text = entry.part == SOLUTION
             && !outline.parts[SOLUTION].inlined.iter().any(|span| span.contains(&last_token.start));
         let is_in_whole = self.whole[entry.module] && entry.child.is_none();
         if is_own_text || is_in_whole || self.pruning == Pruning::Nothing || self.is_wanted(index) {
@@ -135,11 +134,8 @@ impl<'a> Pruner<'a> {
             }
         } else if entry.child.is_none() {
             self.whole[entry.module] |= self.pruning == Pruning::Modules;
-            let tokens = &self.outline.modules[entry.module].tokens[entry.item.range.clone()];
-            self.used.add(tokens);
-            let mut crates = Vec::new();
-            first_names(tokens, &mut crates);
-            for name in crates {
+            self.used.add(entry.item.tokens);
+            for name in first_names(entry.item.tokens) {
                 self.need_crate(entry.module, name);
             }
         }
@@ -268,8 +264,7 @@ impl<'a> Pruner<'a> {
             names.add(tokens);
         }
         let has = |word: &&str| names.members.contains(word);
-        let is_known = name == "_"
-            || self.outline.definitions(name).any(|(_, own)| own.item.kind == ItemKind::MacroRules);
+        let is_known = name == "_" || self.outline.macros(name).next().is_some();
         let only_implements = is_known && has(&"impl") && !DEFINING_WORDS.iter().any(has);
         if (self.open[entry.module] && !only_implements) || LINKER_ATTRIBUTES.iter().any(has) {
             return true;
@@ -292,23 +287,18 @@ impl<'a> Pruner<'a> {
 
     fn text_of(&self, part: usize) -> String {
         let mut edits = Edits::new(&self.outline.parts[part].text);
-        for (number, module) in self.outline.modules.iter().enumerate() {
-            if module.part != part || !self.needed[number] {
+        for (index, entry) in self.outline.entries.iter().enumerate() {
+            let stays = self.kept[index] || entry.child.is_some_and(|child| self.needed[child]);
+            if entry.part != part || !self.needed[entry.module] || stays {
                 continue;
             }
-            for &index in &module.entries {
-                let entry = &self.outline.entries[index];
-                if self.kept[index] || entry.child.is_some_and(|child| self.needed[child]) {
-                    continue;
-                }
-                let positions = (0..entry.imports.len())
-                    .filter(|&position| self.kept_imports.contains(&(index, position)));
-                let imports: Vec<_> = positions.map(|position| &entry.imports[position]).collect();
-                if imports.is_empty() {
-                    edits.remove_tokens(module.tokens, entry.item.range.clone(), module.opening);
-                } else if imports.len() < entry.imports.len() {
-                    edits.replace(span_of(entry.item.body), declaration_of(&imports));
-                }
+            let positions =
+                (0..entry.imports.len()).filter(|&position| self.kept_imports.contains(&(index, position)));
+            let imports: Vec<_> = positions.map(|position| &entry.imports[position]).collect();
+            if imports.is_empty() {
+                edits.remove_item(&entry.item, self.outline.modules[entry.module].opening);
+            } else if imports.len() < entry.imports.len() {
+                edits.replace(span_of(entry.item.body), declaration_of(&imports));
             }
         }
         edits.finish()
@@ -346,14 +336,11 @@ fn declaration_of(imports: &[&Import]) -> String {
     for import in imports {
         let mut segments: Vec<_> = import.path[shared..].iter().map(|token| token.text).collect();
         segments.extend(import.is_glob.then_some("*"));
-        let mut branch = segments.join("::");
-        if let Some(parent) = branch.strip_suffix("::self") {
-            branch = format!("{parent}::{{self}}");
-        }
+        let path = segments.join("::");
         let alias = import.alias.map(|alias| format!(" as {}", alias.text)).unwrap_or_default();
-        branch = match branch.strip_suffix('}') {
-            Some(open) => format!("{open}{alias}}}"),
-            None => branch + &alias,
+        let branch = match path.strip_suffix("::self") {
+            Some(parent) => format!("{parent}::{{self{alias}}}"),
+            None => path + &alias,
         };
         branches.push(if shared == 0 { format!("{}{branch}", root(import)) } else { branch });
     }

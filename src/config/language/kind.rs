@@ -28,42 +28,36 @@ pub enum LanguageKind {
     Other,
 }
 
-/// Each built-in kind, with the name of its table in `languages.toml`.
-const NAMES: [(LanguageKind, &str); 9] = [
-    (LanguageKind::Rust, "rust"),
-    (LanguageKind::C, "c"),
-    (LanguageKind::Cpp, "cpp"),
-    (LanguageKind::Python, "python"),
-    (LanguageKind::PyPy, "pypy"),
-    (LanguageKind::Java, "java"),
-    (LanguageKind::Kotlin, "kotlin"),
-    (LanguageKind::Go, "go"),
-    (LanguageKind::JavaScript, "javascript"),
+/// Each built-in kind, with the name of its table in `languages.toml` and the endings of its files.
+const BUILT_IN: [(LanguageKind, &str, &[&str]); 9] = [
+    (LanguageKind::Rust, "rust", &["rs"]),
+    (LanguageKind::C, "c", &["c"]),
+    (LanguageKind::Cpp, "cpp", &["cpp", "cc", "cxx", "c++", "C"]),
+    (LanguageKind::Python, "python", &["py", "py3"]),
+    (LanguageKind::PyPy, "pypy", &[]),
+    (LanguageKind::Java, "java", &["java"]),
+    (LanguageKind::Kotlin, "kotlin", &["kt"]),
+    (LanguageKind::Go, "go", &["go"]),
+    (LanguageKind::JavaScript, "javascript", &["js", "mjs", "cjs"]),
 ];
 
 impl LanguageKind {
     pub fn named(name: &str) -> Self {
-        NAMES.iter().find(|(_, known)| *known == name).map_or(Self::Other, |(kind, _)| *kind)
+        BUILT_IN.iter().find(|(_, known, _)| *known == name).map_or(Self::Other, |(kind, ..)| *kind)
     }
 
     /// Returns its name in settings and reports, which is empty for `Other`.
     pub fn name(self) -> &'static str {
-        NAMES.iter().find(|(kind, _)| *kind == self).map_or("", |(_, name)| name)
+        BUILT_IN.iter().find(|(kind, ..)| *kind == self).map_or("", |(_, name, _)| name)
     }
 
     /// Tells a file's kind by the built-in endings alone. Where there are settings, ask `Languages::of_file`.
     pub fn of_file(path: &Path) -> Self {
-        match files::extension(path) {
-            "rs" => Self::Rust,
-            "c" => Self::C,
-            "cpp" | "cc" | "cxx" | "c++" | "C" => Self::Cpp,
-            "py" | "py3" => Self::Python,
-            "java" => Self::Java,
-            "kt" => Self::Kotlin,
-            "go" => Self::Go,
-            "js" | "mjs" | "cjs" => Self::JavaScript,
-            _ => Self::Other,
-        }
+        let ending = files::extension(path);
+        BUILT_IN
+            .iter()
+            .find(|(.., endings)| endings.contains(&ending))
+            .map_or(Self::Other, |(kind, ..)| *kind)
     }
 
     pub fn is_c_or_cpp(self) -> bool {
@@ -94,7 +88,7 @@ mod tests {
     #[test]
     fn the_kinds_agree_with_the_table_of_languages() {
         let languages = Languages::built_in().unwrap();
-        assert_eq!(languages.all().count(), NAMES.len());
+        assert_eq!(languages.all().count(), BUILT_IN.len());
         for language in languages.all() {
             assert_eq!(language.kind.name(), language.name);
             for ending in &language.extensions {

@@ -17,7 +17,7 @@ const LISTED_NAMES: usize = 8;
 
 impl Show for BundleResult {
     fn show(&self, console: &mut Console) -> Result<()> {
-        if let Some(text) = self.text.as_ref().filter(|_| self.is_for_stdout && console.is_for_people()) {
+        if let Some(text) = self.text.as_ref().filter(|_| self.output.is_none() && console.is_for_people()) {
             if io::stdout().is_terminal() {
                 console.print_bytes(printable(text).as_bytes());
             } else {

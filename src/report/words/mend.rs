@@ -27,12 +27,8 @@ pub fn advice(mend: &Mend, file: Option<&Path>) -> String {
         }
         Mend::Files { input_file, output_file } => return for_files(input_file, output_file, file),
     };
-    match file {
-        Some(file) => {
-            format!("if the problem allows that, use `{flag}`, or put `{key}` at the top of {file}")
-        }
-        None => format!("if the problem allows that, use `{flag}`"),
-    }
+    let or_by_key = file.map(|file| format!(", or put `{key}` at the top of {file}")).unwrap_or_default();
+    format!("if the problem allows that, use `{flag}`{or_by_key}")
 }
 
 fn for_files(input_file: &Option<String>, output_file: &Option<String>, file: Option<String>) -> String {

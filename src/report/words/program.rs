@@ -69,16 +69,9 @@ impl Display for ToolEnding {
 
 /// Returns what is known beside how it ended.
 fn details(failure: &ToolFailure) -> Vec<String> {
-    let mut details = Vec::new();
-    if let Some(crash) = &failure.crash {
-        details.push(crash.to_string());
-    } else if !failure.last_words.is_empty() {
-        details.push(failure.last_words.clone());
-    }
-    if let Some(refusal) = failure.refusal {
-        details.push(refusal.to_string());
-    }
-    details
+    let last_words = Some(failure.last_words.clone()).filter(|words| !words.is_empty());
+    let cause = failure.crash.as_ref().map(Crash::to_string).or(last_words);
+    cause.into_iter().chain(failure.refusal.map(|refusal| refusal.to_string())).collect()
 }
 
 /// This text follows the program's name.

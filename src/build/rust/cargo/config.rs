@@ -23,9 +23,10 @@ const OF_BUILDS: [&str; 8] = [
     "env",
     "unstable",
 ];
-/// These are the keys whose values are paths from the folder that holds `.cargo`.
-const VENDOR_PATHS: [&str; 2] = ["source.*.directory", "source.*.local-registry"];
-const CRATE_PATHS: [&str; 2] = ["patch.*.*.path", "paths"];
+/// These keys name the folders that stand in for a registry.
+pub const VENDOR_PATHS: [&str; 2] = ["source.*.directory", "source.*.local-registry"];
+/// These keys name the crates on this machine that take the place of published ones.
+pub const CRATE_PATHS: [&str; 2] = ["patch.*.*.path", "paths"];
 const INCLUDE_DEPTH: usize = 8;
 
 pub struct CargoConfig {
@@ -77,17 +78,8 @@ impl CargoConfig {
         std::env::var("CARGO_BUILD_TARGET").ok().or_else(configured)
     }
 
-    /// Returns the folders that stand in for a registry.
-    pub fn vendor_folders(&self) -> Vec<PathBuf> {
-        self.paths_at(&VENDOR_PATHS)
-    }
-
-    /// Returns the crates on this machine that take the place of published ones.
-    pub fn patches(&self) -> Vec<PathBuf> {
-        self.paths_at(&CRATE_PATHS)
-    }
-
-    fn paths_at(&self, keys: &[&str]) -> Vec<PathBuf> {
+    /// Returns the paths at these keys, which are absolute by now.
+    pub fn paths_at(&self, keys: &[&str]) -> Vec<PathBuf> {
         let mut paths = Vec::new();
         let mut config = Value::Table(self.for_building());
         for key in keys {

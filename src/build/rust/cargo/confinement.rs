@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use walkdir::WalkDir;
 
-use super::config::{CargoConfig, cargo_home};
+use super::CargoInvocation;
+use super::config::{CRATE_PATHS, CargoConfig, VENDOR_PATHS, cargo_home};
 use super::fetch::{find_cargo, root_folder};
 use super::manifest::{MANIFEST, crate_folders};
 use super::stand_in::make_link;
+use super::unlisted::files_below;
 use crate::build::library::Library;
 use crate::build::program::search_path;
 use crate::build::rust::is_rust_file;
-use crate::build::{BuildError, Builder, Toolchain};
+use crate::build::{BuildError, entries};
 use crate::exec::{Access, RunSpec};
 use crate::files::{self, OnPath};
 use crate::model::Source;
@@ -23,42 +24,27 @@ use crate::model::Source;
 /// Cargo fails if one of these is there and cannot be read.
 const SYSTEM_SETTINGS: [&str; 4] =
     ["/.cargo/config", "/.cargo/config.toml", "/etc/gitconfig", "/etc/gitattributes"];
+/// This part of the work folder is the Cargo home of a confined build.
+const HOME_FOLDER: &str = "home";
 /// `cargo vendor` puts one into each crate.
 const VENDOR_MARK: &str = ".cargo-checksum.json";
 
-/// The package that a confined cargo builds.
-pub struct ConfinedPackage<'a> {
-    pub source: &'a Source,
-    /// This is the package's folder, or a hand-in's copy.
-    pub package: &'a Path,
-    pub is_hand_in: bool,
-}
-
-pub struct Confinement {
-    access: Access,
-    env: Vec<(String, String)>,
-}
-
-impl Confinement {
-    /// `home` is a lasting folder, in which the Cargo home is made.
-    pub fn new(
-        builder: &Builder,
-        rustc: &Arc<Toolchain>,
-        confined: ConfinedPackage,
-        home: &Path,
-    ) -> Result<Self, BuildError> {
-        let ConfinedPackage { source, package, is_hand_in } = confined;
+impl CargoInvocation<'_> {
+    /// Confines a run of cargo. `package` is the package's folder, or a hand-in's copy.
+    pub(super) fn confine(&self, spec: &mut RunSpec, package: &Path) -> Result<(), BuildError> {
+        let Self { builder, source, rustc, is_hand_in, .. } = *self;
+        let home = &self.work.join(HOME_FOLDER);
         let config = CargoConfig::read((!is_hand_in).then_some(package))?;
         // A hand-in has no git dependencies, and the user's may be private.
         let downloads: &[&str] = if is_hand_in { &["registry"] } else { &["registry", "git"] };
         make_home(home, &config, downloads)?;
 
-        let mut list_now = crate_folders([config.patches(), vec![package.into()]].concat());
+        let mut list_now = crate_folders([config.paths_at(&CRATE_PATHS), vec![package.into()]].concat());
         let mut read_now = readable_sources(Library::of(builder, source), &list_now);
         read_now.extend(downloads.iter().map(|name| cargo_home().join(name)));
         read_now.extend([home.into(), find_cargo(builder, rustc)?]);
         read_now.extend(SYSTEM_SETTINGS.map(PathBuf::from));
-        for folder in config.vendor_folders() {
+        for folder in config.paths_at(&VENDOR_PATHS) {
             let vendored = vendored_in(&folder, source);
             list_now.extend((!vendored.is_empty()).then_some(folder));
             read_now.extend(vendored);
@@ -68,24 +54,22 @@ impl Confinement {
         toolchains.extend(builder.toolchain("cc", &builder.toolchain_folder(source)));
         let language = builder.language_of(source)?;
         let read = Arc::new(builder.system_grants(source, &language, &toolchains));
+        spec.access = Some(Access { read, read_now, list_now, processes: true, ..Access::default() });
 
-        let mut env = search_path(&toolchains);
-        env.extend([("CARGO_HOME".into(), home.display().to_string()), ("LANG".into(), "C.UTF-8".into())]);
+        spec.env.extend(search_path(&toolchains));
+        spec.env.push(("CARGO_HOME".into(), home.display().to_string()));
+        spec.env.push(("LANG".into(), "C.UTF-8".into()));
         let locates_registry = |name: &str| {
             name.starts_with("CARGO_REGISTRIES_") && (name.ends_with("_INDEX") || name.ends_with("_PROTOCOL"))
         };
         let variables = std::env::vars_os()
             .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
-        env.extend(variables.filter(|(name, _)| locates_registry(name)));
-        Ok(Self { access: Access { read, read_now, list_now, processes: true, ..Access::default() }, env })
-    }
+        spec.env.extend(variables.filter(|(name, _)| locates_registry(name)));
 
-    pub fn apply(&self, spec: &mut RunSpec) {
         spec.command.insert(2, "--frozen".into());
         // From there it finds no `.cargo` folder, and so has only the settings in its home.
         spec.starts_in = Some(root_folder(&spec.folder));
-        spec.env.extend_from_slice(&self.env);
-        spec.access = Some(self.access.clone());
+        Ok(())
     }
 }
 
@@ -109,9 +93,7 @@ fn readable_sources(library: Library, crates: &[PathBuf]) -> Vec<PathBuf> {
     for sources in crates.iter().map(|folder| folder.join("src")) {
         if !sources.ancestors().any(|folder| granted.contains(folder)) {
             // A module may have the name of a folder of tests, such as `input`.
-            let entries =
-                WalkDir::new(sources).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-            paths.extend(entries.map(|entry| entry.into_path()).filter(|path| is_rust_file(path)));
+            paths.extend(files_below(&sources, |_| false).into_iter().filter(|path| is_rust_file(path)));
         }
     }
 
@@ -126,8 +108,7 @@ fn readable_sources(library: Library, crates: &[PathBuf]) -> Vec<PathBuf> {
 /// in it is opened.
 fn vendored_in(folder: &Path, source: &Source) -> Vec<PathBuf> {
     let own = [&source.path, &source.home].map(|path| files::real(path).unwrap_or_else(|_| path.clone()));
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.filter_map(|entry| files::real(&entry.path()).ok()).collect();
+    let mut paths: Vec<_> = entries(folder).filter_map(|path| files::real(&path).ok()).collect();
     // A local registry has archives, and an index of them.
     let is_archive = |path: &PathBuf| files::extension(path) == "crate" && path.is_file();
     let has_archives = paths.iter().any(is_archive);

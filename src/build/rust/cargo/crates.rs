@@ -7,17 +7,18 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, TARGET_FOLDER, environment_key};
+use super::CargoInvocation;
+use super::invocation::{CargoMessage, LOG_FILE, TARGET_FOLDER, environment_key};
 use super::manifest::empty_package;
 use super::stderr::tells_of_network_failure;
-use crate::build::reuse::inputs::{CachedBuild, Inputs};
+use crate::build::family::CompilerFamily;
+use crate::build::plan::{BuildPlan, Crates};
+use crate::build::reuse::inputs::CachedBuild;
 use crate::build::reuse::recipe::Recipe;
 use crate::build::rust::is_rust_file;
-use crate::build::{BuildError, Builder, Profile, Toolchain};
+use crate::build::{BuildError, Profile, Toolchain};
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
-use crate::model::Source;
-use crate::model::site::Site;
 use crate::text::command_words;
 
 const PACKAGE_NAME: &str = "judge_crates";
@@ -28,30 +29,55 @@ const EXTERNS_FILE: &str = "externs";
 const FITTING_VERSIONS: &str = "--config=resolver.incompatible-rust-versions='fallback'";
 
 /// All of `[languages.rust.dependencies]`, and those of the site's crates that a source uses.
-pub struct WantedCrates<'a> {
+struct WantedCrates<'a> {
+    plan: &'a BuildPlan<'a>,
+    rustc: &'a Arc<Toolchain>,
+    profile: Profile,
     configured: &'a toml::Table,
-    site: Option<Site>,
     of_site: toml::Table,
 }
 
-impl<'a> WantedCrates<'a> {
-    /// `names` are those in the source that may be a crate's.
-    pub fn new(configured: &'a toml::Table, site: Option<Site>, names: &BTreeSet<String>) -> Self {
-        let mut of_site = toml::Table::new();
-        for (package, known) in site.iter().flat_map(|site| &site.facts().rust.crates) {
-            let name = known.name_in_source(package);
-            let is_configured = configured.iter().any(|(key, dependency)| {
-                let renamed = dependency.get("package").and_then(toml::Value::as_str);
-                key == package || key.replace('-', "_") == name || renamed == Some(package)
-            });
-            if names.contains(&name) && !is_configured {
-                let (version, features) = (format!("={}", known.version), known.features.clone());
-                of_site.insert(package.clone(), toml::toml! { version = version features = features }.into());
-            }
+/// Returns None if no crates are wanted. `names` are those in the source that may be a crate's.
+pub fn crates_for(
+    plan: &BuildPlan,
+    slot: &mut Slot,
+    names: &BTreeSet<String>,
+) -> Result<Option<Arc<Crates>>, BuildError> {
+    let (CompilerFamily::Rustc, Some(rustc)) = (plan.family, &plan.compiler) else { return Ok(None) };
+    let configured = &plan.language.dependencies;
+    let mut of_site = toml::Table::new();
+    for (package, known) in plan.source.rules.site.iter().flat_map(|site| &site.facts().rust.crates) {
+        let name = known.name_in_source(package);
+        let is_configured = configured.iter().any(|(key, dependency)| {
+            let renamed = dependency.get("package").and_then(toml::Value::as_str);
+            key == package || key.replace('-', "_") == name || renamed == Some(package)
+        });
+        if names.contains(&name) && !is_configured {
+            let (version, features) = (format!("={}", known.version), known.features.clone());
+            of_site.insert(package.clone(), toml::toml! { version = version features = features }.into());
         }
-        Self { configured, site, of_site }
+    }
+    if configured.is_empty() && of_site.is_empty() {
+        return Ok(None);
     }
 
+    // A debugger gets those of the checked build, which have debug information too.
+    let profile = if plan.profile.has_checks() { Profile::Checked } else { Profile::Fast };
+    let wanted = WantedCrates { plan, rustc, profile, configured, of_site };
+    let mut recipe = Recipe::new(format!("The {profile:?} build of the crates"));
+    recipe.add("cargo's toolchain or variables", [environment_key(slot, rustc, profile).name()]);
+    recipe.add("the list of crates", [wanted.manifest()]);
+
+    let built = plan.builder.crates.get(recipe.key().name(), || {
+        let build = || wanted.build(slot, &recipe).map_err(|error| wanted.blame(error));
+        let CachedBuild { name, folder, inputs } = plan.builder.find_or_build(&recipe, build)?;
+        let sources = inputs.own.into_iter().filter(|path| is_rust_file(path) && path.is_file()).collect();
+        Ok(Arc::new(Crates { name, flags: rustc_flags(&folder)?, folder, sources }))
+    });
+    built.map(Some)
+}
+
+impl WantedCrates<'_> {
     fn manifest(&self) -> String {
         empty_package(PACKAGE_NAME, self.configured.clone().into_iter().chain(self.of_site.clone()).collect())
     }
@@ -59,7 +85,7 @@ impl<'a> WantedCrates<'a> {
     /// A crate that cannot be fetched or compiled is not the solution's fault.
     fn blame(&self, error: BuildError) -> BuildError {
         let message = error.message();
-        let Some(site) = self.site.filter(|_| !self.of_site.is_empty()) else {
+        let Some(site) = self.plan.source.rules.site.filter(|_| !self.of_site.is_empty()) else {
             return BuildError::Failed(format!("[languages.rust.dependencies] cannot be built:\n{message}"));
         };
         let mut crates = format!(
@@ -79,74 +105,20 @@ impl<'a> WantedCrates<'a> {
              cargo: {cause}"
         ))
     }
-}
 
-/// The compiled [`WantedCrates`].
-pub struct Crates {
-    pub name: String,
-    pub folder: PathBuf,
-    /// With these flags, rustc finds the crates.
-    pub flags: Vec<String>,
-    /// These are the sources of the crates that lie on this machine, and so are the user's own.
-    pub sources: Vec<PathBuf>,
-}
-
-impl Builder {
-    /// Returns None if no crates are wanted.
-    pub(in crate::build) fn crates(
-        &self,
-        slot: &mut Slot,
-        source: &Source,
-        rustc: &Arc<Toolchain>,
-        wanted: &WantedCrates,
-        profile: Profile,
-    ) -> Result<Option<Arc<Crates>>, BuildError> {
-        if wanted.configured.is_empty() && wanted.of_site.is_empty() {
-            return Ok(None);
-        }
-        // A debugger gets those of the checked build, which have debug information too.
-        let profile = if profile.has_checks() { Profile::Checked } else { Profile::Fast };
-        let mut recipe = Recipe::new(format!("The {profile:?} build of the crates"));
-        recipe.add("cargo's toolchain or variables", [environment_key(slot, rustc, profile).name()]);
-        recipe.add("the list of crates", [wanted.manifest()]);
-
-        let built = self.crates.get(recipe.key().name(), || {
-            let cached = match Inputs::find(&self.cache, &recipe) {
-                Some(cached) => cached,
-                None => self
-                    .build_crates(slot, source, rustc, wanted, &recipe, profile)
-                    .map_err(|error| wanted.blame(error))?,
-            };
-            let flags = rustc_flags(&cached.folder)?;
-            self.consulted.add_inputs(&cached.inputs);
-            let mut sources = cached.inputs.own;
-            sources.retain(|path| is_rust_file(path) && path.is_file());
-            Ok(Arc::new(Crates { name: cached.name, folder: cached.folder, flags, sources }))
-        });
-        built.map(Some)
-    }
-
-    fn build_crates(
-        &self,
-        slot: &mut Slot,
-        source: &Source,
-        rustc: &Arc<Toolchain>,
-        wanted: &WantedCrates,
-        recipe: &Recipe,
-        profile: Profile,
-    ) -> Result<CachedBuild, BuildError> {
+    fn build(&self, slot: &mut Slot, recipe: &Recipe) -> Result<CachedBuild, BuildError> {
+        let Self { plan: BuildPlan { builder, source, .. }, rustc, profile, .. } = *self;
         // Every choice of a site's crates shares this folder, so that one more costs only itself.
-        let work = self
-            .cache
-            .work_folder(&environment_key(slot, rustc, profile).add(wanted.configured.to_string()).name())?;
+        let name = environment_key(slot, rustc, profile).add(self.configured.to_string()).name();
+        let work = builder.cache.work_folder(&name)?;
         let package = work.path.join("package");
-        files::replace(&package.join("Cargo.toml"), wanted.manifest().as_bytes())?;
+        files::replace(&package.join("Cargo.toml"), self.manifest().as_bytes())?;
         // Written anew, so that cargo compiles it and shows the command, which names each crate's file.
         files::replace(&package.join("src/lib.rs"), &b"\n"[..])?;
 
         let mut build = |resolving: &[&str]| {
             let cargo = CargoInvocation {
-                builder: self,
+                builder,
                 source,
                 package: &package,
                 is_hand_in: false,
@@ -160,7 +132,7 @@ impl Builder {
             };
             cargo.build(slot, recipe, |messages, finished| collect_libraries(&work.path, messages, finished))
         };
-        if wanted.of_site.is_empty() {
+        if self.of_site.is_empty() {
             return build(&[]);
         }
         // Their versions are fixed, so what cargo has downloaded before will do.

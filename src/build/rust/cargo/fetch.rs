@@ -15,6 +15,7 @@ use super::manifest::MANIFEST;
 use super::stderr::failure;
 use crate::build::compiler::compiler_spec;
 use crate::build::{BuildError, Builder, Toolchain};
+use crate::exec::RunSpec;
 use crate::exec::pool::Slot;
 use crate::files::{self, shown};
 
@@ -41,8 +42,20 @@ pub fn find_cargo(builder: &Builder, rustc: &Toolchain) -> Result<PathBuf, Build
     Ok(builder.toolchain("cargo", builder.cache.root())?.program.clone())
 }
 
-pub fn manifest_flag(package: &Path) -> String {
-    format!("--manifest-path={}", package.join(MANIFEST).display())
+/// Returns a run of cargo on `package`, which writes in `target`.
+pub fn cargo_spec(
+    builder: &Builder,
+    rustc: &Toolchain,
+    package: &Path,
+    args: &[&str],
+    target: &Path,
+) -> Result<RunSpec, BuildError> {
+    let mut command = vec![find_cargo(builder, rustc)?.display().to_string()];
+    command.extend(args.iter().map(|arg| arg.to_string()));
+    command.extend(["--color=never".into(), format!("--manifest-path={}", package.join(MANIFEST).display())]);
+    let paths = [("RUSTC", rustc.program.as_path()), ("CARGO_TARGET_DIR", target)];
+    let env = paths.map(|(name, path)| (name.into(), path.display().to_string())).into();
+    Ok(RunSpec { env, ..compiler_spec(command, target, deadline(builder)) })
 }
 
 pub fn root_folder(path: &Path) -> PathBuf {
@@ -98,24 +111,15 @@ impl<'a> Fetcher<'a> {
 
     /// Runs a subcommand that builds nothing, and returns its output.
     pub fn ask(&self, slot: &mut Slot, package: &Path, args: &[&str]) -> Result<String, BuildError> {
-        let mut command = vec![find_cargo(self.builder, self.rustc)?.display().to_string()];
-        command.extend(args.iter().map(|arg| arg.to_string()));
-        command.extend(["--color=never".into(), manifest_flag(package)]);
+        let mut spec = cargo_spec(self.builder, self.rustc, package, args, self.folder.path())?;
+        spec.starts_in = Some(root_folder(package));
+        spec.env.push(("CARGO_HOME".into(), cargo_home().display().to_string()));
         let added = self.config.for_fetching();
         if !added.is_empty() {
             let file = self.folder.path().join(CONFIG_FILE);
             files::replace(&file, added.to_string().as_bytes())?;
-            command.push(format!("--config={}", file.display()));
+            spec.command.push(format!("--config={}", file.display()));
         }
-
-        let mut spec = compiler_spec(command, self.folder.path(), deadline(self.builder));
-        spec.starts_in = Some(root_folder(package));
-        let paths = [
-            ("RUSTC", &self.rustc.program),
-            ("CARGO_HOME", &cargo_home()),
-            ("CARGO_TARGET_DIR", &spec.folder),
-        ];
-        spec.env = paths.map(|(name, path)| (name.into(), path.display().to_string())).into();
 
         let (outcome, stdout) = self.builder.run_compiler(slot, spec)?;
         if !outcome.succeeded() {

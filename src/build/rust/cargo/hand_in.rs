@@ -4,6 +4,7 @@
 use std::fs;
 use std::path::Path;
 
+use anyhow::bail;
 use walkdir::{DirEntry, WalkDir};
 
 use super::manifest::{self, MANIFEST};
@@ -57,7 +58,11 @@ pub fn copy(builder: &Builder, source: &Source, package: &Path) -> Result<StandI
         fs::copy(path, &copy).on("copy", path)?;
         if files::name(path) == MANIFEST {
             vet(files::parent(&copy), stand_in.path()).map_err(|cause| {
-                BuildError::Rejected(format!("{}: {}", shown(path), stand_in.with_real_paths(&cause)))
+                BuildError::Rejected(format!(
+                    "{}: {}",
+                    shown(path),
+                    stand_in.with_real_paths(&format!("{cause:#}"))
+                ))
             })?;
         }
     }
@@ -80,15 +85,11 @@ fn is_anothers(builder: &Builder, source: &Source, package: &Path, path: &Path) 
     (is_users || is_other_binary) && !source.path.starts_with(path)
 }
 
-fn vet(folder: &Path, copy: &Path) -> Result<(), String> {
-    let manifest = manifest::read(folder).map_err(|error| format!("{error:#}"))?;
+fn vet(folder: &Path, copy: &Path) -> anyhow::Result<()> {
+    let manifest = manifest::read(folder)?;
     let tables = manifest::dependency_tables(&manifest);
     let is_used = |key: &&&str| tables.iter().any(|table| table.get(**key).is_some_and(toml::Value::is_str));
-    if let Some(key) = OTHER_CRATE_SOURCES.iter().find(is_used) {
-        return Err(format!(
-            "--untrusted takes crates only from crates.io and the package's own folder, and not by `{key}`"
-        ));
-    }
+    let other_source = OTHER_CRATE_SOURCES.iter().find(is_used).map(|key| format!("by `{key}`"));
 
     // To cargo, a pattern such as `.*` also matches `..`.
     let may_climb =
@@ -97,12 +98,11 @@ fn vet(folder: &Path, copy: &Path) -> Result<(), String> {
         |path: &&str| !files::absolute(&folder.join(path)).is_ok_and(|path| path.starts_with(copy));
     let named = manifest::dependency_paths(&manifest).chain(manifest::named_workspace(&manifest));
     let outside = named.chain(manifest::member_patterns(&manifest)).find(leads_out);
-    match outside.or(manifest::member_patterns(&manifest).find(may_climb)) {
-        Some(path) => Err(format!(
-            "--untrusted takes crates only from crates.io and the package's own folder, and not from {path}"
-        )),
-        None => Ok(()),
+    let other_path = outside.or(manifest::member_patterns(&manifest).find(may_climb));
+    if let Some(way) = other_source.or(other_path.map(|path| format!("from {path}"))) {
+        bail!("--untrusted takes crates only from crates.io and the package's own folder, and not {way}");
     }
+    Ok(())
 }
 
 /// Makes the copy a workspace, since cargo would otherwise look for one above the cache.

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+pub use crate::config::MANIFEST;
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
 use crate::walk;
-
-pub const MANIFEST: &str = "Cargo.toml";
 
 pub fn read(package: &Path) -> Result<toml::Table> {
     TomlFile::read(&package.join(MANIFEST))?.parse()

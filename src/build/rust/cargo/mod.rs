@@ -13,7 +13,31 @@ mod stand_in;
 mod stderr;
 mod unlisted;
 
-pub use crates::{Crates, WantedCrates};
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::build::{Builder, Profile, Toolchain};
+use crate::model::Source;
+pub use crates::crates_for;
 pub use fetch::Fetcher;
 pub use manifest::empty_package;
 pub use stand_in::StandIn;
+
+/// What cargo is to build.
+struct CargoInvocation<'a> {
+    builder: &'a Builder,
+    /// This is the program that the build is for.
+    source: &'a Source,
+    package: &'a Path,
+    /// The package is someone else's, and gives nothing but its source.
+    is_hand_in: bool,
+    /// This folder holds cargo's state between builds.
+    work: &'a Path,
+    rustc: &'a Arc<Toolchain>,
+    subcommand: &'a str,
+    /// These are the arguments that choose among versions of crates, which fetching gets too.
+    resolving: &'a [&'a str],
+    args: &'a [&'a str],
+    variables: &'a [(String, String)],
+    profile: Profile,
+}

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-use super::invocation::{CargoInvocation, CargoMessage, LOG_FILE, environment_key};
+use super::CargoInvocation;
+use super::invocation::{CargoMessage, LOG_FILE, environment_key};
 use super::manifest::{binary_flag, sharing_folder};
-use super::stderr::without_progress;
+use super::stderr::diagnostics;
 use crate::build::family::CompilerFamily;
 use crate::build::program::{Layout, WARNINGS_FILE, search_path};
 use crate::build::reuse::inputs::Inputs;
@@ -34,7 +35,7 @@ impl Builder {
         let checked = profile.has_checks();
         let mut flags = rust::cfg_flags(source, true);
         flags.extend((!language.hides_online_judge).then(|| "--cfg=ONLINE_JUDGE".into()));
-        flags.extend(platform::stack_flags(&rustc, CompilerFamily::Rustc, source.rules.stack, &self.cache));
+        flags.extend(platform::stack_flag(&rustc, CompilerFamily::Rustc, source.rules.stack, &self.cache));
         // Only the binary gets line tables, so that the crates need not be built again.
         if profile == Profile::Sampled {
             flags.extend(CompilerFamily::Rustc.line_table_flags().iter().map(|flag| flag.to_string()));
@@ -49,46 +50,44 @@ impl Builder {
         let mut recipe = Recipe::of_build(source, profile);
         recipe.add("cargo's toolchain or variables", [target_key.name()]).add("the flags", &flags);
 
-        let cached = match Inputs::find(&self.cache, &recipe) {
-            Some(cached) => cached,
-            None => {
-                let work = self.cache.work_folder(&target_key.name())?;
-                let binary_flag = binary_flag(&source.path, package)?;
-                // Cargo takes `..` in a manifest by its letters, and so needs the path with no link in it.
-                let folder = if is_hand_in { package.into() } else { files::real(package)? };
-                let mut args = vec![&binary_flag, "--", "-Aunexpected_cfgs"];
-                args.extend(flags.iter().map(String::as_str));
-                let mut build = |more_args: &[&str]| {
-                    let cargo = CargoInvocation {
-                        builder: self,
-                        source,
-                        package: &folder,
-                        is_hand_in,
-                        work: &work.path,
-                        rustc: &rustc,
-                        subcommand: "rustc",
-                        resolving: &[],
-                        args: &[&args, more_args].concat(),
-                        variables: &variables,
-                        profile,
-                    };
-                    cargo.build(slot, &recipe, |messages, finished| {
-                        keep_warnings(package, &work.path, finished)?;
-                        collect_binary(package, messages, finished)
-                    })
+        let cached = self.find_or_build(&recipe, || {
+            let work = self.cache.work_folder(&target_key.name())?;
+            let binary_flag = binary_flag(&source.path, package)?;
+            // Cargo takes `..` in a manifest by its letters, and so needs the path with no link in it.
+            let folder = if is_hand_in { package.into() } else { files::real(package)? };
+            let mut args = vec![&binary_flag, "--", "-Aunexpected_cfgs"];
+            args.extend(flags.iter().map(String::as_str));
+            let mut build = |more_args: &[&str]| {
+                let cargo = CargoInvocation {
+                    builder: self,
+                    source,
+                    package: &folder,
+                    is_hand_in,
+                    work: &work.path,
+                    rustc: &rustc,
+                    subcommand: "rustc",
+                    resolving: &[],
+                    args: &[&args, more_args].concat(),
+                    variables: &variables,
+                    profile,
                 };
-                if source.rules.is_self_contained && cfg!(target_os = "linux") {
-                    build(static_link::flags(CompilerFamily::Rustc)).or_else(|_| {
-                        log::debug!("The static build failed, so it is repeated with shared libraries.");
-                        build(&[])
-                    })?
-                } else {
-                    build(&[])?
-                }
+                cargo.build(slot, &recipe, |messages, finished| {
+                    // A later run may start anywhere, so the warnings have the package's whole path.
+                    let log = files::read_text(&work.path.join(LOG_FILE))?;
+                    let warnings = diagnostics(&log, &package.display().to_string());
+                    files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())?;
+                    collect_binary(package, messages, finished)
+                })
+            };
+            if source.rules.is_self_contained && cfg!(target_os = "linux") {
+                build(static_link::flags(CompilerFamily::Rustc)).or_else(|_| {
+                    log::debug!("The static build failed, so it is repeated with shared libraries.");
+                    build(&[])
+                })
+            } else {
+                build(&[])
             }
-        };
-
-        self.consulted.add_inputs(&cached.inputs);
+        })?;
 
         let mut grants = self.system_grants(source, &language, &[]);
         grants.push(cached.folder.clone());
@@ -106,13 +105,6 @@ impl Builder {
             ..Program::default()
         })
     }
-}
-
-fn keep_warnings(package: &Path, work: &Path, finished: &Path) -> Result<()> {
-    let warnings = without_progress(&files::read_text(&work.join(LOG_FILE))?);
-    // Cargo names a file as seen from the package, and a later run may start anywhere.
-    let warnings = warnings.replace("--> src", &format!("--> {}/src", package.display()));
-    files::replace(&finished.join(WARNINGS_FILE), warnings.as_bytes())
 }
 
 fn collect_binary(package: &Path, messages: &[CargoMessage], finished: &Path) -> Result<PathBuf> {

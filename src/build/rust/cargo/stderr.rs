@@ -21,10 +21,13 @@ const PROGRESS_WORDS: [&str; 9] = [
 ];
 const NETWORK_FAILURE_SIGNS: [&str; 3] = ["failed to download", "failed to get `", "failed to query"];
 
-/// What is left of cargo's stderr is errors and warnings.
-pub fn without_progress(log: &str) -> String {
+/// Returns the errors and warnings in cargo's stderr. Cargo names a file as seen from the package, so `package` is put
+/// before it.
+pub fn diagnostics(log: &str, package: &str) -> String {
     let is_progress = |line: &str| PROGRESS_WORDS.iter().any(|word| line.trim_start().starts_with(word));
-    Vec::from_iter(log.lines().filter(|line| !is_progress(line))).join("\n")
+    Vec::from_iter(log.lines().filter(|line| !is_progress(line)))
+        .join("\n")
+        .replace("--> src", &format!("--> {package}/src"))
 }
 
 pub fn tells_of_network_failure(log: &str) -> bool {
@@ -38,8 +41,7 @@ pub fn has_begun_compiling(log: &str) -> bool {
 
 pub fn failure(outcome: &RunOutcome, package: &Path, deadline: Duration) -> BuildError {
     let log = String::from_utf8_lossy(&outcome.stderr);
-    let diagnostics = without_progress(&log).replace("--> src", &format!("--> {}/src", shown(package)));
-    let message = compiler_message(outcome, &diagnostics, deadline);
+    let message = compiler_message(outcome, &diagnostics(&log, &shown(package)), deadline);
     if let Some(cause) = refused_setting(&log) {
         return BuildError::Failed(format!("{message}\n{cause}"));
     }

@@ -47,7 +47,7 @@ pub fn variables_read(target: &Path) -> Vec<String> {
     names.into_iter().collect()
 }
 
-fn files_below(folder: &Path, is_skipped: impl Fn(&str) -> bool) -> Vec<PathBuf> {
+pub fn files_below(folder: &Path, is_skipped: impl Fn(&str) -> bool) -> Vec<PathBuf> {
     let walk = WalkDir::new(folder).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_skipped(files::name(entry.path())));
     entries.flatten().filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
