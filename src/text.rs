@@ -108,7 +108,7 @@ fn excerpt(line: &[u8]) -> String {
 }
 
 /// Whether `word` is `meant`, but for at most one letter that is wrong, missing, extra or swapped with the next.
-pub fn is_within_one_slip(word: &str, meant: &str) -> bool {
+pub fn is_within_one_typo(word: &str, meant: &str) -> bool {
     word.len().abs_diff(meant.len()) <= 1 && strsim::osa_distance(word, meant) <= 1
 }
 

@@ -71,6 +71,16 @@ pub enum Profile {
 }
 
 impl Profile {
+    /// What the manual and the log call such a build.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Fast => "usual",
+            Self::Sampled => "profiling",
+            Self::Checked => "checked",
+            Self::Debug => "debugger's",
+        }
+    }
+
     fn has_checks(self) -> bool {
         matches!(self, Self::Checked | Self::Debug)
     }

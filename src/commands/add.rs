@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::commands::browse::Catalogue;
 use crate::commands::given_file;
 use crate::discover::Tests;
+use crate::engine::catalogue::Catalogue;
 use crate::engine::prepare::select::Choice;
 use crate::engine::session::{Session, SessionOptions};
 use crate::engine::{kept, prepare, reference};

@@ -4,8 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::discover::{self, Targets, Tests};
-pub use crate::engine::catalogue::Catalogue;
-pub use crate::formats::statement::ShownProblem;
+use crate::engine::catalogue::Catalogue;
+use crate::formats::statement::ShownProblem;
 use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{ProblemError, SCHEMA};

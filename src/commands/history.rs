@@ -5,8 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
-use super::browse::Catalogue;
 use crate::discover::{self, Tests};
+use crate::engine::catalogue::Catalogue;
 use crate::files::{self, OnPath, shown};
 use crate::history::bests::Bests;
 use crate::history::listing::{Comparison, compare, past_runs};

@@ -7,7 +7,7 @@ use crate::engine::schedule::Job;
 use crate::exec::pool::Worker;
 use crate::files;
 use crate::formats::native::settings_file;
-use crate::model::cause::{Cause, Mend, Remark};
+use crate::model::cause::{Cause, ProblemChange, Remark};
 use crate::model::results::Run;
 use crate::model::task::{Streams, Task};
 use crate::model::verdict::Verdict;
@@ -39,8 +39,8 @@ pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Optio
             && judged.output.size() > 0;
         if judged.result.verdict == Verdict::Ac || (gave_no_output && wrote_the_file) {
             let Streams { input_file, output_file } = streams;
-            let mend = Mend::Files { input_file, output_file };
-            return Some(Remark::Mend { mend, file: settings_file(problem) });
+            let change = ProblemChange::Files { input_file, output_file };
+            return Some(Remark::Suggestion { change, file: settings_file(problem) });
         }
     }
     None

@@ -12,7 +12,7 @@ use crate::compare::diff::{self, Row};
 use crate::compare::hints::{self, Hint};
 use crate::exec::{Exit, RunOutcome, Spool};
 use crate::formats::native;
-use crate::model::cause::{Cause, CheckerFault, Explanation, Mend, Remark};
+use crate::model::cause::{Cause, CheckerFault, Explanation, ProblemChange, Remark};
 use crate::model::dialogue::Departure;
 use crate::model::limits::NEAR_LIMIT;
 use crate::model::policies::TestBytes;
@@ -120,26 +120,26 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
         if expected.len() as u64 <= hints::SIZE_LIMIT
             && let Some(hint) = hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?)
         {
-            let mend = remedy_for(&hint, attempt);
+            let change = remedy_for(&hint, attempt);
             explanation.remarks.push(Remark::Hint(hint));
-            if let Some(mend) = mend {
+            if let Some(change) = change {
                 let file = native::settings_file(attempt.prepared.problem());
-                explanation.remarks.push(Remark::Mend { mend, file });
+                explanation.remarks.push(Remark::Suggestion { change, file });
             }
         }
     }
     Ok(rows)
 }
 
-fn remedy_for(hint: &Hint, attempt: &Attempt) -> Option<Mend> {
+fn remedy_for(hint: &Hint, attempt: &Attempt) -> Option<ProblemChange> {
     let problem = attempt.prepared.problem();
     match hint {
-        Hint::LetterCase => Some(Mend::IgnoreCase),
-        Hint::Spacing => Some(Mend::CompareTokens),
-        Hint::Tolerance(exponent) => Some(Mend::Tolerance(*exponent)),
+        Hint::LetterCase => Some(ProblemChange::IgnoreCase),
+        Hint::Spacing => Some(ProblemChange::CompareTokens),
+        Hint::Tolerance(exponent) => Some(ProblemChange::Tolerance(*exponent)),
         Hint::LinesReordered | Hint::TokensReordered if problem.tests_folder().is_some() => {
             let settings = attempt.prepared.session().settings();
-            Some(Mend::Checker(native::advice_to_start("checker", problem, settings)))
+            Some(ProblemChange::Checker(native::advice_to_start("checker", problem, settings)))
         }
         _ => None,
     }
@@ -150,7 +150,7 @@ fn advice_on_departure(attempt: &Attempt, explanation: &Explanation) -> Option<R
     let Some(Cause::LeftDialogue(Departure { said: Some(_), .. })) = explanation.cause else { return None };
     let prepared = attempt.prepared;
     let advice = native::advice_to_start("interactor", prepared.problem(), prepared.session().settings());
-    Some(Remark::Mend { mend: Mend::Interactor(advice), file: None })
+    Some(Remark::Suggestion { change: ProblemChange::Interactor(advice), file: None })
 }
 
 /// Looks for a character that only looks plain, but only in files that people edit by hand.

@@ -3,7 +3,7 @@
 use crate::model::expectation::{Expectation, Rule};
 use crate::model::verdict::{Verdict, Verdicts};
 use crate::model::{Problem, Test};
-use crate::text::is_within_one_slip;
+use crate::text::is_within_one_typo;
 
 /// What starts a comment, or a line within one, in the languages that people use.
 const COMMENT_MARKS: [&str; 9] = ["//", "#", "/*", "* ", "-- ", ";", "%", "\"\"\"", "'''"];
@@ -61,7 +61,7 @@ fn statement_in(line: &str) -> Option<Statement<'_>> {
     }
     comment?;
 
-    let is_near = |word: &str, meant: &str| is_within_one_slip(&word.to_lowercase(), meant);
+    let is_near = |word: &str, meant: &str| is_within_one_typo(&word.to_lowercase(), meant);
     let is_like_expect =
         |word| ["expect", "expected", "expectation"].iter().any(|meant| is_near(word, meant));
     let words = if is_near(first, "judge") && is_like_expect(second) {

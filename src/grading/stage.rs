@@ -49,7 +49,7 @@ pub fn tidy_messages(run: &mut Run, source: &Source) {
         RunCause::Nothing | RunCause::Shortfall(_) | RunCause::FailFast => {}
     }
     for test in run.tests.iter_mut().filter(|test| test.verdict.is_failure()) {
-        test.explanation.remarks.retain(|remark| !matches!(remark, Remark::Mend { .. }));
+        test.explanation.remarks.retain(|remark| !matches!(remark, Remark::Suggestion { .. }));
         test.explanation.hidden = hidden.clone();
         if let Some(evidence) = &mut test.evidence {
             evidence.stderr = hidden.remove_from(std::mem::take(&mut evidence.stderr));

@@ -126,8 +126,8 @@ pub enum Cause {
 pub enum Remark {
     Hint(Hint),
     /// A change to the problem that would make the solution pass, and the problem's settings file if it has one.
-    Mend {
-        mend: Mend,
+    Suggestion {
+        change: ProblemChange,
         file: Option<PathBuf>,
     },
     /// A test's file holds a character that only looks plain.
@@ -179,7 +179,7 @@ pub enum Remark {
 
 /// A change to the problem, not to the solution.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mend {
+pub enum ProblemChange {
     IgnoreCase,
     CompareTokens,
     /// A tolerance of 10 to the power of minus this number.

@@ -101,10 +101,8 @@ impl<'a> Bundler<'a> {
             let name = if is_index { files::name(files::parent(path)) } else { files::stem(path) };
             text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '-').any(|word| word == name)
         };
-        let is_provided =
-            |path: &Path| self.source.overlays.as_ref().is_some_and(|folder| path.starts_with(folder));
         let mut imported: Vec<_> = program.sources.iter().map(|(_, real)| real.as_path()).collect();
-        imported.retain(|path| *path != self.source.path && path.is_file() && !is_provided(path));
+        imported.retain(|path| *path != self.source.path && path.is_file() && !self.source.is_provided(path));
         imported.retain(|path| !path.starts_with(session.cache().root()) && (fails_alone || is_named(path)));
         imported.sort();
         imported.dedup();

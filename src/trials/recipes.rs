@@ -121,7 +121,7 @@ impl Work {
                 flaws.push(Flaw { test: test.name.clone(), kind: FlawKind::Orphan(input) });
             }
         }
-        let target = soundness::target_to_mend(prepared);
+        let target = soundness::target_to_regenerate(prepared);
         generated.orphans = (!flaws.is_empty()).then_some(Unsound { flaws, target });
         Ok(generated)
     }

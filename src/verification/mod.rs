@@ -47,7 +47,7 @@ pub fn inspect(
     let mut inspection = Inspection { prepared, tests: &tests, runs, findings };
 
     inspection.report(problem.description.statement.is_empty().then_some(Defect::NoStatement));
-    let target = soundness::target_to_mend(prepared);
+    let target = soundness::target_to_regenerate(prepared);
     let flaws = soundness::flaws(prepared, Purpose::HandingOver, events)?;
     let flawed: HashSet<_> = flaws.iter().map(|flaw| flaw.test.clone()).collect();
     inspection.report(flaws.into_iter().map(|flaw| Defect::Flaw { flaw, target: target.clone() }));

@@ -20,7 +20,7 @@ impl Recipe {
     }
 
     pub fn of_build(source: &Source, profile: Profile) -> Self {
-        let mut recipe = Self::new(format!("The {profile:?} build of {}", source.path.display()));
+        let mut recipe = Self::new(format!("The {} build of {}", profile.name(), source.path.display()));
         recipe.add("its path", [source.path.as_os_str().as_encoded_bytes()]);
         recipe
     }

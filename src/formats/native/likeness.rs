@@ -7,7 +7,7 @@ use crate::config::problem_file::PROBLEM_FILE;
 use crate::formats::programs::{MANIFEST, own_name};
 use crate::formats::solutions::OTHER_LANGUAGES;
 use crate::model::test_names::without_txt;
-use crate::text::is_within_one_slip;
+use crate::text::is_within_one_typo;
 use crate::{files, walk};
 
 /// A checker has these names only among tools. Among solutions, they are rather a contestant's scripts.
@@ -56,7 +56,7 @@ impl Tool {
     }
 
     fn is_called(self, name: &str) -> bool {
-        let is_misspelt = is_within_one_slip(name, self.word());
+        let is_misspelt = is_within_one_typo(name, self.word());
         // `grader` gets no allowance for a mistyped letter, since `grades` and `trader` are one letter away.
         let is_near =
             if self == Self::Grader { name.trim_end_matches('s') == self.word() } else { is_misspelt };
@@ -111,7 +111,7 @@ fn words_of(name: &str) -> Vec<&str> {
 /// Whether a file is named almost like the settings, as `Problem.toml` and Notepad's `problem.toml.txt` are.
 pub fn is_like_settings(path: &Path) -> bool {
     let name = without_txt(files::name(path)).to_lowercase();
-    !name.starts_with('_') && is_within_one_slip(&name, PROBLEM_FILE)
+    !name.starts_with('_') && is_within_one_typo(&name, PROBLEM_FILE)
 }
 
 #[cfg(test)]

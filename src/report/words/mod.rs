@@ -7,13 +7,13 @@ mod comparison;
 pub mod flaw;
 mod growth;
 pub mod harden;
-mod mend;
 mod profile;
 mod program;
 mod refusal;
 pub mod run;
 mod setting;
 mod signal;
+mod suggestion;
 pub mod test;
 pub mod values;
 

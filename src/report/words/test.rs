@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{mend, profile};
+use super::{profile, suggestion};
 use crate::build::neighbours;
 use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
 use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
@@ -156,8 +156,10 @@ fn paragraph(remark: &Remark) -> Paragraph {
     let time = |duration: &_| show_duration(*duration);
     match remark {
         Remark::Hint(about_output) => hint(about_output),
-        Remark::Mend { mend, file } => hint(mend::advice(mend, file.as_deref())),
-        Remark::OddCharacter { character, path, line } => hint(mend::odd_character(*character, path, *line)),
+        Remark::Suggestion { change, file } => hint(suggestion::advice(change, file.as_deref())),
+        Remark::OddCharacter { character, path, line } => {
+            hint(suggestion::odd_character(*character, path, *line))
+        }
         Remark::HiddenNeighbour(path) => hint(printable(neighbours::advice(path))),
         Remark::NoAnswerFile => hint(
             "this test has no expected output, so the checker got an empty one; add that (`judge gen` has the \

@@ -64,7 +64,7 @@ pub fn crates_for(
     // A debugger gets those of the checked build, which have debug information too.
     let profile = if plan.profile.has_checks() { Profile::Checked } else { Profile::Fast };
     let wanted = WantedCrates { plan, rustc, profile, configured, of_site };
-    let mut recipe = Recipe::new(format!("The {profile:?} build of the crates"));
+    let mut recipe = Recipe::new(format!("The {} build of the crates", profile.name()));
     recipe.add("cargo's toolchain or variables", [environment_key(slot, rustc, profile).name()]);
     recipe.add("the list of crates", [wanted.manifest()]);
 

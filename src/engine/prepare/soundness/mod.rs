@@ -30,7 +30,7 @@ pub(super) fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> R
     }
     let flaws = flaws(prepared, purpose, events)?;
     if !flaws.is_empty() {
-        bail!(Unsound { flaws, target: target_to_mend(prepared) });
+        bail!(Unsound { flaws, target: target_to_regenerate(prepared) });
     }
     Ok(())
 }
@@ -66,7 +66,7 @@ pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<V
 }
 
 /// Returns the target with which `judge gen` repairs this problem, if it can.
-pub fn target_to_mend(prepared: &Prepared) -> Option<String> {
+pub fn target_to_regenerate(prepared: &Prepared) -> Option<String> {
     let problem = prepared.problem();
     problem.tests_folder().map(|_| native::target_word(problem, prepared.session().settings()))
 }

@@ -3,29 +3,29 @@
 use std::path::Path;
 
 use crate::files::shown;
-use crate::model::cause::Mend;
+use crate::model::cause::ProblemChange;
 use crate::text::{LOOKALIKES, printable};
 
 /// `file` holds the problem's settings; a package has none.
-pub fn advice(mend: &Mend, file: Option<&Path>) -> String {
+pub fn advice(change: &ProblemChange, file: Option<&Path>) -> String {
     let file = file.map(|path| printable(shown(path)));
-    let (flag, key) = match mend {
-        Mend::IgnoreCase => ("--ignore-case".into(), "ignore_case = true".into()),
-        Mend::CompareTokens => ("--compare tokens".into(), "compare = \"tokens\"".into()),
-        Mend::Tolerance(exponent) => {
+    let (flag, key) = match change {
+        ProblemChange::IgnoreCase => ("--ignore-case".into(), "ignore_case = true".into()),
+        ProblemChange::CompareTokens => ("--compare tokens".into(), "compare = \"tokens\"".into()),
+        ProblemChange::Tolerance(exponent) => {
             (format!("--tolerance 1e-{exponent}"), format!("tolerance = 1e-{exponent}"))
         }
-        Mend::Checker(advice) => {
+        ProblemChange::Checker(advice) => {
             return format!(
                 "if any order is right, `judge accept` keeps this one, or the problem needs a checker; {advice}"
             );
         }
-        Mend::Interactor(advice) => {
+        ProblemChange::Interactor(advice) => {
             return format!(
                 "a written dialogue allows only its own queries; for others, use --by-hand or an interactor: {advice}"
             );
         }
-        Mend::Files { input_file, output_file } => return for_files(input_file, output_file, file),
+        ProblemChange::Files { input_file, output_file } => return for_files(input_file, output_file, file),
     };
     let or_by_key = file.map(|file| format!(", or put `{key}` at the top of {file}")).unwrap_or_default();
     format!("if the problem allows that, use `{flag}`{or_by_key}")
