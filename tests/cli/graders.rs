@@ -58,3 +58,14 @@ fn a_flat_round_and_a_bundle_keep_the_grader_apart() {
     space.json("run a.rs").exits(0).runs("AC");
     space.run("bundle a.rs").exits(0).says("pub fn add").omits("fn main");
 }
+
+#[test]
+fn a_script_that_imports_a_file_of_its_grader_is_bundled() {
+    if has("python3") {
+        let space = Space::bare();
+        space.run("new a --grader --lang python").exits(0);
+        space.file("tests/a/graders/helper.py", "ZERO = 0\n");
+        space.file("a.py", format!("import helper\n{}", space.read("a.py")));
+        space.run("bundle a.py").exits(0).says("import helper");
+    }
+}

@@ -1,6 +1,6 @@
 //! `judge stress`.
 
-use crate::space::{Space, on_numbers, sum};
+use crate::space::{Space, on_numbers, printing, sum};
 
 fn generator(body: &str) -> String {
     format!(
@@ -173,4 +173,14 @@ fn a_checker_that_needs_answers_is_not_stressed_without_them() {
     space.run_with_stdin("add p", "1 1\n").exits(0).says("until you write problems/p/tests/1.out");
     space.run("run p --no-diagnose").exits(2).says("no expected output for test 1");
     space.file("problems/p/tests/1.out", "2\n").run("run p").exits(0);
+}
+
+#[test]
+fn nothing_is_shrunk_by_a_validator_that_cannot_run() {
+    let space = Space::bare();
+    space.file("k/problem.yaml", "problem_format_version: 2025-09\nname: k\nlimits: {time_limit: 5}\n");
+    space.file("k/data/secret/1.in", "700 800\n").file("k/data/secret/1.ans", "1500\n");
+    space.file("k/submissions/accepted/a.rs", sum()).file("k/input_validators/v.hs", "main = pure ()\n");
+    space.file("mine.rs", printing("-1"));
+    space.run("stress k mine.rs --from secret/1").exits(2).says("needs a validator").says("v.hs cannot run");
 }
