@@ -145,6 +145,7 @@ impl<'a> Compilation<'a> {
                 && !lacks_static_libraries
                 && !output.printed.contains("Permission denied");
             if is_lost_mutant || !self.drop_shortcuts(&output) {
+                log::debug!("The build of {} has failed.", files::shown(&self.plan.source.path));
                 return Err(failure(self.plan, &output, self.finished));
             }
             output = self.run(slot)?;

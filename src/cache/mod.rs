@@ -156,7 +156,8 @@ impl Cache {
     /// Logs what came of looking for an entry, and marks one that was found as recently used.
     fn note_lookup<T>(&self, shelf: Shelf, entry: &Path, found: Option<T>) -> Option<T> {
         let name = || files::relative(entry, &self.root).unwrap_or_default();
-        let level = if shelf == Shelf::Data { Level::Trace } else { Level::Debug };
+        // Whoever reads a note says what follows from it, and tests are too many for a line each.
+        let level = if matches!(shelf, Shelf::Data | Shelf::Notes) { Level::Trace } else { Level::Debug };
         if shelf == Shelf::Data {
             if found.is_some() { &self.data_hits } else { &self.data_misses }.fetch_add(1, Relaxed);
         }

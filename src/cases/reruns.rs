@@ -29,6 +29,8 @@ pub struct Reruns<'a> {
     pub budget: Budget<'a>,
     done: HashMap<blake3::Hash, Rc<Rerun>>,
     failure: Option<anyhow::Error>,
+    /// A run was stopped early to save time, and might have ended well.
+    was_hurried: bool,
 }
 
 impl<'a> Reruns<'a> {
@@ -38,7 +40,7 @@ impl<'a> Reruns<'a> {
         runnable: &'a Runnable,
         budget: Budget<'a>,
     ) -> Self {
-        Self { worker, trials, runnable, budget, done: HashMap::new(), failure: None }
+        Self { worker, trials, runnable, budget, done: HashMap::new(), failure: None, was_hurried: false }
     }
 
     /// How a search that was made with these reruns has ended.
@@ -46,7 +48,7 @@ impl<'a> Reruns<'a> {
         match (self.failure, found) {
             (Some(error), _) => Err(error),
             (None, Some(found)) => Ok(Outcome::Found(found)),
-            (None, None) if self.budget.is_spent() => Ok(Outcome::OutOfTime),
+            (None, None) if self.was_hurried || self.budget.is_spent() => Ok(Outcome::OutOfTime),
             (None, None) => Ok(Outcome::Nothing),
         }
     }
@@ -75,6 +77,7 @@ impl<'a> Reruns<'a> {
         let purpose = Purpose::Probe(self.runnable.limits.time.min(self.budget.left() / 3));
         let judged = self.trials.run(self.worker, self.runnable, &self.trials.case(input), purpose)?;
         let verdict = judged.result.verdict;
+        self.was_hurried |= verdict == Verdict::Tle;
         let is_whole = judged.output.size() <= self.budget.bytes;
         Ok(Rerun {
             has_ended_well: !verdict.is_failure() && is_whole,

@@ -94,7 +94,7 @@ fn judge(
     let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;
     for (run, job) in runs.iter_mut().zip(&jobs) {
         run.short_name.clone_from(&run.solution);
-        stage::tidy_messages(run, &job.submission.solution.source);
+        stage::tidy_messages(run, &job.submission.solution.source, session.cache());
     }
     // A shard gives no marks, so it reports its unjudged runs here.
     let errors = runs.iter().filter(|_| shard.is_some()).filter_map(judging::unjudged).collect();

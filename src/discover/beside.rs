@@ -103,7 +103,10 @@ impl TestsBeside {
             beside_tests: &round.loose_files,
             own_sources: own_sources.as_deref(),
         };
-        log::debug!("{id} has any tests in {}/, and any that other tools keep.", files::shown(&self.tests));
+        log::debug!(
+            "The tests of {id} are looked for in {}/, and where other tools keep them.",
+            files::shown(&self.tests)
+        );
         let mut problem = native::read_at(lookup.surroundings, id, &place, is_wanted)?;
         if !self.is_shared() {
             problem.unread_inputs.clone_from(&round.unread_inputs);

@@ -339,7 +339,7 @@ impl Resolver<'_> {
                 }
             };
             if !wanted.sources.is_empty() {
-                debug!("{id} gets the sources that the words stand for, in place of its own solutions.");
+                debug!("{id} is judged with the sources that you named, in place of its own solutions.");
                 let replaced = sources::replace_solutions(surroundings, &mut problem, &wanted.sources);
                 targets.replaced.insert(id.clone(), replaced);
             }

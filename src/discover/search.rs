@@ -145,7 +145,7 @@ impl FolderSearch<'_> {
 
         let children = walk::children(folder)?;
         let hidden = children.iter().filter(|child| files::name(child).starts_with('_') && child.is_dir());
-        files::log_passed_over(hidden, "a folder whose name starts with `_` is not searched for problems");
+        files::log_passed_over(hidden, "not searched for problems, since their names start with `_`");
         if self.surroundings.settings.is_among_problems(files::parent(folder))
             && let Some(input) = pairing::numbered_inputs(folder, &children).first()
         {

@@ -106,7 +106,7 @@ impl<'a> WordReader<'a> {
     fn of_folder_or_archive(&mut self, word: &str, path: &Path) -> Result<Meaning> {
         let (lookup, is_folder) = (self.lookup, path.is_dir());
         if is_folder && let Some(tests) = TestsBeside::around(lookup, path) {
-            debug!("`{word}` is one problem of a flat round, since that problem's tests are there.");
+            debug!("`{word}` is one problem of a round, since that problem's tests are there.");
             return Ok(Meaning::OfRound(tests));
         }
         let below = lookup.below(path, Depth::Whole);
@@ -134,7 +134,7 @@ impl<'a> WordReader<'a> {
     pub fn of_no_word(&mut self) -> Result<Meaning> {
         let (lookup, current) = (self.lookup, files::absolute(Path::new("."))?);
         if let Some(tests) = TestsBeside::around(lookup, &current) {
-            debug!("No target is named, so it is the problem of a flat round whose tests you are in.");
+            debug!("No target is named, so it is the problem of a round whose tests you are in.");
             return Ok(Meaning::OfRound(tests));
         }
         let enclosing = || {
@@ -237,7 +237,7 @@ impl<'a> WordReader<'a> {
             }
         }
         for folder in &below.rounds {
-            debug!("{} is a flat round, since its sources have tests of their own.", shown(folder));
+            debug!("{} is a round, since its sources have tests of their own.", shown(folder));
             let round = lookup.round(folder);
             self.warnings.extend_from_slice(&round.warnings);
             for path in &round.sources {

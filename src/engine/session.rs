@@ -102,7 +102,10 @@ impl SessionOptions {
         if !is_own && self.sandbox != SandboxMode::Off {
             settings.distrust_workspace()?;
         } else if settings.workspace.is_some() {
-            debug!("The workspace is trusted, since you are in it or the sandbox is off.");
+            debug!(
+                "The workspace is trusted, since {}.",
+                if is_own { "you are in it" } else { "the sandbox is off" }
+            );
         }
         Ok(settings)
     }

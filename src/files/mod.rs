@@ -32,15 +32,15 @@ pub fn shown(path: &Path) -> String {
     }
 }
 
-/// Logs in one line that these files or folders were passed over, and names the first few.
+/// Logs in one line that these files or folders were passed over, and names the first few. `reason` says for what.
 pub fn log_passed_over<'a>(paths: impl Iterator<Item = &'a PathBuf>, reason: &str) {
-    const NAMED: usize = 3;
+    const NAMED: usize = 10;
     if log::log_enabled!(log::Level::Debug)
         && let names @ [_, ..] = &paths.map(|path| shown(path)).collect::<Vec<_>>()[..]
     {
         let (named, rest) = names.split_at(names.len().min(NAMED));
         let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-        log::debug!("Passed over, since {reason}: {}{more}.", named.join(", "));
+        log::debug!("These are {reason}: {}{more}.", named.join(", "));
     }
 }
 

@@ -111,7 +111,7 @@ pub fn pair(
             others.push(path);
         }
     }
-    files::log_passed_over(others.iter(), "a test's file must be named as an input or an answer");
+    files::log_passed_over(others.iter(), "no tests, since they are not named as an input or an answer");
     Ok(pairs)
 }
 

@@ -44,7 +44,11 @@ pub fn of_problem(surroundings: &Surroundings, problem: &mut Problem) -> Result<
         }
         _ => (in_problem_folder(surroundings, problem)?, problem.folder.join("solutions")),
     };
-    log::debug!("{} has its own solutions in {}/, or beside that folder.", problem.id, shown(&folder));
+    log::debug!(
+        "The solutions of {} are looked for in {}/, and beside that folder.",
+        problem.id,
+        shown(&folder)
+    );
     paths.extend(in_folder(surroundings, &folder, &mut problem.warnings)?);
     if matches!(problem.task, Task::OutputOnly) && !folder.join(MANIFEST).is_file() {
         paths.extend(sets_of_outputs(&folder, problem)?);
@@ -130,7 +134,7 @@ pub fn in_folder(
             others.push(path);
         }
     }
-    files::log_passed_over(others.iter(), "a solution must have the ending of a known language");
+    files::log_passed_over(others.iter(), "no solutions, since they lack the ending of a known language");
     Ok(paths)
 }
 
@@ -158,7 +162,7 @@ fn binaries(package: &Path) -> Result<Vec<PathBuf>> {
 fn visible_children(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = walk::children(folder)?;
     let hidden: Vec<_> = paths.extract_if(.., |path| files::name(path).starts_with('_')).collect();
-    files::log_passed_over(hidden.iter(), "a name that starts with `_` hides a solution");
+    files::log_passed_over(hidden.iter(), "no solutions, since their names start with `_`");
     Ok(paths)
 }
 

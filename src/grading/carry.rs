@@ -270,7 +270,7 @@ pub fn over(mut earlier: Report, report: &mut Report, others: Others) -> Result<
                 kept_cells.push(Cell { student: name, problem: id.clone() });
             } else if problem.old.is_some() && old != new {
                 let reason = if work.is_attempted() { "was judged anew" } else { "is not in this grading" };
-                log::debug!("The mark of {name} for {id} is replaced, since the program {reason}.");
+                log::debug!("The mark of {name} for {id} has changed, since the program {reason}.");
                 changes.push(Change { student: name, problem: id.clone(), old, new });
             }
             student.work.push(work);

@@ -6,7 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::config::language::{Language, LanguageKind, Languages};
-use crate::syntax::{self, Code, Import};
+use crate::config::site::ONLINE_JUDGE;
+use crate::syntax::{self, Code, Import, c};
 use crate::{encoding, files};
 
 pub struct SourceFile {
@@ -27,13 +28,19 @@ pub struct SourceFile {
     used_classes: HashSet<String>,
     declared: Vec<String>,
     has_main: bool,
+    /// Its `main` is compiled only for a test, as one under `#ifdef TEST` is.
+    is_main_switched_off: bool,
 }
 
 impl SourceFile {
     pub fn new(path: String, plain_path: String, content: Vec<u8>, languages: &Languages) -> Self {
-        let text = String::from_utf8_lossy(&encoding::clean(content.clone())).into_owned();
+        let mut text = String::from_utf8_lossy(&encoding::clean(content.clone())).into_owned();
         let language = languages.of_file(Path::new(&plain_path)).cloned();
-        let code = Code::new(&text, language.as_ref().map_or(LanguageKind::Cpp, |language| language.kind));
+        let kind = language.as_ref().map_or(LanguageKind::Cpp, |language| language.kind);
+        if kind.is_c_or_cpp() {
+            text = c::without_branches(&text, |directive| directive.name == "if" && directive.rest == "0");
+        }
+        let code = Code::new(&text, kind);
 
         let imports = code.imports();
         // Where a name is computed, any string may be a part of it.
@@ -60,8 +67,14 @@ impl SourceFile {
             imported,
             included: paths.iter().map(|path| files::name(path.as_ref()).into()).collect(),
             used_classes: (0..code.tokens.len()).filter(uses_class).map(|at| code.at(at).into()).collect(),
-            declared: code.declared_names().into_iter().map(String::from).collect(),
+            declared: code
+                .declared_names()
+                .into_iter()
+                .filter(|&name| name != "main")
+                .map(String::from)
+                .collect(),
             has_main: code.has_main(),
+            is_main_switched_off: kind.is_c_or_cpp() && !Code::new(&as_built(&text), kind).has_main(),
             language,
             path,
             plain_path,
@@ -113,7 +126,7 @@ impl SourceFile {
         let module = other.module();
         if !language.whole_program {
             self.imported.contains(module)
-        } else if other.has_main {
+        } else if other.has_main && !other.is_main_switched_off {
             // A class may have a `main` only to try itself out.
             language.mentions("{main_class}")
                 && other.name() != self.name()
@@ -123,6 +136,23 @@ impl SourceFile {
                 || other.declared.iter().any(|name| self.words.contains(name))
         }
     }
+}
+
+/// Returns C or C++ without the branches that need a macro which neither the file, the compiler nor the judge defines.
+fn as_built(text: &str) -> String {
+    let defines = c::directives(text).filter(|directive| directive.name == "define");
+    let defined: HashSet<_> = defines.map(|directive| c::first_word(&directive.rest).to_owned()).collect();
+    c::without_branches(text, |directive| {
+        let words: Vec<_> = syntax::words(&directive.rest).filter(|&word| word != "defined").collect();
+        let is_undefined = |name: &str| {
+            !name.starts_with(|c: char| c == '_' || c.is_ascii_digit())
+                && ![ONLINE_JUDGE, "true"].contains(&name)
+                && !defined.contains(name)
+        };
+        directive.name != "ifndef"
+            && !directive.rest.contains(['!', '<', '='])
+            && words.iter().all(|word| is_undefined(word))
+    })
 }
 
 /// A student's files, indexed so that each is held only against those that it has a word for.
@@ -231,11 +261,24 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_main_in_a_comment_does_not_keep_a_helper_out_of_its_program() {
+    fn what_the_compiler_skips_neither_links_a_file_nor_keeps_it_out() {
         let languages = Languages::built_in().unwrap();
-        let files = [("a.c", "int main() { f(); }"), ("b.c", "int f() {}\n// int main() { f(); }")]
-            .map(|(name, text)| SourceFile::new(name.into(), name.into(), text.into(), &languages));
-        assert_eq!(Projects::new(&files).program_at(0), [0, 1]);
+        for (main, helper, program) in [
+            ("f();", "// int main() { f(); }", &[0, 1][..]),
+            ("f();", "#if 0\n#ifdef A\n#else\n#endif\nint main() {}\n#endif", &[0, 1]),
+            ("f();", "#ifdef TEST\nint main() {}\n#endif", &[0, 1]),
+            ("f();", "#if defined(TEST)\nint main() {}\n#endif", &[0, 1]),
+            ("f();", "#define TEST\n#ifdef TEST\nint main() {}\n#endif", &[0]),
+            ("f();", "#ifndef LIBRARY\nint main() {}\n#endif", &[0]),
+            ("f();", "#if 0\n#else\nint main() {}\n#endif", &[0]),
+            ("", "#ifdef TEST\nint main() {}\n#endif", &[0]),
+            ("\n#if 0\n#include \"b.c\"\n#endif\n", "", &[0]),
+        ] {
+            let files =
+                [("a.c", format!("int main() {{ {main} }}")), ("b.c", format!("int f() {{}}\n{helper}"))]
+                    .map(|(name, text)| SourceFile::new(name.into(), name.into(), text.into(), &languages));
+            assert_eq!(Projects::new(&files).program_at(0), program, "{main} {helper}");
+        }
     }
 
     #[test]

@@ -38,10 +38,15 @@ pub fn stage(files: &[&SourceFile], home: &Path, cache: &Cache) -> Result<Source
 }
 
 /// Makes a run's messages call the student's files by their own names, and leaves out advice for setters.
-pub fn tidy_messages(run: &mut Run, source: &Source) {
+pub fn tidy_messages(run: &mut Run, source: &Source, cache: &Cache) {
     let folder = if source.entry.is_some() { &source.path } else { files::parent(&source.path) }.join("");
-    let hidden =
-        HiddenPaths(vec![folder.display().to_string(), shown(&folder) + std::path::MAIN_SEPARATOR_STR]);
+    // A linker also names its own files in the cache, whose path is the teacher's own affair.
+    let shown_folder = shown(&folder) + std::path::MAIN_SEPARATOR_STR;
+    let hidden = HiddenPaths(vec![
+        folder.display().to_string(),
+        shown_folder,
+        cache.root().join("").display().to_string(),
+    ]);
 
     match &mut run.cause {
         RunCause::Test { explanation, .. } => explanation.hidden = hidden.clone(),

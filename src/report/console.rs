@@ -99,7 +99,10 @@ impl Console {
     /// This is not generic, so that the code for threads is compiled once and not for each command.
     fn listen_during(&mut self, work: Box<dyn FnOnce(&Events) + '_>) -> Result<()> {
         let (events, receiver) = Events::channel(Subscription {
-            progress: io::stderr().is_terminal() && std::env::var("TERM").as_deref() != Ok("dumb"),
+            // The log's lines would run into the progress line.
+            progress: io::stderr().is_terminal()
+                && std::env::var("TERM").as_deref() != Ok("dumb")
+                && log::max_level() < log::Level::Debug,
             runs: matches!(self.stdout, Stdout::Runs | Stdout::Events),
             tests: self.stdout == Stdout::Events,
         });

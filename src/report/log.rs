@@ -10,7 +10,8 @@ use crate::text::visible;
 pub fn start() -> Result<()> {
     let Some(level) = std::env::var_os("JUDGE_LOG").filter(|level| !level.is_empty()) else { return Ok(()) };
     let level = level.to_string_lossy();
-    let level = level.parse().map_err(|_| anyhow!("JUDGE_LOG is `{level}`; set it to `debug` or `off`"))?;
+    let level =
+        level.parse().map_err(|_| anyhow!("JUDGE_LOG is `{level}`; set it to `debug`, `trace` or `off`"))?;
     env_logger::Builder::new()
         .filter_module("judge", level)
         .format(|line, record| {

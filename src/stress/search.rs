@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 
 use super::request::StressRequest;
 use super::{Counterexample, Stress};
@@ -63,6 +63,7 @@ pub fn search(stress: &Stress) -> Result<(u64, Option<Counterexample>)> {
     let (cases, slowest) = (done.load(Relaxed), lock(&slowest).take());
     if slowest.is_none() {
         say_what_was_left_out(stress, cases)?;
+        session.pool.with_worker(|worker| require_valid_input(stress, worker, cases))?;
     }
     Ok((cases, slowest))
 }
@@ -102,6 +103,22 @@ fn say_what_was_left_out(stress: &Stress, cases: u64) -> Result<()> {
         events.warn(format!("SIZE got only as far as {size} of 100; --iterations 40 tries the whole range"));
     }
     Ok(())
+}
+
+/// To save time, only an input that fails is validated. But passing on invalid inputs alone would prove nothing.
+fn require_valid_input(stress: &Stress, worker: &mut Worker, cases: u64) -> Result<()> {
+    if stress.request.group.is_some() || !stress.trials.can_validate(worker) {
+        return Ok(());
+    }
+    let mut rejected = None;
+    for index in 0..cases.min(OPENING_SIZES.len() as u64) {
+        let (seed, size) = (stress.request.seed.wrapping_add(index), size_of_case(stress.request, index));
+        let input = stress.generate(worker, seed, size)?;
+        let Some(objection) = stress.trials.objection(worker, &input)? else { return Ok(()) };
+        rejected.get_or_insert((anyhow!(objection), input, format!("generator {seed} {size}")));
+    }
+    rejected
+        .map_or(Ok(()), |(error, input, origin)| Err(stress.error_with_input(worker, error, &input, &origin)))
 }
 
 fn warn_if_seed_is_ignored(stress: &Stress, worker: &mut Worker) -> Result<()> {

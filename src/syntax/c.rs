@@ -90,6 +90,24 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
     lines(text.as_bytes()).into_iter().filter_map(|line| line.directive())
 }
 
+/// Returns a source without the branches whose `#if`, `#ifdef` or `#ifndef` is known to be false.
+pub fn without_branches(text: &str, is_false: impl Fn(&Directive) -> bool) -> String {
+    let (mut kept, mut depth, mut dropped_at) = (String::new(), 0_usize, None);
+    for line in lines(text.as_bytes()) {
+        if let Some(directive) = line.directive() {
+            if directive.name.starts_with("if") {
+                depth += 1;
+                dropped_at = dropped_at.or(is_false(&directive).then_some(depth));
+            } else if directive.name.starts_with("el") || directive.name == "endif" {
+                dropped_at.take_if(|&mut at| at == depth);
+                depth = depth.saturating_sub(usize::from(directive.name == "endif"));
+            }
+        }
+        kept += if dropped_at.is_none() { &text[line.span] } else { "" };
+    }
+    kept
+}
+
 /// Lists the files that a source includes or asks about, whatever the conditions around them.
 pub fn imports(text: &str) -> Vec<Import> {
     let mut imports = Vec::new();

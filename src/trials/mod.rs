@@ -189,6 +189,11 @@ impl<'a> Trials<'a> {
                 }
             }
         });
+        log::debug!(
+            "Shrinking tried {} inputs, and went from {} to {bytes} bytes.",
+            tried.len(),
+            input.len()
+        );
         failure.map_or(Ok(smallest.into()), Err)
     }
 

@@ -80,6 +80,11 @@ fn the_problems_own_programs_take_their_own_blame() {
         .run("stress p --generator invalid.rs")
         .exits(2)
         .says("the generator made an invalid input");
+    space
+        .file("harmless.rs", generator(r#"println!("2\n{}", seed % 9);"#))
+        .run("stress p --generator harmless.rs --seed 1 --iterations 3")
+        .exits(2)
+        .says("the generator made an invalid input");
     space.file(
         "solutions/p/brute.rs",
         on_numbers("assert!(n[0] < 3); println!(\"{}\", n[1..].iter().sum::<i64>());"),

@@ -1,6 +1,6 @@
 //! Lists all that a build is made from. Each ingredient has a label, so that the log can say which has changed.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::build::Profile;
 use crate::cache::{Cache, Key};
@@ -44,12 +44,12 @@ impl Recipe {
     /// Says why the cache has no build of this recipe.
     pub(super) fn why_missing(&self, cache: &Cache) -> String {
         let Some(last) = cache.note::<HashSet<(String, String)>>(&self.last_build_note()) else {
-            return "none has been kept yet".into();
+            return "no build of it has succeeded yet".into();
         };
         let changed = self.ingredients.iter().filter(|ingredient| !last.contains(ingredient));
-        match &Vec::from_iter(changed.map(|(label, _)| label.as_str()))[..] {
+        match &Vec::from_iter(BTreeSet::from_iter(changed.map(|(label, _)| label.as_str())))[..] {
             [] => "its entry is damaged or has been removed".into(),
-            labels => format!("this has changed since the last one: {}", labels.join(", ")),
+            labels => format!("this has changed, come or gone since the last one: {}", labels.join(", ")),
         }
     }
 }

@@ -151,7 +151,10 @@ impl Selection {
             let is_vouched_for =
                 problem.policies.expectations == StatedBy::Problem && problem.holds(&solution.source);
             if session.builder.untrusted && !is_vouched_for {
-                debug!("{} should get AC, since --untrusted believes no `expect` line.", solution.label);
+                debug!(
+                    "{} should get AC, since the `expect` lines of other people's code are not believed.",
+                    solution.label
+                );
                 solution.expectation = Expectation::default();
                 solution.fault = None;
             }

@@ -194,9 +194,6 @@ pub fn read_at(
         None => solutions::of_problem(surroundings, &mut problem)?,
     };
     let reference = tools::reference(&layers, &sources)?;
-    if let Some(source) = &reference {
-        log::debug!("The reference is {}, by `reference` or by its name.", files::shown(&source.path));
-    }
     problem.authoring.reference = reference.map(|source| problem.provided.added_to(source));
     for source in sources {
         let solution = solutions::describe(surroundings, &problem, problem.provided.added_to(source));

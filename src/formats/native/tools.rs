@@ -141,7 +141,13 @@ pub fn reference(layers: &Layers, solutions: &[Source]) -> Result<Option<Source>
         let called = |name: &str| {
             candidates.iter().find(|source| files::stem(&source.path).eq_ignore_ascii_case(name))
         };
-        return Ok(REFERENCE_NAMES.into_iter().find_map(called).cloned());
+        let found = REFERENCE_NAMES.into_iter().find_map(called).inspect(|source| {
+            debug!(
+                "The reference is {}, the first to have one of the names {REFERENCE_NAMES:?}.",
+                shown(&source.path)
+            );
+        });
+        return Ok(found.cloned());
     };
 
     let name = stated.get_ref();
@@ -151,5 +157,6 @@ pub fn reference(layers: &Layers, solutions: &[Source]) -> Result<Option<Source>
         let advice = did_you_mean(name, solutions.iter().map(|source| files::name(&source.path)));
         return Err(file.error(stated.span(), format!("the problem has no solution `{name}`{advice}")));
     }
+    debug!("The reference is `{name}`, since {} names it.", shown(&file.path));
     Ok(found.cloned())
 }

@@ -3,6 +3,9 @@
 use crate::hardening::{Disagreement, Gap, Hardened, NewTest};
 use crate::text::counted;
 
+/// A search that the clock ended before this many inputs says nothing of the mutants that it did not expose.
+const TELLING_INPUTS: usize = 100;
+
 pub fn counts(problem: &Hardened) -> String {
     format!(
         "{}: {} killed by the tests, {}, {} unproven",
@@ -18,9 +21,9 @@ pub fn caveats(problem: &Hardened) -> Vec<String> {
     let mut caveats = Vec::new();
     if problem.unproven > 0 {
         let (mutants, inputs) = (counted(problem.unproven, "mutant"), counted(problem.inputs, "new input"));
-        caveats.push(format!(
-            "{mutants} passed the tests, with no witness among {inputs}; most such are harmless"
-        ));
+        let is_search_short = problem.out_of_time && problem.inputs < TELLING_INPUTS;
+        let comfort = if is_search_short { "" } else { "; most such are harmless" };
+        caveats.push(format!("{mutants} passed the tests, with no witness among {inputs}{comfort}"));
     }
     if problem.unreached > 0 {
         caveats.push(format!(
