@@ -37,7 +37,7 @@ fn each_word_is_logged_with_its_rule_and_with_what_was_passed_over() {
         .says("p is read from problems/p, which has tests")
         .says("The checker is problems/p/checker.py, since it has that name.")
         .says("p has the solution solutions/p/a.py")
-        .says("hides a solution: solutions/p/_old.py.")
+        .says("start with `_`: solutions/p/_old.py.")
         .says("a known language: solutions/p/notes.md.")
         .says("an input or an answer: problems/p/tests/1.png.");
 
@@ -51,7 +51,7 @@ fn each_word_is_logged_with_its_rule_and_with_what_was_passed_over() {
 fn hits_misses_and_damage_are_logged_in_few_lines_however_many_tests_there_are() {
     let space = Space::adding().with_cold_cache();
     space.file("solutions/p.rs", sum());
-    logged(&space, "run p").exits(0).says("Miss: notes/");
+    logged(&space, "run p").exits(0).says("is not in the cache");
     let lines = logged(&space, "run p").says("Hit: builds/").omits("damaged").stderr.lines().count();
     assert!(lines < 40, "{lines}");
 
@@ -81,7 +81,7 @@ fn the_log_changes_nothing_on_stdout_and_is_silent_unless_asked_for() {
 #[test]
 fn a_wrong_level_is_an_error() {
     let space = Space::new();
-    Done::of(space.command("list").env("JUDGE_LOG", "loud")).exits(2).says("set it to `debug` or `off`");
+    Done::of(space.command("list").env("JUDGE_LOG", "loud")).exits(2).says("set it to `debug`, `trace` or `off`");
 }
 
 #[test]
