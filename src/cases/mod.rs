@@ -16,24 +16,59 @@ use anyhow::Result;
 use crate::engine::data::Case;
 use crate::engine::schedule::Job;
 use crate::engine::session::Session;
-use crate::engine::{Prepared, Runnable};
+use crate::engine::{Prepared, Runnable, kept};
 use crate::exec::pool::Worker;
+use crate::files::shown;
 use crate::input::cases::Counted;
 use crate::model::events::{Activity, Events};
-use crate::model::results::{Run, TestResult};
+use crate::model::results::{FailingCase, Run, TestResult};
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
+use crate::text::first_lines;
 use crate::trials::answer::Reference;
-use crate::trials::{Budget, Outcome, Purpose, Trials};
+use crate::trials::{Budget, Outcome, RunPurpose, Trials};
 use crate::units::{KIB, MIB};
 use reruns::Reruns;
-pub use search::FoundCase;
 
 /// This time is for all the solutions of one command together.
 const TIME: Duration = Duration::from_secs(2);
 /// A search takes at least this many runs, so a slower test is left alone.
 const LEAST_RUNS: u32 = 5;
 const SIZE_LIMIT: u64 = 16 * MIB;
+/// This much of a case goes into a report.
+const INPUT_BYTES: usize = 64 * 1024;
+const OUTPUT_LINES: usize = 10;
+
+pub struct FoundCase {
+    /// Cases are numbered from 1.
+    number: usize,
+    of: usize,
+    /// The case as an input of its own.
+    alone: Vec<u8>,
+    fails_alone: bool,
+    fails_after: Option<usize>,
+    expected: Option<Vec<u8>>,
+    /// What is printed for it when it fails.
+    output: Vec<u8>,
+    /// The shortest input that was seen to fail.
+    pub smallest: Vec<u8>,
+}
+
+impl FoundCase {
+    pub fn describe(&self, prepared: &Prepared) -> FailingCase {
+        FailingCase {
+            number: self.number,
+            of: self.of,
+            input: String::from_utf8_lossy(&self.alone[..self.alone.len().min(INPUT_BYTES)]).into(),
+            input_is_whole: self.alone.len() <= INPUT_BYTES,
+            fails_alone: self.fails_alone,
+            fails_after: self.fails_after,
+            expected: self.expected.as_ref().map(|answer| first_lines(answer, OUTPUT_LINES)),
+            output: first_lines(&self.output, OUTPUT_LINES),
+            file: kept::bytes(prepared.session().cache(), "in", &self.smallest).ok().map(|path| shown(&path)),
+        }
+    }
+}
 
 /// `runs` are the results of `jobs`. A test that failed unexpectedly gets its `case`, if that can be found.
 pub fn of_surprises(session: &Session, jobs: &[Job], runs: &mut [Run], events: &Events) -> Result<()> {
@@ -126,6 +161,7 @@ fn reference_contradicts(
     };
     let mut alone = trials.case(&found.alone);
     alone.answer = Some(reference.hurried(TIME / 4).unchecked_answer(worker, &alone)?.data);
-    let verdict = trials.run(worker, runnable, &alone, Purpose::Screen(runnable.limits.time))?.result.verdict;
+    let verdict =
+        trials.run(worker, runnable, &alone, RunPurpose::Screen(runnable.limits.time))?.result.verdict;
     Ok(verdict.is_failure() != found.fails_alone)
 }

@@ -10,7 +10,7 @@ use crate::engine::checker::check_given;
 use crate::engine::data::Case;
 use crate::exec::pool::Worker;
 use crate::model::verdict::Verdict;
-use crate::trials::{Budget, Outcome, Purpose, Trials};
+use crate::trials::{Budget, Outcome, RunPurpose, Trials};
 
 pub struct Rerun {
     /// It neither crashed nor broke a limit.
@@ -74,7 +74,7 @@ impl<'a> Reruns<'a> {
 
     fn run(&mut self, input: &[u8]) -> Result<Rerun> {
         // A wrong cut can make a solution loop for ever, and must not use up all that is left.
-        let purpose = Purpose::Probe(self.runnable.limits.time.min(self.budget.left() / 3));
+        let purpose = RunPurpose::Probe(self.runnable.limits.time.min(self.budget.left() / 3));
         let judged = self.trials.run(self.worker, self.runnable, &self.trials.case(input), purpose)?;
         let verdict = judged.result.verdict;
         self.was_hurried |= verdict == Verdict::Tle;

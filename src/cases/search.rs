@@ -4,54 +4,17 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::FoundCase;
 use super::cuts::{Cuts, WholeTest};
 use super::outputs::{
     beyond, has_same_tokens, length_of_lines, length_of_tokens, line_count, start_of_tail, token_count,
     without_number,
 };
 use super::reruns::{Rerun, Reruns};
-use crate::engine::{Prepared, kept};
-use crate::files::shown;
 use crate::input::cases::Counted;
-use crate::model::results::FailingCase;
-use crate::text::first_lines;
 
 /// The case before a failing one is suspected of having printed up to this many lines too few.
 const MOST_MISSING_LINES: usize = 3;
-/// This much of a case goes into a report.
-const INPUT_BYTES: usize = 64 * 1024;
-const OUTPUT_LINES: usize = 10;
-
-pub struct FoundCase {
-    /// Cases are numbered from 1.
-    number: usize,
-    of: usize,
-    /// The case as an input of its own.
-    pub alone: Vec<u8>,
-    pub fails_alone: bool,
-    fails_after: Option<usize>,
-    expected: Option<Vec<u8>>,
-    /// What is printed for it when it fails.
-    output: Vec<u8>,
-    /// The shortest input that was seen to fail.
-    pub smallest: Vec<u8>,
-}
-
-impl FoundCase {
-    pub fn describe(&self, prepared: &Prepared) -> FailingCase {
-        FailingCase {
-            number: self.number,
-            of: self.of,
-            input: String::from_utf8_lossy(&self.alone[..self.alone.len().min(INPUT_BYTES)]).into(),
-            input_is_whole: self.alone.len() <= INPUT_BYTES,
-            fails_alone: self.fails_alone,
-            fails_after: self.fails_after,
-            expected: self.expected.as_ref().map(|answer| first_lines(answer, OUTPUT_LINES)),
-            output: first_lines(&self.output, OUTPUT_LINES),
-            file: kept::bytes(prepared.session().cache(), "in", &self.smallest).ok().map(|path| shown(&path)),
-        }
-    }
-}
 
 /// `crashes` says whether the failure is a crash, or a wrong answer.
 pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool) -> Option<FoundCase> {

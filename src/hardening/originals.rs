@@ -17,7 +17,7 @@ use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Test};
 use crate::trials::answer::Reference;
-use crate::trials::{Purpose, Trials, points};
+use crate::trials::{RunPurpose, Trials, points};
 use crate::walk;
 
 /// A mutant is cut short after this multiple of its original's time, plus the margin.
@@ -200,7 +200,7 @@ impl<'a> Hardening<'a> {
         let (problem, first) = (self.prepared.problem(), &self.originals[0]);
         let mut case = self.case_of(input);
         let judged =
-            self.trials().run(worker, first.runnable, &case, Purpose::Observe(self.time_to_answer()))?;
+            self.trials().run(worker, first.runnable, &case, RunPurpose::Observe(self.time_to_answer()))?;
         let result = judged.result;
         if result.verdict.is_failure() {
             if self.originals.len() > 1 && !problem.is_reference(&first.submission.solution) {
@@ -223,7 +223,7 @@ impl<'a> Hardening<'a> {
 
     /// Judges under the problem's true limits, for a verdict that may be reported.
     pub fn judge(&self, worker: &mut Worker, runnable: &Runnable, case: &Case) -> Result<TestResult> {
-        Ok(self.trials().run(worker, runnable, case, Purpose::Judge(Detail::Evidence))?.result)
+        Ok(self.trials().run(worker, runnable, case, RunPurpose::Judge(Detail::Evidence))?.result)
     }
 
     /// Judges a mutant, whose TLE then means only that it is much slower than its original's `original_ms`.
@@ -236,7 +236,7 @@ impl<'a> Hardening<'a> {
     ) -> Result<Verdict> {
         let cut = Duration::from_secs_f64(original_ms * CUT_FACTOR / 1e3) + CUT_MARGIN;
         let mut run = |program: &Runnable| {
-            self.trials().run(worker, program, case, Purpose::Screen(cut.min(program.limits.time)))
+            self.trials().run(worker, program, case, RunPurpose::Screen(cut.min(program.limits.time)))
         };
         // A mutant can trip the judge up as no solution would, and that is not to end the search. It is the judge
         // that has failed, though, if it cannot run an original either.

@@ -15,7 +15,7 @@ use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::model::verdict::Verdict;
 use crate::sync::lock;
-use crate::trials::{self, Budget, Outcome, Purpose};
+use crate::trials::{self, Budget, Outcome, RunPurpose};
 
 /// The search ends by itself after this many valid inputs that show nothing, or this many tries that give none.
 const STALE_INPUTS: usize = 3000;
@@ -192,7 +192,7 @@ impl WitnessSearch<'_> {
 
             let mut time_ms = Some(answered.time_ms);
             if index > 0 {
-                let purpose = Purpose::Screen(original.runnable.limits.time);
+                let purpose = RunPurpose::Screen(original.runnable.limits.time);
                 let result =
                     self.hardening.trials().run(worker, original.runnable, &answered.case, purpose)?.result;
                 if lock(&self.state).doubt(index, input, result.verdict) {

@@ -30,7 +30,7 @@ use crate::model::results::TestResult;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::trials::answer::Reference;
-use crate::trials::{self, Budget, Purpose, Trials, points};
+use crate::trials::{self, Budget, RunPurpose, Trials, points};
 use crate::units::{MIB, show_size};
 use request::StressRequest;
 
@@ -158,7 +158,7 @@ impl<'a> Stress<'a> {
 
     fn run(&self, worker: &mut Worker, solution: usize, case: &Case, detail: Detail) -> Result<TestResult> {
         let is_checked = !self.request.slowest || case.answer.is_some();
-        let purpose = if is_checked { Purpose::Judge(detail) } else { Purpose::Measure };
+        let purpose = if is_checked { RunPurpose::Judge(detail) } else { RunPurpose::Measure };
         Ok(self.trials.run(worker, self.solutions[solution], case, purpose)?.result)
     }
 

@@ -47,7 +47,7 @@ pub struct Trials<'a> {
 
 /// Why a program is run, which decides its time limit and what is looked at.
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub enum RunPurpose {
     /// The verdict may be reported, so the true limits hold, and a run that its neighbours may have slowed is repeated.
     Judge(Detail),
     /// This is as `Judge`, but the output is not checked.
@@ -123,21 +123,21 @@ impl<'a> Trials<'a> {
         worker: &mut Worker,
         program: &Runnable,
         case: &Case,
-        purpose: Purpose,
+        purpose: RunPurpose,
     ) -> Result<Judged> {
         let program = match purpose {
-            Purpose::Judge(_) | Purpose::Measure => program.clone(),
-            Purpose::Screen(time) | Purpose::Observe(time) | Purpose::Probe(time) => {
+            RunPurpose::Judge(_) | RunPurpose::Measure => program.clone(),
+            RunPurpose::Screen(time) | RunPurpose::Observe(time) | RunPurpose::Probe(time) => {
                 program.with_time_limit(time)
             }
         };
         let attempt = Attempt::new(self.prepared, &program, case);
         match purpose {
-            Purpose::Judge(detail) => run_fairly(worker, attempt.with_detail(detail), false),
-            Purpose::Measure => run_fairly(worker, attempt.without_checking(), false),
-            Purpose::Screen(_) => run_test(worker, attempt.with_detail(Detail::Verdict)),
-            Purpose::Observe(_) => run_test(worker, attempt.without_checking()),
-            Purpose::Probe(_) => run_test(worker, attempt.unchecked().with_wall_clock(WallClock::Strict)),
+            RunPurpose::Judge(detail) => run_fairly(worker, attempt.with_detail(detail), false),
+            RunPurpose::Measure => run_fairly(worker, attempt.without_checking(), false),
+            RunPurpose::Screen(_) => run_test(worker, attempt.with_detail(Detail::Verdict)),
+            RunPurpose::Observe(_) => run_test(worker, attempt.without_checking()),
+            RunPurpose::Probe(_) => run_test(worker, attempt.unchecked().with_wall_clock(WallClock::Strict)),
         }
     }
 

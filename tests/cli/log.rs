@@ -81,7 +81,9 @@ fn the_log_changes_nothing_on_stdout_and_is_silent_unless_asked_for() {
 #[test]
 fn a_wrong_level_is_an_error() {
     let space = Space::new();
-    Done::of(space.command("list").env("JUDGE_LOG", "loud")).exits(2).says("set it to `debug`, `trace` or `off`");
+    Done::of(space.command("list").env("JUDGE_LOG", "loud"))
+        .exits(2)
+        .says("set it to `debug`, `trace` or `off`");
 }
 
 #[test]

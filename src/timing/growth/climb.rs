@@ -13,7 +13,7 @@ use crate::model::events::{Activity, Events};
 use crate::model::growth::{Point, Timings};
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
-use crate::trials::Purpose;
+use crate::trials::RunPurpose;
 
 /// A short run is repeated, and the least time counts: noise only ever adds.
 const MOST_REPEATS: u32 = 5;
@@ -249,7 +249,7 @@ impl Climb<'_, '_> {
         let trials = self.inputs.trials;
         let case = Case { test: &trials.like, input, answer: None };
         let purpose =
-            Purpose::Observe(Limits::time_stopped_at(Duration::from_secs_f64(cap_ms.max(1.0) / 1e3)));
+            RunPurpose::Observe(Limits::time_stopped_at(Duration::from_secs_f64(cap_ms.max(1.0) / 1e3)));
         let started = Instant::now();
         let mut result = trials.run(self.worker, self.runnable, &case, purpose)?.result;
         self.left_ms -= started.elapsed().as_secs_f64() * 1e3;
