@@ -83,10 +83,10 @@ fn enter(session: &Session, student: &mut Student, matched: Matched, problems: &
             student.work[place].candidates.push(label.clone());
             match stage::stage(&files, &problem.folder, session.cache()) {
                 Ok(source) => {
-                    let names = Vec::from_iter(files.iter().map(|file| file.path.as_str())).join(", ");
                     log::debug!(
-                        "{label} is for {}, is made of {names}, and is copied to {}.",
+                        "{label} is for {}, is made of {}, and is copied to {}.",
                         problem.id,
+                        Vec::from_iter(files.iter().map(|file| file.path.as_str())).join(", "),
                         source.path.display()
                     );
                     let source = problem.provided.added_to(source);

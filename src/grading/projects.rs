@@ -42,7 +42,7 @@ impl SourceFile {
         }
         let code = Code::new(&text, kind);
 
-        let imports = code.imports();
+        let (imports, has_main) = (code.imports(), code.has_main());
         // Where a name is computed, any string may be a part of it.
         let mut paths =
             if imports.contains(&Import::Computed) { code.strings().collect() } else { Vec::new() };
@@ -73,8 +73,10 @@ impl SourceFile {
                 .filter(|&name| name != "main")
                 .map(String::from)
                 .collect(),
-            has_main: code.has_main(),
-            is_main_switched_off: kind.is_c_or_cpp() && !Code::new(&as_built(&text), kind).has_main(),
+            has_main,
+            is_main_switched_off: has_main
+                && kind.is_c_or_cpp()
+                && !Code::new(&as_built(&text), kind).has_main(),
             language,
             path,
             plain_path,
