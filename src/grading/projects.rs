@@ -27,6 +27,8 @@ pub struct SourceFile {
     /// These are the names `A` of which it has a `new A(…)` or an `A.b`.
     used_classes: HashSet<String>,
     declared: Vec<String>,
+    /// These are the functions that it gives a body, but for `main`.
+    defined: HashSet<String>,
     has_main: bool,
     /// Its `main` is compiled only for a test, as one under `#ifdef TEST` is.
     is_main_switched_off: bool,
@@ -62,17 +64,19 @@ impl SourceFile {
             (code.before(at) == "new" && code.at(at + 1) == "(")
                 || (code.at(at + 1) == "." && code.word(at + 2).is_some())
         };
+        let declared: Vec<_> =
+            code.declared_names().into_iter().filter(|&name| name != "main").map(String::from).collect();
+        let has_body =
+            |&at: &usize| code.tokens[at].partner.is_some_and(|closing| code.at(closing + 1) == "{");
+        let with_body: HashSet<_> =
+            code.places_of(&["("]).filter(has_body).map(|at| code.before(at)).collect();
         Self {
             words: code.tokens.iter().flat_map(|token| syntax::words(token.text)).map(String::from).collect(),
             imported,
             included: paths.iter().map(|path| files::name(path.as_ref()).into()).collect(),
             used_classes: (0..code.tokens.len()).filter(uses_class).map(|at| code.at(at).into()).collect(),
-            declared: code
-                .declared_names()
-                .into_iter()
-                .filter(|&name| name != "main")
-                .map(String::from)
-                .collect(),
+            defined: declared.iter().filter(|name| with_body.contains(name.as_str())).cloned().collect(),
+            declared,
             has_main,
             is_main_switched_off: has_main
                 && kind.is_c_or_cpp()
@@ -246,7 +250,20 @@ impl<'a> Projects<'a> {
             taken.extend(&used);
             members.extend(used);
         }
-        members
+
+        // A file with a `main` of its own that repeats a function is another version, and could not be linked.
+        let mut definitions = HashMap::<_, usize>::new();
+        for name in members.iter().flat_map(|&member| &all[member].defined) {
+            *definitions.entry(name).or_default() += 1;
+        }
+        let is_rival = |file: &SourceFile| {
+            file.is_main_switched_off && file.defined.iter().any(|name| definitions[name] > 1)
+        };
+        let is_included =
+            |file: &SourceFile| members.iter().any(|&user| all[user].included.contains(file.name()));
+        let is_kept =
+            |&member: &usize| member == main || !is_rival(&all[member]) || is_included(&all[member]);
+        members.iter().copied().filter(is_kept).collect()
     }
 
     /// Returns all the files that `user` may use, and perhaps some more.
@@ -273,6 +290,8 @@ mod tests {
             ("f();", "#define TEST\n#ifdef TEST\nint main() {}\n#endif", &[0]),
             ("f();", "#ifndef LIBRARY\nint main() {}\n#endif", &[0]),
             ("f();", "#if 0\n#else\nint main() {}\n#endif", &[0]),
+            ("f(); }\nint f() {", "#ifdef TEST\nint main() {}\n#endif", &[0]),
+            ("f(); }\nint f();\nint g() {", "#ifdef TEST\nint main() {}\n#endif", &[0, 1]),
             ("", "#ifdef TEST\nint main() {}\n#endif", &[0]),
             ("\n#if 0\n#include \"b.c\"\n#endif\n", "", &[0]),
         ] {
@@ -281,6 +300,15 @@ mod tests {
                     .map(|(name, text)| SourceFile::new(name.into(), name.into(), text.into(), &languages));
             assert_eq!(Projects::new(&files).program_at(0), program, "{main} {helper}");
         }
+    }
+
+    #[test]
+    fn an_older_version_of_a_helper_is_not_linked_beside_it() {
+        let languages = Languages::built_in().unwrap();
+        let old = "int f() {}\n#ifdef LOCAL\nint main() {}\n#endif";
+        let files = [("a.c", "int main() { f(); }"), ("old.c", old), ("b.c", "int f() {}")]
+            .map(|(name, text)| SourceFile::new(name.into(), name.into(), text.into(), &languages));
+        assert_eq!(Projects::new(&files).program_at(0), [0, 2]);
     }
 
     #[test]
