@@ -144,20 +144,23 @@ impl SourceFile {
     }
 }
 
-/// Returns C or C++ without the branches that need a macro which neither the file, the compiler nor the judge defines.
+/// Returns C or C++ without the branches that are off here: those that need a macro which neither the file, the
+/// compiler nor the judge defines, and those that need `ONLINE_JUDGE` to be undefined.
 fn as_built(text: &str) -> String {
     let defines = c::directives(text).filter(|directive| directive.name == "define");
     let defined: HashSet<_> = defines.map(|directive| c::first_word(&directive.rest).to_owned()).collect();
     c::without_branches(text, |directive| {
         let words: Vec<_> = syntax::words(&directive.rest).filter(|&word| word != "defined").collect();
         let is_undefined = |name: &str| {
-            !name.starts_with(|c: char| c == '_' || c.is_ascii_digit())
+            !c::is_compilers_macro(name)
+                && !name.starts_with(|c: char| c.is_ascii_digit())
                 && ![ONLINE_JUDGE, "true"].contains(&name)
                 && !defined.contains(name)
         };
-        directive.name != "ifndef"
-            && !directive.rest.contains(['!', '<', '='])
-            && words.iter().all(|word| is_undefined(word))
+        if directive.name == "ifndef" || directive.rest.starts_with('!') {
+            return words == [ONLINE_JUDGE];
+        }
+        !directive.rest.contains(['!', '<', '=']) && words.iter().all(|word| is_undefined(word))
     })
 }
 
@@ -287,6 +290,8 @@ mod tests {
             ("f();", "#if 0\n#ifdef A\n#else\n#endif\nint main() {}\n#endif", &[0, 1]),
             ("f();", "#ifdef TEST\nint main() {}\n#endif", &[0, 1]),
             ("f();", "#if defined(TEST)\nint main() {}\n#endif", &[0, 1]),
+            ("f();", "#ifndef ONLINE_JUDGE\nint main() {}\n#endif", &[0, 1]),
+            ("f();", "#ifdef _DEBUG\nint main() {}\n#endif", &[0, 1]),
             ("f();", "#define TEST\n#ifdef TEST\nint main() {}\n#endif", &[0]),
             ("f();", "#ifndef LIBRARY\nint main() {}\n#endif", &[0]),
             ("f();", "#if 0\n#else\nint main() {}\n#endif", &[0]),

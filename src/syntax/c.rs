@@ -51,6 +51,11 @@ impl Directive {
     }
 }
 
+/// Names that start with `_` are the compiler's, but for two that contestants define themselves.
+pub fn is_compilers_macro(name: &str) -> bool {
+    name.starts_with('_') && !["_DEBUG", "_LOCAL"].contains(&name)
+}
+
 pub fn first_word(text: &str) -> &str {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next().unwrap_or_default()
 }

@@ -3,10 +3,7 @@
 use std::collections::HashSet;
 
 use crate::config::site::ONLINE_JUDGE;
-use crate::syntax::c::{Directive, first_word};
-
-/// Names that start with `_` are the compiler's, but for these.
-const OWN_DESPITE_UNDERSCORE: [&str; 2] = ["_DEBUG", "_LOCAL"];
+use crate::syntax::c::{Directive, first_word, is_compilers_macro};
 
 /// One `#if`, and the branch of it that is being read.
 struct Branch {
@@ -91,8 +88,7 @@ impl Conditions {
         if name == ONLINE_JUDGE && self.defined.contains(name) {
             return (!self.undefined.contains(name)).then_some(true);
         }
-        let is_compilers = name.starts_with('_') && !OWN_DESPITE_UNDERSCORE.contains(&name);
-        let is_unknown = is_compilers || first_word(name) != name || self.defined.contains(name);
+        let is_unknown = is_compilers_macro(name) || first_word(name) != name || self.defined.contains(name);
         (!is_unknown).then_some(false)
     }
 
