@@ -197,6 +197,7 @@ impl<'a> Join<'a> {
         };
         let mut student = Student { name, feedback, ..Student::default() };
         student.hand_in = sources.iter().find_map(|source| source.hand_in.clone());
+        student.enrolled = new.into_iter().chain(old).find_map(|source| source.enrolled.clone());
         student.edits = old.or(new).map(|source| source.edits.clone()).unwrap_or_default();
         for note in sources.iter().flat_map(|source| &source.notes) {
             if !student.notes.contains(note) {

@@ -82,9 +82,14 @@ pub fn sum_of(student: &Student) -> f64 {
     rounded(student.work.iter().filter_map(|work| work.mark).sum())
 }
 
-/// Sets the total, and adds the notes that follow from the marks.
+/// Withholds the marks that are in doubt, sets the total, and adds the notes that follow from the marks.
 pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
-    student.total = student.edits.total.as_deref().and_then(number_in).unwrap_or(sum_of(student));
+    for (work, problem) in student.work.iter_mut().zip(problems) {
+        let is_full = work.earned() == problem.worth.map(rounded);
+        work.withhold(student.owner_doubt.is_some() || (!work.doubts.is_empty() && !is_full));
+    }
+    let sum = student.work.iter().all(|work| work.mark.is_some()).then(|| sum_of(student));
+    student.total = student.edits.total.as_deref().and_then(number_in).or(sum);
     for note in notes_on_marks(student, problems, runs) {
         if !student.notes.contains(&note) {
             student.notes.push(note);
@@ -102,6 +107,15 @@ fn notes_on_marks(student: &Student, problems: &[Assignment], runs: &RunIndex) -
     let cells = || problems.iter().zip(&student.work).filter(|(_, work)| work.entered.is_none());
     let lacking = cells().filter(|(_, work)| !work.is_attempted() && work.mark.is_some());
     let lacking: Vec<_> = lacking.map(|(problem, _)| &problem.id).collect();
+
+    if let Some(doubt) = student.owner_doubt.as_ref().filter(|_| cells().next().is_some()) {
+        let earnings = cells()
+            .filter(|(_, work)| !work.candidates.is_empty())
+            .filter_map(|(problem, work)| Some(format!("{} for {}", show_score(work.withheld?), problem.id)));
+        let earnings = earnings.collect::<Vec<_>>().join(", ");
+        let earns = if earnings.is_empty() { earnings } else { format!("; the hand-in earns {earnings}") };
+        return vec![Note::urgent(format!("no mark is entered: {doubt}{earns}")).private()];
+    }
 
     let mut notes = Vec::new();
     if student.has_handed_in() && !lacking.is_empty() {

@@ -51,7 +51,9 @@ impl Matcher<'_> {
         let needs_look = matched.programs.iter().any(Vec::is_empty);
         for (reason, paths) in [("matched to no problem", unused), ("not in a known language", others)] {
             if !paths.is_empty() {
-                matched.notes.push(Note { text: format!("{reason}: {}", listed(&paths)), needs_look });
+                matched
+                    .notes
+                    .push(Note { needs_look, ..Note::plain(format!("{reason}: {}", listed(&paths))) });
             }
         }
         matched

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::names::words;
 use crate::encoding;
 use crate::files::{self, shown};
+use crate::model::roster::Enrolled;
 
 const FULL_NAMES: [&str; 7] =
     ["fullname", "name", "student", "studentname", "displayname", "sortablename", "names"];
@@ -18,12 +19,6 @@ const ID_WORDS: [&str; 9] =
     ["id", "identifier", "number", "username", "login", "email", "mail", "user", "userid"];
 /// The line of titles is looked for among this many rows.
 const TITLE_ROWS: usize = 20;
-
-pub struct Enrolled {
-    pub name: String,
-    /// The student's numbers, logins and addresses.
-    pub ids: Vec<String>,
-}
 
 struct Columns {
     /// The columns that make up the name when they are joined.
@@ -116,7 +111,7 @@ fn parse(text: &str) -> Result<Vec<Enrolled>> {
         let name = Some(name).filter(|name| !name.is_empty()).or(ids.first().cloned());
         // Canvas has a row for the points of each assignment.
         if let Some(name) = name.filter(|name| name != "Points Possible") {
-            students.push(Enrolled { name, ids });
+            students.push(Enrolled { name, ids, ..Enrolled::default() });
         }
     }
     Ok(students)

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::download::HandIn;
 use super::names::{joined, words};
-use super::roster::Enrolled;
 use crate::model::class::{Note, Student};
+use crate::model::roster::Enrolled;
 use crate::text::clip;
 
 /// Returns each student with the index of their hand-in. Those of the roster come first, in its order.
@@ -19,7 +19,8 @@ pub fn enrol(hand_ins: &[HandIn], roster: Option<&[Enrolled]>) -> Vec<(Student, 
     for (line, enrolled) in lines.iter().enumerate() {
         let of_hand_in = handed_in[line].and_then(|index| hand_ins[index].id.clone());
         let id = enrolled.ids.first().cloned().or(of_hand_in);
-        let mut student = Student { name: enrolled.name.clone(), ..Student::default() };
+        let mut student =
+            Student { name: enrolled.name.clone(), enrolled: Some(enrolled.clone()), ..Student::default() };
         match handed_in[line] {
             Some(_) => {}
             None if doubted.hidden.contains(&line) => continue,

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::roster::Enrolled;
 use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -67,9 +68,19 @@ pub struct Student {
     pub feedback: String,
     /// The student's work on each of the class's problems.
     pub work: Vec<Work>,
-    pub total: f64,
+    /// It is none while any mark is.
+    pub total: Option<f64>,
     pub notes: Vec<Note>,
     pub hand_in: Option<Receipt>,
+    /// The student's line of the roster.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub enrolled: Option<Enrolled>,
+    /// Why it is not known whose work this row holds, or should hold. It may name others, so only the teacher sees it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub owner_doubt: Option<String>,
+    /// What the teacher says to the student of the whole hand-in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
     #[serde(default)]
     pub edits: Edits,
 }
@@ -113,8 +124,17 @@ pub struct Work {
     /// The candidate that counts.
     pub solution: Option<String>,
     pub verdict: Option<Verdict>,
-    /// The rounded mark. It is none if the work could not be judged, or the teacher has to choose.
+    /// The rounded mark. It is none if the work could not be judged, or the teacher has to decide.
     pub mark: Option<f64>,
+    /// The reasons to think that the student's answer is not among the candidates. Only a full mark dispels them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<String>,
+    /// What the work earns, while a doubt keeps that from being its mark.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub withheld: Option<f64>,
+    /// What the teacher says to the student of this work.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub comment: Option<String>,
     /// If set, `mark` is the teacher's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entered: Option<Entered>,
@@ -140,6 +160,19 @@ impl Work {
         self.entered.as_ref().map_or(self.mark, |entered| entered.judged)
     }
 
+    /// What the program earns, whether or not that is entered.
+    pub fn earned(&self) -> Option<f64> {
+        self.judged().or(self.withheld)
+    }
+
+    /// Keeps what the program earns out of the gradebook, or lets it in. A mark of the teacher's stays.
+    pub fn withhold(&mut self, is_withheld: bool) {
+        let earned = self.earned();
+        self.withheld = earned.filter(|_| is_withheld);
+        *self.entered.as_mut().map_or(&mut self.mark, |entered| &mut entered.judged) =
+            earned.filter(|_| !is_withheld);
+    }
+
     /// Makes the mark agree with what its cell of the gradebook holds.
     pub fn enter(&mut self, cell: &str) {
         let (judged, text) = (self.judged(), cell.trim());
@@ -154,21 +187,27 @@ impl Work {
     }
 }
 
-/// A note on a hand-in, which both the teacher and the student see.
+/// A note on a hand-in, which the teacher sees, and the student too unless it is private.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     pub text: String,
     /// Whether the teacher should look, because a mark may not be what the student deserves.
     pub needs_look: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_private: bool,
 }
 
 impl Note {
     pub fn plain(text: impl Into<String>) -> Self {
-        Self { text: text.into(), needs_look: false }
+        Self { text: text.into(), needs_look: false, is_private: false }
     }
 
     pub fn urgent(text: impl Into<String>) -> Self {
-        Self { text: text.into(), needs_look: true }
+        Self { needs_look: true, ..Self::plain(text) }
+    }
+
+    pub fn private(self) -> Self {
+        Self { is_private: true, ..self }
     }
 }
 

@@ -21,6 +21,7 @@ mod problem;
 pub mod profile;
 pub mod ranking;
 pub mod results;
+pub mod roster;
 pub mod scoring;
 pub mod site;
 pub mod skips;

@@ -89,7 +89,7 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
         "Ann Lee (11)|0|10|10",
         "Ruiz, José|1|10|11",
         "Di Fox|0|0|0",
-        "Cy Ng|0||0",
+        "Cy Ng|0||",
         "'=Bo,@x|0|0|0",
     ];
     assert_eq!(rows, wanted);

@@ -26,7 +26,7 @@ pub fn render(class: &Class) -> Result<Vec<u8>> {
 
     for student in &class.students {
         let mark = |work: &Work| work.entered.as_ref().map_or(number(work.mark), |mark| entered(&mark.text));
-        let total = student.edits.total.as_deref().map_or(student.total.to_string(), entered);
+        let total = student.edits.total.as_deref().map_or(number(student.total), entered);
         let figures = student.work.iter().map(mark).chain([total]).collect();
         let mut notes: Vec<_> = student.notes.iter().map(|note| note.text.as_str()).collect();
         notes.extend(Some(student.edits.remark.as_str()).filter(|remark| !remark.is_empty()));

@@ -132,7 +132,7 @@ fn what_the_judge_could_not_judge_is_an_error_and_no_mark() {
     space.file("judge.toml", "[languages.odd]\nextensions = ['odd']\nrun = ['no-such-program', '{source}']");
     space.file("in/ann.odd", "").file("in/bo.py", RIGHT);
     space.run("grade in --problem sum --out out").exits(2).says("no-such-program");
-    assert_eq!(gradebook(&space).0, ["ann||0", "bo|10|10"]);
+    assert_eq!(gradebook(&space).0, ["ann||", "bo|10|10"]);
     space.run("grade in/bo.py --problem sum --out out").exits(2).says("no-such-program");
     edit(&space, "out/gradebook.csv", "ann,,", "ann,4,");
     space.run("grade in/bo.py --problem sum --out out").exits(0);

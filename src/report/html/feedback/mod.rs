@@ -84,8 +84,10 @@ fn render(class: &Class, student: &Student, runs: &RunIndex, redactors: &[Redact
     let answers = cells.map(|((problem, work), redactor)| answer(problem, student, work, runs, redactor));
     let page = Page {
         name: visible(&student.name),
-        total: out_of(student.total, class.problems.iter().map(|problem| problem.worth).sum()),
-        notes: student.notes.iter().map(|note| visible(&note.text)).collect(),
+        total: student.total.map_or("not marked yet".into(), |total| {
+            out_of(total, class.problems.iter().map(|problem| problem.worth).sum())
+        }),
+        notes: student.notes.iter().filter(|note| !note.is_private).map(|note| visible(&note.text)).collect(),
         problems: answers.collect(),
     };
     Ok(page.render()?)
