@@ -5,6 +5,7 @@
 //! `folder` writes the outcome in one `transaction`.
 
 pub mod assignment;
+pub mod beginners;
 pub mod carry;
 pub mod collect;
 mod download;
@@ -15,6 +16,7 @@ pub mod grader_check;
 pub mod marks;
 mod matching;
 mod names;
+mod owners;
 mod pairing;
 mod projects;
 pub mod roster;

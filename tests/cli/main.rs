@@ -28,6 +28,7 @@ mod export_systems;
 mod foreign_tools;
 mod grade;
 mod graders;
+mod grading;
 mod growth;
 mod hand_ins;
 mod harden;

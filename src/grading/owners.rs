@@ -1,0 +1,1 @@
+//! Telling which student of the roster a hand-in belongs to.

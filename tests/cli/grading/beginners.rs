@@ -1,0 +1,1 @@
+//! A right answer among prompts, or with a stray exit status.

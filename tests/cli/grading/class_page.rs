@@ -1,0 +1,1 @@
+//! The teacher's page of the class, in a browser.

@@ -1,0 +1,1 @@
+//! Random classes, in which no right program may lose a mark.

@@ -1,0 +1,1 @@
+//! Whose work is whose, in the downloads of course systems.

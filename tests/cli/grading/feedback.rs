@@ -1,0 +1,1 @@
+//! What a student's page explains.

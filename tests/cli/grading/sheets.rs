@@ -1,0 +1,1 @@
+//! Rosters, upload.csv and overrides.csv.
