@@ -16,6 +16,7 @@ pub mod growth;
 pub mod limits;
 pub mod objective;
 pub mod outcome;
+pub mod overrides;
 pub mod policies;
 mod problem;
 pub mod profile;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// One student of a roster.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Enrolled {
     pub name: String,
     /// The student's numbers, logins and addresses.
@@ -22,4 +22,14 @@ pub enum CourseNumber {
     Moodle(String),
     /// This is the user's id.
     Canvas(String),
+}
+
+/// The roster's file. It is stored with the class, so that every later grading can fill in the totals anew.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RosterFile {
+    pub text: String,
+    /// Whether the file began with a byte order mark, which `text` lacks.
+    pub has_bom: bool,
+    /// The title of the column that the teacher has chosen for the totals.
+    pub column: Option<String>,
 }
