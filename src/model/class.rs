@@ -121,6 +121,9 @@ pub struct Row {
 pub struct Work {
     /// The `solution` of each run that could be the one to count.
     pub candidates: Vec<String>,
+    /// The candidates that may be scratch files. One that earns nothing is taken to be so.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<String>,
     /// The candidate that counts.
     pub solution: Option<String>,
     pub verdict: Option<Verdict>,
