@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
+use crate::compare::Spacing;
 use crate::engine::data::Case;
 use crate::engine::schedule::Job;
 use crate::engine::session::Session;
@@ -118,7 +119,9 @@ pub fn find(
     let problem = prepared.problem();
     let is_plain = matches!(problem.task, Task::Batch(_))
         && problem.most_passes.is_none()
-        && problem.objective.is_none();
+        && problem.objective.is_none()
+        // Outputs are cut into cases by counting tokens, and prompts would be counted too.
+        && case.test.options.comparison.spacing != Spacing::Numbers;
     let is_quick = result.time_ms().is_some_and(|ms| ms * f64::from(LEAST_RUNS) < TIME.as_secs_f64() * 1e3);
     let is_wrong = matches!(result.verdict, Verdict::Wa | Verdict::Re);
     if !is_plain || !is_quick || !is_wrong || Counted::count_in(&case.input.head(KIB)?).is_none() {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use similar::algorithms::{Capture, Compact, Replace, myers};
 use similar::{DiffOp, DiffTag};
 
+use super::numbers_only::numbers_in;
 use super::{Comparison, Mismatch, Spacing, is_blank, tokens};
 use crate::text::visible;
 
@@ -79,6 +80,8 @@ impl Side {
         }
         let mut found = Vec::new();
         reader.by_ref().take(LINE_BYTES as u64).read_to_end(&mut found)?;
+        // A number may start within a token, as in `Sum=3`.
+        token_number -= u64::from(in_token && found.first().is_some_and(|&byte| !is_blank(byte)));
         let is_gap = in_gap && found.first().copied().is_some_and(is_blank);
         found.truncate(found.iter().take_while(|&&byte| is_blank(byte) == is_gap).count());
 
@@ -177,6 +180,15 @@ fn row(comparison: &Comparison, expected: Option<&Excerpt>, actual: Option<&Exce
         }
     }
 
+    if expected.map_or(comparison.spacing == Spacing::Numbers, |line| comparison.goes_by_numbers(&line.bytes))
+    {
+        let is_right = comparison.accepts(bytes(expected), bytes(actual));
+        old_marks = old_marks.iter().map(|&mark| mark && !is_right).collect();
+        for (mark, token) in new_marks.iter_mut().zip(&new) {
+            *mark &= !is_right && numbers_in(token).next().is_some();
+        }
+    }
+
     // The last token of a cut line is only part of one.
     for (line, marks) in [(expected, &mut old_marks), (actual, &mut new_marks)] {
         if line.is_some_and(|line| line.cut_after)
@@ -188,7 +200,7 @@ fn row(comparison: &Comparison, expected: Option<&Excerpt>, actual: Option<&Exce
 
     let same_tokens = !old_marks.contains(&true) && !new_marks.contains(&true);
     let mark_gaps = same_tokens
-        && comparison.spacing != Spacing::Tokens
+        && !matches!(comparison.spacing, Spacing::Tokens | Spacing::Numbers)
         && !comparison.accepts(bytes(expected), bytes(actual));
     Row {
         expected: expected.map(|line| marked(line, &old_marks, mark_gaps)),

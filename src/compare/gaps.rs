@@ -12,7 +12,7 @@ pub fn same(
     actual: &mut Stream<impl Read>,
 ) -> io::Result<bool> {
     match spacing {
-        Spacing::Tokens => skip_both(expected, actual),
+        Spacing::Tokens | Spacing::Numbers => skip_both(expected, actual),
         Spacing::TrimmedLines if expected.offset() == 0 => skip_both(expected, actual),
         Spacing::Lines | Spacing::TrimmedLines | Spacing::TokensByLine | Spacing::TokensOfEveryLine => {
             same_newlines(spacing, expected, actual)

@@ -1,5 +1,6 @@
 //! Likely causes of a wrong answer. A hint is given only when it is true of the whole output.
 
+use super::numbers_only::numbers_in;
 use super::{Comparison, Spacing, Tolerance, tokens};
 
 /// Longer texts get no hint: finding one needs both in memory.
@@ -30,12 +31,20 @@ pub enum Hint {
     GoesOn {
         extra: usize,
     },
+    /// Under `compare = "numbers"`, the output has too many numbers or too few.
+    NumberCount {
+        printed: usize,
+        expected: usize,
+    },
     LinesReordered,
     TokensReordered,
 }
 
 /// Explains why `comparison` rejects `actual`, if one known kind of mistake accounts for all of it.
 pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    if comparison.goes_by_numbers(expected) {
+        return explain_numbers(comparison, expected, actual);
+    }
     let texts = Texts { comparison, expected, actual };
     let finders = [
         Texts::letter_case,
@@ -47,6 +56,17 @@ pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Optio
         Texts::order,
     ];
     finders.iter().find_map(|finder| finder(&texts))
+}
+
+fn explain_numbers(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Option<Hint> {
+    let numbers = filled_lines(actual).flat_map(|line| numbers_in(line).map(|place| &line[place]));
+    let numbers: Vec<_> = numbers.collect();
+    let wanted = tokens(expected).count();
+    if numbers.len() != wanted {
+        return Some(Hint::NumberCount { printed: numbers.len(), expected: wanted });
+    }
+    let texts = Texts { comparison, expected, actual: &numbers.join(&b' ') };
+    texts.wrapped_integers().or_else(|| texts.tolerance())
 }
 
 struct Texts<'a> {

@@ -2,11 +2,14 @@
 //!
 //! Both texts are read as alternating gaps (runs of whitespace) and tokens. The walk in this file
 //! decides every comparison; `scan` only skips stretches that are certain to match.
+//! The one exception is `numbers_only`, which holds the expected output and a line of the output in memory.
 
 pub mod diff;
 mod gaps;
 pub mod hints;
+pub mod labels;
 mod number;
+pub mod numbers_only;
 mod scan;
 mod stream;
 #[cfg(test)]
@@ -19,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use number::Tolerance;
 use stream::Stream;
 
-/// How much the whitespace between tokens matters.
+/// How much of what stands between the tokens of an answer matters.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Spacing {
@@ -50,6 +53,8 @@ pub enum Spacing {
     #[serde(skip_deserializing)]
     #[value(skip)]
     TrimmedLines,
+    /// Only the numbers count, so prompts and labels are free
+    Numbers,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,8 +85,17 @@ pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 }
 
 impl Comparison {
-    pub fn first_mismatch(&self, expected: impl Read, actual: impl Read) -> io::Result<Option<Mismatch>> {
-        self.walk(&mut Stream::new(expected), &mut Stream::new(actual), true)
+    pub fn first_mismatch(&self, mut expected: impl Read, actual: impl Read) -> io::Result<Option<Mismatch>> {
+        if self.spacing != Spacing::Numbers {
+            return self.walk(&mut Stream::new(expected), &mut Stream::new(actual), true);
+        }
+        let mut text = Vec::new();
+        expected.read_to_end(&mut text)?;
+        if self.goes_by_numbers(&text) {
+            self.first_wrong_number(&text, actual)
+        } else {
+            self.walk(&mut Stream::new(&text[..]), &mut Stream::new(actual), true)
+        }
     }
 
     pub fn accepts(&self, expected: &[u8], actual: &[u8]) -> bool {

@@ -51,7 +51,7 @@ fn model(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> bool {
                 trim_both(&text).split('\n').map(trim_both).collect::<Vec<_>>().join("\n")
             }
             Spacing::Exact => text.replace("\r\n", "\n"),
-            Spacing::Tokens | Spacing::Bytes => text,
+            Spacing::Tokens | Spacing::Bytes | Spacing::Numbers => text,
         };
         let bytes: Vec<u8> = text.chars().map(|c| c as u8).collect();
         let runs = bytes.chunk_by(|a, b| blank(a) == blank(b));

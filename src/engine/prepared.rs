@@ -113,6 +113,12 @@ impl<'a> Prepared<'a> {
         Runnable { program, limits, variables: self.problem.provided.variables.clone(), outputs }
     }
 
+    /// Returns `runnable` under the test's own time limit, if it has one.
+    pub fn runnable_on(&self, test: &Test, runnable: &Runnable) -> Runnable {
+        let factor = runnable.limits.time.div_duration_f64(self.problem.limits.time);
+        runnable.with_time_limit(test.time_limit.map_or(runnable.limits.time, |limit| limit.mul_f64(factor)))
+    }
+
     pub fn entry<'s>(&'s self, submission: &'s Submission) -> Entry<'s> {
         Entry {
             problem: &self.problem,

@@ -57,6 +57,11 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
     let folder = |name: &str| spec.pick(format!("output_validators/{name}"), "output_validator".into());
 
     let method = method(problem, &programs, spec)?;
+    if method == Method::OwnComparison
+        && problem.tests.iter().any(|test| test.options.comparison.spacing == Spacing::Numbers)
+    {
+        package.refuse("it has compare = \"numbers\", which no contest system knows; compare by tokens");
+    }
     let gives_scores = match method {
         Method::AsItIs | Method::Launched => problem.scoring.max().is_none() && problem.scoring.has_points(),
         Method::Wrapped => layout.secret().any(Folder::takes_shares),

@@ -30,6 +30,8 @@ pub enum FlawKind {
     Orphan(PathBuf),
     /// This input and its answer lie outside `tests`, the folder from which the problem's tests are read.
     Unread { input: PathBuf, tests: PathBuf },
+    /// Only numbers are compared, and the answer has this token, which is none. It is empty if the answer is.
+    NotNumbers(String),
     NoAnswer {
         lack: Lack,
         /// Whether there is a reference with which `gen` could write the answer.

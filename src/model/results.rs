@@ -162,6 +162,9 @@ pub struct Run {
     pub previous: Option<Box<Previous>>,
     pub time_limit_ms: u64,
     pub memory_limit_kib: u64,
+    /// It is given only if a test is OLE.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub output_limit_kib: Option<u64>,
     #[serde(rename = "message")]
     pub cause: RunCause,
     /// How many tests the problem has, whatever a filter left out.
@@ -174,7 +177,30 @@ pub struct Run {
     /// The compiler's warnings are included only with `-v`.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub compiler_warnings: String,
+    /// Only `judge grade` looks for this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub right_answer: Option<RightAnswer>,
     pub tests: Vec<TestResult>,
+}
+
+/// All that keeps a program from AC although it gives the right answer on every test.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct RightAnswer {
+    /// Whether it prints prompts or labels.
+    pub has_labels: bool,
+    /// Whether it ends with an exit status other than 0.
+    pub has_exit_status: bool,
+    /// Whether `compare = "numbers"` would accept all its outputs.
+    pub passes_by_numbers: bool,
+    /// What it would earn. That is 1 in a problem without points.
+    pub earns: f64,
+}
+
+impl RightAnswer {
+    /// Whether it would earn more than this mark, which is rounded to two decimals.
+    pub fn would_raise(&self, mark: Option<f64>) -> bool {
+        mark.is_none_or(|mark| self.earns > mark + 0.005)
+    }
 }
 
 /// Tells a run from the others of its report.
@@ -233,6 +259,9 @@ pub struct GroupResult {
     pub verdict: Verdict,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
+    /// If the group is skipped, these are the groups that it requires and that did not pass.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unmet: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

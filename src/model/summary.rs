@@ -82,12 +82,19 @@ impl Entry<'_> {
     }
 
     fn named_groups(&self, marks: &[Mark]) -> Vec<GroupResult> {
-        let named = self.problem.groups.iter().zip(marks).filter(|(group, _)| !group.name.is_empty());
-        let results = named.map(|(group, mark)| GroupResult {
+        let groups = &self.problem.groups;
+        let unmet = |index: usize| {
+            let required = self.problem.groups_around(index).flat_map(|around| &groups[around].requires);
+            let failed = required.filter(|&&required| marks[required].verdict != Verdict::Ac);
+            failed.map(|&required| groups[required].name.clone()).collect()
+        };
+        let named = groups.iter().zip(marks).enumerate().filter(|(_, (group, _))| !group.name.is_empty());
+        let results = named.map(|(index, (group, mark))| GroupResult {
             name: group.name.clone(),
             verdict: mark.verdict,
             score: self.problem.scoring.has_points().then_some(mark.points),
             max_score: group.max_points,
+            unmet: if mark.verdict == Verdict::Skip { unmet(index) } else { Vec::new() },
         });
         results.collect()
     }
@@ -105,6 +112,10 @@ impl Entry<'_> {
             max_score: self.problem.scoring.max(),
             time_limit_ms: self.limits.time.as_millis() as u64,
             memory_limit_kib: self.limits.memory / KIB,
+            output_limit_kib: tests
+                .iter()
+                .any(|test| test.verdict == Verdict::Ole)
+                .then_some(self.limits.output / KIB),
             total_tests: self.problem.tests.len(),
             tests,
             ..Run::default()

@@ -133,6 +133,7 @@ impl Finding {
             Defect::BoundNotReached { .. } => (Warning, "bound-not-reached"),
             Defect::Flaw { flaw: Flaw { kind: FlawKind::NoAnswer { .. }, .. }, .. } => (Fault, "no-answer"),
             Defect::Flaw { flaw: Flaw { kind: FlawKind::Unread { .. }, .. }, .. } => (Fault, "unread-test"),
+            Defect::Flaw { flaw: Flaw { kind: FlawKind::NotNumbers(_), .. }, .. } => (Fault, "not-numbers"),
             Defect::Flaw { .. } => (Fault, "stale-test"),
             Defect::RejectedAnswer { may_be_a_hint, .. } => {
                 (if may_be_a_hint { Warning } else { Fault }, "rejected-answer")

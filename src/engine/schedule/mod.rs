@@ -209,9 +209,7 @@ impl SharedWork<'_> {
         let entry = job.entry();
         let runnable = job.runnable.as_ref().context("the solution was not built")?;
         let test = &entry.problem.tests[index];
-        let factor = runnable.limits.time.div_duration_f64(entry.problem.limits.time);
-        let own_limit = test.time_limit.map(|limit| runnable.with_time_limit(limit.mul_f64(factor)));
-        let runnable = own_limit.as_ref().unwrap_or(runnable);
+        let runnable = &job.prepared.runnable_on(test, runnable);
         let case = job.prepared.case(test)?;
         let detail = if self.options.verbose { Detail::Printed } else { Detail::Evidence };
         let attempt = Attempt { cancel, ..Attempt::new(job.prepared, runnable, &case).with_detail(detail) };

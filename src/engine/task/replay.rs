@@ -90,7 +90,7 @@ fn replay(
     mut from_solution: impl BufRead,
     mut to_solution: impl Write,
 ) -> io::Result<Option<Departure>> {
-    let skips_blank_lines = comparison.spacing == Spacing::Tokens;
+    let skips_blank_lines = matches!(comparison.spacing, Spacing::Tokens | Spacing::Numbers);
     for Turn { line, direction, text } in turns {
         if *direction == Direction::ToSolution {
             to_solution.write_all(format!("{text}\n").as_bytes())?;

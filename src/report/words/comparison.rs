@@ -51,6 +51,14 @@ impl Display for Hint {
             Self::GoesOn { extra } => {
                 write!(f, "goes on for {} after the expected end", counted(*extra, "token"))
             }
+            Self::NumberCount { printed, expected } => {
+                write!(f, "has {}, and should have {expected}", counted(*printed, "number"))?;
+                f.write_str(if printed > expected {
+                    "; a number in a prompt or a label counts too"
+                } else {
+                    ""
+                })
+            }
             Self::LinesReordered => f.write_str("has the right lines in another order"),
             Self::TokensReordered => f.write_str("has the right tokens in another order"),
         }

@@ -47,6 +47,12 @@ impl Display for Flaw {
             FlawKind::Unread { input, .. } => {
                 write!(f, "{} looks like a test, but is not read", shown(input))
             }
+            FlawKind::NotNumbers(token) if token.is_empty() => {
+                write!(f, "test {test} expects no number, so compare = \"numbers\" would accept any words")
+            }
+            FlawKind::NotNumbers(token) => {
+                write!(f, "test {test} expects `{token}`, which compare = \"numbers\" would not check")
+            }
             FlawKind::NoAnswer { lack, .. } => {
                 write!(f, "there is no expected output for test {test}")?;
                 f.write_str(match lack {
@@ -63,11 +69,15 @@ impl Display for Flaw {
 
 /// Says how to mend a flaw. `target` names the problem on a command line, if `gen` can write to it.
 pub fn remedy(flaw: &FlawKind, target: Option<&str>) -> String {
-    let Some(target) = target else {
-        return "an archive or a package is never written to, so mend the problem where it was made".into();
-    };
-    let command = format!("judge gen {}", shell_word(target));
+    let command = format!("judge gen {}", shell_word(target.unwrap_or_default()));
     match flaw {
+        FlawKind::NotNumbers(_) => {
+            "leave only numbers and blanks in the expected outputs, or give this problem compare = \"tokens\""
+                .into()
+        }
+        _ if target.is_none() => {
+            "an archive or a package is never written to, so mend the problem where it was made".into()
+        }
         FlawKind::StaleInput => format!("`{command}` writes the tests anew"),
         FlawKind::StaleAnswer(_) => {
             format!("if the reference is right, `{command}` writes the answers anew; if not, mend it")

@@ -6,12 +6,15 @@ mod freshness;
 
 use anyhow::{Result, bail};
 
+use crate::compare::{Spacing, numbers_only};
 use crate::engine::checker::unanswered_tests;
+use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
 use crate::files::shown;
 use crate::formats::native;
 use crate::model::events::Events;
 use crate::model::flaw::{Flaw, FlawKind, Lack, Unsound};
+use crate::text::{clip, visible};
 
 /// What a command makes of a problem, which decides how sound the problem must be.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,6 +40,7 @@ pub(super) fn check(prepared: &Prepared, purpose: Purpose, events: &Events) -> R
 
 pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<Vec<Flaw>> {
     let mut flaws = freshness::flaws(prepared, events)?;
+    flaws.extend(answers_with_words(prepared)?);
     let problem = prepared.problem();
     if let Some((mut unanswered, lack)) = unanswered_tests(prepared)? {
         // Such a test is shown as not checked, or as JE. Only a score, or an AC that was not earned, would be wrong.
@@ -61,6 +65,23 @@ pub fn flaws(prepared: &Prepared, purpose: Purpose, events: &Events) -> Result<V
             problem.id,
             shown(tests)
         ));
+    }
+    Ok(flaws)
+}
+
+/// Finds the answers that `compare = "numbers"` cannot check. Nothing tells a label from a word that matters.
+fn answers_with_words(prepared: &Prepared) -> Result<Vec<Flaw>> {
+    let mut flaws = Vec::new();
+    for test in prepared.chosen_tests().filter(|test| test.options.comparison.spacing == Spacing::Numbers) {
+        if let Some(path) = test.answer.as_deref().filter(|_| prepared.problem().compares_outputs())
+            && let answer = prepared.for_comparison(&Data::raw(path)?)?.head(u64::MAX)?
+            && let Some(token) = numbers_only::obstacle(&answer)
+        {
+            flaws.push(Flaw {
+                test: test.name.clone(),
+                kind: FlawKind::NotNumbers(clip(&visible(token), 30)),
+            });
+        }
     }
     Ok(flaws)
 }
