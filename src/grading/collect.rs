@@ -11,7 +11,7 @@ use super::{stage, students, unpack};
 use crate::discover::{self, NothingHere, Targets, Tests};
 use crate::engine::session::Session;
 use crate::formats::Surroundings;
-use crate::model::class::{Note, Receipt, Student, Work};
+use crate::model::class::{Note, Student, Work};
 use crate::model::events::{Activity, Events};
 use crate::model::expectation::Expectation;
 use crate::model::roster::Enrolled;
@@ -52,7 +52,9 @@ pub fn students(
     let names = ProblemNames::new(ids.iter().map(String::as_str));
     let languages = &session.settings().languages;
     let matcher = Matcher { names: &names, ids, languages };
-    let Download { mut archives, hand_ins, .. } = Download::read(paths, &names)?;
+    let download = Download::read(paths, &names)?;
+    download.report_passed_over(events);
+    let Download { mut archives, hand_ins, .. } = download;
 
     let mut students = Vec::new();
     for (mut student, hand_in) in students::enrol(&hand_ins, roster) {
@@ -62,8 +64,7 @@ pub fn students(
         if let Some(hand_in) = hand_in.map(|index| &hand_ins[index]) {
             student.notes.extend(hand_in.is_late.then(|| Note::plain("handed in late")));
             let unpacked = unpack::unpack(hand_in, &mut archives, languages);
-            student.hand_in =
-                Some(Receipt { name: hand_in.name.clone(), id: hand_in.id.clone(), hash: unpacked.hash() });
+            student.hand_in = Some(hand_in.receipt(unpacked.hash()));
             if unpacked.is_incomplete {
                 student.work.fill(Work { verdict: Some(Verdict::Je), ..Work::default() });
             }

@@ -225,3 +225,14 @@ fn top_of<'a>(path: &'a str, part: &Part) -> (&'a str, bool) {
         (None, Part::InArchive { .. }) => (path, false),
     }
 }
+
+impl HandIn {
+    pub fn receipt(&self, hash: String) -> crate::model::class::Receipt {
+        let (name, id) = (self.name.clone(), self.id.clone());
+        crate::model::class::Receipt { name, id, hash, origin: Default::default() }
+    }
+}
+
+impl Download {
+    pub fn report_passed_over(&self, _: &crate::model::events::Events) {}
+}

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::roster::Enrolled;
+use super::overrides::Override;
+use super::roster::{Enrolled, RosterFile};
 use super::verdict::Verdict;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -26,6 +27,12 @@ pub struct Class {
     /// The teacher's rows in the gradebook, which are no student's.
     #[serde(default)]
     pub own_rows: Vec<Row>,
+    /// The roster's file, which `upload.csv` is made from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub roster: Option<RosterFile>,
+    /// The lines of `overrides.csv` that the marks and comments include.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overrides: Vec<Override>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,6 +101,33 @@ pub struct Receipt {
     pub id: Option<String>,
     /// A hash of the hand-in's files.
     pub hash: String,
+    #[serde(default)]
+    pub origin: Origin,
+}
+
+/// What a download says of a hand-in's owner, beside a name and a number.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub system: System,
+    /// The owner's username, address or school's number.
+    pub logins: Vec<String>,
+    /// The name of the hand-in's first file or folder at the top of the download.
+    pub entry: String,
+}
+
+/// What has named the files of a download.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum System {
+    /// A person has named them, or it is not known.
+    #[default]
+    Plain,
+    Moodle,
+    Canvas,
+    Blackboard,
+    Brightspace,
+    Gradescope,
+    Classroom,
 }
 
 /// What the teacher has written into a student's row of the gradebook, beside marks.
@@ -143,7 +177,7 @@ pub struct Work {
     pub entered: Option<Entered>,
 }
 
-/// A mark that the teacher has entered in the gradebook.
+/// A mark that the teacher has entered in the gradebook or in `overrides.csv`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Entered {
     /// The cell's text, which is a number, or empty for no mark.
@@ -152,9 +186,14 @@ pub struct Entered {
     pub judged: Option<f64>,
 }
 
-/// Reads the number in a spreadsheet's cell, which may have a decimal comma.
+/// Reads the number in a spreadsheet's cell, which may have a decimal comma. `1,000` could be either of two
+/// numbers, and so is none.
 pub fn number_in(cell: &str) -> Option<f64> {
-    cell.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
+    let cell = cell.trim();
+    if cell.split_once(',').is_some_and(|(whole, rest)| whole != "0" && rest.len() == 3) {
+        return None;
+    }
+    cell.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 impl Work {
