@@ -24,6 +24,11 @@ fn is_invisible(c: char) -> bool {
         | '\u{205f}'..='\u{206f}' | '\u{3000}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
+/// Whether `c` is a joiner that is part of a word's spelling, as it is after a letter of Persian or an Indic script.
+fn is_spelling(c: char, before: Option<char>) -> bool {
+    matches!((before, c), (Some('\u{620}'..='\u{dff}'), '\u{200c}' | '\u{200d}'))
+}
+
 fn escape(bytes: &[u8], keep_layout: bool) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
@@ -34,6 +39,7 @@ fn escape(bytes: &[u8], keep_layout: bool) -> String {
                 '\t' => text.push_str("\\t"),
                 '\r' => text.push_str("\\r"),
                 _ if c.is_ascii_control() => _ = write!(text, "\\x{:02x}", c as u32),
+                _ if is_spelling(c, text.chars().next_back()) => text.push(c),
                 _ if c.is_control() || is_invisible(c) => _ = write!(text, "{}", c.escape_unicode()),
                 _ => text.push(c),
             }
@@ -190,6 +196,11 @@ mod tests {
     fn nothing_reaches_a_terminal_as_a_command() {
         assert_eq!(printable(b"\x1b[2J\xff\r\n"), "\\x1b[2J\\xff\\r\n");
         assert_eq!(visible("a\t\u{9b}\u{202e}\u{a0}木"), "a\\t\\u{9b}\\u{202e}\\u{a0}木");
+    }
+
+    #[test]
+    fn a_joiner_is_shown_only_where_it_spells_nothing() {
+        assert_eq!(visible("علی\u{200c}رضا 1\u{200c}2"), "علی\u{200c}رضا 1\\u{200c}2");
     }
 
     #[test]

@@ -42,6 +42,7 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
         share.map(|share| folder::shard_file(out, share.index)).transpose()?;
     }
     let roster = request.roster.as_deref().map(roster::read).transpose()?;
+    let roster = roster.map(|(roster, _)| roster.students());
     let mut session = scope.open(events)?;
     let mut targets = collect::problems(&session, &scope.targets)?;
     session.builder.links_statically =

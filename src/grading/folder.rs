@@ -153,9 +153,8 @@ impl OutFolder {
         let Some(mut report) = self.earlier().cloned() else { return Ok(None) };
         let gradebook = self.path.join(GRADEBOOK);
         if let Some(class) = report.class.as_mut().filter(|_| gradebook.exists()) {
-            edits::read(&gradebook, class, &report.runs).with_context(|| {
-                format!("cannot carry over your edits of {}; save it as \"CSV UTF-8\" with its titles, or move it away", shown(&gradebook))
-            })?;
+            edits::read(&gradebook, class, &report.runs)
+                .context("cannot carry over your edits of the gradebook; mend it, or move it away")?;
             edits::check(class).with_context(|| shown(&gradebook))?;
         }
         Ok(Some(report))

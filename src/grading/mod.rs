@@ -20,6 +20,7 @@ mod owners;
 mod pairing;
 mod projects;
 pub mod roster;
+mod sheet;
 pub mod stage;
 mod students;
 mod transaction;

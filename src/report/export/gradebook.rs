@@ -19,7 +19,9 @@ pub fn render(class: &Class) -> Result<Vec<u8>> {
     let mut write_row = |name: &str, figures: Vec<String>, notes: &str, own_cells: &[String]| {
         let own = (0..class.own_columns.len()).map(|column| own_cells.get(column).map_or("", String::as_str));
         let own = own.map(|words| if number_in(words).is_some() { words.into() } else { text(words) });
-        writer.write_record([vec![sentence(name)], figures, vec![sentence(notes)], own.collect()].concat())
+        // A wide or no-break space in a name would be written as an escape.
+        let name = name.replace(|c: char| c.is_whitespace() && !c.is_control(), " ");
+        writer.write_record([vec![sentence(&name)], figures, vec![sentence(notes)], own.collect()].concat())
     };
     let ids = || class.problems.iter().map(|problem| problem.id.as_str());
     write_row("student", ids().chain(["total"]).map(sentence).collect(), "notes", &class.own_columns)?;
