@@ -16,18 +16,21 @@ use crate::shards::Share;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A zip from Moodle or Canvas, a folder with something for each student, or several students' folders
+    /// A course system's download, a folder with something for each student, or several students' folders
     #[arg(value_name = "HANDINS", required = true)]
     hand_ins: Vec<PathBuf>,
-    /// The folder for the gradebook, the feedback and the report
+    /// The folder for the gradebook, the feedback, the upload and your overrides.csv
     #[arg(short, long, value_name = "DIR", required_unless_present = "shard")]
     out: Option<PathBuf>,
     /// Grade this problem, by id or folder; may be repeated [default: the problem you are in, else all]
     #[arg(short, long, value_name = "ID", add = targets_completer())]
     problem: Vec<String>,
-    /// The class as a CSV, so that those who handed in nothing get a row too
+    /// The class as a CSV, such as Moodle's worksheet or Canvas's gradebook; upload.csv is this file with the totals
     #[arg(long, value_name = "FILE")]
     roster: Option<PathBuf>,
+    /// The roster's column for the totals [default: Moodle's grade, Canvas's only assignment, else `total`]
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
     /// Of a student's several programs for one problem, count the best [default: leave the mark to you]
     #[arg(long)]
     take_best: bool,
@@ -59,6 +62,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         scope,
         hand_ins: args.hand_ins,
         roster: args.roster,
+        column: args.column,
         out: args.out,
         takes_best: args.take_best,
         others: if args.drop_others { Others::Drop } else { Others::Keep },

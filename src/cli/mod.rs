@@ -129,7 +129,9 @@ enum Command {
     )]
     Grade(grade::Args),
     /// Join the JSON results of shards into one report
-    #[command(after_help = "Example:\n  judge merge shard-*.json --format csv")]
+    #[command(
+        after_help = "Examples:\n  judge merge shard-*.json --format csv\n  judge merge marks/report.json --out marks"
+    )]
     Merge(merge::Args),
     /// Check toolchains, isolation and timing noise
     #[command(after_help = "Example:\n  judge doctor")]

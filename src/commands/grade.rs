@@ -12,12 +12,13 @@ use crate::engine::session::Session;
 use crate::engine::{Prepared, judging, prepare};
 use crate::files::{self, shown};
 use crate::grading::assignment::Assignments;
-use crate::grading::carry::{self, Others};
-use crate::grading::folder::{self, OutFolder};
-use crate::grading::{self, Graded, collect, grader_check, roster, stage};
+use crate::grading::carry::Others;
+use crate::grading::folder;
+use crate::grading::{self, Destination, Graded, collect, grader_check, roster, stage};
 use crate::model::class::{Class, Student};
 use crate::model::events::Events;
 use crate::model::results::{ProblemError, Report};
+use crate::model::roster::RosterFile;
 use crate::shards::Share;
 
 /// Unless a problem has this many tests, linking statically costs more time than it saves.
@@ -28,10 +29,18 @@ pub struct GradeRequest {
     pub scope: Scope,
     pub hand_ins: Vec<PathBuf>,
     pub roster: Option<PathBuf>,
+    /// The roster's column for the totals.
+    pub column: Option<String>,
     pub out: Option<PathBuf>,
     pub takes_best: bool,
     pub others: Others,
     pub share: Option<Share>,
+}
+
+impl GradeRequest {
+    fn destination(&self) -> Destination<'_> {
+        Destination { out: self.out.as_deref(), others: self.others, column: self.column.as_deref() }
+    }
 }
 
 pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
@@ -42,7 +51,7 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
         share.map(|share| folder::shard_file(out, share.index)).transpose()?;
     }
     let roster = request.roster.as_deref().map(roster::read).transpose()?;
-    let roster = roster.map(|(roster, _)| roster.students());
+    let (roster, roster_file) = roster.map(|(roster, file)| (roster.students(), file)).unzip();
     let mut session = scope.open(events)?;
     let mut targets = collect::problems(&session, &scope.targets)?;
     session.builder.links_statically =
@@ -61,8 +70,8 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     refuse_broken(&errors)?;
     problems.iter().try_for_each(grader_check::check)?;
 
-    let report = judge(request, &session, &problems, students, positions, events)?;
-    grading::conclude(report, out.as_deref(), request.others, events)
+    let report = judge(request, &session, &problems, students, roster_file, positions, events)?;
+    grading::conclude(report, request.destination(), events)
 }
 
 /// Runs the students' programs. In a shard, `positions` are their places among those of the whole class.
@@ -71,28 +80,29 @@ fn judge(
     session: &Session,
     problems: &[Prepared],
     students: Vec<Student>,
+    roster: Option<RosterFile>,
     positions: Vec<usize>,
     events: &Events,
 ) -> Result<Report> {
     let assignments = Assignments::new(session, &request.scope.selection, problems)?;
-    let class = Class {
+    let mut class = Class {
         problems: assignments.describe()?,
         students,
         takes_best: request.takes_best,
         graded_at: SystemTime::UNIX_EPOCH.elapsed().ok().map(|since| since.as_millis() as u64),
-        has_roster: request.roster.is_some(),
+        has_roster: roster.is_some(),
+        roster,
         ..Class::default()
     };
     let infos = judging::announce(problems, true, events);
     let shard = request.share.map(|share| assignments.shard(share, positions, &class)).transpose()?;
-    if let Some(out) = request.out.as_deref().filter(|out| shard.is_none() && out.exists())
-        && let Some(earlier) = OutFolder::open(out, events)?.as_edited()?
-    {
-        carry::check(&earlier, &class, &infos, request.others)?;
-    }
+    // A shard joins the folder only when it is merged.
+    let out = request.out.as_deref().filter(|_| shard.is_none());
+    grading::foresee(&mut class, &infos, Destination { out, ..request.destination() }, events)?;
 
     let jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
     let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;
+    grading::beginners::notice(session, &jobs, &mut runs, events)?;
     for (run, job) in runs.iter_mut().zip(&jobs) {
         run.short_name.clone_from(&run.solution);
         stage::tidy_messages(run, &job.submission.solution.source, session.cache());

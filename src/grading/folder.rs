@@ -8,11 +8,14 @@ use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
 pub use super::edits::GRADEBOOK;
+use super::overrides::{self, OVERRIDES, Overrides};
 use super::transaction::{self, Write};
+use super::upload::UPLOAD;
 use super::{edited_text, edits};
 use crate::cache::Key;
 use crate::files::{self, OnPath, Turn, shown};
 use crate::model::events::Events;
+use crate::model::overrides::Override;
 use crate::model::results::{Report, SCHEMA};
 
 pub const PAGE: &str = "report.html";
@@ -21,7 +24,7 @@ pub const FEEDBACK: &str = "feedback";
 /// Every result starts with these bytes, even one that was cut short.
 const SHARD_OPENING: &[u8] = br#"{"schema":"#;
 
-/// The hash of each page as `judge` made it, by its name below the folder.
+/// The hash of each page, and of the upload, as `judge` made it, by its name below the folder.
 pub type Hashes = BTreeMap<String, String>;
 
 #[derive(Deserialize)]
@@ -43,6 +46,9 @@ pub struct OutFolder {
 pub struct Documents {
     pub results: Vec<u8>,
     pub gradebook: Vec<u8>,
+    pub upload: Option<Vec<u8>>,
+    /// The overrides with which the file is begun, if the folder has none.
+    pub overrides: Vec<Override>,
     pub texts: Vec<Text>,
     /// The pages of the earlier grading, made again from its results.
     pub earlier_texts: HashMap<String, String>,
@@ -75,8 +81,9 @@ fn hash(content: impl AsRef<[u8]>) -> String {
     Key::default().add(content).name()
 }
 
-pub fn hashes(texts: &[Text]) -> Hashes {
-    texts.iter().map(|text| (text.name.clone(), hash(&text.content))).collect()
+pub fn hashes(texts: &[Text], upload: Option<&[u8]>) -> Hashes {
+    let pages = texts.iter().map(|text| (text.name.clone(), hash(&text.content)));
+    pages.chain(upload.map(|upload| (UPLOAD.into(), hash(upload)))).collect()
 }
 
 /// Returns the path of a student's page. Its name may come from a stored result, so folders in it are dropped.
@@ -148,14 +155,30 @@ impl OutFolder {
         self.earlier.as_ref().map(|earlier| &earlier.report)
     }
 
-    /// Returns the earlier grading, with what the teacher has entered in its gradebook since.
-    pub fn as_edited(&self) -> Result<Option<Report>> {
+    /// Reads the folder's overrides. A new folder that has none takes those that a stored result has `brought`.
+    pub fn overrides(&self, brought: &[Override]) -> Result<Overrides> {
+        let path = self.path.join(OVERRIDES);
+        match self.earlier {
+            _ if path.symlink_metadata().is_ok() => Overrides::read(path),
+            Some(_) => Overrides::parse(path, ""),
+            None => Overrides::parse(path, &overrides::render(brought)?),
+        }
+    }
+
+    /// Returns the earlier grading without its overrides, and with what the teacher has entered in its gradebook since.
+    pub fn as_edited(&self, overrides: &Overrides) -> Result<Option<Report>> {
         let Some(mut report) = self.earlier().cloned() else { return Ok(None) };
         let gradebook = self.path.join(GRADEBOOK);
-        if let Some(class) = report.class.as_mut().filter(|_| gradebook.exists()) {
-            edits::read(&gradebook, class, &report.runs)
-                .context("cannot carry over your edits of the gradebook; mend it, or move it away")?;
-            edits::check(class).with_context(|| shown(&gradebook))?;
+        if let Some((class, written)) =
+            report.class.as_mut().zip(self.earlier().and_then(|it| it.class.as_ref()))
+        {
+            if gradebook.exists() {
+                edits::read(&gradebook, class, &report.runs)
+                    .context("cannot carry over your edits of the gradebook; mend it, or move it away")?;
+                edits::check(class).with_context(|| shown(&gradebook))?;
+                overrides.refuse_conflicts(written, class)?;
+            }
+            overrides::lift(class, &report.runs);
         }
         Ok(Some(report))
     }
@@ -175,8 +198,12 @@ impl OutFolder {
         for name in names {
             let text = texts.get(name);
             let on_disk = self.read(name)?;
-            let remade = documents.earlier_texts.get(name);
-            let written = self.earlier.as_ref().and_then(|earlier| earlier.written.get(name));
+            let written = self.written(name);
+            let remade = documents.earlier_texts.get(name).map(|page| match &on_disk {
+                Some(on_disk) if written != Some(&hash(page)) => as_in_older_release(page, on_disk),
+                _ => page.clone(),
+            });
+            let remade = remade.as_ref();
             let edited =
                 on_disk.as_ref().filter(|bytes| Some(hash(bytes)) != written.cloned().or(remade.map(hash)));
 
@@ -202,10 +229,36 @@ impl OutFolder {
             }
             write(name, content);
         }
+
+        // An upload that cannot be made again is removed, so that no stale one is imported.
+        let on_disk = self.read(UPLOAD)?;
+        if (documents.upload.is_some() || self.written(UPLOAD).is_some()) && documents.upload != on_disk {
+            if let Some(edited) = on_disk.filter(|bytes| self.written(UPLOAD) != Some(&hash(bytes))) {
+                let copy = numbered(UPLOAD, number);
+                write(&copy, Some(edited));
+                saved.edited.push(EditedCopy {
+                    name: UPLOAD.into(),
+                    path: self.path.join(copy),
+                    is_carried_over: false,
+                });
+            }
+            write(UPLOAD, documents.upload);
+        }
         write(GRADEBOOK, Some(documents.gradebook));
         write(RESULTS, Some(documents.results));
         transaction::commit(&self.path, &writes)?;
+
+        // The file is the teacher's own, so it is no part of a change that may be undone.
+        let path = self.path.join(OVERRIDES);
+        if path.symlink_metadata().is_err() {
+            files::create(&path, overrides::render(&documents.overrides)?.as_bytes())?;
+        }
         Ok(saved)
+    }
+
+    /// Returns the hash of a file as the earlier grading wrote it.
+    fn written(&self, name: &str) -> Option<&String> {
+        self.earlier.as_ref()?.written.get(name)
     }
 
     fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
@@ -216,7 +269,7 @@ impl OutFolder {
     /// Finds a number that no copy has yet. All the copies that one grading makes share it.
     fn free_number(&self) -> usize {
         let is_taken = |number| {
-            [GRADEBOOK, PAGE, FEEDBACK]
+            [GRADEBOOK, UPLOAD, PAGE, FEEDBACK]
                 .iter()
                 .any(|name| self.path.join(numbered(name, number)).symlink_metadata().is_ok())
         };
@@ -238,4 +291,12 @@ fn with_edits(text: &Text, original: &str, edited: &[u8]) -> Option<Vec<u8>> {
     }
     let merged = edited_text::merge(original, std::str::from_utf8(edited).ok()?, &text.content)?;
     is_fit(&merged).then(|| merged.into())
+}
+
+/// Makes a page as an older release wrote it: with the styles of the one on disk, and with no explaining sentences.
+fn as_in_older_release(page: &str, on_disk: &[u8]) -> String {
+    let on_disk = String::from_utf8_lossy(on_disk);
+    let head = on_disk.split_inclusive('\n').take_while(|line| !line.starts_with("<body"));
+    let body = page.split_inclusive('\n').skip_while(|line| !line.starts_with("<body"));
+    head.chain(body.filter(|line| !line.starts_with("<p class=\"about"))).collect()
 }

@@ -26,6 +26,7 @@ pub struct Line {
 }
 
 pub struct Sheet {
+    /// A list of one column counts as separated by commas.
     pub delimiter: char,
     /// The headings that stand above the table.
     pub above: Vec<Line>,
@@ -121,6 +122,7 @@ impl Sheet {
                 );
             }
         }
+        let delimiter = if titles.cells.len() == 1 { ',' } else { delimiter };
         Ok(Some(Self { delimiter, above, titles, rows }))
     }
 }

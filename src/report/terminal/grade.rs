@@ -1,8 +1,11 @@
 //! What `grade` writes into its folder, and its summary.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use serde::Serialize;
 
+use super::{doubts, upload};
 use crate::files::{self, shown};
 use crate::grading::Graded;
 use crate::grading::carry::{Cell, Change};
@@ -10,8 +13,11 @@ use crate::grading::folder::{
     Documents, FEEDBACK, GRADEBOOK, Hashes, OutFolder, PAGE, RESULTS, Saved, Text, hashes, shard_file,
 };
 use crate::grading::marks::{self, rounded};
-use crate::model::class::Class;
+use crate::grading::overrides::OVERRIDES;
+use crate::grading::upload::{UPLOAD, Upload};
+use crate::model::class::{Class, number_in};
 use crate::model::objective::mean;
+use crate::model::overrides::Override;
 use crate::model::verdict::Verdict;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN, WARY};
@@ -40,18 +46,19 @@ impl Show for Graded {
         for suspect in &self.suspect_tests {
             doc.end().labelled(0, WARY.bold(), &format!("{}:", suspect.problem), &suspect.to_string());
         }
-        notes(&mut doc, class);
+        doubts::write(&mut doc, class, &folder.path);
         if let Some(changes) = &self.outcome.changes {
             changed(&mut doc, changes);
         }
         kept(&mut doc, &self.outcome.kept);
         entered(&mut doc, class);
-        let place = shown(&folder.path);
-        doc.end().prose(
-            0,
-            PLAIN,
-            &format!("wrote {GRADEBOOK}, {FEEDBACK}/, {PAGE} and {RESULTS} in {place}"),
-        );
+        lifted(&mut doc, class, folder);
+        if let Some(upload) = &self.upload {
+            upload::write(&mut doc, upload, &folder.path);
+        }
+        let (upload, place) = (content_of_upload(self).map(|_| format!("{UPLOAD}, ")), shown(&folder.path));
+        let files = format!("{GRADEBOOK}, {}{FEEDBACK}/, {PAGE} and {RESULTS}", upload.unwrap_or_default());
+        doc.end().prose(0, PLAIN, &format!("wrote {files} in {place}"));
         copies(&mut doc, &saved);
         console.print(&doc);
         Ok(())
@@ -59,6 +66,13 @@ impl Show for Graded {
 
     fn exit(&self) -> ExitStatus {
         ExitStatus::of(true, &self.report.errors)
+    }
+}
+
+fn content_of_upload(graded: &Graded) -> Option<&[u8]> {
+    match &graded.upload {
+        Some(Upload::Filled(filled)) => Some(&filled.content),
+        _ => None,
     }
 }
 
@@ -82,9 +96,12 @@ fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
     let mut texts = vec![Text { name: PAGE.into(), content, essentials: Vec::new() }];
     texts.extend(feedback::render_all(&graded.report)?);
 
+    let upload = content_of_upload(graded);
     folder.save(Documents {
-        results: json::line(&Stored { graded, written: hashes(&texts) })?,
+        results: json::line(&Stored { graded, written: hashes(&texts, upload) })?,
         gradebook: gradebook::render(class)?,
+        upload: upload.map(Vec::from),
+        overrides: class.overrides.clone(),
         texts,
         earlier_texts: earlier_pages.into_iter().map(|page| (page.name, page.content)).collect(),
     })
@@ -96,49 +113,33 @@ fn figure(mark: Option<f64>) -> String {
 
 fn problems(doc: &mut Doc, class: &Class) {
     doc.add(BOLD, words::class::size(class)).end();
-    let mut table = Table::new(["problem", ">worth", ">programs", ">full marks", ">do not compile", ">mean"]);
+    let mut table = Table::new([
+        "problem",
+        ">worth",
+        ">programs",
+        ">full marks",
+        ">do not compile",
+        ">left empty",
+        ">mean",
+    ]);
     for (place, problem) in class.problems.iter().enumerate() {
         let all = class.students.iter().filter_map(|student| student.work.get(place));
         let handed_in: Vec<_> = all.filter(|work| !work.candidates.is_empty()).collect();
         let marks = handed_in.iter().filter_map(|work| work.mark);
         let full = marks.clone().filter(|&mark| Some(mark) == problem.worth.map(rounded)).count();
         let broken = handed_in.iter().filter(|work| work.verdict == Some(Verdict::Ce)).count();
+        let empty = class.students.iter().filter(|it| doubts::is_left_empty(it, &it.work[place])).count();
         table.row([
             (BOLD, problem.id.clone()),
             (PLAIN, figure(problem.worth)),
             (PLAIN, handed_in.len().to_string()),
             (PLAIN, full.to_string()),
             (PLAIN, broken.to_string()),
+            (PLAIN, empty.to_string()),
             (PLAIN, figure(mean(marks).map(rounded))),
         ]);
     }
     table.write(doc, 2);
-}
-
-fn notes(doc: &mut Doc, class: &Class) {
-    let noted = class.students.iter().filter(|student| !student.notes.is_empty());
-    let (urgent, others): (Vec<_>, Vec<_>) =
-        noted.partition(|it| it.notes.iter().any(|note| note.needs_look));
-    if !urgent.is_empty() {
-        doc.end().add(WARY.bold(), format!("{} to look at", counted(urgent.len(), "student"))).end();
-    }
-    for student in &urgent {
-        let texts: Vec<_> = student.notes.iter().map(|note| note.text.as_str()).collect();
-        doc.labelled(2, BOLD, &format!("{}:", student.name), &texts.join("; ").replace('\n', "\\n"));
-    }
-    if class.students.iter().flat_map(|student| &student.work).any(|work| {
-        work.mark.is_none() && work.verdict.is_none() && work.is_attempted() && work.entered.is_none()
-    }) {
-        doc.prose(
-            2,
-            DIM,
-            "where it is not clear which program counts, enter the mark yourself, or use --take-best",
-        );
-    }
-    if !others.is_empty() {
-        let more = if urgent.is_empty() { "student" } else { "more student" };
-        doc.end().prose(0, DIM, &format!("the gradebook has notes on {}", counted(others.len(), more)));
-    }
 }
 
 /// Lists two marks for each of some cells of the gradebook.
@@ -175,6 +176,20 @@ fn kept(doc: &mut Doc, cells: &[Cell]) {
     );
 }
 
+/// Returns the student and the column that an override is for.
+fn cell_of(line: &Override) -> (&str, &str) {
+    (&line.student, line.problem.as_deref().unwrap_or("total"))
+}
+
+/// Says how many lines have gone from the overrides, since a file that is lost would else go unnoticed.
+fn lifted(doc: &mut Doc, class: &Class, folder: &OutFolder) {
+    let earlier = folder.earlier().and_then(|earlier| earlier.class.as_ref());
+    let gone = earlier.map_or(0, |earlier| earlier.overrides.len()).saturating_sub(class.overrides.len());
+    if gone > 0 {
+        doc.end().prose(0, PLAIN, &format!("undid {} that {OVERRIDES} no longer has", counted(gone, "line")));
+    }
+}
+
 fn entered(doc: &mut Doc, class: &Class) {
     let mut rows = Vec::new();
     for student in &class.students {
@@ -187,6 +202,30 @@ fn entered(doc: &mut Doc, class: &Class) {
         rows.extend(
             student.edits.total.as_ref().map(|text| row("total", text, Some(marks::sum_of(student)))),
         );
+    }
+    let marked = class.overrides.iter().filter(|line| line.mark.is_some());
+    let cells: HashSet<_> = marked.map(cell_of).collect();
+    let (overridden, rows): (Vec<_>, Vec<_>) = rows
+        .into_iter()
+        .partition(|[student, column, ..]| cells.contains(&(student.as_str(), column.as_str())));
+    if !class.overrides.is_empty() {
+        let comments = class.overrides.iter().filter(|line| line.comment.is_some()).count();
+        let (marks, comments) = (counted(overridden.len(), "mark"), counted(comments, "comment"));
+        two_marks(
+            doc,
+            format!("took {marks} and {comments} from {OVERRIDES}"),
+            [">yours", ">judged"],
+            overridden,
+        );
+    }
+    for line in &class.overrides {
+        if let Some(earlier) = line.replaces.as_ref().filter(|&earlier| number_in(earlier) != line.mark) {
+            let (student, column) = cell_of(line);
+            let text = format!(
+                "for {student}, that counts in place of the `{earlier}` that you entered under `{column}` in the gradebook"
+            );
+            doc.prose(2, WARY, &text);
+        }
     }
     if !rows.is_empty() {
         let heading = format!("kept {} that you entered in the gradebook", counted(rows.len(), "mark"));
