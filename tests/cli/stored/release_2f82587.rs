@@ -76,7 +76,7 @@ fn the_shards_of_its_class_merge_if_their_limits_agree() {
     // That release could leave a test unchecked.
     edit(&space, "class-shard-2.json", r#""hidden/2","verdict":"WA""#, r#""hidden/2","verdict":"RAN""#);
     merge("class-shard-2.json").exits(2).says("bo has no mark");
-    assert_eq!(gradebook(&space).0, ["ann|10|1|11", "bo||0|0"]);
+    assert_eq!(gradebook(&space).0, ["ann|10|1|11", "bo||0|"]);
 }
 
 #[test]
