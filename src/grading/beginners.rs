@@ -117,6 +117,7 @@ impl Lenience<'_> {
         let mut results = run.tests.clone();
         let mut order: Vec<_> = (0..results.len()).filter(|&at| results[at].verdict != Verdict::Ac).collect();
         order.sort_by_key(|&at| !results[at].verdict.is_failure());
+        let mut has_run_again = false;
         for position in order {
             let result = &mut results[position];
             let case = self.prepared.case(self.prepared.test_at(position))?;
@@ -126,7 +127,15 @@ impl Lenience<'_> {
                     self.found.has_exit_status |= result.verdict == Verdict::Re;
                     Some(Data::raw(Path::new(path))?.head(hints::SIZE_LIMIT + 1)?)
                 }
-                None => self.run_again(worker, &case)?,
+                None => {
+                    if !std::mem::replace(&mut has_run_again, true) {
+                        log::debug!(
+                            "{} runs again, since its first failure holds the right answer.",
+                            run.solution
+                        );
+                    }
+                    self.run_again(worker, &case)?
+                }
             };
             let is_rejected = kept.is_some() && result.verdict == Verdict::Wa;
             let score =
@@ -206,12 +215,12 @@ pub fn note(student: &Student, work: &Work, run: &Run) -> Option<Note> {
         (false, _) => "ends with an exit status other than 0",
     };
     let other_remedy = if found.passes_by_numbers && !found.has_exit_status {
-        ", or set compare = \"numbers\" and grade again"
+        " (or set compare = \"numbers\" and grade again)"
     } else {
         ""
     };
     let text = format!(
-        "{} has every answer of {} right, but {fault}; to give it the {} that it would earn, enter that in \
+        "{} has every answer of {} right, but {fault}: it would earn {}, which you can enter in \
          overrides.csv{other_remedy}",
         student.path_in(&run.solution),
         run.problem,

@@ -122,6 +122,10 @@ fn notes_on_marks(student: &Student, problems: &[Assignment], runs: &RunIndex) -
         notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
     }
     notes.extend(cells().filter_map(|(problem, work)| note_on(work, student, &problem.id, runs)));
+    for (problem, work) in cells() {
+        let own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
+        notes.extend(own_runs.filter_map(|run| super::beginners::note(student, work, run)));
+    }
     notes
 }
 

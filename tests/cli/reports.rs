@@ -82,22 +82,27 @@ fn every_judging_command_writes_a_page_but_never_over_a_source() {
     space.run("run p --html solutions/p/right.rs").exits(2).says("not a page");
 }
 
+/// Returns what a page's `main` holds once its scripts have run in Chromium.
+pub fn shown_by_browser(space: &Space, page: &str) -> String {
+    let mut browser = space.program("chromium");
+    browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
+    // Chromium refuses to start as root with its own sandbox.
+    if space.shell("id -u").stdout.trim() == "0" {
+        browser.arg("--no-sandbox");
+    }
+    browser
+        .arg(format!("--user-data-dir={}", space.path("../profile").display()))
+        .arg(format!("file://{}", space.path(page).display()));
+    let dom = Done::of(&mut browser).stdout;
+    dom.split_once("<main>").unwrap().1.split_once("</main>").unwrap().0.into()
+}
+
 #[test]
 fn in_a_browser_the_page_shows_the_failure_and_markup_stays_text() {
     if has("chromium") {
         let space = hostile();
         space.run("run p --no-diagnose --html page.html").exits(1);
-        let mut browser = space.program("chromium");
-        browser.args("--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --dump-dom".split(' '));
-        // Chromium refuses to start as root with its own sandbox.
-        if space.shell("id -u").stdout.trim() == "0" {
-            browser.arg("--no-sandbox");
-        }
-        browser
-            .arg(format!("--user-data-dir={}", space.path("../profile").display()))
-            .arg(format!("file://{}", space.path("page.html").display()));
-        let dom = Done::of(&mut browser).stdout;
-        let shown = &dom[dom.find("<main>").unwrap()..dom.find("</main>").unwrap()];
+        let shown = shown_by_browser(&space, "page.html");
         for part in [
             "<math",
             "<svg",

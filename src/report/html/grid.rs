@@ -3,8 +3,8 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::marks::Marks;
 use crate::model::cause::Explanation;
-use crate::model::class::Class;
 use crate::model::results::{Evidence, FailingCase, ProblemInfo, Report, Run, TestResult};
 use crate::model::verdict::Verdict;
 use crate::report::terminal::runs::score;
@@ -16,7 +16,7 @@ const CASE_LINES: usize = 100;
 #[derive(Serialize)]
 struct Data<'a> {
     grids: Vec<Grid<'a>>,
-    class: Option<Class>,
+    class: Option<Marks>,
 }
 
 #[derive(Serialize)]
@@ -62,23 +62,8 @@ type GridCell<'a> =
 /// Writes a grid for each of the report's problems. The text holds no `<`, so it cannot end its script element.
 pub fn json(report: &Report) -> Result<String> {
     let grids = report.runs_by_problem().map(|(problem, runs)| grid(problem, &runs)).collect();
-    let class = report.class.clone().filter(|class| class.is_marked).map(with_visible_text);
+    let class = report.class.as_ref().filter(|class| class.is_marked).map(Marks::of);
     Ok(serde_json::to_string(&Data { grids, class })?.replace('<', "\\u003c"))
-}
-
-fn with_visible_text(mut class: Class) -> Class {
-    let mut texts: Vec<_> = class.problems.iter_mut().map(|problem| &mut problem.id).collect();
-    for student in &mut class.students {
-        texts.push(&mut student.name);
-        texts.extend(student.notes.iter_mut().map(|note| &mut note.text));
-        texts.extend(
-            student.work.iter_mut().flat_map(|work| work.candidates.iter_mut().chain(&mut work.solution)),
-        );
-    }
-    for text in texts {
-        *text = visible(&text);
-    }
-    class
 }
 
 /// Returns the groups of the columns. A result that was not written for a page has only the tests' folders to go

@@ -6,6 +6,7 @@ mod chart;
 pub mod feedback;
 pub mod gaps;
 mod grid;
+mod marks;
 mod mathml;
 mod statement;
 pub mod statements;
@@ -25,7 +26,7 @@ use crate::text::{counted, printable};
 pub use chart::Chart;
 use values::{Changes, Progress};
 
-const SCRIPT: &str = include_str!("page.js");
+const SCRIPT: &str = concat!(include_str!("table.js"), include_str!("marks.js"), include_str!("page.js"));
 const STYLE: &str = include_str!("page.css");
 
 /// A line about a problem, from `verify` or `time`.

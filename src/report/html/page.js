@@ -10,30 +10,12 @@
  * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, merit: number | null,
  *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[]}} Row
  * @typedef {{problem: string, tests: string[], groups: [string, number][], rows: Row[]}} Grid
- * @typedef {{candidates: string[], solution: string | null, verdict: string | null, mark: number | null}} Work
- * @typedef {{name: string, work: Work[], total: number, notes: {text: string, needs_look: boolean}[]}} Student
- * @typedef {{problems: {id: string, worth: number | null}[], students: Student[]}} Class
  */
 
 /** With more tests than this, a cell is too narrow for its verdict's name. */
 const LABELLED_CELLS = 40;
-/** Rows are added this many cells at a time. */
-const CELLS_AT_ONCE = 20000;
-/** A table with fewer rows needs no filter. */
-const FILTERED_ROWS = 6;
+const KEYS = "The arrow keys move between cells, Enter opens one, and Escape closes it.";
 const PLOT = { width: 1000, height: 200, left: 56, margin: 12 };
-
-/**
- * @param {string} tag
- * @param {string} className
- * @param {...(Node | string)} children
- */
-function make(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
 
 /**
  * @param {string} tag
@@ -179,90 +161,7 @@ function plot(grid) {
 }
 
 /**
- * @template T
- * @typedef {{title: string, className: string, key?: (item: T) => string | number | null}} Column
- */
-
-const byName = new Intl.Collator(undefined, { numeric: true });
-
-/**
- * What has no figure comes last either way.
- * @param {string | number | null} a
- * @param {string | number | null} b
- * @param {number} direction
- */
-function compare(a, b, direction) {
-  if (a === null || b === null) return Number(a === null) - Number(b === null);
-  return direction * (typeof a === "number" && typeof b === "number" ? a - b : byName.compare(String(a), String(b)));
-}
-
-/**
- * A table that sorts by its titles, and is filtered by what is typed.
- * @template T
- * @param {{items: T[], columns: Column<T>[], width: number, line: (item: T) => HTMLElement, text: (item: T) => string,
- *   only: [string, (item: T) => boolean]}} plan `width` is the number of cells in a line.
- */
-function sortableTable({ items, columns, width, line, text, only }) {
-  const [titles, body] = [make("tr", ""), make("tbody", "")];
-  const head = make("thead", "", titles);
-  const search = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter", ariaLabel: "Filter" });
-  const tick = Object.assign(document.createElement("input"), { type: "checkbox" });
-  const [count, more] = [make("span", "facts"), make("button", "more", "Show more")];
-  const step = Math.max(20, Math.floor(CELLS_AT_ONCE / width));
-  /** @type {Map<T, HTMLElement>} */
-  const lines = new Map();
-  let [order, limit] = [items, step];
-
-  /** @param {T} item */
-  const lineOf = (item) => {
-    const made = lines.get(item) ?? line(item);
-    lines.set(item, made);
-    return made;
-  };
-  const fill = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const fits = (/** @type {T} */ item) => words.every((word) => text(item).toLowerCase().includes(word));
-    const shown = order.filter((item) => fits(item) && (!tick.checked || only[1](item)));
-    body.replaceChildren(...shown.slice(0, limit).map(lineOf));
-    count.textContent = shown.length < items.length ? `${shown.length} of ${items.length}` : "";
-    more.hidden = shown.length <= limit;
-  };
-
-  for (const { title, className, key } of columns) {
-    const cell = make("th", className, key ? make("button", "", title) : title);
-    titles.append(cell);
-    if (!key) continue;
-    cell.addEventListener("click", () => {
-      const descends = cell.ariaSort ? cell.ariaSort === "ascending" : className.includes("figure");
-      for (const other of titles.children) other.removeAttribute("aria-sort");
-      cell.ariaSort = descends ? "descending" : "ascending";
-      const keyed = items.map((item) => ({ item, value: key(item) }));
-      order = keyed.sort((a, b) => compare(a.value, b.value, descends ? -1 : 1)).map(({ item }) => item);
-      fill();
-    });
-  }
-  for (const input of [search, tick]) input.addEventListener("input", fill);
-  more.addEventListener("click", () => {
-    limit += step;
-    fill();
-  });
-  fill();
-
-  const tools = make("div", "tools", search, make("label", "", tick, ` ${only[0]}`), count);
-  tools.hidden = items.length < FILTERED_ROWS;
-  /** @param {T} item */
-  const reveal = (item) => {
-    if (!lines.get(item)?.parentNode) {
-      [search.value, tick.checked, limit] = ["", false, Math.max(limit, order.indexOf(item) + 1)];
-      fill();
-    }
-    return lineOf(item);
-  };
-  return { parts: [tools, make("div", "scroll", make("table", "grid", head, body)), more], head, reveal };
-}
-
-/**
- * Without the folders that all of them share. A long one is cut in its middle, since both ends tell.
+ * Returns a function that drops the folders which all the names share. Nothing else is cut, so names stay apart.
  * @param {string[]} names
  */
 function shortener(names) {
@@ -270,21 +169,7 @@ function shortener(names) {
   for (const name of names) {
     while (!name.startsWith(shared)) shared = shared.replace(/[^/]*\/$/, "");
   }
-  return (/** @type {string} */ name) => {
-    const parts = name.slice(shared.length).split("/");
-    const short = parts.length > 2 ? `${parts[0]}/…/${parts.at(-1)}` : parts.join("/");
-    const letters = [...short];
-    return letters.length > 34 ? `${letters.slice(0, 18).join("")}…${letters.slice(-15).join("")}` : short;
-  };
-}
-
-/**
- * @param {HTMLElement} element
- * @param {string} title
- */
-function titled(element, title) {
-  element.title = title;
-  return element;
+  return (/** @type {string} */ name) => name.slice(shared.length);
 }
 
 /**
@@ -299,9 +184,11 @@ function testCells(grid, row) {
   for (const [, count] of grid.groups) {
     const strip = make("div", "dense");
     for (const [offset, [verdict, ms]] of row.cells.slice(start, start + count).entries()) {
-      const mark = make(labelled ? "button" : "i", verdict, labelled ? verdict.replace("SKIP", "–") : "");
+      const mark = make("button", verdict, labelled ? verdict.replace("SKIP", "–") : "");
       mark.title = `${grid.tests[start + offset]}: ${verdict} ${showTime(ms)}`;
       mark.dataset.test = String(start + offset);
+      // The Tab key stops once in a strip, and the arrow keys reach the rest.
+      if (!labelled && offset) mark.tabIndex = -1;
       if (labelled) cells.push(make("td", offset ? "test" : "test first", mark));
       else strip.append(mark);
     }
@@ -328,7 +215,7 @@ function testColumns(grid) {
       const name = grid.tests[index] ?? "";
       const title = name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name;
       const className = `test${offset ? "" : " first"}${title.length > 3 ? " upright" : ""}`;
-      columns.push({ title, className, key: (/** @type {Row} */ row) => row.cells[index]?.[0] ?? null });
+      columns.push({ title, label: name, className, key: (/** @type {Row} */ row) => row.cells[index]?.[0] ?? null });
     }
   }
   return columns;
@@ -344,6 +231,7 @@ function expectation(row) {
  * @param {Grid} grid
  * @param {Element} place
  * @param {boolean} opensFirst
+ * @returns {Opener}
  */
 function draw(grid, place, opensFirst) {
   const { figure, choose } = plot(grid);
@@ -351,7 +239,7 @@ function draw(grid, place, opensFirst) {
   const hasScores = grid.rows.some((row) => row.score !== null);
   /** @type {Column<Row>[]} */
   const figures = [
-    { title: "solution", className: "name", key: (row) => row.name },
+    { title: "solution", label: "", className: "name", key: (row) => row.name },
     { title: "verdict", className: "", key: (row) => row.verdict },
     ...(hasScores ? [{ title: "score", className: "figure", key: (/** @type {Row} */ row) => row.merit }] : []),
     { title: "time", className: "figure", key: (row) => largest(row, 1) },
@@ -360,6 +248,19 @@ function draw(grid, place, opensFirst) {
   const columns = [...figures, ...testColumns(grid), { title: "", className: "rest" }];
   const panel = make("div", "detail");
   const panelLine = make("tr", "panel", Object.assign(make("td", "opened", panel), { colSpan: columns.length }));
+  const back = make("button", "back", "← Back to the marks");
+  /** @type {(() => void) | null} */
+  let goBack = null;
+  const close = () => {
+    if (panel.contains(document.activeElement)) panelLine.previousElementSibling?.querySelector("button")?.focus();
+    panelLine.remove();
+    goBack?.();
+    goBack = null;
+  };
+  back.addEventListener("click", close);
+  place.addEventListener("keydown", (event) => {
+    if (event instanceof KeyboardEvent && event.key === "Escape" && panelLine.isConnected) close();
+  });
 
   /**
    * @param {Row} row
@@ -369,6 +270,7 @@ function draw(grid, place, opensFirst) {
   const open = (row, line, index) => {
     const firstFailure = row.cells.findIndex(([verdict]) => verdict !== "AC" && verdict !== "SKIP");
     panel.replaceChildren(...detail(grid, row, index ?? row.surprise ?? (firstFailure >= 0 ? firstFailure : null)));
+    if (goBack) panel.prepend(back);
     line.after(panelLine);
     choose(row);
   };
@@ -406,73 +308,24 @@ function draw(grid, place, opensFirst) {
     const blanks = figures.map(({ className }) => make("th", className));
     head.prepend(make("tr", "", ...blanks, ...groups, make("th", "rest")));
   }
-  place.append(...parts, figure);
+  place.append(...parts, make("p", "facts keys", KEYS), figure);
 
   const surprise = grid.rows.find((row) => !row.ok);
   if (surprise && opensFirst) open(surprise, reveal(surprise));
   else if (grid.rows[0]) choose(grid.rows[0]);
-  return (/** @type {string} */ name) => {
+  return (name, toMarks) => {
     const row = grid.rows.find((row) => row.name === name);
     if (!row) return;
+    goBack = toMarks;
     open(row, reveal(row));
     panelLine.previousElementSibling?.scrollIntoView({ block: "center" });
+    back.focus();
   };
-}
-
-/**
- * @param {Class} course
- * @param {Map<string, (name: string) => void>} openers by problem
- */
-function classSection({ problems, students }, openers) {
-  // Many problems push the notes out of sight, where they must not make the rows tall.
-  const isCrowded = problems.length > 8;
-  const [markClass, notesClass] = isCrowded ? ["figure tight", "rest remarks one-line"] : ["figure", "rest remarks"];
-  /**
-   * @param {Work} work
-   * @param {number} index
-   */
-  const markCell = (work, index) => {
-    const label = work.solution ?? work.candidates[0];
-    if (!label) return titled(make("td", `${markClass} facts`, "–"), "no program");
-    const tone = work.mark === null ? "JE" : work.mark === problems[index]?.worth ? "AC" : work.mark > 0 ? "PC" : "WA";
-    const button = titled(make("button", `marked ${tone}`, String(work.mark ?? "?")), `${label}: ${work.verdict ?? "undecided"}`);
-    button.addEventListener("click", () => openers.get(problems[index]?.id ?? "")?.(label));
-    return make("td", markClass, button);
-  };
-  const notesOf = (/** @type {Student} */ student) => student.notes.map((note) => note.text).join("; ");
-  const needsLook = (/** @type {Student} */ student) => student.notes.some((note) => note.needs_look);
-  const shorten = shortener([]);
-  const { parts } = sortableTable({
-    items: students,
-    columns: [
-      { title: "student", className: "name", key: (student) => student.name },
-      { title: "total", className: "figure", key: (student) => student.total },
-      ...problems.map(({ id, worth }, index) => ({
-        title: worth === null ? id : `${id} (${worth})`,
-        className: isCrowded ? "figure upright" : "figure",
-        key: (/** @type {Student} */ student) => student.work[index]?.mark ?? null,
-      })),
-      { title: "notes", className: "rest", key: (student) => notesOf(student) || null },
-    ],
-    width: problems.length + 3,
-    line: (student) =>
-      make(
-        "tr",
-        "",
-        titled(make("th", "name", shorten(student.name)), student.name),
-        make("td", "figure total", String(student.total)),
-        ...student.work.map(markCell),
-        titled(make("td", needsLook(student) ? `${notesClass} urgent` : notesClass, notesOf(student)), notesOf(student)),
-      ),
-    text: (student) => `${student.name} ${notesOf(student)}`,
-    only: ["only those to look at", needsLook],
-  });
-  return make("section", "", make("h2", "", "Marks"), ...parts);
 }
 
 /** @type {{grids: Grid[], class?: Class | null}} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-/** @type {Map<string, (name: string) => void>} */
+/** @type {Map<string, Opener>} */
 const openers = new Map();
 document.querySelectorAll(".results").forEach((place, index) => {
   const grid = data.grids[index];

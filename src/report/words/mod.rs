@@ -7,6 +7,7 @@ mod comparison;
 pub mod flaw;
 mod growth;
 pub mod harden;
+pub mod marks;
 mod profile;
 mod program;
 mod refusal;

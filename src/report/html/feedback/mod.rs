@@ -2,9 +2,10 @@
 //!
 //! Only what is copied into these types can reach the page. Nothing of a hidden test is: not its name, time or
 //! verdict, and not the run's own message, which quotes its first failure. All that a compiler or a program has
-//! said passes through a `Redactor`.
+//! said passes through a `Redactor`. While it is in doubt whose hand-in it is, nothing of that is copied at all.
 
 mod redact;
+mod sentences;
 
 use anyhow::Result;
 use askama::Template;
@@ -21,6 +22,7 @@ use crate::text::{printable, visible};
 use crate::units::show_score;
 use redact::Redactor;
 
+const NOT_MARKED: &str = "not marked yet";
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 
 #[derive(Template)]
@@ -28,6 +30,8 @@ const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
 struct Page<'a> {
     name: String,
     total: String,
+    on_total: Vec<String>,
+    comment: Option<String>,
     notes: Vec<String>,
     problems: Vec<Answer<'a>>,
 }
@@ -37,10 +41,13 @@ struct Answer<'a> {
     id: String,
     title: String,
     mark: String,
+    on_mark: Vec<String>,
+    comment: Option<String>,
     file: String,
     verdict: Option<Verdict>,
     compiler_message: String,
     groups: Vec<(String, Verdict, String)>,
+    on_run: Vec<String>,
     public_tests: Vec<PublicTest<'a>>,
 }
 
@@ -82,12 +89,15 @@ fn essentials(page: &str) -> Vec<String> {
 fn render(class: &Class, student: &Student, runs: &RunIndex, redactors: &[Redactor]) -> Result<String> {
     let cells = class.problems.iter().zip(&student.work).zip(redactors);
     let answers = cells.map(|((problem, work), redactor)| answer(problem, student, work, runs, redactor));
+    let notes = student.notes.iter().filter(|note| !note.is_private && student.owner_doubt.is_none());
     let page = Page {
         name: visible(&student.name),
-        total: student.total.map_or("not marked yet".into(), |total| {
+        total: student.total.map_or(NOT_MARKED.into(), |total| {
             out_of(total, class.problems.iter().map(|problem| problem.worth).sum())
         }),
-        notes: student.notes.iter().filter(|note| !note.is_private).map(|note| visible(&note.text)).collect(),
+        on_total: sentences::on_total(student),
+        comment: student.comment.as_ref().map(printable),
+        notes: notes.map(|note| visible(&note.text)).collect(),
         problems: answers.collect(),
     };
     Ok(page.render()?)
@@ -103,11 +113,21 @@ fn answer<'a>(
     let mut answer = Answer {
         id: visible(&problem.id),
         title: visible(problem.title.as_deref().unwrap_or_default()),
-        mark: work.mark.map_or("no mark yet".into(), |mark| out_of(mark, problem.worth)),
+        mark: work.mark.map_or(NOT_MARKED.into(), |mark| out_of(mark, problem.worth)),
+        on_mark: sentences::on_mark(student, work),
+        comment: work.comment.as_ref().map(printable),
         ..Answer::default()
     };
-    let run = work.solution.as_deref().and_then(|label| runs.get(&(problem.id.as_str(), label)).copied());
-    let Some(run) = run else { return answer };
+    if student.owner_doubt.is_some() {
+        return answer;
+    }
+    let run_of = |label: &String| runs.get(&(problem.id.as_str(), label.as_str())).copied();
+    for run in work.candidates.iter().filter_map(run_of) {
+        if let Some(found) = run.right_answer.filter(|found| found.would_raise(work.earned())) {
+            answer.on_mark.extend(sentences::on_right_answer(student.path_in(&run.solution), found));
+        }
+    }
+    let Some(run) = work.solution.as_ref().and_then(run_of) else { return answer };
     answer.file = visible(student.path_in(&run.solution));
     answer.verdict = Some(run.verdict);
     if run.verdict == Verdict::Ce {
@@ -121,12 +141,12 @@ fn answer<'a>(
         answer.groups.push((visible(&group.name), group.verdict, points.unwrap_or_default()));
     }
     // Both lists are in the order of the tests.
-    let mut public = problem.public_tests.iter().peekable();
-    for test in &run.tests {
-        if public.next_if(|name| **name == test.name).is_some() {
-            answer.public_tests.push(public_test(test, problem, &run.solution, redactor));
-        }
-    }
+    let mut names = problem.public_tests.iter().peekable();
+    let public: Vec<_> =
+        run.tests.iter().filter(|test| names.next_if(|name| **name == test.name).is_some()).collect();
+    answer.on_run = sentences::on_run(run, &public);
+    answer.public_tests =
+        public.iter().map(|test| public_test(test, problem, &run.solution, redactor)).collect();
     answer
 }
 
