@@ -210,7 +210,7 @@ impl Stage {
             let is_c_for_cpp = language.kind == LanguageKind::Cpp && name.ends_with(".c");
             (language.has_extension(Path::new(name)) || is_c_for_cpp)
                 && !self.library.contains(name)
-                && !included.contains(&Import::File(files::name(Path::new(name)).into()))
+                && !included.iter().any(|import| is_named_by(name, import))
         };
         let names = self.files.keys().filter(|name| **name == self.main || (compiles_all && is_source(name)));
 
@@ -247,6 +247,12 @@ fn read(path: &Path, language: &Language) -> Result<Vec<u8>> {
     let clean = encoding::clean(content.clone());
     let is_code = language.has_extension(path) || is_c_or_header(path) || clean.starts_with(b"#!");
     Ok(if is_code { clean } else { content })
+}
+
+/// Whether an include such as `"../lib/io.c"` may mean the staged file `lib/io.c`.
+fn is_named_by(name: &str, import: &Import) -> bool {
+    let Import::File(path) = import else { return false };
+    Path::new(name).ends_with(path.trim_start_matches(['.', '/']))
 }
 
 fn is_c_or_header(path: &Path) -> bool {

@@ -14,7 +14,8 @@ use crate::files::{self, shown};
 use crate::grading::assignment::Assignments;
 use crate::grading::carry::Others;
 use crate::grading::folder;
-use crate::grading::{self, Destination, Graded, collect, grader_check, roster, stage};
+use crate::grading::programs::stage;
+use crate::grading::{self, Destination, Graded, collect, grader_check, roster};
 use crate::model::class::{Class, Student};
 use crate::model::events::Events;
 use crate::model::results::{ProblemError, Report};
@@ -56,11 +57,12 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     let mut targets = collect::problems(&session, &scope.targets)?;
     session.builder.links_statically =
         targets.problems.iter().any(|problem| problem.tests.len() >= MANY_TESTS);
-    let students = collect::students(&session, hand_ins, roster.as_deref(), &mut targets.problems, events)?;
+    let class = collect::students(&session, hand_ins, roster.as_deref(), &mut targets.problems, events)?;
 
     let mut errors = Vec::new();
     let mut choices = scope.selection.choose(&session, targets, &mut errors, events)?;
     refuse_broken(&errors)?;
+    let students = class.settle(&session, &mut choices, events)?;
     for choice in &mut choices {
         choice.purpose = Purpose::HandingOver;
     }

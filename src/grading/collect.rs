@@ -1,14 +1,22 @@
 //! Finding the problems to grade, and entering each student's programs as their solutions.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 
 use super::download::Download;
-use super::matching::{Matched, Matcher};
 use super::names::ProblemNames;
-use super::{stage, students, unpack};
+use super::programs::builds::{Build, Project};
+use super::programs::cargo::Package;
+use super::programs::leftovers::{self, Leftover};
+use super::programs::matching::{self, Course, Graded};
+use super::programs::{copies, stage};
+use super::unpack::Unpacked;
+use super::{students, unpack};
+use crate::build::{BuildError, Profile};
 use crate::discover::{self, NothingHere, Targets, Tests};
+use crate::engine::prepare::select::Choice;
 use crate::engine::session::Session;
 use crate::formats::Surroundings;
 use crate::model::class::{Note, Student, Work};
@@ -19,11 +27,37 @@ use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Solution};
 
-/// Reads the problems. They are the teacher's own, and so are trusted although the session is not.
+/// A class whose programs have been found, while it is still open which files some of them are made of.
+#[derive(Default)]
+pub struct Collected {
+    students: Vec<Student>,
+    /// For each student, the files that may turn out not to be used.
+    leftovers: Vec<Vec<Leftover>>,
+    programs: Vec<Program>,
+}
+
+struct Program {
+    student: usize,
+    problem: usize,
+    /// The likeliest is first, and there is at least one.
+    builds: Vec<StagedBuild>,
+}
+
+struct StagedBuild {
+    /// Its place among the problem's solutions.
+    solution: usize,
+    paths: Vec<String>,
+    hashes: Vec<String>,
+    lacks: Vec<String>,
+}
+
+/// The problems are the teacher's own, and so are trusted although the session is not.
+fn surroundings(session: &Session) -> Surroundings<'_> {
+    Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false }
+}
+
 pub fn problems(session: &Session, words: &[String]) -> Result<Targets> {
-    let surroundings =
-        Surroundings { settings: session.settings(), cache: session.cache(), untrusted: false };
-    let mut targets = match discover::targets(surroundings, words, Tests::Required) {
+    let mut targets = match discover::targets(surroundings(session), words, Tests::Required) {
         Err(error) if error.is::<NothingHere>() => bail!(
             "there is no problem here to grade; run this in a workspace, or name a problem's folder with --problem"
         ),
@@ -40,62 +74,157 @@ pub fn problems(session: &Session, words: &[String]) -> Result<Targets> {
     Ok(targets)
 }
 
-/// Reads the hand-ins at `paths`, and adds the students' programs to the problems' solutions.
+fn course(session: &Session, problems: &[Problem]) -> Course {
+    let mut ids: Vec<_> = problems.iter().map(|problem| problem.id.clone()).collect();
+    let mut others = discover::workspace_ids(surroundings(session));
+    others.retain(|id| !ids.contains(id));
+    ids.extend(others);
+    let graded = |problem: &Problem| Graded {
+        id: problem.id.clone(),
+        has_grader: problem.provided.graders.is_some() || problem.provided.overlays.is_some(),
+    };
+    Course {
+        names: ProblemNames::new(ids.iter().map(String::as_str)),
+        graded: problems.iter().map(graded).collect(),
+    }
+}
+
+/// Reads the hand-ins at `paths`, and adds every build of the students' programs to the problems' solutions.
 pub fn students(
     session: &Session,
     paths: &[PathBuf],
     roster: Option<&[Enrolled]>,
     problems: &mut [Problem],
     events: &Events,
-) -> Result<Vec<Student>> {
-    let ids: Vec<_> = problems.iter().map(|problem| problem.id.clone()).collect();
-    let names = ProblemNames::new(ids.iter().map(String::as_str));
-    let languages = &session.settings().languages;
-    let matcher = Matcher { names: &names, ids, languages };
-    let download = Download::read(paths, &names)?;
+) -> Result<Collected> {
+    let course = course(session, problems);
+    let download = Download::read(paths, &course.names)?;
     download.report_passed_over(events);
     let Download { mut archives, hand_ins, .. } = download;
 
-    let mut students = Vec::new();
+    let mut class = Collected::default();
     for (mut student, hand_in) in students::enrol(&hand_ins, roster) {
         session.cancel().check()?;
-        events.progress(students.len(), hand_ins.len(), || Activity::Collecting);
+        events.progress(class.students.len(), hand_ins.len(), || Activity::Collecting);
         student.work = vec![Work::default(); problems.len()];
+        let mut leftovers = Vec::new();
         if let Some(hand_in) = hand_in.map(|index| &hand_ins[index]) {
             student.notes.extend(hand_in.is_late.then(|| Note::plain("handed in late")));
-            let unpacked = unpack::unpack(hand_in, &mut archives, languages);
+            let unpacked = unpack::unpack(hand_in, &mut archives, &session.settings().languages);
             student.hand_in = Some(hand_in.receipt(unpacked.hash()));
-            if unpacked.is_incomplete {
-                student.work.fill(Work { verdict: Some(Verdict::Je), ..Work::default() });
-            }
-            enter(session, &mut student, matcher.sort_out(unpacked, hand_in.is_canvas), problems);
+            let verdict = unpacked.is_incomplete.then_some(Verdict::Je);
+            student.work.fill(Work { verdict, doubts: unpacked.failures.clone(), ..Work::default() });
+            student.notes.extend(unpacked.failures.iter().map(Note::plain));
+            leftovers = class.enter(session, &course, &mut student, unpacked, hand_in.is_canvas, problems);
         }
-        students.push(student);
+        class.students.push(student);
+        class.leftovers.push(leftovers);
     }
-    Ok(students)
+    Ok(class)
 }
 
-fn enter(session: &Session, student: &mut Student, matched: Matched, problems: &mut [Problem]) {
-    student.notes.extend(matched.notes);
-    for (place, (problem, programs)) in problems.iter_mut().zip(matched.programs).enumerate() {
-        for program in programs {
-            let files: Vec<_> = program.iter().map(|&index| &matched.files[index]).collect();
-            let label = student.label(&files[0].path);
-            student.work[place].candidates.push(label.clone());
-            match stage::stage(&files, &problem.folder, session.cache()) {
-                Ok(source) => {
-                    log::debug!(
-                        "{label} is for {}, is made of {}, and is copied to {}.",
-                        problem.id,
-                        Vec::from_iter(files.iter().map(|file| file.path.as_str())).join(", "),
-                        source.path.display()
-                    );
+impl Collected {
+    /// Enters the programs of the next student, and returns all the files that they may leave over.
+    fn enter(
+        &mut self,
+        session: &Session,
+        course: &Course,
+        student: &mut Student,
+        Unpacked { sources, manifests, others, .. }: Unpacked,
+        is_canvas: bool,
+        problems: &mut [Problem],
+    ) -> Vec<Leftover> {
+        let copies = copies::sort_out(sources, is_canvas, &course.names, &session.settings().languages);
+        student.notes.extend(copies.notes);
+        let packages = Package::all(&manifests);
+        let project = Project::new(&copies.latest, &packages);
+
+        for (place, answer) in matching::answers(course, &student.name, &project).into_iter().enumerate() {
+            let problem = &mut problems[place];
+            student.work[place].doubts.extend(answer.doubts);
+            for candidate in answer.candidates {
+                let label = student.label(&project.files[candidate.main].path);
+                student.work[place].candidates.push(label.clone());
+                student.work[place].guesses.extend(candidate.is_guess.then(|| label.clone()));
+                let add = |build: Build| {
+                    let source =
+                        stage::stage(&build, &project, &manifests, &problem.folder, session.cache())?;
                     let source = problem.provided.added_to(source);
-                    problem.solutions.push(Solution::new(label, source, Expectation::default()));
+                    problem.solutions.push(Solution::new(label.clone(), source, Expectation::default()));
+                    let files = || build.files.iter().map(|&file| &project.files[file]);
+                    anyhow::Ok(StagedBuild {
+                        solution: problem.solutions.len() - 1,
+                        paths: files().map(|file| file.path.clone()).collect(),
+                        hashes: files().map(leftovers::hash_of).collect(),
+                        lacks: leftovers::lacks(&build, &project, &others),
+                    })
+                };
+                match project.builds(candidate.main).into_iter().map(add).collect() {
+                    Ok(builds) => {
+                        self.programs.push(Program { student: self.students.len(), problem: place, builds })
+                    }
+                    // With no run, the program gets no mark and is reported as an error.
+                    Err(error) => student.notes.push(Note::urgent(format!("{error:#}"))),
                 }
-                // With no run, the program gets no mark and is reported as an error.
-                Err(error) => student.notes.push(Note::urgent(format!("{error:#}"))),
             }
         }
+
+        let named_for = |path: &str| course.named_for(path, &student.name);
+        let latest = copies.latest.iter().map(|file| (file, true));
+        let sources = latest.chain(copies.earlier.iter().map(|file| (file, false)));
+        let sources = sources
+            .map(|(file, is_latest)| Leftover::of_source(file, is_latest, named_for(&file.plain_path)));
+        sources.chain(others.iter().map(|path| Leftover::of_other(path, named_for(path)))).flatten().collect()
+    }
+
+    /// Lets the compiler choose among the builds of each program, and leaves only those among the solutions of
+    /// `choices`, which are the problems in their order. Only then is it known which files are not used.
+    pub fn settle(
+        mut self,
+        session: &Session,
+        choices: &mut [Choice],
+        events: &Events,
+    ) -> Result<Vec<Student>> {
+        let solution = |program: &Program, build: &StagedBuild| {
+            &choices[program.problem].problem.solutions[build.solution]
+        };
+        let activity = |program: &Program| Activity::Building { file: program.builds[0].paths[0].clone() };
+        let chosen = session.work_through(&self.programs, events, activity, |worker, program| {
+            // What is no fault of the files is not mended by others, and is reported when the program is judged.
+            let is_rejected = |build: &StagedBuild| {
+                let built =
+                    session.builder.build(&mut worker.tools, &solution(program, build).source, Profile::Fast);
+                matches!(built, Err(BuildError::Rejected(_)))
+            };
+            let tried = program.builds.iter().filter(|_| program.builds.len() > 1);
+            Ok(tried.map(is_rejected).position(|is_rejected| !is_rejected).unwrap_or(0))
+        });
+        session.cancel().check()?;
+
+        let mut used = vec![HashSet::new(); self.students.len()];
+        let mut solutions = vec![Vec::new(); choices.len()];
+        for (program, chosen) in self.programs.iter().zip(chosen) {
+            let build = &program.builds[chosen?];
+            let Solution { label, source, .. } = solution(program, build);
+            log::debug!(
+                "{label} is for {}, is made of {}, and is copied to {}.",
+                choices[program.problem].problem.id,
+                build.paths.join(", "),
+                source.path.display()
+            );
+            used[program.student].extend(&build.hashes);
+            solutions[program.problem].push(build.solution);
+            self.students[program.student].work[program.problem].doubts.extend_from_slice(&build.lacks);
+        }
+        for (choice, solutions) in choices.iter_mut().zip(solutions) {
+            choice.solutions = solutions;
+        }
+        for ((student, all), used) in self.students.iter_mut().zip(&self.leftovers).zip(used) {
+            leftovers::account_for(
+                &Vec::from_iter(all.iter().filter(|file| !used.contains(&file.hash))),
+                student,
+            );
+        }
+        Ok(self.students)
     }
 }

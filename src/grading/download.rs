@@ -197,7 +197,7 @@ impl Download {
             Some(owner) => owner,
             None if is_folder => Owner { name: top, ..Owner::default() },
             None => {
-                plain_name = without_copy_number(top, false, problems).0;
+                plain_name = without_copy_number(top, problems).0;
                 let name = problems.student_in(files::stem(Path::new(&plain_name)));
                 Owner { name, rest: top, ..Owner::default() }
             }

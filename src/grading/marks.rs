@@ -1,5 +1,6 @@
 //! From the runs of a class to its marks, and what they say of the tests.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
@@ -16,6 +17,8 @@ use crate::units::show_score;
 const LEAST_STUDENTS: usize = 3;
 const LEAST_SHARE: f64 = 0.8;
 const MOST_SUSPECT_TESTS: usize = 3;
+/// It takes this many programs, none of which compiles, to suspect the way that they are built.
+const LEAST_FAILING_BUILDS: usize = 3;
 
 /// A report's runs, by their problem and solution.
 pub type RunIndex<'a> = HashMap<(&'a str, &'a str), &'a Run>;
@@ -42,6 +45,7 @@ pub fn give(class: &mut Class, runs: &[Run]) {
         return;
     }
     let runs = index(runs);
+    doubt_failing_compilers(class, &runs);
     for student in &mut class.students {
         for (work, problem) in student.work.iter_mut().zip(&class.problems) {
             mark(work, &problem.id, &runs, class.takes_best);
@@ -50,7 +54,25 @@ pub fn give(class: &mut Class, runs: &[Run]) {
     }
 }
 
-/// Returns each candidate's mark, the best first. The error is the label of a candidate that has no mark.
+/// If none of many programs in a language compiles, the fault is likelier in the course's flags or its grader.
+fn doubt_failing_compilers(class: &mut Class, runs: &RunIndex) {
+    let mut verdicts = HashMap::<_, Vec<_>>::new();
+    for run in runs.values() {
+        verdicts.entry((run.problem.as_str(), run.language.as_str())).or_default().push(run.verdict);
+    }
+    verdicts.retain(|_, all| {
+        all.len() >= LEAST_FAILING_BUILDS && all.iter().all(|&verdict| verdict == Verdict::Ce)
+    });
+    for student in &mut class.students {
+        for (work, problem) in student.work.iter_mut().zip(&class.problems) {
+            let mut own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
+            let failing = own_runs.find(|run| verdicts.contains_key(&(&*problem.id, &*run.language)));
+            work.doubts.extend(failing.map(|run| format!("nobody's program in {} compiles", run.language)));
+        }
+    }
+}
+
+/// Returns the mark of each candidate that may count, the best first. The error is the label of one that has no mark.
 fn earnings<'a, 'w>(
     work: &'w Work,
     problem: &str,
@@ -61,6 +83,13 @@ fn earnings<'a, 'w>(
         let run = runs.get(&(problem, label.as_str()));
         marked.push(run.and_then(|&run| Some((mark_of(run)?, run))).ok_or(label.as_str())?);
     }
+    // A program gives way to a better one if it does not compile, or if it was only a guess.
+    let best = marked.iter().map(|(mark, _)| *mark).fold(f64::NEG_INFINITY, f64::max);
+    marked.retain(|(mark, run)| {
+        *mark == best || (run.verdict != Verdict::Ce && !work.guesses.contains(&run.solution))
+    });
+    // Of programs with one mark, the student is shown the one that is likeliest to be their answer.
+    marked.sort_by_key(|(_, run)| (work.guesses.contains(&run.solution), Reverse(run.count(Verdict::Ac))));
     marked.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(marked)
 }
@@ -121,6 +150,14 @@ fn notes_on_marks(student: &Student, problems: &[Assignment], runs: &RunIndex) -
     if student.has_handed_in() && !lacking.is_empty() {
         notes.push(Note::plain(format!("no program for {}", listed(&lacking))));
     }
+    // One file may leave many problems open, which takes only one note.
+    let mut open = BTreeMap::<_, Vec<_>>::new();
+    for (problem, work) in cells().filter(|(_, work)| !work.is_attempted() && work.withheld.is_some()) {
+        open.entry(work.doubts.join("; ")).or_default().push(&problem.id);
+    }
+    for (doubts, ids) in open {
+        notes.push(Note::urgent(format!("no mark for {}: no program was found, but {doubts}", listed(&ids))));
+    }
     notes.extend(cells().filter_map(|(problem, work)| note_on(work, student, &problem.id, runs)));
     for (problem, work) in cells() {
         let own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
@@ -141,9 +178,19 @@ fn note_on(work: &Work, student: &Student, problem: &str, runs: &RunIndex) -> Op
     let each = each.collect::<Vec<_>>().join(", ");
     match (work.mark, marked.len()) {
         _ if work.verdict == Some(Verdict::Je) => no_mark(": a file of the hand-in could not be read".into()),
+        (None, 0) if work.withheld.is_some() => None,
         (None, 0) => no_mark(": this hand-in has not been graded for it".into()),
-        (_, 0 | 1) => None,
+        (None, _) if work.withheld.is_some() => no_mark(format!(": {each}, but {}", work.doubts.join("; "))),
         (None, _) => no_mark(format!(", since it is not clear which counts: {each}")),
+        (Some(_), 0) => None,
+        (Some(_), 1) => {
+            let counted = &marked[0].1.solution;
+            let others =
+                work.candidates.iter().filter(|label| *label != counted).map(|label| student.path_in(label));
+            let (others, counted) = (listed(&Vec::from_iter(others)), student.path_in(counted));
+            (!others.is_empty())
+                .then(|| Note::plain(format!("for {problem}, {counted} counts and not {others}")))
+        }
         (Some(_), _) => Some(Note::plain(format!("for {problem} the best counts: {each}"))),
     }
 }

@@ -56,6 +56,19 @@ fn span_of(name: &str, words: &[String]) -> Option<Range<usize>> {
     None
 }
 
+/// Finds a student's full name among the words of a file's name, even if the surname has moved. A name of one word
+/// is not looked for, since it may be a problem's too.
+fn span_of_student(student: &[String], words: &[String]) -> Option<Range<usize>> {
+    const MOST_WORDS: usize = 5;
+    let name =
+        student.iter().take_while(|word| !word.starts_with(char::is_numeric)).cloned().collect::<String>();
+    let spans = (0..words.len()).flat_map(|start| (2..=MOST_WORDS).map(move |length| start..start + length));
+    spans.filter(|span| span.end <= words.len()).find(|span| {
+        let parts = &words[span.clone()];
+        (0..parts.len()).any(|first| parts[first..].concat() + &parts[..first].concat() == name)
+    })
+}
+
 /// For each problem, the parts of its id.
 pub struct ProblemNames(Vec<Vec<String>>);
 
@@ -78,10 +91,27 @@ impl ProblemNames {
 
     /// Returns the problems that a file's name stands for, or else those of the nearest folder that stands for any.
     pub fn in_path(&self, path: &str) -> Vec<usize> {
+        self.in_path_of(path, "")
+    }
+
+    /// Does the same for a file that may also bear its student's name. Max Power's `Max_Power_sum.py` is not for `max`.
+    pub fn in_path_of(&self, path: &str, student: &str) -> Vec<usize> {
+        let own_words = words(student);
         for (depth, part) in path.rsplit('/').enumerate() {
-            let part = if depth == 0 { files::stem(Path::new(part)) } else { part };
-            let mut found: Vec<_> =
-                self.spans(&words(part)).into_iter().map(|(problem, _)| problem).collect();
+            let mut part = words(if depth == 0 { files::stem(Path::new(part)) } else { part });
+            if let Some(name) = span_of_student(&own_words, &part) {
+                part.drain(name);
+            }
+            let mut spans = self.spans(&part);
+            let is_own = |(_, span): &(usize, Range<usize>)| {
+                part[span.clone()]
+                    .iter()
+                    .all(|word| own_words.contains(word) && !word.starts_with(char::is_numeric))
+            };
+            if !spans.iter().all(is_own) {
+                spans.retain(|span| !is_own(span));
+            }
+            let mut found: Vec<_> = spans.into_iter().map(|(problem, _)| problem).collect();
 
             // lab2/ex1 and lab3/ex1 are told apart by the rest of the path.
             let all_words = words(path);
@@ -122,22 +152,17 @@ impl ProblemNames {
     }
 }
 
-/// Takes off the `-2` that Canvas adds to a copy and the `(2)` that a browser adds, and returns those numbers too.
-pub fn without_copy_number(name: &str, is_canvas: bool, problems: &ProblemNames) -> (String, [u32; 2]) {
-    let (mut stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
-    let mut numbers = [0; 2];
-    for (place, (opening, closing)) in [('-', ""), ('(', ")")].into_iter().enumerate() {
-        if (is_canvas || opening == '(')
-            && !problems.is_exactly_one(stem)
-            && let Some((rest, digits)) =
-                stem.strip_suffix(closing).and_then(|stem| stem.rsplit_once(opening))
-            && let Ok(number) = digits.parse()
-            && !rest.trim().is_empty()
-        {
-            (stem, numbers[place]) = (rest.trim_end(), number);
-        }
+/// Takes off the `(2)` that a browser adds to the name of a copy, and returns that number too.
+pub fn without_copy_number(name: &str, problems: &ProblemNames) -> (String, u32) {
+    let (stem, ending) = name.split_at(name.find('.').unwrap_or(name.len()));
+    if !problems.is_exactly_one(stem)
+        && let Some((rest, digits)) = stem.strip_suffix(')').and_then(|stem| stem.rsplit_once('('))
+        && let Ok(number) = digits.parse()
+        && !rest.trim().is_empty()
+    {
+        return (format!("{}{ending}", rest.trim_end()), number);
     }
-    (format!("{stem}{ending}"), numbers)
+    (name.into(), 0)
 }
 
 /// Lists the first few names, and counts the others.
@@ -181,14 +206,32 @@ mod tests {
     #[test]
     fn a_number_is_a_copys_unless_it_is_the_problems() {
         let names = ProblemNames::new(["sum", "ex-1"].into_iter());
-        for (name, is_canvas, base, numbers) in [
-            ("sum (12).py", false, "sum.py", [0, 12]),
-            ("sum-1.py", false, "sum-1.py", [0, 0]),
-            ("sum(1)-2.py.txt", true, "sum.py.txt", [2, 1]),
-            ("ex-1.c", true, "ex-1.c", [0, 0]),
-            ("ex-1-1.c", true, "ex-1.c", [1, 0]),
+        for (name, base, number) in [
+            ("sum (12).py", "sum.py", 12),
+            ("sum-1.py", "sum-1.py", 0),
+            ("sum(1).py.txt", "sum.py.txt", 1),
+            ("ex(1).c", "ex(1).c", 0),
         ] {
-            assert_eq!(without_copy_number(name, is_canvas, &names), (base.into(), numbers));
+            assert_eq!(without_copy_number(name, &names), (base.into(), number));
+        }
+    }
+
+    #[test]
+    fn a_students_name_is_no_problems() {
+        let ids = ["sum", "max"];
+        let names = ProblemNames::new(ids.into_iter());
+        for (student, path, wanted) in [
+            ("Max Power", "Max_Power_sum.py", &["sum"][..]),
+            ("Max Power", "Max_Power_max.py", &["max"]),
+            ("powermax", "MaxPower-sum.py", &["sum"]),
+            ("Power, Max (12)", "Max_sum.py", &["sum"]),
+            ("Max Power", "Max Power/main.py", &[]),
+            ("max", "max.py", &["max"]),
+            ("Ann Lee", "Max_sum.py", &["sum", "max"]),
+        ] {
+            let found: Vec<_> =
+                names.in_path_of(path, student).into_iter().map(|problem| ids[problem]).collect();
+            assert_eq!(found, wanted, "{path}");
         }
     }
 }

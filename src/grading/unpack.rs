@@ -12,13 +12,15 @@ use zip::ZipArchive;
 
 use super::download::{Archive, HandIn, Part, is_litter, path_in_zip};
 use crate::cache::Key;
+use crate::config::MANIFEST;
 use crate::config::language::{Languages, is_header};
 use crate::files::{self, TEXT_LIMIT};
 use crate::formats::archive;
-use crate::model::class::Note;
 use crate::model::test_names::without_txt;
 use crate::units::{MIB, show_size};
 use crate::walk::DEPTH_LIMIT;
+
+pub const NODE_MANIFEST: &str = "package.json";
 
 const SIZE_LIMIT: u64 = 256 * MIB;
 const FILE_LIMIT: usize = 10_000;
@@ -29,7 +31,7 @@ const ARCHIVE_DEPTH: usize = 3;
 /// Tools make these of a project, so they hold nothing that the student wrote.
 const MADE_FOLDERS: [&str; 6] =
     ["target", "node_modules", "venv", "site-packages", "CMakeFiles", "nbproject"];
-const MADE_FILES: [&str; 6] = ["class", "o", "obj", "pyc", "iml", "ilk"];
+const MADE_FILES: [&str; 8] = ["class", "o", "obj", "exe", "pdb", "pyc", "iml", "ilk"];
 
 #[derive(Default)]
 pub struct Unpacked {
@@ -37,7 +39,10 @@ pub struct Unpacked {
     pub sources: BTreeMap<String, Vec<u8>>,
     /// The paths of all else.
     pub others: Vec<String>,
-    pub notes: Vec<Note>,
+    /// The content of each Cargo.toml and package.json, which are among the others.
+    pub manifests: BTreeMap<String, Vec<u8>>,
+    /// Each of these says why some file has not been read.
+    pub failures: Vec<String>,
     /// The system has failed to give some file, which is no fault of the student's.
     pub is_incomplete: bool,
 }
@@ -48,7 +53,7 @@ impl Unpacked {
         for (path, content) in &self.sources {
             key.add(path).add(content);
         }
-        key.add_all(&self.others).add_all(self.notes.iter().map(|note| &note.text)).name()
+        key.add_all(&self.others).add_all(&self.failures).name()
     }
 }
 
@@ -87,8 +92,8 @@ pub fn unpack(hand_in: &HandIn, archives: &mut [Archive], languages: &Languages)
         return unpacker.unpacked;
     };
     // Grading only a part of the hand-in might grade an older version of a program.
-    let note = Note::urgent(format!("nothing is graded: the hand-in has more than the limit of {excess}"));
-    Unpacked { notes: vec![note], ..Unpacked::default() }
+    let failure = format!("the hand-in has more than the limit of {excess}");
+    Unpacked { failures: vec![failure], ..Unpacked::default() }
 }
 
 fn below(folder: &str, name: &str) -> String {
@@ -108,7 +113,7 @@ impl Unpacker<'_> {
             let of_system = error.downcast_ref::<io::Error>().and_then(io::Error::raw_os_error);
             self.unpacked.is_incomplete |= of_system.is_some();
             let name = if path.is_empty() { "the hand-in" } else { path };
-            self.unpacked.notes.push(Note::urgent(format!("{name} is not read: {error}")));
+            self.unpacked.failures.push(format!("{name} is not read: {error}"));
         }
     }
 
@@ -166,9 +171,13 @@ impl Unpacker<'_> {
     fn take(&mut self, path: &str, size: u64, content: &mut dyn Read, depth: usize) -> Result<()> {
         self.files += 1;
         let is_zip = files::extension(Path::new(path)).eq_ignore_ascii_case("zip");
-        if !is_zip && source_name(files::name(Path::new(path)), self.languages).is_none() {
+        let name = files::name(Path::new(path));
+        let is_manifest = [MANIFEST, NODE_MANIFEST].contains(&name);
+        if !is_zip && source_name(name, self.languages).is_none() {
             self.unpacked.others.push(path.into());
-            return Ok(());
+            if !is_manifest {
+                return Ok(());
+            }
         }
         if !is_zip && size > TEXT_LIMIT {
             bail!("it is over the limit of {} for a source", show_size(TEXT_LIMIT));
@@ -186,6 +195,10 @@ impl Unpacker<'_> {
         }
         if is_zip {
             return self.take_archive(path, bytes, depth + 1);
+        }
+        if is_manifest {
+            self.unpacked.manifests.insert(path.into(), bytes);
+            return Ok(());
         }
         // Two downloads may each have a file of this name.
         let mut path = path.to_owned();

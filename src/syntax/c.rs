@@ -95,14 +95,15 @@ pub fn directives(text: &str) -> impl Iterator<Item = Directive> {
     lines(text.as_bytes()).into_iter().filter_map(|line| line.directive())
 }
 
-/// Returns a source without the branches whose `#if`, `#ifdef` or `#ifndef` is known to be false.
-pub fn without_branches(text: &str, is_false: impl Fn(&Directive) -> bool) -> String {
+/// Returns a source without what `#if 0` has turned into a comment.
+pub fn without_comment_branches(text: &str) -> String {
     let (mut kept, mut depth, mut dropped_at) = (String::new(), 0_usize, None);
     for line in lines(text.as_bytes()) {
         if let Some(directive) = line.directive() {
             if directive.name.starts_with("if") {
                 depth += 1;
-                dropped_at = dropped_at.or(is_false(&directive).then_some(depth));
+                dropped_at =
+                    dropped_at.or((directive.name == "if" && directive.rest == "0").then_some(depth));
             } else if directive.name.starts_with("el") || directive.name == "endif" {
                 dropped_at.take_if(|&mut at| at == depth);
                 depth = depth.saturating_sub(usize::from(directive.name == "endif"));

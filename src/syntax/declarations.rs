@@ -1,12 +1,10 @@
-//! Finds what a source declares: its entry point, its package, its types and its functions.
+//! Finds what a source declares: its entry point, its package and its types.
 
 use super::code::Code;
 use crate::config::language::LanguageKind;
 
 /// In Java, the name of a type follows one of these.
 const JAVA_TYPE_WORDS: [&str; 4] = ["class", "interface", "enum", "record"];
-/// In the other languages, a declared name may also follow one of these.
-const DECLARING_WORDS: [&str; 4] = ["struct", "object", "type", "fun"];
 
 /// A Java type that is declared outside any other.
 pub struct TopClass<'a> {
@@ -45,21 +43,14 @@ impl<'a> Code<'a> {
         classes
     }
 
-    /// Lists its types, and the functions whose heads are not indented. Some of the names may be neither.
-    pub fn declared_names(&self) -> Vec<&'a str> {
-        let mut names = Vec::new();
-        for (at, token) in self.tokens.iter().enumerate() {
-            if JAVA_TYPE_WORDS.contains(&token.text) || DECLARING_WORDS.contains(&token.text) {
-                names.extend(self.word(at + 1));
-            }
-            let starts_line = token.start == 0 || self.text[..token.start].ends_with('\n');
-            if starts_line && self.word(at).is_some_and(|word| word != "import") {
-                let line_end = token.start + self.text[token.start..].lines().next().map_or(0, str::len);
-                let mut line = (at..self.tokens.len()).take_while(|&next| self.tokens[next].start < line_end);
-                let bracket = line.find(|&next| self.at(next) == "(").unwrap_or(at);
-                names.extend((at..bracket).rev().find_map(|before| self.word(before)));
-            }
-        }
-        names
+    /// Whether a script does anything when it is run. In Python, one that only defines and imports does not.
+    pub fn has_statements(&self) -> bool {
+        let starts_line = |at: usize| self.text[..self.tokens[at].start].ends_with('\n') || at == 0;
+        let acts = |at: usize| {
+            let defines = ["def", "async", "class", "import", "from"].contains(&self.at(at));
+            self.word(at).is_some() && !defines && self.at(at + 1) != "="
+        };
+        let is_python_statement = |at: usize| (starts_line(at) || self.before(at) == ";") && acts(at);
+        self.level(0).any(|at| !self.language.is_python() || is_python_statement(at))
     }
 }

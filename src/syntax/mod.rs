@@ -9,7 +9,7 @@
 //! code.has_main() == true
 //! ```
 //!
-//! `imports` and `declarations` hold those answers. [`c`] has the preprocessor's view of a source, and [`rust`]
+//! `imports`, `declarations` and `linkage` hold those answers. [`c`] has the preprocessor's view of a source, and [`rust`]
 //! has the rule by which a `mod` finds its file. Nothing here reads a file or fails.
 
 pub mod c;
@@ -17,10 +17,12 @@ mod code;
 mod declarations;
 mod imports;
 mod lexer;
+mod linkage;
 pub mod rust;
 
 pub use code::Code;
 pub use lexer::{Token, TokenKind, is_word_character, tokens};
+pub use linkage::Linkage;
 
 /// Something outside itself that a source asks for.
 #[derive(Debug, PartialEq)]
@@ -35,6 +37,16 @@ pub enum Import {
     SystemHeader(String),
     /// Something whose name a macro or the running program puts together.
     Computed,
+}
+
+impl Import {
+    /// Returns the name or the path that it asks for, which is empty if that is computed.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Module(name) | Self::Package(name) | Self::File(name) | Self::SystemHeader(name) => name,
+            Self::Computed => "",
+        }
+    }
 }
 
 /// Splits any text, be it code or a compiler's message, into the words that could be names.

@@ -137,7 +137,7 @@ proptest! {
             prop_assert!(tokens(&text, language).all(|it| !it.text.is_empty() && text[it.start..].starts_with(it.text)));
             prop_assert_eq!(&String::from_iter(tokens(&text, language).map(|token| token.text)), &text);
             let code = Code::new(&text, language);
-            _ = (code.imports(), code.embedded_code(), code.declared_names(), code.top_classes(), code.package());
+            _ = (code.imports(), code.embedded_code(), code.linkage(), code.has_statements(), code.top_classes(), code.package());
         }
     }
 }

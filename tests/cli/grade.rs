@@ -67,13 +67,13 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
     ]);
     let download = zipped(&[
         ("Ann Lee_11_assignsubmission_file/HW1_sum_final.py", RIGHT.as_bytes()),
-        ("Ann Lee_12_assignsubmission_file_/sum.py", RIGHT.as_bytes()),
-        ("Ann Lee_12_assignsubmission_file_/sum (1).py", WRONG.as_bytes()),
+        ("Ann Lee_12_assignsubmission_file_/sum.py", WRONG.as_bytes()),
+        ("Ann Lee_12_assignsubmission_file_/sum (1).py", RIGHT.as_bytes()),
         ("Jose\u{301} Ruiz_13_assignsubmission_file_hw.zip", &inner),
         ("=Bo;@x_14_assignsubmission_file/report.pdf", b""),
         ("Cy Ng_15_assignsubmission_file/sum.py", WRONG.as_bytes()),
         ("Cy Ng_15_assignsubmission_file/sum_v2.py", RIGHT.as_bytes()),
-        ("Cy Ng_15_assignsubmission_file/main.py", RIGHT.as_bytes()),
+        ("Cy Ng_15_assignsubmission_file/main.py", b"print(0)"),
     ]);
     let roster = "Identifier;Full name\r\nParticipant 12;Ann Lee\r\nParticipant 11;Ann Lee\r\n;Ruiz, José\r\n;Di Fox\r\n;Cy Ng\r\n";
     space.file("download.zip", download).file("roster.csv", roster);
@@ -85,12 +85,12 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
 
     let (rows, notes) = gradebook(&space);
     let wanted = [
-        "Ann Lee (12)|0|3.33|3.33",
+        "Ann Lee (12)|0|10|10",
         "Ann Lee (11)|0|10|10",
         "Ruiz, José|1|10|11",
         "Di Fox|0|0|0",
-        "Cy Ng|0||",
-        "'=Bo,@x|0|0|0",
+        "Cy Ng|||",
+        "'=Bo,@x|||",
     ];
     assert_eq!(rows, wanted);
     assert_notes(
@@ -179,7 +179,7 @@ fn a_bad_hand_in_gets_a_note_and_stops_nobody() {
         .link("../../solutions/sum.py", "in/e/sum.py");
     space.run("grade in --problem sum --out out").exits(0).says("5 students to look at");
     let (rows, notes) = gradebook(&space);
-    assert_eq!(rows, ["a|0|0", "b|0|0", "c|0|0", "d|0|0", "e|0|0", "f|10|10"]);
+    assert_eq!(rows, ["a||", "b||", "c||", "d||", "e||", "f|10|10"]);
     assert_notes(
         &notes,
         &["a.zip is not read", "only 3 deep", "limit of 256 MiB", "leaves the zip", "a link", ""],
