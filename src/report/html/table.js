@@ -5,7 +5,7 @@
 const CELLS_AT_ONCE = 20000;
 /** A table with fewer rows needs no filter. */
 const FILTERED_ROWS = 6;
-/** More columns than this do not fit across a sheet of paper. */
+/** More columns than this do not fit across a sheet of paper, and neither do strips of small cells. */
 const PRINTED_COLUMNS = 11;
 /**
  * These letters have no accent that Unicode can take off.
@@ -100,7 +100,7 @@ function sortableTable({ items, columns, width, line, text, only }) {
   const tick = Object.assign(document.createElement("input"), { type: "checkbox" });
   const [count, more] = [make("span", "facts"), make("button", "more", "Show more")];
   const step = Math.max(20, Math.floor(CELLS_AT_ONCE / width));
-  const isWide = columns.length > PRINTED_COLUMNS;
+  const isWide = columns.length > PRINTED_COLUMNS || columns.some(({ className }) => className.includes("tests"));
   const texts = new Map(items.map((item) => [item, folded(text(item))]));
   /** @type {Map<T, HTMLElement>} */
   const lines = new Map();
