@@ -80,7 +80,7 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
     space
         .run("grade download.zip --roster roster.csv --out out")
         .exits(0)
-        .says("2 students to look at")
+        .says("3 students to look at")
         .says("--take-best");
 
     let (rows, notes) = gradebook(&space);
@@ -88,17 +88,17 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
         "Ann Lee (12)|0|10|10",
         "Ann Lee (11)|0|10|10",
         "Ruiz, José|1|10|11",
-        "Di Fox|0|0|0",
+        "Di Fox|||",
         "Cy Ng|||",
         "'=Bo,@x|||",
     ];
     assert_eq!(rows, wanted);
     assert_notes(
         &notes,
-        &["later than sum.py", "no program for echo", "", "nothing was", "sum_v2.py earns 10", "report.pdf"],
+        &["later than sum.py", "no program for echo", "", "=Bo", "sum_v2.py earns 10", "report.pdf"],
     );
-    assert!(notes[4].contains("no problem: main.py") && notes[5].contains("not on the roster"));
-    assert!(space.read("out/feedback/Di Fox.html").contains("0 of 11"));
+    assert!(notes[4].contains("no problem: main.py") && notes[5].contains("does not say whose"));
+    assert!(!space.read("out/feedback/Di Fox.html").contains("0 of 11"));
 
     let before = space.read("out/gradebook.csv");
     let done = space.json("grade download.zip --roster roster.csv --out out --take-best").exits(0);

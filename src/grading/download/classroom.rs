@@ -1,0 +1,19 @@
+//! The clones of GitHub Classroom: a folder `SLUG-submissions` with a repository `SLUG-USERNAME` for each student.
+//!
+//! The folder was checked against `clone/student-repos/student-repos.go` of github/gh-classroom, and the names of
+//! the repositories against issue 10 there. A team's repository has the team's name in place of the username.
+
+use super::listing::Entry;
+use super::shapes::{Piece, Shape};
+use crate::model::class::System;
+
+pub const SHAPE: Shape = Shape {
+    system: System::Classroom,
+    title: "GitHub Classroom",
+    read: |listing, _| Ok(listing.entries.iter().map(|entry| piece(&listing.folder, entry).into()).collect()),
+};
+
+fn piece(folder: &str, entry: &Entry) -> Option<Piece> {
+    let login = entry.name.strip_prefix(folder.strip_suffix("-submissions")?)?.strip_prefix('-')?;
+    (entry.is_folder && !login.is_empty()).then(|| Piece::of_user(login, login, ""))
+}

@@ -1,1 +1,0 @@
-//! Telling which student of the roster a hand-in belongs to.

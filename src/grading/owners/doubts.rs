@@ -1,0 +1,232 @@
+//! Saying on each row concerned why a hand-in's owner is not known, and how the teacher settles that.
+
+use std::collections::{HashMap, HashSet};
+
+use super::label;
+use super::likeness::{loose, resembles};
+use super::lookup::{Fit, Lookup, number_of};
+use crate::grading::download::HandIn;
+use crate::grading::names::listed;
+use crate::model::class::{Note, Receipt, Student, System};
+
+/// If more hand-ins than this fit nobody, the roster's names are of another kind, and a likeness says little.
+const MOST_COMPARED: usize = 50;
+
+fn absence() -> Note {
+    Note::plain("nothing was handed in")
+}
+
+fn stranger() -> Note {
+    Note::urgent("not on the roster")
+}
+
+fn quoted(receipt: &Receipt) -> String {
+    format!("`{}`", label(receipt))
+}
+
+fn advice(what: &str) -> String {
+    format!(
+        "write {what} into a column `login` of the roster, on its owner's line (add one if need be), \
+         or into a column `group` on each member's, and grade again"
+    )
+}
+
+/// The doubts about a class that has a roster.
+struct Inquiry<'a> {
+    students: &'a [Student],
+    /// The row of each of the roster's lines.
+    rows: Vec<usize>,
+    lookup: Lookup<'a>,
+    /// The lines that have no hand-in.
+    absent: Vec<usize>,
+    /// The first doubt about each row.
+    doubts: HashMap<usize, String>,
+}
+
+/// Sets the doubts of a class that has a roster, and the notes on who is absent or not on it. A row that `stands`
+/// is left as it is, though its hand-in may still be an absentee's.
+pub fn raise(students: &mut [Student], stands: impl Fn(usize) -> bool) {
+    let lines = students.iter().enumerate().filter_map(|(row, it)| Some((row, it.enrolled.as_ref()?)));
+    let (rows, lines): (Vec<_>, Vec<_>) = lines.unzip();
+    if lines.is_empty() {
+        return;
+    }
+    let absent = (0..rows.len()).filter(|&line| !students[rows[line]].has_handed_in()).collect();
+    let lookup = Lookup::new(lines, students.iter().flat_map(|student| &student.hand_in));
+    let mut doubts = Inquiry { students, rows, lookup, absent, doubts: HashMap::new() }.run();
+
+    for (row, student) in students.iter_mut().enumerate() {
+        if stands(row) || (student.enrolled.is_none() && student.hand_in.is_none()) {
+            continue;
+        }
+        student.owner_doubt = doubts.remove(&row);
+        student.notes.retain(|note| *note != absence() && *note != stranger());
+        match (&student.owner_doubt, &student.enrolled) {
+            (Some(doubt), _) => log::debug!("{} gets no mark: {doubt}.", student.name),
+            (None, None) => student.notes.insert(0, stranger()),
+            (None, Some(_)) if !student.has_handed_in() => student.notes.insert(0, absence()),
+            (None, Some(_)) => {}
+        }
+    }
+}
+
+impl<'a> Inquiry<'a> {
+    fn run(mut self) -> HashMap<usize, String> {
+        let (mut claims, mut unknown) = (vec![Vec::new(); self.rows.len()], Vec::new());
+        let (mut seen, mut fits) = (HashSet::new(), HashMap::new());
+        for (row, student) in self.students.iter().enumerate() {
+            let Some(receipt) = &student.hand_in else { continue };
+            let name = quoted(receipt);
+            let fit = fits.entry(name.clone()).or_insert_with(|| self.lookup.fit(receipt)).clone();
+            match (fit, student.enrolled.is_some()) {
+                (Fit::Sure { lines, .. }, is_owned) => {
+                    if is_owned && lines.iter().all(|&line| self.rows[line] != row) {
+                        let cause =
+                            format!("the roster now gives {name} to {}; grade it again", self.names(&lines));
+                        self.doubt([row], &lines, cause);
+                    }
+                    // The members of a group each have a row with its hand-in.
+                    if !is_owned || seen.insert(name) {
+                        for line in lines {
+                            claims[line].push((row, receipt));
+                        }
+                    }
+                }
+                (_, true) => {}
+                (Fit::Several(lines), _) => {
+                    let cause = format!("{name} fits more than one student: {}", self.names(&lines));
+                    let advice = advice(&format!("{name}, which no other line may have,"));
+                    self.doubt([row], &lines, format!("{cause}; {advice}"));
+                }
+                (Fit::Disagreement { by_id, by_name }, _) if !by_name.is_empty() => {
+                    let owner =
+                        if by_id.is_empty() { "nobody on the roster".into() } else { self.names(&by_id) };
+                    let cause =
+                        format!("{name} has the name of {}, but the id of {owner}", self.names(&by_name));
+                    self.doubt([row], &[by_id, by_name].concat(), format!("{cause}; {}", advice(&name)));
+                }
+                (Fit::Disagreement { by_id, .. }, _) => unknown.push(Stray { row, receipt, by_id }),
+                (Fit::Nobody, _) => unknown.push(Stray { row, receipt, by_id: Vec::new() }),
+            }
+        }
+        for (line, claims) in claims.iter().enumerate() {
+            self.weigh_claims(line, claims);
+        }
+        self.find_possible_owners(&unknown);
+        self.doubts
+    }
+
+    fn names(&self, lines: &[usize]) -> String {
+        listed(&Vec::from_iter(lines.iter().map(|&line| &self.students[self.rows[line]].name)))
+    }
+
+    /// Doubts these rows, and those of the lines that have no hand-in of their own.
+    fn doubt(&mut self, rows: impl IntoIterator<Item = usize>, lines: &[usize], text: String) {
+        let absent =
+            lines.iter().map(|&line| self.rows[line]).filter(|&row| !self.students[row].has_handed_in());
+        for row in rows.into_iter().chain(absent) {
+            self.doubts.entry(row).or_insert_with(|| text.clone());
+        }
+    }
+
+    /// Explains why a line has not got the hand-ins that fit it, each of which comes with its row.
+    fn weigh_claims(&mut self, line: usize, claims: &[(usize, &Receipt)]) {
+        let (students, owner) = (self.students, self.names(&[line]));
+        let names = listed(&Vec::from_iter(claims.iter().map(|(_, receipt)| quoted(receipt))));
+        let text = match claims.len() {
+            0 => return,
+            1 => format!("{names} may be the work of {owner}; {}", advice(&names)),
+            _ => format!(
+                "several hand-ins fit {owner}: {names}; if one is another student's, {}. Otherwise leave the \
+                 student one hand-in and one group, and grade the whole class with --drop-others",
+                advice("its name")
+            ),
+        };
+        let strays = claims.iter().map(|&(row, _)| row).filter(|&row| students[row].enrolled.is_none());
+        self.doubt(strays, &[line], text);
+    }
+
+    /// Doubts the absentees who may own a hand-in whose name is not on the roster.
+    fn find_possible_owners(&mut self, strays: &[Stray]) {
+        // Whom the numbers rule out depends only on the system, so each list is made once.
+        let mut possible = HashMap::<Option<System>, Vec<usize>>::new();
+        let mut anyones = Vec::new();
+        for Stray { row, receipt, by_id } in strays {
+            let name = quoted(receipt);
+            let is_compared = by_id.is_empty() && strays.len() <= MOST_COMPARED;
+            let alike = self.absent.iter().copied().take_while(|_| is_compared);
+            let alike: Vec<_> =
+                alike.filter(|&line| resembles(&receipt.name, &self.lookup.lines[line].name)).collect();
+            if !alike.is_empty() {
+                let cause = format!("{name} is not on the roster, but is much like {}", self.names(&alike));
+                self.doubt([*row], &alike, format!("{cause}; {}", advice(&name)));
+                continue;
+            }
+
+            let system = (by_id.is_empty() && number_of(receipt).is_some()).then_some(receipt.origin.system);
+            let owners = possible.entry(system).or_insert_with(|| {
+                let may_own = |&line: &usize| system.is_none() || !self.lookup.rules_out(receipt, line);
+                self.absent.iter().copied().filter(may_own).collect()
+            });
+            let cause = match (&by_id[..], &owners[..]) {
+                ([], []) => continue,
+                ([], _) => format!("the roster does not say whose {name} is"),
+                _ => format!(
+                    "{name} has the id of {} but another name, and may be a group's",
+                    self.names(by_id)
+                ),
+            };
+            self.doubt([*row], &[], format!("{cause}; {}", advice(&name)));
+            anyones.push((*row, name));
+        }
+
+        let text = match &anyones[..] {
+            [] => return,
+            [(row, _)] => self.doubts[row].clone(),
+            _ => {
+                let names = listed(&Vec::from_iter(anyones.iter().map(|(_, name)| name)));
+                format!("the roster does not say whose these hand-ins are: {names}; {}", advice("each name"))
+            }
+        };
+        self.doubt([], &possible.into_values().flatten().collect::<Vec<_>>(), text);
+    }
+}
+
+/// A hand-in whose name is on no line.
+struct Stray<'a> {
+    row: usize,
+    receipt: &'a Receipt,
+    /// The lines that have its id.
+    by_id: Vec<usize>,
+}
+
+/// Returns a doubt for each hand-in that may be the same student's as another, in a class that has no roster.
+pub fn of_namesakes(hand_ins: &[HandIn]) -> Vec<Option<String>> {
+    let mut namesakes = HashMap::<_, Vec<_>>::new();
+    for (index, hand_in) in hand_ins.iter().enumerate() {
+        namesakes.entry(loose(&hand_in.name)).or_default().push(index);
+    }
+    let mut doubts = vec![None; hand_ins.len()];
+    for indices in namesakes.values().filter(|indices| indices.len() > 1) {
+        let all = || indices.iter().map(|&index| &hand_ins[index]);
+        // Moodle's numbers tell students apart only within one assignment.
+        let is_one_download = all().map(|it| &it.came_in).collect::<HashSet<_>>().len() < indices.len();
+        let is_told_apart = |hand_in: &HandIn| match hand_in.origin.system {
+            System::Plain | System::Brightspace => false,
+            System::Moodle => is_one_download,
+            _ => hand_in.id.is_some(),
+        };
+        if !all().all(is_told_apart) {
+            let entries = Vec::from_iter(all().map(|it| format!("`{}/{}`", it.came_in, it.origin.entry)));
+            let text = format!(
+                "these hand-ins may be one student's: {}; join them in one folder, or name them apart, and grade \
+                 the whole class with --drop-others",
+                listed(&entries)
+            );
+            for &index in indices {
+                doubts[index] = Some(text.clone());
+            }
+        }
+    }
+    doubts
+}
