@@ -24,9 +24,10 @@ fn is_invisible(c: char) -> bool {
         | '\u{205f}'..='\u{206f}' | '\u{3000}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether `c` is a joiner that is part of a word's spelling, as it is after a letter of Persian or an Indic script.
+/// Whether `c` is a joiner that is part of a spelling, as it is in Persian, in Indic scripts and in emoji.
 fn is_spelling(c: char, before: Option<char>) -> bool {
-    matches!((before, c), (Some('\u{620}'..='\u{dff}'), '\u{200c}' | '\u{200d}'))
+    matches!(c, '\u{200c}' | '\u{200d}')
+        && matches!(before, Some('\u{620}'..='\u{dff}' | '\u{fe0f}' | '\u{1f300}'..='\u{1faff}'))
 }
 
 fn escape(bytes: &[u8], keep_layout: bool) -> String {

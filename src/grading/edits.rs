@@ -18,7 +18,7 @@ pub const GRADEBOOK: &str = "gradebook.csv";
 
 /// Reduces a text to what survives when it is written to a gradebook and a spreadsheet saves that.
 fn plain(text: &str) -> String {
-    let text = visible(text.nfc().collect::<String>()).replace(';', ",");
+    let text = visible(text.nfc().collect::<String>()).replace(';', ",").replace("\\u{a0}", " ");
     let text = text.trim().trim_start_matches('\'');
     text.parse::<u64>().map_or(text.into(), |number| number.to_string())
 }

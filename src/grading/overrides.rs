@@ -165,7 +165,9 @@ fn lines_of(text: &str) -> Result<Vec<Written>> {
     let mut lines = Vec::new();
     for row in &rows {
         let [student, problem, mark] = [student, problem, mark].map(|column| row.cell(column).to_owned());
-        let comment = comment.map_or("", |column| row.cell(column)).to_owned();
+        let comment = comment.map_or("", |column| row.cell(column));
+        // A page would show a no-break space or a tab as an escape.
+        let comment = comment.replace(|c: char| c.is_whitespace() && c != '\n', " ");
         let is_digits = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit());
         if delimiter == ',' && is_digits(&mark) && is_digits(&comment) {
             bail!(

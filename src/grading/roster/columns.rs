@@ -1,5 +1,7 @@
 //! What the titles of a roster say of its columns.
 
+use std::collections::HashSet;
+
 use super::moodle::Worksheet;
 use crate::grading::names::words;
 use crate::grading::sheet::{Line, Sheet, title_key};
@@ -27,6 +29,7 @@ const OTHER_THINGS: [&str; 10] =
     ["group", "team", "section", "course", "class", "submission", "assignment", "phone", "room", "root"];
 const GROUPS: [&str; 9] =
     ["group", "groups", "team", "groupname", "teamname", "gruppe", "groupe", "grupo", "gruppo"];
+const STATUSES: [&str; 4] = ["status", "statut", "estado", "stato"];
 const GROUP_NUMBERS: [&str; 4] = ["groupnumber", "teamnumber", "groupid", "teamid"];
 
 /// The course system that takes the roster back with marks in it.
@@ -78,12 +81,12 @@ impl Columns {
             canvas_id: titles.find(&["canvasuserid"]),
             groups: Vec::from_iter(titles.find(&GROUPS).or(titles.find(&GROUP_NUMBERS))),
         };
-        let is_points = |row: &Line| row.cells.iter().any(|cell| cell.trim() == "Points Possible");
+        let is_points = |row: &Line| row.cells.iter().any(|cell| title_key(cell) == "pointspossible");
         let points = sheet.rows.iter().position(is_points);
 
         if let Some(worksheet) = Worksheet::of(sheet) {
             log::debug!("The roster is a grading worksheet of Moodle's, since it numbers participants.");
-            worksheet.complete(&mut columns, sheet);
+            columns.complete(&worksheet, sheet);
             columns.system = System::Moodle(worksheet);
         } else if let Some(id) = titles.find(&["id"])
             && (points.is_some() || titles.find(&["sisloginid", "sisuserid"]).is_some())
@@ -97,6 +100,34 @@ impl Columns {
             columns.name = vec![identifier];
         }
         (!columns.name.is_empty() || !columns.ids.is_empty()).then_some(columns)
+    }
+
+    /// Adds those columns of Moodle's worksheet that only their order explains.
+    fn complete(&mut self, worksheet: &Worksheet, sheet: &Sheet) {
+        let cells = |column: usize| sheet.rows.iter().map(move |row| row.cell(column));
+        let before_grade = worksheet.grade.unwrap_or(sheet.titles.width());
+        let address = (1..before_grade).find(|&column| cells(column).any(|cell| cell.contains('@')));
+        let status = sheet.titles.find(&STATUSES);
+
+        // In blind marking there are no names, and the status follows the identifier.
+        let distinct: HashSet<_> = cells(1).collect();
+        let has_names = match status {
+            Some(status) => status > 1,
+            None => {
+                address.is_some() || (worksheet.grade != Some(2) && 2 * distinct.len() > sheet.rows.len())
+            }
+        };
+        if self.name.is_empty() && worksheet.identifier == 0 && has_names {
+            self.name = vec![1];
+        }
+        self.ids.retain(|&column| column != worksheet.identifier);
+        self.ids.insert(0, worksheet.identifier);
+        self.ids.extend(address.filter(|column| !self.ids.contains(column)));
+
+        if self.groups.is_empty() && sheet.titles.find(&["grade"]).is_none() && worksheet.grade.is_some() {
+            let status = status.unwrap_or(address.unwrap_or(usize::from(has_names)) + 1);
+            self.groups = (status + 1..before_grade).collect();
+        }
     }
 }
 

@@ -59,6 +59,17 @@ impl Roster {
                 "no column is known; its first line needs a title such as `name`, or `first name` and `last name`, or `id`"
             );
         };
+        let has_participant =
+            |row: &Line| row.cells.iter().skip(1).any(|cell| moodle::participant(cell.trim()).is_some());
+        if columns.name.is_empty()
+            && columns.groups.is_empty()
+            && matches!(columns.system, System::Other)
+            && sheet.rows.iter().all(has_participant)
+        {
+            bail!(
+                "no column of names is known; if this is Moodle's worksheet, leave its columns in their order"
+            );
+        }
         let lines =
             sheet.rows.iter().map(|row| enrolled(row, &sheet.titles, &columns)).collect::<Result<_>>()?;
         Ok(Self { sheet, columns, lines })
@@ -76,6 +87,13 @@ impl Roster {
     }
 }
 
+/// Turns `1001.0`, as a program saves an id that it takes for a number, back into `1001`.
+fn without_point(id: String) -> String {
+    let whole =
+        id.split_once('.').filter(|(whole, rest)| whole.parse::<u64>().is_ok() && ["0", "00"].contains(rest));
+    whole.map(|(whole, _)| whole.to_owned()).unwrap_or(id)
+}
+
 /// Reads a row, unless it is no student's.
 fn enrolled(row: &Line, titles: &Line, columns: &Columns) -> Result<Option<Enrolled>> {
     let cells = |columns: &[usize]| -> Vec<_> {
@@ -86,12 +104,12 @@ fn enrolled(row: &Line, titles: &Line, columns: &Columns) -> Result<Option<Enrol
     if columns.name.iter().chain(&columns.ids).any(|&column| row.cell(column).contains('\n')) {
         bail!("line {} has a name or an id with a line break in it; is a quote not closed?", row.number);
     }
-    let ids = cells(&columns.ids);
+    let ids: Vec<_> = cells(&columns.ids).into_iter().map(without_point).collect();
     let name = Some(cells(&columns.name).join(" ")).filter(|name| !name.is_empty()).or(ids.first().cloned());
     let number = match &columns.system {
         System::Moodle(worksheet) => moodle::participant(row.cell(worksheet.identifier))
             .map(|(_, number)| CourseNumber::Moodle(number.into())),
-        _ => cells(columns.canvas_id.as_slice()).pop().map(CourseNumber::Canvas),
+        _ => cells(columns.canvas_id.as_slice()).pop().map(without_point).map(CourseNumber::Canvas),
     };
 
     let is_student = |name: &String| {
@@ -100,7 +118,8 @@ fn enrolled(row: &Line, titles: &Line, columns: &Columns) -> Result<Option<Enrol
         let label: String =
             words(name).into_iter().filter(|word| !word.starts_with(char::is_numeric)).collect();
         let is_summary = SUMMARIES.contains(&label.as_str()) && !has_login && number.is_none();
-        !is_summary && !(columns.canvas_id.is_some() && TEST_STUDENT.contains(&title_key(name).as_str()))
+        let is_test = columns.canvas_id.is_some() && TEST_STUDENT.contains(&title_key(name).as_str());
+        !is_summary && !is_test
     };
     let Some(name) = name.filter(is_student) else {
         log::debug!("Line {} of the roster is passed over, since it names no student.", row.number);
@@ -131,7 +150,7 @@ mod tests {
     #[test]
     fn rosters_are_read_as_people_save_them() {
         for text in [
-            "name,id\nAnn Lee,7\n",
+            "name,id\nAnn Lee,7.0\n",
             "sep=;\nCourse 101;;\n\nSurname;First name;ID number\nLee; Ann ;7\n;;\n",
             "ID\tFull Name\n7\t\"Ann\u{a0}Lee\"\n",
             "Student ID\nname, id\n \"Ann Lee\", \"7\"\nTotal,7\nname, id\nAnn Lee,7\n",
@@ -176,11 +195,21 @@ mod tests {
                 "Identifier,Status,Group,Grade\nParticipant 12,Submitted,Red,\n",
                 "Participant 12|Participant 12|Moodle(12)|Red",
             ),
+            (
+                "Status,Nom complet,Identifiant\nRemis,Ann Lee,Participant12\n",
+                "Ann Lee|Participant12|Moodle(12)|",
+            ),
             ("id,name\nStudent12,Ann Lee\n", "Ann Lee|Student12||"),
             ("Class,name\nTutorial 12,Ann Lee\n", "Ann Lee|||"),
         ] {
             assert_eq!(read(text), [wanted]);
         }
+    }
+
+    #[test]
+    fn a_worksheet_that_neither_its_titles_nor_its_order_explain_is_refused() {
+        let error = Roster::parse("E-mail,Imię,Identyfikator\na@x,Ann Lee,Uczestnik12\n").err().unwrap();
+        assert!(error.to_string().contains("leave its columns in their order"));
     }
 
     #[test]

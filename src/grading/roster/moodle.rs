@@ -7,13 +7,11 @@
 
 use std::collections::HashSet;
 
-use super::columns::Columns;
 use crate::grading::sheet::{Line, Sheet, title_key};
 
 const IDENTIFIERS: [&str; 4] = ["id", "identifier", "identifiant", "identificador"];
 /// A school's own ids may begin with one of these words.
 const NO_PARTICIPANTS: [&str; 5] = ["student", "user", "pupil", "team", "group"];
-const STATUSES: [&str; 4] = ["status", "statut", "estado", "stato"];
 const GRADES: [&str; 5] = ["grade", "bewertung", "note", "calificacion", "valutazione"];
 const MAXIMA: [&str; 3] = ["maximumgrade", "scale", "bestwertung"];
 const NOES: [&str; 14] =
@@ -75,32 +73,6 @@ impl Worksheet {
         let is_english = titles.find(&["grade"]).is_some();
         let feedback = titles.find(&["feedbackcomments"]).or((follows_date && !is_english).then_some(last));
         Some(Self { identifier, grade, maximum, feedback })
-    }
-
-    /// Adds the columns whose titles are not understood.
-    pub fn complete(&self, columns: &mut Columns, sheet: &Sheet) {
-        let cells = |column: usize| sheet.rows.iter().map(move |row| row.cell(column));
-        let before_grade = self.grade.unwrap_or(sheet.titles.width());
-        let address = (1..before_grade).find(|&column| cells(column).any(|cell| cell.contains('@')));
-        let status = sheet.titles.find(&STATUSES);
-
-        // In blind marking there are no names, and the status follows the identifier.
-        let distinct: HashSet<_> = cells(1).collect();
-        let has_names = match status {
-            Some(status) => status > 1,
-            None => address.is_some() || (self.grade != Some(2) && 2 * distinct.len() > sheet.rows.len()),
-        };
-        if columns.name.is_empty() && self.identifier == 0 && has_names {
-            columns.name = vec![1];
-        }
-        columns.ids.retain(|&column| column != self.identifier);
-        columns.ids.insert(0, self.identifier);
-        columns.ids.extend(address.filter(|column| !columns.ids.contains(column)));
-
-        if columns.groups.is_empty() && sheet.titles.find(&["grade"]).is_none() && self.grade.is_some() {
-            let status = status.unwrap_or(address.unwrap_or(usize::from(has_names)) + 1);
-            columns.groups = (status + 1..before_grade).collect();
-        }
     }
 
     /// Whether the row says that its grade cannot be changed.

@@ -48,6 +48,9 @@ pub struct Filled {
     pub worth: Option<f64>,
     /// The course system's maximum, to which the totals are scaled.
     pub maximum: Option<f64>,
+    /// Whether the roster is a course system's, and yet gives no maximum.
+    #[serde(skip)]
+    pub lacks_maximum: bool,
     /// These have no total yet.
     pub unmarked: Vec<String>,
     /// These have handed in nothing, and keep the grade that they have.
@@ -118,6 +121,7 @@ fn fill(class: &Class, file: &RosterFile) -> Result<Upload> {
         maximum: target::maximum(&roster, column)?,
         ..Filled::default()
     };
+    filled.lacks_maximum = filled.maximum.is_none() && !matches!(roster.columns.system, System::Other);
     let factor = match (filled.maximum, filled.worth) {
         (None, _) => 1.0,
         (Some(maximum), Some(worth)) if worth > 0.0 => maximum / worth,
@@ -273,6 +277,16 @@ mod tests {
                 panic!("{text} has no upload")
             };
             assert_eq!(String::from_utf8(filled.content).unwrap(), wanted);
+        }
+    }
+
+    #[test]
+    fn a_missing_maximum_is_pointed_out() {
+        for (points, is_missing) in [("", true), ("0.00", true), ("11.00", false)] {
+            let canvas = format!("Student,ID,Section,HW (5)\nPoints\u{a0}Possible,,,{points}\nAnn,1,,\n");
+            assert!(
+                matches!(upload(&canvas, None), Ok(Upload::Filled(it)) if it.lacks_maximum == is_missing)
+            );
         }
     }
 

@@ -29,8 +29,9 @@ fn choices(roster: &Roster) -> Vec<usize> {
             System::Moodle(worksheet) if worksheet.grade.is_some() => worksheet.grade == Some(*column),
             System::Canvas { points } => {
                 let points = points.map_or("", |place| sheet.rows[place].cell(*column));
-                let is_new = canvas_assignment(title).is_none() && canvas_number(points).is_some();
-                is_new || (canvas_assignment(title).is_some() && !points.contains(char::is_alphabetic))
+                let is_read_only = points.contains(['(', '（']);
+                // A column that the teacher has added with its points becomes a new assignment.
+                !is_read_only && (canvas_assignment(title).is_some() || canvas_number(points).is_some())
             }
             _ => !is_students && !title.is_empty(),
         }
@@ -67,7 +68,7 @@ pub fn named(roster: &Roster, name: &str) -> Result<usize> {
     }
 }
 
-/// Why a roster has no column of its own accord.
+/// Why no column of a roster takes the totals unless the teacher names one.
 pub enum Open {
     /// A column `total` is added to it.
     New,
@@ -96,11 +97,11 @@ fn canvas_number(cell: &str) -> Option<f64> {
 
 /// Returns the most that the course system takes in a column, if the roster says so.
 pub fn maximum(roster: &Roster, column: usize) -> Result<Option<f64>> {
-    let Roster { sheet, columns, lines } = roster;
+    let Roster { sheet, columns, .. } = roster;
     let (cell, read): (_, fn(&str) -> Option<f64>) = match &columns.system {
         System::Moodle(worksheet) => {
-            let first = lines.iter().position(Option::is_some).map(|place| &sheet.rows[place]);
-            (worksheet.maximum.zip(first).map(|(maximum, row)| row.cell(maximum)), moodle::number)
+            let mut cells = sheet.rows.iter().filter_map(|row| Some(row.cell(worksheet.maximum?)));
+            (cells.find(|cell| !cell.is_empty()), moodle::number)
         }
         System::Canvas { points } => (points.map(|place| sheet.rows[place].cell(column)), canvas_number),
         // Blackboard writes `[Total Pts: 10 Score]` in a title, and Brightspace `<Numeric MaxPoints:10>`.

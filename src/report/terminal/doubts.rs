@@ -11,17 +11,16 @@ use crate::model::class::{Class, Student, Work};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN, WARY};
 use crate::text::{counted, visible};
 
-/// Whether the teacher has given the total, or a mark in each cell in question. Those are the cells that judging
-/// has left empty, or else those that are below full.
+/// Whether the teacher has given the total, or every mark that is not full. A note on one cell needs no such rule,
+/// since it goes when that cell is decided.
 fn is_decided(student: &Student, class: &Class) -> bool {
-    let has_empty = student.work.iter().any(|work| work.judged().is_none());
-    let cells = student.work.iter().zip(&class.problems);
-    let in_question = cells.filter(|(work, problem)| {
-        if has_empty { work.judged().is_none() } else { work.judged() != problem.worth.map(rounded) }
-    });
     let is_given = |work: &Work| work.entered.is_some() && work.mark.is_some();
+    let mut cells = student.work.iter().zip(&class.problems);
     student.edits.total.is_some()
-        || (student.work.iter().any(is_given) && in_question.into_iter().all(|(work, _)| is_given(work)))
+        || (student.work.iter().any(is_given)
+            && cells.all(|(work, problem)| {
+                is_given(work) || work.mark.is_some() && work.mark == problem.worth.map(rounded)
+            }))
 }
 
 /// Whether a cell keeps the student's total empty.

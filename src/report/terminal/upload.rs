@@ -48,6 +48,13 @@ fn write_filled(doc: &mut Doc, filled: &Filled) {
             &format!("the problems are worth {worth}, so each total is scaled from {worth} to {maximum}"),
         );
     }
+    if filled.lacks_maximum {
+        doc.prose(
+            2,
+            WARY,
+            "the roster gives no maximum for the assignment, so the totals are not scaled; check it",
+        );
+    }
     let mut list = |names: &[String], sentence: fn(String) -> String| {
         if !names.is_empty() {
             doc.prose(
