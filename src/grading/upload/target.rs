@@ -97,10 +97,11 @@ fn canvas_number(cell: &str) -> Option<f64> {
 
 /// Returns the most that the course system takes in a column, if the roster says so.
 pub fn maximum(roster: &Roster, column: usize) -> Result<Option<f64>> {
-    let Roster { sheet, columns, .. } = roster;
+    let Roster { sheet, columns, lines } = roster;
     let (cell, read): (_, fn(&str) -> Option<f64>) = match &columns.system {
         System::Moodle(worksheet) => {
-            let mut cells = sheet.rows.iter().filter_map(|row| Some(row.cell(worksheet.maximum?)));
+            let students = sheet.rows.iter().zip(lines).filter(|(_, line)| line.is_some());
+            let mut cells = students.filter_map(|(row, _)| Some(row.cell(worksheet.maximum?)));
             (cells.find(|cell| !cell.is_empty()), moodle::number)
         }
         System::Canvas { points } => (points.map(|place| sheet.rows[place].cell(column)), canvas_number),

@@ -134,6 +134,9 @@ fn what_the_judge_could_not_judge_is_an_error_and_no_mark() {
     space.run("grade in --problem sum --out out").exits(2).says("no-such-program");
     assert_eq!(gradebook(&space).0, ["ann||", "bo|10|10"]);
     space.run("grade in/bo.py --problem sum --out out").exits(2).says("no-such-program");
+    space.file("out/overrides.csv", "student,problem,mark\nann,sum,3\n");
+    space.run("merge out/report.json --out out").exits(0).omits("to look at");
+    space.remove("out/overrides.csv").run("merge out/report.json --out out").exits(2).says("no-such-program");
     edit(&space, "out/gradebook.csv", "ann,,", "ann,4,");
     space.run("grade in/bo.py --problem sum --out out").exits(0);
 }
