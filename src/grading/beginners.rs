@@ -65,7 +65,8 @@ pub fn notice(session: &Session, jobs: &[Job], runs: &mut [Run], events: &Events
             passes_by_numbers: job.prepared.problem().checkers.is_empty() && !answers.have_words,
             ..RightAnswer::default()
         };
-        Lenience { prepared: job.prepared, runnable, answers: &answers, found }.judge(
+        let has_bare_output = runs[index].count(Verdict::Ac) > 0;
+        Lenience { prepared: job.prepared, runnable, answers: &answers, found, has_bare_output }.judge(
             worker,
             job,
             &runs[index],
@@ -110,6 +111,8 @@ struct Lenience<'a> {
     runnable: &'a Runnable,
     answers: &'a Answers,
     found: RightAnswer,
+    /// Whether some output was accepted as it is. Text that comes only on other tests is then stray output, and no label.
+    has_bare_output: bool,
 }
 
 impl Lenience<'_> {
@@ -190,10 +193,11 @@ impl Lenience<'_> {
         };
         let stripped = self.without_labels(case, &output)?;
         if !is_rejected && let Some(score) = accepted(output)? {
-            return Ok(Some(score));
+            self.has_bare_output = true;
+            return Ok(Some(score).filter(|_| !self.found.has_labels));
         }
         self.found.has_labels = true;
-        stripped.map_or(Ok(None), accepted)
+        stripped.filter(|_| !self.has_bare_output).map_or(Ok(None), accepted)
     }
 
     fn without_labels(&mut self, case: &Case, output: &[u8]) -> Result<Option<Vec<u8>>> {

@@ -24,6 +24,8 @@ fn only_a_program_that_is_right_on_every_test_is_noticed() {
         ("late-error", "print('Sum:', (a + b) % 80000)"),
         ("raises", "print(a + b)\nraise ValueError"),
         ("signal", "import os\nprint(a + b, flush=True)\nos.abort()"),
+        ("stray", "print('Sum:' * (a != 2), a + b)"),
+        ("stray-late", "print(a + b, 'oops' * (a > 2))"),
         ("status", "print(a - b)\nraise SystemExit(1)"),
     ];
     let right = [
@@ -52,7 +54,7 @@ fn only_a_program_that_is_right_on_every_test_is_noticed() {
         assert_eq!(page.contains("exit status"), note.contains("exit status"), "{name}");
         assert!(!["overrides", "secret", "7070"].iter().any(|private| page.contains(private)), "{page}");
     }
-    assert_eq!(notes[right.len()..], [""; 7]);
+    assert_eq!(notes[right.len()..], [""; 9]);
     assert!(!space.read("out/feedback/wrong-late-error.html").contains("finds the right answer"));
 }
 
