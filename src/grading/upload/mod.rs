@@ -13,7 +13,7 @@ use serde::Serialize;
 use super::edits::whole_worth;
 use super::marks::rounded;
 use super::roster::{Roster, System};
-use super::sheet::{Line, Sheet};
+use super::sheet::{Line, Sheet, title_key};
 use crate::model::class::{Class, Student, number_in};
 use crate::model::roster::RosterFile;
 use crate::units::show_score;
@@ -22,6 +22,7 @@ use target::Open;
 pub const UPLOAD: &str = "upload.csv";
 /// Canvas has these for a student who is excused, and for one to whom the assignment does not apply.
 const EXEMPT: [&str; 2] = ["EX", "N/A"];
+const CANVAS_IDS: [&str; 4] = ["id", "sisuserid", "sisloginid", "integrationid"];
 
 #[derive(Serialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
@@ -206,7 +207,7 @@ fn add_comments(feedback: &mut String, student: &Student, class: &Class) {
 }
 
 fn render(Roster { sheet, columns, .. }: Roster, has_bom: bool) -> Result<Vec<u8>> {
-    let Sheet { delimiter, mut above, mut titles, rows } = sheet;
+    let Sheet { delimiter, mut above, mut titles, mut rows } = sheet;
     let delimiter = match columns.system {
         System::Canvas { .. } if delimiter == ';' => ';',
         System::Other => delimiter,
@@ -216,6 +217,15 @@ fn render(Roster { sheet, columns, .. }: Roster, has_bom: bool) -> Result<Vec<u8
     if !matches!(columns.system, System::Other) {
         above.clear();
         titles.cells = titles.cells.iter().map(|title| title.trim().into()).collect();
+    }
+    // Canvas would take a column of groups or logins that the teacher has added for a new assignment.
+    if matches!(columns.system, System::Canvas { .. }) {
+        let mut added = [columns.groups, columns.ids].concat();
+        added.retain(|&column| !CANVAS_IDS.contains(&title_key(titles.cell(column)).as_str()));
+        for line in rows.iter_mut().chain([&mut titles]) {
+            let cells = line.cells.drain(..).enumerate().filter(|(column, _)| !added.contains(column));
+            line.cells = cells.map(|(_, cell)| cell).collect();
+        }
     }
     let start = Vec::from(if has_bom { "\u{feff}" } else { "" });
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter as u8).flexible(true).from_writer(start);
@@ -250,6 +260,11 @@ mod tests {
                 "Class 3\nname;Total;x\nAnn;1\nBo;;y\nMean;1\n",
                 None,
                 "Class 3\nname;Total;x\nAnn;11;\nBo;5;y\nMean;1;\n",
+            ),
+            (
+                "Student,login,ID,Section,HW (5),group\nPoints Possible,,,,11\nA,a,1,,,Red\n",
+                None,
+                "Student,ID,Section,HW (5)\nPoints Possible,,,11\nA,1,,11\n",
             ),
             ("name\nAnn\nAnn\n", None, "name,total\nAnn,\nAnn,\n"),
             (
