@@ -1,7 +1,7 @@
 //! The clones of GitHub Classroom: a folder `SLUG-submissions` with a repository `SLUG-USERNAME` for each student.
 //!
-//! The folder was checked against `clone/student-repos/student-repos.go` of github/gh-classroom, and the names of
-//! the repositories against issue 10 there. A team's repository has the team's name in place of the username.
+//! This was checked against `clone/student-repos/student-repos.go` of github/gh-classroom, and against what its
+//! users report of the repositories' names. A team's repository has the team's name in place of the username.
 
 use super::listing::Entry;
 use super::shapes::{Piece, Shape};

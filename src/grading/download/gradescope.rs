@@ -1,7 +1,7 @@
 //! Gradescope's "Export Submissions", whose `submission_metadata.yml` names the submitters of each folder.
 //!
-//! Gradescope's source is closed, and its documentation does not describe this file. The keys were checked against
-//! public scripts that read it, such as the gist f3e418a556df9506f7494e0f9cd8e80f of m13253.
+//! Gradescope's source is closed, and no documentation of this file was found. Its keys were checked against the
+//! code and the test data of several public scripts that read it.
 
 use std::collections::HashMap;
 

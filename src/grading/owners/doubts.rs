@@ -60,9 +60,19 @@ pub fn raise(students: &mut [Student], stands: impl Fn(usize) -> bool) {
             continue;
         }
         student.owner_doubt = doubts.remove(&row);
-        student.notes.retain(|note| *note != absence() && *note != stranger());
+        let labelled =
+            student.hand_in.as_ref().map(|it| Note::plain(format!("its label is {}", quoted(it))).private());
+        student
+            .notes
+            .retain(|note| *note != absence() && *note != stranger() && Some(note) != labelled.as_ref());
         match (&student.owner_doubt, &student.enrolled) {
-            (Some(doubt), _) => log::debug!("{} gets no mark: {doubt}.", student.name),
+            (Some(doubt), _) => {
+                log::debug!("{} gets no mark: {doubt}.", student.name);
+                // A doubt about many hand-ins names only the first few.
+                let is_named = student.hand_in.as_ref().is_some_and(|it| doubt.contains(&quoted(it)));
+                let is_unlike_row = student.hand_in.as_ref().is_some_and(|it| label(it) != student.name);
+                student.notes.extend(labelled.filter(|_| is_unlike_row && !is_named));
+            }
             (None, None) => student.notes.insert(0, stranger()),
             (None, Some(_)) if !student.has_handed_in() => student.notes.insert(0, absence()),
             (None, Some(_)) => {}
@@ -139,7 +149,7 @@ impl<'a> Inquiry<'a> {
             _ => format!(
                 "several hand-ins fit {owner}: {names}; if one is another student's, {}. Otherwise leave the \
                  student one hand-in and one group, and grade the whole class with --drop-others",
-                advice("its name")
+                advice("its label")
             ),
         };
         let strays = claims.iter().map(|&(row, _)| row).filter(|&row| students[row].enrolled.is_none());
@@ -168,27 +178,25 @@ impl<'a> Inquiry<'a> {
                 let may_own = |&line: &usize| system.is_none() || !self.lookup.rules_out(receipt, line);
                 self.absent.iter().copied().filter(may_own).collect()
             });
-            let cause = match (&by_id[..], &owners[..]) {
-                ([], []) => continue,
-                ([], _) => format!("the roster does not say whose {name} is"),
-                _ => format!(
-                    "{name} has the id of {} but another name, and may be a group's",
-                    self.names(by_id)
-                ),
-            };
-            self.doubt([*row], &[], format!("{cause}; {}", advice(&name)));
-            anyones.push((*row, name));
+            if !by_id.is_empty() || !owners.is_empty() {
+                anyones.push((*row, name));
+            }
         }
 
-        let text = match &anyones[..] {
-            [] => return,
-            [(row, _)] => self.doubts[row].clone(),
-            _ => {
-                let names = listed(&Vec::from_iter(anyones.iter().map(|(_, name)| name)));
-                format!("the roster does not say whose these hand-ins are: {names}; {}", advice("each name"))
-            }
+        // All get the same text, so that the summary has one line for them.
+        let names = listed(&Vec::from_iter(anyones.iter().map(|(_, name)| name)));
+        let hint = match strays.iter().find(|stray| !stray.by_id.is_empty()) {
+            Some(Stray { receipt, by_id, .. }) => format!(
+                "; {} has the id of {} but another name, and may be a group's",
+                quoted(receipt),
+                self.names(by_id)
+            ),
+            None => String::new(),
         };
-        self.doubt([], &possible.into_values().flatten().collect::<Vec<_>>(), text);
+        let advice = advice(if anyones.len() == 1 { &names } else { "each of these labels" });
+        let text = format!("the roster does not say who handed in {names}{hint}; {advice}");
+        let lines: Vec<_> = possible.into_values().flatten().collect();
+        self.doubt(anyones.into_iter().map(|(row, _)| row), &lines, text);
     }
 }
 

@@ -105,6 +105,14 @@ fn a_hand_in_without_a_name_is_matched_only_by_its_id() {
 }
 
 #[test]
+fn many_unknown_hand_ins_share_one_doubt_and_each_has_its_label() {
+    let files: Vec<_> = (1..=7).map(|team| format!("team{team}_1{team}_901_sum.py")).collect();
+    let students = enrolled(&files.iter().map(String::as_str).collect::<Vec<_>>(), GRADEBOOK);
+    assert!(students.iter().all(|it| it.owner_doubt.is_some() && it.owner_doubt == students[0].owner_doubt));
+    assert_eq!(students[9].notes[0].text, "its label is `team7_17`");
+}
+
+#[test]
 fn only_the_numbers_show_that_a_stranger_is_nobody_on_the_roster() {
     let owners = ["Ann Lee_11", "Bo Kim_12", "Zed Poe_99"];
     assert_eq!(from_moodle(&owners, WORKSHEET), "Ann Lee<Ann Lee_11; Bo Kim<Bo Kim_12; Cy Fox; Zed Poe");
