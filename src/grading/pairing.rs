@@ -180,10 +180,15 @@ impl Search<'_> {
 
     fn by_hand_in(&mut self) {
         let (taken, earlier) = (self.taken(), places(self.old, |_, student| key(student)));
+        // A version that did not know the download's shape called the student after their folder.
+        let by_folder = places(self.old, |_, student| {
+            (student.enrolled.is_none() && student.has_handed_in()).then_some(&student.name)
+        });
         for (student, found) in self.new.students.iter().zip(&mut self.found) {
-            let Some(key) = key(student) else { continue };
+            let (Some(key), Some(receipt)) = (key(student), &student.hand_in) else { continue };
             let is_shared = student.enrolled.is_none() && self.hand_ins[&key].len() > 1;
-            let (Some(&[old]), false) = (earlier.get(&key).map(Vec::as_slice), is_shared) else { continue };
+            let rows = earlier.get(&key).or(by_folder.get(&receipt.origin.entry));
+            let (Some(&[old]), false) = (rows.map(Vec::as_slice), is_shared) else { continue };
             if found.work.is_none_or(|row| !self.old.students[row].has_handed_in()) {
                 found.work = Some(old);
             }
@@ -209,18 +214,15 @@ impl Search<'_> {
                 }
                 (Some(_), Some(_)) => !earlier.has_handed_in(),
             };
-            // An older version called a student after their folder, if it did not know the download's shape.
-            let names = [Some(&student.name), student.hand_in.as_ref().map(|receipt| &receipt.origin.entry)];
-            for name in names.into_iter().flatten().map(|name| name.to_lowercase()) {
-                if let Earlier { row: None, rival_of: None, work, .. } = self.found[place]
-                    && let Some(&old) = by_name.get(&name)
-                    && may_be(&self.old.students[old])
-                    && !self.is_namesake(&self.old.students[old], student)
-                {
-                    by_name.remove(&name);
-                    self.found[place] =
-                        Earlier { row: Some(old), work: work.or(Some(old)), ..Earlier::default() };
-                }
+            let name = student.name.to_lowercase();
+            if let Earlier { row: None, rival_of: None, work, .. } = self.found[place]
+                && let Some(&old) = by_name.get(&name)
+                && may_be(&self.old.students[old])
+                && !self.is_namesake(&self.old.students[old], student)
+            {
+                by_name.remove(&name);
+                self.found[place] =
+                    Earlier { row: Some(old), work: work.or(Some(old)), ..Earlier::default() };
             }
         }
     }

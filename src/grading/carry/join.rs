@@ -172,8 +172,10 @@ impl<'a> Join<'a> {
             let is_bare = |new: &&Student| {
                 new.enrolled.is_none() && receipt.is_some_and(|receipt| receipt.name == new.name)
             };
-            let earlier =
-                old.filter(|old| new.is_none_or(|new| is_bare(&new) && !new_names.contains(&old.name)));
+            let says_more = |old: &Student| {
+                !new_names.contains(&old.name) && receipt.is_none_or(|it| it.origin.entry != old.name)
+            };
+            let earlier = old.filter(|old| new.is_none_or(|new| is_bare(&new) && says_more(old)));
             let mut name = earlier.or(new).map(|student| student.name.clone()).unwrap_or_default();
             if let Some(id) = receipt
                 .and_then(|receipt| receipt.id.as_ref())

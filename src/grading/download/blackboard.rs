@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Archive;
 use super::listing::{Entry, Listing};
-use super::shapes::{Meaning, Piece, Shape, is_number, shared_start};
+use super::shape::{Meaning, Piece, Shape, is_number, shared_start};
 use crate::model::class::System;
 
 pub const SHAPE: Shape = Shape {

@@ -4,7 +4,7 @@
 //! It does not tell what the two numbers stand for, so they only keep namesakes apart, and match no roster.
 
 use super::listing::Entry;
-use super::shapes::{Meaning, Piece, Shape, is_number};
+use super::shape::{Meaning, Piece, Shape, is_number};
 use crate::model::class::System;
 
 pub const SHAPE: Shape = Shape {

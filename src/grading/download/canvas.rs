@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::listing::{Entry, Listing};
-use super::shapes::{Meaning, Piece, Shape, is_number};
+use super::shape::{Meaning, Piece, Shape, is_number};
 use crate::model::class::System;
 
 pub const SHAPE: Shape =

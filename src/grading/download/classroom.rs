@@ -4,7 +4,7 @@
 //! users report of the repositories' names. A team's repository has the team's name in place of the username.
 
 use super::listing::Entry;
-use super::shapes::{Piece, Shape};
+use super::shape::{Piece, Shape};
 use crate::model::class::System;
 
 pub const SHAPE: Shape = Shape {

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::Archive;
 use super::listing::{Entry, Listing};
-use super::shapes::{Meaning, Owner, Piece, Shape};
+use super::shape::{Meaning, Owner, Piece, Shape};
 use crate::encoding;
 use crate::model::class::System;
 use crate::units::{MIB, show_size};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::{Archive, Part, shapes};
+use super::{Archive, Part};
 use crate::encoding;
 use crate::files::{self, OnPath, shown};
 use crate::formats::archive;
@@ -115,17 +115,16 @@ impl Listing {
         } else if archive::is_archive(path) {
             let parts = in_archive(path, archives).with_context(|| format!("cannot open {}", shown(path)))?;
             (listing.folder, listing.entries) = (files::stem(path).into(), gathered(parts));
-            // Zipping a folder puts its name before every path, and that name is no student's.
-            if matches!(&listing.entries[..], [only] if only.is_folder)
-                && shapes::recognise(&listing, archives)?.is_none()
-            {
-                let wrapper = listing.entries.remove(0);
-                (listing.folder, listing.entries) = (wrapper.name, gathered(wrapper.parts));
-            }
         } else if ["rar", "7z", "gz", "tgz", "tar"].contains(&files::extension(path)) {
             bail!("{} is no zip; unpack it, and name its folder", shown(path));
         }
         Ok(listing)
+    }
+
+    /// Makes this the listing of the first folder in its zip.
+    pub fn enter_first_folder(&mut self) {
+        let folder = self.entries.remove(0);
+        (self.folder, self.entries) = (folder.name, gathered(folder.parts));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whose files are whose, in a course system's download or in a folder with something for each student.
 //!
-//! A `listing` has the entries at the top of a folder or zip. Each of the `shapes` reads the names that one
-//! system gives to such entries, and `plain` reads those that people give. docs/downloads.md describes them all.
+//! A `listing` has the entries at the top of a folder or zip. Each `shape` in the `table` reads the names that
+//! one system gives to such entries, and `plain` reads those that people give. docs/downloads.md describes them.
 
 mod blackboard;
 mod brightspace;
@@ -11,7 +11,8 @@ mod gradescope;
 mod listing;
 mod moodle;
 mod plain;
-mod shapes;
+mod shape;
+mod table;
 #[cfg(test)]
 pub mod tests;
 
@@ -30,7 +31,8 @@ use crate::model::class::{Origin, Receipt, System};
 use crate::model::events::Events;
 use listing::{Entry, Listing};
 pub use listing::{is_litter, path_in_zip};
-use shapes::{Meaning, Piece, Reading};
+use shape::{Meaning, Piece};
+use table::Reading;
 
 pub type Archive = ZipArchive<BufReader<File>>;
 
@@ -117,7 +119,7 @@ impl Download {
             }
         }
         for listing in siblings {
-            let reading = shapes::recognise(&listing, &mut download.archives)?;
+            let reading = table::recognise(&listing, &mut download.archives)?;
             download.add(listing, reading, problems);
         }
 
@@ -136,9 +138,21 @@ impl Download {
         }
     }
 
+    fn list(&mut self, path: &Path) -> Result<Listing> {
+        let mut listing = Listing::read(path, &mut self.archives)?;
+        // Zipping a folder puts its name before every path, and that name is no student's.
+        if archive::is_archive(path)
+            && matches!(&listing.entries[..], [only] if only.is_folder)
+            && table::recognise(&listing, &mut self.archives)?.is_none()
+        {
+            listing.enter_first_folder();
+        }
+        Ok(listing)
+    }
+
     /// Adds the hand-ins that an argument holds. Returns false if it is itself a hand-in, or a part of one.
     fn take_whole(&mut self, path: &Path, is_alone: bool, problems: &ProblemNames) -> Result<bool> {
-        let listing = match Listing::read(path, &mut self.archives) {
+        let listing = match self.list(path) {
             Ok(listing) => listing,
             // Among several arguments, this one is a single student's, who gets a note later.
             Err(_) if !is_alone => return Ok(false),
@@ -151,14 +165,14 @@ impl Download {
         if let [only] = &listing.entries[..]
             && let [(_, Part::OnDisk(inner))] = &only.parts[..]
             && !inner.is_symlink()
-            && let Ok(inside) = Listing::read(inner, &mut self.archives)
+            && let Ok(inside) = self.list(inner)
             && self.take_from_system(inner, &inside, problems)?
         {
             return Ok(true);
         }
 
         let is_named_by_system =
-            path.is_dir() && shapes::recognise(&Listing::of_one(path), &mut [])?.is_some();
+            path.is_dir() && table::recognise(&Listing::of_one(path), &mut [])?.is_some();
         if !is_alone
             || !archive::is_folder_or_archive(path)
             || is_named_by_system
@@ -175,7 +189,7 @@ impl Download {
 
     /// Adds the hand-ins of a course system's download. Returns false if the listing is none.
     fn take_from_system(&mut self, path: &Path, listing: &Listing, problems: &ProblemNames) -> Result<bool> {
-        let reading = shapes::recognise(listing, &mut self.archives).with_context(|| shown(path))?;
+        let reading = table::recognise(listing, &mut self.archives).with_context(|| shown(path))?;
         let Some(reading) = reading else { return Ok(false) };
         let title = reading.shape.title;
         let misfits = listing.entries.iter().zip(&reading.meanings);

@@ -5,7 +5,7 @@
 //! a student's, a group's, or the word for "Participant" in blind marking. The number is the participant's or the
 //! group's, and the default group has none. Nothing here tells a group from a student, so the roster has to.
 
-use super::shapes::{Piece, Shape, is_number};
+use super::shape::{Piece, Shape, is_number};
 use crate::model::class::System;
 
 pub const SHAPE: Shape = Shape {

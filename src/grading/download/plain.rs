@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::listing::{Entry, Listing};
-use super::shapes::{Piece, shared_start};
+use super::shape::{Piece, shared_start};
 use crate::files::{self, shown};
 use crate::grading::names::{ProblemNames, listed, without_copy_number};
 

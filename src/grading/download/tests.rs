@@ -160,8 +160,7 @@ submission_901:
   - :name: Ann Lee
     :sid: 0011
     :email:
-  - :name: !binary |-
-      Sm9zw6k=
+  - :name: José
     :sid:
     :email: j@x
   :created_at: !ruby/object:ActiveSupport::TimeWithZone

@@ -183,5 +183,7 @@ fn a_groups_row_gives_way_to_its_members_with_all_its_marks() {
 fn a_student_whom_an_older_version_called_after_a_folder_keeps_one_row() {
     let Some(space) = course() else { return };
     assert_eq!(marks(&space, &["hw-alee/sum.py!", "hw-bkim/sum.py"], ""), "hw-alee|3.33; hw-bkim|10");
-    assert_eq!(marks(&space, &["hw-submissions/hw-alee/sum.py"], ""), "hw-alee|10; hw-bkim|10");
+    assert_eq!(marks(&space, &["hw-submissions/hw-alee/sum.py"], ""), "alee|10; hw-bkim|10");
+    let roster = "name,login\nAnn Lee,alee\nBo Kim,bkim\n";
+    assert_eq!(marks(&space, &["hw-submissions/hw-bkim/sum.py!"], roster), "Ann Lee|10; Bo Kim|3.33");
 }

@@ -1,9 +1,9 @@
-//! The table of the course systems whose downloads are known, and what their names can tell.
+//! What the shape of one system's download is, and what the names in it can tell.
 
 use anyhow::Result;
 
+use super::Archive;
 use super::listing::Listing;
-use super::{Archive, blackboard, brightspace, canvas, classroom, gradescope, moodle};
 use crate::model::class::System;
 
 pub struct Shape {
@@ -12,16 +12,6 @@ pub struct Shape {
     /// Returns the meaning of each entry. It may return none at all for a listing of another shape.
     pub read: fn(&Listing, &mut [Archive]) -> Result<Vec<Meaning>>,
 }
-
-/// The first shape that knows any entry counts. Canvas is last, since its names are the easiest to match by chance.
-const SHAPES: [&Shape; 6] = [
-    &gradescope::SHAPE,
-    &moodle::SHAPE,
-    &blackboard::SHAPE,
-    &brightspace::SHAPE,
-    &classroom::SHAPE,
-    &canvas::SHAPE,
-];
 
 /// What an entry at the top of a download is.
 pub enum Meaning {
@@ -48,11 +38,6 @@ pub struct Owner {
     pub name: String,
     pub id: Option<String>,
     pub logins: Vec<String>,
-}
-
-pub struct Reading {
-    pub shape: &'static Shape,
-    pub meanings: Vec<Meaning>,
 }
 
 impl Piece {
@@ -89,15 +74,4 @@ pub fn shared_start<'a>(mut names: impl Iterator<Item = &'a str>, signs: &[char]
         }
     }
     start.len()
-}
-
-/// Finds the system that has named a listing's entries.
-pub fn recognise(listing: &Listing, archives: &mut [Archive]) -> Result<Option<Reading>> {
-    for shape in SHAPES {
-        let meanings = (shape.read)(listing, archives)?;
-        if meanings.iter().any(|meaning| !matches!(meaning, Meaning::Unknown)) {
-            return Ok(Some(Reading { shape, meanings }));
-        }
-    }
-    Ok(None)
 }
