@@ -39,6 +39,8 @@ pub struct Collected {
 struct Program {
     student: usize,
     problem: usize,
+    /// Whether it is the student's only program for the problem.
+    is_alone: bool,
     /// The likeliest is first, and there is at least one.
     builds: Vec<StagedBuild>,
 }
@@ -142,6 +144,7 @@ impl Collected {
         for (place, answer) in matching::answers(course, &student.name, &project).into_iter().enumerate() {
             let problem = &mut problems[place];
             student.work[place].doubts.extend(answer.doubts);
+            let is_alone = answer.candidates.len() == 1;
             for candidate in answer.candidates {
                 let label = student.label(&project.files[candidate.main].path);
                 student.work[place].candidates.push(label.clone());
@@ -160,9 +163,12 @@ impl Collected {
                     })
                 };
                 match project.builds(candidate.main).into_iter().map(add).collect() {
-                    Ok(builds) => {
-                        self.programs.push(Program { student: self.students.len(), problem: place, builds })
-                    }
+                    Ok(builds) => self.programs.push(Program {
+                        student: self.students.len(),
+                        problem: place,
+                        is_alone,
+                        builds,
+                    }),
                     // With no run, the program gets no mark and is reported as an error.
                     Err(error) => student.notes.push(Note::urgent(format!("{error:#}"))),
                 }
@@ -191,20 +197,25 @@ impl Collected {
         let activity = |program: &Program| Activity::Building { file: program.builds[0].paths[0].clone() };
         let chosen = session.work_through(&self.programs, events, activity, |worker, program| {
             // What is no fault of the files is not mended by others, and is reported when the program is judged.
-            let is_rejected = |build: &StagedBuild| {
+            let mut is_rejected = |build: &StagedBuild| {
                 let built =
                     session.builder.build(&mut worker.tools, &solution(program, build).source, Profile::Fast);
                 matches!(built, Err(BuildError::Rejected(_)))
             };
-            let tried = program.builds.iter().filter(|_| program.builds.len() > 1);
-            Ok(tried.map(is_rejected).position(|is_rejected| !is_rejected).unwrap_or(0))
+            let has_no_choice = program.is_alone && program.builds.len() == 1;
+            Ok(program.builds.iter().position(|build| has_no_choice || !is_rejected(build)))
         });
+        let chosen = chosen.into_iter().collect::<Result<Vec<_>>>()?;
         session.cancel().check()?;
 
+        // A program that does not compile has used its files only if it is all that there is for its cell.
+        let cell = |program: &Program| (program.student, program.problem);
+        let compiling = self.programs.iter().zip(&chosen).filter(|(_, chosen)| chosen.is_some());
+        let mut answered: HashSet<_> = compiling.map(|(program, _)| cell(program)).collect();
         let mut used = vec![HashSet::new(); self.students.len()];
         let mut solutions = vec![Vec::new(); choices.len()];
         for (program, chosen) in self.programs.iter().zip(chosen) {
-            let build = &program.builds[chosen?];
+            let build = &program.builds[chosen.unwrap_or(0)];
             let Solution { label, source, .. } = solution(program, build);
             log::debug!(
                 "{label} is for {}, is made of {}, and is copied to {}.",
@@ -212,7 +223,9 @@ impl Collected {
                 build.paths.join(", "),
                 source.path.display()
             );
-            used[program.student].extend(&build.hashes);
+            if answered.insert(cell(program)) || chosen.is_some() {
+                used[program.student].extend(&build.hashes);
+            }
             solutions[program.problem].push(build.solution);
             self.students[program.student].work[program.problem].doubts.extend_from_slice(&build.lacks);
         }

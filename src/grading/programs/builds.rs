@@ -3,10 +3,10 @@
 //! An import names its file. But C, C++, Java, Kotlin and Go also use functions and classes whose files they do not
 //! name, and spelling cannot always tell which those are. So the compiler is given a few sets to choose from.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::cargo::Package;
-use super::links::{Link, Resolver, SearchFolder, distance};
+use super::links::{Distance, Link, Resolver, SearchFolder, distance};
 use super::source_file::SourceFile;
 use super::{common_folder, inside};
 use crate::config::language::LanguageKind;
@@ -29,10 +29,20 @@ pub struct Build {
 enum Reach {
     /// It takes what defines a name that it declares, or a class of its own package.
     Declared,
-    /// It takes what defines any name that it uses, even a file that may have another `main`.
+    /// It takes what defines any name that it uses.
     Mentioned,
     /// It takes every file around it that defines nothing a second time.
     Everything,
+}
+
+/// Of the files that define a name, the least remote is tried first. The first field counts most.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Remoteness {
+    distance: Distance,
+    /// `util.c` is no stranger to `util.h`, but `util_old.c` is.
+    is_stranger: bool,
+    has_main: bool,
+    name_length: usize,
 }
 
 /// A student's files, with what each imports and defines.
@@ -86,17 +96,16 @@ impl<'a> Project<'a> {
     pub fn builds(&self, main: usize) -> Vec<Build> {
         let (mut builds, mut seen) = (Vec::new(), HashSet::new());
         for reach in [Reach::Declared, Reach::Mentioned, Reach::Everything] {
-            let mut waiting = VecDeque::from([Vec::new()]);
+            let (mut waiting, mut seen_now) = (VecDeque::from([Vec::new()]), HashSet::new());
             for _ in 0..MOST_BUILDS {
                 let Some(left_out) = waiting.pop_front() else { break };
                 let build = self.gather(main, reach, &left_out);
-                let mut files = build.files.clone();
-                files.sort_unstable();
-                if seen.insert(files) {
+                let files = BTreeSet::from_iter(build.files.iter().copied());
+                if seen_now.insert(files.clone()) {
                     // The file that was found last is the least sure.
                     waiting.extend(build.guessed.iter().rev().map(|&file| [&left_out[..], &[file]].concat()));
-                    builds.push(build);
                 }
+                builds.extend(seen.insert(files).then_some(build));
             }
         }
         builds
@@ -157,9 +166,13 @@ impl Gathering<'_> {
                 let usable = all.iter().copied().filter(|&file| self.may_add(file, user));
                 let rank = |&index: &usize| {
                     let file = &files[index];
-                    // `util.h` declares what `util.c` defines, and not what `util_old.c` does.
-                    let is_twin = file.stem() == user.stem();
-                    (file.may_start, distance(user.folder(), file), !is_twin, file.name().len())
+                    let is_stranger = file.stem() != user.stem();
+                    Remoteness {
+                        distance: distance(user.folder(), file),
+                        is_stranger,
+                        has_main: file.may_start,
+                        name_length: file.name().len(),
+                    }
                 };
                 if let Some(file) = usable.min_by_key(rank) {
                     // javac itself finds the only class of a name in the package.
@@ -213,7 +226,7 @@ impl Gathering<'_> {
             LanguageKind::Kotlin => (is_in_sight && !file.may_start) || is_wide,
             LanguageKind::Go => file.folder() == self.main.folder() && !file.may_start,
             // Only the compiler knows whether a `main` under `#if` is there.
-            _ => !file.may_start || (is_wide && file.has_conditions),
+            _ => !file.may_start || file.has_conditions,
         }
     }
 }

@@ -1,11 +1,10 @@
 //! Finding the file of a hand-in that an import means.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::cargo::Package;
 use super::source_file::SourceFile;
-use super::{common_folder, folder_of, followed, inside, name_of, upwards};
+use super::{folder_of, followed, inside, name_of, upwards};
 use crate::config::language::LanguageKind;
 use crate::syntax::{self, Import};
 
@@ -41,10 +40,17 @@ impl Link {
     }
 }
 
-/// Returns how far a file is from a folder. Of two files with one name, as in v1/ and v2/, the nearer is meant.
-pub fn distance(folder: &str, file: &SourceFile) -> impl Ord + use<> {
+/// How far a file is from a folder. Of two files with one name, as in v1/ and v2/, the nearer is meant.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Distance {
+    levels_up: usize,
+    depth: usize,
+}
+
+pub fn distance(folder: &str, file: &SourceFile) -> Distance {
     let place = folder_of(file.module());
-    (Reverse(common_folder([folder, place].into_iter()).len()), upwards(place).count())
+    let levels_up = upwards(folder).take_while(|above| inside(place, above).is_none()).count();
+    Distance { levels_up, depth: upwards(place).count() }
 }
 
 /// Returns the folder from which `ending` leads to `path`.

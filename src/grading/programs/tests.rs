@@ -33,7 +33,7 @@ fn a_c_program_takes_what_it_declares_and_the_compiler_decides_the_rest() {
             "int f() {}\n#if 0\n#ifdef A\n#else\n#endif\nint main() {}\n#endif",
             &["include/b.h b.c", "include/b.h"],
         ),
-        ("int f() {}\n#if A || B\nint main() {}\n#endif", &["include/b.h", "include/b.h b.c"]),
+        ("int f() {}\n#if A || B\nint main() {}\n#endif", &["include/b.h b.c", "include/b.h"]),
         ("int f() {}\nint main() {}", &["include/b.h"]),
         ("int abs(int n) {}", &["include/b.h", "include/b.h b.c"]),
         ("static int f() {}", &["include/b.h", "include/b.h b.c"]),
