@@ -39,8 +39,6 @@ pub struct Collected {
 struct Program {
     student: usize,
     problem: usize,
-    /// Whether it is the student's only program for the problem.
-    is_alone: bool,
     /// The likeliest is first, and there is at least one.
     builds: Vec<StagedBuild>,
 }
@@ -144,7 +142,6 @@ impl Collected {
         for (place, answer) in matching::answers(course, &student.name, &project).into_iter().enumerate() {
             let problem = &mut problems[place];
             student.work[place].doubts.extend(answer.doubts);
-            let is_alone = answer.candidates.len() == 1;
             for candidate in answer.candidates {
                 let label = student.label(&project.files[candidate.main].path);
                 student.work[place].candidates.push(label.clone());
@@ -163,12 +160,9 @@ impl Collected {
                     })
                 };
                 match project.builds(candidate.main).into_iter().map(add).collect() {
-                    Ok(builds) => self.programs.push(Program {
-                        student: self.students.len(),
-                        problem: place,
-                        is_alone,
-                        builds,
-                    }),
+                    Ok(builds) => {
+                        self.programs.push(Program { student: self.students.len(), problem: place, builds })
+                    }
                     // With no run, the program gets no mark and is reported as an error.
                     Err(error) => student.notes.push(Note::urgent(format!("{error:#}"))),
                 }
@@ -195,6 +189,14 @@ impl Collected {
             &choices[program.problem].problem.solutions[build.solution]
         };
         let activity = |program: &Program| Activity::Building { file: program.builds[0].paths[0].clone() };
+        // A file with a `main` under `#if` may be a program, or a part of another. Only the compiler can tell.
+        let mut parts = HashSet::new();
+        for program in &self.programs {
+            let hashes = program.builds.iter().flat_map(|build| &build.hashes[1..]);
+            parts.extend(hashes.map(|hash| (program.student, hash)));
+        }
+        let may_be_part =
+            |program: &Program| parts.contains(&(program.student, &program.builds[0].hashes[0]));
         let chosen = session.work_through(&self.programs, events, activity, |worker, program| {
             // What is no fault of the files is not mended by others, and is reported when the program is judged.
             let mut is_rejected = |build: &StagedBuild| {
@@ -202,16 +204,12 @@ impl Collected {
                     session.builder.build(&mut worker.tools, &solution(program, build).source, Profile::Fast);
                 matches!(built, Err(BuildError::Rejected(_)))
             };
-            let has_no_choice = program.is_alone && program.builds.len() == 1;
+            let has_no_choice = program.builds.len() == 1 && !may_be_part(program);
             Ok(program.builds.iter().position(|build| has_no_choice || !is_rejected(build)))
         });
         let chosen = chosen.into_iter().collect::<Result<Vec<_>>>()?;
         session.cancel().check()?;
 
-        // A program that does not compile has used its files only if it is all that there is for its cell.
-        let cell = |program: &Program| (program.student, program.problem);
-        let compiling = self.programs.iter().zip(&chosen).filter(|(_, chosen)| chosen.is_some());
-        let mut answered: HashSet<_> = compiling.map(|(program, _)| cell(program)).collect();
         let mut used = vec![HashSet::new(); self.students.len()];
         let mut solutions = vec![Vec::new(); choices.len()];
         for (program, chosen) in self.programs.iter().zip(chosen) {
@@ -223,7 +221,7 @@ impl Collected {
                 build.paths.join(", "),
                 source.path.display()
             );
-            if answered.insert(cell(program)) || chosen.is_some() {
+            if chosen.is_some() || !may_be_part(program) {
                 used[program.student].extend(&build.hashes);
             }
             solutions[program.problem].push(build.solution);

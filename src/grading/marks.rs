@@ -83,14 +83,17 @@ fn earnings<'a, 'w>(
         let run = runs.get(&(problem, label.as_str()));
         marked.push(run.and_then(|&run| Some((mark_of(run)?, run))).ok_or(label.as_str())?);
     }
-    // A program gives way to a better one if it does not compile, or if it was only a guess.
-    let best = marked.iter().map(|(mark, _)| *mark).fold(f64::NEG_INFINITY, f64::max);
-    marked.retain(|(mark, run)| {
-        *mark == best || (run.verdict != Verdict::Ce && !work.guesses.contains(&run.solution))
-    });
-    // Of programs with one mark, the student is shown the one that is likeliest to be their answer.
-    marked.sort_by_key(|(_, run)| (work.guesses.contains(&run.solution), Reverse(run.count(Verdict::Ac))));
+    // Of programs with one mark, the one that is likeliest to be the student's answer comes first.
+    let is_guess = |run: &Run| work.guesses.contains(&run.solution);
+    marked.sort_by_key(|(_, run)| (is_guess(run), Reverse(run.count(Verdict::Ac))));
     marked.sort_by(|a, b| b.0.total_cmp(&a.0));
+
+    // A scratch file may pass a few tests by luck, so an unlikely guess must pass them all to win.
+    if let Some(&(best, run)) = marked.first()
+        && (!is_guess(run) || run.solution == work.candidates[0] || run.verdict == Verdict::Ac)
+    {
+        marked.retain(|(mark, run)| *mark == best || (run.verdict != Verdict::Ce && !is_guess(run)));
+    }
     Ok(marked)
 }
 
@@ -175,7 +178,7 @@ fn note_on(work: &Work, student: &Student, problem: &str, runs: &RunIndex) -> Op
     let each = marked
         .iter()
         .map(|(mark, run)| format!("{} earns {}", student.path_in(&run.solution), show_score(*mark)));
-    let each = each.collect::<Vec<_>>().join(", ");
+    let each = each.take(if work.withheld.is_some() { 1 } else { usize::MAX }).collect::<Vec<_>>().join(", ");
     match (work.mark, marked.len()) {
         _ if work.verdict == Some(Verdict::Je) => no_mark(": a file of the hand-in could not be read".into()),
         (None, 0) if work.withheld.is_some() => None,

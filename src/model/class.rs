@@ -153,7 +153,7 @@ pub struct Row {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Work {
-    /// The `solution` of each run that could be the one to count.
+    /// The `solution` of each run that could be the one to count, with the likeliest first.
     pub candidates: Vec<String>,
     /// The candidates that may be scratch files. One that earns less than another is taken to be so.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

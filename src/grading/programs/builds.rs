@@ -163,7 +163,12 @@ impl Gathering<'_> {
                 else {
                     continue;
                 };
-                let usable = all.iter().copied().filter(|&file| self.may_add(file, user));
+                // If the nearest files fail, a farther one is another program's, and does not stand in for them.
+                let usable = || all.iter().copied().filter(|&file| self.may_add(file, user));
+                let levels_up = |file: usize| distance(user.folder(), &files[file]).levels_up;
+                let nearest = usable().map(levels_up).min();
+                let usable = usable()
+                    .filter(|&file| Some(levels_up(file)) == nearest && !self.decided.contains(&file));
                 let rank = |&index: &usize| {
                     let file = &files[index];
                     let is_stranger = file.stem() != user.stem();
@@ -201,6 +206,7 @@ impl Gathering<'_> {
             if inside(file.folder(), folder).is_some()
                 && !(file.may_start || file.is_blank || file.is_unit_test() || is_repeat)
                 && self.may_add(index, self.main)
+                && !self.decided.contains(&index)
             {
                 self.build.guessed.push(index);
                 self.add(index);
@@ -211,7 +217,7 @@ impl Gathering<'_> {
     /// Whether a file could be compiled with the program, to give `user` what it lacks.
     fn may_add(&self, index: usize, user: &SourceFile) -> bool {
         let file = &self.project.files[index];
-        if self.decided.contains(&index) || !file.has_language_of(self.main) {
+        if !file.has_language_of(self.main) {
             return false;
         }
         let is_wide = self.reach > Reach::Declared;

@@ -43,7 +43,7 @@ impl Link {
 /// How far a file is from a folder. Of two files with one name, as in v1/ and v2/, the nearer is meant.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub struct Distance {
-    levels_up: usize,
+    pub levels_up: usize,
     depth: usize,
 }
 

@@ -58,6 +58,7 @@ pub struct Candidate {
 /// What a hand-in has for one problem.
 #[derive(Default)]
 pub struct Answer {
+    /// The likeliest is first.
     pub candidates: Vec<Candidate>,
     pub doubts: Vec<String>,
 }
@@ -72,6 +73,10 @@ struct Claim {
 /// Whether a file may be the whole or a part of a student's answer.
 pub fn may_be_answer(file: &SourceFile) -> bool {
     !file.is_unit_test() && !TOOL_FILES.contains(&file.name())
+}
+
+fn is_called_scratch(file: &SourceFile) -> bool {
+    words(&file.plain_path).iter().any(|word| SCRATCH_WORDS.contains(&word.as_str()))
 }
 
 struct Matcher<'a> {
@@ -105,7 +110,9 @@ pub fn answers(course: &Course, student: &str, project: &Project) -> Vec<Answer>
             _ => {
                 let ids: Vec<_> = named.iter().map(|&problem| course.graded[problem].id.as_str()).collect();
                 let doubt = format!("{} could be for {}", file.path, ids.join(" or "));
-                named.iter().for_each(|&problem| answers[problem].doubts.push(doubt.clone()));
+                for problem in named {
+                    answers[problem].doubts.push(doubt.clone());
+                }
                 continue;
             }
         };
@@ -119,6 +126,7 @@ pub fn answers(course: &Course, student: &str, project: &Project) -> Vec<Answer>
     for (problem, (answer, mut claims)) in answers.iter_mut().zip(claims).enumerate() {
         let mains = claims.pop_last().map(|(_, mains)| mains).unwrap_or_default();
         let mut mains = matcher.without_repeats(matcher.with_inner_programs(mains, problem));
+        mains.sort_by_key(|&main| (is_called_scratch(&files[main]), helpers.contains(&main)));
         if mains.len() > MOST_CANDIDATES {
             mains.retain(|main| !helpers.contains(main));
         }
@@ -183,11 +191,9 @@ impl Matcher<'_> {
         let others = || all.iter().copied().filter(|&other| other != main);
         let shares_code = others()
             .any(|other| self.parts_of(main).contains(&other) || self.parts_of(other).contains(&main));
-        let is_called_scratch =
-            words(&file.plain_path).iter().any(|word| SCRATCH_WORDS.contains(&word.as_str()));
         let is_named = matches!(self.course.named_for(file.name(), self.student), NamedFor::Problems(_));
         let first_word = |file: &SourceFile| words(file.stem()).into_iter().next();
         let is_version = others().any(|other| first_word(&self.files[other]) == first_word(file));
-        others().next().is_some() && (shares_code || is_called_scratch || !(is_named || is_version))
+        others().next().is_some() && (shares_code || is_called_scratch(file) || !(is_named || is_version))
     }
 }

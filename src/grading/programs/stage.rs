@@ -77,12 +77,12 @@ pub fn stage(
             let flag = |search| format!("{}{{dir}}/src/{}", option(search), layout.place(&search.folder));
             flags = build.search.iter().map(flag).collect();
         }
-        LanguageKind::Python | LanguageKind::PyPy => {
-            if python_package.is_some() || build.search.iter().any(|search| search.folder != main.folder()) {
-                let starter = python_starter(&layout, main, python_package, &build.search)?;
-                entry = PYTHON_STARTER.into();
-                layout.contents.insert(entry.clone(), starter.into_bytes().into());
-            }
+        LanguageKind::Python | LanguageKind::PyPy
+            if python_package.is_some() || build.search.iter().any(|it| it.folder != main.folder()) =>
+        {
+            let starter = python_starter(&layout, main, python_package, &build.search)?;
+            entry = PYTHON_STARTER.into();
+            layout.contents.insert(entry.clone(), starter.into_bytes().into());
         }
         LanguageKind::Rust => match Package::around(project.packages, &main.plain_path) {
             Some(package) if files[1..].iter().any(|file| file.plain_path == package.library_path) => {

@@ -40,6 +40,9 @@ fn a_c_program_takes_what_it_declares_and_the_compiler_decides_the_rest() {
     ] {
         assert_eq!(builds(&[main, header, ("b.c", text)]), wanted, "{text}");
     }
+    let with_another =
+        builds(&[("a/a.c", "int f(); int main() {}"), ("a/f.c", "int f() {}"), ("b/f.c", "int f() {}")]);
+    assert_eq!(with_another, ["a/f.c", ""]);
     let versions = builds(&[main, header, ("b_old.c", "int f() {}"), ("b.c", "int f() {}")]);
     assert_eq!(versions, ["include/b.h b.c", "include/b.h b_old.c", "include/b.h"]);
 }

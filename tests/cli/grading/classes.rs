@@ -246,8 +246,8 @@ fn no_right_program_gets_less_than_full_marks_and_few_cells_stay_empty() {
         return;
     }
     let space = Space::new();
-    for (problem, answer) in [("mark", "4"), ("sum", "10")] {
-        space.file(&format!("problems/{problem}/tests/1.in"), "7 3\n");
+    for (problem, answer) in [("mark", "67"), ("sum", "73")] {
+        space.file(&format!("problems/{problem}/tests/1.in"), "70 3\n");
         space.file(&format!("problems/{problem}/tests/1.out"), answer);
     }
     let names = FIRST_NAMES.into_iter().flat_map(|first| LAST_NAMES.map(|last| (first, last)));

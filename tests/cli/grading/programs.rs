@@ -3,13 +3,16 @@
 use crate::grade::{RIGHT, WRONG, course, gradebook};
 use crate::space::{Space, has};
 
+/// Each file has its path and its text.
+type Files<'a> = &'a [(&'a str, &'a str)];
+
 /// A way to lay out a program that reads `a` and `b` and prints `a OP b`.
 pub struct Layout {
     pub name: &'static str,
     /// The program that has to be installed.
     pub tool: &'static str,
     /// In a path, `NAME` stands for what names the problem.
-    pub files: &'static [(&'static str, &'static str)],
+    pub files: Files<'static>,
 }
 
 const C_MAIN: &str = "#include <stdio.h>\n#include \"calc.h\"\n\
@@ -180,7 +183,7 @@ impl Layout {
     }
 }
 
-fn hand_in(space: &Space, student: &str, files: &[(&str, &str)]) {
+fn hand_in(space: &Space, student: &str, files: Files) {
     for (path, text) in files {
         space.file(&format!("in/{student}/{path}"), text);
     }
@@ -207,13 +210,14 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
     let importable =
         "def add(a, b): return a + b\nif __name__ == '__main__': print(add(*map(int, input().split())))";
     // Each case has its marks for `echo` and `sum`, and a part of its notes.
-    let cases: [(&[(&str, &str)], &str, &str); 14] = [
+    let cases: [(Files, &str, &str); 15] = [
         (
             &[("sum.py", importable), ("try.py", "from sum import add\nprint(add(1, 2))")],
             "0|10|10",
             "sum.py counts and not try.py",
         ),
         (&[("sum.py", RIGHT), ("sum_old.py", WRONG), ("sum2.py", "print(")], "0|10|10", "sum.py counts"),
+        (&[("sum/main.py", "print(0)"), ("sum/scratch.py", WRONG)], "0||", "not clear which counts"),
         (&[("sum.py", WRONG), ("sum_old.py", RIGHT)], "0||", "not clear which counts"),
         (
             &[("sum.py", WRONG), ("echo.py", RIGHT), ("main.py", "print(7)")],
