@@ -142,6 +142,8 @@ pub struct ProblemFile {
     protocol: Option<Protocol>,
     site: Option<Site>,
     pub objective: Option<Objective>,
+    /// Programs get the tests byte for byte, as those of a package do.
+    pub raw_tests: Option<bool>,
     pub input_file: Option<FileName>,
     pub output_file: Option<FileName>,
     pub reference: Option<Spanned<String>>,

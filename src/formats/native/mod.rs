@@ -25,7 +25,7 @@ use super::{programs, solutions};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::toml_file::TomlFile;
 use crate::config::{Settings, WORKSPACE_FILE};
-use crate::model::policies::Policies;
+use crate::model::policies::{Policies, TestBytes};
 use crate::model::test_names::TEST_FOLDERS;
 use crate::model::{Limits, Problem, TestOptions, dialogue};
 use crate::text::shell_word;
@@ -133,7 +133,10 @@ pub fn read_at(
     let layers = Layers::read(place, surroundings.settings)?;
     let mut suite = suites::read(surroundings, place.suites, place.folder)?;
 
-    let policies = Policies::editable(place.tests.into(), layers.own().folder.clone());
+    let mut policies = Policies::editable(place.tests.into(), layers.own().folder.clone());
+    if layers.value(|keys| &keys.raw_tests) == Some(true) {
+        policies.test_bytes = TestBytes::Raw;
+    }
     let mut problem = Problem::new(id, place.folder, "native", policies);
     problem.warnings.append(&mut suite.warnings);
     problem.read_from = suite.read_from.clone();

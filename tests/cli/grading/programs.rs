@@ -316,3 +316,16 @@ fn with_a_grader_the_function_counts_and_not_the_main_that_tries_it() {
     space.run("grade in --problem sum --out out").exits(0);
     assert_eq!(gradebook(&space).0, ["ann|10|10"]);
 }
+
+#[test]
+fn a_program_that_needs_the_last_newline_fails_only_where_tests_are_raw() {
+    let Some(space) = course() else { return };
+    hand_in(&space, "ann", &[("echo.py", "import sys\nprint(sys.stdin.read()[:-1])")]);
+    space.run("grade in --problem echo --out out").exits(0);
+    assert_eq!(gradebook(&space).0, ["ann|1|1"]);
+    space
+        .file("problems/echo/problem.toml", "raw_tests = true")
+        .run("grade in --problem echo --out out")
+        .exits(0);
+    assert_eq!(gradebook(&space).0, ["ann|0|0"]);
+}
