@@ -14,6 +14,7 @@ use crate::files::{self, shown};
 use crate::grading::assignment::Assignments;
 use crate::grading::carry::Others;
 use crate::grading::folder;
+use crate::grading::owners::KnownNames;
 use crate::grading::programs::stage;
 use crate::grading::{self, Destination, Graded, collect, grader_check, roster};
 use crate::model::class::{Class, Student};
@@ -46,9 +47,10 @@ impl GradeRequest {
 
 pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     let GradeRequest { scope, hand_ins, out, share, .. } = request;
+    let mut earlier = Vec::new();
     if let Some(out) = out {
         refuse_out_among_hand_ins(out, hand_ins)?;
-        folder::check(out)?;
+        earlier = folder::check(out)?;
         share.map(|share| folder::shard_file(out, share.index)).transpose()?;
     }
     let roster = request.roster.as_deref().map(roster::read).transpose()?;
@@ -57,7 +59,9 @@ pub fn run(request: &GradeRequest, events: &Events) -> Result<Graded> {
     let mut targets = collect::problems(&session, &scope.targets)?;
     session.builder.links_statically =
         targets.problems.iter().any(|problem| problem.tests.len() >= MANY_TESTS);
-    let class = collect::students(&session, hand_ins, roster.as_deref(), &mut targets.problems, events)?;
+    let known = KnownNames::new(roster.as_deref().unwrap_or_default(), &earlier);
+    let class =
+        collect::students(&session, hand_ins, roster.as_deref(), &known, &mut targets.problems, events)?;
 
     let mut errors = Vec::new();
     let mut choices = scope.selection.choose(&session, targets, &mut errors, events)?;

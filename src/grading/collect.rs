@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 
 use super::download::Download;
 use super::names::ProblemNames;
+use super::owners::KnownNames;
 use super::programs::builds::{Build, Project};
 use super::programs::cargo::Package;
 use super::programs::leftovers::{self, Leftover};
-use super::programs::matching::{self, Course, Graded};
+use super::programs::matching::{Course, Graded, Matcher, NamedFor};
 use super::programs::{copies, stage};
 use super::unpack::Unpacked;
 use super::{students, unpack};
@@ -18,6 +19,7 @@ use crate::build::{BuildError, Profile};
 use crate::discover::{self, NothingHere, Targets, Tests};
 use crate::engine::prepare::select::Choice;
 use crate::engine::session::Session;
+use crate::files;
 use crate::formats::Surroundings;
 use crate::model::class::{Note, Student, Work};
 use crate::model::events::{Activity, Events};
@@ -83,9 +85,11 @@ fn course(session: &Session, problems: &[Problem]) -> Course {
         id: problem.id.clone(),
         has_grader: problem.provided.graders.is_some() || problem.provided.overlays.is_some(),
     };
+    let graders = problems.iter().flat_map(|problem| &problem.provided.graders);
     Course {
         names: ProblemNames::new(ids.iter().map(String::as_str)),
         graded: problems.iter().map(graded).collect(),
+        grader_files: graders.flat_map(|it| &it.mains).map(|path| files::name(path).into()).collect(),
     }
 }
 
@@ -94,11 +98,12 @@ pub fn students(
     session: &Session,
     paths: &[PathBuf],
     roster: Option<&[Enrolled]>,
+    known: &KnownNames,
     problems: &mut [Problem],
     events: &Events,
 ) -> Result<Collected> {
     let course = course(session, problems);
-    let download = Download::read(paths, &course.names)?;
+    let download = Download::read(paths, &course.names, &|name| known.has(name))?;
     download.report_passed_over(events);
     let Download { mut archives, hand_ins, .. } = download;
 
@@ -139,7 +144,9 @@ impl Collected {
         let packages = Package::all(&manifests);
         let project = Project::new(&copies.latest, &packages);
 
-        for (place, answer) in matching::answers(course, &student.name, &project).into_iter().enumerate() {
+        let name = student.name.clone();
+        let matcher = Matcher::new(course, &name, &project);
+        for (place, answer) in matcher.answers().into_iter().enumerate() {
             let problem = &mut problems[place];
             student.work[place].doubts.extend(answer.doubts);
             for candidate in answer.candidates {
@@ -147,8 +154,7 @@ impl Collected {
                 student.work[place].candidates.push(label.clone());
                 student.work[place].guesses.extend(candidate.is_guess.then(|| label.clone()));
                 let add = |build: Build| {
-                    let source =
-                        stage::stage(&build, &project, &manifests, &problem.folder, session.cache())?;
+                    let source = stage::stage(&build, &project, &manifests, problem, session.cache())?;
                     let source = problem.provided.added_to(source);
                     problem.solutions.push(Solution::new(label.clone(), source, Expectation::default()));
                     let files = || build.files.iter().map(|&file| &project.files[file]);
@@ -156,7 +162,12 @@ impl Collected {
                         solution: problem.solutions.len() - 1,
                         paths: files().map(|file| file.path.clone()).collect(),
                         hashes: files().map(leftovers::hash_of).collect(),
-                        lacks: leftovers::lacks(&build, &project, &others),
+                        lacks: leftovers::lacks(
+                            &build,
+                            &project,
+                            &others,
+                            problem.provided.graders.is_some(),
+                        ),
                     })
                 };
                 match project.builds(candidate.main).into_iter().map(add).collect() {
@@ -169,12 +180,19 @@ impl Collected {
             }
         }
 
-        let named_for = |path: &str| course.named_for(path, &student.name);
-        let latest = copies.latest.iter().map(|file| (file, true));
-        let sources = latest.chain(copies.earlier.iter().map(|file| (file, false)));
-        let sources = sources
-            .map(|(file, is_latest)| Leftover::of_source(file, is_latest, named_for(&file.plain_path)));
-        sources.chain(others.iter().map(|path| Leftover::of_other(path, named_for(path)))).flatten().collect()
+        let for_others = matcher.for_others();
+        let named_for = |path: &str| course.named_for(path, &name);
+        let latest = copies.latest.iter().enumerate().map(|(index, file)| {
+            let named = Some(named_for(&file.plain_path))
+                .filter(|it| *it != NamedFor::Nothing || !for_others.contains(&index));
+            Leftover::of_source(file, course, true, named.unwrap_or(NamedFor::Another))
+        });
+        let earlier = copies
+            .earlier
+            .iter()
+            .map(|file| Leftover::of_source(file, course, false, named_for(&file.plain_path)));
+        let others = others.iter().map(|path| Leftover::of_other(path, named_for(path)));
+        latest.chain(earlier).chain(others).flatten().collect()
     }
 
     /// Lets the compiler choose among the builds of each program, and leaves only those among the solutions of
@@ -221,11 +239,15 @@ impl Collected {
                 build.paths.join(", "),
                 source.path.display()
             );
-            if chosen.is_some() || !may_be_part(program) {
+            let work = &mut self.students[program.student].work[program.problem];
+            let is_likeliest = work.candidates[0] == *label;
+            if chosen.is_some() || is_likeliest || !may_be_part(program) {
                 used[program.student].extend(&build.hashes);
             }
+            if is_likeliest || !work.guesses.contains(label) {
+                work.doubts.extend_from_slice(&build.lacks);
+            }
             solutions[program.problem].push(build.solution);
-            self.students[program.student].work[program.problem].doubts.extend_from_slice(&build.lacks);
         }
         for (choice, solutions) in choices.iter_mut().zip(solutions) {
             choice.solutions = solutions;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
+use super::carry::Change;
 pub use super::edits::GRADEBOOK;
 use super::overrides::{self, OVERRIDES, Overrides};
 use super::transaction::{self, Write};
@@ -14,6 +15,7 @@ use super::upload::UPLOAD;
 use super::{edited_text, edits};
 use crate::cache::Key;
 use crate::files::{self, OnPath, Turn, shown};
+use crate::model::class::{Class, Student};
 use crate::model::events::Events;
 use crate::model::overrides::Override;
 use crate::model::results::{Report, SCHEMA};
@@ -33,6 +35,7 @@ struct Earlier {
     report: Report,
     #[serde(default)]
     written: Hashes,
+    changes: Option<Vec<Change>>,
 }
 
 pub struct OutFolder {
@@ -91,12 +94,10 @@ pub fn page_of(feedback: &str) -> String {
     format!("{FEEDBACK}/{}", files::name(Path::new(feedback)))
 }
 
-/// Refuses a folder in which a grading would replace what no grading has written.
-pub fn check(path: &Path) -> Result<()> {
-    if !transaction::is_unfinished(path) {
-        read_earlier(path)?;
-    }
-    Ok(())
+/// Refuses a folder in which a grading would replace what no grading has written. Returns the students that it has.
+pub fn check(path: &Path) -> Result<Vec<Student>> {
+    let earlier = if transaction::is_unfinished(path) { None } else { read_earlier(path)? };
+    Ok(earlier.and_then(|earlier| earlier.report.class).map(|class| class.students).unwrap_or_default())
 }
 
 /// Returns the file that a shard is written to, which may replace only an earlier shard.
@@ -176,6 +177,8 @@ impl OutFolder {
                 edits::read(&gradebook, class, &report.runs)
                     .context("cannot carry over your edits of the gradebook; mend it, or move it away")?;
                 edits::check(class).with_context(|| shown(&gradebook))?;
+                let changes = self.earlier.iter().flat_map(|earlier| earlier.changes.iter().flatten());
+                refuse_older_gradebook(changes, written, class).with_context(|| shown(&gradebook))?;
                 overrides.refuse_conflicts(written, class)?;
             }
             overrides::lift(class, &report.runs);
@@ -275,6 +278,28 @@ impl OutFolder {
         };
         (1..).find(|&number| !is_taken(number)).unwrap_or_default()
     }
+}
+
+/// A spreadsheet that was left open during the last grading saves the marks from before it, which are no edits.
+fn refuse_older_gradebook<'a>(
+    changes: impl Iterator<Item = &'a Change>,
+    written: &Class,
+    edited: &Class,
+) -> Result<()> {
+    let rows: HashMap<_, _> =
+        written.students.iter().zip(&edited.students).map(|row| (&row.0.name, row)).collect();
+    // A cell that was left empty is for the teacher to fill, with any mark.
+    for Change { student, problem, old, .. } in changes.filter(|change| change.new.is_some()) {
+        let place = written.problems.iter().position(|known| known.id == *problem);
+        let Some(((before, now), place)) = rows.get(student).zip(place) else { continue };
+        if now.work[place].mark == *old && before.work[place].mark != *old {
+            bail!(
+                "{student} has the mark for {problem} from before the last grading, so this may be an older copy \
+                 that a spreadsheet has saved; move the file away, and put your own marks into {OVERRIDES}"
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Names a copy: `gradebook-2.csv`, or `feedback-2/ann.html`, which is not among the pages that are sent out.

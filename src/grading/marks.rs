@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use serde::Serialize;
 
 use super::names::listed;
+use super::surroundings;
 use crate::engine::judging;
 use crate::model::class::{Assignment, Class, Note, Student, Work, number_in};
 use crate::model::results::{ProblemError, Report, Run};
@@ -17,8 +18,6 @@ use crate::units::show_score;
 const LEAST_STUDENTS: usize = 3;
 const LEAST_SHARE: f64 = 0.8;
 const MOST_SUSPECT_TESTS: usize = 3;
-/// It takes this many programs, none of which compiles, to suspect the way that they are built.
-const LEAST_FAILING_BUILDS: usize = 3;
 
 /// A report's runs, by their problem and solution.
 pub type RunIndex<'a> = HashMap<(&'a str, &'a str), &'a Run>;
@@ -45,30 +44,25 @@ pub fn give(class: &mut Class, runs: &[Run]) {
         return;
     }
     let runs = index(runs);
-    doubt_failing_compilers(class, &runs);
+    surroundings::doubt(class, runs.values().copied());
     for student in &mut class.students {
         for (work, problem) in student.work.iter_mut().zip(&class.problems) {
             mark(work, &problem.id, &runs, class.takes_best);
         }
+        doubt_misplaced(student);
         sum_up(student, &class.problems, &runs);
     }
 }
 
-/// If none of many programs in a language compiles, the fault is likelier in the course's flags or its grader.
-fn doubt_failing_compilers(class: &mut Class, runs: &RunIndex) {
-    let mut verdicts = HashMap::<_, Vec<_>>::new();
-    for run in runs.values() {
-        verdicts.entry((run.problem.as_str(), run.language.as_str())).or_default().push(run.verdict);
-    }
-    verdicts.retain(|_, all| {
-        all.len() >= LEAST_FAILING_BUILDS && all.iter().all(|&verdict| verdict == Verdict::Ce)
-    });
-    for student in &mut class.students {
-        for (work, problem) in student.work.iter_mut().zip(&class.problems) {
-            let mut own_runs = work.candidates.iter().filter_map(|label| runs.get(&(&*problem.id, &**label)));
-            let failing = own_runs.find(|run| verdicts.contains_key(&(&*problem.id, &*run.language)));
-            work.doubts.extend(failing.map(|run| format!("nobody's program in {} compiles", run.language)));
-        }
+/// A guess that has failed at one problem may be the answer to another, which has no program.
+fn doubt_misplaced(student: &mut Student) {
+    let has_failed = |work: &&Work| work.verdict != Some(Verdict::Ac) && work.guesses == work.candidates;
+    let failed = student.work.iter().filter(has_failed).find_map(|work| work.candidates.first());
+    let Some(doubt) = failed.map(|label| format!("{} may be meant for it", student.path_in(label))) else {
+        return;
+    };
+    for work in student.work.iter_mut().filter(|work| !work.is_attempted() && work.doubts.is_empty()) {
+        work.doubts.push(doubt.clone());
     }
 }
 
@@ -92,7 +86,8 @@ fn earnings<'a, 'w>(
     if let Some(&(best, run)) = marked.first()
         && (!is_guess(run) || run.solution == work.candidates[0] || run.verdict == Verdict::Ac)
     {
-        marked.retain(|(mark, run)| *mark == best || (run.verdict != Verdict::Ce && !is_guess(run)));
+        let gives_way = |other: &Run| is_guess(other) || (other.verdict == Verdict::Ce && !is_guess(run));
+        marked.retain(|(mark, other)| *mark == best || !gives_way(other));
     }
     Ok(marked)
 }

@@ -128,6 +128,14 @@ impl ProblemNames {
         Vec::new()
     }
 
+    /// Whether a path may name a problem only by chance, as `hw3_solution.py` names the problem `3`.
+    pub fn may_be_chance(&self, problem: usize, path: &str) -> bool {
+        const TELLING_LETTERS: usize = 3;
+        let Some(name) = self.0[problem].last() else { return true };
+        name.chars().filter(|c| c.is_alphabetic()).count() < TELLING_LETTERS
+            && path.split('/').all(|part| joined(&words(files::stem(Path::new(part)))) != *name)
+    }
+
     pub fn is_exactly_one(&self, stem: &str) -> bool {
         let name = joined(&words(stem));
         self.0.iter().any(|parts| parts.last() == Some(&name))

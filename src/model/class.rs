@@ -155,7 +155,7 @@ pub struct Row {
 pub struct Work {
     /// The `solution` of each run that could be the one to count, with the likeliest first.
     pub candidates: Vec<String>,
-    /// The candidates that may be scratch files. One that earns less than another is taken to be so.
+    /// The candidates that may be scratch files or another problem's. They give way to one that earns more.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<String>,
     /// The candidate that counts.

@@ -12,6 +12,9 @@ pub struct Enrolled {
     pub number: Option<CourseNumber>,
     /// The groups in which the student hands in.
     pub groups: Vec<String>,
+    /// Whether the course system has a hand-in of the student's. Only Moodle's worksheet tells.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_submitted: bool,
 }
 
 /// A course system's own number for a student. It means nothing in another system, or as a school's number.

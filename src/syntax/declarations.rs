@@ -51,6 +51,8 @@ impl<'a> Code<'a> {
             self.word(at).is_some() && !defines && self.at(at + 1) != "="
         };
         let is_python_statement = |at: usize| (starts_line(at) || self.before(at) == ";") && acts(at);
-        self.level(0).any(|at| !self.language.is_python() || is_python_statement(at))
+        // Behind a bracket that is not closed, nothing can be told.
+        let is_cut_off = |at: usize| self.tokens[at].opens() && self.tokens[at].partner.is_none();
+        self.level(0).any(|at| !self.language.is_python() || is_python_statement(at) || is_cut_off(at))
     }
 }

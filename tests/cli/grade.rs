@@ -97,7 +97,7 @@ fn a_moodle_download_gives_everyone_on_the_roster_a_row() {
         &notes,
         &["later than sum.py", "no program for echo", "", "=Bo", "sum_v2.py earns 10", "report.pdf"],
     );
-    assert!(notes[4].contains("no problem: main.py") && notes[5].contains("does not say who"));
+    assert!(notes[4].contains("not used: main.py") && notes[5].contains("does not say who"));
     assert!(!space.read("out/feedback/Di Fox.html").contains("0 of 11"));
 
     let before = space.read("out/gradebook.csv");

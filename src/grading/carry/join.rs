@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use anyhow::{Result, bail};
 
 use super::{Cell, Change, Others, Outcome};
-use crate::grading::marks;
 use crate::grading::names::listed;
 use crate::grading::pairing::{Earlier, Pair, pairs, recognise};
 use crate::grading::students::{page_name, untaken};
+use crate::grading::{marks, owners};
 use crate::model::class::{Assignment, Class, Student, Work};
 use crate::model::results::ProblemInfo;
 use crate::shards::fingerprint;
@@ -135,8 +135,16 @@ impl<'a> Join<'a> {
         Ok(())
     }
 
-    /// Without the roster, a late hand-in could get a second row beside its student's.
+    /// Refuses hand-ins that do not go with those of the folder.
     pub fn refuse_strangers(&self) -> Result<()> {
+        let shares_problem = self.problems.iter().any(|pair| pair.old.is_some() && pair.new.is_some());
+        if self.others == Others::Keep && shares_problem && owners::is_other_assignment(self.old, self.new) {
+            bail!(
+                "the marks in this folder are for another of Moodle's assignments, and would be mixed with these; \
+                 name another folder"
+            );
+        }
+        // Without the roster, a late hand-in could get a second row beside its student's.
         let is_unmatched = self.others == Others::Keep && self.old.has_roster && !self.new.has_roster;
         let strangers = self.students.iter().filter(|pair| is_unmatched && pair.old.is_none());
         let names: Vec<_> = strangers.filter_map(|pair| Some(&self.new.students[pair.new?].name)).collect();

@@ -5,7 +5,7 @@ mod join;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, bail};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::owners::doubts;
 use super::pairing::Pair;
@@ -22,7 +22,7 @@ pub enum Others {
 }
 
 /// A mark that is not what the last grading gave. None stands for no mark, or no row.
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub student: String,
     pub problem: String,

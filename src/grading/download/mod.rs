@@ -96,7 +96,12 @@ impl HandIn {
 }
 
 impl Download {
-    pub fn read(paths: &[PathBuf], problems: &ProblemNames) -> Result<Self> {
+    /// `is_student` says whether a name is known to be a student's.
+    pub fn read(
+        paths: &[PathBuf],
+        problems: &ProblemNames,
+        is_student: &dyn Fn(&str) -> bool,
+    ) -> Result<Self> {
         let mut download = Self::default();
         // These hold the arguments that are no downloads, by the folder that they lie in.
         let (mut siblings, mut folders) = (Vec::<Listing>::new(), HashMap::new());
@@ -107,7 +112,7 @@ impl Download {
             let path = files::existing(path)?;
             let (is_alone, archives) = (paths.len() == 1, download.archives.len());
             if (!is_alone && is_litter(files::name(&path)))
-                || download.take_whole(&path, is_alone, problems)?
+                || download.take_whole(&path, is_alone, problems, is_student)?
             {
                 continue;
             }
@@ -151,7 +156,13 @@ impl Download {
     }
 
     /// Adds the hand-ins that an argument holds. Returns false if it is itself a hand-in, or a part of one.
-    fn take_whole(&mut self, path: &Path, is_alone: bool, problems: &ProblemNames) -> Result<bool> {
+    fn take_whole(
+        &mut self,
+        path: &Path,
+        is_alone: bool,
+        problems: &ProblemNames,
+        is_student: &dyn Fn(&str) -> bool,
+    ) -> Result<bool> {
         let listing = match self.list(path) {
             Ok(listing) => listing,
             // Among several arguments, this one is a single student's, who gets a note later.
@@ -173,7 +184,10 @@ impl Download {
 
         let is_named_by_system =
             path.is_dir() && table::recognise(&Listing::of_one(path), &mut [])?.is_some();
+        let holds_student = |entry| is_student(&plain::piece(entry, problems).owners[0].name);
+        let own_name = plain::piece(&Entry::on_disk(path.into()), problems).owners.remove(0).name;
         if !is_alone
+            || (is_student(&own_name) && !listing.entries.iter().any(holds_student))
             || !archive::is_folder_or_archive(path)
             || is_named_by_system
             || plain::is_one_students(&listing, problems)

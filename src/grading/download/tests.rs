@@ -42,7 +42,7 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 
 pub fn hand_ins(files: &[&str]) -> Vec<HandIn> {
     let folder = tempfile::tempdir().unwrap();
-    Download::read(&[zipped(folder.path(), files)], &problems()).unwrap().hand_ins
+    Download::read(&[zipped(folder.path(), files)], &problems(), &|_| false).unwrap().hand_ins
 }
 
 fn owner(hand_in: &HandIn) -> String {
@@ -51,7 +51,8 @@ fn owner(hand_in: &HandIn) -> String {
 }
 
 fn owners(paths: &[PathBuf]) -> Vec<String> {
-    let mut owners: Vec<_> = Download::read(paths, &problems()).unwrap().hand_ins.iter().map(owner).collect();
+    let mut owners: Vec<_> =
+        Download::read(paths, &problems(), &|_| false).unwrap().hand_ins.iter().map(owner).collect();
     owners.sort();
     owners
 }
@@ -73,7 +74,8 @@ fn assert_read(files: &[&str], wanted: &[&str]) {
 #[track_caller]
 fn assert_refused(files: &[&str], seen: &str) {
     let folder = tempfile::tempdir().unwrap();
-    let error = Download::read(&[zipped(folder.path(), files)], &problems()).err().expect("it was read");
+    let error =
+        Download::read(&[zipped(folder.path(), files)], &problems(), &|_| false).err().expect("it was read");
     assert!(format!("{error:#}").contains(seen), "{error:#}");
 }
 
@@ -198,7 +200,7 @@ fn a_plain_folder_has_documents_that_are_nobodys() {
     let files = ["README.md", "ann/sum.py", "bo_max.py", "bo_sum (1).py", "class list.csv", "cy.pdf"];
     assert_read(&files, &["ann#: sum.py", "bo#: bo_max.py, bo_sum (1).py", "cy#: cy.pdf"]);
     let folder = tempfile::tempdir().unwrap();
-    let download = Download::read(&[zipped(folder.path(), &files)], &problems()).unwrap();
+    let download = Download::read(&[zipped(folder.path(), &files)], &problems(), &|_| false).unwrap();
     assert_eq!(download.passed_over, ["README.md", "class list.csv"]);
 
     assert_eq!(hand_ins(&["README.md", "sum.py"])[0].name, "dl");

@@ -1,10 +1,10 @@
 //! Saying on each row concerned why a hand-in's owner is not known, and how the teacher settles that.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::label;
-use super::likeness::{loose, resembles};
-use super::lookup::{Fit, Lookup, number_of};
+use super::likeness::{loose, resembles, shared_words};
+use super::lookup::{Evidence, Fit, Lookup, number_of};
 use crate::grading::download::HandIn;
 use crate::grading::names::listed;
 use crate::model::class::{Note, Receipt, Student, System};
@@ -123,6 +123,10 @@ impl<'a> Inquiry<'a> {
             self.weigh_claims(line, claims);
         }
         self.find_possible_owners(&unknown);
+        self.doubt_partners();
+        let submitted = self.absent.iter().copied().filter(|&line| self.lookup.lines[line].has_submitted);
+        let text = "the worksheet shows a submission that the download lacks; download the hand-ins again";
+        self.doubt([], &Vec::from_iter(submitted), text.into());
         self.doubts
     }
 
@@ -156,6 +160,32 @@ impl<'a> Inquiry<'a> {
         self.doubt(strays, &[line], text);
     }
 
+    /// Doubts the absent members of a group whose only hand-in has one member's name.
+    fn doubt_partners(&mut self) {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (line, &enrolled) in self.lookup.lines.iter().enumerate() {
+            for group in &enrolled.groups {
+                groups.entry(group).or_default().push(line);
+            }
+        }
+        let students = self.students;
+        for (group, lines) in groups {
+            let receipts = lines.iter().filter_map(|&line| students[self.rows[line]].hand_in.as_ref());
+            // In Moodle, the work of a group has the group's name.
+            if let [only] = Vec::from_iter(receipts)[..]
+                && only.origin.system != System::Moodle
+                && !matches!(self.lookup.fit(only), Fit::Sure { by: Evidence::Group, .. })
+            {
+                let text = format!(
+                    "{} may be the work of the whole group {group}; if so, name it after the group and grade the \
+                     whole class with --drop-others",
+                    quoted(only)
+                );
+                self.doubt([], &lines, text);
+            }
+        }
+    }
+
     /// Doubts the absentees who may own a hand-in whose name is not on the roster.
     fn find_possible_owners(&mut self, strays: &[Stray]) {
         // Whom the numbers rule out depends only on the system, so each list is made once.
@@ -164,10 +194,13 @@ impl<'a> Inquiry<'a> {
         for Stray { row, receipt, by_id } in strays {
             let name = quoted(receipt);
             let is_compared = by_id.is_empty() && strays.len() <= MOST_COMPARED;
-            let alike = self.absent.iter().copied().take_while(|_| is_compared);
-            let alike: Vec<_> =
-                alike.filter(|&line| resembles(&receipt.name, &self.lookup.lines[line].name)).collect();
-            if !alike.is_empty() {
+            let absent = || self.absent.iter().copied().take_while(|_| is_compared);
+            let is_like = |line: usize| resembles(&receipt.name, &self.lookup.lines[line].name);
+            if absent().any(is_like) {
+                // `Alex Chen` is most like Alexa Chen, and may yet be Alexander Chen.
+                let has_word =
+                    |line: usize| !shared_words(&receipt.name, &self.lookup.lines[line].name).is_empty();
+                let alike = Vec::from_iter(absent().filter(|&line| is_like(line) || has_word(line)));
                 let cause = format!("{name} is not on the roster, but is much like {}", self.names(&alike));
                 self.doubt([*row], &alike, format!("{cause}; {}", advice(&name)));
                 continue;

@@ -32,19 +32,30 @@ pub fn spellings(name: &str) -> HashSet<String> {
     spellings
 }
 
-/// Whether a hand-in's name is much like the roster's: it has two of its words, or differs by a typo.
-pub fn resembles(given: &str, enrolled: &str) -> bool {
+/// Lists the words of the roster's name that a hand-in's name has too.
+pub fn shared_words(given: &str, enrolled: &str) -> HashSet<String> {
     let (given_words, given) = (words(given), loose(given));
-    // Canvas runs the words together, and in a quiz it drops each letter that is not ASCII.
+    // Canvas runs the words together.
     let is_one_word = given_words.len() == 1;
-    let is_given = |word: &&String| {
+    let is_given = |word: &String| {
         given_words.contains(word) || (is_one_word && word.len() > 2 && given.contains(word.as_str()))
     };
+    words(enrolled).into_iter().filter(is_given).collect()
+}
+
+/// Whether a hand-in's name is the roster's and no more, but perhaps for a typo.
+pub fn is_spelling(given: &str, enrolled: &str) -> bool {
+    let given = loose(given);
     let is_near = |spelling: &String| {
         given.chars().count() >= SHORTEST_WITH_TYPO && is_within_one_typo(&given, spelling)
     };
+    // In a quiz, Canvas drops each letter that is not ASCII.
     let in_ascii: String = enrolled.nfc().filter(char::is_ascii).collect();
-    words(enrolled).iter().filter(is_given).collect::<HashSet<_>>().len() >= 2
-        || spellings(enrolled).iter().any(|spelling| *spelling == given || is_near(spelling))
+    spellings(enrolled).iter().any(|spelling| *spelling == given || is_near(spelling))
         || spellings(&in_ascii).contains(&given)
+}
+
+/// Whether a hand-in's name is much like the roster's: it has two of its words, or differs by a typo.
+pub fn resembles(given: &str, enrolled: &str) -> bool {
+    shared_words(given, enrolled).len() >= 2 || is_spelling(given, enrolled)
 }

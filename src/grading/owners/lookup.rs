@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 
 use super::label;
-use super::likeness::{exact, loose, resembles, spellings};
+use super::likeness::{exact, is_spelling, loose, resembles, spellings};
 use crate::model::class::{Receipt, System};
 use crate::model::roster::{CourseNumber, Enrolled};
 
@@ -163,9 +163,11 @@ impl<'a> Lookup<'a> {
         };
         // A number from Moodle or Canvas may be a group's, so a roster without names cannot vouch for it.
         let has_no_name = enrolled.ids.contains(&enrolled.name) && number_of(receipt).is_none();
+        // Canvas gives a group a member's number, and a group may be called after its members.
+        let is_alike = if system == System::Canvas { is_spelling } else { resembles };
         gives_no_name
             || has_no_name
-            || resembles(name, &enrolled.name)
+            || is_alike(name, &enrolled.name)
             || loose(&label(receipt)) == loose(&enrolled.name)
     }
 

@@ -135,3 +135,21 @@ fn namesakes_are_never_guessed_at() {
     assert_eq!(from_moodle(&twins, settled), "Ann Lee (12)<Ann Lee_12; Ann Lee (11)<Ann Lee_11");
     assert_eq!(rows(&["Ann Lee_sum.py", "annlee_max.py", "bo.py"], ""), "Ann Lee?; annlee?; bo");
 }
+
+#[test]
+fn an_absentee_gets_no_0_while_any_work_may_be_theirs() {
+    // A group is called after its members.
+    assert_eq!(
+        rows(&["annleeandcyfox_11_901_sum.py"], GRADEBOOK),
+        "Lee, Ann?; Müller, Bo?; Fox, Cy?; annleeandcyfox?"
+    );
+    let chens = "name\nAlexa Chen\nAlexander Chen\nBo Kim\n";
+    assert_eq!(rows(&["Alex Chen.py"], chens), "Alexa Chen?; Alexander Chen?; Bo Kim; Alex Chen?");
+    let groups = "name,group\nAnn,red\nBo,red\nCy,blue\n";
+    assert_eq!(rows(&["Ann.py"], groups), "Ann<Ann; Bo?; Cy");
+    assert_eq!(rows(&["red.py"], groups), "Ann<red; Bo<red; Cy");
+    let worksheet = "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Änderbar,Geändert (Abgabe),Geändert (Bewertung)\n\
+                     Teilnehmer/in11,Ann,,,10,Ja,2. März,-\nTeilnehmer/in12,Bo,,,10,Ja,3. März,-\n\
+                     Teilnehmer/in13,Cy,,,10,Ja,-,4. März\n";
+    assert_eq!(from_moodle(&["Ann_11"], worksheet), "Ann<Ann_11; Bo?; Cy");
+}

@@ -3,6 +3,7 @@
 //! An import names its file. But C, C++, Java, Kotlin and Go also use functions and classes whose files they do not
 //! name, and spelling cannot always tell which those are. So the compiler is given a few sets to choose from.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 
 use super::cargo::Package;
@@ -39,8 +40,8 @@ enum Reach {
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Remoteness {
     distance: Distance,
-    /// `util.c` is no stranger to `util.h`, but `util_old.c` is.
-    is_stranger: bool,
+    /// How far its name agrees with that of its user or of the program, as `sum_io.c` does with `sum.c`.
+    likeness: Reverse<usize>,
     has_main: bool,
     name_length: usize,
 }
@@ -163,18 +164,22 @@ impl Gathering<'_> {
                 else {
                     continue;
                 };
-                // If the nearest files fail, a farther one is another program's, and does not stand in for them.
+                // If the likeliest files fail, neither another program's nor an old version stands in for them.
                 let usable = || all.iter().copied().filter(|&file| self.may_add(file, user));
-                let levels_up = |file: usize| distance(user.folder(), &files[file]).levels_up;
-                let nearest = usable().map(levels_up).min();
-                let usable = usable()
-                    .filter(|&file| Some(levels_up(file)) == nearest && !self.decided.contains(&file));
+                let standing = |file: usize| {
+                    (distance(user.folder(), &files[file]).levels_up, files[file].is_called_scratch())
+                };
+                let best = usable().map(standing).min();
+                let usable =
+                    usable().filter(|&file| Some(standing(file)) == best && !self.decided.contains(&file));
                 let rank = |&index: &usize| {
                     let file = &files[index];
-                    let is_stranger = file.stem() != user.stem();
+                    let shared = |other: &SourceFile| {
+                        file.stem().chars().zip(other.stem().chars()).take_while(|(a, b)| a == b).count()
+                    };
                     Remoteness {
                         distance: distance(user.folder(), file),
-                        is_stranger,
+                        likeness: Reverse(shared(user).max(shared(self.main))),
                         has_main: file.may_start,
                         name_length: file.name().len(),
                     }
@@ -204,6 +209,7 @@ impl Gathering<'_> {
                             && !files[member].linkage.defined.is_disjoint(&file.linkage.defined)
                     }));
             if inside(file.folder(), folder).is_some()
+                && (!file.is_called_scratch() || self.main.is_called_scratch())
                 && !(file.may_start || file.is_blank || file.is_unit_test() || is_repeat)
                 && self.may_add(index, self.main)
                 && !self.decided.contains(&index)

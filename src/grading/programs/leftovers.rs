@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::builds::{Build, Project};
 use super::cargo::Package;
-use super::matching::{NamedFor, may_be_answer};
+use super::matching::{Course, NamedFor};
 use super::name_of;
 use super::source_file::SourceFile;
 use crate::cache::Key;
+use crate::config::language::LanguageKind;
 use crate::files;
 use crate::formats::solutions::OTHER_LANGUAGES;
 use crate::grading::names::listed;
@@ -17,8 +18,8 @@ use crate::syntax::Import;
 /// A file with one of these endings holds code that cannot be judged as it is.
 const PACKED_CODE: [&str; 11] = ["7z", "rar", "tar", "gz", "tgz", "bz2", "xz", "jar", "ipynb", "pyw", "tsx"];
 /// Projects have files whose names start so, or that have these endings, and no program is in them.
-const ROUTINE_NAMES: [&str; 6] =
-    ["readme", "makefile", "gnumakefile", "license", "cmakelists", "requirements"];
+const ROUTINE_NAMES: [&str; 8] =
+    ["input", "output", "readme", "makefile", "gnumakefile", "license", "cmakelists", "requirements"];
 const ROUTINE_ENDINGS: [&str; 14] = [
     "in", "out", "ans", "toml", "lock", "json", "xml", "yml", "yaml", "gradle", "mod", "sln", "vcxproj",
     "cbp",
@@ -32,6 +33,8 @@ enum Kind {
     EarlierCopy,
     /// It is an archive that is not opened, or a source in a language that is not known.
     OtherCode,
+    /// It is plain text, which a program becomes if it is saved under a careless name.
+    Text,
     /// It is a report, a picture or the like, into which a program may have been pasted.
     Document,
     /// It is a unit test or a tool's script, unless the student has only named it oddly.
@@ -52,8 +55,13 @@ pub fn hash_of(file: &SourceFile) -> String {
 }
 
 impl Leftover {
-    pub fn of_source(file: &SourceFile, is_latest: bool, named_for: NamedFor) -> Option<Self> {
-        let kind = match (may_be_answer(file), is_latest) {
+    pub fn of_source(
+        file: &SourceFile,
+        course: &Course,
+        is_latest: bool,
+        named_for: NamedFor,
+    ) -> Option<Self> {
+        let kind = match (course.may_be_answer(file), is_latest) {
             (false, _) => Kind::Tool,
             (true, true) => Kind::Source,
             (true, false) => Kind::EarlierCopy,
@@ -69,20 +77,22 @@ impl Leftover {
         }
         // gcc writes a `.d` file beside what it compiles.
         let is_code = PACKED_CODE.contains(&ending) || (OTHER_LANGUAGES.contains(&ending) && ending != "d");
-        let kind = if is_code { Kind::OtherCode } else { Kind::Document };
+        let kind = match ending {
+            _ if is_code => Kind::OtherCode,
+            "" | "txt" | "html" => Kind::Text,
+            _ => Kind::Document,
+        };
         Some(Self { path: path.into(), kind, named_for, hash: String::new() })
     }
 
     /// Whether the student's answer to a problem may be in this file.
-    fn may_hold(&self, problem: usize, student: &Student) -> bool {
+    fn may_hold(&self, problem: usize, student: &Student, has_any_program: bool) -> bool {
         let has_program = !student.work[problem].candidates.is_empty();
-        let has_any_program = student.work.iter().any(|work| !work.candidates.is_empty());
         let is_code = matches!(self.kind, Kind::Source | Kind::EarlierCopy | Kind::OtherCode);
         match &self.named_for {
-            _ if !has_any_program => true,
+            NamedFor::Another => false,
             NamedFor::Problems(problems) => problems.contains(&problem) && (is_code || !has_program),
-            NamedFor::Another => is_code && !has_program,
-            NamedFor::Nothing => is_code,
+            NamedFor::Nothing => is_code || !has_any_program || (self.kind == Kind::Text && !has_program),
         }
     }
 }
@@ -93,27 +103,35 @@ pub fn account_for(unused: &[&Leftover], student: &mut Student) {
         let paths: Vec<_> = unused.iter().filter(|file| is_wanted(file)).map(|file| &file.path).collect();
         (!paths.is_empty()).then(|| (listed(&paths), if paths.len() == 1 { "was" } else { "were" }))
     };
+    let has_any_program = student.work.iter().any(|work| !work.candidates.is_empty())
+        || unused.iter().any(|file| file.kind == Kind::Source && file.named_for == NamedFor::Another);
     for problem in 0..student.work.len() {
-        let found = paths(&|file| file.may_hold(problem, student));
+        let found = paths(&|file| file.may_hold(problem, student, has_any_program));
         // A doubt that is there already says better why its file was not used.
         if student.work[problem].doubts.is_empty() {
             student.work[problem].doubts.extend(found.map(|(paths, was)| format!("{paths} {was} not used")));
         }
     }
     let sources = paths(&|file| file.kind == Kind::Source && file.named_for != NamedFor::Another);
-    let others = paths(&|file| matches!(file.kind, Kind::OtherCode | Kind::Document));
-    for (reason, found) in [("matched to no problem", sources), ("not in a known language", others)] {
+    let others = paths(&|file| matches!(file.kind, Kind::OtherCode | Kind::Text | Kind::Document));
+    for (reason, found) in [("not used", sources), ("not in a known language", others)] {
         student.notes.extend(found.map(|(paths, _)| Note::plain(format!("{reason}: {paths}"))));
     }
 }
 
 /// Says what a program asks for that it has where its student builds it, and does not get here.
 /// `others` are the paths of the hand-in's files that are no sources.
-pub fn lacks(build: &Build, project: &Project, others: &[String]) -> Vec<String> {
+pub fn lacks(build: &Build, project: &Project, others: &[String], has_grader: bool) -> Vec<String> {
     let is_called = |path: &str, wanted: &str| {
         wanted.rsplit(['/', '\\']).next().is_some_and(|name| name.eq_ignore_ascii_case(name_of(path)))
     };
     let mut lacks = Vec::new();
+    let main = &project.files[build.files[0]];
+    if has_grader && main.kind() == LanguageKind::Java && !main.package.is_empty() {
+        lacks.push(format!("{} is in a package, where the grader may not find it", main.path));
+    } else if has_grader && main.may_start && main.kind().is_c_or_cpp() && !main.has_conditions {
+        lacks.push(format!("{} has a `main`, and so has the grader", main.path));
+    }
     for file in build.files.iter().map(|&index| &project.files[index]) {
         let path = &file.path;
         for import in file.imports.iter().filter(|import| matches!(import, Import::File(_))) {

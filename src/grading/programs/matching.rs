@@ -8,9 +8,6 @@ use crate::grading::names::{ProblemNames, words};
 
 /// If a student has more programs than this for one problem, none is graded.
 const MOST_CANDIDATES: usize = 10;
-/// A file with one of these words in its path is likely not the one that the student means to hand in.
-const SCRATCH_WORDS: [&str; 11] =
-    ["test", "tests", "old", "backup", "copy", "draft", "scratch", "tmp", "temp", "debug", "demo"];
 /// These files are code for a tool, and are no part of a program.
 const TOOL_FILES: [&str; 5] =
     ["setup.py", "conftest.py", "build.rs", "module-info.java", "package-info.java"];
@@ -20,6 +17,8 @@ pub struct Course {
     /// The problems that are graded come first, and then the others of the workspace.
     pub names: ProblemNames,
     pub graded: Vec<Graded>,
+    /// The names of the graders' files, of which students may have been given copies.
+    pub grader_files: HashSet<String>,
 }
 
 pub struct Graded {
@@ -39,19 +38,27 @@ pub enum NamedFor {
 
 impl Course {
     pub fn named_for(&self, path: &str, student: &str) -> NamedFor {
-        let mut found = self.names.in_path_of(path, student);
-        if found.is_empty() {
-            return NamedFor::Nothing;
+        let found = self.names.in_path_of(path, student).into_iter();
+        let (graded, others): (Vec<_>, Vec<_>) = found.partition(|&problem| problem < self.graded.len());
+        if !graded.is_empty() {
+            NamedFor::Problems(graded)
+        } else if others.iter().all(|&problem| self.names.may_be_chance(problem, path)) {
+            NamedFor::Nothing
+        } else {
+            NamedFor::Another
         }
-        found.retain(|&problem| problem < self.graded.len());
-        if found.is_empty() { NamedFor::Another } else { NamedFor::Problems(found) }
+    }
+
+    /// Whether a file may be the whole or a part of a student's answer.
+    pub fn may_be_answer(&self, file: &SourceFile) -> bool {
+        !file.is_unit_test() && !TOOL_FILES.contains(&file.name()) && !self.grader_files.contains(file.name())
     }
 }
 
 /// A program that could be the one to count for a problem.
 pub struct Candidate {
     pub main: usize,
-    /// Whether it may be a scratch file, which it is taken to be if another earns more.
+    /// Whether it may be a scratch file or another problem's. It gives way to a program that earns more.
     pub is_guess: bool,
 }
 
@@ -70,93 +77,143 @@ struct Claim {
     names_the_problem: bool,
 }
 
-/// Whether a file may be the whole or a part of a student's answer.
-pub fn may_be_answer(file: &SourceFile) -> bool {
-    !file.is_unit_test() && !TOOL_FILES.contains(&file.name())
-}
-
-fn is_called_scratch(file: &SourceFile) -> bool {
-    words(&file.plain_path).iter().any(|word| SCRATCH_WORDS.contains(&word.as_str()))
-}
-
-struct Matcher<'a> {
+pub struct Matcher<'a> {
     course: &'a Course,
     student: &'a str,
     files: &'a [SourceFile],
     /// For each file that may start a program, the other files of that program.
     parts: HashMap<usize, Vec<usize>>,
+    /// The files that are a part of some program.
+    helpers: HashSet<usize>,
     named: Vec<NamedFor>,
 }
 
-/// Returns the student's answer to each problem.
-pub fn answers(course: &Course, student: &str, project: &Project) -> Vec<Answer> {
-    let files = project.files;
-    let starts = (0..files.len()).filter(|&index| files[index].may_start && may_be_answer(&files[index]));
-    let parts = starts.map(|main| (main, project.likeliest_build(main).files.split_off(1))).collect();
-    let named = files.iter().map(|file| course.named_for(&file.plain_path, student)).collect();
-    let matcher = Matcher { course, student, files, parts, named };
-    let helpers: HashSet<_> = matcher.parts.values().flatten().copied().collect();
+impl<'a> Matcher<'a> {
+    pub fn new(course: &'a Course, student: &'a str, project: &Project<'a>) -> Self {
+        let files = project.files;
+        let starts =
+            (0..files.len()).filter(|&index| files[index].may_start && course.may_be_answer(&files[index]));
+        let parts: HashMap<_, _> =
+            starts.map(|main| (main, project.likeliest_build(main).files.split_off(1))).collect();
+        let helpers = parts.values().flatten().copied().collect();
+        let named = files.iter().map(|file| course.named_for(&file.plain_path, student)).collect();
+        Self { course, student, files, parts, helpers, named }
+    }
 
-    let mut answers: Vec<_> = course.graded.iter().map(|_| Answer::default()).collect();
-    let mut claims: Vec<_> = course.graded.iter().map(|_| BTreeMap::<_, Vec<_>>::new()).collect();
-    for (index, file) in files.iter().enumerate().filter(|(_, file)| !file.is_header() && may_be_answer(file))
-    {
-        let named = matcher.problems_of(index);
-        let problem = match named[..] {
-            [problem] => problem,
-            [] if course.graded.len() == 1 => 0,
-            [] => continue,
-            _ if !file.may_start || helpers.contains(&index) => continue,
-            _ => {
-                let ids: Vec<_> = named.iter().map(|&problem| course.graded[problem].id.as_str()).collect();
-                let doubt = format!("{} could be for {}", file.path, ids.join(" or "));
-                for problem in named {
-                    answers[problem].doubts.push(doubt.clone());
+    /// Lists the files of the programs for problems that are not being graded.
+    pub fn for_others(&self) -> HashSet<usize> {
+        let mains = self.parts.iter().filter(|(main, _)| self.named[**main] == NamedFor::Another);
+        mains.flat_map(|(main, parts)| parts.iter().chain([main])).copied().collect()
+    }
+
+    /// Returns the student's answer to each problem.
+    pub fn answers(&self) -> Vec<Answer> {
+        let Self { course, files, helpers, .. } = self;
+        let mut answers: Vec<_> = course.graded.iter().map(|_| Answer::default()).collect();
+        let mut claims: Vec<_> = course.graded.iter().map(|_| BTreeMap::<_, Vec<_>>::new()).collect();
+        let for_others = self.for_others();
+        let answering =
+            files.iter().enumerate().filter(|(_, file)| !file.is_header() && course.may_be_answer(file));
+        for (index, file) in answering.clone() {
+            let named = self.program_named_for(index);
+            let problem = match &named {
+                NamedFor::Problems(problems) if problems.len() == 1 => problems[0],
+                NamedFor::Nothing if course.graded.len() == 1 && !for_others.contains(&index) => 0,
+                NamedFor::Problems(problems) if file.may_start && !helpers.contains(&index) => {
+                    let ids =
+                        Vec::from_iter(problems.iter().map(|&problem| course.graded[problem].id.as_str()));
+                    for &problem in problems {
+                        answers[problem].doubts.push(format!(
+                            "{} could be for {}",
+                            file.path,
+                            ids.join(" or ")
+                        ));
+                    }
+                    continue;
                 }
-                continue;
+                _ => continue,
+            };
+            let may_start = file.may_start || course.graded[problem].has_grader;
+            if may_start || !helpers.contains(&index) {
+                let claim = Claim { may_start, names_the_problem: named != NamedFor::Nothing };
+                claims[problem].entry(claim).or_default().push(index);
             }
+        }
+
+        for (problem, (answer, claims)) in answers.iter_mut().zip(claims).enumerate() {
+            let mains = self.likeliest(claims, problem);
+            if mains.len() > MOST_CANDIDATES {
+                answer
+                    .doubts
+                    .push(format!("{} programs could be for it, which are too many to judge", mains.len()));
+            } else {
+                let candidate = |&main| Candidate { main, is_guess: self.is_guess(main, &mains) };
+                answer.candidates = mains.iter().map(candidate).collect();
+                answer.doubts.extend(mains.iter().find_map(|&main| self.doubt_of_purpose(main)));
+            }
+        }
+
+        // A project that was copied from another exercise may still have that one's name on its file.
+        for (_, file) in answering.filter(|(_, file)| file.may_start) {
+            let NamedFor::Problems(problems) = course.named_for(&format!("{}/", file.folder()), self.student)
+            else {
+                continue;
+            };
+            for problem in problems {
+                let Answer { candidates, doubts } = &mut answers[problem];
+                if candidates.is_empty() && doubts.is_empty() {
+                    doubts.push(format!("{} lies in a folder for {}", file.path, course.graded[problem].id));
+                }
+            }
+        }
+        answers
+    }
+
+    /// Returns the main files of the programs to judge, with the likeliest first.
+    fn likeliest(&self, mut claims: BTreeMap<Claim, Vec<usize>>, problem: usize) -> Vec<usize> {
+        let is_scratch = |main: &usize| self.files[*main].is_called_scratch();
+        let mut mains = claims.pop_last().map(|(_, mains)| mains).unwrap_or_default();
+        // An old version must not stand in for a newer one that has lost its `main`.
+        if mains.iter().all(is_scratch) {
+            mains.extend(claims.into_values().flatten().filter(|main| !is_scratch(main)));
+        }
+        let mut mains = self.without_repeats(self.with_inner_programs(mains, problem));
+        // A grader calls the code that a student's own `main` only tries out.
+        let is_aside = |main: &usize| match self.course.graded[problem].has_grader {
+            true => self.files[*main].may_start,
+            false => self.helpers.contains(main),
         };
-        let may_start = file.may_start || course.graded[problem].has_grader;
-        if may_start || !helpers.contains(&index) {
-            let claim = Claim { may_start, names_the_problem: !named.is_empty() };
-            claims[problem].entry(claim).or_default().push(index);
+        mains.sort_by_key(|main| (is_scratch(main), is_aside(main)));
+        if mains.len() > MOST_CANDIDATES {
+            mains.retain(|main| !self.helpers.contains(main));
         }
+        mains
     }
 
-    for (problem, (answer, mut claims)) in answers.iter_mut().zip(claims).enumerate() {
-        let mains = claims.pop_last().map(|(_, mains)| mains).unwrap_or_default();
-        let mut mains = matcher.without_repeats(matcher.with_inner_programs(mains, problem));
-        mains.sort_by_key(|&main| (is_called_scratch(&files[main]), helpers.contains(&main)));
-        if mains.len() > MOST_CANDIDATES {
-            mains.retain(|main| !helpers.contains(main));
-        }
-        if mains.len() > MOST_CANDIDATES {
-            answer
-                .doubts
-                .push(format!("{} programs could be for it, which are too many to judge", mains.len()));
-        } else {
-            let candidate = |&main| Candidate { main, is_guess: matcher.is_guess(main, &mains) };
-            answer.candidates = mains.iter().map(candidate).collect();
-        }
-    }
-    answers
-}
-
-impl Matcher<'_> {
     fn parts_of(&self, main: usize) -> &[usize] {
         self.parts.get(&main).map_or(&[], Vec::as_slice)
     }
 
-    /// Returns the problems that a file's path names, or else those that the other files of its program name.
-    fn problems_of(&self, main: usize) -> Vec<usize> {
-        let named = |file: &usize| match &self.named[*file] {
+    /// Returns what a file's path names, or else the problems that the other files of its program name.
+    fn program_named_for(&self, main: usize) -> NamedFor {
+        let problems = self.parts_of(main).iter().flat_map(|&part| match &self.named[part] {
             NamedFor::Problems(problems) => problems.clone(),
             NamedFor::Nothing | NamedFor::Another => Vec::new(),
-        };
-        if self.named[main] != NamedFor::Nothing {
-            return named(&main);
+        });
+        match (&self.named[main], BTreeSet::from_iter(problems)) {
+            (NamedFor::Nothing, problems) if !problems.is_empty() => {
+                NamedFor::Problems(Vec::from_iter(problems))
+            }
+            (own, _) => own.clone(),
         }
-        Vec::from_iter(self.parts_of(main).iter().flat_map(named).collect::<BTreeSet<_>>())
+    }
+
+    /// Doubts a program with no name of its own that uses a file of a problem which is not being graded.
+    fn doubt_of_purpose(&self, main: usize) -> Option<String> {
+        let part = self.parts_of(main).iter().find(|&&part| self.named[part] == NamedFor::Another)?;
+        let (path, part) = (&self.files[main].path, &self.files[*part].path);
+        (self.program_named_for(main) == NamedFor::Nothing)
+            .then(|| format!("{path} may be for the problem that {part} is named for"))
     }
 
     /// A file that runs by itself may be the real program, and the one that imports it only a trial.
@@ -184,16 +241,21 @@ impl Matcher<'_> {
         mains
     }
 
-    /// A program is no guess if its own name tells its problem, or if it is one of several versions, as `v2.py` is
-    /// beside `v1.py`.
+    /// A program is no guess if its own name is `main` or tells its problem, or if it is one of several versions, as
+    /// `v2.py` is beside `v1.py`.
     fn is_guess(&self, main: usize, all: &[usize]) -> bool {
         let file = &self.files[main];
         let others = || all.iter().copied().filter(|&other| other != main);
         let shares_code = others()
             .any(|other| self.parts_of(main).contains(&other) || self.parts_of(other).contains(&main));
-        let is_named = matches!(self.course.named_for(file.name(), self.student), NamedFor::Problems(_));
+        let is_named = file.stem().eq_ignore_ascii_case("main")
+            || matches!(self.course.named_for(file.name(), self.student), NamedFor::Problems(_));
         let first_word = |file: &SourceFile| words(file.stem()).into_iter().next();
         let is_version = others().any(|other| first_word(&self.files[other]) == first_word(file));
-        others().next().is_some() && (shares_code || is_called_scratch(file) || !(is_named || is_version))
+        // A helper's name says little: `stack.c` may well serve a program for another problem than `stack`.
+        let is_named_by_helper = self.named[main] != self.program_named_for(main);
+        is_named_by_helper
+            || (others().next().is_some()
+                && (shares_code || file.is_called_scratch() || !(is_named || is_version)))
     }
 }

@@ -11,6 +11,9 @@ use crate::syntax::{self, Code, Import, Linkage, c, rust};
 use crate::{encoding, files};
 
 const TEST_WORDS: [&str; 2] = ["test", "tests"];
+/// A file with one of these words in its path is likely not the one that the student means to hand in.
+const SCRATCH_WORDS: [&str; 11] =
+    ["test", "tests", "old", "backup", "copy", "draft", "scratch", "tmp", "temp", "debug", "demo"];
 const TEST_FRAMEWORKS: [&str; 6] = ["unittest", "pytest", "junit", "testing", "gtest", "test"];
 
 pub struct SourceFile {
@@ -105,6 +108,10 @@ impl SourceFile {
 
     pub fn has_language_of(&self, other: &Self) -> bool {
         self.language.as_ref().map(|it| &it.name) == other.language.as_ref().map(|it| &it.name)
+    }
+
+    pub fn is_called_scratch(&self) -> bool {
+        words(&self.plain_path).iter().any(|word| SCRATCH_WORDS.contains(&word.as_str()))
     }
 
     /// Whether it is a test such as `test_sum.py` or `tests/sum.rs`, which a framework runs. A `SumTest.java` that

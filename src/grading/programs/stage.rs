@@ -19,7 +19,7 @@ use crate::formats::programs;
 use crate::grading::unpack::NODE_MANIFEST;
 use crate::model::cause::{HiddenPaths, Remark, RunCause};
 use crate::model::results::Run;
-use crate::model::{Form, Source};
+use crate::model::{Form, Problem, Source};
 
 const PYTHON_STARTER: &str = "start-package.py";
 
@@ -52,11 +52,11 @@ pub fn stage(
     build: &Build,
     project: &Project,
     manifests: &BTreeMap<String, Vec<u8>>,
-    home: &Path,
+    problem: &Problem,
     cache: &Cache,
 ) -> Result<Source> {
     let files: Vec<_> = build.files.iter().map(|&index| &project.files[index]).collect();
-    let main = files[0];
+    let (main, home) = (files[0], &problem.folder);
     let python_package = python_package(&files);
     let folders =
         files.iter().map(|file| file.folder()).chain(build.search.iter().map(|it| it.folder.as_str()));
@@ -85,7 +85,11 @@ pub fn stage(
             layout.contents.insert(entry.clone(), starter.into_bytes().into());
         }
         LanguageKind::Rust => match Package::around(project.packages, &main.plain_path) {
-            Some(package) if files[1..].iter().any(|file| file.plain_path == package.library_path) => {
+            // A grader is built with one file, and not by cargo.
+            Some(package)
+                if problem.provided.graders.is_none()
+                    && files[1..].iter().any(|file| file.plain_path == package.library_path) =>
+            {
                 let manifest = package.manifest_for(&entry, &layout.place(&package.library_path));
                 layout.contents.insert(MANIFEST.into(), manifest.into_bytes().into());
                 is_cargo = true;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::builds::Project;
 use super::copies;
-use super::matching::{self, Course, Graded};
+use super::matching::{Candidate, Course, Graded, Matcher};
 use super::source_file::SourceFile;
 use crate::config::language::Languages;
 use crate::grading::names::ProblemNames;
@@ -43,8 +43,11 @@ fn a_c_program_takes_what_it_declares_and_the_compiler_decides_the_rest() {
     let with_another =
         builds(&[("a/a.c", "int f(); int main() {}"), ("a/f.c", "int f() {}"), ("b/f.c", "int f() {}")]);
     assert_eq!(with_another, ["a/f.c", ""]);
-    let versions = builds(&[main, header, ("b_old.c", "int f() {}"), ("b.c", "int f() {}")]);
-    assert_eq!(versions, ["include/b.h b.c", "include/b.h b_old.c", "include/b.h"]);
+    let flat = [("sum.c", "int f(); int main() {}"), ("ab_io.c", "int f() {}"), ("sum_io.c", "int f() {}")];
+    assert_eq!(builds(&flat)[0], "sum_io.c");
+    let versions =
+        builds(&[main, header, ("b2.c", "int f() {}"), ("b_old.c", "int f() {}"), ("b.c", "int f() {}")]);
+    assert_eq!(versions, ["include/b.h b.c", "include/b.h b2.c", "include/b.h"]);
 }
 
 #[test]
@@ -97,9 +100,10 @@ fn an_import_means_the_file_that_its_language_would_find() {
 fn candidates(files: &[(&str, &str)], graded: usize) -> Vec<String> {
     let ids = ["sum", "max"];
     let graded = ids[..graded].iter().map(|&id| Graded { id: id.into(), has_grader: false }).collect();
-    let course = Course { names: ProblemNames::new(ids.into_iter()), graded };
-    let shown = |it: &matching::Candidate| files[it.main].0.to_owned() + if it.is_guess { "?" } else { "" };
-    let answers = matching::answers(&course, "Ann", &Project::new(&read(files), &[]));
+    let course =
+        Course { names: ProblemNames::new(ids.into_iter()), graded, grader_files: Default::default() };
+    let shown = |it: &Candidate| files[it.main].0.to_owned() + if it.is_guess { "?" } else { "" };
+    let answers = Matcher::new(&course, "Ann", &Project::new(&read(files), &[])).answers();
     answers.iter().map(|answer| Vec::from_iter(answer.candidates.iter().map(shown)).join(" ")).collect()
 }
 
@@ -108,7 +112,7 @@ fn every_file_that_could_be_the_program_is_a_candidate() {
     let (runs, defines) = ("if __name__ == '__main__':\n  f()", "'''Adds.'''\nN = 1\ndef f():\n  print(1)");
     let imports = "import sum\nsum.f()";
     assert_eq!(candidates(&[("sum.py", runs), ("try.py", imports)], 2), ["try.py? sum.py?", ""]);
-    assert_eq!(candidates(&[("sum.py", defines), ("main.py", imports)], 2), ["main.py", ""]);
+    assert_eq!(candidates(&[("sum.py", defines), ("main.py", imports)], 2), ["main.py?", ""]);
     assert_eq!(candidates(&[("sum.py", "import real\nf()"), ("real.py", runs)], 2), ["sum.py? real.py?", ""]);
     assert_eq!(candidates(&[("sum.py", runs), ("max.py", imports)], 2), ["sum.py", "max.py"]);
     assert_eq!(
@@ -122,6 +126,15 @@ fn every_file_that_could_be_the_program_is_a_candidate() {
     assert_eq!(
         candidates(&[("v1/a.py", runs), ("v2/a.py", "f()"), ("v3/a.py", runs)], 1),
         ["v1/a.py v2/a.py"]
+    );
+    assert_eq!(candidates(&[("max.py", "import io\nf()"), ("io.py", runs), ("HW_max2.py", runs)], 1), [""]);
+    assert_eq!(
+        candidates(&[("old/sum.py", runs), ("sum.py", "def f(:\n  pass\nf()")], 2),
+        ["sum.py old/sum.py?", ""]
+    );
+    assert_eq!(
+        candidates(&[("old/sum.c", "int main() {}"), ("sum.c", "int mian() {}")], 1),
+        ["sum.c old/sum.c?"]
     );
     let driver = ("SumTest.java", "class SumTest { void main() { new Sum(); } }");
     assert_eq!(candidates(&[("Sum.java", "class Sum {}"), driver], 2), ["SumTest.java", ""]);
@@ -143,6 +156,7 @@ fn a_chain_of_imports_is_followed_with_work_in_proportion_to_its_length() {
     let course = Course {
         names: ProblemNames::new(["sum"].into_iter()),
         graded: vec![Graded { id: "sum".into(), has_grader: false }],
+        grader_files: Default::default(),
     };
     let [short, long] = [29, 290].map(|length| {
         let last_line = |link| if link == 0 { "print(1)" } else { "def f(): pass" };
@@ -151,7 +165,7 @@ fn a_chain_of_imports_is_followed_with_work_in_proportion_to_its_length() {
         let files: Vec<_> = (0..length).map(link).collect();
         let files = read(&Vec::from_iter(files.iter().map(|(name, text)| (name.as_str(), text.as_str()))));
         let project = Project::new(&files, &[]);
-        assert_eq!(matching::answers(&course, "Ann", &project)[0].candidates.len(), 1);
+        assert_eq!(Matcher::new(&course, "Ann", &project).answers()[0].candidates.len(), 1);
         assert_eq!(project.builds(0)[0].files, Vec::from_iter(0..length));
         project.steps.get()
     });

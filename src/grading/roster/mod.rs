@@ -131,7 +131,8 @@ fn enrolled(row: &Line, titles: &Line, columns: &Columns) -> Result<Option<Enrol
     if titles.find(&["groups"]).is_some() {
         groups = groups.iter().flat_map(|cell| cell.split(", ")).map(String::from).collect();
     }
-    Ok(Some(Enrolled { name, ids, number, groups }))
+    let has_submitted = matches!(&columns.system, System::Moodle(worksheet) if worksheet.has_submitted(row));
+    Ok(Some(Enrolled { name, ids, number, groups, has_submitted }))
 }
 
 #[cfg(test)]

@@ -23,6 +23,8 @@ pub struct Worksheet {
     /// The column with the maximum grade, or with the steps of a scale.
     pub maximum: Option<usize>,
     pub feedback: Option<usize>,
+    status: Option<usize>,
+    submission_date: Option<usize>,
 }
 
 /// Splits an identifier such as `Participant 12` or `Teilnehmer/in12` into its word and its number.
@@ -72,7 +74,15 @@ impl Worksheet {
             && !titles.cell(last).ends_with([')', '）']);
         let is_english = titles.find(&["grade"]).is_some();
         let feedback = titles.find(&["feedbackcomments"]).or((follows_date && !is_english).then_some(last));
-        Some(Self { identifier, grade, maximum, feedback })
+        let dates = maximum.into_iter().flat_map(|column| column + 1..=last);
+        let dates = Vec::from_iter(dates.filter(|&column| titles.cell(column).ends_with([')', '）'])));
+        let submission_date = dates.first().copied().filter(|_| dates.len() == 2);
+        Some(Self { identifier, grade, maximum, feedback, status: titles.find(&["status"]), submission_date })
+    }
+
+    pub fn has_submitted(&self, row: &Line) -> bool {
+        self.status.is_some_and(|column| row.cell(column).starts_with("Submitted"))
+            || self.submission_date.is_some_and(|column| row.cell(column).contains(char::is_numeric))
     }
 
     /// Whether the row says that its grade cannot be changed.

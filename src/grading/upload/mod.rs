@@ -12,6 +12,7 @@ use serde::Serialize;
 
 use super::edits::whole_worth;
 use super::marks::rounded;
+use super::owners;
 use super::roster::{Roster, System};
 use super::sheet::{Line, Sheet, title_key};
 use crate::model::class::{Class, Student, number_in};
@@ -96,6 +97,12 @@ pub fn of(class: &Class) -> Option<Upload> {
 }
 
 fn fill(class: &Class, file: &RosterFile) -> Result<Upload> {
+    if file.column.is_none() && owners::has_other_worksheet(class) {
+        bail!(
+            "the worksheet is another assignment's, since it has none of the download's numbers; grade again with \
+             this assignment's, or name the column with --column if the marks are meant for that one"
+        );
+    }
     let mut roster = Roster::parse(&file.text)?;
     let width = roster.sheet.rows.iter().map(Line::width).fold(roster.sheet.titles.width(), usize::max);
     let named = file.column.as_ref().map(|name| target::named(&roster, name)).transpose()?;

@@ -7,6 +7,8 @@ use crate::grading::sheet::title_key;
 use crate::model::class::number_in;
 use crate::text::did_you_mean;
 
+const POINTS_SIGNS: [&str; 2] = ["[Total Pts:", "Points Grade"];
+
 /// Returns the name of the assignment in a title such as Canvas's `HW 1 (512)`.
 fn canvas_assignment(title: &str) -> Option<&str> {
     let (name, id) = title.strip_suffix(')')?.rsplit_once('(')?;
@@ -15,7 +17,7 @@ fn canvas_assignment(title: &str) -> Option<&str> {
 
 /// Returns a title without the id or the points that a course system has put after the assignment's name.
 fn short_title(title: &str) -> &str {
-    let ends = ["[Total Pts:", "Points Grade"].iter().filter_map(|sign| title.find(sign));
+    let ends = POINTS_SIGNS.iter().filter_map(|sign| title.find(sign));
     canvas_assignment(title).unwrap_or(&title[..ends.min().unwrap_or(title.len())])
 }
 
@@ -81,7 +83,17 @@ pub enum Open {
 /// Finds the column that takes the totals if the teacher names none.
 pub fn usual(roster: &Roster) -> Result<usize, Open> {
     match (&roster.columns.system, &choices(roster)[..]) {
-        (System::Other, _) => roster.sheet.titles.find(&["total"]).ok_or(Open::New),
+        (System::Other, all) => {
+            // Blackboard and Brightspace give an assignment's points in its title.
+            let is_assignment = |column: &usize| {
+                POINTS_SIGNS.iter().any(|sign| roster.sheet.titles.cell(*column).contains(sign))
+            };
+            let assignments = Vec::from_iter(all.iter().copied().filter(is_assignment));
+            if assignments.is_empty() {
+                return roster.sheet.titles.find(&["total"]).ok_or(Open::New);
+            }
+            Err(Open::Choice(titles(roster, &assignments)))
+        }
         (_, []) => Err(Open::Lacking),
         (System::Moodle(worksheet), all) => worksheet.grade.ok_or_else(|| Open::Choice(titles(roster, all))),
         (_, &[only]) => Ok(only),

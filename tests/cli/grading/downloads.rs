@@ -187,3 +187,39 @@ fn a_student_whom_an_older_version_called_after_a_folder_keeps_one_row() {
     let roster = "name,login\nAnn Lee,alee\nBo Kim,bkim\n";
     assert_eq!(marks(&space, &["hw-submissions/hw-bkim/sum.py!"], roster), "Ann Lee|10; Bo Kim|3.33");
 }
+
+#[test]
+fn the_assignments_of_two_weeks_are_not_mixed() {
+    let Some(space) = course() else { return };
+    let worksheet = |week: u32| {
+        format!("Identifier,Full name,Status,Grade\nParticipant {week}1,Ann,,\nParticipant {week}2,Bo,,\n")
+    };
+    let flags = "--problem sum --roster roster.csv";
+    let first = moodle(&["Ann_11", "Bo_12!"]);
+    grade(space.file("roster.csv", worksheet(2)), &first, flags)
+        .exits(0)
+        .says("worksheet is another assignment's");
+    assert!(!space.path("out/upload.csv").exists());
+    assert_eq!(marks(&space, &first, &worksheet(1)), "Ann|10; Bo|3.33");
+    assert!(space.read("out/upload.csv").contains("Participant 12,Bo,,3.33"));
+    grade(space.file("roster.csv", worksheet(2)), &moodle(&["Ann_21!"]), flags)
+        .exits(2)
+        .says("name another folder");
+}
+
+#[test]
+fn a_late_students_folder_is_theirs_and_an_older_gradebook_does_not_undo_it() {
+    let Some(space) = course() else { return };
+    assert_eq!(marks(&space, &["Ann Lee/sum.py", "Bo Kim/sum.py!"], ""), "Ann Lee|10; Bo Kim|3.33");
+    let older = space.read("out/gradebook.csv");
+    space.file("late/kim_bo/HW1_sum.py", RIGHT).file("roster.csv", "name\nAnn Lee\nBo Kim\n");
+    space.run("grade late/kim_bo --problem sum --roster roster.csv --out out").exits(0);
+    assert_eq!(marks_in(&space), "Ann Lee|10; Bo Kim|10");
+    space
+        .file("out/gradebook.csv", older)
+        .run("merge out/report.json --out out")
+        .exits(2)
+        .says("may be an older copy");
+    space.remove("out/gradebook.csv").run("merge out/report.json --out out").exits(0);
+    assert_eq!(marks_in(&space), "Ann Lee|10; Bo Kim|10");
+}

@@ -210,7 +210,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
     let importable =
         "def add(a, b): return a + b\nif __name__ == '__main__': print(add(*map(int, input().split())))";
     // Each case has its marks for `echo` and `sum`, and a part of its notes.
-    let cases: [(Files, &str, &str); 15] = [
+    let cases: [(Files, &str, &str); 21] = [
         (
             &[("sum.py", importable), ("try.py", "from sum import add\nprint(add(1, 2))")],
             "0|10|10",
@@ -235,6 +235,16 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
             "0|3.33|3.33",
             "report.pdf",
         ),
+        (&[("sum.py", "print("), ("old/sum.py", RIGHT)], "0||", "not clear which counts"),
+        (&[("sum/main.py", "print(0)"), ("sum/example.py", RIGHT)], "0||", "not clear which counts"),
+        (&[("sum.py", RIGHT), ("task2.txt", RIGHT)], "|10|", "but task2.txt was not used"),
+        (&[("sum/sum.py", RIGHT), ("echo/sum.py", RIGHT)], "|10|", "echo/sum.py lies in a folder for echo"),
+        (&[("sum.py", "import not_installed\nprint(3)")], "0||", "a library that is not here"),
+        (
+            &[("main.py", &format!("import echo\n{RIGHT}print(1)")), ("echo.py", "N = 1")],
+            "0||",
+            "main.py may be meant for it",
+        ),
         (&[("README.md", "")], "0|0|0", "no program for echo, sum"),
         (
             &[("report.pdf", "")],
@@ -242,7 +252,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
             "no mark for echo, sum: no program was found, but report.pdf was not used",
         ),
         (&[("sum.py", WRONG), ("sum.ipynb", "{}")], "0||", "but sum.ipynb was not used"),
-        (&[("sum.py", "print(open('Data.txt').read())"), ("data.txt", "3")], "0||", "names data.txt"),
+        (&[("sum.py", "print(open('Data.txt').read())"), ("data.txt", "3")], "||", "names data.txt"),
         (&[("sum_or_echo.py", RIGHT)], "||", "sum_or_echo.py could be for echo or sum"),
         (
             &[
@@ -294,9 +304,17 @@ fn the_compiler_chooses_among_files_and_a_failure_that_may_be_ours_is_a_doubt() 
     hand_in(&space, "f", &[("Cargo.toml", manifest), ("src/main.rs", "use proconio::input;\nfn main() {}")]);
     hand_in(&space, "g", &[("sum.py", WRONG), ("echo.py", RIGHT)]);
 
-    space.run("grade in --problem sum --out out").exits(0).says("3 students to look at");
+    hand_in(&space, "h", &[("HW1_echo.py", "import kit\nprint(3)"), ("kit.py", "N = 1"), ("report.pdf", "")]);
+    hand_in(&space, "j", &[("main.py", &format!("import echo\n{RIGHT}")), ("echo.py", "N = 1")]);
+    hand_in(&space, "k", &[("main.py", &format!("import echo\n{WRONG}")), ("echo.py", "N = 1")]);
+    hand_in(&space, "i", &[("sum.c", "#include <conio.h>\nint main() {}")]);
+
+    space.run("grade in --problem sum --out out").exits(0).says("5 students to look at");
     let (rows, notes) = gradebook(&space);
-    assert_eq!(rows, ["a|10|10", "b|10|10", "c||", "d|0|0", "e||", "f||", "g|3.33|3.33"]);
+    assert_eq!(
+        rows,
+        ["a|10|10", "b|10|10", "c||", "d|0|0", "e||", "f||", "g|3.33|3.33", "h|0|0", "i||", "j|10|10", "k||"]
+    );
     assert!(
         notes[2].contains("calc2.c was not used") && notes[4].contains("which may mean calc.h"),
         "{notes:#?}"
@@ -313,8 +331,10 @@ fn with_a_grader_the_function_counts_and_not_the_main_that_tries_it() {
     space.file("problems/sum/graders/grader.c", C_MAIN).file("problems/sum/graders/calc.h", C_HEADER);
     let trial = "int calc(int, int);\nint main() { return calc(1, 2); }";
     hand_in(&space, "ann", &[("sum.c", &C_CALC.replace("OP", "+")), ("main.c", trial)]);
-    space.run("grade in --problem sum --out out").exits(0);
-    assert_eq!(gradebook(&space).0, ["ann|10|10"]);
+    hand_in(&space, "bo", &[("sum.c", &format!("{}{trial}", C_CALC.replace("OP", "+")))]);
+    hand_in(&space, "cy", &[("sum/work.c", &C_CALC.replace("OP", "-")), ("sum/grader.c", C_MAIN)]);
+    space.run("grade in --problem sum --out out").exits(0).says("sum.c has a `main`, and so has the grader");
+    assert_eq!(gradebook(&space).0, ["ann|10|10", "bo||", "cy|0|0"]);
 }
 
 #[test]
