@@ -111,6 +111,7 @@ fn judge(
     grading::beginners::notice(session, &jobs, &mut runs, events)?;
     for (run, job) in runs.iter_mut().zip(&jobs) {
         run.short_name.clone_from(&run.solution);
+        grading::surroundings::keep_warnings(run, job);
         stage::tidy_messages(run, &job.submission.solution.source, session.cache());
     }
     // A shard gives no marks, so it reports its unjudged runs here.

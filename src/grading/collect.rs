@@ -1,6 +1,5 @@
 //! Finding the problems to grade, and entering each student's programs as their solutions.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -13,11 +12,10 @@ use super::programs::cargo::Package;
 use super::programs::leftovers::{self, Leftover};
 use super::programs::matching::{Course, Graded, Matcher, NamedFor};
 use super::programs::{copies, stage};
+use super::settle::{Collected, Program, StagedBuild};
 use super::unpack::Unpacked;
 use super::{students, unpack};
-use crate::build::{BuildError, Profile};
 use crate::discover::{self, NothingHere, Targets, Tests};
-use crate::engine::prepare::select::Choice;
 use crate::engine::session::Session;
 use crate::files;
 use crate::formats::Surroundings;
@@ -28,30 +26,6 @@ use crate::model::roster::Enrolled;
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::model::{Problem, Solution};
-
-/// A class whose programs have been found, while it is still open which files some of them are made of.
-#[derive(Default)]
-pub struct Collected {
-    students: Vec<Student>,
-    /// For each student, the files that may turn out not to be used.
-    leftovers: Vec<Vec<Leftover>>,
-    programs: Vec<Program>,
-}
-
-struct Program {
-    student: usize,
-    problem: usize,
-    /// The likeliest is first, and there is at least one.
-    builds: Vec<StagedBuild>,
-}
-
-struct StagedBuild {
-    /// Its place among the problem's solutions.
-    solution: usize,
-    paths: Vec<String>,
-    hashes: Vec<String>,
-    lacks: Vec<String>,
-}
 
 /// The problems are the teacher's own, and so are trusted although the session is not.
 fn surroundings(session: &Session) -> Surroundings<'_> {
@@ -193,71 +167,5 @@ impl Collected {
             .map(|file| Leftover::of_source(file, course, false, named_for(&file.plain_path)));
         let others = others.iter().map(|path| Leftover::of_other(path, named_for(path)));
         latest.chain(earlier).chain(others).flatten().collect()
-    }
-
-    /// Lets the compiler choose among the builds of each program, and leaves only those among the solutions of
-    /// `choices`, which are the problems in their order. Only then is it known which files are not used.
-    pub fn settle(
-        mut self,
-        session: &Session,
-        choices: &mut [Choice],
-        events: &Events,
-    ) -> Result<Vec<Student>> {
-        let solution = |program: &Program, build: &StagedBuild| {
-            &choices[program.problem].problem.solutions[build.solution]
-        };
-        let activity = |program: &Program| Activity::Building { file: program.builds[0].paths[0].clone() };
-        // A file with a `main` under `#if` may be a program, or a part of another. Only the compiler can tell.
-        let mut parts = HashSet::new();
-        for program in &self.programs {
-            let hashes = program.builds.iter().flat_map(|build| &build.hashes[1..]);
-            parts.extend(hashes.map(|hash| (program.student, hash)));
-        }
-        let may_be_part =
-            |program: &Program| parts.contains(&(program.student, &program.builds[0].hashes[0]));
-        let chosen = session.work_through(&self.programs, events, activity, |worker, program| {
-            // What is no fault of the files is not mended by others, and is reported when the program is judged.
-            let mut is_rejected = |build: &StagedBuild| {
-                let built =
-                    session.builder.build(&mut worker.tools, &solution(program, build).source, Profile::Fast);
-                matches!(built, Err(BuildError::Rejected(_)))
-            };
-            let has_no_choice = program.builds.len() == 1 && !may_be_part(program);
-            Ok(program.builds.iter().position(|build| has_no_choice || !is_rejected(build)))
-        });
-        let chosen = chosen.into_iter().collect::<Result<Vec<_>>>()?;
-        session.cancel().check()?;
-
-        let mut used = vec![HashSet::new(); self.students.len()];
-        let mut solutions = vec![Vec::new(); choices.len()];
-        for (program, chosen) in self.programs.iter().zip(chosen) {
-            let build = &program.builds[chosen.unwrap_or(0)];
-            let Solution { label, source, .. } = solution(program, build);
-            log::debug!(
-                "{label} is for {}, is made of {}, and is copied to {}.",
-                choices[program.problem].problem.id,
-                build.paths.join(", "),
-                source.path.display()
-            );
-            let work = &mut self.students[program.student].work[program.problem];
-            let is_likeliest = work.candidates[0] == *label;
-            if chosen.is_some() || is_likeliest || !may_be_part(program) {
-                used[program.student].extend(&build.hashes);
-            }
-            if is_likeliest || !work.guesses.contains(label) {
-                work.doubts.extend_from_slice(&build.lacks);
-            }
-            solutions[program.problem].push(build.solution);
-        }
-        for (choice, solutions) in choices.iter_mut().zip(solutions) {
-            choice.solutions = solutions;
-        }
-        for ((student, all), used) in self.students.iter_mut().zip(&self.leftovers).zip(used) {
-            leftovers::account_for(
-                &Vec::from_iter(all.iter().filter(|file| !used.contains(&file.hash))),
-                student,
-            );
-        }
-        Ok(self.students)
     }
 }

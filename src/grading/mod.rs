@@ -1,8 +1,9 @@
 //! Marking a class, from its hand-ins to a folder with a gradebook.
 //!
-//! `collect` makes students and their programs of a `download` and a `roster`. Once the programs have run,
-//! `marks` gives the marks, `carry` joins them with the earlier grading and the teacher's `edits`, the
-//! `overrides` go on top, and `folder` writes the outcome, with the `upload`, in one `transaction`.
+//! `collect` makes students and their programs of a `download` and a `roster`, and `settle` decides each program's
+//! files. Once the programs have run, `marks` gives the marks, `carry` joins them with the earlier grading and the
+//! teacher's `edits`, the `overrides` go on top, and `folder` writes the outcome, with the `upload`, in one
+//! `transaction`.
 
 pub mod assignment;
 pub mod beginners;
@@ -20,9 +21,10 @@ pub mod owners;
 mod pairing;
 pub mod programs;
 pub mod roster;
+mod settle;
 mod sheet;
 mod students;
-mod surroundings;
+pub mod surroundings;
 mod transaction;
 mod unpack;
 pub mod upload;

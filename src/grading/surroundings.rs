@@ -2,7 +2,10 @@
 //! program.
 
 use std::collections::HashMap;
+use std::path::Path;
 
+use crate::config::language::LanguageKind;
+use crate::engine::schedule::Job;
 use crate::model::class::Class;
 use crate::model::results::Run;
 use crate::model::verdict::Verdict;
@@ -21,6 +24,33 @@ const SIGNS: [(&[&str], &str); 3] = [
     ),
     (&["the file is not UTF-8"], "it is not saved as UTF-8"),
 ];
+/// gcc and clang end a warning so if a function may end without its `return`. In C++ the optimiser takes that for
+/// impossible, so a program that works in the student's editor may do anything here.
+const LOST_RETURN: &str = "[-Wreturn-type]";
+
+/// Keeps the compiler's warnings that may explain a failure, for `doubt` to find in the report.
+pub fn keep_warnings(run: &mut Run, job: &Job) {
+    let is_cpp = LanguageKind::of_file(Path::new(&run.solution)) == LanguageKind::Cpp;
+    if let Some(runnable) = job.runnable.as_ref().filter(|_| is_cpp && run.verdict.is_failure()) {
+        let warnings = runnable.program.warnings();
+        let kept = Vec::from_iter(warnings.lines().filter(|line| line.ends_with(LOST_RETURN)));
+        run.compiler_warnings = kept.join("\n");
+    }
+}
+
+/// Says why a program that fails here may work on its student's machine.
+fn doubt_of(run: &Run) -> Option<&'static str> {
+    let message = run.cause.to_string();
+    let sign = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| message.contains(sign)));
+    match (run.verdict, sign) {
+        (Verdict::Ce | Verdict::Re, Some((_, doubt))) => Some(doubt),
+        (Verdict::Ce, None) if run.solution.ends_with(".C") => Some("its capital `.C` makes it C++"),
+        _ if run.compiler_warnings.contains(LOST_RETURN) => {
+            Some("a function lacks its `return`, which may do harm only in an optimised build")
+        }
+        _ => None,
+    }
+}
 
 pub fn doubt<'a>(class: &mut Class, runs: impl Iterator<Item = &'a Run>) {
     let mut by_language = HashMap::<_, Vec<_>>::new();
@@ -31,13 +61,10 @@ pub fn doubt<'a>(class: &mut Class, runs: impl Iterator<Item = &'a Run>) {
     for ((problem, language), runs) in by_language {
         let all_fail =
             runs.len() >= LEAST_FAILING_BUILDS && runs.iter().all(|run| run.verdict == Verdict::Ce);
-        for run in runs.into_iter().filter(|run| matches!(run.verdict, Verdict::Ce | Verdict::Re)) {
-            let message = run.cause.to_string();
-            let sign = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| message.contains(sign)));
+        for run in runs {
             let of_all = all_fail.then(|| format!("nobody's program in {language} compiles"));
-            doubts.extend(
-                of_all.or(sign.map(|(_, doubt)| doubt.to_string())).map(|it| ((problem, &run.solution), it)),
-            );
+            let doubt = of_all.or_else(|| doubt_of(run).map(String::from));
+            doubts.extend(doubt.map(|doubt| ((problem, &run.solution), doubt)));
         }
     }
     for student in &mut class.students {

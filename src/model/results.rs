@@ -174,7 +174,7 @@ pub struct Run {
     pub surprise: Option<String>,
     #[serde(default)]
     pub groups: Vec<GroupResult>,
-    /// The compiler's warnings are included only with `-v`.
+    /// The compiler's warnings are included with `-v`. `judge grade` keeps those that put a mark in doubt.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub compiler_warnings: String,
     /// Only `judge grade` looks for this.

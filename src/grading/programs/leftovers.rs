@@ -17,7 +17,7 @@ use crate::syntax::Import;
 
 /// A file with one of these endings holds code that cannot be judged as it is.
 const PACKED_CODE: [&str; 11] = ["7z", "rar", "tar", "gz", "tgz", "bz2", "xz", "jar", "ipynb", "pyw", "tsx"];
-/// Projects have files whose names start so, or that have these endings, and no program is in them.
+/// Projects have files whose names start so, or that have these endings. Unless it is code, such a file holds no answer.
 const ROUTINE_NAMES: [&str; 8] =
     ["input", "output", "readme", "makefile", "gnumakefile", "license", "cmakelists", "requirements"];
 const ROUTINE_ENDINGS: [&str; 14] = [
@@ -72,13 +72,13 @@ impl Leftover {
     pub fn of_other(path: &str, named_for: NamedFor) -> Option<Self> {
         let name = name_of(path).to_lowercase();
         let ending = files::extension(Path::new(&name));
-        if ROUTINE_NAMES.iter().any(|start| name.starts_with(start)) || ROUTINE_ENDINGS.contains(&ending) {
-            return None;
-        }
+        let is_routine =
+            ROUTINE_NAMES.iter().any(|start| name.starts_with(start)) || ROUTINE_ENDINGS.contains(&ending);
         // gcc writes a `.d` file beside what it compiles.
         let is_code = PACKED_CODE.contains(&ending) || (OTHER_LANGUAGES.contains(&ending) && ending != "d");
         let kind = match ending {
             _ if is_code => Kind::OtherCode,
+            _ if is_routine => return None,
             "" | "txt" | "html" => Kind::Text,
             _ => Kind::Document,
         };

@@ -196,6 +196,7 @@ pub fn tidy_messages(run: &mut Run, source: &Source, cache: &Cache) {
         cache.root().join("").display().to_string(),
     ]);
 
+    run.compiler_warnings = hidden.remove_from(std::mem::take(&mut run.compiler_warnings));
     match &mut run.cause {
         RunCause::Test { explanation, .. } => explanation.hidden = hidden.clone(),
         RunCause::Quoted(message) => *message = hidden.remove_from(std::mem::take(message)),

@@ -210,7 +210,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
     let importable =
         "def add(a, b): return a + b\nif __name__ == '__main__': print(add(*map(int, input().split())))";
     // Each case has its marks for `echo` and `sum`, and a part of its notes.
-    let cases: [(Files, &str, &str); 21] = [
+    let cases: [(Files, &str, &str); 22] = [
         (
             &[("sum.py", importable), ("try.py", "from sum import add\nprint(add(1, 2))")],
             "0|10|10",
@@ -252,6 +252,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
             "no mark for echo, sum: no program was found, but report.pdf was not used",
         ),
         (&[("sum.py", WRONG), ("sum.ipynb", "{}")], "0||", "but sum.ipynb was not used"),
+        (&[("sum.py", RIGHT), ("input_output.ipynb", "{}")], "|10|", "but input_output.ipynb was not used"),
         (&[("sum.py", "print(open('Data.txt').read())"), ("data.txt", "3")], "||", "names data.txt"),
         (&[("sum_or_echo.py", RIGHT)], "||", "sum_or_echo.py could be for echo or sum"),
         (
@@ -323,6 +324,25 @@ fn the_compiler_chooses_among_files_and_a_failure_that_may_be_ours_is_a_doubt() 
 
     space.file("judge.toml", "[languages.c]\nflags = [\"-include\", \"missing.h\"]");
     space.run("grade in/a in/b in/d --problem sum --out other").says("nobody's program in c compiles");
+}
+
+#[test]
+fn a_program_that_works_as_its_student_builds_it_gets_no_0() {
+    let Some(space) = course().filter(|_| has("g++")) else { return };
+    let program = |start: &str, end: &str| {
+        format!(
+            "#include <stdio.h>\n#include <stdlib.h>\nint add() {{ int *n = {start}malloc(8);\n\
+             scanf(\"%d %d\", n, n + 1); printf(\"%d\\n\", n[0] + n[1]); {end} }}\nint main() {{ add(); }}\n"
+        )
+    };
+    hand_in(&space, "ann", &[("SUM.C", &program("", "return 0;"))]);
+    hand_in(&space, "bo", &[("sum.cpp", &program("(int *) ", ""))]);
+    hand_in(&space, "cy", &[("sum.cpp", &program("(int *) ", "abort();"))]);
+    hand_in(&space, "di", &[("SUM.C", &program("(int *) ", "return 0;"))]);
+    space.run("grade in --problem sum --out out").exits(0).says("2 students to look at");
+    let (rows, notes) = gradebook(&space);
+    assert_eq!(rows, ["ann||", "bo||", "cy|0|0", "di|10|10"]);
+    assert!(notes[0].contains("makes it C++") && notes[1].contains("lacks its `return`"), "{notes:#?}");
 }
 
 #[test]
