@@ -109,7 +109,7 @@ impl Collected {
         session: &Session,
         course: &Course,
         student: &mut Student,
-        Unpacked { sources, manifests, others, .. }: Unpacked,
+        Unpacked { sources, manifests, compiled, others, .. }: Unpacked,
         is_canvas: bool,
         problems: &mut [Problem],
     ) -> Vec<Leftover> {
@@ -156,6 +156,9 @@ impl Collected {
 
         let for_others = matcher.for_others();
         let named_for = |path: &str| course.named_for(path, &name);
+        let blank = copies.latest.iter().filter(|file| file.is_blank);
+        let blank = blank.filter(|file| matches!(named_for(file.name()), NamedFor::Problems(_)));
+        student.notes.extend(blank.map(|file| Note::plain(format!("{} has no code in it", file.path))));
         let latest = copies.latest.iter().enumerate().map(|(index, file)| {
             let named = Some(named_for(&file.plain_path))
                 .filter(|it| *it != NamedFor::Nothing || !for_others.contains(&index));
@@ -166,6 +169,7 @@ impl Collected {
             .iter()
             .map(|file| Leftover::of_source(file, course, false, named_for(&file.plain_path)));
         let others = others.iter().map(|path| Leftover::of_other(path, named_for(path)));
-        latest.chain(earlier).chain(others).flatten().collect()
+        let compiled = compiled.iter().map(|path| Leftover::of_compiled(path, named_for(path)));
+        latest.chain(earlier).chain(others).flatten().chain(compiled).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::names::listed;
+use super::names::{ProblemNames, listed};
 use super::surroundings;
 use crate::engine::judging;
 use crate::model::class::{Assignment, Class, Note, Student, Work, number_in};
@@ -45,22 +45,23 @@ pub fn give(class: &mut Class, runs: &[Run]) {
     }
     let runs = index(runs);
     surroundings::doubt(class, runs.values().copied());
+    let names = ProblemNames::new(class.problems.iter().map(|problem| problem.id.as_str()));
     for student in &mut class.students {
         for (work, problem) in student.work.iter_mut().zip(&class.problems) {
             mark(work, &problem.id, &runs, class.takes_best);
         }
-        doubt_misplaced(student);
+        doubt_misplaced(student, &names);
         sum_up(student, &class.problems, &runs);
     }
 }
 
-/// A guess that has failed at one problem may be the answer to another, which has no program.
-fn doubt_misplaced(student: &mut Student) {
-    let has_failed = |work: &&Work| work.verdict != Some(Verdict::Ac) && work.guesses == work.candidates;
-    let failed = student.work.iter().filter(has_failed).find_map(|work| work.candidates.first());
-    let Some(doubt) = failed.map(|label| format!("{} may be meant for it", student.path_in(label))) else {
-        return;
-    };
+/// A program that only a helper's name ties to a problem, and that fails there, may be the answer to another problem
+/// which has no program.
+fn doubt_misplaced(student: &mut Student, names: &ProblemNames) {
+    let failed = student.work.iter().filter(|work| work.verdict != Some(Verdict::Ac));
+    let mut paths = failed.flat_map(|work| &work.guesses).map(|label| student.path_in(label));
+    let Some(path) = paths.find(|path| names.in_path_of(path, &student.name).is_empty()) else { return };
+    let doubt = format!("{path} may be meant for it");
     for work in student.work.iter_mut().filter(|work| !work.is_attempted() && work.doubts.is_empty()) {
         work.doubts.push(doubt.clone());
     }
@@ -122,6 +123,18 @@ pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
             student.notes.push(note);
         }
     }
+}
+
+/// Whether a note asks the teacher to look, and the teacher has given neither the total nor every mark that is not
+/// full. A note on one cell goes as soon as that cell is decided.
+pub fn needs_look(student: &Student, problems: &[Assignment]) -> bool {
+    let is_given = |work: &Work| work.entered.is_some() && work.mark.is_some();
+    let is_final = |(work, problem): (&Work, &Assignment)| {
+        is_given(work) || work.mark.is_some() && work.mark == problem.worth.map(rounded)
+    };
+    let is_decided = student.edits.total.is_some()
+        || (student.work.iter().any(is_given) && student.work.iter().zip(problems).all(is_final));
+    !is_decided && student.notes.iter().any(|note| note.needs_look)
 }
 
 /// Takes away the notes that `sum_up` has added, before the marks change.

@@ -73,12 +73,12 @@ pub fn foresee(class: &mut Class, infos: &[ProblemInfo], to: Destination, events
     let Some(folder) = folder else { return upload::settle(class, None, to.column) };
     let overrides = folder.overrides(&[])?;
     let earlier = folder.as_edited(&overrides)?;
+    let old = earlier.as_ref().and_then(|earlier| earlier.class.as_ref());
+    upload::settle(class, old, to.column)?;
     if let Some(earlier) = &earlier {
         carry::check(earlier, class, infos, to.others)?;
     }
-    let earlier = earlier.as_ref().and_then(|earlier| earlier.class.as_ref());
-    overrides.check(class, earlier.filter(|_| to.others == Others::Keep))?;
-    upload::settle(class, earlier, to.column)
+    overrides.check(class, old.filter(|_| to.others == Others::Keep))
 }
 
 /// Marks a class that has just been judged or comes from shards, and joins it with the earlier grading.

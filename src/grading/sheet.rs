@@ -39,8 +39,12 @@ pub fn read_text(path: &Path) -> Result<(String, bool)> {
     let bytes = files::read_bounded(path, files::TEXT_LIMIT)?;
     let has_bom = encoding::has_bom(&bytes);
     let text = String::from_utf8(encoding::clean(bytes)).ok().filter(|text| !text.contains('\0'));
-    let text =
-        text.with_context(|| format!("{} is not text in UTF-8; save it as \"CSV UTF-8\"", shown(path)))?;
+    let text = text.with_context(|| {
+        format!(
+            "{} is not a CSV file in UTF-8; if it is the right file, save it as \"CSV UTF-8\"",
+            shown(path)
+        )
+    })?;
     Ok((text, has_bom))
 }
 

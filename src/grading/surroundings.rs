@@ -24,6 +24,7 @@ const SIGNS: [(&[&str], &str); 3] = [
     ),
     (&["the file is not UTF-8"], "it is not saved as UTF-8"),
 ];
+const NO_FILE: &str = ": No such file or directory";
 /// gcc and clang end a warning so if a function may end without its `return`. In C++ the optimiser takes that for
 /// impossible, so a program that works in the student's editor may do anything here.
 const LOST_RETURN: &str = "[-Wreturn-type]";
@@ -39,17 +40,22 @@ pub fn keep_warnings(run: &mut Run, job: &Job) {
 }
 
 /// Says why a program that fails here may work on its student's machine.
-fn doubt_of(run: &Run) -> Option<&'static str> {
+fn doubt_of(run: &Run) -> Option<String> {
     let message = run.cause.to_string();
     let sign = SIGNS.iter().find(|(signs, _)| signs.iter().any(|sign| message.contains(sign)));
-    match (run.verdict, sign) {
-        (Verdict::Ce | Verdict::Re, Some((_, doubt))) => Some(doubt),
-        (Verdict::Ce, None) if run.solution.ends_with(".C") => Some("its capital `.C` makes it C++"),
-        _ if run.compiler_warnings.contains(LOST_RETURN) => {
-            Some("a function lacks its `return`, which may do harm only in an optimised build")
+    // What a compiler says is safe to quote, but a crash's message may hold a hidden test.
+    let missing = message.lines().find_map(|line| line.split_once(NO_FILE)?.0.split_once("fatal error: "));
+    Some(match (run.verdict, sign, missing) {
+        (Verdict::Ce, _, Some((_, header))) => {
+            format!("it needs {header}, which is not here for {}", run.language)
         }
-        _ => None,
-    }
+        (Verdict::Ce | Verdict::Re, Some((_, doubt)), _) => doubt.to_string(),
+        (Verdict::Ce, ..) if run.solution.ends_with(".C") => "its capital `.C` makes it C++".into(),
+        _ if run.compiler_warnings.contains(LOST_RETURN) => {
+            "a function lacks its `return`, which may do harm only in an optimised build".into()
+        }
+        _ => return None,
+    })
 }
 
 pub fn doubt<'a>(class: &mut Class, runs: impl Iterator<Item = &'a Run>) {
@@ -63,7 +69,7 @@ pub fn doubt<'a>(class: &mut Class, runs: impl Iterator<Item = &'a Run>) {
             runs.len() >= LEAST_FAILING_BUILDS && runs.iter().all(|run| run.verdict == Verdict::Ce);
         for run in runs {
             let of_all = all_fail.then(|| format!("nobody's program in {language} compiles"));
-            let doubt = of_all.or_else(|| doubt_of(run).map(String::from));
+            let doubt = of_all.or_else(|| doubt_of(run));
             doubts.extend(doubt.map(|doubt| ((problem, &run.solution), doubt)));
         }
     }

@@ -31,12 +31,16 @@ const ARCHIVE_DEPTH: usize = 3;
 /// Tools make these of a project, so they hold nothing that the student wrote.
 const MADE_FOLDERS: [&str; 6] =
     ["target", "node_modules", "venv", "site-packages", "CMakeFiles", "nbproject"];
-const MADE_FILES: [&str; 8] = ["class", "o", "obj", "exe", "pdb", "pyc", "iml", "ilk"];
+const MADE_FILES: [&str; 5] = ["o", "obj", "pdb", "iml", "ilk"];
+/// A beginner may hand in one of these in place of its source.
+const COMPILED_PROGRAMS: [&str; 3] = ["class", "pyc", "exe"];
 
 #[derive(Default)]
 pub struct Unpacked {
     /// The content of each source and header, by its path.
     pub sources: BTreeMap<String, Vec<u8>>,
+    /// The paths of compiled programs. They are no part of the `hash`.
+    pub compiled: Vec<String>,
     /// The paths of all else.
     pub others: Vec<String>,
     /// The content of each Cargo.toml and package.json, which are among the others.
@@ -170,6 +174,10 @@ impl Unpacker<'_> {
 
     fn take(&mut self, path: &str, size: u64, content: &mut dyn Read, depth: usize) -> Result<()> {
         self.files += 1;
+        if COMPILED_PROGRAMS.contains(&files::extension(Path::new(path))) {
+            self.unpacked.compiled.push(path.into());
+            return Ok(());
+        }
         let is_zip = files::extension(Path::new(path)).eq_ignore_ascii_case("zip");
         let name = files::name(Path::new(path));
         let is_manifest = [MANIFEST, NODE_MANIFEST].contains(&name);

@@ -4,11 +4,11 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 
-use super::{Cell, Change, Others, Outcome};
+use super::{Cell, Change, Others, Outcome, attempts};
 use crate::grading::names::listed;
 use crate::grading::pairing::{Earlier, Pair, pairs, recognise};
 use crate::grading::students::{page_name, untaken};
-use crate::grading::{marks, owners};
+use crate::grading::{marks, owners, upload};
 use crate::model::class::{Assignment, Class, Student, Work};
 use crate::model::results::ProblemInfo;
 use crate::shards::fingerprint;
@@ -137,11 +137,23 @@ impl<'a> Join<'a> {
 
     /// Refuses hand-ins that do not go with those of the folder.
     pub fn refuse_strangers(&self) -> Result<()> {
-        let shares_problem = self.problems.iter().any(|pair| pair.old.is_some() && pair.new.is_some());
-        if self.others == Others::Keep && shares_problem && owners::is_other_assignment(self.old, self.new) {
+        if self.others == Others::Keep && owners::is_other_assignment(self.old, self.new) {
             bail!(
                 "the marks in this folder are for another of Moodle's assignments, and would be mixed with these; \
                  name another folder"
+            );
+        }
+        let keeps_marks = || {
+            let keeps = |student, problem| self.kept(student, problem).is_some_and(Work::is_attempted);
+            self.students.iter().any(|&student| self.problems.iter().any(|&problem| keeps(student, problem)))
+        };
+        if let [Some(old), Some(new)] = [self.old, self.new].map(upload::title)
+            && old != new
+            && keeps_marks()
+        {
+            bail!(
+                "the marks in this folder are for `{old}`, and some would be counted under `{new}`; name another \
+                 folder, or if they do belong there, move them first with `judge merge` and --column"
             );
         }
         // Without the roster, a late hand-in could get a second row beside its student's.
@@ -244,14 +256,25 @@ impl<'a> Join<'a> {
     /// Makes a student's work on a problem, without the teacher's mark, and returns the row that it comes from.
     pub fn work(&self, pair: Pair, problem: Pair) -> (Work, Option<&'a Student>) {
         let new = self.new_work(pair, problem);
+        let (source, owner) = (self.source(pair), self.both(pair).1);
+        let earlier = source.zip(problem.old).filter(|_| self.others == Others::Keep);
+        let earlier = earlier.map_or(Vec::new(), |(source, place)| attempts::of(&source.work[place], source));
         let Some(kept) = self.kept(pair, problem) else {
-            return (new.cloned().unwrap_or_default(), self.both(pair).1);
+            let mut work = new.cloned().unwrap_or_default();
+            if let Some(owner) = owner {
+                attempts::record(&mut work, owner, earlier);
+            }
+            return (work, owner);
         };
         let mut work = Work { mark: kept.judged(), entered: None, ..kept.clone() };
+        // The row takes the new hand-in's receipt, which does not stand for this work.
+        if owner.and_then(hash).is_some_and(|new| Some(new) != source.and_then(hash)) {
+            work.attempts = earlier;
+        }
         // The new hand-in may hold a program that should have replaced this one.
         work.doubts
             .extend(new.iter().flat_map(|new| &new.doubts).filter(|it| !kept.doubts.contains(it)).cloned());
-        (work, self.source(pair))
+        (work, source)
     }
 
     /// Puts the marks that the teacher has entered back into the student's row, once its doubts are known.

@@ -1,5 +1,6 @@
 //! Joining a grading with the earlier one in its folder. A mark stays until a program is judged in its place.
 
+mod attempts;
 mod join;
 
 use std::collections::{HashMap, HashSet};

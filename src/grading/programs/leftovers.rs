@@ -39,6 +39,8 @@ enum Kind {
     Document,
     /// It is a unit test or a tool's script, unless the student has only named it oddly.
     Tool,
+    /// It is a compiled program, which may have been handed in for its source.
+    Compiled,
 }
 
 /// A file of a hand-in, which may turn out not to be used.
@@ -85,6 +87,10 @@ impl Leftover {
         Some(Self { path: path.into(), kind, named_for, hash: String::new() })
     }
 
+    pub fn of_compiled(path: &str, named_for: NamedFor) -> Self {
+        Self { path: path.into(), kind: Kind::Compiled, named_for, hash: String::new() }
+    }
+
     /// Whether the student's answer to a problem may be in this file.
     fn may_hold(&self, problem: usize, student: &Student, has_any_program: bool) -> bool {
         let has_program = !student.work[problem].candidates.is_empty();
@@ -107,9 +113,15 @@ pub fn account_for(unused: &[&Leftover], student: &mut Student) {
         || unused.iter().any(|file| file.kind == Kind::Source && file.named_for == NamedFor::Another);
     for problem in 0..student.work.len() {
         let found = paths(&|file| file.may_hold(problem, student, has_any_program));
+        let lacks_name = student.work.len() > 1
+            && student.work[problem].candidates.is_empty()
+            && unused.iter().any(|file| file.kind == Kind::Source && file.named_for == NamedFor::Nothing);
+        let cause =
+            if lacks_name { ", since a program's name has to say which problem it is for" } else { "" };
         // A doubt that is there already says better why its file was not used.
         if student.work[problem].doubts.is_empty() {
-            student.work[problem].doubts.extend(found.map(|(paths, was)| format!("{paths} {was} not used")));
+            let doubt = found.map(|(paths, was)| format!("{paths} {was} not used{cause}"));
+            student.work[problem].doubts.extend(doubt);
         }
     }
     let sources = paths(&|file| file.kind == Kind::Source && file.named_for != NamedFor::Another);

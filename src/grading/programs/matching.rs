@@ -112,8 +112,10 @@ impl<'a> Matcher<'a> {
         let mut answers: Vec<_> = course.graded.iter().map(|_| Answer::default()).collect();
         let mut claims: Vec<_> = course.graded.iter().map(|_| BTreeMap::<_, Vec<_>>::new()).collect();
         let for_others = self.for_others();
-        let answering =
-            files.iter().enumerate().filter(|(_, file)| !file.is_header() && course.may_be_answer(file));
+        let answering = files
+            .iter()
+            .enumerate()
+            .filter(|(_, file)| !file.is_header() && !file.is_blank && course.may_be_answer(file));
         for (index, file) in answering.clone() {
             let named = self.program_named_for(index);
             let problem = match &named {

@@ -90,6 +90,15 @@ pub fn settle(class: &mut Class, earlier: Option<&Class>, column: Option<&str>) 
     Ok(())
 }
 
+/// Returns the title of the roster's column that takes the class's totals, if it has one and that is decided.
+pub fn title(class: &Class) -> Option<String> {
+    let file = class.roster.as_ref()?;
+    file.column.clone().or_else(|| {
+        let roster = Roster::parse(&file.text).ok()?;
+        Some(roster.sheet.titles.cell(target::usual(&roster).ok()?).into())
+    })
+}
+
 /// Makes the upload of a class that has a roster.
 pub fn of(class: &Class) -> Option<Upload> {
     let upload = fill(class, class.roster.as_ref()?);

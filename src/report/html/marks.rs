@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::grading::marks::needs_look;
 use crate::model::class::{Assignment, Class, Student, Work, number_in};
 use crate::report::words::marks::Unmarked;
 use crate::text::{printable, visible};
@@ -73,7 +74,7 @@ fn row(student: &Student, problems: &[Assignment]) -> Row {
         total: Cell { mark: student.total, is_teachers, run: None, origin: origin.into() },
         work: cells,
         notes: notes.join("; "),
-        needs_look: student.notes.iter().any(|note| note.needs_look),
+        needs_look: needs_look(student, problems),
     }
 }
 

@@ -5,23 +5,11 @@ use std::path::Path;
 
 use super::upload::merge_command;
 use crate::files::shown;
-use crate::grading::marks::rounded;
+use crate::grading::marks::needs_look;
 use crate::grading::overrides::OVERRIDES;
 use crate::model::class::{Class, Student, Work};
 use crate::report::doc::{BOLD, DIM, Doc, PLAIN, WARY};
 use crate::text::{counted, visible};
-
-/// Whether the teacher has given the total, or every mark that is not full. A note on one cell needs no such rule,
-/// since it goes when that cell is decided.
-fn is_decided(student: &Student, class: &Class) -> bool {
-    let is_given = |work: &Work| work.entered.is_some() && work.mark.is_some();
-    let mut cells = student.work.iter().zip(&class.problems);
-    student.edits.total.is_some()
-        || (student.work.iter().any(is_given)
-            && cells.all(|(work, problem)| {
-                is_given(work) || work.mark.is_some() && work.mark == problem.worth.map(rounded)
-            }))
-}
 
 /// Whether a cell keeps the student's total empty.
 pub fn is_left_empty(student: &Student, work: &Work) -> bool {
@@ -34,8 +22,7 @@ fn to_look_at(student: &Student) -> impl Iterator<Item = &str> {
 
 pub fn write(doc: &mut Doc, class: &Class, folder: &Path) {
     let noted = class.students.iter().filter(|student| !student.notes.is_empty());
-    let (urgent, others): (Vec<_>, Vec<_>) =
-        noted.partition(|student| to_look_at(student).next().is_some() && !is_decided(student, class));
+    let (urgent, others): (Vec<_>, Vec<_>) = noted.partition(|student| needs_look(student, &class.problems));
     if !urgent.is_empty() {
         doc.end().add(WARY.bold(), format!("{} to look at", counted(urgent.len(), "student"))).end();
         list(doc, &urgent);

@@ -15,7 +15,7 @@ use crate::grading::folder::{
 use crate::grading::marks::{self, rounded};
 use crate::grading::overrides::OVERRIDES;
 use crate::grading::upload::{UPLOAD, Upload};
-use crate::model::class::{Class, number_in};
+use crate::model::class::{Class, Student, number_in};
 use crate::model::objective::mean;
 use crate::model::overrides::Override;
 use crate::model::verdict::Verdict;
@@ -49,6 +49,7 @@ impl Show for Graded {
         doubts::write(&mut doc, class, &folder.path);
         if let Some(changes) = &self.outcome.changes {
             changed(&mut doc, changes);
+            overruled(&mut doc, changes, class);
         }
         kept(&mut doc, &self.outcome.kept);
         entered(&mut doc, class);
@@ -158,6 +159,25 @@ fn changed(doc: &mut Doc, changes: &[Change]) {
     two_marks(doc, heading, [">was", ">now"], changes.iter().map(row).collect());
 }
 
+/// Names the students whose changed marks lie under the teacher's own, which may have been meant for the old ones.
+fn overruled(doc: &mut Doc, changes: &[Change], class: &Class) {
+    let changed: HashSet<_> = changes.iter().map(|change| (&change.student, &change.problem)).collect();
+    let is_overruled = |student: &&Student| {
+        student.work.iter().zip(&class.problems).any(|(work, problem)| {
+            changed.contains(&(&student.name, &problem.id))
+                && (work.entered.is_some() || student.edits.total.is_some())
+        })
+    };
+    let names = Vec::from_iter(class.students.iter().filter(is_overruled).map(|it| it.name.as_str()));
+    if !names.is_empty() {
+        doc.prose(
+            2,
+            WARY,
+            &format!("a mark or a total of yours still counts instead for {}", names.join("; ")),
+        );
+    }
+}
+
 fn kept(doc: &mut Doc, cells: &[Cell]) {
     let mut students: Vec<_> = cells.iter().map(|cell| cell.student.as_str()).collect();
     students.dedup();
@@ -197,11 +217,10 @@ fn entered(doc: &mut Doc, class: &Class) {
             [student.name.clone(), column.into(), text.into(), figure(judged)]
         };
         for (work, problem) in student.work.iter().zip(&class.problems) {
-            rows.extend(work.entered.as_ref().map(|mark| row(&problem.id, &mark.text, mark.judged)));
+            rows.extend(work.entered.as_ref().map(|mark| row(&problem.id, &mark.text, work.earned())));
         }
-        rows.extend(
-            student.edits.total.as_ref().map(|text| row("total", text, Some(marks::sum_of(student)))),
-        );
+        let sum = student.work.iter().all(|work| work.mark.is_some()).then(|| marks::sum_of(student));
+        rows.extend(student.edits.total.as_ref().map(|text| row("total", text, sum)));
     }
     let marked = class.overrides.iter().filter(|line| line.mark.is_some());
     let cells: HashSet<_> = marked.map(cell_of).collect();

@@ -6,6 +6,8 @@ use crate::model::verdict::Verdict;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Unmarked {
     LeftByTeacher,
+    /// The teacher has given the total, and so need not decide.
+    TotalGiven,
     OwnerInDoubt,
     NotJudged,
     /// The work's `doubts` say why.
@@ -20,6 +22,7 @@ impl Unmarked {
         Some(match work {
             Work { mark: Some(_), .. } => return None,
             Work { entered: Some(_), .. } => Self::LeftByTeacher,
+            _ if student.total.is_some() => Self::TotalGiven,
             _ if student.owner_doubt.is_some() => Self::OwnerInDoubt,
             Work { verdict: Some(Verdict::Je), .. } => Self::NotJudged,
             _ if !work.doubts.is_empty() => Self::ProgramInDoubt,
@@ -31,9 +34,10 @@ impl Unmarked {
     pub fn for_teacher(self) -> &'static str {
         match self {
             Self::LeftByTeacher => "you left it empty",
+            Self::TotalGiven => "you set the total instead",
             Self::OwnerInDoubt => "it is not clear whose work this is",
             Self::NotJudged => "it could not be judged",
-            Self::ProgramInDoubt => "the program may have been missed",
+            Self::ProgramInDoubt => "the hand-in may deserve more than it earns here",
             Self::SeveralPrograms => "it is not clear which program counts",
             Self::NotGraded => "the hand-in was not graded for it",
         }
@@ -42,10 +46,11 @@ impl Unmarked {
     pub fn for_student(self) -> &'static str {
         match self {
             Self::LeftByTeacher => "Your teacher has left this mark open.",
+            Self::TotalGiven => "Your teacher has given you a total instead.",
             Self::OwnerInDoubt => "Your teacher has to find your hand-in first.",
             Self::NotJudged => "Your work could not be judged, so your teacher has to look at it.",
             Self::ProgramInDoubt => {
-                "Your program may not have been found, so your teacher has to look at your files."
+                "Your teacher has to look at your files, so that none of your work is missed."
             }
             Self::SeveralPrograms => {
                 "You handed in several programs, and your teacher has to decide which counts."

@@ -254,7 +254,7 @@ fn no_right_program_gets_less_than_full_marks_and_few_cells_stay_empty() {
     let students =
         Vec::from_iter(names.zip(100..).map(|((first, last), number)| Student { first, last, number }));
 
-    let [classes, cells, empty] = [(); 3].map(|()| Cell::new(0));
+    let [classes, graded, undecided, empty_cells] = [(); 4].map(|()| Cell::new(0));
     let config = Config {
         cases: 2 * SHAPES.len() as u32,
         max_shrink_iters: 0,
@@ -285,12 +285,14 @@ fn no_right_program_gets_less_than_full_marks_and_few_cells_stay_empty() {
             let left_empty = marks.iter().filter(|mark| mark.is_none()).count();
             let is_listed = row["notes"].as_array().unwrap().iter().any(|note| note["needs_look"] == true);
             assert_eq!((is_listed, row["total"].is_null()), (left_empty > 0, left_empty > 0), "{context}");
-            cells.update(|count| count + 1);
-            empty.update(|count| count + usize::from(left_empty > 0));
+            graded.update(|count| count + 1);
+            undecided.update(|count| count + usize::from(left_empty > 0));
+            empty_cells.update(|count| count + left_empty);
         }
         Ok(())
     });
     assert!(outcome.is_ok(), "a class was graded wrongly, as the panic above shows");
-    println!("{} of {} hand-ins have an empty cell", empty.get(), cells.get());
-    assert!(cells.get() > 1000 && empty.get() * 20 < cells.get(), "{} of {}", empty.get(), cells.get());
+    let [graded, undecided, empty_cells] = [graded, undecided, empty_cells].map(Cell::into_inner);
+    println!("{undecided} of {graded} hand-ins have an empty cell, and {empty_cells} cells are empty");
+    assert!(graded > 1000 && undecided * 20 < graded, "5% or more of the hand-ins are left to the teacher");
 }

@@ -210,7 +210,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
     let importable =
         "def add(a, b): return a + b\nif __name__ == '__main__': print(add(*map(int, input().split())))";
     // Each case has its marks for `echo` and `sum`, and a part of its notes.
-    let cases: [(Files, &str, &str); 22] = [
+    let cases: [(Files, &str, &str); 27] = [
         (
             &[("sum.py", importable), ("try.py", "from sum import add\nprint(add(1, 2))")],
             "0|10|10",
@@ -245,6 +245,15 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
             "0||",
             "main.py may be meant for it",
         ),
+        (
+            &[("sum/app.py", "import kit\nprint(0)"), ("sum/kit.py", "print(0)")],
+            "0|0|0",
+            "no program for echo",
+        ),
+        (&[("sum.py", "# todo")], "0|0|0", "sum.py has no code in it"),
+        (&[("sum.py", ""), ("sum.txt", RIGHT), ("echo.py", "print(input())")], "1||", "sum.txt was not used"),
+        (&[("sum.py", WRONG), ("sum.pyc", ""), ("Echo.class", "")], "|3.33|", "Echo.class was not used"),
+        (&[("q1.py", RIGHT)], "||", "has to say which problem it is for"),
         (&[("README.md", "")], "0|0|0", "no program for echo, sum"),
         (
             &[("report.pdf", "")],
@@ -320,6 +329,7 @@ fn the_compiler_chooses_among_files_and_a_failure_that_may_be_ours_is_a_doubt() 
         notes[2].contains("calc2.c was not used") && notes[4].contains("which may mean calc.h"),
         "{notes:#?}"
     );
+    assert!(notes[8].contains("it needs conio.h"), "{notes:#?}");
     assert!(notes[5].contains("the crate proconio") && notes[6].is_empty(), "{notes:#?}");
 
     space.file("judge.toml", "[languages.c]\nflags = [\"-include\", \"missing.h\"]");

@@ -178,3 +178,53 @@ fn overrides_count_from_the_first_grading_and_never_drop_a_later_edit() {
     edit(&space, "out/gradebook.csv", "bo,0,4", "bo,0,\"1,000\"");
     space.run(MERGE).exits(2).says("may mean 1000 or 1");
 }
+
+#[test]
+fn one_assignments_marks_never_count_in_anothers_column() {
+    let Some(space) = course() else { return };
+    let export = "Student,ID,SIS User ID,SIS Login ID,Section,HW 1 (7),HW 2 (8)\n\
+                  Points Possible,,,,,10,1\n\"Lee, Ann\",11,,,A,,\n";
+    space.file("canvas.csv", export);
+    space.file("c1/leeann_11_901_sum.py", RIGHT).file("c2/leeann_11_902_echo.py", WRONG);
+    space.run("grade c1 --problem sum --roster canvas.csv --column hw2 --out out").exits(0);
+    // The same hand-ins may go to another column.
+    space.run("grade c1 --problem sum --column hw1 --out out").exits(0);
+    space
+        .run("grade c2 --problem echo --roster canvas.csv --column hw2 --out out")
+        .exits(2)
+        .says("are for `HW 1 (7)`");
+    assert_eq!(canvas_changes(&space, export), ["11 HW 1 (7) 10"]);
+
+    for (number, problem, status) in [(21, "sum", 0), (31, "echo", 2)] {
+        space.file(&format!("m{number}/Ann Lee_{number}_assignsubmission_file/{problem}.py"), RIGHT);
+        let titles = "Identifier,Full name,Grade,Maximum Grade,Grade can be changed,Last modified (grade)";
+        space.file("moodle.csv", format!("{titles}\nParticipant {number},Ann Lee,,10,Yes,-\n"));
+        space
+            .run(&format!("grade m{number} --problem {problem} --roster moodle.csv --out moodle"))
+            .exits(status);
+    }
+}
+
+#[test]
+fn grading_the_first_hand_in_again_does_not_undo_a_correction() {
+    let Some(space) = course() else { return };
+    space.file("in/ann/sum.py", WRONG).file("in/ann/echo.py", "print(0)").file("in/bo/sum.py", RIGHT);
+    space.file("mail/ann/sum.py", RIGHT).file("mail/bo/sum.py", WRONG);
+    for hand_ins in ["in", "mail/ann mail/bo"] {
+        space.run(&format!("grade {hand_ins} --out out")).exits(0).omits("to look at");
+    }
+    assert_eq!(gradebook(&space).0, ["ann|0|10|10", "bo|0|3.33|3.33"]);
+    for command in ["grade in --out out", "grade in --out out", MERGE] {
+        space.run(command).exits(0).says("came later earned 10");
+        assert_eq!(gradebook(&space).0, ["ann|0||", "bo|0|10|10"]);
+    }
+
+    let is_flagged = || space.read("out/report.html").contains("\"needs_look\":true");
+    assert!(is_flagged());
+    space.file("out/overrides.csv", format!("{TITLES}ann,total,9,\n"));
+    space.run(MERGE).exits(0).omits("to look at");
+    let page = space.read("out/feedback/ann.html");
+    assert!(page.contains("a total instead") && !page.contains("not marked yet") && !is_flagged());
+    space.run("grade mail/ann --out out").exits(0).says("still counts instead for ann");
+    assert_eq!(gradebook(&space).0[0], "ann|0|10|9");
+}

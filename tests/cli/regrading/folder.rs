@@ -130,7 +130,7 @@ fn a_grading_that_fails_leaves_the_folder_as_it_was() {
 fn what_the_judge_could_not_judge_is_an_error_and_no_mark() {
     let Some(space) = course() else { return };
     space.file("judge.toml", "[languages.odd]\nextensions = ['odd']\nrun = ['no-such-program', '{source}']");
-    space.file("in/ann.odd", "").file("in/bo.py", RIGHT);
+    space.file("in/ann.odd", "add").file("in/bo.py", RIGHT);
     space.run("grade in --problem sum --out out").exits(2).says("no-such-program");
     assert_eq!(gradebook(&space).0, ["ann||", "bo|10|10"]);
     space.run("grade in/bo.py --problem sum --out out").exits(2).says("no-such-program");

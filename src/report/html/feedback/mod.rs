@@ -110,10 +110,11 @@ fn answer<'a>(
     runs: &RunIndex<'a>,
     redactor: &Redactor,
 ) -> Answer<'a> {
+    let unmarked = if student.total.is_some() { "no mark of its own" } else { NOT_MARKED };
     let mut answer = Answer {
         id: visible(&problem.id),
         title: visible(problem.title.as_deref().unwrap_or_default()),
-        mark: work.mark.map_or(NOT_MARKED.into(), |mark| out_of(mark, problem.worth)),
+        mark: work.mark.map_or(unmarked.into(), |mark| out_of(mark, problem.worth)),
         on_mark: sentences::on_mark(student, work),
         comment: work.comment.as_ref().map(printable),
         ..Answer::default()
