@@ -91,7 +91,7 @@ fn an_old_shard_undoes_no_newer_mark_and_a_new_one_replaces_only_a_shard() {
     let Some(space) = class() else { return };
     space.file("out/shard-1.json", "my notes");
     space.run("grade in --problem sum --shard 1/1 --out out").exits(2).says("it is no shard");
-    space.remove("out/shard-1.json").file("in/ann.py", "");
+    space.remove("out/shard-1.json").file("in/ann.py", "print(0)");
     for _ in 0..2 {
         space.run("grade in --problem sum --shard 1/1 --out out").exits(0);
     }
