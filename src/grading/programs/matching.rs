@@ -181,10 +181,9 @@ impl<'a> Matcher<'a> {
         }
         let mut mains = self.without_repeats(self.with_inner_programs(mains, problem));
         // A grader calls the code that a student's own `main` only tries out.
-        let is_aside = |main: &usize| match self.course.graded[problem].has_grader {
-            true => self.files[*main].may_start,
-            false => self.helpers.contains(main),
-        };
+        let has_grader = self.course.graded[problem].has_grader;
+        let is_aside =
+            |main: &usize| if has_grader { self.files[*main].may_start } else { self.helpers.contains(main) };
         mains.sort_by_key(|main| (is_scratch(main), is_aside(main)));
         if mains.len() > MOST_CANDIDATES {
             mains.retain(|main| !self.helpers.contains(main));
