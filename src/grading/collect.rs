@@ -156,8 +156,8 @@ impl Collected {
 
         let for_others = matcher.for_others();
         let named_for = |path: &str| course.named_for(path, &name);
-        let blank = copies.latest.iter().filter(|file| file.is_blank);
-        let blank = blank.filter(|file| matches!(named_for(file.name()), NamedFor::Problems(_)));
+        // Python's `__init__.py` is meant to be empty.
+        let blank = copies.latest.iter().filter(|file| file.is_blank && file.stem() != "__init__");
         student.notes.extend(blank.map(|file| Note::plain(format!("{} has no code in it", file.path))));
         let latest = copies.latest.iter().enumerate().map(|(index, file)| {
             let named = Some(named_for(&file.plain_path))

@@ -250,7 +250,7 @@ fn a_mark_below_full_is_not_entered_beside_a_file_that_may_hold_the_answer() {
             "0|0|0",
             "no program for echo",
         ),
-        (&[("sum.py", "# todo")], "0|0|0", "sum.py has no code in it"),
+        (&[("main.py", "# todo")], "0|0|0", "main.py has no code in it"),
         (&[("sum.py", ""), ("sum.txt", RIGHT), ("echo.py", "print(input())")], "1||", "sum.txt was not used"),
         (&[("sum.py", WRONG), ("sum.pyc", ""), ("Echo.class", "")], "|3.33|", "Echo.class was not used"),
         (&[("q1.py", RIGHT)], "||", "has to say which problem it is for"),
