@@ -114,7 +114,9 @@ pub fn sum_of(student: &Student) -> f64 {
 pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
     for (work, problem) in student.work.iter_mut().zip(problems) {
         let is_full = work.earned() == problem.worth.map(rounded);
-        work.withhold(student.owner_doubt.is_some() || (!work.doubts.is_empty() && !is_full));
+        work.withhold(
+            student.owner_doubt.is_some() || work.is_superseded || (!work.doubts.is_empty() && !is_full),
+        );
     }
     let sum = student.work.iter().all(|work| work.mark.is_some()).then(|| sum_of(student));
     student.total = student.edits.total.as_deref().and_then(number_in).or(sum);

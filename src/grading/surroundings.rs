@@ -2,7 +2,6 @@
 //! program.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use crate::config::language::LanguageKind;
 use crate::engine::schedule::Job;
@@ -31,8 +30,10 @@ const LOST_RETURN: &str = "[-Wreturn-type]";
 
 /// Keeps the compiler's warnings that may explain a failure, for `doubt` to find in the report.
 pub fn keep_warnings(run: &mut Run, job: &Job) {
-    let is_cpp = LanguageKind::of_file(Path::new(&run.solution)) == LanguageKind::Cpp;
-    if let Some(runnable) = job.runnable.as_ref().filter(|_| is_cpp && run.verdict.is_failure()) {
+    if let Some(runnable) = &job.runnable
+        && runnable.program.language.kind == LanguageKind::Cpp
+        && run.verdict.is_failure()
+    {
         let warnings = runnable.program.warnings();
         let kept = Vec::from_iter(warnings.lines().filter(|line| line.ends_with(LOST_RETURN)));
         run.compiler_warnings = kept.join("\n");

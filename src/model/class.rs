@@ -169,24 +169,19 @@ pub struct Work {
     /// What the work earns, while a doubt keeps that from being its mark.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub withheld: Option<f64>,
-    /// The hand-ins that have been judged for it, in the order in which they first came. It is empty if the
-    /// student's `hand_in` is the only one.
+    /// The hashes of the hand-ins that have been judged for it, in the order in which they first came. It is empty
+    /// if the student's `hand_in` is the only one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub attempts: Vec<Attempt>,
+    pub attempts: Vec<String>,
+    /// Whether it is from another than the last of the `attempts`. Then not even a full mark is entered.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_superseded: bool,
     /// What the teacher says to the student of this work.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
     /// If set, `mark` is the teacher's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub entered: Option<Entered>,
-}
-
-/// What one of a student's hand-ins earned in a problem when it was last judged.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attempt {
-    /// The `hash` of its `Receipt`.
-    pub hash: String,
-    pub earned: Option<f64>,
 }
 
 /// A mark that the teacher has entered in the gradebook or in `overrides.csv`.

@@ -1,27 +1,24 @@
 //! Remembering which of a student's hand-ins came later, so that grading the first again does not undo a correction.
 
-use crate::model::class::{Attempt, Student, Work};
-use crate::units::show_score;
+use crate::model::class::{Student, Work};
 
 /// Lists the attempts behind a student's work, including a lone one that it does not store.
-pub fn of(work: &Work, student: &Student) -> Vec<Attempt> {
+pub fn of(work: &Work, student: &Student) -> Vec<String> {
     match student.hand_in.as_ref().filter(|_| work.attempts.is_empty() && work.is_attempted()) {
-        Some(receipt) => vec![Attempt { hash: receipt.hash.clone(), earned: work.earned() }],
+        Some(receipt) => vec![receipt.hash.clone()],
         None => work.attempts.clone(),
     }
 }
 
-/// Adds work that has just been judged to the `earlier` attempts, and doubts it if the latest has earned more.
-pub fn record(work: &mut Work, student: &Student, mut earlier: Vec<Attempt>) {
+/// Adds work that has just been judged to the `earlier` attempts, and doubts it if it is not the last of them.
+/// Their marks are not compared, since the tests may have changed in between.
+pub fn record(work: &mut Work, student: &Student, mut earlier: Vec<String>) {
     let Some(new) = of(work, student).pop().filter(|_| work.attempts.is_empty()) else { return };
-    match earlier.iter().position(|attempt| attempt.hash == new.hash) {
-        Some(place) => {
-            let last = earlier[place + 1..].last().and_then(|attempt| attempt.earned);
-            let more = last.filter(|&last| new.earned.is_some_and(|earned| earned < last));
-            work.doubts.extend(more.map(|it| format!("a hand-in that came later earned {}", show_score(it))));
-            earlier[place] = new;
-        }
-        None => earlier.push(new),
+    if !earlier.contains(&new) {
+        earlier.push(new);
+    } else if earlier.last() != Some(&new) {
+        work.is_superseded = true;
+        work.doubts.push("a hand-in that came later has to be graded again".into());
     }
     if earlier.len() > 1 {
         work.attempts = earlier;

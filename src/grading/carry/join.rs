@@ -9,7 +9,7 @@ use crate::grading::names::listed;
 use crate::grading::pairing::{Earlier, Pair, pairs, recognise};
 use crate::grading::students::{page_name, untaken};
 use crate::grading::{marks, owners, upload};
-use crate::model::class::{Assignment, Class, Student, Work};
+use crate::model::class::{Assignment, Class, Student, System, Work};
 use crate::model::results::ProblemInfo;
 use crate::shards::fingerprint;
 
@@ -143,6 +143,12 @@ impl<'a> Join<'a> {
                  name another folder"
             );
         }
+        if self.others == Others::Keep && self.is_unrelated_download() {
+            bail!(
+                "this download has no problem and no hand-in in common with the marks in this folder, which would \
+                 be added to its upload; name another folder, or grade all the assignment's problems together"
+            );
+        }
         let keeps_marks = || {
             let keeps = |student, problem| self.kept(student, problem).is_some_and(Work::is_attempted);
             self.students.iter().any(|&student| self.problems.iter().any(|&problem| keeps(student, problem)))
@@ -167,6 +173,17 @@ impl<'a> Join<'a> {
             );
         }
         Ok(())
+    }
+
+    /// Whether a course system's download is graded for an upload, and shares nothing with the earlier grading.
+    /// Canvas's names do not tell the assignment, so this is all that shows it to be another.
+    fn is_unrelated_download(&self) -> bool {
+        let mut receipts = self.new.students.iter().flat_map(|student| &student.hand_in);
+        let known: HashSet<_> = self.old.students.iter().filter_map(hash).collect();
+        self.new.roster.is_some()
+            && self.problems.iter().all(|pair| pair.old.is_none() || pair.new.is_none())
+            && receipts.clone().any(|receipt| receipt.origin.system != System::Plain)
+            && receipts.all(|receipt| !known.contains(&receipt.hash))
     }
 
     /// Makes the students of the joined class. Those who are in the folder already keep their names and pages.

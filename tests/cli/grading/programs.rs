@@ -346,7 +346,7 @@ fn a_program_that_works_as_its_student_builds_it_gets_no_0() {
         )
     };
     hand_in(&space, "ann", &[("SUM.C", &program("", "return 0;"))]);
-    hand_in(&space, "bo", &[("sum.cpp", &program("(int *) ", ""))]);
+    hand_in(&space, "bo", &[("SUM.CPP", &program("(int *) ", ""))]);
     hand_in(&space, "cy", &[("sum.cpp", &program("(int *) ", "abort();"))]);
     hand_in(&space, "di", &[("SUM.C", &program("(int *) ", "return 0;"))]);
     space.run("grade in --problem sum --out out").exits(0).says("2 students to look at");

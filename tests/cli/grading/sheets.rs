@@ -189,11 +189,17 @@ fn one_assignments_marks_never_count_in_anothers_column() {
     space.run("grade c1 --problem sum --roster canvas.csv --column hw2 --out out").exits(0);
     // The same hand-ins may go to another column.
     space.run("grade c1 --problem sum --column hw1 --out out").exits(0);
-    space
-        .run("grade c2 --problem echo --roster canvas.csv --column hw2 --out out")
-        .exits(2)
-        .says("are for `HW 1 (7)`");
+    space.run("grade c2 --roster canvas.csv --column hw2 --out out").exits(2).says("are for `HW 1 (7)`");
+    for column in ["", "--column hw2"] {
+        let command = format!("grade c2 --problem echo --roster canvas.csv {column} --out out");
+        space.run(&command).exits(2).says("no hand-in in common");
+    }
     assert_eq!(canvas_changes(&space, export), ["11 HW 1 (7) 10"]);
+    // One download may be graded problem by problem.
+    space.file("c1/leeann_11_903_echo.py", WRONG);
+    for problem in ["sum", "echo"] {
+        space.run(&format!("grade c1 --problem {problem} --out out")).exits(0);
+    }
 
     for (number, problem, status) in [(21, "sum", 0), (31, "echo", 2)] {
         space.file(&format!("m{number}/Ann Lee_{number}_assignsubmission_file/{problem}.py"), RIGHT);
@@ -215,13 +221,15 @@ fn grading_the_first_hand_in_again_does_not_undo_a_correction() {
     }
     assert_eq!(gradebook(&space).0, ["ann|0|10|10", "bo|0|3.33|3.33"]);
     for command in ["grade in --out out", "grade in --out out", MERGE] {
-        space.run(command).exits(0).says("came later earned 10");
-        assert_eq!(gradebook(&space).0, ["ann|0||", "bo|0|10|10"]);
+        space.run(command).exits(0).says("came later has to be graded again");
+        assert_eq!(gradebook(&space).0, ["ann|0||", "bo|0||"]);
     }
 
     let is_flagged = || space.read("out/report.html").contains("\"needs_look\":true");
     assert!(is_flagged());
     space.file("out/overrides.csv", format!("{TITLES}ann,total,9,\n"));
+    space.run("grade mail/bo --out out").exits(0);
+    assert_eq!(gradebook(&space).0[1], "bo|0|3.33|3.33");
     space.run(MERGE).exits(0).omits("to look at");
     let page = space.read("out/feedback/ann.html");
     assert!(page.contains("a total instead") && !page.contains("not marked yet") && !is_flagged());
