@@ -114,10 +114,7 @@ fn enter(row: Row, student: &mut Student, problems: &[Assignment], runs: &RunInd
     student.edits.own_cells = row.own_cells;
 
     marks::reopen(student, problems, runs);
-    let sum = |student: &Student| {
-        student.work.iter().all(|work| work.mark.is_some()).then(|| marks::sum_of(student))
-    };
-    let earlier_sum = sum(student);
+    let earlier_sum = marks::sum_of(student);
     for (work, problem) in student.work.iter_mut().zip(problems) {
         if let Some(cell) = row.marks.get(&problem.id) {
             work.enter(cell);
@@ -127,7 +124,8 @@ fn enter(row: Row, student: &mut Student, problems: &[Assignment], runs: &RunInd
         let total = number_in(&cell);
         // Whoever changes a mark may leave the total as it was.
         if total.is_none() || total != student.total {
-            let is_sum = total.is_some() && [earlier_sum, sum(student)].contains(&total.map(marks::rounded));
+            let is_sum =
+                total.is_some() && [earlier_sum, marks::sum_of(student)].contains(&total.map(marks::rounded));
             student.edits.total = Some(cell.trim().to_owned()).filter(|cell| !is_sum && !cell.is_empty());
         }
     }

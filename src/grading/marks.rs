@@ -106,8 +106,9 @@ fn mark(work: &mut Work, problem: &str, runs: &RunIndex, takes_best: bool) {
     }
 }
 
-pub fn sum_of(student: &Student) -> f64 {
-    rounded(student.work.iter().filter_map(|work| work.mark).sum())
+/// Returns the sum of the student's marks, which is none while any of them is.
+pub fn sum_of(student: &Student) -> Option<f64> {
+    student.work.iter().map(|work| work.mark).sum::<Option<f64>>().map(rounded)
 }
 
 /// Withholds the marks that are in doubt, sets the total, and adds the notes that follow from the marks.
@@ -118,8 +119,7 @@ pub fn sum_up(student: &mut Student, problems: &[Assignment], runs: &RunIndex) {
             student.owner_doubt.is_some() || work.is_superseded || (!work.doubts.is_empty() && !is_full),
         );
     }
-    let sum = student.work.iter().all(|work| work.mark.is_some()).then(|| sum_of(student));
-    student.total = student.edits.total.as_deref().and_then(number_in).or(sum);
+    student.total = student.edits.total.as_deref().and_then(number_in).or(sum_of(student));
     for note in notes_on_marks(student, problems, runs) {
         if !student.notes.contains(&note) {
             student.notes.push(note);

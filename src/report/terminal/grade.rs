@@ -219,8 +219,7 @@ fn entered(doc: &mut Doc, class: &Class) {
         for (work, problem) in student.work.iter().zip(&class.problems) {
             rows.extend(work.entered.as_ref().map(|mark| row(&problem.id, &mark.text, work.earned())));
         }
-        let sum = student.work.iter().all(|work| work.mark.is_some()).then(|| marks::sum_of(student));
-        rows.extend(student.edits.total.as_ref().map(|text| row("total", text, sum)));
+        rows.extend(student.edits.total.as_ref().map(|text| row("total", text, marks::sum_of(student))));
     }
     let marked = class.overrides.iter().filter(|line| line.mark.is_some());
     let cells: HashSet<_> = marked.map(cell_of).collect();
