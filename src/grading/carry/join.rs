@@ -145,8 +145,8 @@ impl<'a> Join<'a> {
         }
         if self.others == Others::Keep && self.is_unrelated_download() {
             bail!(
-                "this download has no problem and no hand-in in common with the marks in this folder, which would \
-                 be added to its upload; name another folder, or grade all the assignment's problems together"
+                "this download answers other problems than the marks in this folder, which would be added to its \
+                 upload; name another folder, or if it is one assignment, name the earlier hand-ins too"
             );
         }
         let keeps_marks = || {
@@ -178,10 +178,17 @@ impl<'a> Join<'a> {
     /// Whether a course system's download is graded for an upload, and shares nothing with the earlier grading.
     /// Canvas's names do not tell the assignment, so this is all that shows it to be another.
     fn is_unrelated_download(&self) -> bool {
+        // A workspace may hold the problems of all assignments, so only those with programs count.
+        let [old, new] = [self.old, self.new].map(|class| {
+            let cells = class.students.iter().flat_map(|student| student.work.iter().zip(&class.problems));
+            HashSet::<_>::from_iter(cells.filter(|(work, _)| work.is_attempted()).map(|(_, it)| &it.id))
+        });
         let mut receipts = self.new.students.iter().flat_map(|student| &student.hand_in);
         let known: HashSet<_> = self.old.students.iter().filter_map(hash).collect();
         self.new.roster.is_some()
-            && self.problems.iter().all(|pair| pair.old.is_none() || pair.new.is_none())
+            && !old.is_empty()
+            && !new.is_empty()
+            && old.is_disjoint(&new)
             && receipts.clone().any(|receipt| receipt.origin.system != System::Plain)
             && receipts.all(|receipt| !known.contains(&receipt.hash))
     }

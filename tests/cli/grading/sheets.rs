@@ -189,11 +189,12 @@ fn one_assignments_marks_never_count_in_anothers_column() {
     space.run("grade c1 --problem sum --roster canvas.csv --column hw2 --out out").exits(0);
     // The same hand-ins may go to another column.
     space.run("grade c1 --problem sum --column hw1 --out out").exits(0);
-    space.run("grade c2 --roster canvas.csv --column hw2 --out out").exits(2).says("are for `HW 1 (7)`");
-    for column in ["", "--column hw2"] {
-        let command = format!("grade c2 --problem echo --roster canvas.csv {column} --out out");
-        space.run(&command).exits(2).says("no hand-in in common");
+    for flags in ["", "--problem echo", "--problem echo --column hw2"] {
+        let command = format!("grade c2 --roster canvas.csv {flags} --out out");
+        space.run(&command).exits(2).says("answers other problems");
     }
+    space.file("c3/leebo_12_904_sum.py", WRONG);
+    space.run("grade c3 --roster canvas.csv --column hw2 --out out").exits(2).says("are for `HW 1 (7)`");
     assert_eq!(canvas_changes(&space, export), ["11 HW 1 (7) 10"]);
     // One download may be graded problem by problem.
     space.file("c1/leeann_11_903_echo.py", WRONG);
