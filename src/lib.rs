@@ -22,6 +22,7 @@ mod exec;
 mod export;
 mod files;
 mod formats;
+mod full_size;
 mod grading;
 mod hardening;
 mod history;

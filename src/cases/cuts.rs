@@ -13,8 +13,8 @@ const PADDING: usize = 256 * 1024;
 const UNSEEN_LINES: usize = 3;
 
 pub enum Cuts {
-    /// This says, for each number of cases, how many lines they have.
-    Guessed(Vec<usize>),
+    /// By a spec or a guess, this says for each number of cases how many lines they have.
+    Known(Vec<usize>),
     /// This says the same, as far as it has been asked for.
     Measured(HashMap<usize, usize>),
 }
@@ -32,7 +32,7 @@ impl Cuts {
     /// An input of the first `count` cases. Without a guess, only the count is lowered.
     pub fn first_cases(&self, input: &Counted, count: usize) -> Vec<u8> {
         match self {
-            Self::Guessed(ends) => input.up_to(count, ends[count]),
+            Self::Known(ends) => input.up_to(count, ends[count]),
             Self::Measured(_) => input.with_count(count),
         }
     }
@@ -40,7 +40,7 @@ impl Cuts {
     /// How many lines the first `count` cases have.
     pub fn end_of(&mut self, reruns: &mut Reruns, test: WholeTest, count: usize) -> Option<usize> {
         let known = match self {
-            Self::Guessed(ends) => return Some(ends[count]),
+            Self::Known(ends) => return Some(ends[count]),
             Self::Measured(_) if count == 0 => return Some(0),
             Self::Measured(_) if count == test.input.count => return Some(test.input.lines.len()),
             Self::Measured(known) => known,

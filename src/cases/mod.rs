@@ -133,11 +133,12 @@ pub fn find(
         None => Vec::new(),
     };
     let fits = input.len().max(answer.len()) as u64 <= budget.bytes;
+    let stated_cuts = prepared.spec().ok().flatten().and_then(|spec| spec.case_cuts(&input));
     let Some(input) = fits.then(|| Counted::parse(&input)).flatten() else { return Ok(None) };
 
     let trials = Trials { prepared, like: case.test.clone() };
     let mut reruns = Reruns::new(worker, &trials, runnable, budget);
-    let found = search::search(&mut reruns, &input, &answer, result.verdict == Verdict::Re);
+    let found = search::search(&mut reruns, &input, stated_cuts, &answer, result.verdict == Verdict::Re);
     let reason = match reruns.outcome(found)? {
         Outcome::Found(found) => match reference_contradicts(worker, &trials, runnable, &found) {
             Ok(true) => "the reference contradicts the one that was found",

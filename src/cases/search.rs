@@ -16,8 +16,14 @@ use crate::input::cases::Counted;
 /// The case before a failing one is suspected of having printed up to this many lines too few.
 const MOST_MISSING_LINES: usize = 3;
 
-/// `crashes` says whether the failure is a crash, or a wrong answer.
-pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool) -> Option<FoundCase> {
+/// `crashes` says whether the failure is a crash, or a wrong answer. With `stated_cuts`, which a spec gives, none are guessed.
+pub fn search(
+    reruns: &mut Reruns,
+    input: &Counted,
+    stated_cuts: Option<Vec<usize>>,
+    answer: &[u8],
+    crashes: bool,
+) -> Option<FoundCase> {
     if !answer.is_empty() && token_count(answer) < input.count {
         return None;
     }
@@ -28,10 +34,14 @@ pub fn search(reruns: &mut Reruns, input: &Counted, answer: &[u8], crashes: bool
     }
 
     let test = WholeTest { input, answer, whole: &whole };
+    if let Some(ends) = stated_cuts {
+        let mut search = CaseFinder { reruns, test, cuts: Cuts::Known(ends) };
+        return search.find().filter(|_| !search.has_equal_cases_with_unequal_answers());
+    }
     for sections in [1, 2] {
         let mut findings = Vec::new();
         for ends in input.guess_cuts(sections, || !reruns.budget.is_spent()) {
-            let mut search = CaseFinder { reruns, test, cuts: Cuts::Guessed(ends) };
+            let mut search = CaseFinder { reruns, test, cuts: Cuts::Known(ends) };
             if let Some(found) = search.find() {
                 if search.has_equal_cases_with_unequal_answers() {
                     return None;
@@ -286,7 +296,7 @@ impl CaseFinder<'_, '_> {
 
     /// Equal cases with different answers are queries, whatever a solution that forgets them prints.
     fn has_equal_cases_with_unequal_answers(&self) -> bool {
-        let Cuts::Guessed(ends) = &self.cuts else { return false };
+        let Cuts::Known(ends) = &self.cuts else { return false };
         if !self.has_line_for_each_case() || self.reruns.has_checker() {
             return false;
         }

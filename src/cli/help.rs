@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 const GROUPS: [(&str, &[&str]); 4] = [
     ("For contestants", &["run", "listen", "add", "accept", "stress", "debug", "bundle", "history"]),
-    ("For setters", &["new", "gen", "verify", "time", "harden", "export"]),
+    ("For setters", &["new", "spec", "gen", "verify", "time", "harden", "export"]),
     ("For teachers", &["grade", "merge"]),
     ("For everyone", &["init", "list", "show", "doctor", "clean", "completions", "man"]),
 ];

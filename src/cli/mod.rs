@@ -22,6 +22,7 @@ mod merge;
 mod new;
 mod run;
 mod show;
+mod spec;
 mod stress;
 mod suggestions;
 mod time;
@@ -58,7 +59,7 @@ struct Cli {
 enum Command {
     /// Judge solutions
     #[command(
-        after_help = "Examples:\n  judge run q58\n  judge run q58 -s profile -t book\n  judge run a.cpp --watch"
+        after_help = "Examples:\n  judge run q58\n  judge run q58 -s profile -t book\n  judge run a.cpp --watch\n  judge run a.cpp --full-size"
     )]
     Run(run::Args),
     /// List the problems, with their limits and solutions
@@ -72,7 +73,7 @@ enum Command {
     Init(new::InitArgs),
     /// Start a problem, or add a program to one
     #[command(
-        after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --generator --validator\n  judge new ioi/a --grader --lang cpp"
+        after_help = "Examples:\n  judge new abc300/a --lang cpp\n  judge new sum --spec\n  judge new ioi/a --grader --lang cpp"
     )]
     New(new::Args),
     /// Add a test to a problem
@@ -104,6 +105,11 @@ enum Command {
     /// Search for an input on which a solution fails, and shrink it
     #[command(after_help = "Example:\n  judge stress semi-magic -s skip_unsorted")]
     Stress(stress::Args),
+    /// Check a problem's input.spec, or print an input that is made from it
+    #[command(
+        after_help = "Examples:\n  judge spec semi-magic\n  judge spec semi-magic --example 3\n  judge spec tour --example full --shape sorted"
+    )]
+    Spec(spec::Args),
     /// Write the tests listed under [generate]
     #[command(after_help = "Example:\n  judge gen boj1248")]
     Gen(generate::Args),
@@ -161,6 +167,7 @@ fn dispatch(command: Command) -> Result<ExitStatus> {
         Command::Time(args) => time::main(args),
         Command::History(args) => history::main(args),
         Command::Stress(args) => stress::main(args),
+        Command::Spec(args) => spec::main(args),
         Command::Gen(args) => generate::main(args),
         Command::Verify(args) => verify::main(args),
         Command::Harden(args) => harden::main(args),

@@ -26,10 +26,13 @@ pub struct Args {
     /// The language of what is written [default: `language` in judge.toml, else rust]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
-    /// Add a generator, for `stress` and `gen`
+    /// Add an input.spec, which serves as generator and validator, and for --full-size
+    #[arg(long)]
+    spec: bool,
+    /// Add a generator, for inputs that a spec cannot make
     #[arg(long)]
     generator: bool,
-    /// Add a validator of inputs
+    /// Add a validator, for conditions that a spec cannot say
     #[arg(long)]
     validator: bool,
     /// Add a checker, for problems with many right answers
@@ -62,6 +65,8 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         (Role::Manager, args.manager),
     ];
     let tools = tools.into_iter().filter_map(|(role, wanted)| wanted.then_some(role)).collect();
-    let Args { id, lang: language, grader, output_only, .. } = args;
-    present::plain(|events| start::problem(&NewRequest { id, language, tools, grader, output_only }, events))
+    let Args { id, lang: language, spec, grader, output_only, .. } = args;
+    present::plain(|events| {
+        start::problem(&NewRequest { id, language, spec, tools, grader, output_only }, events)
+    })
 }

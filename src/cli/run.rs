@@ -46,6 +46,9 @@ pub struct Args {
     /// Show every test, with what the solution printed, and the compiler's warnings
     #[arg(short, long)]
     verbose: bool,
+    /// After the tests pass, run on the largest inputs that input.spec allows
+    #[arg(long, conflicts_with_all = ["input", "seeds", "by_hand", "shard", "debug"])]
+    full_size: bool,
     /// Judge again whenever a file is saved
     #[arg(long, conflicts_with = "shard")]
     watch: bool,
@@ -105,6 +108,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         like: args.like,
         skipping,
         diagnose: !args.no_diagnose,
+        full_size: args.full_size,
         profile: args.profile,
         verbose: args.verbose,
         with_statements: args.output.html.is_some() || args.shard.is_some(),

@@ -24,10 +24,10 @@ pub struct Args {
     /// The solutions to try [default: those that should pass, but not the reference]
     #[arg(short, long, value_name = "GLOB")]
     solution: Vec<String>,
-    /// The trusted solution [default: the problem's reference]
+    /// The trusted solution [default: the problem's reference; with none, only crashes are looked for]
     #[arg(long, value_name = "FILE")]
     against: Option<PathBuf>,
-    /// A file, or a name in generators/, to call as `generator SEED SIZE` [default: the problem's generator]
+    /// A file, or a name in generators/, to call as `generator SEED SIZE` [default: the problem's spec and generator]
     #[arg(long, value_name = "FILE")]
     generator: Option<PathBuf>,
     /// Try only inputs that meet this group's constraints, and save what is found into it

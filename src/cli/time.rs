@@ -24,11 +24,11 @@ pub struct Args {
     /// How often each of the slowest tests is run
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: u16,
-    /// Time `generator SEED SIZE` for growing SIZE, and predict the time at MAX [default: 100]
+    /// Time ever larger inputs, and predict the time at the size MAX [default: the largest that input.spec allows]
     #[arg(long, value_name = "MAX", conflicts_with_all = ["write", "repeat", "test"])]
-    #[arg(num_args = 0..=1, default_missing_value = "100", value_parser = largest_size)]
-    growth: Option<u64>,
-    /// The generator for --growth [default: the problem's]
+    #[arg(num_args = 0..=1, value_parser = largest_size)]
+    growth: Option<Option<u64>>,
+    /// The program that --growth calls as `generator SEED SIZE` [default: the problem's spec or generator]
     #[arg(long, value_name = "FILE", requires = "growth")]
     generator: Option<PathBuf>,
     /// How long --growth runs each solution

@@ -90,7 +90,7 @@ impl AddRequest {
         // An answer that the user gives may depend on the lack of a last newline, which only a validator needs.
         let lacks_newline = input.last().is_some_and(|last| !b"\n\r\0".contains(last));
         let mut input = encoding::clean(input);
-        if lacks_newline && self.answer.is_some() && problem.authoring.validators.is_empty() {
+        if lacks_newline && self.answer.is_some() && !problem.authoring.checks_inputs() {
             input.pop();
         }
         Ok((input, answer))

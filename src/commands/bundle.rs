@@ -3,15 +3,19 @@
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use crate::build::Profile;
 use crate::bundle::Bundle;
+use crate::diagnose::Subject;
 use crate::files::shown;
+use crate::full_size;
 use crate::model::events::Events;
+use crate::model::full_size::FullSizeRun;
 use crate::model::results::{Run, SCHEMA};
 use crate::model::site::Site;
 use crate::submitting::bundler::Bundler;
 use crate::submitting::destination::Destination;
 use crate::submitting::judging::Judging;
-use crate::submitting::{BundleRequest, Candidate, Failure, best_candidate, subject};
+use crate::submitting::{BundleRequest, Candidate, Failure, Fault, best_candidate, subject};
 
 #[derive(Serialize)]
 pub struct BundleResult {
@@ -68,8 +72,12 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
     destination.check(&Bundle::default())?;
 
     let bundler = Bundler::new(&session, source)?;
-    let Candidate { bundle, run, mut failure } = best_candidate(&bundler, &judging)?;
+    let Candidate { bundle, mut run, mut failure } = best_candidate(&bundler, &judging)?;
     destination.check(&bundle)?;
+    if let Some(run) = run.as_mut().filter(|_| failure.is_none()) {
+        full_size::record(run, last_checks(&judging, events)?);
+        failure = (!run.ok).then(|| Failure::new(Fault::Solution));
+    }
 
     let ok = failure.is_none();
     let judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
@@ -99,4 +107,21 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
         output,
         text: ok.then_some(bundle.text),
     })
+}
+
+/// Runs the samples in the checked build, and then the largest inputs. The solution is run in place of its bundle,
+/// so that a finding names the user's own line.
+fn last_checks(judging: &Judging, events: &Events) -> Result<Vec<FullSizeRun>> {
+    let (prepared, source) = (judging.prepared()?, &judging.solution.source);
+    let Ok(program) = prepared.session().build(source, Profile::Fast) else { return Ok(Vec::new()) };
+    let subject = Subject { prepared, source, runnable: &prepared.runnable(program) };
+    let mut runs = full_size::check_samples(&subject, events)?;
+    if full_size::is_possible(prepared.problem()) && !runs.iter().any(FullSizeRun::is_finding) {
+        match full_size::check_all(prepared, &[subject], events) {
+            Ok(checked) => runs.extend(checked.into_iter().flatten()),
+            Err(error) => events.warn(format!("it is not checked at full size: {error:#}")),
+        }
+    }
+    prepared.session().cancel().check()?;
+    Ok(runs)
 }

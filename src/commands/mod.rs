@@ -20,6 +20,7 @@ pub mod history;
 pub mod listen;
 pub mod merge;
 pub mod run;
+pub mod spec;
 pub mod start;
 pub mod statements;
 pub mod stress;

@@ -17,13 +17,13 @@ use crate::engine::schedule::{self, Job, ScheduleOptions, Skipping};
 use crate::engine::scope::Scope;
 use crate::engine::session::Session;
 use crate::engine::{Prepared, prepare};
-use crate::files;
 use crate::history::values::{self, Storing, Values};
 use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
 use crate::shards::{self, Share};
 use crate::watching::Rounds;
+use crate::{files, full_size};
 
 pub struct RunRequest {
     pub scope: Scope,
@@ -39,6 +39,8 @@ pub struct RunRequest {
     pub note: Option<String>,
     pub skipping: Skipping,
     pub diagnose: bool,
+    /// Solutions that pass are also run on the largest inputs.
+    pub full_size: bool,
     pub profile: bool,
     pub verbose: bool,
     pub with_statements: bool,
@@ -163,8 +165,19 @@ impl RunRequest {
             unchecked_is_fine: self.shows_output(),
         };
         let snapshots = values.attach(&mut jobs);
-        let mut runs = schedule::run(session, &jobs, options, events)?;
-        values.conclude(&jobs, &mut runs, snapshots, events);
+        // A solution gets no tick that the check at full size would take back.
+        let early_events = &if self.full_size { events.without_results() } else { events.clone() };
+        let mut runs = schedule::run(session, &jobs, options, early_events)?;
+        values.conclude(&jobs, &mut runs, snapshots, early_events);
+        if self.full_size {
+            let failures = full_size::add_to_runs(&jobs, &mut runs, events)?;
+            for (place, run) in runs.iter().enumerate() {
+                events.replay(run, place);
+            }
+            for failure in failures {
+                events.error(&mut errors, failure);
+            }
+        }
         if self.with_statements {
             values.add_histories(&mut infos, events)?;
         }

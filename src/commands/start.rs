@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use crate::config::problem_file::PROBLEM_FILE;
 use crate::model::events::Events;
 use crate::scaffold::{self, NewRequest, Written};
 use crate::{discover, files};
@@ -16,6 +17,8 @@ pub struct NewWorkspace {
 
 pub struct NewProblem {
     pub id: String,
+    /// A problem has been started with nothing that describes its input.
+    pub lacks_spec: bool,
     pub written: Written,
 }
 
@@ -26,5 +29,6 @@ pub fn workspace(folder: &Path, with_examples: bool) -> Result<NewWorkspace> {
 
 pub fn problem(request: &NewRequest, events: &Events) -> Result<NewProblem> {
     let written = scaffold::new_problem(&discover::settings(&[])?, request, events)?;
-    Ok(NewProblem { id: request.id.clone(), written })
+    let is_new = written.created.iter().any(|path| files::name(path) == PROBLEM_FILE);
+    Ok(NewProblem { id: request.id.clone(), lacks_spec: is_new && !request.has_extras(), written })
 }

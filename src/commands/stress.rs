@@ -1,5 +1,6 @@
 //! `judge stress`: searching for an input on which a solution fails, and making it small.
 
+use std::ops::Not;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -16,7 +17,7 @@ use crate::stress::{Stress, search};
 #[derive(Serialize)]
 pub struct StressResult {
     schema: u32,
-    /// No solution failed.
+    /// No solution failed on an input that is known to be legal.
     pub ok: bool,
     problem: String,
     pub seed: u64,
@@ -24,6 +25,12 @@ pub struct StressResult {
     #[serde(skip)]
     pub elapsed: Duration,
     pub found: Option<SavedCase>,
+    /// There was no reference, so no answer was checked.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub only_crashes: bool,
+    /// The spec is incomplete, so what was found may be an illegal input, and leaves `ok` true.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub advice: bool,
 }
 
 pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
@@ -40,7 +47,7 @@ pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
 
     let save = |found| session.pool.with_worker(|worker| minimise_and_save(&stress, worker, found));
     let found = found.map(save).transpose()?;
-    let ok = found.as_ref().is_none_or(|found| !found.test.verdict.is_failure());
+    let ok = stress.is_advice || found.as_ref().is_none_or(|found| !found.test.verdict.is_failure());
     Ok(StressResult {
         schema: SCHEMA,
         ok,
@@ -48,6 +55,8 @@ pub fn run(request: &StressRequest, events: &Events) -> Result<StressResult> {
         seed: request.seed,
         cases,
         elapsed,
+        only_crashes: stress.is_for_crashes,
+        advice: stress.is_advice && found.is_some(),
         found,
     })
 }

@@ -5,9 +5,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::discover::Tests;
+use crate::engine::schedule::Job;
 use crate::engine::scope::Scope;
 use crate::engine::{judging, prepare};
+use crate::full_size;
 use crate::model::events::Events;
+use crate::model::full_size::FullSizeRun;
 use crate::model::results::{ProblemError, Report};
 use crate::timing::growth::{GrowthRequest, ProblemGrowth, SolutionGrowth};
 use crate::timing::propose::{self, ProblemTimes};
@@ -30,9 +33,10 @@ pub struct TimeResult {
 }
 
 impl TimeResult {
-    /// Whether every problem has a proposed limit.
+    /// Whether every problem has a proposed limit, and no solution fails at full size.
     pub fn is_settled(&self) -> bool {
         self.report.errors.is_empty()
+            && !self.report.runs.iter().flat_map(|run| &run.full_size).any(FullSizeRun::is_finding)
             && self.problems.iter().all(|times| times.suggested_time_limit_ms.is_some())
     }
 }
@@ -54,10 +58,16 @@ pub fn run(request: &TimeRequest, events: &Events) -> Result<TimeResult> {
 
     let (mut proposals, mut runs) = (Vec::new(), Vec::new());
     for (prepared, info) in problems.iter().zip(&infos) {
-        let mut solutions = Vec::new();
-        for (times, run) in time_problem(prepared, request.repeats, events)? {
+        let (mut solutions, mut own_runs): (Vec<_>, Vec<_>) =
+            time_problem(prepared, request.repeats, events)?.into_iter().unzip();
+        if full_size::is_possible(prepared.problem()) {
+            for error in full_size::add_to_runs(&Job::all_of(prepared), &mut own_runs, events)? {
+                events.warn(format!("{} is not timed at full size: {}", error.problem, error.message));
+            }
+        }
+        for (times, run) in solutions.iter_mut().zip(own_runs) {
             events.replay(&run, runs.len());
-            solutions.push(times);
+            times.full_size.clone_from(&run.full_size);
             runs.push(run);
         }
         proposals.push(propose::propose(info, solutions));

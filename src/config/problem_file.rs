@@ -213,16 +213,21 @@ pub struct RecipeFile {
     pub generator: Option<String>,
     #[serde(default)]
     pub args: String,
+    /// This many tests are made from the spec, and `seed` gives others.
+    pub tests: Option<usize>,
+    pub seed: Option<u64>,
 }
 
 impl<'de> Deserialize<'de> for RecipeFile {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match toml::Value::deserialize(deserializer)? {
-            toml::Value::String(args) => Ok(Self { generator: None, args }),
+            toml::Value::String(args) => Ok(Self { args, ..Self::default() }),
             table @ toml::Value::Table(_) => {
                 Self::deserialize(table).map_err(|error| de::Error::custom(error.message()))
             }
-            _ => Err(de::Error::custom(r#"write "ARGS", or { generator = "NAME", args = "ARGS" }"#)),
+            _ => Err(de::Error::custom(
+                r#"write "ARGS", { tests = 12 }, or { generator = "NAME", args = "ARGS" }"#,
+            )),
         }
     }
 }

@@ -1,33 +1,48 @@
-//! Rerunning a WA or an RE with overflow checks and sanitizers.
+//! Running an input with overflow checks and sanitizers.
 
+use super::Subject;
 use crate::build::Profile;
 use crate::engine::attempt::Attempt;
-use crate::engine::crash;
+use crate::engine::data::Case;
 use crate::engine::run_test::run_test;
-use crate::engine::schedule::Job;
+use crate::engine::{Prepared, Runnable, crash};
 use crate::exec::pool::Worker;
-use crate::model::cause::{Crash, Remark};
-use crate::model::results::Run;
-use crate::model::verdict::Verdict;
+use crate::model::cause::{Crash, Explanation, Remark};
 
-pub fn find(worker: &mut Worker, job: &Job, run: &Run, position: usize) -> Option<Remark> {
-    let program = &job.runnable.as_ref()?.program;
-    let first = &run.tests[position];
-    if program.checked || program.language.debug_flags.is_empty() || first.verdict == Verdict::Tle {
+#[derive(PartialEq)]
+pub enum Ending {
+    Clean,
+    Crash(Crash),
+    /// It was stopped, or failed without saying why.
+    Unknown,
+}
+
+/// The checked build of a solution, unless its language has none or it is running in that already.
+pub fn of(worker: &mut Worker, subject: &Subject) -> Option<Runnable> {
+    let (prepared, program) = (subject.prepared, &subject.runnable.program);
+    if program.checked || program.language.debug_flags.is_empty() {
         return None;
     }
+    Some(prepared.runnable(
+        prepared.session().builder.build(&mut worker.tools, subject.source, Profile::Checked).ok()?,
+    ))
+}
 
-    let (prepared, source) = (job.prepared, &job.submission.solution.source);
-    let checked = prepared
-        .runnable(prepared.session().builder.build(&mut worker.tools, source, Profile::Checked).ok()?);
-    let case = prepared.case(prepared.test_at(position)).ok()?;
-    let outcome = run_test(worker, Attempt::new(prepared, &checked, &case).unchecked()).ok()?.outcome;
-    if outcome.stopped.is_some() || outcome.succeeded() {
-        return None;
+pub fn run(worker: &mut Worker, prepared: &Prepared, checked: &Runnable, case: &Case) -> Ending {
+    match run_test(worker, Attempt::new(prepared, checked, case).unchecked()).map(|judged| judged.outcome) {
+        Ok(outcome) if outcome.succeeded() => Ending::Clean,
+        Ok(outcome) if outcome.stopped.is_none() => {
+            crash::find(&checked.program, &outcome.stderr).map_or(Ending::Unknown, Ending::Crash)
+        }
+        _ => Ending::Unknown,
     }
+}
 
-    let crash = crash::find(&checked.program, &outcome.stderr)?;
+/// What the checked build adds to what is `known` of a WA or an RE.
+pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, known: &Explanation) -> Option<Remark> {
+    let checked = of(worker, subject)?;
+    let Ending::Crash(crash) = run(worker, subject.prepared, &checked, case) else { return None };
     let is_known =
         |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
-    (!first.explanation.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
+    (!known.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
 }

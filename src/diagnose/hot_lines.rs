@@ -4,18 +4,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::Subject;
 use crate::build::Profile;
 use crate::config::language::LanguageKind;
 use crate::engine::Runnable;
 use crate::engine::attempt::Attempt;
+use crate::engine::data::Case;
 use crate::engine::run_test::run_test;
-use crate::engine::schedule::Job;
 use crate::exec::Spool;
 use crate::exec::pool::Worker;
 use crate::model::Limits;
 use crate::model::cause::Remark;
 use crate::model::profile::Unprofiled;
-use crate::model::results::TestResult;
 use crate::sampling::{Method, Recording, Sampled};
 
 /// These are multiples of the time limit: what the build and the run may take together, and the run's least.
@@ -24,29 +24,28 @@ const LEAST_RUN: f64 = 0.4;
 /// A solution that spends this share of its time on writing is told so.
 const MUCH_WRITING: f64 = 0.4;
 
-/// `result` is that of the chosen test at `position`.
-pub fn find(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) -> Vec<Remark> {
-    let Some(runnable) = &job.runnable else { return Vec::new() };
-    let profile = match sample(worker, job, result, position) {
+/// `time_ms` is what the solution took on this case.
+pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f64>) -> Vec<Remark> {
+    let profile = match sample(worker, subject, case, time_ms) {
         Ok(Ok(profile)) => profile,
         Ok(Err(reason)) => return vec![Remark::Unprofiled(reason)],
         Err(error) => return vec![Remark::Unprofiled(Unprofiled::Impossible(format!("{error:#}")))],
     };
 
     // A dialogue has to flush, so its writing to stdout is no fault.
-    let stdout_share = if job.prepared.problem().task.yields_answer() { profile.stdout_share } else { 0.0 };
+    let stdout_share =
+        if subject.prepared.problem().task.yields_answer() { profile.stdout_share } else { 0.0 };
     let share = stdout_share.max(profile.stderr_share);
     let writing = (share >= MUCH_WRITING).then(|| Remark::MuchWriting {
         share,
         is_stderr: share > stdout_share,
-        language: runnable.program.language.name.clone(),
+        language: subject.runnable.program.language.name.clone(),
     });
     [Remark::HotLines(profile)].into_iter().chain(writing).collect()
 }
 
-fn sample(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) -> Result<Sampled> {
-    let (prepared, started) = (job.prepared, Instant::now());
-    let judged = job.runnable.as_ref().context("it was not built")?;
+fn sample(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f64>) -> Result<Sampled> {
+    let (Subject { prepared, source, runnable: judged }, started) = (*subject, Instant::now());
     let session = prepared.session();
     let Some(method) = method_for(judged) else {
         return Ok(Err(Unprofiled::Language(judged.program.language.name.clone())));
@@ -59,7 +58,7 @@ fn sample(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) 
     let program = match method {
         Method::Native if !judged.program.has_line_tables() => session
             .builder
-            .build(&mut worker.tools, &job.submission.solution.source, Profile::Sampled)
+            .build(&mut worker.tools, source, Profile::Sampled)
             .ok()
             .context("it does not build with debug information")?,
         _ => judged.program.clone(),
@@ -70,13 +69,12 @@ fn sample(worker: &mut Worker, job: &Job, result: &TestResult, position: usize) 
     let runnable = Runnable { program, ..judged.with_time_limit(Limits::time_stopped_at(time)) };
     let recording = Recording {
         method,
-        length: time.min(Duration::from_secs_f64(result.time_ms().unwrap_or(0.0) / 1e3)),
+        length: time.min(Duration::from_secs_f64(time_ms.unwrap_or(0.0) / 1e3)),
         samples: Spool::create(worker.tools.new_path("samples"))?,
         tracebacks: Spool::create(worker.tools.new_path("tracebacks"))?,
     };
 
-    let case = prepared.case(prepared.test_at(position))?;
-    let attempt = Attempt::new(prepared, &runnable, &case).unchecked();
+    let attempt = Attempt::new(prepared, &runnable, case).unchecked();
     run_test(worker, Attempt { recording: Some(&recording), ..attempt })?;
     recording.profile(&runnable.program.sources)
 }

@@ -2,19 +2,39 @@
 //!
 //! `own_files` tries the files that a source names, `checked_build` adds sanitizers, and `hot_lines` samples the run.
 
-mod checked_build;
-mod hot_lines;
+pub mod checked_build;
+pub mod hot_lines;
 mod own_files;
 
 use anyhow::Result;
 
 use crate::engine::schedule::Job;
 use crate::engine::session::Session;
+use crate::engine::{Prepared, Runnable};
 use crate::exec::pool::Worker;
+use crate::model::Source;
 use crate::model::cause::{Remark, RunCause};
 use crate::model::events::{Activity, Events};
 use crate::model::results::Run;
 use crate::model::verdict::Verdict;
+
+/// A solution that has been built.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub prepared: &'a Prepared<'a>,
+    pub source: &'a Source,
+    pub runnable: &'a Runnable,
+}
+
+impl<'a> Subject<'a> {
+    pub fn of(job: &'a Job) -> Option<Self> {
+        Some(Self {
+            prepared: job.prepared,
+            source: &job.submission.solution.source,
+            runnable: job.runnable.as_ref()?,
+        })
+    }
+}
 
 /// One test of one run, and what to ask of it.
 struct Inquiry {
@@ -79,15 +99,20 @@ fn inquiries(index: usize, run: &Run, wanted: Wanted) -> Vec<Inquiry> {
 
 impl Inquiry {
     fn answer(&self, worker: &mut Worker, job: &Job, run: &Run) -> Vec<Remark> {
+        let (result, case) =
+            (&run.tests[self.position], job.prepared.case(job.prepared.test_at(self.position)));
+        let (Some(subject), Ok(case)) = (Subject::of(job), case) else { return Vec::new() };
         if self.wants_cause
-            && let Some(cause) = own_files::find(worker, job, run, self.position)
-                .or_else(|| checked_build::find(worker, job, run, self.position))
+            && let Some(cause) = own_files::find(worker, job, run, self.position).or_else(|| {
+                let may_have_crashed = result.verdict != Verdict::Tle;
+                may_have_crashed.then(|| checked_build::find(worker, &subject, &case, &result.explanation))?
+            })
         {
             return vec![cause];
         }
         if !self.wants_hot_lines {
             return Vec::new();
         }
-        hot_lines::find(worker, job, &run.tests[self.position], self.position)
+        hot_lines::find(worker, &subject, &case, result.time_ms())
     }
 }

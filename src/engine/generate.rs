@@ -12,9 +12,11 @@ use super::{kept, reference};
 use crate::cache::{Cache, Key};
 use crate::exec::Spool;
 use crate::exec::pool::{Slot, Worker};
+use crate::input::spec::generate::VERSION;
 use crate::model::events::{Activity, Events};
 use crate::model::task::Role;
 use crate::model::{Digest, Recipe, Test};
+use crate::text::printable;
 use crate::{files, walk};
 
 /// Gives the chosen tests whatever they lack.
@@ -40,7 +42,7 @@ fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<
             check_digest(files::open(input)?, digest, INPUT)?;
         }
     } else if let Some(recipe) = &test.recipe {
-        test.input = Some(make_input(prepared, &mut worker.tools, recipe, test.input_digest.as_ref())?);
+        test.input = Some(make_input(prepared, &mut worker.tools, recipe, &test)?);
     }
 
     // A checker may need no answer.
@@ -54,25 +56,41 @@ fn complete(prepared: &Prepared, worker: &mut Worker, mut test: Test) -> Result<
 }
 
 /// Returns the input that a recipe gives, as a file in the cache.
-pub fn make_input(
-    prepared: &Prepared,
-    slot: &mut Slot,
-    recipe: &Recipe,
-    digest: Option<&Digest>,
-) -> Result<PathBuf> {
-    let program = tools::build(prepared, slot, Role::Generator, &recipe.generator)?;
+pub fn make_input(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, test: &Test) -> Result<PathBuf> {
     let mut key = Key::default();
-    key.add(&program.key).add_all(&recipe.args).add_all(&recipe.file);
+    if recipe.generator.is_spec() {
+        add_spec(&mut key, prepared, slot, recipe, test)?;
+    } else {
+        key.add(&tools::build(prepared, slot, Role::Generator, &recipe.generator)?.key);
+    }
+    key.add_all(&recipe.args).add_all(&recipe.file);
     if let Some((_, text)) = &recipe.given_file {
         key.add(text);
     }
     if let Some(frame) = &recipe.frame {
         key.add_all(frame.iter());
     }
-    cached(prepared.session().cache(), key, digest, INPUT, || {
+    cached(prepared.session().cache(), key, test.input_digest.as_ref(), INPUT, || {
         let into = Spool::create(slot.new_path("in"))?;
-        generator::run(prepared, slot, recipe, into)
+        generator::run(prepared, slot, recipe, test, into)
     })
+}
+
+/// Adds all that a spec's input depends on. The validators are among that, since they filter it.
+fn add_spec(key: &mut Key, prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, test: &Test) -> Result<()> {
+    let (spec, problem) = (prepared.spec_in(&recipe.generator)?, prepared.problem());
+    if let Some(condition) = spec.not_understood.first() {
+        bail!(
+            "{} is incomplete, so its inputs may be illegal, and cannot be tests; say `{}` in it or in a validator.EXT, and delete its `# not understood` line",
+            files::shown(&spec.path),
+            printable(condition)
+        );
+    }
+    key.add(VERSION.to_string()).add(&spec.text).add_all(problem.group_names(test));
+    for validator in &problem.authoring.validators {
+        key.add(&tools::build(prepared, slot, Role::Validator, &validator.source)?.key);
+    }
+    Ok(())
 }
 
 /// Returns the reference's answer to a test whose input is `input`, as a file in the cache.

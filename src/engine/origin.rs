@@ -28,8 +28,16 @@ pub struct Maker {
 impl Maker {
     /// Builds the program, to learn which files it consists of.
     pub fn built(prepared: &Prepared, slot: &mut Slot, role: Role, source: &Source) -> Result<Self> {
-        let program = tools::build(prepared, slot, role, source)?;
-        let mut paths: Vec<_> = program.sources.iter().map(|(_, real)| real.clone()).collect();
+        let mut paths = Vec::new();
+        if source.is_spec() {
+            // The validators filter what a spec makes.
+            let validators = prepared.problem().authoring.validators.iter();
+            paths.extend(validators.map(|it| it.source.path.clone()).filter(|path| path.is_file()));
+        } else {
+            paths.extend(
+                tools::build(prepared, slot, role, source)?.sources.iter().map(|(_, real)| real.clone()),
+            );
+        }
         paths.extend_from_slice(&source.companions);
         match &source.form {
             Form::File => paths.push(source.path.clone()),

@@ -1,6 +1,7 @@
 //! A problem that is ready to judge. Only `prepare` makes one, and nothing changes it afterwards.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,11 +10,14 @@ use anyhow::{Context, Result, anyhow};
 use super::data::{Case, Data};
 use super::session::Session;
 use crate::build::{BuildError, Program};
+use crate::formats::native;
 use crate::formats::outputs::Assignment;
+use crate::input::spec::Spec;
 use crate::model::policies::TestBytes;
 use crate::model::results::{ProblemInfo, TestResult};
 use crate::model::summary::Entry;
 use crate::model::{Limits, Problem, Solution, Source, Test};
+use crate::sync::Memo;
 use crate::units::{KIB, MIB};
 
 pub struct Prepared<'a> {
@@ -25,6 +29,8 @@ pub struct Prepared<'a> {
     pub(super) submissions: Vec<Submission>,
     /// Texts that some expectation looks for in a checker's message.
     pub(super) awaited_messages: Vec<String>,
+    /// A spec is read when it is first needed, so a fault in it stops no command that has no use for it.
+    pub(super) specs: Memo<PathBuf, Result<Arc<Spec>, String>>,
 }
 
 /// A chosen solution, and what came of building it.
@@ -60,6 +66,29 @@ impl<'a> Prepared<'a> {
 
     pub fn problem(&self) -> &Problem {
         &self.problem
+    }
+
+    /// The problem's `input.spec`, if it has one.
+    pub fn spec(&self) -> Result<Option<Arc<Spec>>> {
+        self.problem.authoring.spec.as_ref().map(|source| self.spec_in(source)).transpose()
+    }
+
+    /// The spec, if it is not known to lack a condition. Only then is every input that meets it legal.
+    pub fn complete_spec(&self) -> Result<Option<Arc<Spec>>> {
+        Ok(self.spec()?.filter(|spec| spec.is_complete()))
+    }
+
+    pub fn spec_in(&self, source: &Source) -> Result<Arc<Spec>> {
+        let read = || {
+            let spec = Spec::read(&source.path)?;
+            let declared = self.problem.own_folder().map(native::declared_groups).unwrap_or_default();
+            let known = self.problem.groups.iter().map(|group| &group.name).chain(&declared);
+            spec.require_groups(&known.map(String::as_str).collect::<Vec<_>>())?;
+            anyhow::Ok(Arc::new(spec))
+        };
+        self.specs
+            .get(source.path.clone(), || read().map_err(|error| format!("{error:#}")))
+            .map_err(|it| anyhow!(it))
     }
 
     /// The chosen tests, as indices into the problem's. Their files exist.

@@ -8,6 +8,7 @@ use super::portable::ScriptedFolder;
 use super::subtasks::{Folder, Layout, SAMPLE};
 use crate::engine::Prepared;
 use crate::engine::tools::validator;
+use crate::input::spec::{FILE, Spec};
 use crate::model::task::Role;
 use crate::model::{Problem, Test, Validator};
 use crate::text::shell_word;
@@ -22,10 +23,18 @@ pub struct Validation {
 
 pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Result<Validation> {
     let validators = &prepared.problem().authoring.validators;
-    if validators.is_empty() {
-        package.note("it has no validator, which problemtools asks for");
+    if !prepared.problem().authoring.checks_inputs() {
+        package.note("it has no input.spec or validator, which problemtools asks for");
     }
     let mut is_wrapped = false;
+    if let Some(spec) = prepared.spec()? {
+        add_spec(
+            layout,
+            &spec,
+            ScriptedFolder { prepared, package, path: "input_validators/input_spec".into() },
+        )?;
+        is_wrapped = true;
+    }
     for validator in validators {
         let is_flat = walk::children(&validator.source.path)?.iter().all(|path| {
             is_plain_name(files::name(path)) && !(path.is_dir() && package.audience.has(System::Bapctools))
@@ -46,6 +55,28 @@ pub fn add(prepared: &Prepared, layout: &Layout, package: &mut Package) -> Resul
         add_wrapped(layout, validator, ScriptedFolder { prepared, package, path })?;
     }
     Ok(Validation { is_wrapped })
+}
+
+/// The spec goes into the package as parsed, with a program in Python that validates by it.
+fn add_spec(layout: &Layout, spec: &Spec, mut folder: ScriptedFolder) -> Result<()> {
+    let problem = folder.prepared.problem();
+    folder.package.count_as_taken([&spec.path]);
+    for (name, content) in [
+        (FILE, spec.text.clone()),
+        ("spec.json", serde_json::to_string(spec)?),
+        ("validate.py", include_str!("spec_validator.py").into()),
+    ] {
+        folder.package.add(format!("{}/{name}", folder.path), content);
+    }
+    let mut lines = vec!["case ${1-} in".to_owned()];
+    for data in &layout.0 {
+        let groups: Vec<_> =
+            problem.group_names(&model_test(problem, data)).into_iter().map(shell_word).collect();
+        lines.push(format!("  {}) set -- {} ;;", data.path, groups.join(" ")));
+    }
+    lines.extend(["  *) set -- ;;", "esac", "exec python3 \"$here\"/validate.py \"$@\""].map(String::from));
+    folder.add_scripts(&[":".into()], &lines);
+    Ok(())
 }
 
 fn add_wrapped(layout: &Layout, validator: &Validator, mut folder: ScriptedFolder) -> Result<()> {

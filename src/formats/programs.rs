@@ -39,7 +39,9 @@ pub fn tool(path: &Path, home: &Path) -> Source {
 
 /// Finds one of a problem's generators by its file's name or stem.
 pub fn generator_called<'a>(name: &str, problem: &'a Problem) -> Result<&'a Source, String> {
-    let all = || problem.authoring.generators.iter().chain(&problem.authoring.generator);
+    let all = || {
+        problem.authoring.generators.iter().chain(&problem.authoring.generator).chain(&problem.authoring.spec)
+    };
     let fits = |source: &&Source| source.path.ends_with(name) || files::stem(&source.path) == name;
     match all().filter(fits).collect::<Vec<_>>()[..] {
         [only] => Ok(only),
@@ -57,7 +59,7 @@ pub fn generator_called<'a>(name: &str, problem: &'a Problem) -> Result<&'a Sour
 
 /// Finds what `--generator` names: a file, or else one of the problem's generators.
 pub fn chosen_generator(word: &Path, problem: &Problem) -> anyhow::Result<Source> {
-    if !word.exists() && !problem.authoring.generators.is_empty() {
+    if !word.exists() && (!problem.authoring.generators.is_empty() || problem.authoring.spec.is_some()) {
         return generator_called(&word.to_string_lossy(), problem).cloned().map_err(anyhow::Error::msg);
     }
     Ok(tool(&files::existing(word)?, &problem.folder))

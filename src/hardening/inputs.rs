@@ -1,4 +1,4 @@
-//! New valid inputs: from the problem's generators, and from edits of its tests and of earlier finds.
+//! New valid inputs: from the problem's spec and generators, and from edits of its tests and of earlier finds.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
@@ -12,6 +12,8 @@ use crate::config::language::{LanguageKind, is_header};
 use crate::exec::pool::Worker;
 use crate::input::Tokenized;
 use crate::input::edits::{Editor, Step};
+use crate::input::spec::generate::Order;
+use crate::input::spec::generate::shape::Shape;
 use crate::model::{Recipe, Source};
 use crate::mutate;
 use crate::sync::lock;
@@ -30,7 +32,7 @@ pub struct Inputs<'a> {
     budget: Budget<'a>,
     /// The problem's tests.
     seeds: Vec<Tokenized>,
-    /// The numbers that its validators mention.
+    /// The numbers that its spec and its validators mention.
     bounds: Vec<i128>,
     /// The recipes of its generated tests, whose numbers are varied.
     recipes: Vec<&'a Recipe>,
@@ -82,6 +84,14 @@ impl<'a> Inputs<'a> {
         }
         let mut bounds: Vec<_> =
             problem.authoring.validators.iter().flat_map(|it| constants(&it.source)).collect();
+        bounds.extend(
+            hardening
+                .prepared
+                .spec()?
+                .iter()
+                .flat_map(|spec| spec.constants())
+                .filter(|it| (3..1 << 64).contains(it)),
+        );
         bounds.sort_unstable();
         bounds.dedup();
         Ok(Self { hardening, budget, seeds, bounds, recipes, state: Mutex::new(state) })
@@ -97,8 +107,13 @@ impl<'a> Inputs<'a> {
     ) -> Result<Option<NewInput>> {
         let authoring = &self.hardening.prepared.problem().authoring;
         let mut steps = Vec::new();
-        let input = match &authoring.generator {
-            Some(source) if !self.hardening.can_validate || number.is_multiple_of(3) => {
+        let input = match (&authoring.generator, self.hardening.spec) {
+            (own, Some(spec)) if number % 3 == 2 || (own.is_none() && number.is_multiple_of(3)) => {
+                let trials = &self.hardening.groups[random.usize(..self.hardening.groups.len())];
+                let recipe = Recipe::new(spec.clone(), order(random, number, may_be_large).words());
+                trials.generate(worker, &recipe, &self.budget)?
+            }
+            (Some(source), _) if !self.hardening.can_validate || number.is_multiple_of(3) => {
                 // The first are small, so that witnesses are.
                 let most = if may_be_large && random.u8(..4) == 0 { 100 } else { 2 + (number / 8).min(18) };
                 let recipe = seeded(source, random.u64(..1_000_000_000), random.u64(1..=most));
@@ -179,6 +194,16 @@ impl<'a> Inputs<'a> {
         let chance: f64 = records.map(|record| (record.rate(usual) / usual).min(1.0)).product();
         drop(state);
         (random.f64() < chance.max(LEAST_CHANCE)).then(|| edited.text().into_bytes())
+    }
+}
+
+/// The first are small, so that witnesses are.
+fn order(random: &mut Rng, number: u64, may_be_large: bool) -> Order {
+    let seed = random.u64(..);
+    match random.usize(..if may_be_large { 8 } else { 5 }) {
+        5 => Order { seed, size: None, shape: Shape::FULL_SIZE[random.usize(..Shape::FULL_SIZE.len())] },
+        6 | 7 => Order { seed, size: Some(1 << random.u32(5..12)), shape: Shape::MIXED },
+        _ => Order { seed, size: Some(random.u64(1..=2 + (number / 8).min(18))), shape: Shape::MIXED },
     }
 }
 

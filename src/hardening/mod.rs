@@ -3,7 +3,9 @@
 //! A mutant is one of the [`originals`], the accepted solutions, with a small change. [`screening`] finds the mutants
 //! that pass every test, and [`search`] runs those on new [`inputs`]. An input that one of them fails is a witness.
 //! [`proof`] shrinks each witness and confirms it under the problem's true limits, and [`save`] records it.
+//! Where gaps are found, a spec gives more tests, for [`coverage`].
 
+mod coverage;
 mod inputs;
 mod originals;
 mod proof;
@@ -35,6 +37,8 @@ const INPUT_LIMIT: u64 = 8 * MIB;
 /// Screening, and then the search, must end when these shares of the duration have passed.
 const SCREENING_SHARE: f64 = 0.45;
 const SEARCH_SHARE: f64 = 0.8;
+/// With a spec, this share of the duration is kept back for tests of every shape.
+const COVERAGE_SHARE: f64 = 0.3;
 
 pub struct HardenRequest {
     pub scope: Scope,
@@ -64,7 +68,7 @@ pub struct Hardened {
     pub reference: Option<String>,
     pub disagreements: Vec<Disagreement>,
     pub gaps: Vec<Gap>,
-    /// The few tests that close all the gaps come first, and then the spare witnesses.
+    /// The few tests that close all the gaps come first, then the spare witnesses, and then those from the spec.
     pub tests: Vec<NewTest>,
     /// Whether those are among the problem's tests now, or else in the cache.
     pub written: bool,
@@ -92,6 +96,9 @@ pub struct NewTest {
     pub answer: Option<String>,
     /// The reference, or else the accepted solutions that agree on the answer.
     pub answered_by: Vec<String>,
+    /// It is no witness, but an input of this shape from the spec.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<&'static str>,
 }
 
 /// A valid input on which an accepted solution fails by another's answer.
@@ -117,10 +124,10 @@ impl HardenRequest {
                 advice("interactor")
             );
         }
-        if problem.authoring.generator.is_none() && problem.authoring.validators.is_empty() {
+        if problem.authoring.generator.is_none() && !problem.authoring.checks_inputs() {
             bail!(
-                "new inputs need a generator, or a validator to tell which edits of the tests are legal; {}",
-                advice("validator")
+                "new inputs need an input.spec, a generator, or a validator to tell which edits of the tests are legal; {}",
+                advice("spec")
             );
         }
         if problem.tests.is_empty() {
@@ -157,12 +164,13 @@ impl HardenRequest {
             && hardening.groups.len() > 1
         {
             bail!(
-                "without a validator, nothing tells which group a new input belongs to; name one with --group, or write a validator: {}",
-                native::advice_to_start("validator", problem, session.settings())
+                "without a spec or a validator, nothing tells which group a new input belongs to; name one with --group, or write a spec: {}",
+                native::advice_to_start("spec", problem, session.settings())
             );
         }
 
-        let budget = Budget::new(session, self.duration, INPUT_LIMIT);
+        let whole = Budget::new(session, self.duration, INPUT_LIMIT);
+        let budget = whole.share(if hardening.spec.is_some() { 1.0 - COVERAGE_SHARE } else { 1.0 });
         let screened = screening::screen(&hardening, &mutated, self.seed, budget.until(SCREENING_SHARE))?;
         let screening_ms = millis(budget.spent());
         let found = search::search(&hardening, &screened.survivors, self.seed, budget.until(SEARCH_SHARE))?;
@@ -171,7 +179,10 @@ impl HardenRequest {
         if has_run_no_mutant || (out_of_time && inputs == 0) {
             bail!("the time ran out before any mutant was tried on a new input; --duration gives more");
         }
-        let proven = proof::prove(&hardening, &screened.survivors, found, budget)?;
+        let mut proven = proof::prove(&hardening, &screened.survivors, found, budget)?;
+        if !proven.witnesses.is_empty() {
+            coverage::add(&hardening, &mut proven, self.seed, whole)?;
+        }
         session.cancel().check()?;
 
         let mut hardened = Hardened {

@@ -1,6 +1,5 @@
 //! The accepted solutions of a problem, and running them and their mutants on any input.
 
-use std::cmp::Reverse;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
@@ -12,12 +11,13 @@ use crate::engine::tools::validator;
 use crate::engine::{Prepared, Runnable, Submission};
 use crate::exec::pool::Worker;
 use crate::files::shown;
+use crate::model::Source;
+use crate::model::cause::Reason;
 use crate::model::events::Events;
 use crate::model::results::TestResult;
 use crate::model::verdict::Verdict;
-use crate::model::{Problem, Test};
 use crate::trials::answer::Reference;
-use crate::trials::{RunPurpose, Trials, points};
+use crate::trials::{self, RunPurpose, Trials, points};
 use crate::walk;
 
 /// A mutant is cut short after this multiple of its original's time, plus the margin.
@@ -42,6 +42,8 @@ pub struct Hardening<'a> {
     pub reference: Option<Reference<'a>>,
     /// The groups that new inputs may join. The widest comes first.
     pub groups: Vec<Trials<'a>>,
+    /// The spec, if it is complete and new inputs are to come from it.
+    pub spec: Option<&'a Source>,
     /// Whether a validator can run here.
     pub can_validate: bool,
     /// What the validators took on the smallest test.
@@ -68,24 +70,6 @@ pub fn is_wrong(verdict: Verdict) -> bool {
     verdict.is_failure() && verdict != Verdict::Je
 }
 
-/// A blank test for each group with points, or else one for the whole problem. A group that another includes has
-/// none, since that one takes all of its inputs. The group with the largest test is the likeliest to take any.
-fn blank_tests(problem: &Problem) -> Vec<Test> {
-    let tests_of = |group: usize| problem.groups[group].members.iter().filter_map(|member| member.test());
-    let has_points = |group: &usize| {
-        problem.groups[*group].max_points.is_some_and(|points| points > 0.0)
-            && tests_of(*group).next().is_some()
-    };
-    let mut groups: Vec<_> = (0..problem.groups.len()).filter(has_points).collect();
-    groups.retain(|&group| !problem.groups[group].included_in.iter().any(has_points));
-    if groups.is_empty() {
-        return vec![problem.blank_test(None)];
-    }
-    let size_of = |test: usize| problem.tests[test].input.as_deref().map(walk::size);
-    groups.sort_by_cached_key(|&group| Reverse((tests_of(group).map(size_of).max(), group)));
-    groups.into_iter().map(|group| problem.blank_test_in(group)).collect()
-}
-
 impl Original<'_> {
     pub fn label(&self) -> &str {
         &self.submission.solution.label
@@ -95,6 +79,11 @@ impl Original<'_> {
 impl<'a> Hardening<'a> {
     pub fn new(prepared: &'a Prepared<'a>, group: Option<&str>, events: &'a Events) -> Result<Self> {
         let (problem, session) = (prepared.problem(), prepared.session());
+        let (spec, is_complete) = (trials::spec_as_generator(prepared)?, prepared.complete_spec()?.is_some());
+        if spec.is_some() && !is_complete && problem.authoring.validators.is_empty() {
+            bail!("its input.spec has a `# not understood` line, so no new input is known to be legal");
+        }
+        let spec = spec.filter(|_| is_complete);
         let runs = schedule::run(session, &Job::all_of(prepared), ScheduleOptions::default(), events)?;
         let mut originals = Vec::new();
         for (submission, run) in prepared.submissions().iter().zip(&runs) {
@@ -126,7 +115,7 @@ impl<'a> Hardening<'a> {
 
         let tests = match group {
             Some(name) => vec![problem.blank_test_in(points::chosen_group(problem, name)?)],
-            None => blank_tests(problem),
+            None => points::widest_groups(problem),
         };
         let groups: Vec<_> = tests.into_iter().map(|like| Trials { prepared, like }).collect();
 
@@ -147,7 +136,8 @@ impl<'a> Hardening<'a> {
             let objection = session
                 .pool
                 .with_worker(|worker| validator::objection(prepared, &mut worker.tools, test, &input))?;
-            if let Some(objection) = objection {
+            // The spec has seen all the tests already.
+            if let Some(objection) = objection.filter(|it| matches!(it.reason, Reason::Program(_))) {
                 bail!(
                     "{} rejects the test {}, so it cannot be trusted with new inputs; `judge verify` says why",
                     objection.validator,
@@ -156,7 +146,7 @@ impl<'a> Hardening<'a> {
             }
         }
         let (validation_time, reference) = (started.elapsed(), Reference::of(prepared)?);
-        Ok(Self { prepared, events, originals, reference, groups, can_validate, validation_time })
+        Ok(Self { prepared, events, originals, reference, groups, spec, can_validate, validation_time })
     }
 
     /// The input in the first group whose constraints it meets, if there is one.

@@ -42,6 +42,8 @@ pub struct Confirmed {
     pub witness: Witness,
     pub answer: Option<Answer>,
     pub answered_by: AnsweredBy,
+    /// It exposes no mutant, and is an input of this shape from the spec.
+    pub shape: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -117,19 +119,48 @@ pub fn prove(
         if exposes.is_empty() { &mut spares } else { &mut witnesses }.push(spare);
     }
 
-    // A solution that the reference has shown to be wrong vouches for no answer.
-    let mut disagreements = std::mem::take(&mut *lock(&prover.disagreements));
-    let is_refuted = |original| {
-        disagreements.iter().any(|it| (it.original, it.answered_by) == (original, AnsweredBy::Reference))
-    };
-    if (0..hardening.originals.len()).all(is_refuted) {
-        witnesses.retain(|it| it.answered_by == AnsweredBy::Reference);
-        spares.retain(|it| it.answered_by == AnsweredBy::Reference);
-    }
-    spares.truncate(witnesses.iter().map(|it| it.witness.exposes.len() * SPARES_PER_GAP).sum());
+    let disagreements = std::mem::take(&mut *lock(&prover.disagreements));
+    let mut proven = Proven { witnesses, spares, disagreements };
+    proven.drop_unvouched(hardening.originals.len());
+    proven.spares.truncate(proven.witnesses.iter().map(|it| it.witness.exposes.len() * SPARES_PER_GAP).sum());
     let mut named = HashSet::new();
-    disagreements.retain(|failure| named.insert(failure.original));
-    Ok(Proven { witnesses, spares, disagreements })
+    proven.disagreements.retain(|failure| named.insert(failure.original));
+    Ok(proven)
+}
+
+impl Proven {
+    /// A solution that the reference has shown to be wrong vouches for no answer. There are so many `originals`.
+    pub fn drop_unvouched(&mut self, originals: usize) {
+        let is_refuted = |original| {
+            self.disagreements
+                .iter()
+                .any(|it| (it.original, it.answered_by) == (original, AnsweredBy::Reference))
+        };
+        if (0..originals).all(is_refuted) {
+            self.witnesses.retain(|it| it.answered_by == AnsweredBy::Reference);
+            self.spares.retain(|it| it.answered_by == AnsweredBy::Reference);
+        }
+    }
+}
+
+/// An input as a test, if every original passes it under the true limits. Each that fails is added to `disagreements`.
+pub fn as_test(
+    hardening: &Hardening,
+    worker: &mut Worker,
+    input: NewInput,
+    budget: Budget,
+    disagreements: &Mutex<Vec<Failure>>,
+) -> Result<Option<Confirmed>> {
+    let prover = Prover { hardening, survivors: &[], budget, disagreements: Mutex::default() };
+    let agreed = prover.agreed(worker, &input, budget.at_most(Duration::ZERO))?;
+    lock(disagreements).append(&mut lock(&prover.disagreements));
+    let witness = Witness { input, exposes: Vec::new() };
+    Ok(agreed.map(|Agreed { answer, answered_by, .. }| Confirmed {
+        witness,
+        answer,
+        answered_by,
+        shape: None,
+    }))
 }
 
 impl Prover<'_> {
@@ -300,6 +331,6 @@ impl Prover<'_> {
             }
         }
         let witness = Witness { input: witness.input.clone(), exposes };
-        Ok((!witness.exposes.is_empty()).then_some(Confirmed { witness, answer, answered_by }))
+        Ok((!witness.exposes.is_empty()).then_some(Confirmed { witness, answer, answered_by, shape: None }))
     }
 }

@@ -41,7 +41,7 @@ pub fn record(
     hardened.reference = hardening.reference.as_ref().map(|reference| hardening.label_of(reference));
     proven.witnesses.sort_by_cached_key(|it| (it.witness.input.bytes.len(), it.witness.input.bytes.clone()));
     for (test, confirmed) in proven.witnesses.into_iter().chain(proven.spares).enumerate() {
-        let Confirmed { witness, answer, answered_by } = confirmed;
+        let Confirmed { witness, answer, answered_by, shape } = confirmed;
         let answer = answer.filter(|_| problem.task.yields_answer() || !hardened.is_writable);
         let case = hardening.case_of(&witness.input);
         let saved = if hardened.written {
@@ -57,6 +57,7 @@ pub fn record(
             input: shown(&saved.input),
             answer: saved.answer.as_deref().map(shown),
             answered_by: if answer.is_some() { authors(answered_by) } else { Vec::new() },
+            shape,
         });
 
         for (survivor, verdict) in witness.exposes {

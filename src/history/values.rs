@@ -13,6 +13,9 @@ use crate::engine::tools::picture;
 use crate::engine::{Prepared, kept};
 use crate::exec::pool::Slot;
 use crate::files::shown;
+use crate::input::spec::generate::Order;
+use crate::input::spec::generate::shape::Shape;
+use crate::model::Authoring;
 use crate::model::events::Events;
 use crate::model::ranking::{self, losing_most};
 use crate::model::results::{Evidence, FileKind, ProblemInfo, Run};
@@ -32,16 +35,23 @@ pub fn use_seeds(problem: &mut Problem, seeds: RangeInclusive<u64>) -> Result<()
     let blank = problem.blank_test(None);
     let mut tests = Vec::new();
     for seed in seeds {
-        let recipe = match (&problem.authoring.seed_generator, &problem.authoring.generator) {
+        let Authoring { seed_generator, generator, spec, .. } = &problem.authoring;
+        let recipe = match (seed_generator, generator, spec) {
             // AtCoder's generator numbers its files by their places in the list of seeds.
-            (Some(generator), _) => Recipe {
+            (Some(generator), ..) => Recipe {
                 given_file: Some((SEEDS_FILE, format!("{seed}\n"))),
                 file: Some("in/0000.txt".into()),
                 ..Recipe::new(generator.clone(), vec![SEEDS_FILE.into()])
             },
-            (None, Some(generator)) => Recipe::new(generator.clone(), vec![seed.to_string(), SIZE.into()]),
-            (None, None) => {
-                bail!("{}: --seeds needs a generator.EXT, or AtCoder's tools/ with its gen", problem.id)
+            (None, Some(generator), _) => Recipe::new(generator.clone(), vec![seed.to_string(), SIZE.into()]),
+            (None, None, Some(spec)) => {
+                Recipe::new(spec.clone(), Order { seed, size: None, shape: Shape::RANDOM }.words())
+            }
+            (None, None, None) => {
+                bail!(
+                    "{}: --seeds needs a generator.EXT, an input.spec, or AtCoder's tools/ with its gen",
+                    problem.id
+                )
             }
         };
         let answer_by_reference = problem.task.yields_answer() && problem.authoring.seed_generator.is_none();

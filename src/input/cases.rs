@@ -47,11 +47,11 @@ impl<'a> Counted<'a> {
         for places in [all].into_iter().chain(filled) {
             let lines: Vec<_> =
                 [count.as_bytes()].into_iter().chain(places.iter().map(|&at| self.lines[at])).collect();
-            for spec in guess::cases(&lines, counter, sections) {
+            for sketch in guess::cases(&lines, counter, sections) {
                 if guesses.len() == MOST_GUESSES || !has_time() {
                     return guesses;
                 }
-                let series = spec.series(&lines, guess::N).unwrap_or_default();
+                let series = sketch.series(&lines, guess::N).unwrap_or_default();
                 let Some(cases) = series.first().and_then(|series| series.blocks()) else { continue };
                 // A case's last line is the one before its end, and `places` lacks the count's line.
                 let ends = cases.iter().map(|case| places[case.end - 2] + 1);

@@ -1,12 +1,12 @@
 //! Guessing the structure of an input from the input alone.
 //!
 //! A number may count the tokens of a later line, the characters of later words, or the lines or cases that follow
-//! it. Each guess is a spec that describes only that much, and it stands if the input fits it.
+//! it. Each guess is a sketch that describes only that much, and it stands if the input fits it.
 
 use std::ops::Range;
 
 use super::series::{Items, Series};
-use super::spec::{Count, Field, Part, Spec, Variable};
+use super::sketch::{Count, Field, Part, Sketch, Variable};
 use super::{Line, Position, Tokenized};
 
 /// The number that a guess is about. The numbers at the head of a case are the variables after it.
@@ -32,10 +32,10 @@ impl Counter {
         Count { constant: self.length as i64 - self.value as i64, terms: vec![(N, 1)] }
     }
 
-    /// A spec in which `after` follows the number on its own line, and `below` follows that line.
-    fn spec(self, after: Field, below: impl IntoIterator<Item = Part>) -> Spec {
+    /// A sketch in which `after` follows the number on its own line, and `below` follows that line.
+    fn sketch(self, after: Field, below: impl IntoIterator<Item = Part>) -> Sketch {
         let own_line = Part::Line(vec![Field::AnyTokens(self.position.token), Field::Value(N), after]);
-        Spec([skip(self.position.line), own_line].into_iter().chain(below).collect())
+        Sketch([skip(self.position.line), own_line].into_iter().chain(below).collect())
     }
 }
 
@@ -46,26 +46,26 @@ fn skip(lines: usize) -> Part {
 /// The series that a number may count. The likeliest come first.
 pub fn counted(input: &Tokenized, counter: Counter) -> Vec<Series> {
     let (n, lines_below) = (|| counter.count(), input.lines.len() - counter.position.line - 1);
-    let after = |skipped: usize, part: Part| counter.spec(Field::Rest, [skip(skipped), part, Part::Rest]);
+    let after = |skipped: usize, part: Part| counter.sketch(Field::Rest, [skip(skipped), part, Part::Rest]);
 
     let even_cases = Part::Repeat(n(), vec![skip(lines_below / counter.length)]);
-    let mut specs = vec![counter.spec(Field::Rest, [even_cases])];
-    specs.extend(cases(&input.lines, counter, 1));
-    specs.push(counter.spec(Field::List(n()), [Part::Rest]));
+    let mut sketches = vec![counter.sketch(Field::Rest, [even_cases])];
+    sketches.extend(cases(&input.lines, counter, 1));
+    sketches.push(counter.sketch(Field::List(n()), [Part::Rest]));
     // Lines that are n wide may be a square grid, one list among unrelated lines, or parallel lists.
     for field in [Field::List(n())].into_iter().chain((counter.length > 1).then(|| Field::Word(n()))) {
         for skipped in 0..REACH {
             let line = || Part::Line(vec![field.clone()]);
             let parts = [Part::Repeat(n(), vec![line()]), line(), Part::Lines(vec![field.clone()])];
-            specs.extend(parts.map(|part| after(skipped, part)));
+            sketches.extend(parts.map(|part| after(skipped, part)));
         }
     }
     // Rows follow at once or after a few other lines, or they end the input.
     let starts = (0..REACH).chain(lines_below.checked_sub(counter.length));
-    specs.extend(starts.map(|skipped| after(skipped, Part::AnyLines(n()))));
+    sketches.extend(starts.map(|skipped| after(skipped, Part::AnyLines(n()))));
 
     let mut distinct = Vec::new();
-    for series in specs.iter().filter_map(|spec| spec.series(&input.lines, N)).flatten() {
+    for series in sketches.iter().filter_map(|sketch| sketch.series(&input.lines, N)).flatten() {
         if !distinct.contains(&series) {
             distinct.push(series);
         }
@@ -87,9 +87,9 @@ pub fn uncounted(input: &Tokenized, line: usize) -> Vec<Series> {
     all_lines.into_iter().chain([of_line]).collect()
 }
 
-/// Specs in which a number counts test cases that use up the input. Nearly every case is one or two sections, and
+/// Sketches in which a number counts test cases that use up the input. Nearly every case is one or two sections, and
 /// a section is a head line and then some lines whose number the head gives.
-pub fn cases(lines: &[impl Line], counter: Counter, sections: usize) -> impl Iterator<Item = Spec> {
+pub fn cases(lines: &[impl Line], counter: Counter, sections: usize) -> impl Iterator<Item = Sketch> {
     let below = &lines[counter.position.line + 1..];
     let has_room = below.len() >= counter.length;
     let even = (has_room && sections == 1 && below.len().is_multiple_of(counter.length)).then(|| {
@@ -110,7 +110,7 @@ pub fn cases(lines: &[impl Line], counter: Counter, sections: usize) -> impl Ite
     });
     even.into_iter()
         .chain(headed)
-        .map(move |case| counter.spec(Field::Rest, [Part::Repeat(counter.count(), case)]))
+        .map(move |case| counter.sketch(Field::Rest, [Part::Repeat(counter.count(), case)]))
 }
 
 /// The sections that `lines` could start with, each with its number of lines.
@@ -126,7 +126,8 @@ fn sections_at(lines: &[impl Line]) -> Vec<(Vec<Part>, usize)> {
         let factors = [combination % 3, combination / 3 % 3, combination / 9];
         let terms: Vec<_> = numbers.iter().copied().zip(factors).filter(|&(_, factor)| factor > 0).collect();
         for constant in EXTRA_LINES {
-            let section = Spec(vec![head.clone(), Part::AnyLines(Count { constant, terms: terms.clone() })]);
+            let section =
+                Sketch(vec![head.clone(), Part::AnyLines(Count { constant, terms: terms.clone() })]);
             sections.extend(section.length_in(lines).map(|length| (section.0, length)));
         }
     }

@@ -1,7 +1,7 @@
 //! The structure of an input: which number counts what. Nothing here runs a program.
 //!
-//! A [`spec::Spec`] describes an input line by line, as a statement does. [`guess`] proposes specs that say only a
-//! part of that. Reading an input by a spec gives its [`series`], the items that a number counts. [`shrink`] deletes
+//! A [`spec`] is the problem's own description of its input. Without one, [`guess`] proposes a [`sketch`] of a part of
+//! an input. Reading the input by that gives its [`series`], the items that a number counts. [`shrink`] deletes
 //! items from those, [`edits`] adds and changes them, and [`cases`] cuts an input where its test cases end. [`size`]
 //! says what n is in an input that is too large to hold in memory.
 
@@ -11,7 +11,8 @@ mod guess;
 mod series;
 pub mod shrink;
 pub mod size;
-mod spec;
+mod sketch;
+pub mod spec;
 
 /// An input, split into lines of tokens.
 #[derive(Clone)]

@@ -289,7 +289,14 @@ pub struct Objection {
     pub validator: String,
     /// The group whose constraints the validator was asked about.
     pub group: Option<String>,
-    pub failure: ToolFailure,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Debug)]
+pub enum Reason {
+    Program(ToolFailure),
+    /// This says where the input breaks what in the spec.
+    Spec(String),
 }
 
 /// The error of work that one of a problem's own programs brought to a halt.
@@ -331,6 +338,27 @@ pub enum Shortfall {
 impl From<Cause> for Explanation {
     fn from(cause: Cause) -> Self {
         Self { cause: Some(cause), ..Self::default() }
+    }
+}
+
+impl Crash {
+    /// Whether it is arithmetic that goes wrong only in a checked build, as a hash that overflows on purpose does.
+    /// Whatever else a checked build finds is a fault that only luck hides.
+    pub fn may_be_meant(&self) -> bool {
+        match &self.kind {
+            CrashKind::Panic(message) => {
+                message.starts_with("attempt to") && message.ends_with("with overflow")
+            }
+            CrashKind::Reported(message) => {
+                !message.contains("out of bounds") && !message.contains("insufficient space")
+            }
+            _ => false,
+        }
+    }
+
+    pub fn is_stack_overflow(&self) -> bool {
+        self.kind == CrashKind::StackOverflow
+            || matches!(&self.kind, CrashKind::BadMemoryUse(name) if name == "stack-overflow")
     }
 }
 

@@ -11,6 +11,7 @@ pub mod dialogue;
 pub mod events;
 pub mod expectation;
 pub mod flaw;
+pub mod full_size;
 pub mod groups;
 pub mod growth;
 pub mod limits;
@@ -40,7 +41,7 @@ mod tests;
 pub mod verdict;
 
 pub use limits::Limits;
-pub use problem::{Problem, Solution, Validator, ValidatorRuns};
+pub use problem::{Authoring, Problem, Solution, Validator, ValidatorRuns};
 pub use source::{BuildRules, Define, Form, Graders, Provided, Source};
 pub use source_line::SourceLine;
 pub use test_case::{Digest, OtherAnswer, Probe, ProbeKind, Recipe, ScoreUse, Test, TestOptions};

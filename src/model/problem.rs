@@ -84,6 +84,9 @@ pub struct Description {
 /// What a setter makes and checks tests with.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Authoring {
+    /// `input.spec`, which serves as a validator and as a generator.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spec: Option<Source>,
     pub validators: Vec<Validator>,
     /// `stress` calls this as `generator SEED SIZE`.
     pub generator: Option<Source>,
@@ -98,6 +101,12 @@ pub struct Authoring {
     /// The reference is not the problem's own, but was named for one command.
     pub reference_stands_in: bool,
     pub probes: Vec<Probe>,
+}
+
+impl Authoring {
+    pub fn checks_inputs(&self) -> bool {
+        self.spec.is_some() || !self.validators.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -191,6 +200,12 @@ impl Problem {
     /// Returns all the groups that a test counts for. A group around several of them comes more than once.
     pub fn groups_of(&self, test: usize) -> impl Iterator<Item = usize> {
         self.tests[test].holders().flat_map(|group| self.groups_around(group))
+    }
+
+    /// The names of the groups whose constraints a test must meet.
+    pub fn group_names(&self, test: &Test) -> Vec<&str> {
+        let groups = test.holders().filter_map(|group| self.groups.get(group));
+        groups.map(|group| group.name.as_str()).filter(|name| !name.is_empty()).collect()
     }
 
     pub fn group_called(&self, name: &str) -> Result<usize, String> {

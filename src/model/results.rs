@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cause::{Explanation, RunCause};
 use super::class::Class;
+use super::full_size::FullSizeRun;
 use super::objective::{Contrast, Objective};
 use super::outcome::DialogueLine;
 use super::verdict::Verdict;
@@ -180,6 +181,9 @@ pub struct Run {
     /// Only `judge grade` looks for this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub right_answer: Option<RightAnswer>,
+    /// The runs on the largest inputs, up to the first that failed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub full_size: Vec<FullSizeRun>,
     pub tests: Vec<TestResult>,
 }
 

@@ -53,6 +53,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Whether it is a description of the input, which the judge reads itself where it would build a program.
+    pub fn is_spec(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension == "spec")
+    }
+
     /// Whether it is built together with files of the problem's.
     pub fn is_combined(&self) -> bool {
         self.overlays.is_some() || self.graders.is_some()

@@ -18,6 +18,7 @@ use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, WORKSPACE_FILE, Workspace};
 use crate::files::{self, shown};
 use crate::formats::{Kind, format_of, programs};
+use crate::input::spec;
 use crate::model::events::Events;
 use crate::model::task::Role;
 use crate::model::test_names::TEST_FOLDERS;
@@ -60,7 +61,10 @@ impl Written {
         }
         let entries = walk::children(folder)?;
         for Template { name, text, .. } in tools {
-            match entries.iter().find(|entry| files::stem(entry) == files::stem(Path::new(name))) {
+            match entries
+                .iter()
+                .find(|entry| *name != spec::FILE && files::stem(entry) == files::stem(Path::new(name)))
+            {
                 Some(existing) => self.kept.push(existing.clone()),
                 None => self.create(folder.join(name), text)?,
             }
@@ -134,6 +138,7 @@ pub fn starter(settings: &Settings, language: Option<&str>, adds_numbers: bool) 
 pub struct NewRequest {
     pub id: String,
     pub language: Option<String>,
+    pub spec: bool,
     /// The problem's own programs to start.
     pub tools: Vec<Role>,
     pub grader: bool,
@@ -142,8 +147,8 @@ pub struct NewRequest {
 
 impl NewRequest {
     /// Whether it asks for more than a plain problem or a solution.
-    fn has_extras(&self) -> bool {
-        !self.tools.is_empty() || self.grader || self.output_only
+    pub fn has_extras(&self) -> bool {
+        self.spec || !self.tools.is_empty() || self.grader || self.output_only
     }
 
     fn function_task(&self, settings: &Settings, language: Option<&str>) -> Result<Option<FunctionTask>> {
@@ -158,7 +163,7 @@ pub fn new_problem(settings: &Settings, request: &NewRequest, events: &Events) -
     let mut written = Written::default();
     // An unknown language must fail before anything is written.
     let function = request.function_task(settings, language)?;
-    let templates = || tool_templates::chosen(settings, language, &request.tools, events);
+    let templates = || tool_templates::chosen(settings, language, request, events);
     let refuse_output_only = || {
         ensure!(
             !request.output_only,
@@ -234,7 +239,7 @@ fn new_in_round(settings: &Settings, request: &NewRequest, events: &Events) -> R
     let (extension, text) = starter(settings, language, is_new)?;
     let language_of_existing = existing.as_ref().and_then(|path| settings.languages.of_file(path));
     let tool_language = language.or(language_of_existing.map(|language| language.name.as_str()));
-    let templates = tool_templates::chosen(settings, tool_language, &request.tools, events)?;
+    let templates = tool_templates::chosen(settings, tool_language, request, events)?;
     let function = request.function_task(settings, tool_language)?;
     let text = function.as_ref().map_or(text, |function| function.solution.clone().into());
 

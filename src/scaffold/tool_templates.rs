@@ -1,14 +1,17 @@
-//! The checkers, interactors, managers, validators and generators that `judge new` starts a problem with.
+//! The specs, checkers, interactors, managers, validators and generators that `judge new` starts a problem with.
 
 use anyhow::Result;
 
+use super::NewRequest;
 use crate::config::Settings;
 use crate::config::language::LanguageKind;
+use crate::input::spec::FILE;
 use crate::model::events::Events;
 use crate::model::task::Role;
 
 pub struct Template {
-    role: Role,
+    /// A spec has no role of its own.
+    role: Option<Role>,
     /// The name of the file, such as `checker.cpp`.
     pub name: &'static str,
     pub text: &'static str,
@@ -20,7 +23,7 @@ macro_rules! templates {
     };
     ($ending:literal: $($role:ident $stem:literal),*) => {
         [$(Template {
-            role: Role::$role,
+            role: Some(Role::$role),
             name: concat!($stem, ".", $ending),
             text: include_str!(concat!("templates/", $stem, ".", $ending)),
         }),*]
@@ -31,7 +34,7 @@ macro_rules! templates {
 pub fn chosen(
     settings: &Settings,
     language: Option<&str>,
-    tools: &[Role],
+    NewRequest { spec, tools, .. }: &NewRequest,
     events: &Events,
 ) -> Result<Vec<Template>> {
     let wanted = super::language_called(settings, language)?;
@@ -48,5 +51,8 @@ pub fn chosen(
             templates!("rs")
         }
     };
-    Ok(all.into_iter().filter(|template| tools.contains(&template.role)).collect())
+    let spec =
+        spec.then_some(Template { role: None, name: FILE, text: include_str!("templates/input.spec") });
+    let programs = all.into_iter().filter(|template| template.role.is_some_and(|role| tools.contains(&role)));
+    Ok(spec.into_iter().chain(programs).collect())
 }

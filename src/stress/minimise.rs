@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Counterexample, Stress};
+use super::{Counterexample, Stress, Tried};
 use crate::engine::attempt::Detail;
 use crate::exec::pool::Worker;
 use crate::input::shrink::Candidate;
@@ -40,11 +40,13 @@ fn of_smaller_size(stress: &Stress, worker: &mut Worker, found: &Counterexample)
     tries.take_while(|_| !budget.is_spent()).find_map(|(size, offset)| {
         let seed = stress.request.seed.wrapping_add(1000 * size + offset);
         let input =
-            stress.generate(worker, seed, size).ok().filter(|input| input.len() < found.input.len())?;
-        let smaller =
-            stress.try_input(worker, seed, size, input, found.solution..found.solution + 1).ok()??;
+            stress.generate(worker, seed, size).ok()?.filter(|it| it.bytes.len() < found.input.len())?;
+        let Ok(Tried::Notable(smaller)) = stress.try_input(worker, input, found.solution..found.solution + 1)
+        else {
+            return None;
+        };
         let is_alike = smaller.result.verdict == found.result.verdict;
-        (is_alike && matches!(stress.trials.objection(worker, &smaller.input), Ok(None))).then_some(smaller)
+        (is_alike && matches!(stress.trials.objection(worker, &smaller.input), Ok(None))).then_some(*smaller)
     })
 }
 

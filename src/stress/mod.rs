@@ -1,40 +1,46 @@
 //! Searching for an input on which a solution fails, and making a test of it.
 //!
-//! [`request`] chooses the programs, [`search`] tries generated inputs, [`minimise`] makes a failing one small, and
+//! [`request`] chooses the programs, [`search`] tries generated [`inputs`], [`minimise`] makes a failing one small, and
 //! [`save`] stores it with the command that judges it again.
 
+mod inputs;
 pub mod minimise;
 pub mod request;
 pub mod save;
 pub mod search;
 
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 
 use crate::cancel::Cancelled;
 use crate::cases::{self, FoundCase};
+use crate::diagnose::{Subject, checked_build};
 use crate::engine::attempt::Detail;
 use crate::engine::checker::{PROBED_CASES, lack_for_checker};
 use crate::engine::data::Case;
 use crate::engine::{Prepared, Runnable};
 use crate::exec::pool::Worker;
-use crate::files::{self, shown};
+use crate::files::shown;
 use crate::formats::native;
 use crate::model::Test;
+use crate::model::cause::{Crash, Remark, ToolError};
 use crate::model::events::Events;
 use crate::model::policies::Answers;
 use crate::model::results::TestResult;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
+use crate::sync::lock;
 use crate::trials::answer::Reference;
-use crate::trials::{self, Budget, RunPurpose, Trials, points};
-use crate::units::{MIB, show_size};
+use crate::trials::{Budget, RunPurpose, Trials, points};
+use inputs::{INPUT_LIMIT, Input, Inputs};
 use request::StressRequest;
 
-const INPUT_LIMIT: u64 = 256 * MIB;
+/// On a spec's inputs, the reference gets the time limit, or else this time.
+const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(1);
 
 /// An input on which a solution fails. In a search for the slowest input, the solution may also pass.
 pub struct Counterexample {
@@ -48,6 +54,15 @@ pub struct Counterexample {
     pub size: u64,
 }
 
+/// What came of one input.
+enum Tried {
+    Fine,
+    /// A solution fails on it, or the search is for the slowest input.
+    Notable(Box<Counterexample>),
+    /// The reference is too slow for it.
+    Unanswered,
+}
+
 /// The programs of one search, built and checked.
 pub struct Stress<'a> {
     trials: Trials<'a>,
@@ -59,6 +74,15 @@ pub struct Stress<'a> {
     reference: Option<Reference<'a>>,
     /// How many inputs were passed over, since they do not meet the constraints of `--group`.
     outside_group: AtomicU64,
+    inputs: Inputs<'a>,
+    /// Nothing can tell a wrong answer, so only crashes and broken limits are looked for.
+    pub is_for_crashes: bool,
+    /// In such a search, each solution is run in its checked build too, if it has one.
+    checked: Vec<Option<Runnable>>,
+    /// The first overflow that a checked build met. It may be meant, and so ends no search.
+    overflow: Mutex<Option<Crash>>,
+    /// The inputs come from an incomplete spec, and may be illegal.
+    pub is_advice: bool,
 }
 
 impl<'a> Stress<'a> {
@@ -79,9 +103,6 @@ impl<'a> Stress<'a> {
         }
 
         let reference = Reference::of(prepared)?;
-        if reference.is_none() && !request.slowest && problem.compares_outputs() {
-            bail!("there is no reference solution to write answers; name a trusted solution with --against");
-        }
         if let Some(reference) = &reference
             && request.against.is_none()
             && problem.policies.answers == Answers::CheckerHints
@@ -99,28 +120,59 @@ impl<'a> Stress<'a> {
             (None, None) => problem.blank_test(None),
         };
         let (trials, outside_group) = (Trials { prepared, like }, AtomicU64::new(0));
-        let stress = Self { trials, request, events, from, solutions, reference, outside_group };
-        if stress.reference.is_none() && !request.slowest && problem.task.yields_answer() {
-            stress.require_checker_without_answers()?;
+        let inputs = Inputs::new(prepared, request)?;
+        let is_advice = inputs.has_spec() && prepared.spec()?.is_some_and(|spec| !spec.is_complete());
+        let (is_for_crashes, checked, overflow) = Default::default();
+        let mut stress = Self {
+            trials,
+            request,
+            events,
+            from,
+            solutions,
+            reference,
+            outside_group,
+            inputs,
+            is_for_crashes,
+            checked,
+            overflow,
+            is_advice,
+        };
+        if stress.reference.is_none()
+            && !request.slowest
+            && problem.task.yields_answer()
+            && stress.needs_answers()?
+        {
+            stress.look_for_crashes();
         }
         Ok(stress)
     }
 
-    /// With no reference, the checker gets an empty answer, which must not decide its verdict.
-    fn require_checker_without_answers(&self) -> Result<()> {
-        let inputs = match self.from {
-            Some(test) => vec![self.trials.prepared.case(test)?.input.head(INPUT_LIMIT)?],
-            None => self.trials.prepared.session().pool.with_worker(|worker| {
-                (1..=PROBED_CASES as u64).map(|size| self.generate(worker, size, size)).collect::<Result<_>>()
+    /// With no reference, a checker gets an empty answer, which must not decide its verdict.
+    fn needs_answers(&self) -> Result<bool> {
+        let prepared = self.trials.prepared;
+        if prepared.problem().compares_outputs() {
+            return Ok(true);
+        }
+        let inputs: Vec<_> = match self.from {
+            Some(test) => vec![prepared.case(test)?.input.head(INPUT_LIMIT)?],
+            None => prepared.session().pool.with_worker(|worker| {
+                let made = (1..=PROBED_CASES as u64)
+                    .filter_map(|size| self.generate(worker, size, size).transpose());
+                made.map(|input| Ok(input?.bytes)).collect::<Result<_>>()
             })?,
         };
         let cases: Vec<_> = inputs.iter().map(|input| self.trials.case(input)).collect();
-        if lack_for_checker(self.trials.prepared, &cases)?.is_some() {
-            bail!(
-                "there is no reference solution, and the checker needs an answer; name a trusted solution with --against"
-            );
-        }
-        Ok(())
+        Ok(lack_for_checker(prepared, &cases)?.is_some())
+    }
+
+    fn look_for_crashes(&mut self) {
+        let prepared = self.trials.prepared;
+        let subjects = prepared.submissions().iter().zip(&self.solutions);
+        let subjects: Vec<_> = subjects
+            .map(|(it, runnable)| Subject { prepared, source: &it.solution.source, runnable })
+            .collect();
+        self.checked = prepared.session().pool.map(&subjects, checked_build::of);
+        self.is_for_crashes = true;
     }
 
     fn budget(&self, time: Duration) -> Budget<'a> {
@@ -131,35 +183,39 @@ impl<'a> Stress<'a> {
         0..self.solutions.len()
     }
 
-    fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Vec<u8>> {
-        let authoring = &self.trials.prepared.problem().authoring;
-        let source = authoring.generator.as_ref().with_context(|| match authoring.generators.first() {
-            Some(other) => {
-                format!(
-                    "there is no generator.EXT; choose one, as with `--generator {}`",
-                    files::name(&other.path)
-                )
-            }
-            None => "there is no generator; add generator.EXT to the problem, or use --generator".into(),
-        })?;
-        let input =
-            self.trials.generate(worker, &trials::seeded(source, seed, size), &self.budget(Duration::MAX))?;
-        input.with_context(|| {
-            format!("the generator printed more than {} for `{seed} {size}`", show_size(INPUT_LIMIT))
-        })
+    fn generate(&self, worker: &mut Worker, seed: u64, size: u64) -> Result<Option<Input>> {
+        self.inputs.make(&self.trials, worker, seed, size)
     }
 
     /// The input, with the reference's answer if there is a reference.
     fn case(&self, worker: &mut Worker, input: &[u8]) -> Result<Case<'_>> {
+        self.case_within(worker, input, Duration::MAX)
+    }
+
+    fn case_within(&self, worker: &mut Worker, input: &[u8], time: Duration) -> Result<Case<'_>> {
         let case = self.trials.case(input);
-        let answer = self.reference.as_ref().map(|it| it.unchecked_answer(worker, &case)).transpose()?;
+        let answer =
+            self.reference.as_ref().map(|it| it.hurried(time).unchecked_answer(worker, &case)).transpose()?;
         Ok(Case { answer: answer.map(|answer| answer.data), ..case })
     }
 
     fn run(&self, worker: &mut Worker, solution: usize, case: &Case, detail: Detail) -> Result<TestResult> {
-        let is_checked = !self.request.slowest || case.answer.is_some();
+        let is_checked = !(self.request.slowest || self.is_for_crashes) || case.answer.is_some();
         let purpose = if is_checked { RunPurpose::Judge(detail) } else { RunPurpose::Measure };
-        Ok(self.trials.run(worker, self.solutions[solution], case, purpose)?.result)
+        let mut result = self.trials.run(worker, self.solutions[solution], case, purpose)?.result;
+        if let Some(Some(checked)) = self.checked.get(solution).filter(|_| result.verdict == Verdict::Ran)
+            && let checked_build::Ending::Crash(crash) =
+                checked_build::run(worker, self.trials.prepared, checked, case)
+        {
+            if crash.may_be_meant() {
+                lock(&self.overflow).get_or_insert(crash);
+            } else if !crash.is_stack_overflow() {
+                result.verdict = Verdict::Re;
+                (result.explanation.cause, result.explanation.remarks) =
+                    (None, vec![Remark::CheckedBuild(crash)]);
+            }
+        }
+        Ok(result)
     }
 
     /// This is as `run`, but a JE is an error, since it says nothing of the solution.
@@ -204,19 +260,23 @@ impl<'a> Stress<'a> {
     fn try_input(
         &self,
         worker: &mut Worker,
-        seed: u64,
-        size: u64,
-        input: Vec<u8>,
+        Input { bytes: input, origin, size, is_from_spec }: Input,
         solutions: Range<usize>,
-    ) -> Result<Option<Counterexample>> {
-        let origin = format!("generator {seed} {size}");
+    ) -> Result<Tried> {
         if self.request.group.is_some() && self.trials.objection(worker, &input)?.is_some() {
             self.outside_group.fetch_add(1, Relaxed);
-            return Ok(None);
+            return Ok(Tried::Fine);
         }
-        match self.worst_result(worker, &input, solutions) {
-            Ok(worst) => {
-                Ok(worst.map(|(solution, result)| Counterexample { solution, input, result, origin, size }))
+        let is_late = |error: &ToolError| matches!(error, ToolError::Reference { verdict: Verdict::Tle, .. });
+        let usual = self.trials.prepared.problem().limits.time.max(LEAST_REFERENCE_TIME);
+        match self.worst_result(worker, &input, solutions, if is_from_spec { usual } else { Duration::MAX }) {
+            Ok(None) => Ok(Tried::Fine),
+            Ok(Some((solution, result))) => {
+                Ok(Tried::Notable(Box::new(Counterexample { solution, input, result, origin, size })))
+            }
+            Err(error) if is_from_spec && error.downcast_ref().is_some_and(is_late) => {
+                self.inputs.note_too_slow(size);
+                Ok(Tried::Unanswered)
             }
             Err(error) => Err(self.error_with_input(worker, error, &input, &origin)),
         }
@@ -227,8 +287,13 @@ impl<'a> Stress<'a> {
         worker: &mut Worker,
         input: &[u8],
         solutions: Range<usize>,
+        reference_time: Duration,
     ) -> Result<Option<(usize, TestResult)>> {
-        let case = if self.request.slowest { self.trials.case(input) } else { self.case(worker, input)? };
+        let case = if self.request.slowest {
+            self.trials.case(input)
+        } else {
+            self.case_within(worker, input, reference_time)?
+        };
         let mut worst = None::<(usize, TestResult)>;
         for solution in solutions {
             let result = self.judge(worker, solution, &case, Detail::Verdict)?;
@@ -248,7 +313,9 @@ impl<'a> Stress<'a> {
     /// The first solution's failure on one of the problem's tests.
     pub fn failure_on(&self, worker: &mut Worker, test: &Test) -> Result<Counterexample> {
         let input = self.trials.prepared.case(test)?.input.head(INPUT_LIMIT)?;
-        if let Some((solution, result)) = self.worst_result(worker, &input, self.all_solutions())? {
+        if let Some((solution, result)) =
+            self.worst_result(worker, &input, self.all_solutions(), Duration::MAX)?
+        {
             return Ok(Counterexample {
                 solution,
                 input,

@@ -57,6 +57,8 @@ pub fn minimise_and_save(
     // not made a test.
     let doubt = stress.reference.as_ref().map(|it| it.objection_from_samples()).transpose()?.flatten();
     let is_trusted = doubt.map(|doubt| stress.events.warn(doubt)).is_none();
+    // An input with no answer would make a test that checks nothing.
+    let is_trusted = is_trusted && !stress.is_advice && !stress.is_for_crashes;
     if let Some(objection) = trials.objection(worker, &found.input)? {
         if let Some(test) = stress.from {
             bail!("the test {} is invalid: {objection}", test.name);
@@ -74,9 +76,11 @@ pub fn minimise_and_save(
     if stress.from.is_some() && found.input.len() == original_bytes && !trials.can_validate(worker) {
         let advice = match trials.missing_validator(worker) {
             Some((validator, reason)) => format!("{} cannot run: {reason}", shown(&validator.source.path)),
-            None => native::advice_to_start("validator", problem, prepared.session().settings()),
+            None => native::advice_to_start("spec", problem, prepared.session().settings()),
         };
-        bail!("shrinking a test needs a validator, to tell which smaller inputs are legal; {advice}");
+        bail!(
+            "shrinking a test needs an input.spec or a validator, to tell which smaller inputs are legal; {advice}"
+        );
     }
 
     let case = trials.case(&found.input);
@@ -97,9 +101,9 @@ pub fn minimise_and_save(
     Ok(SavedCase {
         solution: solution.label.clone(),
         origin: found.origin,
-        test,
         files: [&saved.input].into_iter().chain(&saved.answer).map(|path| shown(path)).collect(),
-        command: reproduction(stress, solution, &saved),
+        command: reproduction(stress, solution, &saved, &test),
+        test,
         original_bytes,
         bytes: found.input.len(),
         placement: Placement::of(prepared, &mut worker.tools, saved.test_name.as_deref(), &case.input)?,
@@ -159,7 +163,7 @@ fn as_test(
 }
 
 /// The shell command that judges `solution` on what was saved, under the same rules.
-fn reproduction(stress: &Stress, solution: &Solution, saved: &Saved) -> String {
+fn reproduction(stress: &Stress, solution: &Solution, saved: &Saved, result: &TestResult) -> String {
     let (request, prepared) = (stress.request, stress.trials.prepared);
     let problem = prepared.problem();
     let mut words = vec!["judge".to_owned(), "run".to_owned()];
@@ -192,6 +196,10 @@ fn reproduction(stress: &Stress, solution: &Solution, saved: &Saved) -> String {
         if problem.derived_limit.is_some() {
             words.extend(["--time-limit".into(), Time(problem.limits.time).to_string()]);
         }
+    }
+    // Only the checked build sees this failure.
+    if result.verdict == Verdict::Re && result.explanation.cause.is_none() {
+        words.push("--debug".into());
     }
     words.extend_from_slice(&request.run_flags);
     words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")

@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 
 use super::request::StressRequest;
-use super::{Counterexample, Stress};
+use super::{Counterexample, Stress, Tried};
 use crate::exec::pool::Worker;
+use crate::model::cause::Remark;
 use crate::model::events::Activity;
 use crate::sync::lock;
 use crate::trials::{self, Outcome};
@@ -40,18 +41,21 @@ pub fn search(stress: &Stress) -> Result<(u64, Option<Counterexample>)> {
             return Ok(Some(Outcome::OutOfTime));
         }
         let (seed, size) = (request.seed.wrapping_add(index), size_of_case(request, index));
-        let input = stress.generate(worker, seed, size)?;
-        let tried = stress.try_input(worker, seed, size, input, stress.all_solutions())?;
+        let Some(input) = stress.generate(worker, seed, size)? else { return Ok(None) };
+        let tried = stress.try_input(worker, input, stress.all_solutions())?;
+        if matches!(tried, Tried::Unanswered) {
+            return Ok(None);
+        }
         let cases = done.fetch_add(1, Relaxed) + 1;
         stress.events.progress(0, 0, || Activity::Searching { cases, elapsed: budget.spent(), size });
 
-        let Some(tried) = tried else { return Ok(None) };
+        let Tried::Notable(tried) = tried else { return Ok(None) };
         if tried.result.verdict.is_failure() {
-            return Ok(Some(Outcome::Found((index + 1, tried))));
+            return Ok(Some(Outcome::Found((index + 1, *tried))));
         }
         let mut slowest = lock(&slowest);
         if slowest.as_ref().is_none_or(|slowest| tried.result.time_ms() > slowest.result.time_ms()) {
-            *slowest = Some(tried);
+            *slowest = Some(*tried);
         }
         Ok(None)
     })?;
@@ -61,6 +65,16 @@ pub fn search(stress: &Stress) -> Result<(u64, Option<Counterexample>)> {
         Outcome::OutOfTime => log::debug!("The search ended because its time ran out."),
     }
     let (cases, slowest) = (done.load(Relaxed), lock(&slowest).take());
+    if cases == 0 {
+        match stress.inputs.too_slow_from() {
+            Some(_) => bail!(
+                "the reference is too slow even for the smallest inputs; name a faster one with --against"
+            ),
+            None => bail!(
+                "the spec made no input that is small enough and valid; `judge spec --example 5` says why"
+            ),
+        }
+    }
     if slowest.is_none() {
         say_what_was_left_out(stress, cases)?;
         session.pool.with_worker(|worker| require_valid_input(stress, worker, cases))?;
@@ -98,6 +112,16 @@ fn say_what_was_left_out(stress: &Stress, cases: u64) -> Result<()> {
             "{outside} of {cases} inputs do not meet the constraints of {group}, and were not tried"
         ));
     }
+    if let Some(size) = stress.inputs.too_slow_from() {
+        events.warn(format!("the reference was too slow at SIZE {size}, so the search kept below that"));
+        return Ok(());
+    }
+    if let Some(crash) = lock(&stress.overflow).take() {
+        events.warn(format!(
+            "{}\nthis may be meant, as in a hash, so it fails nothing",
+            Remark::CheckedBuild(crash)
+        ));
+    }
     let sizes = (0..cases.min(OPENING_SIZES.len() as u64)).map(|index| size_of_case(request, index));
     if let Some(size) = sizes.max().filter(|&size| size < LARGEST_SIZE) {
         events.warn(format!("SIZE got only as far as {size} of 100; --iterations 40 tries the whole range"));
@@ -113,9 +137,12 @@ fn require_valid_input(stress: &Stress, worker: &mut Worker, cases: u64) -> Resu
     let mut rejected = None;
     for index in 0..cases.min(OPENING_SIZES.len() as u64) {
         let (seed, size) = (stress.request.seed.wrapping_add(index), size_of_case(stress.request, index));
-        let input = stress.generate(worker, seed, size)?;
-        let Some(objection) = stress.trials.objection(worker, &input)? else { return Ok(()) };
-        rejected.get_or_insert((anyhow!(objection), input, format!("generator {seed} {size}")));
+        // What a spec makes is valid, and says nothing of the problem's own generator.
+        let Some(input) = stress.generate(worker, seed, size)?.filter(|it| !it.is_from_spec) else {
+            continue;
+        };
+        let Some(objection) = stress.trials.objection(worker, &input.bytes)? else { return Ok(()) };
+        rejected.get_or_insert((anyhow!(objection), input.bytes, input.origin));
     }
     rejected
         .map_or(Ok(()), |(error, input, origin)| Err(stress.error_with_input(worker, error, &input, &origin)))
@@ -124,8 +151,12 @@ fn require_valid_input(stress: &Stress, worker: &mut Worker, cases: u64) -> Resu
 fn warn_if_seed_is_ignored(stress: &Stress, worker: &mut Worker) -> Result<()> {
     let mut inputs = HashSet::new();
     for offset in 0..6 {
-        inputs.insert(stress.generate(worker, stress.request.seed.wrapping_add(offset), LARGEST_SIZE / 4)?);
-        if inputs.len() > 1 {
+        inputs.insert(
+            stress
+                .generate(worker, stress.request.seed.wrapping_add(offset), LARGEST_SIZE / 4)?
+                .map(|it| it.bytes),
+        );
+        if inputs.len() > 1 || stress.inputs.has_spec() {
             return Ok(());
         }
     }

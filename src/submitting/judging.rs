@@ -105,7 +105,7 @@ impl<'a> Judging<'a> {
         Ok(if run.ok { Outcome::Passed(Some(run)) } else { Outcome::Failed(run) })
     }
 
-    fn prepared(&self) -> Result<&Prepared<'a>> {
+    pub fn prepared(&self) -> Result<&Prepared<'a>> {
         if let Some(choice) = self.unprepared.take() {
             let prepared = prepare::one(self.session, choice, self.events);
             self.session.cancel().check()?;

@@ -56,7 +56,7 @@ pub enum Fault {
 }
 
 impl Failure {
-    fn new(fault: Fault) -> Self {
+    pub fn new(fault: Fault) -> Self {
         Self { fault, compiler: None, hints: Vec::new(), attempt: None, stale: None }
     }
 }

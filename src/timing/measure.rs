@@ -9,6 +9,7 @@ use crate::engine::run_test::run_test;
 use crate::engine::schedule::Job;
 use crate::model::cause::RunCause;
 use crate::model::events::{Activity, Events};
+use crate::model::full_size::FullSizeRun;
 use crate::model::results::{Run, TestResult};
 use crate::model::verdict::Verdict;
 
@@ -39,6 +40,8 @@ pub struct SolutionTimes {
     pub intended_tle: Option<Timing>,
     #[serde(rename = "message")]
     pub caveat: Caveat,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub full_size: Vec<FullSizeRun>,
 }
 
 /// Why a solution has no times, or what else went wrong.
@@ -61,6 +64,7 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
         slowest_pass: None,
         intended_tle: None,
         caveat: Caveat::Nothing,
+        full_size: Vec::new(),
     };
     let Some(runnable) = &job.runnable else {
         times.caveat = Caveat::NotRun { verdict: run.verdict, cause: run.cause.clone() };

@@ -3,7 +3,7 @@
 //! `stress`, `harden`, `time --growth`, `add` and the search for a failing case each come by such inputs in their own
 //! way, and all try them through [`Trials`], within a [`Budget`]. [`answer`] says who writes the expected output,
 //! [`points`] which group the input belongs to, and [`save`] makes it a test. [`new_test`] does that for an input of
-//! the user's, and [`recipes`] for those that the problem's settings list.
+//! the user's, and [`recipes`] for those that the problem's settings list. [`stored`] holds a spec against the tests.
 
 pub mod answer;
 mod budget;
@@ -11,6 +11,7 @@ pub mod new_test;
 pub mod points;
 pub mod recipes;
 pub mod save;
+pub mod stored;
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -21,12 +22,14 @@ use crate::engine::attempt::{Attempt, Detail, Judged, WallClock};
 use crate::engine::data::{Case, Data};
 use crate::engine::fairness::run_fairly;
 use crate::engine::run_test::run_test;
+use crate::engine::tools::spec::Filtered;
 use crate::engine::tools::{generator, validator};
 use crate::engine::{Prepared, Runnable, kept};
 use crate::exec::Spool;
 use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::input::shrink::{Candidate, shrink};
+use crate::input::spec::generate::Failure;
 use crate::model::cause::{Objection, ToolError};
 use crate::model::events::{Activity, Events};
 use crate::model::{Problem, Recipe, Source, Test, Validator};
@@ -67,22 +70,39 @@ pub fn tools_of(problem: &Problem) -> Vec<Source> {
     authoring.reference.iter().chain(&authoring.generator).chain(validators).cloned().collect()
 }
 
+/// The spec, if a search is to draw on it. A problem's own generator serves alone where the spec is only a part of the
+/// truth, since it is then the one that knows how to meet the rest.
+pub fn spec_as_generator<'a>(prepared: &'a Prepared) -> Result<Option<&'a Source>> {
+    let authoring = &prepared.problem().authoring;
+    stored::require_sound_spec(prepared)?;
+    let says_all = prepared.complete_spec()?.is_some() && authoring.validators.is_empty();
+    Ok(authoring.spec.as_ref().filter(|_| says_all || authoring.generator.is_none()))
+}
+
 /// The call `generator SEED SIZE`.
 pub fn seeded(generator: &Source, seed: u64, size: u64) -> Recipe {
     Recipe::new(generator.clone(), vec![seed.to_string(), size.to_string()])
 }
 
 impl<'a> Trials<'a> {
-    /// There is no input if the generator prints more than the budget allows.
+    /// There is no input if it is larger than the budget allows, or if the validators reject all that a spec tries.
     pub fn generate(&self, worker: &mut Worker, recipe: &Recipe, budget: &Budget) -> Result<Option<Vec<u8>>> {
-        let input = generator::run(self.prepared, &mut worker.tools, recipe, Spool::empty()?)?;
-        Ok((input.size() <= budget.bytes).then(|| input.head(budget.bytes)).transpose()?)
+        match generator::run(self.prepared, &mut worker.tools, recipe, &self.like, Spool::empty()?) {
+            Ok(input) => Ok((input.size() <= budget.bytes).then(|| input.head(budget.bytes)).transpose()?),
+            Err(error)
+                if error.is::<Filtered>() || matches!(error.downcast_ref(), Some(Failure::TooLarge(_))) =>
+            {
+                log::debug!("An input is passed over, since {error}");
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// This suits an input that may be too large for memory. Its file is deleted when it is dropped.
     pub fn generate_file(&self, worker: &mut Worker, recipe: &Recipe) -> Result<Spool> {
         let file = Spool::create(worker.tools.new_path("in"))?;
-        generator::run(self.prepared, &mut worker.tools, recipe, file)
+        generator::run(self.prepared, &mut worker.tools, recipe, &self.like, file)
     }
 
     /// The input with no answer yet.
@@ -98,7 +118,9 @@ impl<'a> Trials<'a> {
 
     /// Whether legal inputs can be told from others. That takes all of the validators, since each checks something.
     pub fn can_validate(&self, worker: &mut Worker) -> bool {
-        !self.prepared.problem().authoring.validators.is_empty() && self.missing_validator(worker).is_none()
+        let has_spec = self.prepared.complete_spec().is_ok_and(|spec| spec.is_some());
+        (has_spec || !self.prepared.problem().authoring.validators.is_empty())
+            && self.missing_validator(worker).is_none()
     }
 
     pub fn objection(&self, worker: &mut Worker, input: &[u8]) -> Result<Option<Objection>> {
@@ -151,19 +173,21 @@ impl<'a> Trials<'a> {
         mut test: impl FnMut(&mut Worker, &[u8]) -> Result<Candidate>,
     ) -> Result<Vec<u8>> {
         // Only the validators can tell which cuts leave a legal input.
-        let (true, Ok(text)) = (self.can_validate(worker), std::str::from_utf8(input)) else {
+        let spec = self.prepared.spec()?;
+        // What an incomplete spec has made is no more than advice, and cannot become less by being shrunk.
+        let is_from_spec = spec.is_some() && self.prepared.problem().authoring.generator.is_none();
+        if !(is_from_spec || self.can_validate(worker)) || std::str::from_utf8(input).is_err() {
             log::debug!(
                 "The input is not shrunk, since it is not text or no validator can check the result."
             );
             return Ok(input.into());
-        };
+        }
         let started = Instant::now();
         self.objection(worker, input)?;
         let usual = started.elapsed();
 
         let (mut tried, mut bytes, mut failure) = (HashSet::new(), input.len(), None);
-        let smallest = shrink(text, &mut |candidate| {
-            let candidate = candidate.as_bytes();
+        let mut try_candidate = |candidate: &[u8]| {
             if budget.is_spent() {
                 log::debug!("The time for shrinking ran out at {bytes} bytes.");
                 return Candidate::Untried;
@@ -188,13 +212,25 @@ impl<'a> Trials<'a> {
                     Candidate::Untried
                 }
             }
-        });
+        };
+        // The spec knows how to drop items, and the guesses then lower the values. Each may give the other more to do.
+        let (groups, mut smallest) = (self.prepared.problem().group_names(&self.like), input.to_vec());
+        loop {
+            let fewer = spec.as_ref().map(|spec| spec.shrink(&smallest, &groups, &mut try_candidate));
+            let fewer = String::from_utf8_lossy(fewer.as_ref().unwrap_or(&smallest)).into_owned();
+            let lower = shrink(&fewer, &mut |candidate| try_candidate(candidate.as_bytes()));
+            let is_final = spec.is_none() || lower == fewer;
+            smallest = lower.into();
+            if is_final {
+                break;
+            }
+        }
         log::debug!(
             "Shrinking tried {} inputs, and went from {} to {bytes} bytes.",
             tried.len(),
             input.len()
         );
-        failure.map_or(Ok(smallest.into()), Err)
+        failure.map_or(Ok(smallest), Err)
     }
 
     /// Keeps an input in the cache for the user to look at, and gives its path as messages show it.

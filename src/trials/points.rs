@@ -1,5 +1,7 @@
 //! The group that a new test joins, and whether it bears on the problem's score.
 
+use std::cmp::Reverse;
+
 use anyhow::{Result, anyhow};
 
 use crate::engine::Prepared;
@@ -7,6 +9,7 @@ use crate::engine::data::Data;
 use crate::engine::tools::validator;
 use crate::exec::pool::Slot;
 use crate::model::{Problem, Test};
+use crate::walk;
 
 #[derive(Default)]
 pub struct Placement {
@@ -39,6 +42,24 @@ pub fn blank_test_called(problem: &Problem, name: &str) -> Test {
         Some(group) => problem.blank_test_in(group),
         None => problem.blank_test(None),
     }
+}
+
+/// A blank test for each group with points, or else one for the whole problem. A group that another includes has
+/// none, since that one takes all of its inputs. The group with the largest test is the likeliest to take any.
+pub fn widest_groups(problem: &Problem) -> Vec<Test> {
+    let tests_of = |group: usize| problem.groups[group].members.iter().filter_map(|member| member.test());
+    let has_points = |group: &usize| {
+        problem.groups[*group].max_points.is_some_and(|points| points > 0.0)
+            && tests_of(*group).next().is_some()
+    };
+    let mut groups: Vec<_> = (0..problem.groups.len()).filter(has_points).collect();
+    groups.retain(|&group| !problem.groups[group].included_in.iter().any(has_points));
+    if groups.is_empty() {
+        return vec![problem.blank_test(None)];
+    }
+    let size_of = |test: usize| problem.tests[test].input.as_deref().map(walk::size);
+    groups.sort_by_cached_key(|&group| Reverse((tests_of(group).map(size_of).max(), group)));
+    groups.into_iter().map(|group| problem.blank_test_in(group)).collect()
 }
 
 /// The group in whose folder a test of this name lies.

@@ -143,7 +143,7 @@ fn files_of(
     };
     let (mut test, mut new_input) = (Test { answer: None, ..stored.clone() }, None);
     if let Some(recipe) = &stored.recipe {
-        let made = generate::make_input(prepared, &mut worker.tools, recipe, None)?;
+        let made = generate::make_input(prepared, &mut worker.tools, recipe, stored)?;
         let generator = Maker::built(prepared, &mut worker.tools, Role::Generator, &recipe.generator)?;
         let origin = Some(generator.origin(&recipe.args));
         new_input =

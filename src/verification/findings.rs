@@ -32,6 +32,7 @@ pub enum Defect {
         reason: String,
     },
     NoValidator,
+    IncompleteSpec,
     InvalidInput {
         test: String,
         objection: Objection,
@@ -127,6 +128,7 @@ impl Finding {
         let (severity, check) = match defect {
             Defect::NoStatement => (Warning, "no-statement"),
             Defect::ValidatorSkipped { .. } => (Skipped, "validator"),
+            Defect::IncompleteSpec => (Warning, "incomplete-spec"),
             Defect::NoValidator => (Warning, "no-validator"),
             Defect::InvalidInput { .. } => (Fault, "invalid-input"),
             Defect::LaxValidator(_) => (Warning, "lax-validator"),

@@ -32,7 +32,10 @@ impl Inspection<'_> {
         let Self { prepared, tests, .. } = *self;
         let (pool, validators) = (&prepared.session().pool, &prepared.problem().authoring.validators);
         let skipped = pool.with_worker(|worker| skipped_validators(prepared, worker));
-        let is_none_usable = skipped.len() == validators.len();
+        let spec = prepared.spec()?;
+        spec.iter().try_for_each(|spec| spec.require_plan(&[]))?;
+        let is_none_usable = skipped.len() == validators.len() && spec.is_none();
+        self.report(spec.filter(|spec| !spec.is_complete()).map(|_| Defect::IncompleteSpec));
         self.report(skipped);
         if is_none_usable {
             self.report([Defect::NoValidator]);

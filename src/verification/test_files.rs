@@ -11,6 +11,7 @@ use crate::engine::tools::generator;
 use crate::exec::Spool;
 use crate::formats::pairing::{text_hash, text_hash_of};
 
+use crate::model::Test;
 use crate::model::events::{Activity, Events};
 
 impl Inspection<'_> {
@@ -41,17 +42,16 @@ impl Inspection<'_> {
         let prepared = self.prepared;
         let stored =
             self.tests.iter().filter(|test| prepared.problem().stores(test) && !flawed.contains(&test.name));
-        let made: Vec<_> = stored
-            .filter_map(|test| Some((&test.name, test.recipe.as_ref()?, test.input.as_ref()?)))
-            .collect();
-        let activity = |&(name, ..): &(&String, _, _)| Activity::Generating { test: name.clone() };
+        let made: Vec<_> =
+            stored.filter_map(|test| Some((*test, test.recipe.as_ref()?, test.input.as_ref()?))).collect();
+        let activity = |&(test, ..): &(&Test, _, _)| Activity::Generating { test: test.name.clone() };
         let found =
-            prepared.session().work_through(&made, events, activity, |worker, &(name, recipe, input)| {
+            prepared.session().work_through(&made, events, activity, |worker, &(test, recipe, input)| {
                 // The cache would only give back what was made the first time.
                 let into = Spool::create(worker.tools.new_path("in"))?;
-                let again = generator::run(prepared, &mut worker.tools, recipe, into)?;
+                let again = generator::run(prepared, &mut worker.tools, recipe, test, into)?;
                 let differs = text_hash_of(again.rewound()?)? != text_hash(input)?;
-                Ok(differs.then(|| Defect::UnrepeatableTest { test: name.clone() }))
+                Ok(differs.then(|| Defect::UnrepeatableTest { test: test.name.clone() }))
             });
         found.into_iter().try_for_each(|defect| defect.map(|defect| self.report(defect)))
     }

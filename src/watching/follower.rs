@@ -91,7 +91,7 @@ impl Follower {
     pub fn start(page: Option<&Path>) -> Result<Self> {
         cancel::catch_interrupts();
         let mut interest = Interest::default();
-        interest.extensions.extend(HEADER_ENDINGS.into_iter().chain(["toml"]).map(String::from));
+        interest.extensions.extend(HEADER_ENDINGS.into_iter().chain(["toml", "spec"]).map(String::from));
         interest.ignored.extend(page.map(files::absolute).transpose()?);
         let interest = Arc::new(Mutex::new(interest));
 

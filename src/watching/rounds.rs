@@ -132,6 +132,7 @@ fn problem_key(prepared: &Prepared) -> Key {
             key.add(Some(path.as_path()).filter(is_users).map(stamp).unwrap_or_default());
         }
     }
+    key.add_all(problem.authoring.spec.iter().map(|spec| stamp(&spec.path)));
     key.add_all(problem.checker_reads.iter().filter(|path| path.is_file()).map(|path| stamp(path)));
     key
 }

@@ -219,7 +219,7 @@ impl<'a> Call<'a> {
         if self.convention.arguments.contains(&Argument::Output) {
             readable.push(output.into());
         }
-        Ok(tools::spec(self.program, &args, time, readable))
+        Ok(tools::run_spec(self.program, &args, time, readable))
     }
 
     fn ask(&self, slot: &mut Slot, output: &Spool, cancel: &Cancel) -> Result<Decision> {

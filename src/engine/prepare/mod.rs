@@ -70,8 +70,9 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
     let tools = build_tools(session, &problem)?;
     let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
     let awaited_messages = rules.filter_map(|rule| rule.message.clone()).collect();
+    let (submissions, specs) = Default::default();
     let mut prepared =
-        Prepared { session, problem, tests: needed_tests, tools, submissions: Vec::new(), awaited_messages };
+        Prepared { session, problem, tests: needed_tests, tools, submissions, awaited_messages, specs };
 
     generate::complete_all(&mut prepared, events)?;
     let mut measured = time_limit::derive(&mut prepared, events)?;
@@ -142,6 +143,7 @@ fn sources_of(choice: &Choice) -> Vec<(&Source, Profile)> {
         }
     }
 
+    tools.retain(|source| !source.is_spec());
     let mut sources: Vec<_> = tools.into_iter().map(|source| (source, Profile::Fast)).collect();
     for (solutions, profile) in
         [(&choice.solutions, choice.profile), (&time_limit::timed_solutions(problem), Profile::Fast)]

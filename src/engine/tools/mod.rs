@@ -4,6 +4,7 @@ pub mod bounds;
 pub mod generator;
 pub mod picture;
 pub mod scorer;
+pub mod spec;
 pub mod validator;
 
 use std::path::PathBuf;
@@ -46,7 +47,12 @@ pub(super) fn limits(time: Duration) -> RunLimits {
 }
 
 /// Says how to run one of the problem's programs. `readable` are the files that it may open.
-pub(super) fn spec(program: &Program, args: &[String], time: Duration, readable: Vec<PathBuf>) -> RunSpec {
+pub(super) fn run_spec(
+    program: &Program,
+    args: &[String],
+    time: Duration,
+    readable: Vec<PathBuf>,
+) -> RunSpec {
     let mut spec = program.spec(args, limits(time));
     if let Some(access) = &mut spec.access {
         access.read_now = readable;

@@ -22,7 +22,7 @@ pub fn draw(prepared: &Prepared, slot: &mut Slot, test: &Test, output: &Path) ->
     let input = prepared.case(test)?.input.on_disk(slot)?;
     let paths = vec![input.path.clone(), output.into()];
     let args: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-    let spec = super::spec(&program, &args, prepared.problem().tool_time(), paths);
+    let spec = super::run_spec(&program, &args, prepared.problem().tool_time(), paths);
     super::run(prepared, slot, spec, &Spool::empty()?, &Spool::empty()?)?;
 
     let written = NAMES.into_iter().find_map(|name| slot.written_file(name));

@@ -37,7 +37,7 @@ pub fn ask(prepared: &Prepared, slot: &mut Slot, scorer: &Scorer, marks: &[Mark]
 
     let program = prepared.tool(&scorer.source)?;
     let time = prepared.problem().tool_time();
-    let spec = super::spec(program, &scorer.args, time, Vec::new());
+    let spec = super::run_spec(program, &scorer.args, time, Vec::new());
     let stdout = Spool::empty()?;
     let outcome = super::run(prepared, slot, spec, &Spool::holding(lines.as_bytes())?, &stdout)?;
     slot.tidy();

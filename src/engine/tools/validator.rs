@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::bounds::{self, Sighting};
+use super::bounds::{self, Bound, Sighting};
 use crate::build::{BuildError, Profile};
 use crate::engine::data::Data;
 use crate::engine::prepared::Prepared;
 use crate::exec::pool::Slot;
 use crate::exec::{Exit, Spool};
 use crate::files;
-use crate::model::cause::{Objection, ToolError, ToolFailure};
+use crate::input::spec::Spec;
+use crate::model::cause::{Objection, Reason, ToolError, ToolFailure};
 use crate::model::task::Role;
 use crate::model::{Problem, Test, Validator, ValidatorRuns};
 
@@ -27,6 +28,14 @@ pub fn objection(
     input: &Data,
 ) -> Result<Option<Objection>> {
     Validation::new(prepared, test).run(slot, input)
+}
+
+pub fn objection_of_spec(spec: &Spec, input: &[u8], groups: &[&str]) -> Option<Objection> {
+    let violation = spec.validate(input, groups).err()?;
+    let line = violation.stated_at.map(|place| format!(":{}", place.line)).unwrap_or_default();
+    let (validator, reason) =
+        (format!("{}{line}", files::name(&spec.path)), Reason::Spec(violation.to_string()));
+    Some(Objection { validator, group: violation.group, reason })
 }
 
 /// Checks a made-up input, on which a validator that was written for near-valid ones may hang or use up its memory.
@@ -62,16 +71,53 @@ impl<'a> Validation<'a> {
         let (prepared, problem) = (self.prepared, self.prepared.problem());
         let is_cleaned = problem.policies.validates_cleaned_input;
         let input = if is_cleaned { prepared.for_programs(input.clone())? } else { input.clone() };
+        if let Some(spec) = prepared.spec()? {
+            let (bytes, groups) = (input.head(u64::MAX)?, problem.group_names(self.test));
+            if let Some(objection) = objection_of_spec(&spec, &bytes, &groups) {
+                return Ok(Some(objection));
+            }
+            self.note_reach(&spec, &bytes, &groups);
+        }
+        self.by_programs(slot, &input)
+    }
+
+    /// A subtask has bounds of its own to reach, and so has the problem as a whole if it has no subtasks.
+    fn note_reach(&mut self, spec: &Spec, input: &[u8], groups: &[&str]) {
+        let (Some(sightings), problem) = (&mut self.sightings, self.prepared.problem()) else { return };
+        let mut occasions = vec![None];
+        if problem.scoring.has_points() {
+            occasions = groups.iter().copied().map(Some).collect();
+        }
+        for name in occasions {
+            let Some(group) = subtask_told(problem, self.test, name) else { continue };
+            let within = name.and_then(|name| problem.group_called(name).ok());
+            let groups =
+                within.map(|group| problem.group_names(&problem.blank_test_in(group))).unwrap_or_default();
+            sightings.extend(spec.reach(input, &groups).into_iter().map(|reach| Sighting {
+                group: group.clone(),
+                variable: reach.variable,
+                bounds: reach.ends.map(|(is_reached, value)| Bound { is_reached, value }),
+            }));
+        }
+    }
+
+    /// Asks only the validators that are programs.
+    pub fn by_programs(&mut self, slot: &mut Slot, input: &Data) -> Result<Option<Objection>> {
+        let (prepared, problem) = (self.prepared, self.prepared.problem());
         for validator in &problem.authoring.validators {
             for group in occasions(problem, validator, self.test) {
                 if reason_to_skip(prepared, slot, validator).is_none()
-                    && let Some(failure) = self.ask(slot, validator, group, &input)?
+                    && let Some(failure) = self.ask(slot, validator, group, input)?
                 {
                     // A mere folder of tests has no constraints of its own to speak of.
                     let group = group
                         .filter(|_| validator.runs != ValidatorRuns::ForEachGroup || has_subtasks(problem));
                     let validator = files::name(&validator.source.path).into();
-                    return Ok(Some(Objection { validator, group: group.map(String::from), failure }));
+                    return Ok(Some(Objection {
+                        validator,
+                        group: group.map(String::from),
+                        reason: Reason::Program(failure),
+                    }));
                 }
             }
         }
@@ -89,7 +135,7 @@ impl<'a> Validation<'a> {
         let Self { prepared, test, time, .. } = *self;
         let program = super::build(prepared, slot, Role::Validator, &validator.source)?;
         let args = arguments(validator, program.is_built_on_testlib(), test, group);
-        let mut spec = super::spec(&program, &args, time, Vec::new());
+        let mut spec = super::run_spec(&program, &args, time, Vec::new());
         spec.env.extend(group.map(|name| (GROUP_VARIABLE.into(), name.into())));
         if let Some(flag) = self.sightings.as_ref().and_then(|_| bounds::flag(&program)) {
             spec.command.extend([flag.into(), bounds::FILE.into()]);
@@ -176,7 +222,8 @@ pub fn arguments(
 /// Lists the groups with points to which this input could be added, unless no validator tells groups apart.
 pub fn groups_met(prepared: &Prepared, slot: &mut Slot, input: &Data) -> Result<Option<Vec<String>>> {
     let problem = prepared.problem();
-    let knows_groups = problem.authoring.validators.iter().any(|it| it.runs != ValidatorRuns::Once);
+    let knows_groups = problem.authoring.validators.iter().any(|it| it.runs != ValidatorRuns::Once)
+        || prepared.spec()?.is_some_and(|spec| spec.group_names().next().is_some());
     if !knows_groups || !problem.scoring.has_points() {
         return Ok(None);
     }

@@ -43,6 +43,7 @@ pub fn read(paths: Vec<PathBuf>, folder: &Path, is_interactive: bool, problem: &
     // Checkers, validators and points need an interactor's input and output.
     problem.checkers.clear();
     problem.authoring.validators.clear();
+    problem.authoring.spec = None;
     problem.scoring = Scoring::default();
 
     problem.replace_tests(Vec::new());

@@ -7,16 +7,19 @@ use anyhow::{Result, bail};
 
 use super::layers::{Layer, Layers};
 use super::subtasks::{self, Declared};
-use crate::config::problem_file::ProblemFile;
+use crate::config::problem_file::{ProblemFile, RecipeFile};
 use crate::config::toml_file::TomlFile;
 use crate::files::{self, shown};
 use crate::formats::pairing::{self, Pair};
 use crate::formats::programs;
 use crate::formats::suites::SuiteTest;
+use crate::input::spec::{self, generate::Order};
 use crate::model::groups::{Group, ROOT};
 use crate::model::test_names::{STRESS_GROUPS, is_sample};
 use crate::model::{Problem, Recipe, Test};
 use crate::text::{counted, did_you_mean, numbered};
+
+const MOST_TESTS_OF_ENTRY: usize = 1000;
 
 /// A test that is yet to be added to its group.
 struct UnplacedTest {
@@ -104,13 +107,25 @@ fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result
             return Err(error("a test's name is a path below tests/, such as \"large/07\""));
         }
 
-        let generator = match (&stated.generator, &problem.authoring.generator) {
+        if stated.tests.is_some() || stated.seed.is_some() {
+            for (name, recipe) in of_spec(name, stated, problem).map_err(|cause| error(&cause))? {
+                if settings.generate.keys().any(|other| *other.get_ref() == name) {
+                    return Err(error(&format!("this makes the test {name}, which has an entry of its own")));
+                }
+                recipes.insert(name, recipe);
+            }
+            continue;
+        }
+
+        let usual = problem.authoring.generator.as_ref().or(problem.authoring.spec.as_ref());
+        let generator = match (&stated.generator, usual) {
             (Some(wanted), _) => {
                 programs::generator_called(wanted, problem).map_err(|cause| error(&cause))?
             }
             (None, Some(usual)) => usual,
             (None, None) => {
-                let mut cause = "[generate] needs a generator.EXT beside this file".to_owned();
+                let mut cause =
+                    "[generate] needs an input.spec or a generator.EXT beside this file".to_owned();
                 if let Some(other) = problem.authoring.generators.first() {
                     let other = files::name(&other.path);
                     cause += &format!(", or an entry such as {{ generator = \"{other}\", args = \"…\" }}");
@@ -120,9 +135,37 @@ fn recipes(file: &TomlFile, settings: &ProblemFile, problem: &Problem) -> Result
         };
         let args =
             shlex::split(&stated.args).ok_or_else(|| error("a quote in these arguments is not closed"))?;
+        if generator.is_spec() {
+            Order::from_words(&args)
+                .map_err(|cause| error(&format!("{cause}; or write {{ tests = 12 }}")))?;
+        }
         recipes.insert(name.clone(), Recipe::new(generator.clone(), args));
     }
     Ok(recipes)
+}
+
+/// The tests of an entry such as `"large/auto" = { tests = 12 }`, which are `large/auto-1` and so on.
+fn of_spec(name: &str, stated: &RecipeFile, problem: &Problem) -> Result<Vec<(String, Recipe)>, String> {
+    let Some(source) = &problem.authoring.spec else {
+        return Err(format!(
+            "`tests` makes tests from an {}, and there is none beside this file",
+            spec::FILE
+        ));
+    };
+    let (Some(count @ 1..=MOST_TESTS_OF_ENTRY), None, "") =
+        (stated.tests, &stated.generator, stated.args.as_str())
+    else {
+        return Err(format!(
+            "write {{ tests = N }}, with N from 1 to {MOST_TESTS_OF_ENTRY}, and no other key but `seed`"
+        ));
+    };
+    // Two entries of one group get different tests, because their names are in their seeds.
+    let hash = blake3::hash(format!("{name} {}", stated.seed.unwrap_or(0)).as_bytes());
+    let seed = hash.as_bytes()[..4].iter().fold(0, |seed, &byte| seed << 8 | u64::from(byte));
+    let test = |index| {
+        (format!("{name}-{}", index + 1), Recipe::new(source.clone(), Order::of_test(index, seed).words()))
+    };
+    Ok((0..count).map(test).collect())
 }
 
 /// Samples come first, then the declared groups by their `positions`, then the rest.

@@ -12,14 +12,17 @@ use crate::config::problem_file::ProblemFile;
 use crate::files::{self, shown};
 use crate::formats::programs;
 use crate::formats::solutions::REFERENCE_NAMES;
+use crate::input::spec;
 use crate::model::task::{Checker, Protocol};
+use crate::model::test_names::without_txt;
 use crate::model::{Problem, Source, Validator, ValidatorRuns};
-use crate::text::did_you_mean;
+use crate::text::{did_you_mean, is_within_one_typo};
 use crate::walk;
 
 const GENERATORS: &str = "generators";
 /// A file with one of these extensions is no tool, whatever its name.
-const NOT_TOOLS: [&str; 11] = ["", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
+const NOT_TOOLS: [&str; 12] =
+    ["", "spec", "md", "txt", "toml", "exe", "o", "d", "class", "pdb", "out", "dSYM"];
 const NOT_REFERENCES: [&str; 4] = ["", "exe", "md", "txt"];
 
 /// Picks the key of `problem.toml` that names one kind of tool.
@@ -40,6 +43,7 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
         problem.authoring.generators = found.map(|path| tool_at(path, &problem.folder)).collect();
     }
 
+    problem.authoring.spec = spec(layers, problem);
     problem.checkers.extend(checker.map(|source| Checker { source, protocol }));
     if let Some(source) = validator {
         let valid: &[i32] = if protocol == Protocol::Kattis { &[0, 42] } else { &[0] };
@@ -47,6 +51,32 @@ pub fn read(layers: &Layers, protocol: Protocol, problem: &mut Problem) -> Resul
         problem.authoring.validators.push(validator);
     }
     Ok(interactor.map(|source| Checker { source, protocol }))
+}
+
+/// Finds `input.spec`. A file that was meant to be that one changes no verdict, and so is only warned of.
+fn spec(layers: &Layers, problem: &mut Problem) -> Option<Source> {
+    let entries = || layers.all().filter(|layer| !layer.is_shared).flat_map(|layer| &layer.entries);
+    if let Some(path) = entries().find(|path| files::name(path) == spec::FILE) {
+        debug!("The spec is {}, since it has that name.", shown(path));
+        return Some(Source {
+            path: path.clone(),
+            home: layers.place.folder.into(),
+            is_tool: true,
+            ..Source::default()
+        });
+    }
+    let is_like_spec = |path: &&PathBuf| {
+        let name = without_txt(files::name(path)).to_lowercase();
+        !name.starts_with('_') && (name.ends_with(".spec") || is_within_one_typo(&name, spec::FILE))
+    };
+    if let Some(path) = entries().find(is_like_spec) {
+        problem.warn(format!(
+            "{} is not read; if it describes the input, rename it to {}",
+            shown(path),
+            spec::FILE
+        ));
+    }
+    None
 }
 
 /// Finds the tool that a setting names, or that lies in the problem's own folder. A tool that merely lies among several

@@ -55,7 +55,11 @@ fn suite_of(run: &Run) -> Suite {
     let mut cases: Vec<_> = run.tests.iter().map(|test| case_of(run, test)).collect();
     let no_test_is_to_blame = !run.ok && run.surprise.is_none();
     if no_test_is_to_blame && run.verdict.is_checked() && run.verdict != Verdict::Je {
-        let name = if run.verdict == Verdict::Ce { "compile" } else { "expectation" };
+        let name = match run.verdict {
+            Verdict::Ce => "compile",
+            _ if !run.full_size.is_empty() => "full size",
+            _ => "expectation",
+        };
         cases.push(case_for(name, Element::Failure, run.cause.to_string()));
     }
     Suite { name: format!("{}: {}", run.problem, run.solution), cases }

@@ -95,6 +95,10 @@ fn explain(doc: &mut Doc, result: &BundleResult, failure: &Failure) {
     let is_built = failure.compiler.is_none();
     let cause = match failure.fault {
         Fault::Size => too_large(result),
+        Fault::Solution if result.run.as_ref().is_some_and(|run| !run.full_size.is_empty()) => {
+            "the solution passes its tests, but fails as shown above; --no-tests bundles it all the same"
+                .into()
+        }
         Fault::Solution if is_built => format!(
             "the solution itself fails, bundled or not; `judge run {}` tells more, and --no-tests bundles it all the same",
             shell_word(solution)

@@ -85,7 +85,7 @@ fn write_spans(doc: &mut Doc, line: &Line, style: Style, room: usize) -> String 
     carets
 }
 
-fn show_diff(doc: &mut Doc, rows: &[Row], screen: Screen) {
+pub fn show_diff(doc: &mut Doc, rows: &[Row], screen: Screen) {
     let lines = || rows.iter().flat_map(|row| [&row.expected, &row.actual]).flatten();
     let digits = lines().map(|line| line.number.to_string().len()).max().unwrap_or(1);
     let widest = lines().map(line_width).max().unwrap_or(0).max("expected".len());

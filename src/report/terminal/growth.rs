@@ -13,6 +13,7 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, HINT, PLAIN};
 use crate::report::html::{Chart, Note};
 use crate::report::plot::{Plot, Spot};
 use crate::report::result::{ExitStatus, HasRuns, Show};
+use crate::report::words::growth::meaning_of_n;
 use crate::timing::growth::SolutionGrowth;
 
 const ROWS: usize = 8;
@@ -23,7 +24,7 @@ impl Show for GrowthResult {
         let mut doc = Doc::within(console::screen().columns);
         for (index, (info, problem)) in self.report.problems.iter().zip(&self.problems).enumerate() {
             heading(if index > 0 { doc.end() } else { &mut doc }, info);
-            doc.spaces(2).add(DIM, problem.measure).end();
+            doc.spaces(2).add(DIM, meaning_of_n(problem)).end();
             for growth in &problem.solutions {
                 let style = if growth.is_surprise() { BAD.bold() } else { BOLD };
                 doc.end().labelled(2, style, &format!("{}:", growth.short_name), &growth.to_string());
@@ -93,6 +94,8 @@ struct ProblemJson<'a> {
     problem: &'a str,
     time_limit_ms: u64,
     n_is: Measure,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    variable: Option<&'a str>,
     solutions: Vec<SolutionJson<'a>>,
 }
 
@@ -109,6 +112,7 @@ struct SolutionJson<'a> {
 struct GrowthJson<'a> {
     model: String,
     n: u64,
+    n_is_largest: bool,
     predicted_ms: f64,
     range_ms: Option<(f64, f64)>,
     measured: bool,
@@ -122,6 +126,7 @@ fn solution_json(growth: &SolutionGrowth) -> SolutionJson<'_> {
     let predicted = growth.prediction.as_ref().ok().map(|prediction| GrowthJson {
         model: prediction.curve.model.to_string(),
         n: growth.n,
+        n_is_largest: growth.is_n_largest,
         predicted_ms: prediction.ms,
         range_ms: prediction.range_ms,
         measured: prediction.is_measured,
@@ -146,6 +151,7 @@ fn problems_json(result: &GrowthResult) -> ProblemsJson<'_> {
             problem: &problem.problem,
             time_limit_ms: info.time_limit_ms,
             n_is: problem.measure,
+            variable: problem.variable.as_deref(),
             solutions: problem.solutions.iter().map(solution_json).collect(),
         });
     }
@@ -170,7 +176,7 @@ impl HasRuns for GrowthResult {
         let mut notes = Vec::new();
         for problem in &self.problems {
             let note = |kind, text, chart| Note { problem: problem.problem.clone(), kind, text, chart };
-            notes.push(note("growth", problem.measure.to_string(), None));
+            notes.push(note("growth", meaning_of_n(problem), None));
             for growth in &problem.solutions {
                 let kind = if growth.is_surprise() { "warning" } else { "growth" };
                 let chart = Plot::of(growth).map(Chart::of);

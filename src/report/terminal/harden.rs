@@ -50,7 +50,7 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
     }
 
     let mut spares = Vec::new();
-    for (index, test) in problem.tests.iter().enumerate() {
+    for (index, test) in problem.tests.iter().enumerate().filter(|(_, test)| test.shape.is_none()) {
         let gaps: Vec<_> = problem.gaps.iter().filter(|gap| gap.test == index).collect();
         if gaps.is_empty() {
             spares.push(test);
@@ -75,6 +75,26 @@ fn hardened(doc: &mut Doc, problem: &Hardened) {
                 doc.prose(4, DIM, &words::authors(problem, test));
             }
         }
+    }
+
+    let of_spec: Vec<_> = problem.tests.iter().filter(|test| test.shape.is_some()).collect();
+    if let [first, .., last] | [first @ last] = of_spec[..] {
+        let tests = counted(of_spec.len(), "test");
+        doc.end().prose(
+            2,
+            DIM,
+            &format!(
+                "{tests} of every size and shape from input.spec, for wrong ideas that no slip is like:"
+            ),
+        );
+        doc.spaces(4)
+            .add(DIM, "from   ")
+            .text(&first.input)
+            .end()
+            .spaces(4)
+            .add(DIM, "to     ")
+            .text(&last.input)
+            .end();
     }
 
     if !problem.tests.is_empty() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use super::{failure, values};
+use super::{failure, full_size, values};
 use crate::model::cause::Remark;
 use crate::model::events::Event;
 use crate::model::results::{ProblemInfo, Report, Run, TestResult, slowest};
@@ -168,6 +168,15 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
 fn against_expectation(doc: &mut Doc, run: &Run) {
     if run.verdict == Verdict::Skip {
         doc.spaces(1).add(DIM, run.cause.to_string().lines().next().unwrap_or_default());
+    } else if let Some(failure) = run.full_size.iter().find(|it| it.is_finding()) {
+        doc.spaces(2).add(
+            BAD.bold(),
+            format!(
+                "but {} {}",
+                failure.verdict,
+                if failure.is_test { "in the checked build" } else { "at full size" }
+            ),
+        );
     } else if !run.ok {
         if !run.must_pass {
             doc.spaces(2).add(BAD, format!("expected {}", run.expected));
@@ -226,6 +235,8 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         if run.score.is_some() && run.score == run.max_score {
             doc.prose(4, HINT, "the score is full all the same, since this test counts for no points");
         }
+    } else if !run.full_size.is_empty() {
+        full_size::show(doc, &run.full_size, screen);
     } else if !run.ok && run.verdict.is_checked() {
         doc.lines("    ", PLAIN, &run.cause.to_string());
     }

@@ -5,8 +5,9 @@ use anyhow::Result;
 use super::failure;
 use crate::commands::stress::StressResult;
 use crate::report::console::{self, Console};
-use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT};
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, WARY};
 use crate::report::result::{ExitStatus, Show};
+use crate::report::words::full_size::INCOMPLETE_SPEC;
 use crate::report::words::run::{NO_POINTS, constraints_met};
 use crate::stress::save::SavedCase;
 use crate::text::counted;
@@ -16,11 +17,20 @@ impl Show for StressResult {
     fn show(&self, console: &mut Console) -> Result<()> {
         let mut doc = Doc::within(console::screen().columns);
         let Some(found) = &self.found else {
-            console.print(doc.add(GOOD, "✓ no failure").text(format!(" in {}", effort(self))).end());
+            doc.add(GOOD, if self.only_crashes { "✓ no crash" } else { "✓ no failure" });
+            doc.text(format!(" in {}", effort(self))).end();
+            if self.only_crashes {
+                doc.prose(
+                    0,
+                    WARY,
+                    "no answer was checked, since there is no reference solution; --against names one",
+                );
+            }
+            console.print(&doc);
             return Ok(());
         };
 
-        if self.ok {
+        if !found.test.verdict.is_failure() {
             let time = show_millis(found.test.time_ms().unwrap_or(0.0));
             doc.add(BOLD, &found.solution).text(" takes longest, ").add(BOLD, time);
             doc.text(format!(", on `{}`", found.origin)).end();
@@ -37,6 +47,9 @@ impl Show for StressResult {
         }
 
         doc.end();
+        if self.advice {
+            doc.prose(0, WARY, INCOMPLETE_SPEC);
+        }
         for path in &found.files {
             doc.add(DIM, "saved ").text(path).end();
         }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::full_size;
 use super::runs::heading;
 use crate::commands::time::TimeResult;
 use crate::files::shown;
 use crate::model::results::{ProblemError, ProblemInfo, Report, SCHEMA};
-use crate::report::console::Console;
+use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, WARY};
 use crate::report::html::Note;
 use crate::report::result::{ExitStatus, HasRuns, Show};
@@ -23,7 +24,7 @@ const EIGHTHS: [char; 8] = ['▏', '▎', '▍', '▌', '▋', '▊', '▉', '�
 
 impl Show for TimeResult {
     fn show(&self, console: &mut Console) -> Result<()> {
-        let mut doc = Doc::default();
+        let mut doc = Doc::within(console::screen().columns);
         for (index, (info, times)) in self.report.problems.iter().zip(&self.problems).enumerate() {
             if index > 0 {
                 doc.end();
@@ -83,7 +84,9 @@ impl HasRuns for TimeResult {
                 }
                 None => ("warning", times.bounds.to_string()),
             };
-            notes.push(Note { chart: None, problem: times.problem.clone(), kind, text });
+            let note = |kind, text| Note { chart: None, problem: times.problem.clone(), kind, text };
+            notes.push(note(kind, text));
+            notes.extend(doubt_at_full_size(times).map(|text| note("warning", text)));
         }
         notes
     }
@@ -103,6 +106,22 @@ fn problem(doc: &mut Doc, info: &ProblemInfo, problem: &ProblemTimes) {
     } else {
         doc.spaces(2).add(WARY, problem.bounds).end();
     }
+    if let Some(doubt) = doubt_at_full_size(problem) {
+        doc.prose(2, WARY, &doubt);
+    }
+}
+
+/// The proposal rests on the tests, which may be far easier than the largest inputs.
+fn doubt_at_full_size(problem: &ProblemTimes) -> Option<String> {
+    let proposal = problem.suggested_time_limit_ms? as f64;
+    let is_over = |times: &&SolutionTimes| {
+        let limit = proposal * times.time_limit_ms as f64 / problem.time_limit_ms as f64;
+        times.full_size.iter().any(|run| run.cpu_ms.is_some_and(|ms| ms > limit))
+    };
+    let name = &problem.solutions.iter().find(is_over)?.short_name;
+    Some(format!(
+        "{name} is over that at full size, so the tests lack its worst case; `\"large\" = {{ tests = 14 }}` under [generate] adds it"
+    ))
 }
 
 fn solution(doc: &mut Doc, times: &SolutionTimes, name_width: usize) {
@@ -118,6 +137,7 @@ fn solution(doc: &mut Doc, times: &SolutionTimes, name_width: usize) {
     if times.caveat != Caveat::Nothing {
         doc.spaces(2).padded(PLAIN, name, name_width).spaces(1).add(DIM, &times.caveat).end();
     }
+    full_size::show(doc, &times.full_size, console::screen());
 }
 
 fn caption(timing: &Timing, limit: f64) -> String {

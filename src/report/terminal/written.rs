@@ -49,7 +49,13 @@ impl Show for NewWorkspace {
 
 impl Show for NewProblem {
     fn show(&self, console: &mut Console) -> Result<()> {
-        console.print(&files_and_next_step(&self.written, &format!("judge run {}", shell_word(&self.id))));
+        let id = shell_word(&self.id);
+        let mut doc = files_and_next_step(&self.written, &format!("judge run {id}"));
+        if self.lacks_spec {
+            doc.add(DIM, "then: ").text(format!("judge new {id} --spec"));
+            doc.add(DIM, ", to describe the input for stress tests and --full-size").end();
+        }
+        console.print(&doc);
         Ok(())
     }
 }

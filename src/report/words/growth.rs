@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::input::size::Measure;
 use crate::model::growth::{Model, NoFit, Prediction};
-use crate::timing::growth::{Failure, SolutionGrowth};
+use crate::timing::growth::{Failure, ProblemGrowth, SolutionGrowth};
 use crate::units::{show_count, show_estimate};
 
 impl Display for Measure {
@@ -18,15 +18,26 @@ impl Display for Measure {
     }
 }
 
+/// Says what n is.
+pub fn meaning_of_n(problem: &ProblemGrowth) -> String {
+    match &problem.variable {
+        Some(name) => format!("n is `{name}` of input.spec"),
+        None => problem.measure.to_string(),
+    }
+}
+
 impl Display for SolutionGrowth {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match &self.prediction {
             Ok(prediction) => predicted(f, self, prediction)?,
             Err(reason) => unpredicted(f, self, *reason)?,
         }
-        if let Some(Failure { n, args, result }) = &self.failure {
+        if let Some(Failure { n, origin, result }) = &self.failure {
             let (verdict, n) = (result.verdict, show_count(*n));
-            write!(f, "\nit is {verdict} at n = {n}, on `generator {args}`: {}", result.explanation)?;
+            write!(f, "\nit is {verdict} at n = {n}, on `{origin}`: {}", result.explanation)?;
+        }
+        if self.is_advice {
+            f.write_str("\nthe spec has a `# not understood` line, so these inputs may be illegal")?;
         }
         Ok(())
     }
@@ -50,7 +61,9 @@ fn predicted(f: &mut Formatter, growth: &SolutionGrowth, prediction: &Prediction
     )?;
 
     let most_ms = prediction.range_ms.map_or(prediction.ms, |(_, most)| most);
-    if most_ms <= growth.limit_ms {
+    if most_ms <= growth.limit_ms && !growth.is_n_largest {
+        f.write_str("nothing says how large n can be, so give --growth a MAX, or write an input.spec")?;
+    } else if most_ms <= growth.limit_ms {
         f.write_str("within the limit")?;
     } else if growth.least_ms() <= growth.limit_ms {
         f.write_str("that may be over the limit, and a longer --duration may tell")?;

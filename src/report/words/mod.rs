@@ -5,7 +5,8 @@
 pub mod class;
 mod comparison;
 pub mod flaw;
-mod growth;
+pub mod full_size;
+pub mod growth;
 pub mod harden;
 pub mod marks;
 mod profile;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::signal::{describe_signal, describe_status};
 use crate::exec::Exit;
 use crate::files::shown;
-use crate::model::cause::{Crash, CrashKind, Objection, ToolEnding, ToolError, ToolFailure};
+use crate::model::cause::{Crash, CrashKind, Objection, Reason, ToolEnding, ToolError, ToolFailure};
 use crate::model::task::Role;
 use crate::text::{clip, printable};
 use crate::units::{show_duration, show_size};
@@ -87,15 +87,14 @@ impl Display for ToolFailure {
 
 impl Display for Objection {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let details = details(&self.failure);
         f.write_str(&self.validator)?;
         if let Some(group) = &self.group {
             write!(f, ", for the group {group}")?;
         }
-        if details.is_empty() {
-            write!(f, ": {}", self.failure.ending)
-        } else {
-            write!(f, ": {}", details.join("\n"))
+        match &self.reason {
+            Reason::Spec(violation) => write!(f, ": {violation}"),
+            Reason::Program(failure) if details(failure).is_empty() => write!(f, ": {}", failure.ending),
+            Reason::Program(failure) => write!(f, ": {}", details(failure).join("\n")),
         }
     }
 }

@@ -17,7 +17,10 @@ impl Display for Defect {
         match self {
             Self::NoStatement => f.write_str("there is no statement"),
             Self::ValidatorSkipped { validator, reason } => write!(f, "the validator {validator}: {reason}"),
-            Self::NoValidator => f.write_str("no validator has checked the inputs"),
+            Self::NoValidator => f.write_str("no input.spec or validator has checked the inputs"),
+            Self::IncompleteSpec => {
+                f.write_str("input.spec has a `# not understood` line, whose condition it does not check")
+            }
             Self::InvalidInput { test, objection } => {
                 write!(f, "the input of {test} is invalid: {objection}")
             }

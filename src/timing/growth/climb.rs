@@ -37,7 +37,8 @@ const LONGEST_STEP: f64 = 30.0;
 /// The first input that a solution did not get through.
 pub struct Failure {
     pub n: u64,
-    pub args: String,
+    /// The call that makes it.
+    pub origin: String,
     pub result: TestResult,
 }
 
@@ -175,8 +176,7 @@ impl Climb<'_, '_> {
         if result.verdict.is_failure() && self.failure.is_none() {
             // A solution that crashes from the start may do so after all its work, as a search that finds nothing does.
             let goes_on = result.verdict == Verdict::Re && self.timings.clear_points().is_empty();
-            let seed = self.inputs.at(self.worker, size)?.seed;
-            self.failure = Some(Failure { n, args: format!("{seed} {size}"), result });
+            self.failure = Some(Failure { n, origin: self.inputs.origin(self.worker, size)?, result });
             if !goes_on {
                 return Ok(false);
             }

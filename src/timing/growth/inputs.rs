@@ -3,21 +3,29 @@
 //! Only those that were used last stay on disk. Any other is made again from its seed when it is needed.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::io::Write;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 
 use crate::encoding;
 use crate::engine::data::Data;
+use crate::engine::tools::spec;
 use crate::exec::Spool;
 use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::input::size::{Dimensions, Measure};
+use crate::input::spec::Spec;
+use crate::input::spec::generate::Order;
+use crate::input::spec::generate::shape::Shape;
 use crate::model::Source;
 use crate::model::policies::TestBytes;
-use crate::trials::{Budget, Trials, seeded};
+use crate::trials::{Budget, Trials, seeded, stored};
 use crate::units::MIB;
 
+/// With no spec and no MAX, a generator is taken as far as `stress` takes it.
+const USUAL_SIZE: u64 = 100;
 /// Many generators only bound n by SIZE, so the largest input of up to this many seeds is taken.
 const MOST_SEEDS: u64 = 16;
 /// If this many seeds give inputs of one size, no more are tried.
@@ -26,13 +34,16 @@ const SEEDS_TO_AGREE: u64 = 3;
 const SEEDS_SHARE: f64 = 1.0 / 64.0;
 
 pub struct Input {
-    pub seed: u64,
+    seed: u64,
     dimensions: Dimensions,
 }
 
 pub struct Inputs<'a> {
     pub trials: &'a Trials<'a>,
     generator: &'a Source,
+    /// The generator, if it is a spec, and what that calls n.
+    pub spec: Option<Arc<Spec>>,
+    pub variable: Option<String>,
     made: BTreeMap<u64, Input>,
     /// The files that are kept, each with its SIZE. The one that was used last comes last.
     files: VecDeque<(u64, Spool)>,
@@ -49,12 +60,35 @@ impl<'a> Inputs<'a> {
         trials: &'a Trials,
         worker: &mut Worker,
         generator: &'a Source,
-        largest_size: u64,
+        largest_size: Option<u64>,
         budget: &Budget,
     ) -> Result<Self> {
+        let spec = generator.is_spec().then(|| trials.prepared.spec_in(generator)).transpose()?;
+        let mut variable = None;
+        let mut largest_size = largest_size.unwrap_or(if spec.is_some() { u64::MAX } else { USUAL_SIZE });
+        if let Some(spec) = &spec {
+            stored::require_sound_spec(trials.prepared)?;
+            let order = Order { seed: 1, size: Some(largest_size), shape: Shape::GROWING };
+            let largest = spec::generate(trials.prepared, &mut worker.tools, spec, order, &trials.like)?;
+            let Some((name, most @ 2..)) = largest.main_size.map(|index| largest.sizes[index].clone()) else {
+                bail!(
+                    "all the inputs of {} have one size, so nothing can grow; `judge run --full-size` times them",
+                    shown(&spec.path)
+                );
+            };
+            if largest.is_reduced {
+                bail!(
+                    "no input of the largest size was found that meets {}; name a --generator",
+                    shown(&spec.path)
+                );
+            }
+            (variable, largest_size) = (Some(name), most as u64);
+        }
         let mut inputs = Self {
             trials,
             generator,
+            spec,
+            variable,
             made: BTreeMap::new(),
             files: VecDeque::new(),
             room_for_files: budget.bytes,
@@ -68,6 +102,10 @@ impl<'a> Inputs<'a> {
             inputs.at(worker, size)?;
         }
 
+        if inputs.spec.is_some() {
+            return Ok(inputs);
+        }
+
         let is_as_long = inputs.made[&1].dimensions.bytes == inputs.made[&largest_size].dimensions.bytes;
         if is_as_long && inputs.data(worker, 1)?.hash()? == inputs.data(worker, largest_size)?.hash()? {
             bail!(
@@ -77,6 +115,15 @@ impl<'a> Inputs<'a> {
         }
         inputs.measure = Measure::growing_in(sizes.map(|size| &inputs.made[&size].dimensions));
         Ok(inputs)
+    }
+
+    /// The call that makes the input of this SIZE.
+    pub fn origin(&mut self, worker: &mut Worker, size: u64) -> Result<String> {
+        let seed = self.at(worker, size)?.seed;
+        Ok(match self.spec {
+            Some(_) => format!("judge spec --example {size} --shape {}", Shape::GROWING.name),
+            None => format!("generator {seed} {size}"),
+        })
     }
 
     pub fn largest_n(&self) -> u64 {
@@ -130,7 +177,7 @@ impl<'a> Inputs<'a> {
         let mut have_agreed = true;
         for seed in 2..=MOST_SEEDS {
             let is_costly = started.elapsed() > self.time_for_seeds || largest.dimensions.bytes > 4 * MIB;
-            if is_costly || (have_agreed && seed > SEEDS_TO_AGREE) {
+            if is_costly || self.spec.is_some() || (have_agreed && seed > SEEDS_TO_AGREE) {
                 break;
             }
             let (other, other_file) = self.generate(worker, seed, size)?;
@@ -146,7 +193,19 @@ impl<'a> Inputs<'a> {
 
     fn generate(&mut self, worker: &mut Worker, seed: u64, size: u64) -> Result<(Input, Spool)> {
         let started = Instant::now();
-        let mut file = self.trials.generate_file(worker, &seeded(self.generator, seed, size))?;
+        let mut n = size;
+        let mut file = if let Some(spec) = &self.spec {
+            let (order, Trials { prepared, like }) =
+                (Order { seed, size: Some(size), shape: Shape::GROWING }, self.trials);
+            let generated = spec::generate(prepared, &mut worker.tools, spec, order, like)?;
+            let value = generated.sizes.iter().find(|(name, _)| Some(name) == self.variable.as_ref());
+            n = value.map_or(0, |(_, value)| (*value).max(0) as u64);
+            let file = Spool::create(worker.tools.new_path("in"))?;
+            file.file().write_all(&generated.input)?;
+            file
+        } else {
+            self.trials.generate_file(worker, &seeded(self.generator, seed, size))?
+        };
         // The session's cleaner would keep its copy to the end.
         if self.trials.prepared.problem().policies.test_bytes == TestBytes::Cleaned
             && !encoding::is_clean(file.rewound()?)?
@@ -156,7 +215,7 @@ impl<'a> Inputs<'a> {
             file = clean;
         }
 
-        let input = Input { seed, dimensions: Dimensions::of(file.rewound()?, size)? };
+        let input = Input { seed, dimensions: Dimensions::of(file.rewound()?, n)? };
         self.making_time += started.elapsed();
         Ok((input, file))
     }

@@ -15,12 +15,12 @@ use crate::engine::{Prepared, Submission};
 use crate::exec::pool::Worker;
 use crate::formats::{native, programs};
 use crate::input::size::Measure;
-use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::growth::{Model, NoFit, Prediction, Timings};
 use crate::model::results::ProblemError;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
+use crate::model::{Authoring, Problem};
 use crate::trials::{Budget, Trials};
 use crate::units::{MIB, millis};
 use climb::Climb;
@@ -32,7 +32,8 @@ const KEPT_BYTES: u64 = 256 * MIB;
 
 pub struct GrowthRequest {
     pub scope: Scope,
-    pub largest_size: u64,
+    /// With none, a spec gives the true maximum.
+    pub largest_size: Option<u64>,
     pub generator: Option<PathBuf>,
     /// The time for running each solution. Making its inputs may take as long again.
     pub duration: Duration,
@@ -42,6 +43,8 @@ pub struct GrowthRequest {
 pub struct ProblemGrowth {
     pub problem: String,
     pub measure: Measure,
+    /// What the spec calls n, if the inputs are the spec's.
+    pub variable: Option<String>,
     pub solutions: Vec<SolutionGrowth>,
 }
 
@@ -53,6 +56,10 @@ pub struct SolutionGrowth {
     pub limit_ms: f64,
     /// The n of the input with the largest SIZE.
     pub n: u64,
+    /// Whether a spec or the user has said that no input is larger.
+    pub is_n_largest: bool,
+    /// The inputs come from an incomplete spec, and may be illegal.
+    pub is_advice: bool,
     pub timings: Timings,
     pub prediction: Result<Prediction, NoFit>,
     pub failure: Option<Failure>,
@@ -71,7 +78,7 @@ impl SolutionGrowth {
     }
 
     pub fn is_surprise(&self) -> bool {
-        self.must_pass && (self.failure.is_some() || self.least_ms() > self.limit_ms)
+        self.must_pass && !self.is_advice && (self.failure.is_some() || self.least_ms() > self.limit_ms)
     }
 }
 
@@ -80,10 +87,16 @@ impl GrowthRequest {
         if let Some(file) = &self.generator {
             problem.authoring.generator = Some(programs::chosen_generator(file, &problem)?);
         }
-        let Some(generator) = problem.authoring.generator.clone() else {
-            let advice = native::advice_to_start("generator", &problem, session.settings());
+        // MAX is a SIZE of the problem's own generator, if it has one.
+        let Authoring { spec, generator, .. } = &mut problem.authoring;
+        if self.generator.is_none() && spec.is_some() && (generator.is_none() || self.largest_size.is_none())
+        {
+            generator.clone_from(spec);
+        }
+        let Some(generator) = generator.clone() else {
+            let advice = native::advice_to_start("spec", &problem, session.settings());
             bail!(
-                "--growth needs a program that is called as `generator SEED SIZE`; name one with --generator; {advice}"
+                "--growth needs an input.spec, or a --generator that is called as `generator SEED SIZE`; {advice}"
             );
         };
         if matches!(problem.task, Task::Replayed) {
@@ -121,7 +134,12 @@ impl GrowthRequest {
             }
             solutions.extend(self.climb(worker, submission, &mut inputs, events)?);
         }
-        Ok(ProblemGrowth { problem: problem.id.clone(), measure: inputs.measure, solutions })
+        Ok(ProblemGrowth {
+            problem: problem.id.clone(),
+            measure: inputs.measure,
+            variable: inputs.variable,
+            solutions,
+        })
     }
 
     fn climb<'p>(
@@ -167,6 +185,8 @@ impl GrowthRequest {
             must_pass: solution.expectation.is_accepted(),
             limit_ms: millis(runnable.limits.time),
             n,
+            is_n_largest: self.largest_size.is_some() || inputs.spec.is_some(),
+            is_advice: inputs.spec.as_ref().is_some_and(|spec| !spec.is_complete()),
             timings,
             prediction,
             failure,

@@ -116,7 +116,7 @@ impl FreshnessCheck<'_> {
         self.stamp([input].into_iter().chain(answer).map(PathBuf::from));
 
         let of_input = match &test.recipe {
-            Some(recipe) => self.flaw_of_input(worker, recipe, input)?,
+            Some(recipe) => self.flaw_of_input(worker, test, recipe, input)?,
             None => self.record.has_made_all_of(test)?.then(|| FlawKind::Orphan(input.into())),
         };
         match answer {
@@ -125,7 +125,13 @@ impl FreshnessCheck<'_> {
         }
     }
 
-    fn flaw_of_input(&self, worker: &mut Worker, recipe: &Recipe, input: &Path) -> Result<Option<FlawKind>> {
+    fn flaw_of_input(
+        &self,
+        worker: &mut Worker,
+        test: &Test,
+        recipe: &Recipe,
+        input: &Path,
+    ) -> Result<Option<FlawKind>> {
         let is_made = self.record.has_made(input)?;
         let (generator, args) = (&recipe.generator, &recipe.args);
         if (is_made && self.has_origin(input, generator, args))
@@ -133,7 +139,7 @@ impl FreshnessCheck<'_> {
         {
             return Ok(None);
         }
-        let fresh = generate::make_input(self.prepared, &mut worker.tools, recipe, None)?;
+        let fresh = generate::make_input(self.prepared, &mut worker.tools, recipe, test)?;
         let flaw = if is_made { FlawKind::StaleInput } else { FlawKind::NotByRecipe(input.into()) };
         Ok((text_hash(&fresh)? != text_hash(input)?).then_some(flaw))
     }
@@ -193,8 +199,10 @@ impl FreshnessCheck<'_> {
     /// since nothing says that it is stale and nothing can make it anew.
     fn can_remake(&self, worker: &mut Worker, file: &Path, role: Role, program: &Source) -> Result<bool> {
         self.stamp([program.path.clone()]);
-        let built = self.prepared.session().builder.build(&mut worker.tools, program, Profile::Fast);
-        if matches!(built, Err(BuildError::Unavailable { .. })) && self.record.origin_of(file).is_none() {
+        let builder = &self.prepared.session().builder;
+        let built = (!program.is_spec()).then(|| builder.build(&mut worker.tools, program, Profile::Fast));
+        if matches!(built, Some(Err(BuildError::Unavailable { .. }))) && self.record.origin_of(file).is_none()
+        {
             return Ok(false);
         }
         let maker = Maker::built(self.prepared, &mut worker.tools, role, program)?;

@@ -80,7 +80,7 @@ impl Conversation<'_> {
         let program = prepared.tool(&task.manager)?;
         let time =
             prepared.problem().tool_time() + attempt.runnable.limits.wall() * task.processes as u32 * 10;
-        let mut spec = tools::spec(program, &[], time, Vec::new());
+        let mut spec = tools::run_spec(program, &[], time, Vec::new());
         for link in links {
             grant(&mut spec, [&link.to_manager, &link.from_manager], Pipes::Named);
         }

@@ -41,7 +41,7 @@ pub enum Part {
     Rest,
 }
 
-pub struct Spec(pub Vec<Part>);
+pub struct Sketch(pub Vec<Part>);
 
 impl Count {
     pub fn exactly(count: usize) -> Self {
@@ -49,15 +49,15 @@ impl Count {
     }
 }
 
-impl Spec {
-    /// What `variable` counts in an input. There is no answer if the input does not fit the spec.
+impl Sketch {
+    /// What `variable` counts in an input. There is no answer if the input does not fit the sketch.
     pub fn series(&self, lines: &[impl Line], variable: Variable) -> Option<Vec<Series>> {
         let mut reader = Reader::new(lines, Some(variable));
         reader.parts(&self.0)?;
         lines[reader.next_line..].iter().all(|line| line.tokens().next().is_none()).then_some(reader.series)
     }
 
-    /// How many of the first `lines` the spec describes, if they fit it.
+    /// How many of the first `lines` the sketch describes, if they fit it.
     pub fn length_in(&self, lines: &[impl Line]) -> Option<usize> {
         let mut reader = Reader::new(lines, None);
         reader.parts(&self.0).map(|()| reader.next_line)
@@ -176,9 +176,9 @@ mod tests {
         let count = |variable, constant| Count { constant, terms: vec![(variable, 1)] };
         let edges = Part::Repeat(count(n, -1), vec![Part::Line(vec![Field::AnyTokens(2)])]);
         let case = vec![Part::Line(vec![Field::Value(n)]), Part::Line(vec![Field::List(count(n, 0))]), edges];
-        let spec = Spec(vec![Part::Line(vec![Field::Value(t)]), Part::Repeat(count(t, 0), case)]);
+        let sketch = Sketch(vec![Part::Line(vec![Field::Value(t)]), Part::Repeat(count(t, 0), case)]);
         let lengths = |text, variable| {
-            let series = spec.series(&Tokenized::parse(text).lines, variable)?;
+            let series = sketch.series(&Tokenized::parse(text).lines, variable)?;
             Some(series.iter().map(|series| series.length).collect::<Vec<_>>())
         };
         let trees = "2\n3\n7 8 9\n1 2\n1 3\n2\n5 6\n1 2\n";

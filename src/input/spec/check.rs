@@ -1,0 +1,204 @@
+//! The validator: whether an input is as its spec says, and if not, where it breaks what.
+
+use std::fmt::{self, Display, Formatter};
+
+use super::error::{Place, SpecError};
+use super::expr::{Expr, Operator, VariableId};
+use super::pattern::{Pattern, length_of};
+use super::read::{Reader, quoted};
+use super::values::Values;
+use super::{Constraint, Kind, ROOT, Rule, Spec, Whole, properties, write};
+use crate::text::{counted, did_you_mean, printable};
+
+#[derive(Clone, Debug)]
+pub struct Violation {
+    /// Where in the input it shows, unless it is a matter of no one value.
+    pub at: Option<Place>,
+    pub cause: String,
+    /// The place in the spec that says otherwise.
+    pub stated_at: Option<Place>,
+    /// The group whose own constraint it is.
+    pub group: Option<String>,
+}
+
+/// How the present row breaks a constraint.
+struct Finding {
+    /// The variable whose value in its present row is to blame.
+    culprit: Option<VariableId>,
+    cause: String,
+}
+
+impl Spec {
+    /// Checks the input of a test that belongs to these groups.
+    pub fn validate(&self, input: &[u8], groups: &[&str]) -> Result<(), Violation> {
+        self.valid_values(input, groups).map(drop)
+    }
+
+    pub(super) fn valid_values(&self, input: &[u8], groups: &[&str]) -> Result<Values<'_>, Violation> {
+        let mut reader = Reader::new(self, input);
+        if let Err(misfit) = reader.read() {
+            let stated_at = misfit.variable.map(|variable| self.variables[variable].place);
+            let at = Some(place_in(input, misfit.offset));
+            return Err(Violation { at, cause: misfit.cause, stated_at, group: None });
+        }
+        let mut values = reader.values;
+        for constraint in self.constraints_for(groups) {
+            let Err(Finding { culprit, cause }) = check(&mut values, constraint) else { continue };
+            let culprit = culprit.map(|variable| (variable, values.rows[self.variables[variable].level]));
+            drop(values);
+            return Err(Violation {
+                at: culprit
+                    .map(|(variable, row)| place_in(input, Reader::offset_of(self, input, variable, row))),
+                cause: format!("{cause}, which breaks `{}`", printable(&constraint.text)),
+                stated_at: Some(constraint.place),
+                group: constraint.groups.iter().find(|name| groups.contains(&name.as_str())).cloned(),
+            });
+        }
+        Ok(values)
+    }
+
+    /// The constraints of a misspelt group would hold for no test.
+    pub fn require_groups(&self, known: &[&str]) -> Result<(), SpecError> {
+        let Some((name, place)) = self.groups.iter().find(|(name, _)| !known.contains(&name.as_str())) else {
+            return Ok(());
+        };
+        let mut advice = did_you_mean(name, known.iter().copied());
+        if advice.is_empty() {
+            advice = format!("; declare [groups.{name}] in problem.toml, or put tests into that folder");
+        }
+        Err(place.fault(format!("the problem has no group `{name}`{advice}")).in_file(&self.path, &self.text))
+    }
+}
+
+fn place_in(input: &[u8], offset: usize) -> Place {
+    let before = &input[..offset];
+    let line_start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+    Place { line: memchr::memchr_iter(b'\n', before).count() + 1, column: offset - line_start + 1 }
+}
+
+fn check(values: &mut Values, constraint: &Constraint) -> Result<(), Finding> {
+    let path = values.spec.path(ROOT, constraint.level);
+    match &constraint.rule {
+        Rule::Holds(condition) if is_plainly_met(values, condition) => Ok(()),
+        Rule::Holds(condition) => values.each_row(&path, &mut |values| {
+            if values.holds(condition) { Ok(()) } else { Err(of_condition(values, condition)) }
+        }),
+        Rule::Matches(word, pattern) => check_words(values, *word, pattern, &path),
+        Rule::Whole(whole) => {
+            let below = values.spec.path(constraint.level, whole.level);
+            values.each_row(&path, &mut |values| check_whole(values, whole, &below))
+        }
+    }
+}
+
+/// Most constraints compare a variable with a constant, and one pass over its column settles those.
+fn is_plainly_met(values: &Values, condition: &Expr) -> bool {
+    let (operator, sides) = match condition.as_binary() {
+        Some((operator @ (Operator::AtMost | Operator::Less), left, right)) => (operator, (left, right)),
+        _ => return false,
+    };
+    let (most_left, least_right) = match sides {
+        (&Expr::Variable(left), &Expr::Constant(right)) => {
+            (values.columns[left].iter().max().map(|&most| most.into()), Some(right))
+        }
+        (&Expr::Constant(left), &Expr::Variable(right)) => {
+            (Some(left), values.columns[right].iter().min().map(|&least| least.into()))
+        }
+        _ => return false,
+    };
+    most_left.zip(least_right).is_none_or(|(left, right)| operator.apply(left, right) == Ok(1))
+}
+
+fn of_condition(values: &mut Values, condition: &Expr) -> Finding {
+    let spec = values.spec;
+    let (mut facts, mut plain) = (Vec::new(), Vec::new());
+    for node in condition.nodes() {
+        let Ok(value) = values.evaluate(node) else { continue };
+        let fact = match node {
+            Expr::Variable(variable) => {
+                plain.push(node);
+                values.fact(*variable, &values.name_of(*variable), value)
+            }
+            Expr::Element(variable, indices) => {
+                let indices =
+                    indices.iter().map(|index| format!("[{}]", values.evaluate(index).unwrap_or(0)));
+                let name = spec.variables[*variable].name.clone() + &indices.collect::<String>();
+                values.fact(*variable, &name, value)
+            }
+            Expr::Fold(fold) => format!("{} = {}", fold.text, write::decimal(value, fold.scale, 0)),
+            _ => continue,
+        };
+        if !facts.contains(&fact) {
+            facts.push(fact);
+        }
+    }
+    let cause = if facts.is_empty() { "this is never so".into() } else { facts.join(" and ") };
+    Finding { culprit: spec.last_variable(plain), cause }
+}
+
+fn check_words(
+    values: &mut Values,
+    word: VariableId,
+    pattern: &Pattern<Expr>,
+    path: &[usize],
+) -> Result<(), Finding> {
+    let is_fixed = pattern.counts().all(|count| matches!(count, Expr::Constant(_)));
+    let mut present = None;
+    values.each_row(path, &mut |values| {
+        if !is_fixed || present.is_none() {
+            present = values.pattern(pattern).ok();
+        }
+        let text = values.text(values.get(word));
+        if present.as_ref().is_some_and(|pattern| pattern.matches(text)) {
+            return Ok(());
+        }
+        let (name, alphabet) = (values.name_of(word), pattern.alphabet());
+        let has_wrong_length = |pattern: &Pattern<usize>| match &pattern.0[..] {
+            [pieces] => !(length_of(pieces).0..=length_of(pieces).1).contains(&text.len()),
+            _ => false,
+        };
+        let cause = match text.iter().position(|&byte| !alphabet.contains(byte)) {
+            Some(index) if pattern.0.len() == 1 => {
+                format!("character {} of {name} is {}", index + 1, quoted(&text[index..=index]))
+            }
+            _ if present.as_ref().is_some_and(has_wrong_length) => {
+                format!("{name} has {}", counted(text.len(), "character"))
+            }
+            _ => format!("{name} is {}", quoted(text)),
+        };
+        Err(Finding { culprit: Some(word), cause })
+    })
+}
+
+fn check_whole(values: &mut Values, whole: &Whole, path: &[usize]) -> Result<(), Finding> {
+    let Some(breach) = properties::breach(values, whole, path) else { return Ok(()) };
+    let mut culprit = None;
+    if let Some(mut index) = breach.index {
+        // The walk fails at that element, which makes its row the present one.
+        _ = values.each_row(path, &mut |_| index.checked_sub(1).map(|less| index = less).ok_or(()));
+        let nodes = whole.keys.iter().flat_map(|key| key.expr.nodes());
+        culprit =
+            nodes.filter_map(|node| if let Expr::Variable(it) = node { Some(*it) } else { None }).next();
+    }
+    Err(Finding { culprit, cause: breach.cause })
+}
+
+impl Values<'_> {
+    fn fact(&self, variable: VariableId, name: &str, value: i128) -> String {
+        let variable = &self.spec.variables[variable];
+        match variable.kind {
+            Kind::Word { .. } => format!("{name} = {}", quoted(self.text(value as i64))),
+            Kind::Count => format!("{name} is {value}"),
+            _ => format!("{name} = {}", write::decimal(value, variable.scale(), 0)),
+        }
+    }
+}
+
+impl Display for Violation {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if let Some(Place { line, column }) = self.at {
+            write!(f, "at line {line}, column {column} of the input, ")?;
+        }
+        f.write_str(&self.cause)
+    }
+}

@@ -1,0 +1,40 @@
+//! What a solution did at full size: each finding with its input, or else what was tried.
+
+use super::failure;
+use crate::model::full_size::FullSizeRun;
+use crate::model::verdict::Verdict;
+use crate::report::doc::{BOLD, DIM, Doc, HINT, PLAIN, Screen, WARY, verdict_style};
+use crate::report::words::full_size as words;
+use crate::report::words::test::paragraphs;
+
+const INDENT: usize = 4;
+
+pub fn show(doc: &mut Doc, runs: &[FullSizeRun], screen: Screen) {
+    if runs.iter().all(|run| run.verdict == Verdict::Ran)
+        && let Some(summary) = words::summary(runs)
+    {
+        doc.labelled(INDENT, DIM, "at full size:", &summary);
+    }
+    for run in runs.iter().filter(|run| run.advice || run.verdict != Verdict::Ran) {
+        doc.spaces(INDENT);
+        match (run.verdict, run.advice) {
+            (Verdict::Ran, _) => doc.add(WARY.bold(), "warning"),
+            (verdict, true) => doc.add(WARY.bold(), format!("perhaps {verdict}")),
+            (verdict, false) => doc.add(verdict_style(verdict, false), verdict),
+        };
+        doc.spaces(1).add(BOLD, words::place(run)).end();
+        for paragraph in paragraphs(&run.explanation) {
+            doc.prose(INDENT, if paragraph.is_hint { HINT } else { PLAIN }, &paragraph.text);
+        }
+        if !run.diff.is_empty() {
+            failure::show_diff(doc, &run.diff, screen);
+        }
+        if run.advice {
+            doc.prose(INDENT, DIM, words::excuse(run));
+        }
+        doc.spaces(INDENT).add(DIM, format!("input    {}", run.input)).end();
+        if let (Verdict::Wa, Some(answer), Some(reference)) = (run.verdict, &run.answer, &run.answered_by) {
+            doc.spaces(INDENT).add(DIM, format!("expected {answer}, by {reference}")).end();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What was found at full size.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::model::full_size::FullSizeRun;
+use crate::model::verdict::Verdict;
+use crate::text::counted;
+use crate::units::{KIB, show_millis, show_size};
+
+pub const INCOMPLETE_SPEC: &str =
+    "the spec has a `# not understood` line, so this input may be illegal, and this fails nothing";
+
+/// Says which input it is.
+pub fn place(run: &FullSizeRun) -> String {
+    match run.sizes.as_str() {
+        _ if run.is_test => format!("on {}", run.name),
+        "" => format!("at full size ({})", run.name),
+        sizes => format!("at full size ({}, {sizes})", run.name),
+    }
+}
+
+/// Says why something that was found fails nothing.
+pub fn excuse(run: &FullSizeRun) -> &'static str {
+    if run.verdict == Verdict::Ran {
+        "this may be meant, as in a hash, so it fails nothing"
+    } else {
+        INCOMPLETE_SPEC
+    }
+}
+
+/// Says what was tried, where nothing failed.
+pub fn summary(runs: &[FullSizeRun]) -> Option<String> {
+    let runs: Vec<_> = runs.iter().filter(|run| !run.is_test).collect();
+    let slowest = runs.iter().max_by(|a, b| a.cpu_ms.unwrap_or(0.0).total_cmp(&b.cpu_ms.unwrap_or(0.0)))?;
+    let mut text =
+        format!("{} ran; the slowest took {}", counted(runs.len(), "input"), show_millis(slowest.cpu_ms?));
+    if let Some(kib) = runs.iter().filter_map(|run| run.memory_kib).max() {
+        text += &format!(
+            " {}, and none more than {}",
+            place(slowest).replace("at full size ", ""),
+            show_size(kib.saturating_mul(KIB))
+        );
+    }
+    let share = |count: usize| if count == runs.len() { "all".into() } else { count.to_string() };
+    text += &match runs.iter().filter_map(|run| run.answered_by.as_ref()).collect::<Vec<_>>()[..] {
+        [] => "\nno output was compared".into(),
+        [reference, ref others @ ..] => format!("\n{} agreed with {reference}", share(others.len() + 1)),
+    };
+    match runs.iter().filter(|run| run.checked_build).count() {
+        0 => text += ", and none ran in a checked build",
+        count => text += &format!(", and {} ran in the checked build", share(count)),
+    }
+    Some(text)
+}
+
+impl Display for FullSizeRun {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} {}: {}\nthe input is {}", self.verdict, place(self), self.explanation, self.input)
+    }
+}
