@@ -116,6 +116,21 @@ impl Bench {
         (time, said)
     }
 
+    /// The peak memory of a command that must succeed. Its rusage would start from this process's peak.
+    pub fn peak_kib(command: &mut Command) -> u32 {
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let (status, mut peak) = (format!("/proc/{}/status", child.id()), 0);
+        while child.try_wait().unwrap().is_none() {
+            let kib = fs::read_to_string(&status)
+                .ok()
+                .and_then(|text| text.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok());
+            peak = kib.unwrap_or(peak);
+            std::thread::sleep(std::time::Duration::from_millis(2));
+        }
+        assert!(child.wait().unwrap().success());
+        peak
+    }
+
     pub fn judge(&self, args: &str) -> f64 {
         self.run(&JUDGE, args, " as expected").0
     }

@@ -14,6 +14,8 @@ mod mutants;
 #[cfg(target_os = "linux")]
 mod seeds;
 #[cfg(target_os = "linux")]
+mod specs;
+#[cfg(target_os = "linux")]
 mod trials;
 #[cfg(target_os = "linux")]
 mod workloads;
@@ -26,6 +28,7 @@ fn main() {
         .chain(&crowds::ALL)
         .chain(&mutants::ALL)
         .chain(&seeds::ALL)
+        .chain(&specs::ALL)
         .chain(&class::ALL)
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name));
     let tried =

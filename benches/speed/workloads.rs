@@ -273,21 +273,8 @@ fn own_memory(bench: &Bench) {
             _ = fs::remove_file(bench.path("problems/big/tests/1.out"));
             fs::hard_link(bench.path("problems/big/tests/1.in"), bench.path("problems/big/tests/1.out"))
                 .unwrap();
-            let mut judge = bench
-                .command(&JUDGE, "run big --time-limit 60s --output-limit 2GiB")
-                .stdout(Stdio::null())
-                .spawn()
-                .unwrap();
-            // Its rusage would start from this process's peak.
-            let (status, mut peak) = (format!("/proc/{}/status", judge.id()), 0);
-            while judge.try_wait().unwrap().is_none() {
-                let kib = fs::read_to_string(&status)
-                    .ok()
-                    .and_then(|text| text.split("VmHWM:").nth(1)?.split_whitespace().next()?.parse().ok());
-                peak = kib.unwrap_or(peak);
-                std::thread::sleep(std::time::Duration::from_millis(2));
-            }
-            assert!(judge.wait().unwrap().success());
+            let mut judge = bench.command(&JUDGE, "run big --time-limit 60s --output-limit 2GiB");
+            let peak = Bench::peak_kib(judge.stdout(Stdio::null()));
             println!(
                 "  {megabytes:>4} MB as {shape:<17}{:>10.1} MiB {}",
                 f64::from(peak) / 1024.0,

@@ -14,6 +14,7 @@ use crate::model::{Problem, Test, Validator};
 use crate::text::shell_word;
 use crate::{files, walk};
 
+const VALIDATOR: &str = include_str!("spec_validator.py");
 const KATTIS_VALID: &[i32] = &[42];
 
 pub struct Validation {
@@ -64,7 +65,7 @@ fn add_spec(layout: &Layout, spec: &Spec, mut folder: ScriptedFolder) -> Result<
     for (name, content) in [
         (FILE, spec.text.clone()),
         ("spec.json", serde_json::to_string(spec)?),
-        ("validate.py", include_str!("spec_validator.py").into()),
+        ("validate.py", VALIDATOR.into()),
     ] {
         folder.package.add(format!("{}/{name}", folder.path), content);
     }
@@ -125,5 +126,81 @@ impl Validation {
                 .refuse(format!("the validator {name} has arguments of its own, which are not written out"));
         }
         options.validator_args.first().map(|(_, args)| args.clone()).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::process::Command;
+
+    use super::*;
+    use crate::input::spec::generate::Order;
+    use crate::input::spec::generate::shape::Shape;
+
+    /// Prints a 1 for each input that the exported validator accepts, and a 0 for each other.
+    const DRIVER: &str = "import json, validate as v
+for spec, inputs in json.load(open('cases.json')):
+    for text in inputs:
+        try:
+            v.Validator(spec, bytes(text)).validate(['small'])
+            print(1)
+        except (v.InvalidError, v.AbsentError, ZeroDivisionError):
+            print(0)";
+
+    /// Changes one byte, or puts one token in the place of another, which more often leaves the layout as it is.
+    fn damaged(input: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
+        let mut pieces: Vec<_> =
+            input.chunk_by(|a, b| a.is_ascii_graphic() && b.is_ascii_graphic()).collect();
+        let (at, other) = (random.usize(..pieces.len()), pieces[random.usize(..pieces.len())]);
+        let mut changed = pieces[at].to_vec();
+        let (place, byte) = (random.usize(..changed.len()), random.choice(*b"0129-. \naS#").unwrap());
+        match random.u8(..6) {
+            0 => changed.insert(place, byte),
+            1 => changed[place] = byte,
+            2 => _ = changed.remove(place),
+            _ => changed = other.to_vec(),
+        }
+        pieces[at] = &changed;
+        pieces.concat()
+    }
+
+    #[test]
+    fn the_exported_validator_agrees_with_the_judge() {
+        let (mut cases, mut random) = (Vec::new(), fastrand::Rng::with_seed(1));
+        for text in include_str!("../../tests/fixtures/specs-1.txt").split("---\n") {
+            let spec = Spec::parse(Path::new(FILE), text.into()).unwrap();
+            let mut inputs = Vec::new();
+            for seed in 0..12 {
+                let valid = spec
+                    .generate(Order { seed, size: Some(2 + seed), shape: Shape::GENTLE }, &[])
+                    .unwrap()
+                    .input;
+                inputs.extend((0..25).map(|_| damaged(&valid, &mut random)));
+                inputs.push(valid);
+            }
+            cases.push((spec, inputs));
+        }
+
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("validate.py"), VALIDATOR).unwrap();
+        std::fs::write(folder.path().join("cases.json"), serde_json::to_vec(&cases).unwrap()).unwrap();
+        let Ok(output) = Command::new("python3").args(["-c", DRIVER]).current_dir(&folder).output() else {
+            return assert!(std::env::var_os("JUDGE_TEST_ALL").is_none(), "python3 is missing");
+        };
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let mut verdicts = output.stdout.split(|&byte| byte == b'\n').map(|line| line.starts_with(b"1"));
+        for (spec, input) in
+            cases.iter().flat_map(|(spec, inputs)| inputs.iter().map(move |input| (spec, input)))
+        {
+            let own = spec.validate(input, &["small"]);
+            assert_eq!(
+                verdicts.next(),
+                Some(own.is_ok()),
+                "{}{}{own:?}",
+                spec.text,
+                String::from_utf8_lossy(input)
+            );
+        }
     }
 }

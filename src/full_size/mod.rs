@@ -14,6 +14,7 @@ use crate::diagnose::{Subject, checked_build, hot_lines};
 use crate::engine::Prepared;
 use crate::engine::attempt::Detail;
 use crate::engine::schedule::Job;
+use crate::exec::pool::Worker;
 use crate::files::shown;
 use crate::formats::native;
 use crate::input::spec::{FILE, Spec};
@@ -153,33 +154,37 @@ impl<'a> FullSize<'a> {
             solution: shown(&subject.source.path),
             test: input.name.clone(),
         };
-        let judged =
-            prepared.session().work_through(&numbered, self.events, activity, |worker, &(index, input)| {
-                if index > first_failure.load(Relaxed) {
-                    return Ok(None);
-                }
-                let is_compared = input.answer.is_some() && !is_reference;
-                let needs_no_answer = !problem.task.yields_answer() || problem.objective.is_some();
-                let purpose = if is_compared || needs_no_answer {
-                    RunPurpose::Judge(Detail::Evidence)
-                } else {
-                    RunPurpose::Measure
-                };
-                let trials = Trials { prepared, like: input.like.clone() };
-                let result = trials.run(worker, subject.runnable, &input.case(prepared)?, purpose)?.result;
-                if result.verdict == Verdict::Je {
-                    bail!("{}\nthe input, at full size, is {}", result.explanation, shown(&input.path));
-                }
-                let mut run = described(input, result);
-                if is_compared {
-                    (run.answer, run.answered_by) =
-                        (input.answer.as_deref().map(shown), self.reference.clone());
-                }
-                if run.verdict != Verdict::Ran {
-                    first_failure.fetch_min(index, Relaxed);
-                }
-                Ok(Some(run))
-            });
+        let judge = |worker: &mut Worker, &(index, input): &(usize, &Input)| {
+            if index > first_failure.load(Relaxed) {
+                return Ok(None);
+            }
+            let is_compared = input.answer.is_some() && !is_reference;
+            let needs_no_answer = !problem.task.yields_answer() || problem.objective.is_some();
+            let purpose = if is_compared || needs_no_answer {
+                RunPurpose::Judge(Detail::Evidence)
+            } else {
+                RunPurpose::Measure
+            };
+            let trials = Trials { prepared, like: input.like.clone() };
+            let result = trials.run(worker, subject.runnable, &input.case(prepared)?, purpose)?.result;
+            if result.verdict == Verdict::Je {
+                bail!("{}\nthe input, at full size, is {}", result.explanation, shown(&input.path));
+            }
+            let mut run = described(input, result);
+            if is_compared {
+                (run.answer, run.answered_by) = (input.answer.as_deref().map(shown), self.reference.clone());
+            }
+            if run.verdict != Verdict::Ran {
+                first_failure.fetch_min(index, Relaxed);
+            }
+            Ok(Some(run))
+        };
+        // The first input runs alone. Most slow solutions end there, and a TLE beside another run would be run again.
+        let batches = <[_; 2]>::from(numbered.split_at(numbered.len().min(1)));
+        let judged: Vec<_> = batches
+            .into_iter()
+            .flat_map(|batch| prepared.session().work_through(batch, self.events, activity, judge))
+            .collect();
         let judged = judged.into_iter().take(first_failure.into_inner().saturating_add(1));
         let mut runs = judged.filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
 

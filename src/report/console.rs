@@ -204,6 +204,15 @@ impl Console {
         }
     }
 
+    /// Prints a user's text: as it is to a file or a pipe, and escaped to a terminal.
+    pub fn print_text(&mut self, text: &[u8]) {
+        if io::stdout().is_terminal() {
+            self.print_bytes(printable(text).as_bytes());
+        } else {
+            self.print_bytes(text);
+        }
+    }
+
     pub fn print_bytes(&mut self, bytes: &[u8]) {
         self.write(io::stdout(), bytes);
     }

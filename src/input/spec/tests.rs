@@ -5,7 +5,7 @@ use super::generate::shape::Shape;
 use super::*;
 use crate::input::shrink::Candidate;
 
-const KINDS: &str = include_str!("../../../tests/fixtures/specs/kinds.txt");
+const KINDS: &str = include_str!("../../../tests/fixtures/specs-1.txt");
 
 fn seed() -> u64 {
     std::env::var("JUDGE_TEST_SEED").map_or(28, |seed| seed.parse().unwrap())
@@ -180,13 +180,19 @@ fn each_shape_is_what_its_name_says() {
         [(1, 2, 2), (39, 39, 39), (2, 3, 20)]
     );
 
-    let sizes = |lines, shape: &str| {
+    let sizes = |lines: &str, shape: &str| {
         let generated =
             spec(lines).generate(Order { seed: 1, size: None, shape: shape.parse().unwrap() }, &[]).unwrap();
         generated.sizes.into_iter().map(|(_, size)| size).collect::<Vec<_>>()
     };
     let cases = "t;repeat t;  n;  a[n];where;1 <= t <= 100;1 <= n, a <= 300;sum(n) <= 300";
     assert_eq!([sizes(cases, "random"), sizes(cases, "many-cases")], [[1, 300], [100, 3]]);
+    assert_eq!(sizes(&cases.replace("sum(n) <= 300", "sum(n) <= 1000"), "random"), [3, 300]);
+    assert_eq!(
+        sizes("n m;repeat m;  u v;where;1 <= n, m <= 50;1 <= u, v <= n;simple(u, v)", "star"),
+        [50, 49]
+    );
+    assert_eq!(sizes("k n;a[n];where;1 <= n <= k <= 50;0 <= a <= 1", "star"), [50]);
     let grid = "n m;a[n][m];where;1 <= n, m;n * m <= 400;0 <= a <= 1";
     assert_eq!(
         [sizes(grid, "random"), sizes(grid, "largest"), sizes(grid, "reversed")],
@@ -203,7 +209,7 @@ fn an_order_gives_the_same_bytes_on_every_machine() {
             hasher.update(made(&spec, shape.name, 9).as_bytes());
         }
     }
-    assert_eq!((generate::VERSION, &hasher.finalize().to_hex()[..16]), (1, "HASH"));
+    assert_eq!((generate::VERSION, &hasher.finalize().to_hex()[..16]), (1, "adaac2970276fc8b"));
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! Shows the result of `judge bundle`. Stdout is for the bundle, so the report goes to stderr.
 
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
 
 use super::runs;
@@ -10,7 +8,7 @@ use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
 use crate::report::result::{ExitStatus, Show};
 use crate::submitting::{Failure, Fault};
-use crate::text::{counted, printable, shell_word};
+use crate::text::{counted, shell_word};
 use crate::units::show_size;
 
 const LISTED_NAMES: usize = 8;
@@ -18,11 +16,7 @@ const LISTED_NAMES: usize = 8;
 impl Show for BundleResult {
     fn show(&self, console: &mut Console) -> Result<()> {
         if let Some(text) = self.text.as_ref().filter(|_| self.output.is_none() && console.is_for_people()) {
-            if io::stdout().is_terminal() {
-                console.print_bytes(printable(text).as_bytes());
-            } else {
-                console.print_bytes(text);
-            }
+            console.print_text(text);
         }
 
         let mut doc = Doc::within(console::screen().columns);

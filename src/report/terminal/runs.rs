@@ -177,6 +177,8 @@ fn against_expectation(doc: &mut Doc, run: &Run) {
                 if failure.is_test { "in the checked build" } else { "at full size" }
             ),
         );
+    } else if run.full_size.iter().any(|it| it.advice) {
+        doc.spaces(2).add(WARY.bold(), "with a warning");
     } else if !run.ok {
         if !run.must_pass {
             doc.spaces(2).add(BAD, format!("expected {}", run.expected));

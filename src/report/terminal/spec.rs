@@ -6,14 +6,14 @@ use crate::commands::spec::SpecResult;
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, Doc, GOOD, WARY};
 use crate::report::result::{ExitStatus, Show};
-use crate::text::{counted, printable};
+use crate::text::counted;
 
 const SHOWN_TESTS: usize = 5;
 
 impl Show for SpecResult {
     fn show(&self, console: &mut Console) -> Result<()> {
         if console.is_for_people() {
-            console.print_bytes(printable(self.example.as_ref().unwrap_or(&self.text)).as_bytes());
+            console.print_text(self.example.as_ref().unwrap_or(&self.text).as_bytes());
         }
         if self.example.is_some() {
             return Ok(());

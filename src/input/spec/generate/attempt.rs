@@ -59,7 +59,11 @@ impl<'a> Attempt<'a> {
         let mut habits = Vec::new();
         for (id, variable) in spec.variables.iter().enumerate() {
             let role = if grows_by_numbers { Role::Size(Size::Plain) } else { plan.roles[id] };
-            let spread = if role == Role::Parameter { shape.parameters } else { shape.elements };
+            let spread = match role {
+                Role::Ceiling if shape.sizes == Sizes::Largest => Some(Spread::Highest),
+                Role::Ceiling | Role::Parameter => shape.parameters,
+                Role::Size(_) | Role::Element => shape.elements,
+            };
             let is_alike = |other: &VariableId| {
                 let (own, others) = (plan.rules[id].range, plan.rules[*other].range);
                 spec.variables[*other].blocks == variable.blocks && own.most.abs_diff(others.most) <= 1

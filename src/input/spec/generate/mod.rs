@@ -199,7 +199,7 @@ fn sizes_in(values: &Values, plan: &Plan, shape: Shape) -> (Vec<(String, i64)>, 
     };
     let ids: Vec<_> = (0..variables.len()).filter(is_listed).collect();
     let rank = |id: usize| {
-        let counts_cases = matches!(plan.roles[id], Role::Size(Size::Cases | Size::SharedCases));
+        let counts_cases = matches!(plan.roles[id], Role::Size(Size::Cases | Size::SharedCases { .. }));
         (!counts_cases, plan.rules[id].range.most, std::cmp::Reverse(id))
     };
     let main = (0..ids.len()).max_by_key(|&index| rank(ids[index]));

@@ -61,9 +61,10 @@ impl Attempt<'_> {
     fn size_within(&mut self, interval: Interval, role: Size, sizes: Sizes) -> i128 {
         let root = interval.most.max(0).isqrt();
         let most = match (role, self.split) {
-            (Size::SharedCases, Split::ManyCases) => interval.most,
-            (Size::SharedCases, Split::SomeCases) => root,
-            (Size::SharedCases, _) | (Size::Rival { .. }, Split::LastTakesAll) => 1,
+            (Size::SharedCases { .. }, Split::ManyCases) => interval.most,
+            (Size::SharedCases { full }, Split::SomeCases) => root.max(full),
+            (Size::SharedCases { full }, _) => full,
+            (Size::Rival { .. }, Split::LastTakesAll) => 1,
             (Size::Rival { .. }, Split::FirstTakesAll | Split::ManyCases) => interval.most,
             (Size::Rival { is_factor }, _) => {
                 if is_factor {
@@ -83,7 +84,7 @@ impl Attempt<'_> {
         let cap = match (self.size, role) {
             // The time of the largest input is that of all its cases, and so is that of a smaller one.
             (Some(_), Size::Cases) if sizes == Sizes::Largest => i128::MAX,
-            (Some(size), Size::Cases | Size::SharedCases) if sizes == Sizes::Any => {
+            (Some(size), Size::Cases | Size::SharedCases { .. }) if sizes == Sizes::Any => {
                 size.isqrt() + size.min(2) - 1
             }
             (Some(size), Size::Edges(_)) if sizes == Sizes::Any => 2 * size,

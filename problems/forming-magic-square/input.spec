@@ -1,0 +1,4 @@
+digit[3][3]
+
+where
+  1 <= digit <= 9

@@ -1,0 +1,5 @@
+# Only the interactor reads this.
+n secret
+
+where
+  1 <= secret <= n <= 1e9
