@@ -38,13 +38,14 @@ fn beside_testlib(bench: &Bench) {
         }
         let (peer, test) = (bench.path("peer").display().to_string(), format!("problems/{name}/tests/1.in"));
 
-        let example = format!("spec {name} --example full");
+        let [example, tiny] = ["full", "2"].map(|size| format!("spec {name} --example {size}"));
         race(
             &format!("generating a {name} of 200,000"),
             ROUNDS,
             [
                 entrant("judge", None, || piped(bench, &JUDGE, &example, None, "own.in")),
                 entrant("testlib", Some(1.0), || piped(bench, &peer, "1", None, &test)),
+                entrant("judge, with an input of 2", None, || piped(bench, &JUDGE, &tiny, None, "tiny.in")),
             ],
         );
         race(

@@ -342,13 +342,11 @@ impl From<Cause> for Explanation {
 }
 
 impl Crash {
-    /// Whether it is arithmetic that goes wrong only in a checked build, as a hash that overflows on purpose does.
-    /// Whatever else a checked build finds is a fault that only luck hides.
+    /// Whether a solution may be right although only its checked build crashes in this way. A hash overflows on purpose, and code
+    /// may be written for checked builds alone. A bad index is always a fault, which only luck hides.
     pub fn may_be_meant(&self) -> bool {
         match &self.kind {
-            CrashKind::Panic(message) => {
-                message.starts_with("attempt to") && message.ends_with("with overflow")
-            }
+            CrashKind::Panic(message) => !message.starts_with("unsafe precondition"),
             CrashKind::Reported(message) => {
                 !message.contains("out of bounds") && !message.contains("insufficient space")
             }

@@ -117,10 +117,7 @@ fn say_what_was_left_out(stress: &Stress, cases: u64) -> Result<()> {
         return Ok(());
     }
     if let Some(crash) = lock(&stress.overflow).take() {
-        events.warn(format!(
-            "{}\nthis may be meant, as in a hash, so it fails nothing",
-            Remark::CheckedBuild(crash)
-        ));
+        events.warn(format!("{}\nit may be meant, so it fails nothing", Remark::CheckedBuild(crash)));
     }
     let sizes = (0..cases.min(OPENING_SIZES.len() as u64)).map(|index| size_of_case(request, index));
     if let Some(size) = sizes.max().filter(|&size| size < LARGEST_SIZE) {

@@ -67,6 +67,11 @@ fn an_overflow_is_shown_and_fails_only_where_a_reference_proves_it_wrong() {
             .says("a.rs:6: panic: attempt to add with overflow")
             .says("with a warning");
     }
+    space.file(
+        "solutions/p/b.rs",
+        doing(r#"if cfg!(debug_assertions) { std::fs::read("input.txt").unwrap(); }"#),
+    );
+    space.run("bundle p -s b.rs").exits(0).says("with a warning");
     space.file("solutions/p/brute.rs", right());
     space
         .run("run p -s a.rs --full-size")

@@ -54,6 +54,7 @@ fn the_command_holds_a_spec_against_itself_and_the_tests() {
         .exits(0)
         .says("rename it to input.spec");
     space.run("spec p").exits(2).says("`judge new p --spec` starts one");
+    space.file("problems/p/tests/input.spec", LIST).run("run p").exits(0).says("move it into problems/p/");
 }
 
 #[test]

@@ -69,7 +69,16 @@ fn spec(layers: &Layers, problem: &mut Problem) -> Option<Source> {
         let name = without_txt(files::name(path)).to_lowercase();
         !name.starts_with('_') && (name.ends_with(".spec") || is_within_one_typo(&name, spec::FILE))
     };
-    if let Some(path) = entries().find(is_like_spec) {
+    let (place, own) = (layers.place, &layers.own().folder);
+    let mut astray = [place.folder, place.tests].into_iter().map(|folder| folder.join(spec::FILE));
+    if let Some(path) = astray.find(|path| path.is_file()) {
+        problem.warn(format!(
+            "{} is not read where it lies; if it is for {}, move it into {}/",
+            shown(&path),
+            problem.id,
+            shown(own)
+        ));
+    } else if let Some(path) = entries().find(is_like_spec) {
         problem.warn(format!(
             "{} is not read; if it describes the input, rename it to {}",
             shown(path),

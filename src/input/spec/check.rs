@@ -57,6 +57,11 @@ impl Spec {
         Ok(values)
     }
 
+    /// The first constraint that some values break.
+    pub(super) fn broken_constraint(&self, values: &mut Values, groups: &[&str]) -> Option<&Constraint> {
+        self.constraints_for(groups).find(|constraint| check(values, constraint).is_err())
+    }
+
     /// The constraints of a misspelt group would hold for no test.
     pub fn require_groups(&self, known: &[&str]) -> Result<(), SpecError> {
         let Some((name, place)) = self.groups.iter().find(|(name, _)| !known.contains(&name.as_str())) else {
@@ -91,22 +96,18 @@ fn check(values: &mut Values, constraint: &Constraint) -> Result<(), Finding> {
     }
 }
 
-/// Most constraints compare a variable with a constant, and one pass over its column settles those.
+/// Most constraints compare a variable with a constant or with a size, and one pass over each column settles those.
 fn is_plainly_met(values: &Values, condition: &Expr) -> bool {
-    let (operator, sides) = match condition.as_binary() {
-        Some((operator @ (Operator::AtMost | Operator::Less), left, right)) => (operator, (left, right)),
-        _ => return false,
+    let Some((operator @ (Operator::AtMost | Operator::Less), left, right)) = condition.as_binary() else {
+        return false;
     };
-    let (most_left, least_right) = match sides {
-        (&Expr::Variable(left), &Expr::Constant(right)) => {
-            (values.columns[left].iter().max().map(|&most| most.into()), Some(right))
-        }
-        (&Expr::Constant(left), &Expr::Variable(right)) => {
-            (Some(left), values.columns[right].iter().min().map(|&least| least.into()))
-        }
-        _ => return false,
+    let extreme = |side: &Expr, start: i64, pick: fn(i64, i64) -> i64| match *side {
+        Expr::Constant(value) => Some(value),
+        Expr::Variable(variable) => Some(values.columns[variable].iter().copied().fold(start, pick).into()),
+        _ => None,
     };
-    most_left.zip(least_right).is_none_or(|(left, right)| operator.apply(left, right) == Ok(1))
+    let extremes = extreme(left, i64::MIN, i64::max).zip(extreme(right, i64::MAX, i64::min));
+    extremes.is_some_and(|(most, least)| operator.apply(most, least) == Ok(1))
 }
 
 fn of_condition(values: &mut Values, condition: &Expr) -> Finding {

@@ -287,6 +287,13 @@ impl Spec {
     }
 }
 
+impl Repeat {
+    /// The fields of each row, and whether those are a line.
+    fn fields(&self) -> (&[Part], bool) {
+        if let [Part::Line(fields)] = &self.body[..] { (fields, true) } else { (&self.body, false) }
+    }
+}
+
 impl Variable {
     /// How many digits of its value come after the point.
     fn scale(&self) -> u32 {

@@ -18,6 +18,10 @@ fn at(index: usize, cause: impl Into<String>) -> Option<Breach> {
 
 /// `path` leads from the present row to the rows of the list.
 pub fn breach(values: &mut Values, whole: &Whole, path: &[usize]) -> Option<Breach> {
+    let vertices = whole.vertices.as_ref().map(|vertices| values.evaluate(vertices).unwrap_or(0));
+    if let Some((vertices, ends)) = vertices.zip(values.stored_columns(&whole.keys, path)) {
+        return of_graph(whole.property, vertices, ends[0], ends[1]);
+    }
     let mut columns = values.key_columns(&whole.keys, path);
     let count = columns[0].len();
     let repeated = |values: &Values, columns: &[Vec<i64>], what: &str| {
@@ -51,8 +55,7 @@ pub fn breach(values: &mut Values, whole: &Whole, path: &[usize]) -> Option<Brea
             repeated(values, &columns, "edge")
         }
         Property::Tree | Property::Connected | Property::Acyclic => {
-            let vertices = values.evaluate(whole.vertices.as_ref()?).unwrap_or(0);
-            of_graph(whole.property, vertices, &columns[0], &columns[1])
+            of_graph(whole.property, vertices?, &columns[0], &columns[1])
         }
     }
 }

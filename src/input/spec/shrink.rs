@@ -103,7 +103,7 @@ impl Cut {
         };
         copy.parts(&spec.layout);
         copy.renumber_permutations();
-        write::text(&mut copy.new)
+        write::text(&mut copy.new, 0)
     }
 
     /// The index that an item has afterwards. One that goes gets the index of its neighbour.

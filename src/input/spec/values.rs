@@ -45,6 +45,7 @@ impl<'a> Values<'a> {
         }
     }
 
+    #[inline]
     pub fn get(&self, variable: VariableId) -> i64 {
         self.columns[variable][self.rows[self.spec.variables[variable].level]]
     }
@@ -223,6 +224,9 @@ impl<'a> Values<'a> {
 
     /// For each key, its value in each row that `path` leads to. A key with no value counts as 0.
     pub fn key_columns(&mut self, keys: &[Key], path: &[LevelId]) -> Vec<Vec<i64>> {
+        if let Some(columns) = self.stored_columns(keys, path) {
+            return columns.into_iter().map(<[_]>::to_vec).collect();
+        }
         let mut columns = vec![Vec::new(); keys.len()];
         _ = self.each_row(path, &mut |values| {
             for (key, column) in keys.iter().zip(&mut columns) {
@@ -232,6 +236,17 @@ impl<'a> Values<'a> {
             Ok::<_, ()>(())
         });
         columns
+    }
+
+    /// This is as [`Self::key_columns`], and copies nothing. But it needs keys that are plain variables of one list.
+    pub fn stored_columns(&self, keys: &[Key], path: &[LevelId]) -> Option<Vec<&[i64]>> {
+        let stored = |key: &Key| match key.expr {
+            Expr::Variable(id) if path == [self.spec.variables[id].level] => {
+                self.columns[id].get(self.rows_of(path[0]))
+            }
+            _ => None,
+        };
+        keys.iter().map(stored).collect()
     }
 
     /// The order of two rows of [`Self::key_columns`].

@@ -3,9 +3,9 @@
 use super::values::Values;
 use super::{Kind, Part, Repeat};
 
-/// The whole input.
-pub fn text(values: &mut Values) -> Vec<u8> {
-    let mut writer = Writer { text: Vec::new(), is_line_empty: true };
+/// The whole input, which has about `bytes` bytes.
+pub fn text(values: &mut Values, bytes: usize) -> Vec<u8> {
+    let mut writer = Writer { text: Vec::with_capacity(bytes), is_line_empty: true };
     writer.parts(values, &values.spec.layout);
     writer.text
 }
@@ -60,9 +60,11 @@ impl Writer {
     }
 
     fn repeat(&mut self, values: &mut Values, repeat: &Repeat) {
-        for row in values.rows_of(repeat.level) {
-            values.rows[repeat.level] = row;
-            self.parts(values, &repeat.body);
+        if !self.integer_rows(values, repeat) {
+            for row in values.rows_of(repeat.level) {
+                values.rows[repeat.level] = row;
+                self.parts(values, &repeat.body);
+            }
         }
         if let Some(sentinel) = &repeat.sentinel {
             self.token(sentinel.as_bytes());
@@ -70,6 +72,29 @@ impl Writer {
         }
     }
 
+    /// Writes the rows of a repeat straight from its columns, if it has only integers. Returns whether it has.
+    fn integer_rows(&mut self, values: &Values, repeat: &Repeat) -> bool {
+        let ((fields, is_line), rows) = (repeat.fields(), values.rows_of(repeat.level));
+        let column = |field: &Part| match *field {
+            Part::Value(id) if matches!(values.spec.variables[id].kind, Kind::Integer) => {
+                Some(&values.columns[id])
+            }
+            _ => None,
+        };
+        let Some(columns) = fields.iter().map(column).collect::<Option<Vec<_>>>() else { return false };
+        let mut digits = itoa::Buffer::new();
+        for row in rows {
+            for column in &columns {
+                self.token(digits.format(column[row]).as_bytes());
+            }
+            if is_line {
+                self.end_line();
+            }
+        }
+        true
+    }
+
+    #[inline]
     fn token(&mut self, token: &[u8]) {
         if !std::mem::take(&mut self.is_line_empty) {
             self.text.push(b' ');

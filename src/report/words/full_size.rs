@@ -22,7 +22,7 @@ pub fn place(run: &FullSizeRun) -> String {
 /// Says why something that was found fails nothing.
 pub fn excuse(run: &FullSizeRun) -> &'static str {
     if run.verdict == Verdict::Ran {
-        "this may be meant, as in a hash, so it fails nothing"
+        "only the checked build stops at this, and it may be meant, so it fails nothing"
     } else {
         INCOMPLETE_SPEC
     }

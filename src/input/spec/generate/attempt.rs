@@ -46,7 +46,7 @@ pub struct Attempt<'a> {
 pub struct Habit {
     pub role: Role,
     pub spread: Spread,
-    spot: Spot,
+    pub spot: Spot,
     /// The values that a structure proposes, and the row for which the first of them is meant.
     pub proposals: Vec<i64>,
     pub first_row: usize,

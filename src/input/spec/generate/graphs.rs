@@ -14,8 +14,9 @@ pub struct Wanted {
     pub is_in_order: bool,
 }
 
+/// Gives a column for each end of the edges. `firsts` are the numbers that those give to the first vertex.
 /// There are fewer edges than wanted only if no more are possible.
-pub fn edges(graph: &Graph, wanted: &Wanted, random: &mut Random) -> Vec<[u64; 2]> {
+pub fn edges(graph: &Graph, wanted: &Wanted, firsts: [i64; 2], random: &mut Random) -> Vec<Vec<i64>> {
     // The other vertices would have no edge, however many they are.
     let vertices = wanted.vertices.min(2 * wanted.edges as u64 + 1) as usize;
     let mut edges = Vec::with_capacity(wanted.edges);
@@ -41,9 +42,11 @@ pub fn edges(graph: &Graph, wanted: &Wanted, random: &mut Random) -> Vec<[u64; 2
                 !keeps_direction && !wanted.is_in_order && wanted.tree == Tree::Random && random.one_in(2)
             }
         };
-        if is_reversed { [v, u] } else { [u, v] }
+        let [u, v] = std::hint::select_unpredictable(is_reversed, [v, u], [u, v]);
+        (firsts[0].wrapping_add(u as i64), firsts[1].wrapping_add(v as i64))
     };
-    edges.into_iter().map(&mut labelled).collect()
+    let (from, to) = edges.into_iter().map(&mut labelled).unzip();
+    vec![from, to]
 }
 
 /// Programs start at the first vertex. So in a tree with a form, that is the root.

@@ -63,14 +63,7 @@ impl Attempt<'_> {
                 if self.retries > 0 {
                     wanted.tree = Tree::Random;
                 }
-                let edges = graphs::edges(graph, &wanted, &mut self.random);
-                Some(
-                    [0, 1]
-                        .map(|end| {
-                            edges.iter().map(|edge| firsts[end].wrapping_add(edge[end] as i64)).collect()
-                        })
-                        .into(),
-                )
+                Some(graphs::edges(graph, &wanted, firsts, &mut self.random))
             }
         }
     }

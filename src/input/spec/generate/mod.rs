@@ -19,6 +19,7 @@ use std::fmt::{self, Display, Formatter};
 use super::error::{Fault, Place, SpecError};
 use super::plan::Plan;
 use super::plan::roles::{Role, Size};
+use super::plan::structures::Form;
 use super::values::Values;
 use super::{Kind, MOST_BYTES, Spec, write};
 use crate::units::show_size;
@@ -148,12 +149,10 @@ impl Spec {
                 }
                 Ok(()) => {
                     let (sizes, main_size) = sizes_in(&attempt.values, &plan, order.shape);
-                    let input = write::text(&mut attempt.values);
-                    drop(attempt);
-                    match self.validate(&input, groups) {
-                        Ok(()) if input.len() as u64 > MOST_BYTES => return Err(self.too_large(&plan)),
-                        Ok(()) => return Ok(Generated { input, sizes, main_size, is_reduced }),
-                        Err(violation) => violation.stated_at.into_iter().collect(),
+                    match self.checked_text(attempt, groups) {
+                        Ok(input) if input.len() as u64 > MOST_BYTES => return Err(self.too_large(&plan)),
+                        Ok(input) => return Ok(Generated { input, sizes, main_size, is_reduced }),
+                        Err(place) => place.into_iter().collect(),
                     }
                 }
             };
@@ -167,6 +166,24 @@ impl Spec {
             blame.into_iter().filter(|&(_, count)| count * 4 >= most).map(|(place, _)| place).collect();
         let cause = "no input was found that meets this; if there is one, give the problem a generator.EXT";
         Err(Failure::Unmet(Fault { places, cause: cause.into() }.in_file(&self.path, &self.text)))
+    }
+
+    /// Gives the input, or else the line that it breaks. Plain numbers read back as they were written. Any other
+    /// input is validated from its text, since an empty word, say, may leave the layout.
+    fn checked_text(&self, mut attempt: Attempt, groups: &[&str]) -> Result<Vec<u8>, Option<Place>> {
+        let input = write::text(&mut attempt.values, attempt.bytes as usize);
+        let reads_back =
+            self.variables.iter().all(|it| matches!(it.kind, Kind::Integer | Kind::Decimal { .. }))
+                && !attempt.plan.structures.iter().any(|it| matches!(it.form, Form::Sorted));
+        if reads_back {
+            attempt.habits.clear();
+            attempt.values.forget_folds();
+            return self
+                .broken_constraint(&mut attempt.values, groups)
+                .map_or(Ok(input), |it| Err(Some(it.place)));
+        }
+        drop(attempt);
+        self.validate(&input, groups).map(|()| input).map_err(|violation| violation.stated_at)
     }
 
     fn too_large(&self, plan: &Plan) -> Failure {

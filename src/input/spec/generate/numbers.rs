@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::attempt::{Attempt, Halt};
-use super::shape::{Sizes, Split, Spread, Tree};
+use super::shape::{Sizes, Split, Spot, Spread, Tree};
 use crate::input::spec::Kind;
 use crate::input::spec::expr::{Expr, Operator, VariableId};
 use crate::input::spec::plan::interval::Interval;
@@ -14,6 +14,11 @@ use crate::input::spec::plan::structures::Form;
 const NEAR: i128 = 12;
 /// Now and then the neighbours are tried this far. No gap between primes of 64 bits is twice as wide.
 const FAR: i128 = 1000;
+
+/// What a number takes in the text, with the space after it.
+pub fn bytes_of(value: i64) -> u64 {
+    u64::from(value.unsigned_abs().checked_ilog10().unwrap_or(0)) + 2 + u64::from(value < 0)
+}
 
 impl Attempt<'_> {
     /// Gives a variable its value in the present row. The value is within `limits` too.
@@ -27,6 +32,30 @@ impl Attempt<'_> {
         self.values.columns[id].push(value as i64);
         self.note_keys(id);
         Ok(value)
+    }
+
+    /// Gives a variable its values in all the rows of a list, where nothing but a fixed interval limits them.
+    pub fn column(&mut self, id: VariableId, rows: usize) -> Result<(), Halt> {
+        let interval = self.plan.interval(id, &mut self.values);
+        if interval.is_empty() {
+            return Err(Halt::Stuck(Some(id)));
+        }
+        let (spread, window, habit) = (self.spread(id), self.window(id, interval, 0), &self.habits[id]);
+        let (column, random) = (&mut self.values.columns[id], &mut self.random);
+        let first = column.len();
+        let proposals = habit.proposals.get(first.wrapping_sub(habit.first_row)..).unwrap_or_default();
+        let is_whole = proposals.len() == rows && first == 0;
+        if is_whole && proposals.iter().all(|&value| interval.contains(value.into())) {
+            *column = std::mem::take(&mut self.habits[id].proposals);
+        } else {
+            column.extend((0..rows).map(|row| match proposals.get(row) {
+                Some(&value) if interval.contains(value.into()) => value,
+                _ => spread.pick(window, Spot { row, rows, ..habit.spot }, random) as i64,
+            }));
+        }
+        // The first of every few values stands for them all.
+        let bytes = column[first..].chunks(31).map(|few| bytes_of(few[0]) * few.len() as u64).sum();
+        self.add_bytes(bytes)
     }
 
     fn wanted(&mut self, id: VariableId, interval: Interval) -> i128 {

@@ -16,17 +16,20 @@ pub fn scrambled(mut bits: u64) -> u64 {
 
 impl Interval {
     /// The value that lies `fraction` / 2^64 of the way through an interval of 64-bit values.
+    #[inline]
     pub fn at(self, fraction: u64) -> i128 {
         self.least + ((u128::from(fraction) * self.width().min(1 << 64)) >> 64) as i128
     }
 }
 
 impl Random {
+    #[inline]
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         scrambled(self.0)
     }
 
+    #[inline]
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.bits()) * count as u128) >> 64) as usize
     }
@@ -35,6 +38,7 @@ impl Random {
         self.below(count) == 0
     }
 
+    #[inline]
     pub fn within(&mut self, interval: Interval) -> i128 {
         interval.at(self.bits())
     }

@@ -195,6 +195,7 @@ impl Spread {
     }
 
     /// A value of an interval that is not empty.
+    #[inline(always)]
     pub fn pick(self, interval: Interval, spot: Spot, random: &mut Random) -> i128 {
         let Interval { least, most } = interval;
         let favourite = |number: usize| interval.at(scrambled(spot.salt.wrapping_add(number as u64)));

@@ -1,6 +1,7 @@
 //! Going through the layout, and giving each value. A row that gets stuck is tried again.
 
 use super::attempt::{Attempt, Halt};
+use super::numbers::bytes_of;
 use super::shape::Sizes;
 use crate::input::spec::expr::{Expr, VariableId};
 use crate::input::spec::plan::interval::Interval;
@@ -30,8 +31,8 @@ impl Attempt<'_> {
                 Part::Literal(token) => self.add_bytes(token.len() as u64 + 1)?,
                 Part::Value(id) if self.plan.spec.variables[*id].is_word() => self.word(*id)?,
                 Part::Value(id) => {
-                    let value = self.number(*id, Interval::ANY)? as i64;
-                    self.add_bytes(u64::from(value.unsigned_abs().checked_ilog10().unwrap_or(0)) + 2)?;
+                    let value = self.number(*id, Interval::ANY)?;
+                    self.add_bytes(bytes_of(value as i64))?;
                 }
                 Part::Line(fields) => self.fill(fields)?,
                 Part::Repeat(repeat) => self.repeat(repeat)?,
@@ -56,6 +57,10 @@ impl Attempt<'_> {
         let rows = self.values.open(repeat.level, count);
         self.begin_structures(repeat.start);
         let mut accounts = self.accounts(repeat.start);
+        if accounts.is_empty() && count > 1 && self.fill_by_columns(repeat, count)? {
+            self.sort_rows(repeat.start);
+            return Ok(());
+        }
         let (mut mark, outer_retries) = (Mark::default(), self.retries);
         for row in rows.clone() {
             self.values.rows[repeat.level] = row;
@@ -81,6 +86,25 @@ impl Attempt<'_> {
         self.retries = outer_retries;
         self.sort_rows(repeat.start);
         Ok(())
+    }
+
+    /// Most lists are numbers that depend on nothing in their rows. No such row can get stuck, so those are made a
+    /// column at a time, which is several times as fast. Returns whether this list is of that kind.
+    fn fill_by_columns(&mut self, repeat: &Repeat, count: usize) -> Result<bool, Halt> {
+        let (fields, _) = repeat.fields();
+        let free = |field: &Part| match field {
+            &Part::Value(id) if self.plan.is_free(id, repeat.start) => Some(id),
+            _ => None,
+        };
+        let columns = fields.iter().map(free).collect::<Option<Vec<_>>>();
+        let Some(columns) = columns.filter(|it| !it.is_empty() && repeat.sentinel.is_none()) else {
+            return Ok(false);
+        };
+        for id in columns {
+            self.column(id, count)?;
+        }
+        self.patience += PATIENCE_PER_ROW * count as i64 * i64::from(self.retries == 0);
+        Ok(true)
     }
 
     fn has_proposals(&self, repeat: &Repeat) -> bool {

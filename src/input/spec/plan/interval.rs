@@ -21,15 +21,18 @@ impl Interval {
         self.least > self.most
     }
 
+    #[inline]
     pub fn contains(self, value: i128) -> bool {
         (self.least..=self.most).contains(&value)
     }
 
     /// How many values it has.
+    #[inline]
     pub fn width(self) -> u128 {
         if self.is_empty() { 0 } else { self.most.abs_diff(self.least).saturating_add(1) }
     }
 
+    #[inline]
     pub fn nearest(self, value: i128) -> i128 {
         value.min(self.most).max(self.least)
     }

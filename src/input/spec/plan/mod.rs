@@ -88,6 +88,17 @@ impl<'a> Plan<'a> {
         matches!(self.roles[variable], Role::Size(_)) && self.rules[variable].range.width() > 1
     }
 
+    /// Whether a variable is a number that may take any value of one interval throughout the block with this start.
+    pub fn is_free(&self, variable: VariableId, start: usize) -> bool {
+        let rules = &self.rules[variable];
+        let is_key = |it: &Structure| it.last == variable && matches!(it.form, structures::Form::Distinct);
+        self.roles[variable] == Role::Element
+            && !self.spec.variables[variable].is_word()
+            && rules.filters.is_empty()
+            && !self.structures.iter().any(is_key)
+            && rules.lower.iter().chain(&rules.upper).all(|bound| self.spec.is_known_before(start, bound))
+    }
+
     /// Whether all inputs have about the same length.
     pub fn has_no_size(&self) -> bool {
         !(0..self.roles.len()).any(|variable| self.is_size(variable))
