@@ -137,7 +137,7 @@ fn a_missing_program_can_be_started_in_or_outside_a_workspace() {
         space.file(&path("tests/1.in"), "1 2\n").file(&path("tests/1.out"), "3\n");
 
         let stress = format!("stress '{folder}' wrong.rs --against right.rs --from 1");
-        follow(&space, &space.run(&stress).exits(2)).exits(0).says("validator.rs");
+        follow(&space, &space.run(&stress).exits(2)).exits(0).says("input.spec");
         space.run(&stress).exits(1).says("reproduce with");
 
         let run = format!("run '{folder}' talks.rs -t 1");

@@ -40,7 +40,7 @@ fn a_lone_file_gets_a_model_and_a_prediction_against_the_limit() {
     assert!((40_000..50_000).contains(&growth["largest_n_in_limit"].as_u64().unwrap()), "{growth}");
     assert_eq!(growth["points"][0]["n"], 2000);
 
-    let args = format!("{GROWTH} --html page.html --time-limit 200s");
+    let args = format!("{GROWTH} 100 --html page.html --time-limit 200s");
     let done = undisturbed(|| space.run(&args), |done| done.stdout.contains("about n^2"));
     done.exits(0).says("at n = 200,000; within the limit").says("limit │--").says("●");
     assert!(space.read("page.html").contains("<svg class=\"growth\""));

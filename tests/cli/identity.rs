@@ -238,7 +238,7 @@ fn what_a_package_lacks_for_one_input_is_said() {
 
     let stress = "stress p mine.rs --generator generator.rs --iterations 1";
     space.run(stress).exits(0).says("a.rs writes the answers");
-    space.remove("p/submissions/accepted/a.rs").run(stress).exits(2).says("--against");
+    space.remove("p/submissions/accepted/a.rs").run(stress).exits(0).says("no answer was checked");
     space.file("p/problem.yaml", "validation: custom");
     space.file("p/output_validators/v.rs", "fn main() { std::process::exit(42) }");
     space.run(stress).exits(2).says("the checker needs an answer");

@@ -42,9 +42,9 @@ fn a_brute_force_answers_only_when_it_is_named() {
 
     space
         .file("generator.rs", printing("1"))
-        .run("stress b.rs --generator generator.rs")
-        .exits(2)
-        .says("--against");
+        .run("stress b.rs --generator generator.rs --iterations 1")
+        .exits(0)
+        .says("no answer was checked");
 }
 
 #[test]

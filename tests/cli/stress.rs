@@ -168,11 +168,11 @@ fn a_packages_accepted_submission_writes_the_answers() {
 }
 
 #[test]
-fn a_checker_that_needs_answers_is_not_stressed_without_them() {
+fn a_checker_that_needs_answers_is_not_asked_without_them() {
     let space = Space::new();
     space.run("new p --checker --generator").exits(0);
     let before = space.snapshot();
-    space.run("stress p").exits(2).says("the checker needs an answer");
+    space.run("stress p --iterations 3").exits(0).says("no answer was checked");
     assert_eq!(space.snapshot(), before);
 
     space.run_with_stdin("add p", "1 1\n").exits(0).says("until you write problems/p/tests/1.out");
@@ -187,5 +187,5 @@ fn nothing_is_shrunk_by_a_validator_that_cannot_run() {
     space.file("k/data/secret/1.in", "700 800\n").file("k/data/secret/1.ans", "1500\n");
     space.file("k/submissions/accepted/a.rs", sum()).file("k/input_validators/v.hs", "main = pure ()\n");
     space.file("mine.rs", printing("-1"));
-    space.run("stress k mine.rs --from secret/1").exits(2).says("needs a validator").says("v.hs cannot run");
+    space.run("stress k mine.rs --from secret/1").exits(2).says("needs an input.spec or a validator").says("v.hs cannot run");
 }
