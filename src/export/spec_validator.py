@@ -281,7 +281,9 @@ class Validator:
             least, most = (details["least_digits"], details["most_digits"]) if details else (0, 0)
             whole, point, fraction = token.partition(b".")
             is_plain = bool(INTEGER.fullmatch(whole)) or (whole == b"-0" and fraction.strip(b"0") != b"")
-            self.expect(is_plain and (not point or fraction.isdigit()) and least <= len(fraction) <= most, name)
+            self.expect(
+                is_plain and (not point or fraction.isdigit()) and least <= len(fraction) <= most, name
+            )
             value = int(whole + fraction.ljust(most, b"0"))
             self.expect(-(2**63) <= value < 2**63, name)
             self.columns[variable].append(value)
@@ -319,12 +321,17 @@ class Validator:
         if kind == "Matches":
             word, unlimited = self.compile({"Variable": content[0]}), {"Constant": MOST}
             pattern = [
-                [(members(it["set"]), self.compile(it["least"]), self.compile(it["most"] or unlimited)) for it in pieces]
+                [
+                    (members(it["set"]), self.compile(it["least"]), self.compile(it["most"] or unlimited))
+                    for it in pieces
+                ]
                 for pieces in content[1]
             ]
 
             def matches() -> bool:
-                counted = [[(allowed, least(), most()) for allowed, least, most in pieces] for pieces in pattern]
+                counted = [
+                    [(allowed, least(), most()) for allowed, least, most in pieces] for pieces in pattern
+                ]
                 is_sound = all(min(least, most) >= 0 for pieces in counted for _, least, most in pieces)
                 return is_sound and any(spells(pieces, word()) for pieces in counted)
 

@@ -29,7 +29,7 @@ pub enum Event {
     },
     Run {
         #[serde(flatten, serialize_with = "without_tests")]
-        run: Run,
+        run: Box<Run>,
         /// Runs end in any order. This is its place in the report, from 0.
         #[serde(skip)]
         place: usize,
@@ -201,7 +201,7 @@ impl Events {
 
     pub fn run(&self, run: &Run, place: usize) {
         if self.wanted.runs {
-            self.send(Event::Run { run: run.clone(), place });
+            self.send(Event::Run { run: Box::new(run.clone()), place });
         }
     }
 

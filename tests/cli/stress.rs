@@ -187,5 +187,9 @@ fn nothing_is_shrunk_by_a_validator_that_cannot_run() {
     space.file("k/data/secret/1.in", "700 800\n").file("k/data/secret/1.ans", "1500\n");
     space.file("k/submissions/accepted/a.rs", sum()).file("k/input_validators/v.hs", "main = pure ()\n");
     space.file("mine.rs", printing("-1"));
-    space.run("stress k mine.rs --from secret/1").exits(2).says("needs an input.spec or a validator").says("v.hs cannot run");
+    space
+        .run("stress k mine.rs --from secret/1")
+        .exits(2)
+        .says("needs an input.spec or a validator")
+        .says("v.hs cannot run");
 }

@@ -45,12 +45,12 @@ pub fn breach(values: &mut Values, whole: &Whole, path: &[usize]) -> Option<Brea
             }
         }
         Property::Simple => {
-            for index in 0..count {
-                let (u, v) = (columns[0][index], columns[1][index]);
+            let [from, to] = &mut columns[..] else { return None };
+            for (index, (u, v)) in from.iter_mut().zip(to).enumerate() {
                 if u == v {
                     return at(index, format!("edge {} is a loop", index + 1));
                 }
-                (columns[0][index], columns[1][index]) = (u.min(v), u.max(v));
+                (*u, *v) = ((*u).min(*v), (*u).max(*v));
             }
             repeated(values, &columns, "edge")
         }

@@ -43,7 +43,7 @@ impl RunPrinter {
                 self.problems.insert(info.id.clone(), (info, name_width));
             }
             Event::Run { run, place } => {
-                self.early.insert(place, run);
+                self.early.insert(place, *run);
                 while let Some(run) = self.early.remove(&self.printed) {
                     self.print(&mut doc, &run);
                     self.printed += 1;

@@ -214,7 +214,7 @@ impl Attempt<'_> {
             let is_lone = self.distinct_ending_at(id).next().is_none();
             return Ok(if is_extreme && is_lone { self.nearest_allowed(id, found, wanted) } else { found });
         }
-        let reach = if self.retries % 8 == 0 { FAR.min(interval.width() as i128) } else { 0 };
+        let reach = if self.retries.is_multiple_of(8) { FAR.min(interval.width() as i128) } else { 0 };
         self.first_allowed(id, interval, around(reach)).ok_or(Halt::Stuck(Some(id)))
     }
 

@@ -98,7 +98,7 @@ fn layout_line<'a>(line: Line<'a>, lines: &mut Lines<'a>, depth: usize) -> Resul
                 place.fault("this repeats until the input ends, so nothing can follow; end it with `until`")
             );
         }
-        return Ok(Item::Repeat(Repetition { count, body, sentinel, style: Style::Lines }));
+        return Ok(Item::Repeat(Box::new(Repetition { count, body, sentinel, style: Style::Lines })));
     }
 
     let mut ahead = scanner.clone();
@@ -227,7 +227,12 @@ impl Scanner<'_> {
                     );
                 }
                 let body = vec![Item::Line(vec![field])];
-                return Ok(Item::Repeat(Repetition { count, body, sentinel: None, style: Style::Grid }));
+                return Ok(Item::Repeat(Box::new(Repetition {
+                    count,
+                    body,
+                    sentinel: None,
+                    style: Style::Grid,
+                })));
             }
             if !matches!(&field, Item::Literal(text) if text.is_empty()) {
                 fields.push(field);
@@ -254,7 +259,7 @@ impl Scanner<'_> {
         }
         match counts.pop() {
             Some(count) => Ok((
-                Item::Repeat(Repetition { count, body, sentinel: None, style: Style::List }),
+                Item::Repeat(Box::new(Repetition { count, body, sentinel: None, style: Style::List })),
                 counts.pop(),
             )),
             None if is_tuple => Err(self.unexpected("a count, as in `(x y)[n]`")),

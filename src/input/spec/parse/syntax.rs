@@ -27,7 +27,7 @@ pub enum Item {
     Literal(String),
     Value(Name),
     Line(Vec<Item>),
-    Repeat(Repetition),
+    Repeat(Box<Repetition>),
     /// Each branch has its first token, and its lines.
     OneOf(Place, Vec<(String, Vec<Item>)>),
 }
