@@ -4,14 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::diagnose::Subject;
 use crate::discover::Tests;
 use crate::engine::schedule::Job;
 use crate::engine::scope::Scope;
-use crate::engine::{judging, prepare};
+use crate::engine::{Prepared, judging, prepare};
 use crate::full_size;
 use crate::model::events::Events;
 use crate::model::full_size::FullSizeRun;
 use crate::model::results::{ProblemError, Report};
+use crate::model::verdict::Verdict;
 use crate::timing::growth::{GrowthRequest, ProblemGrowth, SolutionGrowth};
 use crate::timing::propose::{self, ProblemTimes};
 use crate::timing::{store, time_problem};
@@ -129,10 +131,39 @@ pub fn growth(request: &GrowthRequest, events: &Events) -> Result<GrowthResult> 
         let grown = session.pool.with_worker(|worker| request.measure(worker, prepared, &mut errors, events));
         session.cancel().check()?;
         match grown {
-            Ok(problem) => problems.push(problem),
+            Ok(mut problem) => {
+                check_other_shapes(request, prepared, &mut problem, events)?;
+                problems.push(problem);
+            }
             Err(error) => events.error(&mut errors, ProblemError::new(&prepared.problem().id, error)),
         }
     }
     infos.retain(|info| problems.iter().any(|problem| problem.problem == info.id));
     Ok(GrowthResult { problems, report: Report::new(Vec::new(), errors, infos) })
+}
+
+/// Growth is measured on one shape. A solution is within the limit only if it is so on the others too.
+fn check_other_shapes(
+    request: &GrowthRequest,
+    prepared: &Prepared,
+    growth: &mut ProblemGrowth,
+    events: &Events,
+) -> Result<()> {
+    if growth.variable.is_none() || request.largest_size.is_some() {
+        return Ok(());
+    }
+    let jobs = Job::all_of(prepared);
+    let timed = jobs.iter().filter_map(Subject::of).zip(&mut growth.solutions);
+    let (subjects, solutions): (Vec<_>, Vec<_>) =
+        timed.filter(|(_, it)| it.failure.is_none() && it.least_ms() <= it.limit_ms).unzip();
+    match full_size::check_all(prepared, &subjects, events) {
+        Ok(checked) => {
+            for (solution, runs) in solutions.into_iter().zip(checked) {
+                solution.at_full_size = runs.into_iter().find(|run| run.verdict != Verdict::Ran);
+            }
+        }
+        Err(error) => events.warn(format!("{} is not timed on other shapes: {error:#}", growth.problem)),
+    }
+    prepared.session().cancel().check()?;
+    Ok(())
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use anyhow::{Result, bail};
 
 use crate::engine::data::{Case, Data};
-use crate::engine::tools::spec::{self, Filtered};
+use crate::engine::tools::spec::{self, Unmade};
 use crate::engine::{Prepared, kept};
 use crate::files::shown;
 use crate::input::spec::Spec;
@@ -21,6 +21,7 @@ use crate::trials::{RunPurpose, Trials, points};
 
 /// The inputs are the same in every run, so a finding stays until it is mended.
 const SEED: u64 = 1;
+const SHOWN_VALUES: usize = 6;
 
 pub struct Input {
     /// The name of its shape, or of the test that it is.
@@ -55,9 +56,11 @@ pub fn of_spec(prepared: &Prepared, spec: &Spec, events: &Events) -> Result<Vec<
         }
         let generated =
             spec::generate(prepared, &mut worker.tools, spec, Order { seed, size: None, shape }, like)
-                .inspect_err(|error| _ = has_failed.fetch_or(!error.is::<Filtered>(), Relaxed))?;
+                .inspect_err(|error| _ = has_failed.fetch_or(!error.is::<Unmade>(), Relaxed))?;
         is_reduced.fetch_or(generated.is_reduced, Relaxed);
-        let sizes: Vec<_> = generated.sizes.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        let sizes = generated.sizes.iter().map(|(name, value)| format!("{name} = {value}"));
+        let parameters = generated.parameters.iter().map(|(name, value)| format!("{name} = {value}"));
+        let sizes: Vec<_> = sizes.chain(parameters).take(SHOWN_VALUES).collect();
         let path = kept::bytes(session.cache(), "in", &generated.input)?;
         Ok(Some(Input {
             name: shape.name.into(),
@@ -72,7 +75,7 @@ pub fn of_spec(prepared: &Prepared, spec: &Spec, events: &Events) -> Result<Vec<
     for input in made {
         match input {
             Ok(input) => inputs.extend(input.filter(|input| paths.insert(input.path.clone()))),
-            Err(error) if error.is::<Filtered>() => filtered.push(error),
+            Err(error) if error.is::<Unmade>() => filtered.push(error),
             Err(error) => return Err(error),
         }
     }

@@ -22,7 +22,7 @@ use crate::engine::attempt::{Attempt, Detail, Judged, WallClock};
 use crate::engine::data::{Case, Data};
 use crate::engine::fairness::run_fairly;
 use crate::engine::run_test::run_test;
-use crate::engine::tools::spec::Filtered;
+use crate::engine::tools::spec::Unmade;
 use crate::engine::tools::{generator, validator};
 use crate::engine::{Prepared, Runnable, kept};
 use crate::exec::Spool;
@@ -90,7 +90,7 @@ impl<'a> Trials<'a> {
         match generator::run(self.prepared, &mut worker.tools, recipe, &self.like, Spool::empty()?) {
             Ok(input) => Ok((input.size() <= budget.bytes).then(|| input.head(budget.bytes)).transpose()?),
             Err(error)
-                if error.is::<Filtered>() || matches!(error.downcast_ref(), Some(Failure::TooLarge(_))) =>
+                if error.is::<Unmade>() || matches!(error.downcast_ref(), Some(Failure::TooLarge(_))) =>
             {
                 log::debug!("An input is passed over, since {error}");
                 Ok(None)

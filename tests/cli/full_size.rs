@@ -48,6 +48,8 @@ fn each_kind_of_failure_comes_with_its_input() {
     }
     space.run("run p --full-size").exits(1).says("✗ p.rs").says("but RE at full size").omits("✓");
     space.run("run p --full-size --format junit").exits(1).says(r#"name="full size""#);
+    space.run("run p --full-size --html page.html").exits(1);
+    assert!(space.read("page.html").contains(r#""verdict":"RE""#));
     space.run("time p --repeat 1").exits(1).says("RE at full size");
     space.run("bundle p -o out.rs").exits(1).says("RE at full size").says("--no-tests");
     assert!(!space.path("out.rs").exists());

@@ -241,7 +241,7 @@ fn what_a_package_lacks_for_one_input_is_said() {
     space.remove("p/submissions/accepted/a.rs").run(stress).exits(0).says("no answer was checked");
     space.file("p/problem.yaml", "validation: custom");
     space.file("p/output_validators/v.rs", "fn main() { std::process::exit(42) }");
-    space.run(stress).exits(2).says("the checker needs an answer");
+    space.run(stress).exits(0).says("no answer was checked");
     space.run(&format!("{stress} --against brute.rs")).exits(0);
 }
 

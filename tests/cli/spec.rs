@@ -52,7 +52,7 @@ fn the_command_holds_a_spec_against_itself_and_the_tests() {
         .file("problems/p/input.spec.txt", LIST)
         .run("run p")
         .exits(0)
-        .says("rename it to input.spec");
+        .says("rename it to problems/p/input.spec");
     space.run("spec p").exits(2).says("`judge new p --spec` starts one");
     space.file("problems/p/tests/input.spec", LIST).run("run p").exits(0).says("move it into problems/p/");
 }
@@ -101,6 +101,11 @@ fn tests_are_made_and_checked_for_each_group() {
     assert_eq!(first_line("small/auto-1"), "4");
     space.file("problems/p/problem.toml", format!("{groups}\"small/auto\" = {{ tests = 0 }}\n"));
     space.run("run p").exits(2).says("from 1 to 1000");
+
+    // A test that is far smaller than its recipe says would be weak in secret.
+    space.file("problems/p/problem.toml", format!("{groups}\"large/rare\" = \"1 full random\"\n"));
+    space.file(SPEC, "n\na[n]\nwhere\n  1 <= n <= 2000\n  0 <= a <= 9\n  n < 9 or sum(a) * sum(a) == 2\n");
+    space.run("gen p -t large/rare").exits(2).says("with the sizes that it should have");
 }
 
 #[test]
@@ -198,13 +203,22 @@ fn what_an_incomplete_spec_finds_is_only_advice() {
 fn growth_knows_the_true_maximum_or_says_that_it_does_not() {
     let space = summing(LIST);
     space.file("solutions/p.rs", right());
-    let report = space.json("time p --growth --duration 300ms").exits(0).report();
+    let report = space.json("time p --growth").exits(0).report();
     assert_eq!(report["problems"][0]["variable"], "n");
-    assert!(report["problems"][0]["solutions"][0]["message"].as_str().unwrap().contains("at n = 2,000"));
+    let message = report["problems"][0]["solutions"][0]["message"].as_str().unwrap();
+    assert!(message.contains("at n = 2,000"), "{message}");
 
+    // Random values are the only ones that this can take.
+    let picky =
+        right().replace("println", "while n[0] > 999 && n[1] == n[9] { std::hint::black_box(0); } println");
+    space.file("solutions/p.rs", picky);
+    let growth = space.run("time p --growth --time-limit 300ms").exits(1);
+    growth.says("TLE at full size (largest").omits("within the limit");
+
+    space.file("solutions/p.rs", right());
     let generator = r#"fn main() { let n: usize = std::env::args().nth(2).unwrap().parse().unwrap(); println!("{n}\n{}", "1 ".repeat(n)); }"#;
     space.remove(SPEC).file("problems/p/generator.rs", generator);
-    space.run("time p --growth --duration 300ms").exits(0).says("n = 100").omits("within the limit");
+    space.run("time p --growth").exits(0).says("n = 100").omits("within the limit");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::spec;
+use super::spec::{self, Unmade};
 use crate::engine::prepared::Prepared;
 use crate::exec::Spool;
 use crate::exec::pool::Slot;
@@ -23,6 +23,9 @@ pub fn run(prepared: &Prepared, slot: &mut Slot, recipe: &Recipe, test: &Test, i
     if recipe.generator.is_spec() {
         let order = Order::from_words(&recipe.args).map_err(anyhow::Error::msg)?;
         let generated = spec::generate(prepared, slot, &*prepared.spec_in(&recipe.generator)?, order, test)?;
+        if generated.is_reduced && order.shape.has_fixed_sizes() {
+            bail!(Unmade::TooSmall(order));
+        }
         into.file().write_all(&generated.input)?;
         return Ok(into);
     }

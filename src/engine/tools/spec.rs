@@ -18,12 +18,13 @@ const MOST_BYTES: usize = 16 << 20;
 /// The seeds of one order's tries lie this far apart, and so are no other order's.
 const SEED_STEP: u64 = 1 << 40;
 
-/// The error for an order on which the problem's validators rejected every try.
+/// The error for an order that gave no input, although other orders may.
 #[derive(Debug)]
-pub struct Filtered {
-    order: Order,
-    tries: u64,
-    last: Objection,
+pub enum Unmade {
+    /// The problem's validators rejected every try.
+    Filtered { order: Order, tries: u64, last: Objection },
+    /// Only inputs of other sizes were found.
+    TooSmall(Order),
 }
 
 /// `test` says which groups' constraints hold.
@@ -46,22 +47,28 @@ pub fn generate(
         };
         bytes += generated.input.len();
         if tries == MOST_TRIES || bytes > MOST_BYTES {
-            bail!(Filtered { order, tries, last });
+            bail!(Unmade::Filtered { order, tries, last });
         }
         next = Order { seed: next.seed.wrapping_add(SEED_STEP), shape: order.shape.loosened(), ..order };
     }
     unreachable!("the tries are counted")
 }
 
-impl Display for Filtered {
+impl Display for Unmade {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { order, tries, last } = self;
-        write!(
-            f,
-            "none of {tries} inputs of the shape `{}` from the spec was valid; the last was rejected by {last}",
-            order.shape.name
-        )
+        match self {
+            Self::Filtered { order, tries, last } => write!(
+                f,
+                "none of {tries} inputs of the shape `{}` from the spec was valid; the last was rejected by {last}",
+                order.shape.name
+            ),
+            Self::TooSmall(order) => write!(
+                f,
+                "the spec gave no input of the shape `{}` with the sizes that it should have; write a generator.EXT for this test",
+                order.shape.name
+            ),
+        }
     }
 }
 
-impl std::error::Error for Filtered {}
+impl std::error::Error for Unmade {}

@@ -70,7 +70,9 @@ fn spec(layers: &Layers, problem: &mut Problem) -> Option<Source> {
         !name.starts_with('_') && (name.ends_with(".spec") || is_within_one_typo(&name, spec::FILE))
     };
     let (place, own) = (layers.place, &layers.own().folder);
-    let mut astray = [place.folder, place.tests].into_iter().map(|folder| folder.join(spec::FILE));
+    let mut astray = [place.folder, place.tests, files::parent(place.tests)]
+        .into_iter()
+        .map(|folder| folder.join(spec::FILE));
     if let Some(path) = astray.find(|path| path.is_file()) {
         problem.warn(format!(
             "{} is not read where it lies; if it is for {}, move it into {}/",
@@ -82,7 +84,7 @@ fn spec(layers: &Layers, problem: &mut Problem) -> Option<Source> {
         problem.warn(format!(
             "{} is not read; if it describes the input, rename it to {}",
             shown(path),
-            spec::FILE
+            shown(&own.join(spec::FILE))
         ));
     }
     None

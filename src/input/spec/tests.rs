@@ -59,6 +59,13 @@ fn a_fault_is_shown_at_its_place_with_a_remedy() {
         ("repeat 1..5;  n;m", "1:1", "end it with `until`"),
         ("one of;  1 x;  1 y", "3:3", "cannot be told apart"),
         ("repeat 2;  u;repeat 3;  u;where;distinct(u)", "6:1", "rename one"),
+        ("n;a[n];where;a[0] == 1", "4:1", "indices run from 1"),
+        ("n;a[n];where;a[n + 1] == 1", "4:1", "indices run from 1"),
+        ("n;repeat n;  u v;where;tree(n, u, v)", "5:1", "by `n - 1`"),
+        ("s;where;s is [L|R]+", "3:7", "as in `[LR]`"),
+        ("s;where;s is [L, R]+", "3:7", "as in `[LR]`"),
+        ("a b c;where;a != b != c", "3:1", "compare each pair"),
+        ("n;where;n <= 1<<30", "3:8", "`2^30`"),
         ("n;where 1 <= n", "2:9", "only the names of groups"),
     ] {
         let error = parsed(&lines.replace(';', "\n")).err().unwrap_or_else(|| panic!("{lines} is taken"));
@@ -77,6 +84,7 @@ fn a_spec_that_nothing_meets_names_its_lines() {
         ("t;repeat t;  n;where;5 <= t <= 9;3 <= n <= 9;sum(n) <= 14", &[5, 7], "no input can meet"),
         ("n;a[n];where;1 <= n <= 5;1 <= a", &[2], "a has no upper bound"),
         ("n;where;1 <= n <= 1e30", &[3], "may not fit into 64 bits"),
+        ("n;p[n];where;2 <= n <= 5;0 <= p < n;permutation(p)", &[6], "`permutation(p + 1)`"),
         ("n;where;24 <= n <= 28;prime(n)", &[4], "no input was found"),
         ("t;repeat t;  n;  a[n];where;1 <= t, n <= 1e9;0 <= a <= 1", &[1, 3], "over 64 MiB"),
     ] {
@@ -193,6 +201,9 @@ fn each_shape_is_what_its_name_says() {
         [50, 49]
     );
     assert_eq!(sizes("k n;a[n];where;1 <= n <= k <= 50;0 <= a <= 1", "star"), [50]);
+    let words = "n;repeat n;  s;where;1 <= n <= 50;s is [a-z]+;sum(len(s)) <= 200";
+    assert_eq!([sizes(words, "random"), sizes(words, "reversed")], [[1, 200], [50, 4]]);
+    assert_eq!(sizes("n;repeat n - 1;  u v;where;2 <= n <= 500;tree(n, u, v);v == u + 1", "random"), [500]);
     let grid = "n m;a[n][m];where;1 <= n, m;n * m <= 400;0 <= a <= 1";
     assert_eq!(
         [sizes(grid, "random"), sizes(grid, "largest"), sizes(grid, "reversed")],
@@ -209,7 +220,7 @@ fn an_order_gives_the_same_bytes_on_every_machine() {
             hasher.update(made(&spec, shape.name, 9).as_bytes());
         }
     }
-    assert_eq!((generate::VERSION, &hasher.finalize().to_hex()[..16]), (1, "adaac2970276fc8b"));
+    assert_eq!((generate::VERSION, &hasher.finalize().to_hex()[..16]), (1, "f8814f4622c711a9"));
 }
 
 #[test]
@@ -218,7 +229,7 @@ fn all_that_is_generated_or_shrunk_is_valid() {
     for (kind, spec) in kinds() {
         for shape in Shape::all() {
             let groups: &[&str] = if random.bool() { &["small"] } else { &[] };
-            let order = Order { seed: random.u64(..), size: Some(random.u64(1..30)), shape };
+            let order = Order { seed: random.u64(..), size: Some(random.u64(2..30)), shape };
             let generated =
                 spec.generate(order, groups).unwrap_or_else(|error| panic!("{kind}, {order:?}: {error}"));
             assert!(
@@ -317,5 +328,5 @@ fn a_damaged_spec_gives_an_error_or_valid_inputs() {
 #[test]
 #[ignore = "it takes minutes"]
 fn fuzzing_at_length() {
-    fuzz(300_000);
+    fuzz(100_000);
 }

@@ -90,7 +90,7 @@ fn grid<'a>(problem: &ProblemInfo, runs: &[&'a Run]) -> Grid<'a> {
 fn row(run: &Run) -> GridRow<'_> {
     GridRow {
         name: visible(&run.short_name),
-        verdict: run.verdict,
+        verdict: run.full_size.iter().find(|it| it.is_finding()).map_or(run.verdict, |it| it.verdict),
         ok: run.ok,
         expected: visible(&run.expected),
         score: run.relative.map(show_share).or(score(run)),

@@ -36,6 +36,9 @@ impl Display for SolutionGrowth {
             let (verdict, n) = (result.verdict, show_count(*n));
             write!(f, "\nit is {verdict} at n = {n}, on `{origin}`: {}", result.explanation)?;
         }
+        if let Some(run) = &self.at_full_size {
+            write!(f, "\nit is {run}")?;
+        }
         if self.is_advice {
             f.write_str("\nthe spec has a `# not understood` line, so these inputs may be illegal")?;
         }
@@ -61,7 +64,9 @@ fn predicted(f: &mut Formatter, growth: &SolutionGrowth, prediction: &Prediction
     )?;
 
     let most_ms = prediction.range_ms.map_or(prediction.ms, |(_, most)| most);
-    if most_ms <= growth.limit_ms && !growth.is_n_largest {
+    if growth.at_full_size.is_some() {
+        f.write_str("but that is not its worst case")?;
+    } else if most_ms <= growth.limit_ms && !growth.is_n_largest {
         f.write_str("nothing says how large n can be, so give --growth a MAX, or write an input.spec")?;
     } else if most_ms <= growth.limit_ms {
         f.write_str("within the limit")?;

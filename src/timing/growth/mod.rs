@@ -16,6 +16,7 @@ use crate::exec::pool::Worker;
 use crate::formats::{native, programs};
 use crate::input::size::Measure;
 use crate::model::events::Events;
+use crate::model::full_size::FullSizeRun;
 use crate::model::growth::{Model, NoFit, Prediction, Timings};
 use crate::model::results::ProblemError;
 use crate::model::task::{Role, Task};
@@ -63,6 +64,8 @@ pub struct SolutionGrowth {
     pub timings: Timings,
     pub prediction: Result<Prediction, NoFit>,
     pub failure: Option<Failure>,
+    /// How it fails on the largest input of another shape.
+    pub at_full_size: Option<FullSizeRun>,
 }
 
 impl SolutionGrowth {
@@ -78,7 +81,9 @@ impl SolutionGrowth {
     }
 
     pub fn is_surprise(&self) -> bool {
-        self.must_pass && !self.is_advice && (self.failure.is_some() || self.least_ms() > self.limit_ms)
+        self.must_pass
+            && !self.is_advice
+            && (self.failure.is_some() || self.at_full_size.is_some() || self.least_ms() > self.limit_ms)
     }
 }
 
@@ -190,6 +195,7 @@ impl GrowthRequest {
             timings,
             prediction,
             failure,
+            at_full_size: None,
         }))
     }
 }

@@ -21,7 +21,7 @@ use super::plan::Plan;
 use super::plan::roles::{Role, Size};
 use super::plan::structures::Form;
 use super::values::Values;
-use super::{Kind, MOST_BYTES, Spec, write};
+use super::{Kind, MOST_BYTES, Property, Rule, Spec, Variable, write};
 use crate::units::show_size;
 use attempt::{Attempt, Halt};
 use random::Random;
@@ -50,6 +50,8 @@ pub struct Generated {
     pub input: Vec<u8>,
     /// The greatest value of each size that can vary, by its name.
     pub sizes: Vec<(String, i64)>,
+    /// The first value of each other number that is in no list.
+    pub parameters: Vec<(String, String)>,
     /// The size that is the likeliest n of a running time, as an index into `sizes`.
     pub main_size: Option<usize>,
     /// No input of the sizes that were ordered was found, and this one may be smaller.
@@ -132,7 +134,16 @@ impl Spec {
             let is_reduced = number >= ATTEMPTS_AT_SIZE || patience < all_patience / 2;
             let (mut shape, mut size) = (order.shape, order.size);
             if number >= ATTEMPTS_AS_ORDERED {
-                shape = shape.loosened();
+                // A constraint may leave only one form, as `v == u + 1` leaves only a path in order.
+                let other = Shape::FULL_SIZE
+                    .get((number - ATTEMPTS_AS_ORDERED) as usize)
+                    .filter(|_| shape.has_fixed_sizes());
+                shape = other.map_or(shape.loosened(), |&other| Shape {
+                    name: shape.name,
+                    sizes: shape.sizes,
+                    split: shape.split,
+                    ..other
+                });
             }
             if is_reduced {
                 shape = Shape { sizes: Sizes::Any, ..Shape::MIXED };
@@ -149,9 +160,12 @@ impl Spec {
                 }
                 Ok(()) => {
                     let (sizes, main_size) = sizes_in(&attempt.values, &plan, order.shape);
+                    let parameters = parameters_in(&attempt.values, &plan);
                     match self.checked_text(attempt, groups) {
                         Ok(input) if input.len() as u64 > MOST_BYTES => return Err(self.too_large(&plan)),
-                        Ok(input) => return Ok(Generated { input, sizes, main_size, is_reduced }),
+                        Ok(input) => {
+                            return Ok(Generated { input, sizes, parameters, main_size, is_reduced });
+                        }
                         Err(place) => place.into_iter().collect(),
                     }
                 }
@@ -162,10 +176,18 @@ impl Spec {
         }
 
         let most = blame.values().max().copied().unwrap_or(0);
-        let places =
+        let places: Vec<_> =
             blame.into_iter().filter(|&(_, count)| count * 4 >= most).map(|(place, _)| place).collect();
-        let cause = "no input was found that meets this; if there is one, give the problem a generator.EXT";
-        Err(Failure::Unmet(Fault { places, cause: cause.into() }.in_file(&self.path, &self.text)))
+        let is_permutation =
+            |rule: &Rule| matches!(rule, Rule::Whole(whole) if whole.property == Property::Permutation);
+        let advice =
+            if self.constraints.iter().any(|it| places.contains(&it.place) && is_permutation(&it.rule)) {
+                "a permutation counts from 1, so write `permutation(p + 1)` if yours counts from 0"
+            } else {
+                "if there is one, give the problem a generator.EXT"
+            };
+        let cause = format!("no input was found that meets this; {advice}");
+        Err(Failure::Unmet(Fault { places, cause }.in_file(&self.path, &self.text)))
     }
 
     /// Gives the input, or else the line that it breaks. Plain numbers read back as they were written. Any other
@@ -199,6 +221,15 @@ impl Spec {
         let places = sizes.iter().map(|(variable, _)| variable.place).collect();
         Failure::TooLarge(Fault { places, cause }.in_file(&self.path, &self.text))
     }
+}
+
+fn parameters_in(values: &Values, plan: &Plan) -> Vec<(String, String)> {
+    let variables = plan.spec.variables.iter().zip(&values.columns).zip(&plan.roles);
+    let parameters = variables.filter(|(_, role)| matches!(role, Role::Parameter | Role::Ceiling));
+    let first = |((variable, column), _): ((&Variable, &Vec<i64>), _)| {
+        Some((variable.name.clone(), write::decimal((*column.first()?).into(), variable.scale(), 0)))
+    };
+    parameters.filter_map(first).collect()
 }
 
 /// An input with no sizes has its numbers in their place.

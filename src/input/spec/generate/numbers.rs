@@ -69,8 +69,13 @@ impl Attempt<'_> {
                 let (mut spread, spot) = (self.spread(id), self.spot(id));
                 let mut window = self.window(id, interval, 0);
                 match (&self.plan.spec.variables[id].kind, spread) {
-                    // A list of queries does its worst only with every kind of query in it.
+                    // A list of queries may do its worst with mostly one kind, but hardly with that alone.
                     (Kind::Choice, Spread::Rising | Spread::Zigzag) => window = interval,
+                    (Kind::Choice, Spread::Highest | Spread::Lowest | Spread::Equal)
+                        if !self.random.one_in(10) =>
+                    {
+                        window = interval
+                    }
                     (Kind::Choice, _) => (spread, window) = (Spread::Uniform, interval),
                     // The second of a pair may be bounded by the first, and a chain must not start from there.
                     (_, Spread::Chain) => {
@@ -91,8 +96,13 @@ impl Attempt<'_> {
         let root = interval.most.max(0).isqrt();
         let most = match (role, self.split) {
             (Size::SharedCases { .. }, Split::ManyCases) => interval.most,
-            (Size::SharedCases { full }, Split::SomeCases) => root.max(full),
-            (Size::SharedCases { full }, _) => full,
+            (Size::SharedCases { may_be_items: true, .. }, split)
+                if split == Split::LastTakesAll || self.tree == Tree::Star =>
+            {
+                interval.most
+            }
+            (Size::SharedCases { full, .. }, Split::SomeCases) => root.max(full),
+            (Size::SharedCases { full, .. }, _) => full,
             (Size::Rival { .. }, Split::LastTakesAll) => 1,
             (Size::Rival { .. }, Split::FirstTakesAll | Split::ManyCases) => interval.most,
             (Size::Rival { is_factor }, _) => {

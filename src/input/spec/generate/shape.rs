@@ -43,6 +43,7 @@ pub(super) enum Spread {
     Magnitudes,
     Lowest,
     Highest,
+    Middle,
     NearTop,
     Equal,
     Rising,
@@ -131,11 +132,17 @@ impl Shape {
     };
     /// This is as `MIXED`, but the values grow only with the sizes, so that a brute force can follow.
     pub const GENTLE: Self = Self { name: "gentle", ..Self::MIXED };
-    /// This is as `RANDOM`, but in an input with no sizes, its numbers take their place.
-    pub const GROWING: Self = Self { name: "growing", ..Self::RANDOM };
+    /// This is as `RANDOM`, but parameters lie midway, since at either end a problem often becomes trivial. In an
+    /// input with no sizes, the numbers take their place.
+    pub const GROWING: Self = Self { name: "growing", parameters: Some(Spread::Middle), ..Self::RANDOM };
 
     pub fn all() -> impl Iterator<Item = Self> {
         Self::FULL_SIZE.into_iter().chain([Self::SMALLEST, Self::MIXED, Self::GENTLE, Self::GROWING])
+    }
+
+    /// Whether its sizes are fixed, so that an input of other sizes is not what was asked for.
+    pub fn has_fixed_sizes(self) -> bool {
+        self.sizes != Sizes::Any
     }
 
     /// The same sizes, with all else left to chance.
@@ -205,6 +212,7 @@ impl Spread {
             Self::Uniform => random.within(interval),
             Self::Lowest => least,
             Self::Highest => most,
+            Self::Middle => least.midpoint(most),
             Self::NearTop => most - random.of_any_magnitude(interval.width() - 1),
             Self::Magnitudes => {
                 let centre = interval.nearest(0);

@@ -141,6 +141,16 @@ fn property(resolver: &mut Resolver, call: &Node, name: &str, arguments: &[Node]
                 .place
                 .fault(format!("the number of vertices comes first, as in `{name}(n, u, v)`")));
         }
+        let ((base, offset), (edges, extra)) =
+            (expr.base_and_offset(), resolver.spec.levels[level].count.base_and_offset());
+        let is_miscounted =
+            base == edges && !matches!(base, Expr::Constant(_)) && offset.checked_sub(extra) != Some(1);
+        if name == "tree" && is_miscounted && resolver.spec.levels[level].parent == scope {
+            return Err(call.place.fault(format!(
+                "a tree has one edge fewer than it has vertices; count its edges by `{} - 1`",
+                node.text
+            )));
+        }
         count = Some(expr);
     }
     let whole = |&property| Whole { property, level, keys: keys.clone(), vertices: count.clone() };

@@ -77,6 +77,13 @@ impl Scanner<'_> {
         while let Some(&(_, operator, is_swapped)) =
             COMPARISONS.iter().find(|(signs, ..)| self.eat_any(signs))
         {
+            if operator == Operator::Unequal
+                && matches!(pairs.last(), Some(Node { form: Form::Binary(Operator::Unequal, _), .. }))
+            {
+                return Err(start
+                    .1
+                    .fault("a chain of `!=` would let its first and last be equal; compare each pair"));
+            }
             let rights = self.values(commas)?;
             for (left, right) in lefts.iter().flat_map(|left| rights.iter().map(move |right| (left, right))) {
                 let (left, right) = if is_swapped { (right, left) } else { (left, right) };

@@ -163,6 +163,20 @@ impl Resolver {
         };
         let own: Vec<_> = levels.split_off(outer).into_iter().map(Expr::Index).collect();
         let indices = indices.iter().map(|index| self.integer(index)).collect::<Result<Vec<_>, _>>()?;
+        for (index, level) in indices.iter().zip(&own) {
+            let Expr::Index(level) = level else { continue };
+            let ((base, offset), (count, extra)) =
+                (index.base_and_offset(), self.spec.levels[*level].count.base_and_offset());
+            let is_past_end = match (base, count) {
+                (Expr::Constant(index), Expr::Constant(count)) => index > count,
+                _ => base == count && offset > extra,
+            };
+            if is_past_end || matches!(index, Expr::Constant(..1)) {
+                return Err(node
+                    .place
+                    .fault(format!("there is never a `{}`; indices run from 1 to the count", node.text)));
+            }
+        }
         Ok((if indices == own { Expr::Variable(id) } else { Expr::Element(id, indices) }, sort))
     }
 

@@ -134,6 +134,18 @@ impl Scanner<'_> {
     /// This starts after the `[`.
     fn class(&mut self) -> Result<CharSet, Fault> {
         let place = self.clone().place();
+        let inside = self.raw().split(']').next().unwrap_or_default();
+        let is_list = |parting| {
+            inside.split(parting).count() > 1
+                && inside.split(parting).all(|it: &str| it.len() == 1 && it != "\\")
+        };
+        if let Some(parting) = ["|", ",", ", ", " | "].into_iter().find(|&parting| is_list(parting)) {
+            let cause = format!(
+                "a class lists its characters with nothing between, as in `[LR]`; if a word may have a `{}`, put that first",
+                parting.trim()
+            );
+            return Err(place.fault(cause));
+        }
         let is_negated = self.next_character_if(|c| c == '^').is_some();
         let mut set = CharSet::default();
         while self.next_character_if(|c| c == ']').is_none() {

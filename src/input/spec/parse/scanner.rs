@@ -137,6 +137,7 @@ impl<'a> Scanner<'a> {
                 "write a list as `a[n]`, and many lines as `repeat n`",
             ),
             (&["&&"], "write `and`"),
+            (&["<", "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"], "write a power as `2^30` or `10^5`"),
             (&["||"], "write `or`"),
             (&["//"], "a comment starts with `#`"),
             (&["$", "\\"], "write it without TeX, as in `1 <= n <= 2 * 10^5`"),

@@ -4,7 +4,7 @@ use super::interval::Interval;
 use super::structures::{Form, Structure};
 use super::{Budget, Relation, Rules};
 use crate::input::spec::expr::{Expr, LevelId, Operator, VariableId};
-use crate::input::spec::{Kind, ROOT, Spec};
+use crate::input::spec::{Kind, ROOT, Repeat, Spec};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -22,9 +22,10 @@ pub enum Size {
     /// It counts the test cases, and each may be as large as any.
     Cases,
     /// It counts rows whose sizes have a limit on their sum, so more rows are smaller ones. The limit has room
-    /// for `full` rows of the largest size.
+    /// for `full` rows of the largest size. Rows of one line may be cases, or else the items of a list.
     SharedCases {
         full: i128,
+        may_be_items: bool,
     },
     /// It counts the edges of the structure with this index.
     Edges(usize),
@@ -121,7 +122,9 @@ impl Casting<'_> {
         let most = |expr: &Expr| Interval::of(expr, spec, &mut |variable| self.rules[variable].range).most;
         let room = self.budgets.iter().filter(is_shared).map(|it| most(&it.limit) / most(&it.term).max(1));
         if let Some(full) = room.min() {
-            return Size::SharedCases { full: full.max(1) };
+            let is_own = |cases: &Repeat| counts(&spec.levels[cases.level].count);
+            let may_be_items = !spec.cases().is_some_and(|cases| is_own(cases) && !cases.fields().1);
+            return Size::SharedCases { full: full.max(1), may_be_items };
         }
 
         let rivalry =
