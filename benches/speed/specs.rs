@@ -11,13 +11,12 @@ const LIST: &str = "n\na[n]\nwhere\n1 <= n <= 2e5\n-1e9 <= a <= 1e9\n";
 const TREE: &str = "n\nrepeat n - 1\n  u v\nwhere\n2 <= n <= 2e5\ntree(n, u, v)\n";
 const ROUNDS: usize = 21;
 
-/// Times a command whose stdin is one file, if any, and whose stdout is another.
-fn piped(bench: &Bench, program: &str, args: &str, from: Option<&str>, to: &str) -> f64 {
+/// Times a command whose stdin is a file, if any. What it prints goes through a pipe, so that no disk is timed.
+fn piped(bench: &Bench, program: &str, args: &str, from: Option<&str>) -> f64 {
     let mut command = bench.command(program, args);
     if let Some(from) = from {
         command.stdin(File::open(bench.path(from)).unwrap());
     }
-    command.stdout(File::create(bench.path(to)).unwrap());
     seconds(|| assert!(command.output().unwrap().status.success(), "{program} {args} failed"))
 }
 
@@ -39,13 +38,15 @@ fn beside_testlib(bench: &Bench) {
         let (peer, test) = (bench.path("peer").display().to_string(), format!("problems/{name}/tests/1.in"));
 
         let [example, tiny] = ["full", "2"].map(|size| format!("spec {name} --example {size}"));
+        bench.write("own.in", bench.run(&JUDGE, &example, "200000").1);
+        bench.write(&test, bench.run(&peer, "1", "200000").1);
         race(
             &format!("generating a {name} of 200,000"),
             ROUNDS,
             [
-                entrant("judge", None, || piped(bench, &JUDGE, &example, None, "own.in")),
-                entrant("testlib", Some(1.0), || piped(bench, &peer, "1", None, &test)),
-                entrant("judge, with an input of 2", None, || piped(bench, &JUDGE, &tiny, None, "tiny.in")),
+                entrant("judge", None, || piped(bench, &JUDGE, &example, None)),
+                entrant("testlib", Some(1.0), || piped(bench, &peer, "1", None)),
+                entrant("judge, with an input of 2", None, || piped(bench, &JUDGE, &tiny, None)),
             ],
         );
         race(
@@ -55,7 +56,7 @@ fn beside_testlib(bench: &Bench) {
                 entrant("judge", None, || {
                     bench.run(&JUDGE, &format!("spec {name}"), "accepts 1 stored test").0
                 }),
-                entrant("testlib", Some(1.0), || piped(bench, &peer, "", Some("own.in"), "nothing")),
+                entrant("testlib", Some(1.0), || piped(bench, &peer, "", Some("own.in"))),
             ],
         );
     }

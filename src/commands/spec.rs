@@ -82,7 +82,7 @@ pub fn run(request: &SpecRequest, events: &Events) -> Result<SpecResult> {
     }
 
     let mut rejected = Vec::new();
-    for found in stored::rejected(&prepared, &spec).take_while(|_| example.is_none()) {
+    for found in example.is_none().then(|| stored::rejected(&prepared, &spec)).into_iter().flatten() {
         let (test, objection) = found?;
         rejected.push(RejectedTest { test: test.name.clone(), message: objection.to_string() });
     }

@@ -179,7 +179,7 @@ fn with_no_reference_stress_looks_for_crashes() {
 
 #[test]
 fn what_an_incomplete_spec_finds_is_only_advice() {
-    let space = summing(&format!("{LIST}  # not understood: all are positive\n"));
+    let space = summing(&format!("{LIST}  #Not understood: all are positive\n"));
     let positive =
         on_numbers(r#"assert!(n.iter().all(|&it| it > 0)); println!("{}", n[1..].iter().sum::<i64>());"#);
     let before =

@@ -9,7 +9,7 @@ use crate::input::spec::error::{Fault, Place};
 
 const MOST_DEPTH: usize = 16;
 const TAB_COLUMNS: usize = 4;
-const NOT_UNDERSTOOD: &str = "not understood:";
+const NOT_UNDERSTOOD: &str = "not understood";
 
 struct Line<'a> {
     indent: usize,
@@ -21,9 +21,7 @@ type Lines<'a> = Peekable<std::vec::IntoIter<Line<'a>>>;
 pub fn document(text: &str) -> Result<Document, Fault> {
     let (mut document, mut lines) = (Document::default(), Vec::new());
     for (line, number) in text.lines().zip(1..) {
-        let comments =
-            line.split('#').skip(1).filter_map(|comment| comment.trim().strip_prefix(NOT_UNDERSTOOD));
-        document.not_understood.extend(comments.map(|condition| condition.trim().to_owned()));
+        document.not_understood.extend(line.split('#').skip(1).filter_map(missing_condition));
         let blanks = line.chars().take_while(|c| c.is_whitespace());
         let indent =
             blanks.fold(0, |at, c| if c == '\t' { (at / TAB_COLUMNS + 1) * TAB_COLUMNS } else { at + 1 });
@@ -52,6 +50,12 @@ pub fn document(text: &str) -> Result<Document, Fault> {
         }
     }
     Ok(document)
+}
+
+/// What a comment says is not understood. It counts however it is spelt, since overlooking it would accuse solutions.
+fn missing_condition(comment: &str) -> Option<String> {
+    let (start, condition) = comment.trim().split_at_checked(NOT_UNDERSTOOD.len())?;
+    start.eq_ignore_ascii_case(NOT_UNDERSTOOD).then(|| condition.trim_start_matches([':', ' ']).into())
 }
 
 /// Reads the lines that are indented further than `outer`. They must all start in one column.
