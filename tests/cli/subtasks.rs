@@ -147,7 +147,7 @@ fn each_generated_test_names_its_generator() {
     for (entry, cause) in [
         ("{ generator = \"tre.rs\" }", "no generator `tre.rs` in generators/; did you mean `tree.rs`"),
         ("{ generater = \"tree.rs\" }", "did you mean `generator`"),
-        ("7", "write \"ARGS\", or"),
+        ("7", "write \"ARGS\", { tests = 12 }, or"),
     ] {
         space.file("problems/p/problem.toml", format!("[generate]\na = {entry}\n"));
         space.run("run p").exits(2).says("problem.toml:2").says(cause);

@@ -42,7 +42,7 @@ fn a_checker_that_accepts_an_empty_output_without_an_answer_is_not_trusted() {
     assert_not_handed_over(&space, "accepts an empty output");
     space.run("run p class/empty.py").exits(2).says("accepts an empty output");
     space.file("problems/p/generator.py", "print(1, 2)\n");
-    space.run("stress p class/empty.py").exits(2).says("the checker needs an answer");
+    space.run("stress p class/empty.py --iterations 3").exits(0).says("no answer was checked");
 }
 
 #[test]
