@@ -22,7 +22,7 @@ const SEED_STEP: u64 = 1 << 40;
 #[derive(Debug)]
 pub enum Unmade {
     /// The problem's validators rejected every try.
-    Filtered { order: Order, tries: u64, last: Objection },
+    Filtered { order: Order, tries: u64, last: Box<Objection> },
     /// Only inputs of other sizes were found.
     TooSmall(Order),
 }
@@ -47,7 +47,7 @@ pub fn generate(
         };
         bytes += generated.input.len();
         if tries == MOST_TRIES || bytes > MOST_BYTES {
-            bail!(Unmade::Filtered { order, tries, last });
+            bail!(Unmade::Filtered { order, tries, last: Box::new(last) });
         }
         next = Order { seed: next.seed.wrapping_add(SEED_STEP), shape: order.shape.loosened(), ..order };
     }
