@@ -1,8 +1,8 @@
 //! A scratch workspace, and a race between commands in it.
 
 use std::fs;
-use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 use std::time::Instant;
 
@@ -11,7 +11,32 @@ pub static JUDGE: LazyLock<String> = LazyLock::new(|| {
     std::env::var("JUDGE_TEST_BINARY").unwrap_or_else(|_| env!("CARGO_BIN_EXE_judge").into())
 });
 
+pub const WORKLOADS: &str = include_str!("../programs/workloads.rs");
+
 pub struct Bench(tempfile::TempDir);
+
+/// Other people's programs, which keep the machine busy until this is dropped.
+pub struct BusyProcesses(Vec<Child>);
+
+impl BusyProcesses {
+    pub fn start(bench: &Bench, program: &Path, input: &str, count: usize) -> Self {
+        bench.write("busy.in", input);
+        let start = |_| {
+            let input = fs::File::open(bench.path("busy.in")).unwrap();
+            Command::new(program).stdin(input).stdout(Stdio::null()).spawn().unwrap()
+        };
+        Self((0..count).map(start).collect())
+    }
+}
+
+impl Drop for BusyProcesses {
+    fn drop(&mut self) {
+        for child in &mut self.0 {
+            _ = child.kill();
+            _ = child.wait();
+        }
+    }
+}
 
 /// Something to time. It checks its own result, and returns its seconds.
 pub struct Entrant<'a> {

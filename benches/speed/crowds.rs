@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::bench::{Bench, JUDGE, entrant, race, seconds};
+use crate::bench::{Bench, BusyProcesses, JUDGE, WORKLOADS, entrant, race, seconds};
 use crate::workloads::Workload;
 
 pub const ALL: [Workload; 2] = [("endless", endless), ("contest", contest)];
@@ -64,11 +64,16 @@ fn endless(bench: &Bench) {
             )
         })
     };
-    race(
-        "12 endless solutions",
-        3,
-        [entrant("two jobs", None, || judge(2)), entrant("one job", Some(0.9), || judge(1))],
-    );
+    let race_as = |title, target| {
+        race(
+            title,
+            3,
+            [entrant("two jobs", None, || judge(2)), entrant("one job", Some(target), || judge(1))],
+        );
+    };
+    race_as("12 endless solutions", 0.9);
+    let _busy = BusyProcesses::start(bench, &bench.built(WORKLOADS), "powers 200000", 2);
+    race_as("12 endless solutions, beside two busy processes", 1.0);
 }
 
 /// The share of the processors' time in which they were not idle, while `work` ran.

@@ -1,6 +1,7 @@
 //! Checks that take too long for the test suite.
 
 mod hot_lines;
+mod limits;
 mod predictions;
 mod soak;
 
@@ -9,7 +10,9 @@ use serde_json::Value;
 use crate::bench::{Bench, JUDGE};
 use crate::workloads::Workload;
 
-pub const ALL: [Workload; 5] = [
+pub const ALL: [Workload; 7] = [
+    ("under-load", limits::under_load),
+    ("slower-machine", limits::on_slower_machine),
     ("predictions", predictions::run),
     ("hot-lines", hot_lines::run),
     ("accuracy", accuracy),
@@ -96,12 +99,14 @@ fn inaccurate_runs(bench: &Bench, script: &str) -> usize {
 
 fn badly_stopped_runs(bench: &Bench, script: &str) -> usize {
     const LIMIT_MS: f64 = 600.0;
-    const LATEST_MS: f64 = 800.0;
+    // That is 1.5 times the limit, on an idle machine.
+    const EARLIEST_MS: f64 = 900.0;
+    const LATEST_MS: f64 = 1000.0;
     let (mut longest, mut misses) = (0f64, 0);
     for test in repeated(bench, script, LIMIT_MS) {
         let time = test["cpu_ms"].as_f64().unwrap_or(f64::INFINITY);
         longest = longest.max(time);
-        if test["verdict"] != "TLE" || !(LIMIT_MS..=LATEST_MS).contains(&time) {
+        if test["verdict"] != "TLE" || !(EARLIEST_MS..=LATEST_MS).contains(&time) {
             println!("  missed: {}", summary(&test));
             misses += 1;
         }

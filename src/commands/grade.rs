@@ -108,6 +108,7 @@ fn judge(
 
     let jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
     let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;
+    judging::warn_of_doubtful_tles(&runs, events);
     grading::beginners::notice(session, &jobs, &mut runs, events)?;
     for (run, job) in runs.iter_mut().zip(&jobs) {
         run.short_name.clone_from(&run.solution);

@@ -26,7 +26,7 @@ use crate::units::GIB;
 use language::{LanguageFile, LanguageKind, Languages};
 use problem_file::Rules;
 use toml_file::{TomlFile, resolve_path};
-use values::{Factor, Size, Time};
+use values::{Size, Time, TimeFactor};
 
 pub const WORKSPACE_FILE: &str = "judge.toml";
 /// The file that makes a folder a Cargo package. Both the readers and the builds look for it.
@@ -40,7 +40,7 @@ struct SettingsFile {
     jobs: Option<NonZeroUsize>,
     language: Option<Spanned<String>>,
     site: Option<Site>,
-    time_factor: Option<Factor>,
+    time_factor: Option<TimeFactor>,
     #[serde(default)]
     include_paths: Vec<Spanned<PathBuf>>,
     trusted: Option<Spanned<Vec<PathBuf>>>,
@@ -65,7 +65,7 @@ pub struct Settings {
     pub jobs: Option<usize>,
     /// The language of new solutions.
     pub language: String,
-    pub time_factor: f64,
+    pub time_factor: TimeFactor,
     pub include_paths: Vec<PathBuf>,
     /// These include paths may have been chosen by someone else, and may therefore hold tests.
     pub foreign_include_paths: Vec<PathBuf>,
@@ -110,7 +110,7 @@ impl Settings {
             workspace,
             jobs: None,
             language: LanguageKind::Rust.name().into(),
-            time_factor: 1.0,
+            time_factor: TimeFactor::Stated(1.0),
             include_paths: Vec::new(),
             foreign_include_paths: Vec::new(),
             trusted: Vec::new(),
@@ -192,7 +192,7 @@ impl Settings {
             self.trusted = folders.get_ref().iter().map(|path| resolve_path(path, &file.path)).collect();
         }
         self.jobs = layer.jobs.map(NonZeroUsize::get).or(self.jobs);
-        self.time_factor = layer.time_factor.map_or(self.time_factor, |Factor(factor)| factor);
+        self.time_factor = layer.time_factor.unwrap_or(self.time_factor);
         self.cache_limit = layer.cache_limit.map_or(self.cache_limit, |Size(limit)| limit);
         self.compile_timeout = layer.compile_timeout.map_or(self.compile_timeout, |Time(time)| time);
         let defaults = Rules { site: layer.site.or(layer.defaults.site), ..layer.defaults };

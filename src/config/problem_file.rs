@@ -7,7 +7,7 @@ use log::debug;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
-use super::values::{ErrorBound, FileName, Points, Size, Time};
+use super::values::{ErrorBound, FileName, Milliseconds, Points, Size, Time};
 use crate::compare::{Comparison, Spacing, Tolerance};
 use crate::model::limits::Origin;
 use crate::model::objective::Objective;
@@ -16,6 +16,8 @@ use crate::model::task::{Pipes, Protocol};
 use crate::model::{Limits, Problem};
 
 pub const PROBLEM_FILE: &str = "problem.toml";
+/// The version of the `[timed]` table, which says how its fingerprint is made.
+pub const TIMED_FORMAT: i64 = 1;
 
 /// One layer of limits and comparison keys: from flags, from `problem.toml` or from `[defaults]`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -111,7 +113,8 @@ impl Rules {
         problem.provided.rules.site = self.site.or(stated);
         problem.provided.rules.stack = Some(problem.limits.memory);
         let solutions = problem.solutions.iter_mut().map(|solution| &mut solution.source);
-        for source in solutions.chain(&mut problem.authoring.reference) {
+        let timed = problem.timed.iter_mut().flatten().map(|timed| &mut timed.solution);
+        for source in solutions.chain(&mut problem.authoring.reference).chain(timed) {
             source.rules.site = self.site.or(source.rules.site).or(stated);
             source.rules.stack = Some(problem.limits.memory);
         }
@@ -175,6 +178,19 @@ pub struct ProblemFile {
     pub groups: BTreeMap<Spanned<String>, GroupFile>,
     #[serde(default)]
     pub generate: BTreeMap<Spanned<String>, RecipeFile>,
+    pub timed: Option<Spanned<TimedFile>>,
+}
+
+/// The run that the time limit rests on, as `judge time --write` stores it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct TimedFile {
+    pub format: Option<i64>,
+    /// The end of the solution's path.
+    pub solution: String,
+    pub test: String,
+    pub cpu_ms: Milliseconds,
+    pub fingerprint: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

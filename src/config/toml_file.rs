@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use serde::de::DeserializeOwned;
+use toml_edit::{Item, Table};
 
 use crate::encoding;
 use crate::files::{self, shown};
@@ -38,6 +39,12 @@ impl TomlFile {
 
 /// Sets keys at the top of a file, which need not exist, and keeps all else in it as it is.
 pub fn set_keys(path: &Path, keys: &[(&str, toml_edit::Value)]) -> Result<()> {
+    let items: Vec<_> = keys.iter().map(|(key, value)| (*key, Item::Value(value.clone()))).collect();
+    set_items(path, &items)
+}
+
+/// Sets values or whole tables in that way. `Item::None` removes one.
+pub fn set_items(path: &Path, items: &[(&str, Item)]) -> Result<()> {
     let _turn = files::take_turn(files::parent(path))?;
     let saved = if path.exists() { files::read_bounded(path, files::TEXT_LIMIT)? } else { Vec::new() };
     let newline = if saved.contains(&b'\r') { "\r\n" } else { "\n" };
@@ -45,14 +52,27 @@ pub fn set_keys(path: &Path, keys: &[(&str, toml_edit::Value)]) -> Result<()> {
         String::from_utf8(encoding::clean(saved)).with_context(|| format!("{} is not UTF-8", shown(path)))?;
     let mut document: toml_edit::DocumentMut = text.parse().with_context(|| shown(path))?;
 
-    for (key, value) in keys {
-        let mut value = value.clone();
-        if let Some(old) = document.get(key).and_then(toml_edit::Item::as_value) {
-            *value.decor_mut() = old.decor().clone();
-        }
-        document[key] = value.into();
+    for (key, item) in items {
+        set_item(&mut document, key, item.clone());
     }
     files::replace(path, document.to_string().replace('\n', newline).as_bytes())
+}
+
+/// The comments on what is replaced stay.
+fn set_item(table: &mut Table, key: &str, mut item: Item) {
+    match (table.get_mut(key), &mut item) {
+        (Some(Item::Value(old)), Item::Value(new)) => *new.decor_mut() = old.decor().clone(),
+        (Some(Item::Table(old)), Item::Table(new)) => {
+            for (key, item) in new.iter() {
+                set_item(old, key, item.clone());
+            }
+            return;
+        }
+        // A table in braces takes its key's spacing along.
+        (Some(Item::Value(_)), Item::Table(_)) => _ = table.remove(key),
+        _ => {}
+    }
+    table[key] = item;
 }
 
 /// Resolves a path in the settings file `origin`. `~` is the home folder, and a relative path starts at the file.

@@ -18,6 +18,17 @@ pub struct Size(pub u64);
 #[derive(Clone, Copy, Debug)]
 pub struct Factor(pub f64);
 
+/// What every time limit is multiplied by on this machine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TimeFactor {
+    Stated(f64),
+    /// Each problem's stored timing tells.
+    Auto,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Milliseconds(pub f64);
+
 #[derive(Clone, Copy, Debug)]
 pub struct ErrorBound(pub f64);
 
@@ -44,6 +55,7 @@ pub struct Variable(pub (String, String));
 pub struct Seeds(pub RangeInclusive<u64>);
 
 const MOST_SEEDS: u64 = 100_000;
+const FACTORS: RangeInclusive<f64> = 0.01..=1000.0;
 
 /// The editions of Rust, from the oldest to the newest.
 pub const EDITIONS: [&str; 4] = ["2015", "2018", "2021", "2024"];
@@ -67,6 +79,26 @@ impl fmt::Display for Size {
         } else {
             write!(f, "{}B", self.0)
         }
+    }
+}
+
+impl fmt::Display for TimeFactor {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Stated(factor) => factor.fmt(f),
+            Self::Auto => f.write_str("auto"),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for TimeFactor {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = number_or_text(deserializer)?;
+        if text.eq_ignore_ascii_case("auto") {
+            return Ok(Self::Auto);
+        }
+        let factor = number_in(&text, FACTORS, "a factor is from 0.01 to 1000, or \"auto\"");
+        factor.map(Self::Stated).map_err(de::Error::custom)
     }
 }
 
@@ -159,7 +191,8 @@ read_with! {
     Standard: standard;
     Time: units::parse_duration;
     Size: units::parse_size;
-    Factor: |text| number_in(text, 0.01..=1000.0, "a factor is from 0.01 to 1000");
+    Factor: |text| number_in(text, FACTORS, "a factor is from 0.01 to 1000");
+    Milliseconds: |text| number_in(text, 0.0..=1e8, "this is a number of milliseconds from 0 to 1e8");
     ErrorBound: |text| number_in(text, 0.0..1.0, "a tolerance is at least 0 and below 1, such as 1e-6");
     Points: |text| number_in(text, 0.0..=1e12, "points are a number from 0 to 1e12");
     FileName: file_name;

@@ -1,5 +1,7 @@
 //! One solution on one test: what goes in, and what comes out.
 
+use std::time::Duration;
+
 use anyhow::Result;
 
 use super::data::Case;
@@ -27,6 +29,8 @@ pub struct Attempt<'a> {
     pub wall_clock: WallClock,
     pub checking: Checking,
     pub detail: Detail,
+    /// The run is stopped only at this CPU time, and not just past its limit.
+    pub runs_on_to: Option<Duration>,
     pub extension: Option<&'a Extension>,
     pub recording: Option<&'a Recording>,
 }
@@ -89,6 +93,7 @@ impl<'a> Attempt<'a> {
             wall_clock: WallClock::Patient,
             checking: Checking::Checked,
             detail: Detail::Evidence,
+            runs_on_to: None,
             extension: None,
             recording: None,
         }
@@ -115,7 +120,8 @@ impl<'a> Attempt<'a> {
     pub(super) fn set_up(&self, slot: &mut Slot) -> Result<RunSpec> {
         let Runnable { program, limits, variables, .. } = self.runnable;
 
-        let limits = limits.enforced(self.wall_clock == WallClock::Patient);
+        let mut limits = limits.enforced(self.wall_clock == WallClock::Patient);
+        limits.cpu = limits.cpu.max(self.runs_on_to.unwrap_or_default());
         let mut spec = program.spec(&self.case.test.options.solution_args, limits);
         spec.env.extend(variables.iter().map(|(name, value)| (name.clone(), value.clone())));
         spec.extension = self.extension.cloned();

@@ -98,6 +98,7 @@ fn measured(attempt: &Attempt, outcome: &RunOutcome, score: Score) -> TestResult
         memory_kib: outcome.memory.map(|bytes| bytes / KIB),
         exit_code,
         signal,
+        stopped: outcome.ran_out_of_time(),
         ..TestResult::bare(&attempt.case.test.name, score.verdict, score.explanation)
     }
 }

@@ -2,9 +2,11 @@
 
 use crate::engine::Prepared;
 use crate::formats::statement;
+use crate::model::cause::Remark;
 use crate::model::events::Events;
 use crate::model::results::{ProblemError, ProblemInfo, Run};
 use crate::model::verdict::Verdict;
+use crate::text::counted;
 
 /// Describes each problem, in an event too. A page needs `with_statements`.
 pub fn announce(problems: &[Prepared], with_statements: bool, events: &Events) -> Vec<ProblemInfo> {
@@ -42,6 +44,33 @@ pub fn unjudged(run: &Run) -> Option<ProblemError> {
 
 pub fn judge_error(run: &Run) -> Option<ProblemError> {
     run.has_judge_error().then(|| ProblemError::new(&run.problem, format!("{}: {}", run.solution, run.cause)))
+}
+
+/// Tells of the TLEs that may be the machine's fault, for a command that does not show each failure.
+pub fn warn_of_doubtful_tles(runs: &[Run], events: &Events) {
+    for runs in runs.chunk_by(|a, b| a.problem == b.problem) {
+        let with = |is_wanted: fn(&Remark) -> bool| {
+            let first_in = |run: &'_ Run| {
+                run.tests.iter().flat_map(|test| &test.explanation.remarks).find(|it| is_wanted(it)).cloned()
+            };
+            runs.iter().filter_map(first_in).collect::<Vec<_>>()
+        };
+        let problem = &runs[0].problem;
+        let slower = with(|remark| matches!(remark, Remark::SlowerMachine { .. }));
+        if let Some(Remark::SlowerMachine { factor, .. }) = slower.first() {
+            events.warn(format!(
+                "{problem}: this machine is {factor}x as slow as the one that set the limit, which explains a TLE of {}; `time_factor = \"auto\"` in judge.toml applies that",
+                counted(slower.len(), "solution")
+            ));
+        }
+        let disturbed = with(|remark| *remark == Remark::BusyMachine).len();
+        if disturbed > 0 {
+            events.warn(format!(
+                "{problem}: other programs kept this machine busy, which may explain a TLE of {}; judge again when they have ended",
+                counted(disturbed, "solution")
+            ));
+        }
+    }
 }
 
 /// Passing over every solution must not look like success.

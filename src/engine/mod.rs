@@ -3,6 +3,7 @@
 //! A command opens a `session`, and `prepare` turns each problem into a [`Prepared`]. `schedule` hands its tests to
 //! workers, and `run_test` takes each `attempt` through `task` (execute), `checker` (check), scoring and `explain`.
 //! `tools` runs a problem's own programs, and `generate` and `reference` make the files that tests lack.
+//! `fairness` measures a near miss again, and `speed` holds this machine against the one that set the limit.
 
 pub mod attempt;
 pub mod catalogue;
@@ -23,6 +24,7 @@ pub mod run_test;
 pub mod schedule;
 pub mod scope;
 pub mod session;
+pub mod speed;
 pub mod task;
 mod test_lists;
 pub mod tools;

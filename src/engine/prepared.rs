@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
@@ -11,12 +11,14 @@ use anyhow::{Context, Result, anyhow};
 use super::data::{Case, Data};
 use super::session::Session;
 use crate::build::{BuildError, Program};
+use crate::config::values::TimeFactor;
 use crate::formats::native;
 use crate::formats::outputs::Assignment;
 use crate::input::spec::{DRAFT, Spec};
 use crate::model::policies::TestBytes;
 use crate::model::results::{ProblemInfo, TestResult};
 use crate::model::summary::Entry;
+use crate::model::timed::Slowdown;
 use crate::model::{Limits, Problem, Solution, Source, Test};
 use crate::sync::Memo;
 use crate::units::{KIB, MIB};
@@ -33,6 +35,8 @@ pub struct Prepared<'a> {
     /// A spec is read when it is first needed, so a fault in it stops no command that has no use for it.
     pub(super) specs: Memo<PathBuf, Result<Arc<Spec>, String>>,
     pub(super) filtered_inputs: AtomicU64,
+    /// This is measured when it is first needed, which under `time_factor = "auto"` is before any solution is built.
+    pub(super) slowdown: OnceLock<Slowdown>,
 }
 
 /// A chosen solution, and what came of building it.
@@ -141,6 +145,21 @@ impl<'a> Prepared<'a> {
         Ok(&found.context("a program of the problem was not built")?.1)
     }
 
+    /// The factor by which this machine's time limits are longer than the problem's, in every language.
+    pub fn time_factor(&self) -> f64 {
+        match self.session.settings().time_factor {
+            TimeFactor::Stated(factor) => factor,
+            TimeFactor::Auto => self.measured_factor().unwrap_or(1.0),
+        }
+    }
+
+    /// The factor that `time_factor = "auto"` has given, if it could.
+    pub fn measured_factor(&self) -> Option<f64> {
+        let slowdown =
+            self.slowdown.get().filter(|_| self.session.settings().time_factor == TimeFactor::Auto);
+        slowdown?.as_ref().ok().copied()
+    }
+
     pub fn runnable(&self, program: Arc<Program>) -> Runnable {
         let mut limits = self.problem.limits;
         let mut allowances = self.problem.policies.allowances.iter();
@@ -148,7 +167,7 @@ impl<'a> Prepared<'a> {
             limits.time = limits.time * allowance.time_factor + allowance.extra_time;
             limits.memory = limits.memory * allowance.memory_factor + allowance.extra_memory;
         }
-        let factor = self.session.settings().time_factor * program.language.time_factor;
+        let factor = self.time_factor() * program.language.time_factor;
         let milliseconds = (limits.time.as_millis() as f64 * factor).round() as u64;
         limits.time = Duration::from_millis(milliseconds.max(1));
         // Checks cost time and memory, which are not the solution's fault.
@@ -209,6 +228,7 @@ impl<'a> Prepared<'a> {
             tests: problem.tests.len(),
             time_limit_ms: problem.limits.time.as_millis() as u64,
             time_limit_derived: problem.derived_limit.is_some(),
+            time_factor: self.measured_factor(),
             memory_limit_kib: problem.limits.memory / KIB,
             limits_from: from.time.min(from.memory).name().into(),
             time_limit_from: from.time.name().into(),

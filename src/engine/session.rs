@@ -47,6 +47,8 @@ pub struct Session {
     pub pool: Pool,
     pub builder: Builder,
     pub(super) gate: Gate,
+    /// There are more jobs than cores, so that they wait for each other.
+    pub(super) is_crowded: bool,
     pub(super) cleaner: Cleaner,
 }
 
@@ -126,7 +128,9 @@ fn log_settings(settings: &Settings, options: &SessionOptions, jobs: usize) {
 impl Session {
     pub fn open(targets: &[String], options: &SessionOptions, events: &Events) -> Result<Self> {
         let settings = options.settings(targets)?;
-        let wanted = options.jobs.or(settings.jobs).unwrap_or_else(default_jobs);
+        let stated = options.jobs.or(settings.jobs);
+        let wanted = stated.unwrap_or_else(default_jobs);
+        let is_crowded = stated.is_some_and(|jobs| jobs > 1 && jobs > default_jobs());
         log_settings(&settings, options, wanted);
         let jobs = possible_jobs(wanted)?;
         if jobs < wanted {
@@ -138,7 +142,7 @@ impl Session {
         let pool = Pool::new(options.runner, confined, jobs, cache.temp_folder()?);
         let cleaner = Cleaner::new(pool.folder());
         let builder = Builder::new(settings, cache, options.cancel.clone(), options.untrusted);
-        Ok(Self { pool, builder, gate: Gate::default(), cleaner })
+        Ok(Self { pool, builder, gate: Gate::default(), is_crowded, cleaner })
     }
 
     pub fn settings(&self) -> &Settings {

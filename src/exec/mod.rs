@@ -5,6 +5,7 @@
 //! fault.
 #![allow(unsafe_code)]
 
+mod busy_time;
 #[cfg(unix)]
 pub mod fifo;
 pub mod foreground;
@@ -39,8 +40,7 @@ use serde::{Deserialize, Serialize};
 use crate::cancel::Cancel;
 pub use crate::model::outcome::{Denial, Exit, RunLimits, RunOutcome, Stop};
 use crate::units::{MIB, show_size};
-use gate::Company;
-pub use gate::Gate;
+pub use gate::{Company, Gate};
 pub use inherited::{possible_jobs, reservation_ceiling, stack_ceiling, tight_limits};
 use interference::FinishedRun;
 use isolation::Isolation;
@@ -117,7 +117,7 @@ impl RunSpec {
 pub struct Extension {
     pub cpu: Duration,
     pub most_memory: u64,
-    /// The time is granted once the other runs have lasted this long. The judge watches that, and tells the launcher.
+    /// The time is granted once the company has lasted this long. The judge watches that, and tells the launcher.
     #[serde(skip)]
     #[cfg_attr(not(target_os = "linux"), allow(dead_code))]
     pub company: Option<(Company, Duration)>,

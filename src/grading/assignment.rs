@@ -59,7 +59,10 @@ impl<'a> Assignments<'a> {
         parts.insert("the hand-ins or the roster".into(), students);
         let ids = class.problems.iter().map(|problem| &problem.id);
         parts.insert("the list of problems".into(), Key::default().add_all(ids).name());
-        for (problem, hash) in self.problems.iter().map(Prepared::problem).zip(self.hashes) {
+        for (prepared, hash) in self.problems.iter().zip(self.hashes) {
+            let problem = prepared.problem();
+            let timing = format!("the stored timing of {}, or whether it can be used", problem.id);
+            parts.extend(fingerprint::of_timing(prepared).map(|hash| (timing, hash)));
             parts.insert(format!("the problem {}", problem.id), hash);
             let limit = format!("the time limit of {} (--time-limit sets it)", problem.id);
             parts.insert(limit, problem.limits.time.as_millis().to_string());

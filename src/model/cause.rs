@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::dialogue::Departure;
-use super::outcome::{Denial, Exit};
+use super::outcome::{Denial, Exit, TimeRange};
 use super::profile::{Profile, Unprofiled};
 use super::source_line::SourceLine;
 use super::task::Role;
@@ -165,8 +165,25 @@ pub enum Remark {
     Refused(Refusal),
     /// The share of the time limit that an accepted run took.
     NearLimit(f64),
-    /// The test was run again by itself. This is the time of its first run, unless that reached the wall limit.
-    RerunAlone(Option<Duration>),
+    /// The test was run several times, and took these times.
+    Remeasured {
+        range: TimeRange,
+        runs: usize,
+        too_close: bool,
+    },
+    /// The test was run again by itself, since its first run had reached the wall limit in company.
+    RerunAfterWaiting,
+    /// Other programs kept the machine busy even while the test ran alone.
+    BusyMachine,
+    /// This machine is slower by `factor` than the one that set the time limit, and the run ends within the `limit` that
+    /// is longer by as much.
+    SlowerMachine {
+        factor: f64,
+        used: Duration,
+        limit: Duration,
+    },
+    /// The time factor is `auto`, but the problem has nothing to measure it by.
+    NoStoredTiming,
     CheckedBuild(Crash),
     /// Only this reference's answer speaks against the output, and no test vouches for it on such an input.
     Disputed(String),

@@ -51,6 +51,10 @@ impl Decision {
 
         let (verdict, cause) = match outcome.stopped {
             Some(Stop::Cpu) => (Tle, Cause::StoppedAtCpuLimit { used: time, limit: limits.time }),
+            // What a program does when it is let run on must not change its verdict.
+            Some(_) if outcome.cpu > Some(limits.overrun()) => {
+                (Tle, Cause::TooSlow { used: time, limit: limits.time, is_cpu_time: true })
+            }
             Some(Stop::Memory) => (Mle, Cause::StoppedAtMemoryLimit { used: memory, limit: limits.memory }),
             Some(Stop::Stack) => (Mle, Cause::StackTooDeep { limit: limits.memory }),
             Some(Stop::Output) => (Ole, Cause::TooMuchOutput { limit: limits.output }),

@@ -9,7 +9,9 @@ use crate::units::{GIB, MIB};
 
 /// An accepted run above this share of the time limit is flagged.
 pub const NEAR_LIMIT: f64 = 0.8;
-/// A program may run on to this multiple of its limit, to show whether it missed narrowly.
+/// A run that takes this multiple of its limit is clearly too slow. One that takes less is a near miss.
+pub const FAR_OVER: f64 = 1.5;
+/// Any program may run on to this multiple of its limit.
 const OVERRUN: f64 = 1.2;
 /// The stack may outgrow the memory limit by this much, so that endless recursion is always MLE and never RE.
 const STACK_HEADROOM: u64 = 64 * MIB;
@@ -83,10 +85,15 @@ impl Limits {
         cpu.div_f64(OVERRUN)
     }
 
+    /// Returns the CPU time that any program may reach before it is stopped.
+    pub fn overrun(&self) -> Duration {
+        self.time.mul_f64(OVERRUN) + Duration::from_millis(5)
+    }
+
     /// Returns the limits at which the runner stops a program.
     pub fn enforced(&self, patient: bool) -> RunLimits {
         RunLimits {
-            cpu: self.time.mul_f64(OVERRUN) + Duration::from_millis(5),
+            cpu: self.overrun(),
             wall: self.wall(),
             patient,
             memory: self.memory,

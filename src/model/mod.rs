@@ -38,6 +38,7 @@ pub mod test_names;
 pub mod testing;
 #[cfg(test)]
 mod tests;
+pub mod timed;
 pub mod verdict;
 
 pub use limits::Limits;

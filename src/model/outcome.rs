@@ -77,9 +77,25 @@ impl RunOutcome {
         self.stopped.is_none() && self.exit == Exit::Code(0)
     }
 
+    /// Whether it was stopped for its time, so that it would have needed more.
+    pub fn ran_out_of_time(&self) -> bool {
+        matches!(self.stopped, Some(Stop::Cpu | Stop::Wall | Stop::Idle))
+    }
+
     /// The time that is held against a limit.
     pub fn time(&self) -> Duration {
         self.cpu.unwrap_or(self.wall)
+    }
+}
+
+/// The least and the most of some times, in milliseconds.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TimeRange(pub f64, pub f64);
+
+impl TimeRange {
+    /// Whether some of the times are within the limit, and some are over it.
+    pub fn holds(self, limit_ms: f64) -> bool {
+        self.0 <= limit_ms && limit_ms < self.1
     }
 }
 

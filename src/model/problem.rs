@@ -15,6 +15,7 @@ use super::scoring::{CheckerScore, Scoring};
 use super::source::{Form, Provided, Source};
 use super::task::{Checker, Role, Task, TestLister};
 use super::test_case::{OtherAnswer, Probe, Test, TestOptions};
+use super::timed::{Timed, Unfit};
 use crate::text::did_you_mean;
 
 /// The time limit for an input of the user's that gets no verdict, and so is not worth deriving a limit for.
@@ -33,6 +34,9 @@ pub struct Problem {
     pub derived_limit: Option<DerivedLimit>,
     /// The problem as it was before its tests were replaced, if the time limit is to be derived from those.
     pub timed_as: Option<Box<Problem>>,
+    /// The run that the time limit rests on, if one is stored.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timed: Option<Result<Timed, Unfit>>,
     /// Every checker must accept. With none, the task's own verdict or a comparison decides.
     pub checkers: Vec<Checker>,
     /// What checkers may read beside a test's files.

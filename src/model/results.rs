@@ -4,16 +4,18 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Not;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cause::{Explanation, RunCause};
+use super::cause::{Explanation, Remark, RunCause};
 use super::class::Class;
 use super::full_size::FullSizeRun;
 use super::objective::{Contrast, Objective};
-use super::outcome::DialogueLine;
+use super::outcome::{DialogueLine, TimeRange};
 use super::verdict::Verdict;
 use crate::compare::diff::Row;
+use crate::units::millis;
 
 pub const SCHEMA: u32 = 1;
 
@@ -70,6 +72,9 @@ pub struct ProblemInfo {
     /// The time limit before any factor is applied.
     pub time_limit_ms: u64,
     pub time_limit_derived: bool,
+    /// The factor that `time_factor = "auto"` has measured for this problem.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_factor: Option<f64>,
     pub memory_limit_kib: u64,
     /// Where each limit was set, and the stronger of those two places. Results of older releases lack all three.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -301,7 +306,16 @@ pub struct TestResult {
     /// Whether the test was accepted, but took over 80% of the time limit.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub near_limit: bool,
-    /// These figures are from a second run, with the machine to itself.
+    /// The program was stopped for its time, so it needs longer than these figures say.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub stopped: bool,
+    /// It is given if the test was measured several times.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu_ms_range: Option<TimeRange>,
+    /// Whether that range holds the time limit.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub too_close: bool,
+    /// The test was run again, with no other test beside it.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub rerun_alone: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -318,6 +332,14 @@ pub struct TestResult {
 }
 
 impl TestResult {
+    /// Notes the times of several runs of this test, in its figures and in its message.
+    pub fn set_time_range(&mut self, range: TimeRange, runs: usize, limit: Duration) {
+        self.cpu_ms_range = Some(range);
+        self.too_close = range.holds(millis(limit));
+        self.explanation.remarks.retain(|remark| !(self.too_close && matches!(remark, Remark::NearLimit(_))));
+        self.explanation.remarks.push(Remark::Remeasured { range, runs, too_close: self.too_close });
+    }
+
     /// A result with nothing measured.
     pub fn bare(name: &str, verdict: Verdict, explanation: Explanation) -> Self {
         Self { name: name.into(), verdict, explanation, ..Self::default() }

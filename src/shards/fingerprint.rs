@@ -115,6 +115,8 @@ pub fn of_problem(problem: &Problem, tests: &[usize]) -> Result<String> {
     judged.description = Default::default();
     judged.policies.storage = Storage::ReadOnly;
     judged.solutions.clear();
+    // This counts only where it scales the limit, and `of_timing` hashes it there.
+    judged.timed = None;
     judged.read_from.clear();
     judged.warnings.clear();
     judged.unread_inputs.clear();
@@ -148,6 +150,13 @@ pub fn of_prepared(prepared: &Prepared) -> Result<String> {
         key.add_all(hashes);
     }
     Ok(key.name())
+}
+
+/// Hashes the stored timing, if this machine's limits are scaled by it.
+pub fn of_timing(prepared: &Prepared) -> Option<String> {
+    prepared.measured_factor()?;
+    let timed = prepared.problem().timed.as_ref()?.as_ref().ok()?;
+    Some(hash((timed.cpu_ms, &timed.test.name, &timed.fingerprint)))
 }
 
 /// Hashes the chosen solutions, and those that set the time limit.

@@ -108,7 +108,11 @@ fn refuse_unequal_machines(shards: &BTreeMap<usize, ShardFile>) -> Result<()> {
         let versions = file.shard.versions.iter().map(|(language, version)| {
             (format!("the version of {language}"), version.clone(), "use the same on every machine")
         });
-        let have_run = file.report.runs.iter().filter(|run| run.slowest().is_some());
+        // Limits that are scaled to each machine are meant to differ. The fingerprint holds what they are scaled from.
+        let is_scaled =
+            |id: &str| file.report.problems.iter().any(|it| it.id == id && it.time_factor.is_some());
+        let have_run =
+            file.report.runs.iter().filter(|run| run.slowest().is_some() && !is_scaled(&run.problem));
         let limits = have_run.map(|run| {
             let subject = format!("the time limit of {} for {}", run.problem, run.language);
             (subject, format!("{} ms", run.time_limit_ms), "use one `time_factor`, and give --time-limit")
@@ -163,6 +167,10 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
     errors.retain(|error| seen.insert(error.clone()));
     let mut seen = HashSet::new();
     problems.retain(|problem: &ProblemInfo| seen.insert(problem.id.clone()));
+    // Each machine has had a factor of its own, which its runs' limits show.
+    for problem in &mut problems {
+        problem.time_factor = None;
+    }
     problems.sort_by_key(|problem| first_run.get(&problem.id).copied());
 
     // One shard may have beaten the bests of another.

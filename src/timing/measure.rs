@@ -10,6 +10,7 @@ use crate::engine::schedule::Job;
 use crate::model::cause::RunCause;
 use crate::model::events::{Activity, Events};
 use crate::model::full_size::FullSizeRun;
+use crate::model::outcome::TimeRange;
 use crate::model::results::{Run, TestResult};
 use crate::model::verdict::Verdict;
 
@@ -38,6 +39,9 @@ pub struct SolutionTimes {
     pub slowest_pass: Option<Timing>,
     /// The slowest of the tests on which it should be too slow.
     pub intended_tle: Option<Timing>,
+    /// These are all the tests that were timed again, the two above among them.
+    #[serde(skip)]
+    pub repeated: Vec<Timing>,
     #[serde(rename = "message")]
     pub caveat: Caveat,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -63,6 +67,7 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
         time_limit_ms: job.prepared.entry(job.submission).limits.time.as_millis() as u64,
         slowest_pass: None,
         intended_tle: None,
+        repeated: Vec::new(),
         caveat: Caveat::Nothing,
         full_size: Vec::new(),
     };
@@ -93,8 +98,11 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
     }
 
     let stopwatch = Stopwatch { job, runnable, repeats, events };
-    times.slowest_pass = stopwatch.slowest_of(should_pass)?;
-    times.intended_tle = stopwatch.slowest_of(should_be_slow)?;
+    let (passing, slow) = (stopwatch.time_slowest(should_pass)?, stopwatch.time_slowest(should_be_slow)?);
+    let slowest =
+        |timings: &[Timing]| timings.iter().max_by(|a, b| a.median_ms.total_cmp(&b.median_ms)).cloned();
+    (times.slowest_pass, times.intended_tle) = (slowest(&passing), slowest(&slow));
+    times.repeated = [passing, slow].concat();
     if times.slowest_pass.is_none() && times.intended_tle.is_none() && times.caveat == Caveat::Nothing {
         times.caveat = Caveat::NoBearingOnLimit;
     }
@@ -115,24 +123,24 @@ struct Stopwatch<'a> {
 }
 
 impl Stopwatch<'_> {
-    fn slowest_of(&self, mut tests: Vec<FirstRun>) -> Result<Option<Timing>> {
+    fn time_slowest(&self, mut tests: Vec<FirstRun>) -> Result<Vec<Timing>> {
         tests.sort_by(|a, b| b.time_ms.total_cmp(&a.time_ms));
         let mut timings = Vec::new();
         for first in tests.iter().take(REPEATED_TESTS) {
-            if first.result.verdict == Verdict::Tle {
+            if first.result.stopped {
                 timings.push(Timing::of(&first.result.name, vec![first.time_ms], true));
                 break;
             }
-            timings.push(Timing::of(&first.result.name, self.repeat(first.test)?, false));
+            timings.push(self.repeat(first.test)?);
         }
-        Ok(timings.into_iter().max_by(|a, b| a.median_ms.total_cmp(&b.median_ms)))
+        Ok(timings)
     }
 
-    fn repeat(&self, test: usize) -> Result<Vec<f64>> {
+    fn repeat(&self, test: usize) -> Result<Timing> {
         let prepared = self.job.prepared;
         let case = prepared.case(&prepared.problem().tests[test])?;
         let attempt = Attempt::new(prepared, self.runnable, &case).unchecked();
-        let mut samples = Vec::new();
+        let (mut samples, mut stopped) = (Vec::new(), 0);
         for done in 0..self.repeats {
             self.events.progress(done, self.repeats, || Activity::Timing {
                 solution: self.job.submission.solution.label.clone(),
@@ -140,12 +148,17 @@ impl Stopwatch<'_> {
             });
             let judged = prepared.session().pool.with_worker(|worker| run_test(worker, attempt))?;
             samples.push(judged.result.time_ms().unwrap_or(0.0));
+            stopped += usize::from(judged.result.stopped);
         }
-        Ok(samples)
+        Ok(Timing::of(&case.test.name, samples, 2 * stopped >= self.repeats))
     }
 }
 
 impl Timing {
+    pub fn range(&self) -> TimeRange {
+        TimeRange(self.min_ms, self.max_ms)
+    }
+
     /// There is at least one sample.
     fn of(test: &str, mut samples: Vec<f64>, stopped: bool) -> Self {
         samples.sort_by(f64::total_cmp);

@@ -2,18 +2,20 @@
 
 use serde::Serialize;
 
-use super::measure::{SolutionTimes, Timing};
+use super::assess::{Assessment, Contender, FAIL_MARGIN, PASS_MARGIN};
+use super::measure::SolutionTimes;
 use crate::model::results::ProblemInfo;
-
-/// A limit is at least this many times the slowest run that should pass.
-pub const PASS_MARGIN: f64 = 2.0;
-/// An intended TLE takes at least this many times the limit.
-pub const FAIL_MARGIN: f64 = 1.5;
 
 #[derive(Serialize)]
 pub struct ProblemTimes {
     pub problem: String,
     pub time_limit_ms: u64,
+    /// The factor that `time_factor = "auto"` has measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_factor: Option<f64>,
+    /// Whether that limit keeps its margins. It is none if nothing tells.
+    pub limit_is_good: Option<bool>,
+    pub assessment: Assessment,
     /// These times are without time factors, as `time_limit` is.
     pub slowest_ac_ms: Option<f64>,
     pub fastest_tle_ms: Option<f64>,
@@ -47,20 +49,21 @@ struct Unscaled {
 }
 
 pub fn propose(info: &ProblemInfo, solutions: Vec<SolutionTimes>) -> ProblemTimes {
-    let (mut passing, mut failing) = (Vec::new(), Vec::new());
-    for times in &solutions {
-        let factor = times.time_limit_ms as f64 / info.time_limit_ms as f64;
-        let unscaled = |timing: &Timing| Unscaled { ms: timing.median_ms / factor, stopped: timing.stopped };
-        passing.extend(times.slowest_pass.as_ref().map(unscaled));
-        failing.extend(times.intended_tle.as_ref().map(unscaled));
-    }
-    let slowest_pass = passing.into_iter().max_by(|a, b| a.ms.total_cmp(&b.ms));
-    let fastest_failure = failing.into_iter().min_by(|a, b| a.ms.total_cmp(&b.ms));
+    let assessment = Assessment::of(info.time_limit_ms, &solutions);
+    let unscaled = |it: &Contender| Unscaled {
+        ms: it.multiple() * info.time_limit_ms as f64,
+        stopped: it.timing.stopped,
+    };
+    let slowest_pass = assessment.slowest_pass.as_ref().map(unscaled);
+    let fastest_failure = assessment.fastest_tle.as_ref().map(unscaled);
 
     let (suggestion, bounds) = limit_between(slowest_pass, fastest_failure);
     ProblemTimes {
         problem: info.id.clone(),
         time_limit_ms: info.time_limit_ms,
+        time_factor: info.time_factor,
+        limit_is_good: assessment.is_good(),
+        assessment,
         slowest_ac_ms: slowest_pass.map(|time| time.ms),
         fastest_tle_ms: fastest_failure.map(|time| time.ms),
         suggested_time_limit_ms: suggestion,

@@ -12,7 +12,7 @@ use crate::engine::schedule::Job;
 use crate::exec::pool::Worker;
 use crate::model::results::{Run, slowest};
 use crate::model::verdict::Verdict;
-use crate::timing::propose::{FAIL_MARGIN, PASS_MARGIN};
+use crate::timing::assess::{FAIL_MARGIN, PASS_MARGIN};
 
 /// Scores may differ by this much, since scorers print six decimals.
 const SCORE_SLACK: f64 = 1e-5;

@@ -72,7 +72,7 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
     let tools = build_tools(session, &problem)?;
     let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
     let awaited_messages = rules.filter_map(|rule| rule.message.clone()).collect();
-    let (submissions, specs, filtered_inputs) = Default::default();
+    let (submissions, specs, filtered_inputs, slowdown) = Default::default();
     let mut prepared = Prepared {
         session,
         problem,
@@ -82,12 +82,14 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
         awaited_messages,
         specs,
         filtered_inputs,
+        slowdown,
     };
 
     generate::complete_all(&mut prepared, events)?;
     let mut measured = time_limit::derive(&mut prepared, events)?;
     prepared.tests = tests;
     soundness::check(&prepared, purpose, events)?;
+    time_limit::scale(&prepared, events);
 
     for index in solutions {
         let mut submission = submissions::build(&prepared, index, profile);

@@ -1,4 +1,4 @@
-//! Deriving a time limit from the times of the solutions that must not be too slow.
+//! Settling a time limit: deriving it from the solutions that must not be too slow, and scaling it to this machine.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
@@ -8,8 +8,10 @@ use anyhow::Result;
 use super::select::indices_where;
 use super::submissions;
 use crate::build::Profile;
+use crate::config::values::TimeFactor;
 use crate::engine::prepared::Prepared;
 use crate::engine::schedule::{self, Job, ScheduleOptions};
+use crate::engine::speed;
 use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{Run, TestResult};
@@ -82,6 +84,20 @@ pub fn derive(prepared: &mut Prepared, events: &Events) -> Result<Measured> {
         log::debug!("{id} has time_limit = {limit}: {factor} times its slowest AC of {slowest}, rounded up.");
     }
     Ok(measured)
+}
+
+/// Under `time_factor = "auto"`, measures the factor that the problem's limits get from now on.
+pub fn scale(prepared: &Prepared, events: &Events) {
+    let (session, problem) = (prepared.session(), prepared.problem());
+    if session.settings().time_factor != TimeFactor::Auto || problem.timed.is_none() || !prepared.can_check()
+    {
+        return;
+    }
+    if let Some(Err(unfit)) = session.pool.with_worker(|worker| speed::slowdown(prepared, worker))
+        && !session.cancel().is_raised()
+    {
+        events.warn(format!("{}: the time limit is not scaled to this machine, since {unfit}", problem.id));
+    }
 }
 
 /// Groups the timed solutions by the tests on which they are timed. On others they may be too slow to wait for.

@@ -15,6 +15,7 @@ use super::attempt::{Attempt, Detail};
 use super::fairness::run_fairly;
 use super::prepared::{Prepared, Runnable, Submission};
 use super::session::Session;
+use super::speed;
 use super::tools::scorer;
 use crate::build::BuildError;
 use crate::cancel::Cancel;
@@ -228,6 +229,12 @@ impl SharedWork<'_> {
             }
         }
         if !self.options.timing_only {
+            if judged.result.verdict == Verdict::Tle
+                && !entry.solution.expectation.permits(index, Verdict::Tle)
+            {
+                let remark = speed::explain_tle(worker, attempt, &judged)?;
+                judged.result.explanation.remarks.extend(remark);
+            }
             self.keepers[run].keep(self.session.cache(), &entry, index, &mut judged);
         }
         if let Some(valuing) = &job.valuing {

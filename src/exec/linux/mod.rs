@@ -174,7 +174,8 @@ impl LauncherHandle {
                         self.channel.send(&Request::Cancel, &[])?;
                         cancel_sent = true;
                     }
-                    if company.take_if(|(company, enough)| company.time() >= *enough).is_some() {
+                    if company.take_if(|(company, enough)| company.time(Duration::ZERO) >= *enough).is_some()
+                    {
                         self.channel.send(&Request::GrantExtension, &[])?;
                     }
                     if let Some(partners) = attached.pid.map(|ids| ids.partners())

@@ -14,6 +14,7 @@ mod statement;
 mod subtasks;
 mod task;
 mod test_cases;
+mod timed;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -222,6 +223,7 @@ pub fn read_at(
         let solution = solutions::describe(surroundings, &problem, problem.provided.added_to(source));
         problem.solutions.push(solution);
     }
+    problem.timed = timed::read(&layers, &problem)?;
     starters::set_aside(&mut problem);
     Ok(problem)
 }

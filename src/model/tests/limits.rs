@@ -28,6 +28,7 @@ fn limits_beat_a_crash() {
     assert_eq!(verdict(&outcome(1, 1001, 101, None)), Some(Tle));
     assert_eq!(verdict(&outcome(1, 1, 101, Some(Stop::Threads))), Some(Mle));
     assert_eq!(verdict(&outcome(1, 1001, 1, Some(Stop::Output))), Some(Ole));
+    assert_eq!(verdict(&outcome(1, 1300, 1, Some(Stop::Output))), Some(Tle));
 }
 
 #[test]

@@ -88,7 +88,7 @@ fn an_expected_message_must_be_the_checkers_own() {
         let rule = Rule { message: Some(wanted.into()), ..Rule::some(Verdicts::WA) };
         let mut result = result(&problem.tests[0], Wa);
         result.explanation = Cause::Rejected { by: Role::Checker, message: "too few edges".into() }.into();
-        result.explanation.remarks.push(Remark::RerunAlone(None));
+        result.explanation.remarks.push(Remark::RerunAfterWaiting);
         summary(entry(&problem, &solution(Expectation::new("WA", vec![rule])), &[0]), vec![result]).ok
     };
     assert_eq!(["few edges", "checker", "run again"].map(is_met), [true, false, false]);

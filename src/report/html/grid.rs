@@ -17,6 +17,8 @@ const CASE_LINES: usize = 100;
 struct Data<'a> {
     grids: Vec<Grid<'a>>,
     class: Option<Marks>,
+    /// Where the page has steadier times elsewhere, the grids leave out each solution's slowest single run.
+    has_time_bars: bool,
 }
 
 #[derive(Serialize)]
@@ -44,6 +46,8 @@ struct GridRow<'a> {
     /// The failing case of the first unexpected test.
     case: Option<GridCase>,
     cells: Vec<GridCell<'a>>,
+    /// The places of the cells whose runs were stopped for their time.
+    stopped: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -60,10 +64,10 @@ type GridCell<'a> =
     (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>, Option<String>);
 
 /// Writes a grid for each of the report's problems. The text holds no `<`, so it cannot end its script element.
-pub fn json(report: &Report) -> Result<String> {
+pub fn json(report: &Report, has_time_bars: bool) -> Result<String> {
     let grids = report.runs_by_problem().map(|(problem, runs)| grid(problem, &runs)).collect();
     let class = report.class.as_ref().filter(|class| class.is_marked).map(Marks::of);
-    Ok(serde_json::to_string(&Data { grids, class })?.replace('<', "\\u003c"))
+    Ok(serde_json::to_string(&Data { grids, class, has_time_bars })?.replace('<', "\\u003c"))
 }
 
 /// Returns the groups of the columns. A result that was not written for a page has only the tests' folders to go
@@ -101,6 +105,7 @@ fn row(run: &Run) -> GridRow<'_> {
         scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
         case: run.surprising_test().and_then(|test| test.case.as_deref()).map(case),
         cells: run.tests.iter().map(cell).collect(),
+        stopped: (0..run.tests.len()).filter(|&index| run.tests[index].stopped).collect(),
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! The templates escape markup, as `escaped` does for a statement. Control and invisible characters must be made printable before that.
 
+pub mod bars;
 mod chart;
 pub mod feedback;
 pub mod gaps;
@@ -35,7 +36,12 @@ pub struct Note {
     /// The note's CSS class: `fault`, `warning` or anything milder.
     pub kind: &'static str,
     pub text: String,
-    pub chart: Option<Chart>,
+    pub figure: Option<Figure>,
+}
+
+pub enum Figure {
+    Growth(Chart),
+    Times(Vec<bars::TimeRow>),
 }
 
 #[derive(Template)]
@@ -65,12 +71,13 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
         None => printable(runs::summary(report, None).without_styles().trim()),
     };
     let sections = report.runs_by_problem().map(|(problem, runs)| section(problem, runs, notes));
+    let has_time_bars = notes.iter().any(|note| matches!(note.figure, Some(Figure::Times(_))));
     let page = Page {
         ok: report.ok,
         summary,
         errors: report.errors.iter().map(note_of).collect(),
         sections: sections.collect::<Result<_>>()?,
-        grids_json: grid::json(report)?,
+        grids_json: grid::json(report, has_time_bars)?,
     };
     Ok(page.render()?)
 }
@@ -95,7 +102,7 @@ pub fn history(history: &History) -> Result<String> {
 }
 
 fn note_of(ProblemError { problem, message }: &ProblemError) -> Note {
-    Note { problem: problem.clone(), kind: "error", text: format!("{problem}: {message}"), chart: None }
+    Note { problem: problem.clone(), kind: "error", text: format!("{problem}: {message}"), figure: None }
 }
 
 fn section<'a>(problem: &ProblemInfo, runs: Vec<&Run>, notes: &'a [Note]) -> Result<ProblemSection<'a>> {

@@ -8,7 +8,8 @@
  * @typedef {[string, number | null, number | null, string, Evidence | null, string | null]} Cell
  * @typedef {{sentence: string, input: string, expected: string, output: string}} Case
  * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, merit: number | null,
- *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[]}} Row
+ *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[],
+ *   stopped: number[]}} Row
  * @typedef {{problem: string, tests: string[], groups: [string, number][], rows: Row[]}} Grid
  */
 
@@ -33,6 +34,22 @@ function shape(tag, attributes, text) {
 function showTime(ms) {
   if (ms === null) return "";
   return ms < 1000 ? `${+ms.toFixed(ms < 10 ? 1 : 0)} ms` : `${+(ms / 1000).toFixed(2)} s`;
+}
+
+/**
+ * A run that was stopped would have needed longer than it took.
+ * @param {Row} row
+ * @param {number} index
+ */
+function timeOf(row, index) {
+  const time = showTime(row.cells[index]?.[1] ?? null);
+  return row.stopped.includes(index) ? `stopped at ${time}` : time;
+}
+
+/** @param {Row} row */
+function slowestTime(row) {
+  const ms = largest(row, 1);
+  return timeOf(row, row.cells.findIndex((cell) => cell[1] === ms));
 }
 
 /** @param {number | null} kib */
@@ -110,7 +127,7 @@ function detail(grid, row, index) {
     return [title, make("pre", "message", row.message || `Expected: ${row.expected}`)];
   }
   const [verdict, ms, kib, message, evidence, value] = cell;
-  const facts = make("span", "facts", ` ${[value, showTime(ms), showMemory(kib)].filter(Boolean).join(" · ")}`);
+  const facts = make("span", "facts", ` ${[value, timeOf(row, index), showMemory(kib)].filter(Boolean).join(" · ")}`);
   const title = make("h3", "", make("span", `verdict ${verdict}`, verdict), ` ${row.name} on ${grid.tests[index]}`, facts);
   const parts = [title, ...(message ? [make("pre", "message", message)] : []), ...(evidence ? evidenceBlocks(evidence) : [])];
   if (row.case && index === row.surprise) parts.push(...caseBlocks(row.case));
@@ -132,12 +149,18 @@ function plot(grid) {
     return Math.round(margin + ((highest - power) / (highest - lowest)) * (height - 2 * margin));
   };
   const x = (/** @type {number} */ index) => Math.round(left + ((index + 0.5) / grid.tests.length) * (width - left));
-  /** @param {Row[]} rows */
-  const dots = (rows) => {
+  /**
+   * Draws the runs that ended as dots, or those that were stopped as arrowheads.
+   * @param {Row[]} rows
+   * @param {boolean} stopped
+   */
+  const marks = (rows, stopped) => {
     const spots = new Set();
     for (const row of rows) {
+      const ofStopped = new Set(row.stopped);
       row.cells.forEach(([, ms], index) => {
-        if (ms !== null) spots.add(`M${x(index)} ${y(ms / row.limit)}h0`);
+        if (ms === null || ofStopped.has(index) !== stopped) return;
+        spots.add(`M${x(index)} ${y(ms / row.limit)}${stopped ? "m-5 4l5 -8l5 8" : "h0"}`);
       });
     }
     return [...spots].join("");
@@ -150,12 +173,17 @@ function plot(grid) {
   }
   const size = grid.tests.length > 100 ? 3 : 7;
   const chosen = shape("path", { class: "chosen", "stroke-width": size + 2 });
-  svg.append(shape("path", { class: "dots", "stroke-width": size, d: dots(grid.rows) }), chosen);
+  const chosenStopped = shape("path", { class: "chosen", "stroke-width": 3 });
+  const stopped = marks(grid.rows, true);
+  svg.append(shape("path", { class: "dots", "stroke-width": size, d: marks(grid.rows, false) }), chosen);
+  svg.append(shape("path", { class: "dots", "stroke-width": 2, d: stopped }), chosenStopped);
   const caption = make("figcaption", "");
   /** @param {Row} row */
   const choose = (row) => {
-    chosen.setAttribute("d", dots([row]));
+    chosen.setAttribute("d", marks([row], false));
+    chosenStopped.setAttribute("d", marks([row], true));
     caption.replaceChildren("Each test's time against the limit, in test order; ", make("b", "", row.name), " is in blue.");
+    if (stopped) caption.append(" An arrowhead is a run that was stopped, and would have taken longer.");
   };
   return { figure: make("figure", "", svg, caption), choose };
 }
@@ -183,9 +211,9 @@ function testCells(grid, row) {
   let start = 0;
   for (const [, count] of grid.groups) {
     const strip = make("div", "dense");
-    for (const [offset, [verdict, ms]] of row.cells.slice(start, start + count).entries()) {
+    for (const [offset, [verdict]] of row.cells.slice(start, start + count).entries()) {
       const mark = make("button", verdict, labelled ? verdict.replace("SKIP", "–") : "");
-      mark.title = `${grid.tests[start + offset]}: ${verdict} ${showTime(ms)}`;
+      mark.title = `${grid.tests[start + offset]}: ${verdict} ${timeOf(row, start + offset)}`;
       mark.dataset.test = String(start + offset);
       // The Tab key stops once in a strip, and the arrow keys reach the rest.
       if (!labelled && offset) mark.tabIndex = -1;
@@ -237,12 +265,13 @@ function draw(grid, place, opensFirst) {
   const { figure, choose } = plot(grid);
   const shorten = shortener(grid.rows.map((row) => row.name));
   const hasScores = grid.rows.some((row) => row.score !== null);
+  const hasTimes = !data.has_time_bars;
   /** @type {Column<Row>[]} */
   const figures = [
     { title: "solution", label: "", className: "name", key: (row) => row.name },
     { title: "verdict", className: "", key: (row) => row.verdict },
     ...(hasScores ? [{ title: "score", className: "figure", key: (/** @type {Row} */ row) => row.merit }] : []),
-    { title: "time", className: "figure", key: (row) => largest(row, 1) },
+    ...(hasTimes ? [{ title: "time", className: "figure", key: (/** @type {Row} */ row) => largest(row, 1) }] : []),
     { title: "memory", className: "figure wide", key: (row) => largest(row, 2) },
   ];
   const columns = [...figures, ...testColumns(grid), { title: "", className: "rest" }];
@@ -282,7 +311,7 @@ function draw(grid, place, opensFirst) {
       make("th", "name", titled(make("button", "", shorten(row.name)), row.name)),
       make("td", "", make("span", `verdict ${row.verdict}`, row.verdict), make("span", "facts wide", ` ${expectation(row)}`)),
       ...(hasScores ? [make("td", "figure", row.score ?? "")] : []),
-      make("td", "figure", showTime(largest(row, 1))),
+      ...(hasTimes ? [make("td", "figure", slowestTime(row))] : []),
       make("td", "figure wide", showMemory(largest(row, 2))),
       ...testCells(grid, row),
       make("td", "rest"),
@@ -323,7 +352,7 @@ function draw(grid, place, opensFirst) {
   };
 }
 
-/** @type {{grids: Grid[], class?: Class | null}} */
+/** @type {{grids: Grid[], class?: Class | null, has_time_bars?: boolean}} */
 const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 /** @type {Map<string, Opener>} */
 const openers = new Map();

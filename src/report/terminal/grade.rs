@@ -90,7 +90,7 @@ fn write(graded: &Graded, class: &Class, folder: &OutFolder) -> Result<Saved> {
         problem: suspect.problem.clone(),
         kind: "warning",
         text: suspect.to_string(),
-        chart: None,
+        figure: None,
     };
     let notes: Vec<_> = graded.suspect_tests.iter().map(warning).collect();
     let content = html::render(&graded.report, &notes)?;

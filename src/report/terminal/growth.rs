@@ -10,7 +10,7 @@ use crate::model::growth::Point;
 use crate::model::results::{ProblemError, Report, SCHEMA};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, HINT, PLAIN};
-use crate::report::html::{Chart, Note};
+use crate::report::html::{Chart, Figure, Note};
 use crate::report::plot::{Plot, Spot};
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::report::words::growth::meaning_of_n;
@@ -175,11 +175,11 @@ impl HasRuns for GrowthResult {
     fn notes(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         for problem in &self.problems {
-            let note = |kind, text, chart| Note { problem: problem.problem.clone(), kind, text, chart };
+            let note = |kind, text, figure| Note { problem: problem.problem.clone(), kind, text, figure };
             notes.push(note("growth", meaning_of_n(problem), None));
             for growth in &problem.solutions {
                 let kind = if growth.is_surprise() { "warning" } else { "growth" };
-                let chart = Plot::of(growth).map(Chart::of);
+                let chart = Plot::of(growth).map(Chart::of).map(Figure::Growth);
                 notes.push(note(kind, format!("{}: {growth}", growth.short_name), chart));
             }
         }

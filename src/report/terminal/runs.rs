@@ -116,9 +116,14 @@ pub fn origins_of_limits(time: &str, memory: &str) -> Option<String> {
 
 /// Lists a problem's size, limits and objective, for its heading on the terminal or on a page.
 pub fn facts(problem: &ProblemInfo, says_derived: bool) -> Vec<String> {
+    let note = match problem.time_factor {
+        Some(factor) => format!(" × {factor} on this machine"),
+        None if says_derived => " (derived)".into(),
+        None => String::new(),
+    };
     let mut facts = vec![
         counted(problem.tests, "test"),
-        show_millis(problem.time_limit_ms as f64) + if says_derived { " (derived)" } else { "" },
+        show_millis(problem.time_limit_ms as f64) + &note,
         show_size(problem.memory_limit_kib.saturating_mul(KIB)),
     ];
     facts.extend(problem.objective.map(|objective| objective.to_string()));
@@ -159,7 +164,10 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
         doc.add(BOLD, format!(" {:>8}", show_share(relative)));
     }
     if let Some((slowest, time)) = run.slowest() {
-        doc.add(if slowest.near_limit { WARY } else { PLAIN }, format!(" {:>7}", show_millis(time)));
+        doc.add(
+            if slowest.near_limit || slowest.too_close { WARY } else { PLAIN },
+            format!(" {:>7}", show_millis(time)),
+        );
         doc.add(DIM, format!(" / {}", show_millis(run.time_limit_ms as f64)));
     }
     if let Some(kib) = run.peak_memory_kib() {
@@ -262,7 +270,19 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         doc.spaces(4).add(DIM, format!("and {more} with no expected output")).end();
     }
 
-    if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
+    // The explanation of an unexpected verdict has said all this already.
+    let others = || run.tests.iter().filter(|test| Some(&test.name) != run.surprise.as_ref());
+    let too_close: Vec<_> = others().filter(|test| test.too_close).collect();
+    if let Some((test, range)) =
+        slowest(too_close.iter().copied()).and_then(|(test, _)| Some((test, test.cpu_ms_range?)))
+    {
+        let more = match too_close.len() - 1 {
+            0 => String::new(),
+            more => format!(", and so did {}", counted(more, "more test")),
+        };
+        let text = format!("too close to call: {} took {range}, on both sides of the limit{more}", test.name);
+        doc.prose(4, WARY, &text);
+    } else if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
         let percent = 100.0 * time / run.time_limit_ms as f64;
         doc.spaces(4).add(WARY, format!("near the limit: {} takes {percent:.0}% of it", test.name)).end();
     }
@@ -275,9 +295,7 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
             &format!("the memory limit was not checked on {tests}: this system gave no figure"),
         );
     }
-    // The explanation of an unexpected verdict has said so already.
-    let rerun =
-        run.tests.iter().filter(|test| test.rerun_alone && Some(&test.name) != run.surprise.as_ref()).count();
+    let rerun = others().filter(|test| test.rerun_alone && !test.too_close).count();
     if rerun > 0 {
         doc.spaces(4).add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test"))).end();
     }

@@ -10,11 +10,13 @@ use crate::files::shown;
 use crate::model::results::{ProblemError, ProblemInfo, Report, SCHEMA};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, WARY};
-use crate::report::html::Note;
+use crate::report::html::{Figure, Note, bars};
 use crate::report::result::{ExitStatus, HasRuns, Show};
+use crate::report::words::timing::{caption, doubt_at_full_size};
 use crate::text::{visible, width};
 use crate::timing::STRETCH;
-use crate::timing::measure::{Caveat, SolutionTimes, Timing};
+use crate::timing::assess::{Contender, Margin};
+use crate::timing::measure::{Caveat, SolutionTimes};
 use crate::timing::propose::ProblemTimes;
 use crate::units::show_millis;
 
@@ -33,7 +35,7 @@ impl Show for TimeResult {
         }
         console.print(&doc);
         for path in &self.written {
-            console.note(&format!("wrote the limit to {}", shown(path)));
+            console.note(&format!("wrote the limit, and the timing that it rests on, to {}", shown(path)));
         }
         console.errors(&self.report.errors);
         Ok(())
@@ -78,14 +80,16 @@ impl HasRuns for TimeResult {
     fn notes(&self) -> Vec<Note> {
         let mut notes = Vec::new();
         for times in &self.problems {
-            let (kind, text) = match times.suggested_time_limit_ms {
+            let note = |kind, text| Note { figure: None, problem: times.problem.clone(), kind, text };
+            let kind = if times.limit_is_good == Some(true) { "good" } else { "warning" };
+            let figure = Figure::Times(times.solutions.iter().flat_map(bars::rows).collect());
+            notes.push(Note { figure: Some(figure), ..note(kind, times.assessment.to_string()) });
+            notes.push(match times.suggested_time_limit_ms {
                 Some(limit) => {
-                    ("proposed", format!("a limit of {}: {}", show_millis(limit as f64), times.bounds))
+                    note("proposed", format!("limit: {}; {}", show_millis(limit as f64), times.bounds))
                 }
-                None => ("warning", times.bounds.to_string()),
-            };
-            let note = |kind, text| Note { chart: None, problem: times.problem.clone(), kind, text };
-            notes.push(note(kind, text));
+                None => note("warning", times.bounds.to_string()),
+            });
             notes.extend(doubt_at_full_size(times).map(|text| note("warning", text)));
         }
         notes
@@ -100,6 +104,8 @@ fn problem(doc: &mut Doc, info: &ProblemInfo, problem: &ProblemTimes) {
         solution(doc, times, name_width);
     }
 
+    let style = if problem.limit_is_good == Some(true) { GOOD } else { WARY };
+    doc.prose(2, style, &problem.assessment.to_string());
     if let Some(limit) = problem.suggested_time_limit_ms {
         doc.spaces(2).add(GOOD.bold(), format!("proposed limit: {}", show_millis(limit as f64))).end();
         doc.spaces(2).add(DIM, problem.bounds).end();
@@ -111,28 +117,15 @@ fn problem(doc: &mut Doc, info: &ProblemInfo, problem: &ProblemTimes) {
     }
 }
 
-/// The proposal rests on the tests, which may be far easier than the largest inputs.
-fn doubt_at_full_size(problem: &ProblemTimes) -> Option<String> {
-    let proposal = problem.suggested_time_limit_ms? as f64;
-    let is_over = |times: &&SolutionTimes| {
-        let limit = proposal * times.time_limit_ms as f64 / problem.time_limit_ms as f64;
-        times.full_size.iter().any(|run| run.cpu_ms.is_some_and(|ms| ms > limit))
-    };
-    let name = &problem.solutions.iter().find(is_over)?.short_name;
-    Some(format!(
-        "{name} is over that at full size, so the tests lack its worst case; `\"large\" = {{ tests = 14 }}` under [generate] adds it"
-    ))
-}
-
 fn solution(doc: &mut Doc, times: &SolutionTimes, name_width: usize) {
-    let limit = times.time_limit_ms as f64;
     // Only its first line has the name.
     let mut name = times.short_name.as_str();
-    for (timing, meant_to_pass) in [(&times.slowest_pass, true), (&times.intended_tle, false)] {
-        let Some(timing) = timing else { continue };
+    for contender in Contender::all_of(times) {
         doc.spaces(2).padded(PLAIN, std::mem::take(&mut name), name_width).spaces(1);
-        bar(doc, timing, limit, meant_to_pass);
-        doc.text(format!(" {:>7} ", show_millis(timing.median_ms))).add(DIM, caption(timing, limit)).end();
+        bar(doc, &contender);
+        doc.text(format!(" {:>7} ", show_millis(contender.timing.median_ms)))
+            .add(DIM, caption(&contender))
+            .end();
     }
     if times.caveat != Caveat::Nothing {
         doc.spaces(2).padded(PLAIN, name, name_width).spaces(1).add(DIM, &times.caveat).end();
@@ -140,30 +133,13 @@ fn solution(doc: &mut Doc, times: &SolutionTimes, name_width: usize) {
     full_size::show(doc, &times.full_size, console::screen());
 }
 
-fn caption(timing: &Timing, limit: f64) -> String {
-    let spread = (timing.max_ms - timing.min_ms) / 2.0;
-    let mut parts =
-        vec![if timing.stopped { "stopped".into() } else { format!("±{}", show_millis(spread)) }];
-    let multiple = timing.median_ms / limit;
-    if multiple > 1.0 {
-        parts.push(format!("{}{multiple:.1}x", if timing.stopped { "over " } else { "" }));
-    }
-    parts.push(timing.test.clone());
-    parts.join(", ")
-}
-
-fn bar(doc: &mut Doc, timing: &Timing, limit: f64, meant_to_pass: bool) {
-    let multiple = timing.median_ms / limit;
-    let (is_clear, is_on_its_side) =
-        if meant_to_pass { (multiple < 0.5, multiple < 1.0) } else { (multiple >= 1.5, multiple >= 1.0) };
-    let style = if is_clear && meant_to_pass {
-        GOOD
-    } else if is_clear {
-        HINT
-    } else if is_on_its_side {
-        WARY
-    } else {
-        BAD
+fn bar(doc: &mut Doc, contender: &Contender) {
+    let (timing, limit) = (&contender.timing, contender.limit_ms);
+    let style = match contender.margin() {
+        Margin::Kept if contender.should_pass => GOOD,
+        Margin::Kept => HINT,
+        Margin::Narrow => WARY,
+        Margin::WrongSide => BAD,
     };
 
     let eighths = |time: f64| (time / limit * (8 * CELLS_PER_LIMIT) as f64).ceil().max(1.0) as usize;

@@ -56,7 +56,7 @@ impl HasRuns for VerifyResult {
 
     fn notes(&self) -> Vec<Note> {
         let note = |finding: &Finding| Note {
-            chart: None,
+            figure: None,
             problem: finding.problem.clone(),
             kind: name_of(finding.severity),
             text: finding.defect.to_string(),

@@ -17,11 +17,13 @@ mod setting;
 mod signal;
 mod suggestion;
 pub mod test;
+pub mod timing;
 pub mod values;
 
 use serde::{Serialize, Serializer};
 
 use crate::model::cause::{Explanation, Remark, RunCause};
+use crate::timing::assess::Assessment;
 use crate::timing::measure::Caveat;
 use crate::timing::propose::Bounds;
 use crate::verification::findings::Defect;
@@ -36,4 +38,4 @@ macro_rules! serialize_as_words {
     )*};
 }
 
-serialize_as_words!(Explanation, Remark, RunCause, Caveat, Bounds, Defect);
+serialize_as_words!(Explanation, Remark, RunCause, Caveat, Bounds, Assessment, Defect);

@@ -1,4 +1,4 @@
-//! What `verify`, `time` and `gen` find.
+//! What `verify` and `gen` find.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -6,9 +6,6 @@ use super::flaw::remedy;
 use crate::commands::generate::NotWritten;
 use crate::files::shown;
 use crate::model::ProbeKind;
-use crate::timing::STRETCH;
-use crate::timing::measure::Caveat;
-use crate::timing::propose::{Bounds, FAIL_MARGIN, PASS_MARGIN};
 use crate::units::{show_millis, show_score};
 use crate::verification::findings::{Defect, Junk};
 
@@ -99,52 +96,6 @@ impl Display for Junk {
             Self::GarbageBytes => "garbage bytes",
             Self::HugeNumbers => "huge numbers",
         })
-    }
-}
-
-impl Display for Caveat {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Nothing => Ok(()),
-            Self::NotRun { verdict, cause } => {
-                write!(f, "{verdict}: {}", cause.to_string().lines().next().unwrap_or_default())
-            }
-            Self::Unexpected { verdict, test } => write!(f, "{verdict} on {test}, which is not expected"),
-            Self::NoBearingOnLimit => f.write_str("its times have no bearing on the limit"),
-        }
-    }
-}
-
-impl Display for Bounds {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        const REMEDY: &str = "try a larger --time-limit";
-        let at_least = |ms| format!("at least {} ({PASS_MARGIN}x the slowest AC)", show_millis(ms));
-        let at_most = |ms| format!("at most {} (the fastest intended TLE / {FAIL_MARGIN})", show_millis(ms));
-        match *self {
-            Self::NothingPasses => {
-                f.write_str("no limit can be proposed: no solution that should pass was timed")
-            }
-            Self::PassTooSlow => write!(
-                f,
-                "no limit can be proposed: a solution that should pass needs over {STRETCH}x the limit; {REMEDY}"
-            ),
-            Self::AtLeast(least) => f.write_str(&at_least(least)),
-            Self::Between(least, most) => write!(f, "{}, {}", at_least(least), at_most(most)),
-            Self::StoppedTooEarly(least) => write!(
-                f,
-                "no limit is known to separate them: it must be {}, \
-                 and the intended TLEs were stopped too early to tell; {REMEDY}",
-                at_least(least)
-            ),
-            Self::Overlap { least, most } => {
-                write!(
-                    f,
-                    "no limit separates them: it would have to be {}, but {}",
-                    at_least(least),
-                    at_most(most)
-                )
-            }
-        }
     }
 }
 

@@ -7,8 +7,9 @@ use crate::build::neighbours;
 use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
 use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
 use crate::model::dialogue::Departure;
+use crate::model::outcome::TimeRange;
 use crate::text::printable;
-use crate::units::{show_duration, show_score, show_size};
+use crate::units::{show_duration, show_millis, show_score, show_size};
 
 const HINT: &str = "hint: ";
 
@@ -197,12 +198,25 @@ fn paragraph(remark: &Remark) -> Paragraph {
         Remark::NearLimit(share) => {
             fact(format!("near the limit: it took {:.0}% of the time allowed", share * 100.0))
         }
-        Remark::RerunAlone(first_time) => {
-            let first = first_time
-                .as_ref()
-                .map_or("reached the wall limit".into(), |used| format!("took {}", time(used)));
-            fact(format!("run again alone, after it {first} while sharing the machine"))
+        Remark::Remeasured { range, runs, too_close: true } => {
+            fact(format!("too close to call: {runs} runs took {range}, on both sides of the limit"))
         }
+        Remark::Remeasured { range, runs, .. } => fact(format!("{runs} runs took {range}")),
+        Remark::RerunAfterWaiting => {
+            fact("run again alone, after it reached the wall limit while sharing the machine")
+        }
+        Remark::BusyMachine => hint(
+            "other programs kept this machine busy meanwhile, which can slow a solution; judge it again when they have ended",
+        ),
+        Remark::SlowerMachine { factor, used, limit } => hint(format!(
+            "this machine is {factor}x as slow as the one that set the limit, which explains this TLE: the run takes {}, \
+             and the limit would be {} here; `time_factor = \"auto\"` in judge.toml applies that",
+            time(used),
+            time(limit)
+        )),
+        Remark::NoStoredTiming => fact(
+            "the limit is not scaled to this machine, since the problem has no timing from `judge time --write`",
+        ),
         Remark::Disputed(reference) => {
             fact(format!("this is the reference {reference} against the solution, and either may be wrong"))
         }
@@ -263,5 +277,11 @@ impl Display for CheckerFault {
             Self::RejectedYetAskedForPass => f.write_str("rejected the output, yet asked for another pass"),
             Self::TooManyPasses(most) => write!(f, "asked for more than {most} passes"),
         }
+    }
+}
+
+impl Display for TimeRange {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        write!(f, "{} to {}", show_millis(self.0), show_millis(self.1))
     }
 }
