@@ -26,8 +26,24 @@ impl TomlFile {
         toml::from_str(&self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
             let culprit = self.text.get(span.clone()).unwrap_or_default();
-            self.error(span, reworded(error.message(), culprit))
+            let is_unknown_key = error.message().starts_with("unknown field");
+            let cause = match self.table_that_hides::<T>(span.start).filter(|_| is_unknown_key) {
+                Some(table) => {
+                    format!("`{culprit}` is no key of {table}; move this line above the first table")
+                }
+                None => reworded(error.message(), culprit),
+            };
+            self.error(span, cause)
         })
+    }
+
+    /// A line that is added to a file's end falls into its last table. This returns that table's heading, if the line that
+    /// starts at `start` would be right at the top of the file.
+    fn table_that_hides<T: DeserializeOwned>(&self, start: usize) -> Option<&str> {
+        let (before, rest) = self.text.split_at_checked(start)?;
+        let line = rest.lines().next().filter(|line| line.contains('='))?;
+        toml::from_str::<T>(line).ok()?;
+        before.lines().map(str::trim).rfind(|line| line.starts_with('['))
     }
 
     pub fn error(&self, span: Range<usize>, cause: impl Display) -> anyhow::Error {

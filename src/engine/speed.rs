@@ -98,31 +98,54 @@ pub(super) fn slowdown<'a>(prepared: &'a Prepared, worker: &mut Worker) -> Optio
     }))
 }
 
+/// Says why the stored timing is not that of the problem as it is now, if it is not. It runs no solution.
+pub fn staleness(prepared: &Prepared, slot: &mut Slot) -> Option<Unfit> {
+    match prepared.problem().timed.as_ref()? {
+        Ok(timed) => {
+            yardstick_of(prepared, slot, timed).err().filter(|it| matches!(it, Unfit::Changed { .. }))
+        }
+        Err(unfit) => Some(unfit.clone()),
+    }
+}
+
+fn yardstick_of<'a>(prepared: &'a Prepared, slot: &mut Slot, timed: &Timed) -> Result<Yardstick<'a>, Unfit> {
+    let Timed { solution, test, fingerprint, .. } = timed;
+    let yardstick = Yardstick::new(prepared, slot, solution, test).map_err(|error| failed(timed, &error))?;
+    if fingerprint.as_ref().is_some_and(|stored| *stored != yardstick.fingerprint) {
+        return Err(Unfit::Changed { solution: files::name(&solution.path).into(), test: test.name.clone() });
+    }
+    Ok(yardstick)
+}
+
+fn failed(timed: &Timed, error: &anyhow::Error) -> Unfit {
+    Unfit::Failed { solution: files::name(&timed.solution.path).into(), cause: format!("{error:#}") }
+}
+
 fn measure(prepared: &Prepared, worker: &mut Worker, timed: &Timed) -> Slowdown {
-    let Timed { solution, test, cpu_ms, fingerprint } = timed;
-    let (name, cpu_ms) = (files::name(&solution.path), *cpu_ms);
+    let (name, test, cpu_ms) = (files::name(&timed.solution.path), &timed.test, timed.cpu_ms);
     if cpu_ms < LEAST_TIMED_MS {
         return Err(Unfit::TooShort { cpu_ms });
     }
-    let failed = |error: anyhow::Error| Unfit::Failed { solution: name.into(), cause: format!("{error:#}") };
-    let yardstick = Yardstick::new(prepared, &mut worker.tools, solution, test).map_err(failed)?;
-    if fingerprint.as_ref().is_some_and(|stored| *stored != yardstick.fingerprint) {
-        return Err(Unfit::Changed { solution: name.into(), test: test.name.clone() });
-    }
+    let yardstick = yardstick_of(prepared, &mut worker.tools, timed)?;
 
     let good_enough_ms = match prepared.session().settings().time_factor {
         TimeFactor::Auto => 0.0,
         TimeFactor::Stated(factor) => cpu_ms * factor * NOISE,
     };
-    let here_ms = yardstick.time_ms(worker, cpu_ms * MOST_FACTOR, good_enough_ms).map_err(failed)?;
+    let here_ms = yardstick
+        .time_ms(worker, cpu_ms * MOST_FACTOR, good_enough_ms)
+        .map_err(|error| failed(timed, &error))?;
     let here_ms = here_ms.filter(|ms| ms * MOST_FACTOR >= cpu_ms).ok_or(Unfit::OutOfRange { cpu_ms })?;
     let (here, there) = (show_millis(here_ms), show_millis(cpu_ms));
     log::debug!("{name} takes {here} on {} here, and took {there} where the limit was set.", test.name);
     Ok(two_digits(here_ms / cpu_ms))
 }
 
-/// More digits would only be noise.
+/// More digits would only be noise, and so is a factor within 5% of 1.
 fn two_digits(factor: f64) -> f64 {
+    if (factor - 1.0).abs() < 0.05 {
+        return 1.0;
+    }
     let scale = if factor < 1.0 { 100.0 } else { 10.0 };
     (factor * scale).round() / scale
 }

@@ -132,3 +132,17 @@ fn unmeasured<'a>(prepared: &'a Prepared, replaced: &'a [Solution]) -> Option<&'
         .filter(|solution| !(problem.holds(&solution.source) && is_helper(&solution.source.path)));
     problem.solutions.iter().chain(own).find(|solution| must_pass_some(solution) && !was_timed(solution))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_solution_is_named_by_as_much_of_its_path_as_tells_it_from_the_others() {
+        let paths = ["/w/p/a.rs", "/w/p/fast/src/main.rs", "/w/p/slow/src/main.rs"].map(Path::new);
+        assert_eq!(
+            paths.map(|path| telling_end(path, &paths)),
+            ["a.rs", "fast/src/main.rs", "slow/src/main.rs"]
+        );
+    }
+}

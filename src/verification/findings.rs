@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::model::ProbeKind;
 use crate::model::cause::{Explanation, Objection, RunCause};
 use crate::model::flaw::{Flaw, FlawKind};
+use crate::model::timed::Unfit;
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -97,6 +98,7 @@ pub enum Defect {
         most: f64,
     },
     NoAcceptedSolution,
+    StaleTiming(Unfit),
     NearAnAc {
         limit_ms: f64,
         solution: String,
@@ -150,6 +152,7 @@ impl Finding {
             Defect::MissedExpectation { .. } => (Fault, "missed-expectation"),
             Defect::ScoreOverMaximum { .. } => (Fault, "score-over-maximum"),
             Defect::NoAcceptedSolution => (Warning, "no-accepted-solution"),
+            Defect::StaleTiming(_) => (Warning, "stale-timing"),
             Defect::NearAnAc { .. } | Defect::NearAnIntendedTle { .. } => (Warning, "tight-limit"),
         };
         Self { problem: problem.into(), severity, check, defect }

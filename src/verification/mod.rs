@@ -61,5 +61,6 @@ pub fn inspect(
     inspection.are_tests_repeatable(&flawed, events)?;
     inspection.are_solutions_as_expected();
     inspection.are_scores_in_range();
+    inspection.is_the_timing_fresh();
     inspection.are_solutions_clear_of_the_limit()
 }

@@ -9,6 +9,7 @@ use super::findings::Defect;
 use crate::engine::attempt::Attempt;
 use crate::engine::run_test::run_test;
 use crate::engine::schedule::Job;
+use crate::engine::speed;
 use crate::exec::pool::Worker;
 use crate::model::results::{Run, slowest};
 use crate::model::verdict::Verdict;
@@ -48,6 +49,12 @@ impl Inspection<'_> {
                 }
             }
         }
+    }
+
+    pub fn is_the_timing_fresh(&mut self) {
+        let pool = &self.prepared.session().pool;
+        let staleness = pool.with_worker(|worker| speed::staleness(self.prepared, &mut worker.tools));
+        self.report(staleness.map(Defect::StaleTiming));
     }
 
     pub fn are_solutions_clear_of_the_limit(&mut self) -> Result<()> {

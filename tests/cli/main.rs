@@ -52,6 +52,8 @@ mod log;
 #[cfg(target_os = "linux")]
 mod machine;
 mod manual;
+#[cfg(target_os = "linux")]
+mod near_misses;
 mod optimisation;
 mod output_only;
 mod package_builds;
@@ -83,6 +85,8 @@ mod stored;
 mod stress;
 mod subtasks;
 mod suites;
+#[cfg(target_os = "linux")]
+mod timed;
 mod tps;
 mod transcripts;
 #[cfg(target_os = "linux")]

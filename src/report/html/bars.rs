@@ -2,7 +2,7 @@
 
 use crate::model::verdict::Verdict;
 use crate::report::words::{full_size, timing};
-use crate::text::visible;
+use crate::text::{printable, visible};
 use crate::timing::STRETCH;
 use crate::timing::assess::{Contender, Margin};
 use crate::timing::measure::{Caveat, SolutionTimes};
@@ -23,8 +23,11 @@ pub struct Bar {
 }
 
 pub fn rows(times: &SolutionTimes) -> Vec<TimeRow> {
-    let row =
-        |bar, caption: String| TimeRow { name: visible(&times.short_name), bar, caption: visible(&caption) };
+    let row = |bar, caption: String| TimeRow {
+        name: visible(&times.short_name),
+        bar,
+        caption: printable(&caption),
+    };
     let mut rows: Vec<_> =
         Contender::all_of(times).map(|it| row(Some(bar(&it)), timing::caption(&it))).collect();
     if times.caveat != Caveat::Nothing {

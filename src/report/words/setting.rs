@@ -73,6 +73,9 @@ impl Display for Defect {
                 write!(f, "{solution} scores {score} in {place}, which is over the maximum of {most}")
             }
             Self::NoAcceptedSolution => f.write_str("no solution passes every test"),
+            Self::StaleTiming(unfit) => {
+                write!(f, "other machines cannot scale the time limit, since {unfit}")
+            }
             Self::NearAnAc { limit_ms, solution, time_ms, test } => {
                 let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));
                 write!(f, "the limit of {limit} is near an AC: {solution} takes {time} on {test}")
