@@ -133,7 +133,11 @@ fn time_proposes_a_limit_between_the_solutions_or_says_that_none_fits() {
         .report();
     assert_eq!(report["problems"][0]["solutions"][1]["intended_tle"]["stopped"], true);
     assert!(report["problems"][0]["fastest_tle_ms"].as_f64() >= Some(1800.0));
-    assert_eq!(space.read("problems/p/problem.toml"), "# keep me\ntime_limit = \"1s\"  # and me\n");
+    assert!(
+        space
+            .read("problems/p/problem.toml")
+            .starts_with("# keep me\ntime_limit = \"1s\"  # and me\n\n[timed]\n")
+    );
     // A limit would fit only if the slow one took more than twice as long as it does.
     timed(500, 605)
         .run("time p --repeat 1 --write")

@@ -14,10 +14,9 @@ fn timed() -> Space {
     let (space, fixture) =
         (Space::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/timed-1"));
     for path in files_below(&fixture) {
-        let name = path.strip_prefix(&fixture).unwrap().display();
-        space.file(&format!("problems/p/{name}"), fs::read(&path).unwrap());
+        let name = format!("problems/p/{}", path.strip_prefix(&fixture).unwrap().display());
+        space.file(&name.replace("problems/p/solutions", "solutions/p"), fs::read(&path).unwrap());
     }
-    space.file(SOLUTION, space.read("problems/p/solutions/main.rs")).remove("problems/p/solutions");
     space
 }
 

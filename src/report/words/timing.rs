@@ -68,10 +68,12 @@ impl Display for Assessment {
         }
 
         let Some(pass) = &self.slowest_pass else { return f.write_str("cannot be assessed") };
-        write!(f, "is good: {} takes {} of it, and ", pass.name, share_of_limit(pass))?;
+        let passes = format!("{} takes {} of it", pass.name, share_of_limit(pass));
         match &self.fastest_tle {
-            Some(tle) => write!(f, "{} takes {}", tle.name, share_of_limit(tle)),
-            None => f.write_str("no solution that should be too slow was timed"),
+            Some(tle) => write!(f, "is good: {passes}, and {} takes {}", tle.name, share_of_limit(tle)),
+            None => {
+                write!(f, "is good for what should pass: {passes}; nothing that should be too slow was timed")
+            }
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn masked(space: &Space, text: &str) -> String {
     let text = text.replace(space.outer.path().to_str().unwrap(), "<tmp>");
     let text = without_compilers_words(&text);
     text.split_inclusive('\n')
-        .map(|line| without_figures(&without_bar(&without_slowest(&without_hashes(line)))))
+        .map(|line| without_figures(&without_bar(&without_slowest(&without_shares(&without_hashes(line))))))
         .collect()
 }
 
@@ -69,6 +69,22 @@ fn without_hashes(line: &str) -> String {
         } else {
             kept += part;
         }
+    }
+    kept
+}
+
+/// Hides the shares of the limit in what `time` says of it, and the timing that it stores.
+fn without_shares(line: &str) -> String {
+    if line.starts_with("cpu_ms = ") {
+        return "cpu_ms = <time>\n".into();
+    }
+    if !line.contains("the present limit") {
+        return line.into();
+    }
+    let mut parts = line.split(" takes ");
+    let mut kept = parts.next().unwrap().to_owned();
+    for part in parts {
+        kept += &format!(" takes <share>{}", part.split_once(['%', 'x']).unwrap().1);
     }
     kept
 }
