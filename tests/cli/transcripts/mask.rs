@@ -75,8 +75,8 @@ fn without_hashes(line: &str) -> String {
 
 /// Hides the shares of the limit in what `time` says of it, and the timing that it stores.
 fn without_shares(line: &str) -> String {
-    if line.starts_with("cpu_ms = ") {
-        return "cpu_ms = <time>\n".into();
+    if let Some((key @ ("test" | "cpu_ms" | "fingerprint"), _)) = line.split_once(" = ") {
+        return format!("{key} = <of the slowest test>\n");
     }
     if !line.contains("the present limit") {
         return line.into();
