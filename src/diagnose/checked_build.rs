@@ -7,7 +7,10 @@ use crate::engine::data::Case;
 use crate::engine::run_test::run_test;
 use crate::engine::{Prepared, Runnable, crash};
 use crate::exec::pool::Worker;
-use crate::model::cause::{Crash, Explanation, Remark};
+use crate::model::cause::{Crash, CrashKind, Explanation, Remark};
+
+/// `todo!()` and `unimplemented!()` panic with these words, and put a colon before any others.
+const UNWRITTEN_CODE: [&str; 2] = ["not yet implemented", "not implemented"];
 
 #[derive(PartialEq)]
 pub enum Ending {
@@ -40,9 +43,18 @@ pub fn run(worker: &mut Worker, prepared: &Prepared, checked: &Runnable, case: &
 
 /// What the checked build adds to what is `known` of a WA or an RE.
 pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, known: &Explanation) -> Option<Remark> {
+    if known.crash().is_some_and(is_unwritten_code) {
+        return None;
+    }
     let checked = of(worker, subject)?;
     let Ending::Crash(crash) = run(worker, subject.prepared, &checked, case) else { return None };
     let is_known =
         |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
     (!known.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
+}
+
+/// Such a crash is its own explanation.
+fn is_unwritten_code(crash: &Crash) -> bool {
+    let CrashKind::Panic(message) = &crash.kind else { return false };
+    message.split(':').next().is_some_and(|start| UNWRITTEN_CODE.contains(&start))
 }
