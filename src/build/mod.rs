@@ -56,6 +56,7 @@ use library::Library;
 use plan::BuildPlan;
 pub use program::Program;
 use reuse::consulted::Consulted;
+use rust::cargo::Batches;
 pub use rust::cargo::{Fetcher, StandIn, empty_package};
 pub use toolchain::Toolchain;
 
@@ -111,6 +112,7 @@ pub struct Builder {
     /// Static linking takes longer to build, and pays only over many runs.
     pub links_statically: bool,
     pub consulted: Consulted,
+    pub batches: Batches,
     built: Memo<(Source, Profile), Built>,
     toolchains: Memo<(String, PathBuf), Result<Arc<Toolchain>, BuildError>>,
     library_grants: Memo<Library, Arc<Vec<PathBuf>>>,
@@ -126,6 +128,7 @@ impl Builder {
             untrusted,
             links_statically: true,
             consulted: Consulted::default(),
+            batches: Batches::default(),
             built: Memo::default(),
             toolchains: Memo::default(),
             library_grants: Memo::default(),

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use super::recipe::Recipe;
 use crate::build::{BuildError, Builder};
@@ -31,6 +32,12 @@ pub struct CachedBuild {
     pub name: String,
     pub folder: PathBuf,
     pub inputs: Inputs,
+}
+
+/// A folder that a compiler is to fill.
+pub struct UnfinishedBuild {
+    folder: TempDir,
+    pub started: SystemTime,
 }
 
 /// Returns every file named as a prerequisite in a Makefile fragment, as compilers write them.
@@ -94,16 +101,31 @@ impl Inputs {
         recipe: &Recipe,
         fill: impl FnOnce(&Path, SystemTime) -> Result<Self, BuildError>,
     ) -> Result<CachedBuild, BuildError> {
-        let finished = cache.temp_folder()?;
+        let build = UnfinishedBuild::begin(cache)?;
+        let inputs = fill(build.folder(), build.started)?;
+        build.publish(cache, recipe, inputs)
+    }
+}
+
+impl UnfinishedBuild {
+    pub fn begin(cache: &Cache) -> Result<Self, BuildError> {
+        let folder = cache.temp_folder()?;
         // The clock that dates files lags the system's.
-        let started = date(finished.path()).unwrap_or_else(SystemTime::now);
-        let inputs = fill(finished.path(), started)?;
+        Ok(Self { started: date(folder.path()).unwrap_or_else(SystemTime::now), folder })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn publish(self, cache: &Cache, recipe: &Recipe, inputs: Inputs) -> Result<CachedBuild, BuildError> {
         let mut whole = inputs.added_to(recipe);
 
         // A file saved during the build may not be what the compiler read. Such a build is used once.
         let now = SystemTime::now();
-        let was_saved =
-            |path: &PathBuf| date(path).is_some_and(|at| (started..=now).contains(&at)) && path.is_file();
+        let was_saved = |path: &PathBuf| {
+            date(path).is_some_and(|at| (self.started..=now).contains(&at)) && path.is_file()
+        };
         if !inputs.has_unknown && !inputs.own.iter().chain(&inputs.looked_for).any(was_saved) {
             cache.write_note(&recipe.key().name(), &inputs)?;
             cache.write_note(&recipe.last_build_note(), &whole.ingredients)?;
@@ -116,7 +138,7 @@ impl Inputs {
         }
 
         let name = whole.key().name();
-        let folder = cache.publish(finished.path(), Shelf::Builds, &name)?;
+        let folder = cache.publish(self.folder(), Shelf::Builds, &name)?;
         Ok(CachedBuild { folder, name, inputs })
     }
 }

@@ -78,6 +78,15 @@ impl CargoConfig {
         std::env::var("CARGO_BUILD_TARGET").ok().or_else(configured)
     }
 
+    /// Whether any of the files sets this key, be it one that the judge hands on or not.
+    pub fn has(&self, key: &str) -> bool {
+        let mut is_set = false;
+        for table in [&self.users, &self.packages] {
+            visit_texts(&mut Value::Table(table.clone()), key, &mut |_| is_set = true);
+        }
+        is_set
+    }
+
     /// Returns the paths at these keys, which are absolute by now.
     pub fn paths_at(&self, keys: &[&str]) -> Vec<PathBuf> {
         let mut paths = Vec::new();

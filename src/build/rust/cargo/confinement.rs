@@ -25,7 +25,7 @@ use crate::model::Source;
 const SYSTEM_SETTINGS: [&str; 4] =
     ["/.cargo/config", "/.cargo/config.toml", "/etc/gitconfig", "/etc/gitattributes"];
 /// This part of the work folder is the Cargo home of a confined build.
-const HOME_FOLDER: &str = "home";
+pub const HOME_FOLDER: &str = "home";
 /// `cargo vendor` puts one into each crate.
 const VENDOR_MARK: &str = ".cargo-checksum.json";
 

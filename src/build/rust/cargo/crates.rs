@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::CargoInvocation;
-use super::invocation::{CargoMessage, LOG_FILE, TARGET_FOLDER, environment_key};
+use super::invocation::{CargoMessage, DIAGNOSTICS_AS_TEXT, LOG_FILE, TARGET_FOLDER, environment_key};
 use super::manifest::empty_package;
 use super::stderr::tells_of_network_failure;
 use crate::build::family::CompilerFamily;
@@ -126,7 +126,7 @@ impl WantedCrates<'_> {
                 rustc,
                 subcommand: "build",
                 resolving,
-                args: &["--verbose"],
+                args: &[DIAGNOSTICS_AS_TEXT, "--verbose"],
                 variables: &[],
                 profile,
             };

@@ -2,22 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::Result;
 use serde::Deserialize;
 
 use super::confinement::with_advice;
 use super::fetch::{Fetcher, cargo_spec, deadline};
+use super::seen::SeenInputs;
 use super::stand_in::StandIn;
 use super::stderr::{failure, has_begun_compiling};
-use super::unlisted::{config_files, read_by_build_scripts, variables_read};
+use super::unlisted::{VariablesRead, config_files, read_by_build_scripts};
 use super::{CargoInvocation, hand_in};
 use crate::build::reuse::inputs::{CachedBuild, Inputs, date, prerequisites};
 use crate::build::reuse::recipe::Recipe;
 use crate::build::{BuildError, Profile, Toolchain};
-use crate::cache::{Key, content_hash};
+use crate::cache::Key;
 use crate::exec::RunOutcome;
 use crate::exec::pool::Slot;
 use crate::files::{self, OnPath};
@@ -50,20 +51,48 @@ const DEBUGGER_ENV: [(&str, &str); 3] = [
 pub const TARGET_FOLDER: &str = "target";
 /// This file in the work folder holds cargo's stderr from its last success.
 pub const LOG_FILE: &str = "log";
-/// This file in the work folder holds the [`SeenInputs`].
-const SEEN_FILE: &str = "seen.json";
+/// With this argument, cargo prints the compiler's diagnostics on stderr.
+pub const DIAGNOSTICS_AS_TEXT: &str = "--message-format=json-render-diagnostics";
 
 /// One of cargo's JSON messages.
 #[derive(Deserialize)]
 pub struct CargoMessage {
+    /// This is the crate that the message is about.
+    pub target: Option<CargoTarget>,
+    pub message: Option<Diagnostic>,
     pub executable: Option<PathBuf>,
     /// These are the files that cargo made of one crate.
     #[serde(default)]
     pub filenames: Vec<PathBuf>,
 }
 
-/// The hash of each input when cargo last saw it.
-type SeenInputs = BTreeMap<PathBuf, String>;
+#[derive(Deserialize)]
+pub struct CargoTarget {
+    pub name: String,
+    pub src_path: PathBuf,
+    kind: Vec<String>,
+}
+
+impl CargoTarget {
+    pub fn is_binary(&self) -> bool {
+        self.kind == ["bin"]
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Diagnostic {
+    pub rendered: Option<String>,
+}
+
+/// A run of cargo that has ended, in success or not.
+pub struct CargoRun {
+    pub outcome: RunOutcome,
+    pub messages: Vec<CargoMessage>,
+    stand_in: Option<StandIn>,
+    seen: SeenInputs,
+    /// A source was saved during the run, and the dates in the target folder hide that from cargo.
+    is_misled: bool,
+}
 
 /// Returns the user's variables that change what cargo makes.
 fn config_variables() -> BTreeMap<OsString, OsString> {
@@ -92,6 +121,15 @@ fn failed_with(outcome: &RunOutcome, fits: impl Fn(&str) -> bool) -> bool {
     !outcome.succeeded() && outcome.stopped.is_none() && fits(&String::from_utf8_lossy(&outcome.stderr))
 }
 
+fn with_real_paths(error: BuildError, stand_in: &Option<StandIn>) -> BuildError {
+    match (error, stand_in) {
+        (BuildError::Rejected(message), Some(stand_in)) => {
+            BuildError::Rejected(stand_in.with_real_paths(&message))
+        }
+        (error, _) => error,
+    }
+}
+
 impl CargoInvocation<'_> {
     /// `collect` copies cargo's products into a folder, and returns the `.d` file that lists their sources.
     pub fn build(
@@ -100,101 +138,98 @@ impl CargoInvocation<'_> {
         recipe: &Recipe,
         collect: impl FnOnce(&[CargoMessage], &Path) -> Result<PathBuf>,
     ) -> Result<CachedBuild, BuildError> {
-        let cache = &self.builder.cache;
-        Inputs::make(cache, recipe, |finished, started| {
-            let seen = self.prepare_target()?;
-            let mut stand_in = self
-                .is_hand_in
-                .then(|| hand_in::copy(self.builder, self.source, self.package))
-                .transpose()?;
-            let messages = self.run(slot, &mut stand_in)?;
-            let dependency_file = collect(&messages, finished)?;
-
-            let mut sources = prerequisites(&files::read_text(&dependency_file).unwrap_or_default());
-            if let Some(stand_in) = &stand_in {
-                if self.is_hand_in {
-                    // Its build script can name any file, and a report quotes the lines of a program's sources.
-                    sources
-                        .retain(|path| files::real(path).is_ok_and(|real| real.starts_with(stand_in.path())));
-                }
-                sources = sources.iter().map(|path| stand_in.real_path(path)).collect();
+        Inputs::make(&self.builder.cache, recipe, |finished, started| {
+            let mut run = self.run(slot)?;
+            if !run.outcome.succeeded() {
+                let error = failure(&run.outcome, self.package, deadline(self.builder));
+                let error = with_real_paths(error, &run.stand_in);
+                return Err(if slot.is_confined() { with_advice(error, self.is_hand_in) } else { error });
             }
-            let has_unknown = sources.is_empty() || !sources.iter().all(|path| path.is_file());
-            // Cargo dates its products back to their start, and so notices a source that was saved meanwhile.
-            let is_misled = slot.skips_dates() && sources.iter().any(|path| date(path) >= Some(started));
-            let mut own = config_files(&sources);
-            own.extend(sources);
-            own.retain(|path| !path.starts_with(cache.root()));
-            own.extend(read_by_build_scripts(&own));
-            self.record_seen(seen, &own)?;
+            files::replace(&self.work.join(LOG_FILE), &run.outcome.stderr[..])?;
 
-            let inputs =
-                Inputs { own, has_unknown, variables: variables_read(&self.target()), ..Inputs::default() };
-            if is_misled {
-                files::remove(&self.target()).on("remove", &self.target())?;
-            }
+            let dependency_file = collect(&run.messages, finished)?;
+            let inputs = self.inputs(
+                slot,
+                &mut run,
+                &dependency_file,
+                VariablesRead::in_target(&self.target()).all(),
+                started,
+            );
+            self.conclude(run)?;
             Ok(inputs)
         })
     }
 
-    fn target(&self) -> PathBuf {
+    /// Returns all that went into one product of a run that succeeded. Its `dependency_file` lists the sources.
+    pub fn inputs(
+        &self,
+        slot: &Slot,
+        run: &mut CargoRun,
+        dependency_file: &Path,
+        variables: Vec<String>,
+        started: SystemTime,
+    ) -> Inputs {
+        let mut sources = prerequisites(&files::read_text(dependency_file).unwrap_or_default());
+        if let Some(stand_in) = &run.stand_in {
+            if self.is_hand_in {
+                // Its build script can name any file, and a report quotes the lines of a program's sources.
+                sources.retain(|path| files::real(path).is_ok_and(|real| real.starts_with(stand_in.path())));
+            }
+            sources = sources.iter().map(|path| stand_in.real_path(path)).collect();
+        }
+        let has_unknown = sources.is_empty() || !sources.iter().all(|path| path.is_file());
+        // Cargo dates its products back to their start, and so notices a source that was saved meanwhile.
+        run.is_misled |= slot.skips_dates() && sources.iter().any(|path| date(path) >= Some(started));
+        let mut own = config_files(&sources);
+        own.extend(sources);
+        own.retain(|path| !path.starts_with(self.builder.cache.root()));
+        own.extend(read_by_build_scripts(&own));
+        run.seen.add(&own);
+        Inputs { own, has_unknown, variables, ..Inputs::default() }
+    }
+
+    /// Leaves the work folder fit for the next run, once the products of this one have been collected.
+    pub fn conclude(&self, mut run: CargoRun) -> Result<()> {
+        run.seen.save()?;
+        if run.is_misled {
+            files::remove(&self.target()).on("remove", &self.target())?;
+        }
+        Ok(())
+    }
+
+    pub fn target(&self) -> PathBuf {
         self.work.join(TARGET_FOLDER)
     }
 
-    /// Cargo goes by dates, and would miss a file that was replaced by an older one. Then its state is dropped.
-    fn prepare_target(&self) -> Result<SeenInputs> {
-        let (target, seen_file) = (self.target(), self.work.join(SEEN_FILE));
-        let json = fs::read(&seen_file).unwrap_or_default();
-        let mut seen: SeenInputs = serde_json::from_slice(&json).unwrap_or_default();
-
-        let was_replaced_by_older = |(path, hash): (&PathBuf, &String)| {
-            date(path).is_some()
-                && date(path) <= date(&seen_file)
-                && content_hash(path).unwrap_or_default() != *hash
-        };
-        if seen.iter().any(was_replaced_by_older) {
-            log::debug!("Cargo's state is dropped, as a file was replaced by an older one.");
-            files::remove(&target).on("remove", &target)?;
-            files::remove(&seen_file).on("remove", &seen_file)?;
-            seen.clear();
-        }
-
-        files::make_folder(&target)?;
-        Ok(seen)
-    }
-
-    fn record_seen(&self, mut seen: SeenInputs, inputs: &[PathBuf]) -> Result<()> {
-        seen.extend(inputs.iter().map(|path| (path.clone(), content_hash(path).unwrap_or_default())));
-        files::replace(&self.work.join(SEEN_FILE), &serde_json::to_vec(&seen)?[..])
+    pub fn run(&self, slot: &mut Slot) -> Result<CargoRun, BuildError> {
+        let mut seen = SeenInputs::before_run(self.work, &self.target())?;
+        let mut stand_in =
+            self.is_hand_in.then(|| hand_in::copy(self.builder, self.source, self.package)).transpose()?;
+        let ended = self.attempt_and_fetch(slot, &mut stand_in);
+        seen.save()?;
+        let (outcome, stdout) = ended?;
+        Ok(CargoRun { outcome, messages: self.messages(&stdout), stand_in, seen, is_misled: false })
     }
 
     /// A confined cargo has no network and cannot write Cargo.lock. Most builds need neither, so the crates
     /// are fetched only once it has asked for them.
-    fn run(&self, slot: &mut Slot, stand_in: &mut Option<StandIn>) -> Result<Vec<CargoMessage>, BuildError> {
+    fn attempt_and_fetch(
+        &self,
+        slot: &mut Slot,
+        stand_in: &mut Option<StandIn>,
+    ) -> Result<(RunOutcome, Vec<u8>), BuildError> {
         let (mut outcome, mut stdout) = self.attempt(slot, stand_in)?;
         if stand_in.is_none() && failed_with(&outcome, StandIn::is_stray_in) {
             *stand_in = Some(StandIn::link(&self.builder.cache, self.package)?);
             (outcome, stdout) = self.attempt(slot, stand_in)?;
         }
-        let with_real_paths = |error| match (error, &*stand_in) {
-            (BuildError::Rejected(message), Some(stand_in)) => {
-                BuildError::Rejected(stand_in.with_real_paths(&message))
-            }
-            (error, _) => error,
-        };
         if slot.is_confined() && failed_with(&outcome, |log| !has_begun_compiling(log)) {
             let fetcher = Fetcher::new(self.builder, self.rustc, (!self.is_hand_in).then_some(self.package))?;
             let package = stand_in.as_ref().map_or(self.package, StandIn::path);
-            fetcher.fetch(slot, package, self.resolving).map_err(with_real_paths)?;
+            fetcher.fetch(slot, package, self.resolving).map_err(|error| with_real_paths(error, stand_in))?;
             (outcome, stdout) = self.attempt(slot, stand_in)?;
         }
-
-        if !outcome.succeeded() {
-            let error = with_real_paths(failure(&outcome, self.package, deadline(self.builder)));
-            return Err(if slot.is_confined() { with_advice(error, self.is_hand_in) } else { error });
-        }
-        files::replace(&self.work.join(LOG_FILE), &outcome.stderr[..])?;
-        Ok(self.messages(&stdout))
+        Ok((outcome, stdout))
     }
 
     /// A proc macro can print such messages too, and a build script can leave links. So only the files that
@@ -221,7 +256,7 @@ impl CargoInvocation<'_> {
     ) -> Result<(RunOutcome, Vec<u8>), BuildError> {
         let package = stand_in.as_ref().map_or(self.package, StandIn::path);
         let target = self.target();
-        let always = [self.subcommand, "--release", "--message-format=json-render-diagnostics"];
+        let always = [self.subcommand, "--release"];
         let mut spec = cargo_spec(self.builder, self.rustc, package, &always, &target)?;
         spec.command.extend(self.resolving.iter().chain(self.args).map(|arg| arg.to_string()));
         spec.starts_in = Some(self.package.into());

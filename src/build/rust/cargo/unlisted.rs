@@ -32,19 +32,33 @@ pub fn read_by_build_scripts(inputs: &[PathBuf]) -> Vec<PathBuf> {
     paths
 }
 
-/// Returns the variables that `env!` and build scripts have read, by the records in the target folder.
-pub fn variables_read(target: &Path) -> Vec<String> {
-    let mut names = BTreeSet::new();
-    for path in files_below(target, |name| name == "incremental") {
-        if files::extension(&path) == "d" {
-            names.extend(variables(&fs::read_to_string(path).unwrap_or_default()));
-        } else if files::name(&path) == "output" {
-            for line in fs::read_to_string(path).unwrap_or_default().lines() {
-                names.extend(line.split_once(":rerun-if-env-changed=").map(|(_, name)| name.to_owned()));
+/// The environment variables that were read for the crates in a target folder, by the records there.
+#[derive(Default)]
+pub struct VariablesRead {
+    /// `env!` and its like have read these.
+    pub by_compiler: BTreeSet<String>,
+    by_build_scripts: BTreeSet<String>,
+}
+
+impl VariablesRead {
+    pub fn in_target(target: &Path) -> Self {
+        let mut read = Self::default();
+        for path in files_below(target, |name| name == "incremental") {
+            if files::extension(&path) == "d" {
+                read.by_compiler.extend(variables(&fs::read_to_string(path).unwrap_or_default()));
+            } else if files::name(&path) == "output" {
+                for line in fs::read_to_string(path).unwrap_or_default().lines() {
+                    let name = line.split_once(":rerun-if-env-changed=").map(|(_, name)| name.to_owned());
+                    read.by_build_scripts.extend(name);
+                }
             }
         }
+        read
     }
-    names.into_iter().collect()
+
+    pub fn all(&self) -> Vec<String> {
+        self.by_compiler.union(&self.by_build_scripts).cloned().collect()
+    }
 }
 
 pub fn files_below(folder: &Path, is_skipped: impl Fn(&str) -> bool) -> Vec<PathBuf> {
