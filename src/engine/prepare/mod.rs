@@ -131,6 +131,9 @@ fn needed_tests(choice: &Choice) -> Vec<usize> {
 fn build_ahead(session: &Session, choices: &[Choice], events: &Events) {
     let sound = choices.iter().filter(|choice| check_objective(&choice.problem).is_ok());
     let sources: Vec<_> = sound.flat_map(sources_of).collect();
+    for (source, profile) in &sources {
+        session.builder.batches.announce(source, *profile);
+    }
     let built = AtomicUsize::new(0);
     session.pool.map(&sources, |worker, (source, profile)| {
         events.progress(built.load(Relaxed), sources.len(), || Activity::Building {
