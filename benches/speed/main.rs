@@ -8,6 +8,8 @@ mod bench;
 #[cfg(target_os = "linux")]
 mod class;
 #[cfg(target_os = "linux")]
+mod compete;
+#[cfg(target_os = "linux")]
 mod crowds;
 #[cfg(target_os = "linux")]
 mod mutants;
@@ -28,6 +30,7 @@ fn main() {
     let timed = workloads::ALL
         .iter()
         .chain(&crowds::ALL)
+        .chain(&compete::ALL)
         .chain(&mutants::ALL)
         .chain(&seeds::ALL)
         .chain(&specs::ALL)

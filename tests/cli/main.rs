@@ -12,6 +12,7 @@ mod bundle;
 mod bundled;
 #[cfg(target_os = "linux")]
 mod cache_damage;
+mod cargo_batches;
 mod cases;
 mod checkers;
 mod commands;
