@@ -65,7 +65,6 @@ fn write_contest(bench: &Bench, contest: &str) {
 }
 
 fn repository(bench: &Bench) {
-    fs::remove_file(bench.path("judge.toml")).unwrap();
     bench.write("compete.toml", "test-suite = \"{{ manifest_dir }}/testcases/{{ bin_alias }}.yml\"\n");
     bench.write(
         "reader/Cargo.toml",
