@@ -174,7 +174,7 @@ fn edit(bench: &Bench, file: &str, source: &str, compiler: &'static str, target:
 }
 
 fn edit_rust(bench: &Bench) {
-    edit(bench, "edit.rs", PATHS, "rustc -O --edition=2021 -o plain", 0.7);
+    edit(bench, "edit.rs", PATHS, "rustc -O --edition=2021 -o plain", 0.5);
     bench.write("large", "50000");
     let time = |program: &Path| {
         seconds(|| {

@@ -22,6 +22,8 @@ use crate::exec::{Exit, RunOutcome, Stop};
 use crate::files::{self, OnPath};
 
 const SIGKILL: Exit = Exit::Signal(9);
+/// With these settings, rustc's allocator takes a few huge pages, and not thousands of small ones with a fault for each.
+const RUSTC_ALLOCATOR: (&str, &str) = ("MALLOC_CONF", "thp:always,narenas:1");
 
 /// Leaves the compiler's products in `finished`, which holds the staged files if there are any.
 /// Returns the precompiled header that went into them.
@@ -114,6 +116,8 @@ struct Compilation<'a> {
     archive: Option<CachedBuild>,
     incremental: bool,
     statically: bool,
+    /// A static link gets the flag that speeds it up.
+    links_quickly: bool,
     /// If this is false, the library is not searched for its files, and they stay unreadable.
     with_library: bool,
 }
@@ -129,13 +133,33 @@ struct CompilerOutput {
 impl<'a> Compilation<'a> {
     fn plain(plan: &'a BuildPlan, finished: &'a Path, inputs: Vec<String>) -> Self {
         let (header, archive, with_library) = (None, None, may_use_library(plan));
-        Self { plan, finished, inputs, header, archive, incremental: false, statically: false, with_library }
+        let (incremental, statically, links_quickly) = (false, false, false);
+        Self { plan, finished, inputs, header, archive, incremental, statically, links_quickly, with_library }
+    }
+
+    /// A linker that does not know the flag for speed fails only once for a command, and costs no other shortcut.
+    fn first_run(&mut self, slot: &mut Slot) -> Result<CompilerOutput> {
+        let cache = &self.plan.builder.cache;
+        let refusal_note = self.plan.command_key().add("no quick link").name();
+        self.links_quickly = self.statically && cache.note::<bool>(&refusal_note).is_none();
+        let output = self.run(slot)?;
+        let was_refused = self.links_quickly
+            && !output.outcome.succeeded()
+            && static_link::refuses_quick_flag(self.plan.family, &output.printed);
+        if !was_refused {
+            return Ok(output);
+        }
+
+        log::debug!("The linker has refused a flag for speed, so this build and later ones go without it.");
+        cache.write_note(&refusal_note, &true)?;
+        self.links_quickly = false;
+        self.run(slot)
     }
 
     /// Returns the compiler's warnings. `no_static_note` is written if the machine has no static libraries.
     fn repeat_until_built(&mut self, slot: &mut Slot, no_static_note: &str) -> Result<String, BuildError> {
         let mut lacks_static_libraries = false;
-        let mut output = self.run(slot)?;
+        let mut output = self.first_run(slot)?;
         while !output.outcome.succeeded() || !output.is_faithful {
             lacks_static_libraries |= self.statically && static_link::is_unavailable(&output.printed);
             // Losing a mutant to a shortcut costs less than building every broken mutant twice.
@@ -203,6 +227,10 @@ impl<'a> Compilation<'a> {
         let mut spec = confined_spec(self.plan, &layout, &self.inputs, &self.flags(), self.with_library);
         if let Some(access) = &mut spec.access {
             access.read_now.extend(self.header.iter().chain(&self.archive).map(|made| made.folder.clone()));
+        }
+        if self.incremental && cfg!(target_os = "linux") {
+            // This comes first, so that the language's own `env` wins.
+            spec.env.insert(0, (RUSTC_ALLOCATOR.0.into(), RUSTC_ALLOCATOR.1.into()));
         }
         let result = self.plan.builder.run_compiler(slot, spec);
 
@@ -276,6 +304,7 @@ impl<'a> Compilation<'a> {
         }
         if self.statically {
             flags.extend(static_link::flags(self.plan.family).iter().map(|flag| flag.to_string()));
+            flags.extend(self.links_quickly.then(|| static_link::quick_flag(self.plan.family)));
             if self.keeps_line_tables() {
                 flags.extend(self.plan.family.line_table_flags().iter().map(|flag| flag.to_string()));
             } else if self.plan.profile == Profile::Fast {

@@ -34,6 +34,24 @@ pub fn strip_flag(family: CompilerFamily) -> &'static str {
     if family == CompilerFamily::Rustc { "-Cstrip=symbols" } else { "-s" }
 }
 
+/// Returns an option that changes nothing in the program, and speeds up the linker that this compiler usually has.
+///
+/// A static link reads thousands of small objects. For so little work on each, lld's threads cost more than they save.
+/// GNU ld gives each object a hash table that is far too large, and a small one grows where it has to.
+fn quick_option(family: CompilerFamily) -> &'static str {
+    if family == CompilerFamily::Rustc { "--threads=1" } else { "--hash-size=31" }
+}
+
+pub fn quick_flag(family: CompilerFamily) -> String {
+    let for_driver = if family == CompilerFamily::Rustc { "-Clink-arg=" } else { "" };
+    format!("{for_driver}-Wl,{}", quick_option(family))
+}
+
+/// Whether a linker that failed has complained of [`quick_flag`]. rustc also quotes it as a part of the command.
+pub fn refuses_quick_flag(family: CompilerFamily, printed: &str) -> bool {
+    printed.match_indices(quick_option(family)).any(|(at, _)| !printed[..at].ends_with("-Wl,"))
+}
+
 /// Whether the system cannot link any program statically, as opposed to this one.
 pub fn is_unavailable(printed: &str) -> bool {
     ["cannot find -l", "unable to find library -l"].iter().any(|sign| printed.contains(sign))
@@ -100,6 +118,15 @@ mod tests {
     fn table(rows: &[(&str, &[&str])]) -> String {
         let lines = rows.iter().map(|(symbol, files)| format!("{symbol}   {}\n", files.join("\n     ")));
         format!("{TABLE_HEADING}\n\nSymbol   File\n{}", String::from_iter(lines))
+    }
+
+    #[test]
+    fn a_refusal_is_told_from_a_quoted_command() {
+        let command = "error: linking with `cc` failed\n  = note: \"cc\" \"-static\" \"-Wl,--threads=1\"\n";
+        let refuses = |cause: &str| refuses_quick_flag(CompilerFamily::Rustc, &format!("{command}{cause}"));
+        assert!(refuses("/usr/bin/ld: unrecognized option '--threads=1'"));
+        assert!(refuses("/usr/bin/ld.gold: --threads=1: unexpected argument"));
+        assert!(!refuses("rust-lld: error: undefined symbol: solve"));
     }
 
     #[test]

@@ -196,3 +196,19 @@ fn a_compilers_helper_that_the_machine_kills_is_no_compile_error() {
     saying("gcc: fatal error: Killed signal terminated program cc1").runs("JE").says("out of memory");
     saying("p.c:1:2: fatal error: Killed signal terminated program").runs("CE");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_linker_that_refuses_the_flag_for_speed_is_asked_once_and_costs_no_other_shortcut() {
+    if !has("gcc") || !has("ld.gold") {
+        return;
+    }
+    let space = Space::adding().with_cold_cache();
+    space.file("judge.toml", "[languages.c]\nflags = ['-fuse-ld=gold']\n");
+    let judge = |value: u8| {
+        space.file("solutions/p.c", format!("#include <stdio.h>\nint main() {{ puts(\"{value}\"); }}"));
+        Done::of(space.command("run p --no-diagnose --format json").env("JUDGE_LOG", "debug"))
+    };
+    judge(3).runs("AC").says("The linker has refused a flag").omits("is repeated without");
+    judge(4).runs("WA").says(" -static ").omits("--hash-size").omits("is repeated without");
+}
