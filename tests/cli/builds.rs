@@ -7,7 +7,7 @@ use crate::space::{Done, Space, files_below, has, printing, sum};
 const USES_MODULE: &str = "#[path = \"_value.rs\"] mod value;\nfn main() { println!(\"{}\", value::VALUE); }";
 
 /// Replaces a file as restoring a backup does: other content, an older date.
-fn restore(space: &Space, name: &str, content: &str) {
+pub fn restore(space: &Space, name: &str, content: &str) {
     space.file(name, content);
     std::fs::File::open(space.path(name))
         .unwrap()

@@ -1,6 +1,7 @@
 //! The binaries of a Cargo package are built together, and each comes out as it would alone.
 
-use crate::space::{Done, Space, printing};
+use crate::builds::restore;
+use crate::space::{Done, Space, has_sandbox, printing};
 
 const PROBLEMS: [&str; 3] = ["a", "b", "c"];
 const USES_CRATE: &str = "fn main() { println!(\"{}\", helper::VALUE); }";
@@ -50,6 +51,25 @@ fn a_binary_that_does_not_compile_fails_alone() {
     run().runs("AC AC CE").omits("state is dropped");
     space.file("abc/src/bin/a.rs", printing("4"));
     run().runs("WA AC CE").omits("state is dropped");
+}
+
+#[test]
+fn a_binary_that_is_replaced_by_an_older_file_is_built_again() {
+    let space = contest([USES_CRATE; 3]);
+    space.json("run abc").runs("AC AC AC");
+    restore(&space, "abc/src/bin/a.rs", &printing("4"));
+    restore(&space, "abc/src/bin/c.rs", &printing("4"));
+    logged(&space, "run abc --no-diagnose").runs("WA AC WA").omits("cargo rustc");
+}
+
+#[test]
+fn binaries_that_are_built_together_read_no_test_data() {
+    if has_sandbox() {
+        let peeking = "fn main() { println!(\"{}\", include_str!(\"../../tests/b/1.out\")); }";
+        let space = contest([USES_CRATE, peeking, USES_CRATE]);
+        logged(&space, "run abc").runs("AC CE AC").says("built in one run").says("Permission denied");
+        logged(&space, "run abc --sandbox off").runs("AC AC AC").omits("cargo rustc");
+    }
 }
 
 #[test]
