@@ -39,6 +39,11 @@ fn suite(problem: &str) -> String {
     )
 }
 
+/// Each package is a workspace of its own, or cargo would look for one in this project's folder.
+fn manifest(name: &str) -> String {
+    format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n\n")
+}
+
 fn write_contest(bench: &Bench, contest: &str) {
     let (mut aliases, mut binaries) = (String::new(), String::new());
     for (index, problem) in PROBLEMS.iter().enumerate() {
@@ -56,9 +61,9 @@ fn write_contest(bench: &Bench, contest: &str) {
     bench.write(
         &format!("{contest}/Cargo.toml"),
         format!(
-            "[package]\nname = \"{contest}\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[workspace]\n\n\
-             [package.metadata.cargo-compete.bin]\n{aliases}\n{binaries}\
-             [dependencies]\nreader = {{ path = \"../reader\" }}\n"
+            "{}[package.metadata.cargo-compete.bin]\n{aliases}\n{binaries}\
+             [dependencies]\nreader = {{ path = \"../reader\" }}\n",
+            manifest(contest)
         ),
     );
     bench.run("cargo", &format!("generate-lockfile --offline --manifest-path {contest}/Cargo.toml"), "");
@@ -66,10 +71,7 @@ fn write_contest(bench: &Bench, contest: &str) {
 
 fn repository(bench: &Bench) {
     bench.write("compete.toml", "test-suite = \"{{ manifest_dir }}/testcases/{{ bin_alias }}.yml\"\n");
-    bench.write(
-        "reader/Cargo.toml",
-        "[package]\nname = \"reader\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
-    );
+    bench.write("reader/Cargo.toml", manifest("reader"));
     bench.write("reader/src/lib.rs", READER);
     let contests = Vec::from_iter((0..CONTESTS).map(|number| format!("abc{}", 300 + number)));
     for contest in &contests {
@@ -85,7 +87,7 @@ fn repository(bench: &Bench) {
         let runs = report["runs"].as_array().unwrap();
         let count = |verdict: &str| runs.iter().filter(|run| run["verdict"] == verdict).count();
         let unsolved = PROBLEMS.len() - SOLVED;
-        assert_eq!((count("AC"), count("RE")), (CONTESTS * SOLVED, CONTESTS * unsolved), "{report}");
+        assert_eq!((count("AC"), count("RE")), (CONTESTS * SOLVED, CONTESTS * unsolved), "{}", runs[0]);
         time
     };
     // cargo-compete gives all its contests one target folder too.
