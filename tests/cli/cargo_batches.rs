@@ -108,3 +108,12 @@ fn code_that_is_not_written_yet_gets_no_checked_build() {
     space.file("abc/src/bin/c.rs", "fn main() { unreachable!() }");
     logged(&space, "run abc/c").runs("RE").says("The checked build of");
 }
+
+#[test]
+fn a_package_above_the_crates_does_not_stop_their_build() {
+    let space = contest([USES_CRATE; 3]);
+    space
+        .file("Cargo.toml", "[package]\nname = 'above'\nversion = '0.1.0'\n")
+        .file("src/bin/x.rs", "fn main() {}");
+    space.json("run abc --no-diagnose").runs("AC AC AC");
+}

@@ -41,6 +41,9 @@ impl CargoInvocation<'_> {
 
         let mut list_now = crate_folders([config.paths_at(&CRATE_PATHS), vec![package.into()]].concat());
         let mut read_now = readable_sources(Library::of(builder, source), &list_now);
+        let manifests = manifests_above(&list_now);
+        list_now.extend(manifests.iter().flat_map(|manifest| target_folders(files::parent(manifest))));
+        read_now.extend(manifests);
         read_now.extend(downloads.iter().map(|name| cargo_home().join(name)));
         read_now.extend([home.into(), find_cargo(builder, rustc)?]);
         read_now.extend(SYSTEM_SETTINGS.map(PathBuf::from));
@@ -84,7 +87,7 @@ fn make_home(home: &Path, config: &CargoConfig, downloads: &[&str]) -> Result<()
     Ok(())
 }
 
-/// Returns the library with these crates, less test data, and the manifests in which cargo looks for a workspace.
+/// Returns the library with these crates, less test data.
 fn readable_sources(library: Library, crates: &[PathBuf]) -> Vec<PathBuf> {
     let library = library.with_folders(crates);
     let mut paths = [library.grants(), library.open].concat();
@@ -96,12 +99,25 @@ fn readable_sources(library: Library, crates: &[PathBuf]) -> Vec<PathBuf> {
             paths.extend(files_below(&sources, |_| false).into_iter().filter(|path| is_rust_file(path)));
         }
     }
-
-    let above: HashSet<_> = crates.iter().flat_map(|folder| folder.ancestors().skip(1)).collect();
-    paths.extend(
-        above.iter().map(|folder| folder.join(MANIFEST)).filter(|path| path.is_file() && !path.is_symlink()),
-    );
     paths
+}
+
+/// Cargo reads these in its search for each crate's workspace.
+fn manifests_above(crates: &[PathBuf]) -> Vec<PathBuf> {
+    let above: HashSet<_> = crates.iter().flat_map(|folder| folder.ancestors().skip(1)).collect();
+    above
+        .iter()
+        .map(|folder| folder.join(MANIFEST))
+        .filter(|path| path.is_file() && !path.is_symlink())
+        .collect()
+}
+
+/// Cargo refuses a manifest for which it finds no target, and it finds some only by listing these folders.
+fn target_folders(package: &Path) -> impl Iterator<Item = PathBuf> {
+    let folders = ["src/bin", "examples"].map(|name| package.join(name));
+    folders
+        .into_iter()
+        .filter(|folder| folder.is_dir() && files::real(folder).is_ok_and(|real| real == *folder))
 }
 
 /// Returns the crates in a folder that stands in for a registry. A package can name any folder as that, so nothing else
