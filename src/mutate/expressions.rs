@@ -38,6 +38,7 @@ pub fn mutate_at(code: &mut Mutator, at: usize) {
     let is_joint = ["&&", "||", "and", "or"].contains(&text) && ends_a_value(code, at.wrapping_sub(1));
     if let Some(other) =
         other_of(&OPPOSITES).filter(|_| is_call && code.kind(at) == Some(TokenKind::Word) || is_joint)
+        && (other != "popleft" || code.syntax == Syntax::Python)
     {
         code.replace(Mistake::Opposite, here.clone(), other);
     }

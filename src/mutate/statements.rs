@@ -6,8 +6,9 @@ use super::{Mistake, Mutator, Syntax};
 use crate::syntax::TokenKind;
 
 /// What starts with one of these declares something, or holds other statements.
-const NOT_PLAIN: [&str; 40] = [
+const NOT_PLAIN: [&str; 41] = [
     "let",
+    "auto",
     "use",
     "mod",
     "fn",
