@@ -9,7 +9,7 @@ use super::flags::{Filters, Judging, PlainFormat, Running};
 use crate::commands::harden;
 use crate::config::values::Time;
 use crate::engine::scope::Scope;
-use crate::hardening::HardenRequest;
+use crate::hardening::{Building, HardenRequest};
 use crate::report::{ExitStatus, present};
 
 #[derive(clap::Args)]
@@ -32,6 +32,9 @@ pub struct Args {
     /// Chooses the mutants' order and the inputs [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Build each mutant by itself, which is several times slower
+    #[arg(long)]
+    one_by_one: bool,
     /// What goes to stdout
     #[arg(long, default_value = "human")]
     format: PlainFormat,
@@ -52,6 +55,7 @@ pub fn main(args: Args) -> Result<ExitStatus> {
         group: args.group,
         duration: args.duration.0,
         seed: args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000_000)),
+        building: if args.one_by_one { Building::OneByOne } else { Building::Combined },
     };
     present::with_page(args.format == PlainFormat::Json, args.html.as_deref(), |events| {
         harden::run(&request, events)

@@ -1,10 +1,12 @@
 //! Finding the gaps in a problem's tests: wrong programs that pass them all.
 //!
-//! A mutant is one of the [`originals`], the accepted solutions, with a small change. [`screening`] finds the mutants
-//! that pass every test, and [`search`] runs those on new [`inputs`]. An input that one of them fails is a witness.
+//! A mutant is one of the [`originals`], the accepted solutions, with a small change. Those that have mutants are the
+//! [`subjects`]. [`screening`] builds the mutants in [`batches`] and finds the [`survivors`], which pass every test.
+//! [`search`] runs those on new [`inputs`]. An input that one of them fails is a witness.
 //! [`proof`] shrinks each witness and confirms it under the problem's true limits, and [`save`] records it.
 //! Where gaps are found, a spec gives more tests, for [`coverage`].
 
+mod batches;
 mod coverage;
 mod inputs;
 mod originals;
@@ -12,10 +14,13 @@ mod proof;
 mod save;
 mod screening;
 mod search;
+mod subjects;
+mod survivors;
 
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use fastrand::Rng;
 use serde::Serialize;
 
 use crate::engine::prepare;
@@ -32,6 +37,7 @@ use crate::starters;
 use crate::trials::{self, Budget, points};
 use crate::units::{MIB, millis};
 use originals::Hardening;
+use screening::Tally;
 
 /// No larger input is tried.
 const INPUT_LIMIT: u64 = 8 * MIB;
@@ -48,6 +54,15 @@ pub struct HardenRequest {
     /// Each problem gets this time, once it is prepared.
     pub duration: Duration,
     pub seed: u64,
+    pub building: Building,
+}
+
+/// How the mutants are built for screening.
+#[derive(Clone, Copy)]
+pub enum Building {
+    /// Many are built as one program, and each of them also by itself where that program does not suffice.
+    Combined,
+    OneByOne,
 }
 
 #[derive(Default, Serialize)]
@@ -64,6 +79,7 @@ pub struct Hardened {
     pub inputs: usize,
     /// The search was ended by the clock.
     pub out_of_time: bool,
+    /// The time for building the mutants and running them on the tests, with the builds that were put off.
     pub screening_ms: f64,
     /// The solution that writes answers wherever it is fast enough.
     pub reference: Option<String>,
@@ -173,11 +189,14 @@ impl HardenRequest {
 
         let whole = Budget::new(session, self.duration, INPUT_LIMIT);
         let budget = whole.share(if hardening.spec.is_some() { 1.0 - COVERAGE_SHARE } else { 1.0 });
-        let screened = screening::screen(&hardening, &mutated, self.seed, budget.until(SCREENING_SHARE))?;
-        let screening_ms = millis(budget.spent());
+        let subjects = subjects::subjects(&hardening, &mutated)?;
+        let queue = subjects::mixed(&subjects, &mut Rng::with_seed(self.seed));
+        let screened = screening::screen(&hardening, &queue, self.building, budget.until(SCREENING_SHARE))?;
+        let screening_time = budget.spent();
         let found = search::search(&hardening, &screened.survivors, self.seed, budget.until(SEARCH_SHARE))?;
         let (inputs, out_of_time) = (found.inputs, found.out_of_time);
-        let has_run_no_mutant = screened.unreached > 0 && screened.killed + screened.survivors.len() == 0;
+        let Tally { killed, survived, late_time } = screened.tally();
+        let has_run_no_mutant = screened.unreached > 0 && killed + survived == 0;
         if has_run_no_mutant || (out_of_time && inputs == 0) {
             bail!("the time ran out before any mutant was tried on a new input; --duration gives more");
         }
@@ -189,17 +208,18 @@ impl HardenRequest {
 
         let mut hardened = Hardened {
             problem: prepared.problem().id.clone(),
-            mutants: screened.killed + screened.survivors.len(),
-            killed: screened.killed,
+            mutants: killed + survived,
+            killed,
             unreached: screened.unreached,
             inputs,
             out_of_time,
-            screening_ms,
+            screening_ms: millis(screening_time + late_time / session.pool.jobs as u32),
             ..Hardened::default()
         };
         save::record(&hardening, &screened.survivors, proven, self.write, &mut hardened)?;
-        hardened.unproven = screened.survivors.len() - hardened.gaps.len();
-        hardened.sources = screened.sources;
+        hardened.unproven = survived - hardened.gaps.len();
+        let label = |original: usize| hardening.originals[original].label().to_owned();
+        hardened.sources = subjects.iter().map(|it| (label(it.original), it.text.clone())).collect();
         Ok(hardened)
     }
 }

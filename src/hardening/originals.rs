@@ -1,10 +1,11 @@
 //! The accepted solutions of a problem, and running them and their mutants on any input.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
-use crate::engine::attempt::Detail;
+use crate::engine::attempt::{Detail, Judged};
 use crate::engine::data::{Case, Data};
 use crate::engine::schedule::{self, Job, ScheduleOptions};
 use crate::engine::tools::validator;
@@ -48,6 +49,8 @@ pub struct Hardening<'a> {
     pub can_validate: bool,
     /// What the validators took on the smallest test.
     validation_time: Duration,
+    /// How many mutants each of the chosen tests has killed.
+    kills: Vec<AtomicUsize>,
 }
 
 /// A valid input, and the group whose constraints it meets.
@@ -146,7 +149,33 @@ impl<'a> Hardening<'a> {
             }
         }
         let (validation_time, reference) = (started.elapsed(), Reference::of(prepared)?);
-        Ok(Self { prepared, events, originals, reference, groups, spec, can_validate, validation_time })
+        let kills = prepared.tests().iter().map(|_| AtomicUsize::new(0)).collect();
+        Ok(Self {
+            prepared,
+            events,
+            originals,
+            reference,
+            groups,
+            spec,
+            can_validate,
+            validation_time,
+            kills,
+        })
+    }
+
+    /// Lists each test's position and an original's time on it, starting with the likeliest to kill a mutant soon.
+    pub fn deadliest_tests(&self, original: usize) -> Vec<(usize, f64)> {
+        let promises = Vec::from_iter(
+            (self.kills.iter().zip(&self.originals[original].times_ms))
+                .map(|(kills, time_ms)| (kills.load(Relaxed) as f64 + 0.5) / (time_ms + 5.0)),
+        );
+        let mut tests: Vec<_> = self.originals[original].times_ms.iter().copied().enumerate().collect();
+        tests.sort_by(|a, b| promises[b.0].total_cmp(&promises[a.0]));
+        tests
+    }
+
+    pub fn count_kill(&self, position: usize) {
+        self.kills[position].fetch_add(1, Relaxed);
     }
 
     /// The input in the first group whose constraints it meets, if there is one.
@@ -216,7 +245,19 @@ impl<'a> Hardening<'a> {
         Ok(self.trials().run(worker, runnable, case, RunPurpose::Judge(Detail::Evidence))?.result)
     }
 
-    /// Judges a mutant, whose TLE then means only that it is much slower than its original's `original_ms`.
+    /// Runs a mutant, whose TLE then means only that it is much slower than its original's `original_ms`.
+    pub fn run_briefly(
+        &self,
+        worker: &mut Worker,
+        mutant: &Runnable,
+        case: &Case,
+        original_ms: f64,
+    ) -> Result<Judged> {
+        let cut = Duration::from_secs_f64(original_ms * CUT_FACTOR / 1e3) + CUT_MARGIN;
+        self.trials().run(worker, mutant, case, RunPurpose::Screen(cut.min(mutant.limits.time)))
+    }
+
+    /// Gives the verdict of such a run.
     pub fn judge_briefly(
         &self,
         worker: &mut Worker,
@@ -224,10 +265,7 @@ impl<'a> Hardening<'a> {
         case: &Case,
         original_ms: f64,
     ) -> Result<Verdict> {
-        let cut = Duration::from_secs_f64(original_ms * CUT_FACTOR / 1e3) + CUT_MARGIN;
-        let mut run = |program: &Runnable| {
-            self.trials().run(worker, program, case, RunPurpose::Screen(cut.min(program.limits.time)))
-        };
+        let mut run = |program: &Runnable| self.run_briefly(worker, program, case, original_ms);
         // A mutant can trip the judge up as no solution would, and that is not to end the search. It is the judge
         // that has failed, though, if it cannot run an original either.
         run(mutant)

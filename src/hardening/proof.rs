@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 
 use super::originals::{Answered, Hardening, NewInput, is_wrong};
-use super::screening::Survivor;
 use super::search::{Findings, Witness};
+use super::survivors::Survivor;
 use crate::engine::Runnable;
 use crate::engine::data::Case;
 use crate::exec::pool::Worker;
@@ -70,7 +70,7 @@ struct Agreed<'a> {
 
 struct Prover<'a> {
     hardening: &'a Hardening<'a>,
-    survivors: &'a [Survivor],
+    survivors: &'a [Survivor<'a>],
     budget: Budget<'a>,
     disagreements: Mutex<Vec<Failure>>,
 }
@@ -192,8 +192,8 @@ impl Prover<'_> {
             let Ok(answered) = self.hardening.answered(worker, &witness.input)? else { return Ok(exposes) };
             let earlier = all.iter().take_while(|entry| !witness.exposes.contains(entry));
             for &(index, _) in earlier.take_while(|_| !budget.is_spent()) {
-                let Survivor { runnable, original, .. } = &self.survivors[index];
-                let failure = self.quick_failure(worker, runnable, *original, &answered)?;
+                let mutant = &self.survivors[index];
+                let failure = self.quick_failure(worker, mutant.own_build()?, mutant.original, &answered)?;
                 exposes.extend(failure.map(|verdict| (index, verdict)));
             }
             Ok(exposes)
@@ -226,7 +226,9 @@ impl Prover<'_> {
             // The witness of a TLE is not shrunk: the mutant may only just miss the limit, and each try takes long.
             if witness.exposes.iter().all(|&(_, verdict)| verdict != Verdict::Tle) {
                 let mutants = witness.exposes.iter().map(|&(survivor, _)| &self.survivors[survivor]);
-                let programs = mutants.map(|mutant| (&mutant.runnable, mutant.original)).collect();
+                let programs = mutants
+                    .map(|mutant| Ok((mutant.own_build()?, mutant.original)))
+                    .collect::<Result<_>>()?;
                 witness.input =
                     self.shrunk(worker, &witness.input, programs, budget.share(1.0 / rounds_left as f64))?;
             }
@@ -326,7 +328,7 @@ impl Prover<'_> {
         for &(survivor, seen) in &witness.exposes {
             if seen != Verdict::Tle || !self.budget.is_spent() {
                 let verdict =
-                    self.hardening.judge(worker, &self.survivors[survivor].runnable, &case)?.verdict;
+                    self.hardening.judge(worker, self.survivors[survivor].own_build()?, &case)?.verdict;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }
         }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::originals::Hardening;
 use super::proof::{AnsweredBy, Confirmed, Failure, Proven};
-use super::screening::Survivor;
+use super::survivors::Survivor;
 use super::{Disagreement, Gap, Hardened, NewTest};
 use crate::files::shown;
 use crate::trials::save;

@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use super::inputs::Inputs;
 use super::originals::{Answered, Hardening, NewInput, is_wrong};
-use super::screening::Survivor;
+use super::survivors::Survivor;
 use crate::exec::pool::Worker;
 use crate::model::events::Activity;
 use crate::model::verdict::Verdict;
@@ -78,7 +78,7 @@ struct State {
 
 struct WitnessSearch<'a> {
     hardening: &'a Hardening<'a>,
-    survivors: &'a [Survivor],
+    survivors: &'a [Survivor<'a>],
     inputs: Inputs<'a>,
     budget: Budget<'a>,
     state: Mutex<State>,
@@ -86,7 +86,7 @@ struct WitnessSearch<'a> {
 
 pub fn search<'a>(
     hardening: &'a Hardening<'a>,
-    survivors: &'a [Survivor],
+    survivors: &'a [Survivor<'a>],
     seed: u64,
     budget: Budget<'a>,
 ) -> Result<Findings> {
@@ -202,8 +202,8 @@ impl WitnessSearch<'_> {
             }
             for survivor in due.into_iter().take_while(|_| !self.budget.is_spent()) {
                 let Some(time_ms) = time_ms else { break };
-                let mutant = &self.survivors[survivor].runnable;
-                let verdict = self.hardening.judge_briefly(worker, mutant, &answered.case, time_ms)?;
+                let mutant = &self.survivors[survivor];
+                let verdict = mutant.judge_briefly(self.hardening, worker, &answered.case, time_ms)?;
                 lock(&self.state).progress[survivor].runs += 1;
                 exposes.extend(is_wrong(verdict).then_some((survivor, verdict)));
             }

@@ -2,7 +2,9 @@
 //!
 //! [`mutations`] walks over a source's tokens, so that comments and strings are never changed. `expressions`
 //! changes signs, numbers, names and types, and `statements` leaves out statements and parts of conditions.
+//! [`combined`] writes many mutants as one program.
 
+pub mod combined;
 mod expressions;
 mod statements;
 
