@@ -1,5 +1,7 @@
 //! `judge harden`. Each solution is tiny, so that its mutants are few and the search ends by itself.
 
+mod combined;
+
 use serde_json::Value;
 
 use crate::space::{Done, Space, has, on_numbers};
