@@ -64,8 +64,7 @@ impl From<Vec<u8>> for Data {
 impl Data {
     /// Takes a file's bytes as they are.
     pub fn raw(path: &Path) -> Result<Self> {
-        let file = files::open(path)?;
-        let size = file.metadata().on("read", path)?.len();
+        let (file, size) = files::open_with_size(path)?;
         if size > SMALL {
             return Ok(Self::File(path.into()));
         }

@@ -71,11 +71,16 @@ impl<T> OnPath<T> for io::Result<T> {
 
 /// Opens a regular file. It refuses a pipe or a device, for which it could wait for ever.
 pub fn open(path: &Path) -> Result<File> {
-    let kind = fs::metadata(path).on("read", path)?.file_type();
-    if !kind.is_file() && !kind.is_dir() {
+    Ok(open_with_size(path)?.0)
+}
+
+/// Does as `open`, and also returns the size that the file had just before.
+pub fn open_with_size(path: &Path) -> Result<(File, u64)> {
+    let metadata = fs::metadata(path).on("read", path)?;
+    if !metadata.is_file() && !metadata.is_dir() {
         bail!("cannot read {}: it is a pipe or a device; put a regular file there", shown(path));
     }
-    open_stream(path)
+    Ok((open_stream(path)?, metadata.len()))
 }
 
 /// Opens a file that the user names on the command line, which may be a pipe.
