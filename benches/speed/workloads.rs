@@ -333,7 +333,7 @@ fn interactive(bench: &Bench) {
         5,
         [
             entrant("judge", None, || bench.judge("run talk --time-limit 60s")),
-            entrant("direct pipes", Some(1.5), direct),
+            entrant("direct pipes", Some(1.3), direct),
         ],
     );
 }
