@@ -49,8 +49,11 @@ mod watching;
 
 /// Runs the `judge` command with this process's arguments.
 ///
-/// Call it first thing in `main`: the judge starts copies of the current executable as helpers.
+/// Call it first thing in `main`, before any thread is started: the judge forks, and starts copies of the current
+/// executable.
 pub fn main() -> std::process::ExitCode {
-    exec::start_up();
-    std::process::ExitCode::from(cli::main() as u8)
+    exec::start_up(cli::is_run());
+    let status = cli::main();
+    exec::wind_down();
+    std::process::ExitCode::from(status as u8)
 }

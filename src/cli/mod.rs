@@ -36,7 +36,7 @@ use crate::cache::Cache;
 use crate::commands::{clean, doctor};
 use crate::engine::task::{replay, tester};
 use crate::report::{ExitStatus, present};
-use crate::{cancel, files};
+use crate::{cancel, exec, files};
 
 /// A local judge for competitive programming
 #[derive(Parser)]
@@ -55,7 +55,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the arguments of the chosen command are built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Judge solutions
     #[command(
@@ -198,7 +200,13 @@ fn parse() -> Result<Command> {
     {
         bail!("there is no command `{}`; did you mean `{meant}`?", args[0].to_string_lossy());
     }
+    exec::wind_down();
     error.exit()
+}
+
+/// Whether the command is `judge run`, which is known long before the arguments are parsed.
+pub fn is_run() -> bool {
+    std::env::args_os().nth(1).is_some_and(|word| word == "run")
 }
 
 pub fn main() -> ExitStatus {

@@ -232,8 +232,10 @@ impl Runner {
     }
 }
 
-/// The first thing that the binary does. It does not return if this process is a launcher.
-pub fn start_up() {
+/// The first thing that the binary does, before it has a second thread. It does not return if this process is a
+/// launcher. If programs are `about_to_run`, their launchers get ready from now on.
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+pub fn start_up(about_to_run: bool) {
     #[cfg(target_os = "linux")]
     linux::serve_if_launcher();
     #[cfg(unix)]
@@ -241,6 +243,17 @@ pub fn start_up() {
         settle_signals();
         inherited::raise_soft_limits();
     }
+    #[cfg(target_os = "linux")]
+    if about_to_run {
+        // SAFETY: nothing has run yet that could have started a thread.
+        unsafe { linux::fork_spares(pool::WARM_WORKERS) };
+    }
+}
+
+/// The last thing that the binary does. It ends the launchers that turned out not to be needed.
+pub fn wind_down() {
+    #[cfg(target_os = "linux")]
+    linux::end_spares();
 }
 
 #[cfg(unix)]

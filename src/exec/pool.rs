@@ -13,7 +13,7 @@ use crate::exec::{Attachments, RunOutcome, RunSpec, Runner, RunnerKind, Stop};
 use crate::files::{self, OnPath};
 use crate::sync::lock;
 
-const WARM_WORKERS: usize = 2;
+pub(super) const WARM_WORKERS: usize = 2;
 
 /// A runner and its scratch folder.
 pub struct Slot {
@@ -183,7 +183,7 @@ impl Pool {
         Worker { solution: self.new_slot(), tools: self.new_slot() }
     }
 
-    /// Lets the first workers get ready while the problems are read. That is a quarter of a short command.
+    /// Lets the first workers get ready while the problems are read.
     pub fn warm_up(&self) {
         for _ in 0..self.jobs.min(WARM_WORKERS) {
             let mut worker = self.new_worker();

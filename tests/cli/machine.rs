@@ -208,6 +208,26 @@ fn a_hang_up_ends_the_judge_except_under_nohup() {
 }
 
 #[test]
+fn launchers_hold_none_of_the_judges_streams_and_end_with_it_even_if_unused() {
+    let space = Space::acting("time_limit = 60", &["sleep 60000"]);
+    let judge = space.command("run p -j1").spawn().unwrap();
+    eventually("the program runs", || member_named(judge.id(), "main").is_some());
+    let is_launcher =
+        |pid: &u32| fs::read_to_string(format!("/proc/{pid}/comm")).is_ok_and(|comm| comm == "launcher\n");
+    let launchers: Vec<_> = family(judge.id()).into_iter().filter(is_launcher).collect();
+    let stream = |pid: u32, number: u32| fs::read_link(format!("/proc/{pid}/fd/{number}")).ok();
+    let held: Vec<_> =
+        launchers.iter().flat_map(|&pid| (0..64).filter_map(move |number| stream(pid, number))).collect();
+    let outputs = [1, 2].map(|number| stream(judge.id(), number).unwrap());
+
+    signal("INT", &[judge.id()]);
+    Done::from(judge.wait_with_output().unwrap()).exits(130);
+    assert!(!launchers.is_empty());
+    assert!(!outputs.iter().any(|output| held.contains(output)), "{held:?}");
+    assert!(!launchers.iter().any(is_launcher), "{launchers:?}");
+}
+
+#[test]
 fn a_kill_from_outside_is_je_and_one_of_its_own_is_re() {
     if has_sandbox() {
         let space = Space::acting("time_limit = 60", &["sleep 60000"]);

@@ -4,7 +4,10 @@ use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::time::Duration;
 
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::Errno;
 use rustix::net::{
     RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
     SendFlags,
@@ -12,7 +15,16 @@ use rustix::net::{
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::confinement::Confinement;
+use super::seccomp::Filter;
 use crate::exec::{Partners, RunOutcome, RunSpec};
+
+/// The first message to a launcher, which says how it is to confine all its programs.
+#[derive(Serialize, Deserialize)]
+pub struct Kind {
+    pub confinement: Confinement,
+    pub filter: Filter,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
@@ -63,14 +75,13 @@ impl Channel {
                     // The descriptors went with the first part.
                     descriptors = &[];
                 }
-                Err(rustix::io::Errno::INTR) => {}
+                Err(Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
             }
         }
         Ok(())
     }
 
-    /// After a timeout or an interruption it can be called again, and nothing is lost.
     pub fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         loop {
             if let Some((header, rest)) = self.received.split_first_chunk()
@@ -85,12 +96,25 @@ impl Channel {
         }
     }
 
+    /// Returns whether there is something to receive, after waiting at most this long.
+    ///
+    /// A thread that waits in `receive` is also woken, for nothing, when the other side takes what it has sent.
+    pub fn wait(&self, most: Option<Duration>) -> bool {
+        if self.has_more() {
+            return true;
+        }
+        let timeout = most.and_then(|most| Timespec::try_from(most).ok());
+        let mut watched = [PollFd::new(&self.socket, PollFlags::IN)];
+        !matches!(rustix::event::poll(&mut watched, timeout.as_ref()), Ok(0) | Err(Errno::INTR))
+    }
+
     fn read_more(&mut self) -> io::Result<()> {
         let mut chunk = [0; 8192];
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(2))];
         let mut control = RecvAncillaryBuffer::new(&mut space);
         let buffers = &mut [IoSliceMut::new(&mut chunk)];
-        let count = rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC)?.bytes;
+        let receive = || rustix::net::recvmsg(&self.socket, buffers, &mut control, RecvFlags::CMSG_CLOEXEC);
+        let count = rustix::io::retry_on_intr(receive)?.bytes;
         if count == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }

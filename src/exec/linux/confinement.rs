@@ -1,10 +1,12 @@
 //! The kinds of launcher.
 
+use serde::{Deserialize, Serialize};
+
 use crate::exec::RunSpec;
 
 /// A launcher installs its seccomp filter once and its programs inherit it, which saves compiling a
 /// filter for every run. So each kind of confinement has a launcher of its own.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Confinement {
     Unconfined,
     /// The program may start threads, but no processes.
@@ -14,22 +16,13 @@ pub enum Confinement {
 }
 
 impl Confinement {
-    pub const ALL: [Self; 3] = [Self::Unconfined, Self::Threads, Self::Processes];
+    pub const COUNT: usize = 3;
 
     pub fn of(spec: &RunSpec) -> Self {
         match &spec.access {
             None => Self::Unconfined,
             Some(access) if access.processes => Self::Processes,
             Some(_) => Self::Threads,
-        }
-    }
-
-    /// Returns the word by which a launcher is told its kind.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unconfined => "unconfined",
-            Self::Threads => "threads",
-            Self::Processes => "processes",
         }
     }
 }

@@ -11,8 +11,9 @@ use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::pipe::PipeFlags;
 use rustix::process::{Resource, Rlimit};
 
-use super::channel::{Channel, LauncherReply, Request};
+use super::channel::{Channel, Kind, LauncherReply, Request};
 use super::confinement::Confinement;
+use super::footprint::Footprint;
 use super::landlock::{self, Rulesets};
 use super::monitor::Monitor;
 use super::process_tree::ProcessTree;
@@ -25,14 +26,15 @@ use crate::exec::head_and_tail::HeadAndTail;
 use crate::exec::inherited::CEILINGS;
 use crate::exec::{Exit, RunOutcome, RunSpec, Stop};
 
-pub fn serve(confinement: Confinement, filter: Filter) -> ! {
+pub fn serve() -> ! {
     // SAFETY: the judge passed its socket as stdin, and nothing else in this process uses stdin.
     let channel = Channel::new(unsafe { UnixStream::from_raw_fd(0) });
     // An error is not reported: either the judge has hung up, or it will see the socket close.
-    if let Ok(mut launcher) = Launcher::new(channel, confinement, filter) {
+    if let Ok(mut launcher) = Launcher::new(channel) {
         _ = launcher.serve();
     }
-    std::process::exit(0)
+    // SAFETY: the call takes no pointers, and this process has buffered nothing.
+    unsafe { libc::_exit(0) }
 }
 
 struct Launcher {
@@ -73,7 +75,7 @@ fn take_over_signals() -> io::Result<File> {
 fn close_inherited_descriptors() {
     for descriptor in procfs::numbered("/proc/self/fd") {
         if descriptor > 2 {
-            // SAFETY: nothing in this process owns these; the user's shell left them open.
+            // SAFETY: nothing in this process owns these; the user's shell or the judge left them open.
             unsafe { libc::close(descriptor) };
         }
     }
@@ -87,14 +89,17 @@ fn disable_core_dumps() -> io::Result<()> {
 }
 
 impl Launcher {
-    fn new(channel: Channel, confinement: Confinement, filter: Filter) -> io::Result<Self> {
+    fn new(mut channel: Channel) -> io::Result<Self> {
         close_inherited_descriptors();
         rustix::thread::set_name(c"launcher")?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
         disable_core_dumps()?;
         let signals = take_over_signals()?;
-
         let key = FilterKey::random()?;
+        let footprint = Footprint::new();
+
+        // All the above is done while the judge may still be reading its arguments.
+        let Kind { confinement, filter } = channel.receive()?;
         let supervisor = match confinement {
             Confinement::Unconfined => None,
             Confinement::Threads | Confinement::Processes => {
@@ -108,7 +113,7 @@ impl Launcher {
         let programs_may_fork = confinement != Confinement::Threads || filter == Filter::Absent;
         let needs_own_signals =
             !programs_may_fork && filter == Filter::Fixed && !landlock::confines_signals();
-        let spawner = Spawner::new(key, needs_own_signals);
+        let spawner = Spawner::new(key, needs_own_signals, footprint);
         Ok(Self {
             channel,
             signals,
@@ -123,6 +128,7 @@ impl Launcher {
 
     fn serve(&mut self) -> io::Result<()> {
         while !self.told_to_end {
+            self.channel.wait(None);
             // Any other request that arrives here is for a run that has already ended.
             if let Request::Run { spec, in_dialogue } = self.channel.receive()? {
                 let outcome = self.run(&spec, in_dialogue).map_err(|error| format!("{error:#}"));

@@ -14,6 +14,9 @@ struct Trial {
 }
 
 static TRIAL: LazyLock<Trial> = LazyLock::new(|| {
+    if seccomp::listener_is_free() {
+        return Trial { filter: Filter::Supervised, error: None };
+    }
     // A filter binds only the thread that installs it.
     let thread = std::thread::Builder::new().spawn(try_filters);
     // If that cannot be learnt, a launcher tries the whole filter, and fails rather than do without.

@@ -9,6 +9,7 @@ mod confinement;
 mod footprint;
 mod landlock;
 mod launcher;
+mod launcher_process;
 mod means;
 mod monitor;
 mod process_tree;
@@ -20,45 +21,29 @@ mod stand_ins;
 mod supervisor;
 mod wall_clock;
 
-use std::io::ErrorKind;
-use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::fd::AsFd;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
-use rustix::process::Pid;
 
 use super::{Attachments, Partners, RunOutcome, RunSpec};
 use crate::files;
 use affinity::LauncherAffinity;
-use channel::{Channel, LauncherReply, Request};
+use channel::{Kind, LauncherReply, Request};
 use confinement::Confinement;
+use launcher_process::LauncherProcess;
+pub use launcher_process::{end_spares, fork_spares, serve_if_launcher};
 pub use means::isolation;
 use seccomp::Filter;
 
-const LAUNCHER_NAME: &str = "judge-launcher";
 /// How soon a waiting judge notices that a run is cancelled.
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
-pub fn serve_if_launcher() {
-    let mut args = std::env::args_os();
-    if args.next().is_some_and(|name| name == LAUNCHER_NAME)
-        && let Some(word) = args.next()
-        && let Some(confinement) = Confinement::ALL.into_iter().find(|kind| word == kind.name())
-        && let Some(word) = args.next()
-        && let Some(filter) = Filter::ALL.into_iter().find(|kind| word == kind.name())
-    {
-        launcher::serve(confinement, filter);
-    }
-}
-
 /// One launcher for each kind of confinement, started when first needed.
 #[derive(Default)]
-pub struct Launchers([Option<LauncherHandle>; Confinement::ALL.len()]);
+pub struct Launchers([Option<LauncherHandle>; Confinement::COUNT]);
 
 impl Launchers {
     /// Starts the launcher that most solutions need. Should that fail, the first run tries again and tells.
@@ -73,7 +58,7 @@ impl Launchers {
     /// Tells the launchers to end. Dropping them then waits until they have.
     pub fn hang_up(&self) {
         for launcher in self.0.iter().flatten() {
-            launcher.channel.hang_up();
+            launcher.process.channel.hang_up();
         }
     }
 
@@ -121,25 +106,16 @@ fn mark_programs(folder: &Path) {
 
 /// The judge's side of a launcher process.
 struct LauncherHandle {
-    channel: Channel,
-    process: Child,
+    process: LauncherProcess,
     affinity: LauncherAffinity,
 }
 
 impl LauncherHandle {
     fn start(confinement: Confinement) -> Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        ours.set_read_timeout(Some(CANCEL_POLL))?;
-
-        // This name works even if the binary has been replaced since it started.
-        let mut command = Command::new("/proc/self/exe");
-        command.arg0(LAUNCHER_NAME).args([confinement.name(), filter_for(confinement).name()]);
-        // The launcher has its own group, so a signal to the judge's group leaves it alive to clean up.
-        command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null());
-        let process = command.spawn().context("cannot start the launcher, /proc/self/exe")?;
-
-        let affinity = LauncherAffinity::new(Pid::from_child(&process));
-        Ok(Self { channel: Channel::new(ours), process, affinity })
+        let process = LauncherProcess::start()?;
+        // A launcher that has already died is noticed at its first run.
+        _ = process.channel.send(&Kind { confinement, filter: filter_for(confinement) }, &[]);
+        Ok(Self { affinity: LauncherAffinity::new(process.pid), process })
     }
 
     /// The outer error is a broken channel; the inner one is a failure that the launcher reports.
@@ -151,41 +127,41 @@ impl LauncherHandle {
         let in_dialogue = attached.pid.is_some();
         let _pinned = self.affinity.pin_for_run(!in_dialogue);
         let mut company = spec.extension.as_mut().and_then(|extension| extension.company.take());
+        let channel = &mut self.process.channel;
         let request = Request::Run { spec: Box::new(spec), in_dialogue };
-        self.channel.send(&request, &[attached.stdin.file().as_fd(), attached.stdout.file().as_fd()])?;
+        channel.send(&request, &[attached.stdin.file().as_fd(), attached.stdout.file().as_fd()])?;
 
         let mut cancel_sent = false;
         let mut partners_sent = Partners::default();
         loop {
-            match self.channel.receive() {
-                Ok(LauncherReply::Finished(outcome)) => {
-                    if let Ok(run) = &outcome {
-                        self.affinity.record(run.wall);
+            if channel.wait(Some(CANCEL_POLL)) {
+                match channel.receive()? {
+                    LauncherReply::Finished(outcome) => {
+                        if let Ok(run) = &outcome {
+                            self.affinity.record(run.wall);
+                        }
+                        return Ok(outcome);
                     }
-                    return Ok(outcome);
-                }
-                Ok(LauncherReply::Started(pid)) => {
-                    if let Some(ids) = attached.pid {
-                        ids.own.store(pid, Ordering::Relaxed);
-                    }
-                }
-                Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {
-                    if !cancel_sent && attached.cancel.is_raised() {
-                        self.channel.send(&Request::Cancel, &[])?;
-                        cancel_sent = true;
-                    }
-                    if company.take_if(|(company, enough)| company.time(Duration::ZERO) >= *enough).is_some()
-                    {
-                        self.channel.send(&Request::GrantExtension, &[])?;
-                    }
-                    if let Some(partners) = attached.pid.map(|ids| ids.partners())
-                        && partners != partners_sent
-                    {
-                        self.channel.send(&Request::Partners(partners), &[])?;
-                        partners_sent = partners;
+                    LauncherReply::Started(pid) => {
+                        if let Some(ids) = attached.pid {
+                            ids.own.store(pid, Ordering::Relaxed);
+                        }
+                        continue;
                     }
                 }
-                Err(error) => return Err(error),
+            }
+            if !cancel_sent && attached.cancel.is_raised() {
+                channel.send(&Request::Cancel, &[])?;
+                cancel_sent = true;
+            }
+            if company.take_if(|(company, enough)| company.time(Duration::ZERO) >= *enough).is_some() {
+                channel.send(&Request::GrantExtension, &[])?;
+            }
+            if let Some(partners) = attached.pid.map(|ids| ids.partners())
+                && partners != partners_sent
+            {
+                channel.send(&Request::Partners(partners), &[])?;
+                partners_sent = partners;
             }
         }
     }
@@ -195,12 +171,5 @@ impl Drop for Launchers {
     fn drop(&mut self) {
         // All are told before any is waited for, so that they end in parallel.
         self.hang_up();
-    }
-}
-
-impl Drop for LauncherHandle {
-    fn drop(&mut self) {
-        self.channel.hang_up();
-        _ = self.process.wait();
     }
 }

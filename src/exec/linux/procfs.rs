@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::Read;
-use std::os::unix::fs::MetadataExt;
+use std::ops::Range;
+use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::time::Duration;
 
@@ -128,6 +129,24 @@ pub fn proportional_memory(pid: i32) -> u64 {
 
 pub fn stack_size(pid: i32) -> u64 {
     kib_field(format!("/proc/{pid}/status"), "\nVmStk:")
+}
+
+/// The lines of /proc/self/maps.
+pub fn own_mappings() -> String {
+    read("/proc/self/maps".into()).unwrap_or_default()
+}
+
+/// The address of each page in this range that is in memory. Where that cannot be learnt, all are.
+pub fn own_resident_pages(addresses: Range<usize>) -> impl Iterator<Item = usize> {
+    const ENTRY: usize = size_of::<u64>();
+    const PRESENT: u64 = 1 << 63;
+    let page = page_size();
+    let mut entries = vec![[u8::MAX; ENTRY]; addresses.len() / page];
+    if let Ok(pagemap) = fs::File::open("/proc/self/pagemap") {
+        _ = pagemap.read_exact_at(entries.as_flattened_mut(), (addresses.start / page * ENTRY) as u64);
+    }
+    let pages = addresses.step_by(page).zip(entries);
+    pages.filter_map(|(address, entry)| (u64::from_ne_bytes(entry) & PRESENT != 0).then_some(address))
 }
 
 /// The bytes of files that it has deleted from `folder` but still holds open.

@@ -53,27 +53,23 @@ fn pointers(strings: &[CString]) -> Vec<*const c_char> {
 }
 
 fn environment(spec: &RunSpec) -> io::Result<Vec<CString>> {
+    let inherited: Vec<_> = if spec.access.is_none() { std::env::vars_os().collect() } else { Vec::new() };
     let mut variables = BTreeMap::new();
-    if spec.access.is_none() {
-        variables.extend(std::env::vars_os());
-    }
-    variables.extend(spec.env.iter().map(|(name, value)| (name.into(), value.into())));
+    variables.extend(inherited.iter().map(|(name, value)| (name.as_bytes(), value.as_bytes())));
+    variables.extend(spec.env.iter().map(|(name, value)| (name.as_bytes(), value.as_bytes())));
 
-    variables
-        .iter()
-        .map(|(name, value)| Ok(CString::new([name.as_bytes(), value.as_bytes()].join(&b'='))?))
-        .collect()
+    variables.into_iter().map(|(name, value)| Ok(CString::new([name, value].join(&b'='))?)).collect()
 }
 
 impl Spawner {
-    pub fn new(key: FilterKey, needs_own_signals: bool) -> Self {
+    pub fn new(key: FilterKey, needs_own_signals: bool, footprint: Footprint) -> Self {
         Self {
             stack: Vec::with_capacity(CHILD_STACK_WORDS),
             key,
             needs_own_signals,
             stack_ceiling: stack_ceiling(),
             file_size_ceiling: rustix::process::getrlimit(Resource::Fsize).maximum.unwrap_or(u64::MAX),
-            footprint: Footprint::new(),
+            footprint,
             processors: rustix::thread::sched_getaffinity(None).ok(),
         }
     }

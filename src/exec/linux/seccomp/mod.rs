@@ -11,6 +11,7 @@ use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
 
 use libc::c_long;
+use serde::{Deserialize, Serialize};
 
 use bpf::Bpf;
 pub use own_signals::OwnSignals;
@@ -28,26 +29,13 @@ const ARCHITECTURE: Option<u32> = None;
 const LAST_REVIEWED_CALL: u32 = 462;
 
 /// The kinds of filter, from the best to none.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Filter {
     /// The filter refers doubtful calls to the launcher.
     Supervised,
     /// The filter decides all by itself. A process can have only one listener, and WSL or a container may hold it.
     Fixed,
     Absent,
-}
-
-impl Filter {
-    pub const ALL: [Self; 3] = [Self::Supervised, Self::Fixed, Self::Absent];
-
-    /// Returns the word by which a launcher is told its filter.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Supervised => "supervised",
-            Self::Fixed => "fixed",
-            Self::Absent => "absent",
-        }
-    }
 }
 
 /// The launcher lives under its own filter. This secret, in an argument that the kernel ignores, lets
@@ -163,6 +151,20 @@ pub fn install(filter: Filter, processes: bool, key: FilterKey) -> io::Result<Op
         return Ok(None);
     }
     install_code(assemble(architecture()?, filter, processes, key), filter)
+}
+
+/// Whether it is plain without a trial that a supervised filter can be installed: the kernel knows its flags, and
+/// there is no earlier filter that could forbid it or hold the listener.
+pub fn listener_is_free() -> bool {
+    let flags = FLAGS | libc::SECCOMP_FILTER_FLAG_NEW_LISTENER;
+    // SAFETY: the first call takes no pointers. The second fails on its null pointer, once the flags have passed.
+    let is_refused_late = unsafe {
+        libc::prctl(libc::PR_GET_SECCOMP) == 0
+            && libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, flags, 0usize) == -1
+    };
+    is_refused_late
+        && io::Error::last_os_error().raw_os_error() == Some(libc::EFAULT)
+        && ARCHITECTURE.is_some()
 }
 
 /// Installs a filter that allows everything, to learn whether its kind can be installed.
