@@ -108,7 +108,9 @@ fn judge(
 
     let jobs: Vec<_> = problems.iter().flat_map(Job::all_of).collect();
     let mut runs = schedule::run(session, &jobs, ScheduleOptions::default(), events)?;
-    judging::warn_of_doubtful_tles(&runs, events);
+    for prepared in problems {
+        judging::warn_of_doubtful_times(prepared, &runs, events);
+    }
     grading::beginners::notice(session, &jobs, &mut runs, events)?;
     for (run, job) in runs.iter_mut().zip(&jobs) {
         run.short_name.clone_from(&run.solution);

@@ -32,7 +32,13 @@ pub struct TimeResult {
     pub problems: Vec<ProblemTimes>,
     /// The first pass over all tests, held against the real limit.
     pub report: Report,
-    pub written: Vec<PathBuf>,
+    pub written: Vec<Written>,
+}
+
+/// The settings file in which a problem's limit was stored.
+pub struct Written {
+    pub problem: String,
+    pub path: PathBuf,
 }
 
 impl TimeResult {
@@ -76,7 +82,7 @@ pub fn run(request: &TimeRequest, events: &Events) -> Result<TimeResult> {
             times.full_size.clone_from(&run.full_size);
             runs.push(run);
         }
-        proposals.push(propose::propose(info, solutions));
+        proposals.push(propose::propose(info, prepared.tests().len() < info.tests, solutions));
     }
     errors.extend(runs.iter().filter_map(judging::judge_error));
 
@@ -87,7 +93,7 @@ pub fn run(request: &TimeRequest, events: &Events) -> Result<TimeResult> {
         {
             let replaced = replaced.get(&times.problem).map_or(&[][..], Vec::as_slice);
             match store::limit(prepared, limit, &times.solutions, replaced, &problems) {
-                Ok(path) => written.push(path),
+                Ok(path) => written.push(Written { problem: times.problem.clone(), path }),
                 Err(error) => errors.push(ProblemError::new(&times.problem, error)),
             }
         }

@@ -23,6 +23,9 @@ const WORST_SLOWDOWN: u32 = 2;
 /// A near miss is measured this often in all, unless a run is in time before.
 const RUNS_WHEN_IDLE: usize = 3;
 const RUNS_WHEN_BUSY: usize = 6;
+/// A busy machine has slow spells of several seconds. A miss within this multiple of the limit gets runs enough to outlast one.
+const NARROW_MISS: f64 = 1.2;
+const RUNS_OF_NARROW_MISS: usize = 15;
 /// Company is ignored if it lasted less than one part in this many of a run's time.
 const NOTICEABLE_PART: u32 = 10;
 const MOST_KERNEL_PART: u32 = 4;
@@ -96,7 +99,11 @@ fn measure_again(
         let is_busy = had_company(company, cpu, wall);
 
         let best = fastest.filter(|best| best.outcome.time() < again.outcome.time()).unwrap_or(again);
-        let most_runs = if is_busy { RUNS_WHEN_BUSY } else { RUNS_WHEN_IDLE };
+        let most_runs = match is_busy {
+            true if best.outcome.time() < rules.time_limit.mul_f64(NARROW_MISS) => RUNS_OF_NARROW_MISS,
+            true => RUNS_WHEN_BUSY,
+            false => RUNS_WHEN_IDLE,
+        };
         if times.len() >= most_runs || !rules.is_near_miss(&best.outcome) {
             break (best, is_busy);
         }

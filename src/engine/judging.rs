@@ -1,12 +1,16 @@
 //! What the commands that judge put into their reports alike: each problem's heading, and errors for empty runs.
 
+use crate::config::values::TimeFactor;
 use crate::engine::Prepared;
 use crate::formats::statement;
 use crate::model::cause::Remark;
 use crate::model::events::Events;
-use crate::model::results::{ProblemError, ProblemInfo, Run};
+use crate::model::results::{ProblemError, ProblemInfo, Run, TestResult};
+use crate::model::timed::Unfit;
 use crate::model::verdict::Verdict;
-use crate::text::counted;
+
+/// A warning names at most this many solutions.
+const NAMED_SOLUTIONS: usize = 5;
 
 /// Describes each problem, in an event too. A page needs `with_statements`.
 pub fn announce(problems: &[Prepared], with_statements: bool, events: &Events) -> Vec<ProblemInfo> {
@@ -46,31 +50,44 @@ pub fn judge_error(run: &Run) -> Option<ProblemError> {
     run.has_judge_error().then(|| ProblemError::new(&run.problem, format!("{}: {}", run.solution, run.cause)))
 }
 
-/// Tells of the TLEs that may be the machine's fault, for a command that does not show each failure.
-pub fn warn_of_doubtful_tles(runs: &[Run], events: &Events) {
-    for runs in runs.chunk_by(|a, b| a.problem == b.problem) {
-        let with = |is_wanted: fn(&Remark) -> bool| {
-            let first_in = |run: &'_ Run| {
-                run.tests.iter().flat_map(|test| &test.explanation.remarks).find(|it| is_wanted(it)).cloned()
-            };
-            runs.iter().filter_map(first_in).collect::<Vec<_>>()
-        };
-        let problem = &runs[0].problem;
-        let slower = with(|remark| matches!(remark, Remark::SlowerMachine { .. }));
-        if let Some(Remark::SlowerMachine { factor, .. }) = slower.first() {
-            events.warn(format!(
-                "{problem}: this machine is {factor}x as slow as the one that set the limit, which explains a TLE of {}; `time_factor = \"auto\"` in judge.toml applies that",
-                counted(slower.len(), "solution")
-            ));
+/// Tells of the verdicts that may be the machine's doing, for a command that does not show each solution.
+pub fn warn_of_doubtful_times(prepared: &Prepared, runs: &[Run], events: &Events) {
+    let id = &prepared.problem().id;
+    let warn = |is_meant: &dyn Fn(&TestResult) -> bool, before: &str, after: &str| {
+        let meant = runs.iter().filter(|run| run.problem == *id && run.tests.iter().any(is_meant));
+        let names: Vec<_> = meant.map(|run| run.solution.as_str()).collect();
+        let more = names.len().saturating_sub(NAMED_SOLUTIONS);
+        let rest = if more > 0 { format!(" and {more} more") } else { String::new() };
+        if !names.is_empty() {
+            events.warn(format!("{id}: {before} {}{rest}{after}", names[..names.len() - more].join(", ")));
         }
-        let disturbed = with(|remark| *remark == Remark::BusyMachine).len();
-        if disturbed > 0 {
-            events.warn(format!(
-                "{problem}: other programs kept this machine busy, which may explain a TLE of {}; judge again when they have ended",
-                counted(disturbed, "solution")
-            ));
-        }
+    };
+
+    match prepared.slowdown.get().filter(|_| prepared.session().settings().time_factor != TimeFactor::Auto) {
+        Some(Ok(factor)) => warn(
+            &|test| test.explanation.remarks.iter().any(|it| matches!(it, Remark::SlowerMachine { .. })),
+            &format!(
+                "this machine is {factor}x as slow as the one that set the limit, which explains a TLE of"
+            ),
+            "; `time_factor = \"auto\"` in judge.toml applies that",
+        ),
+        Some(Err(Unfit::TooShort { .. })) | None => {}
+        Some(Err(unfit)) => warn(
+            &|test| test.verdict == Verdict::Tle,
+            "it is not known whether a slower machine explains a TLE of",
+            &format!(", since {unfit}"),
+        ),
     }
+    warn(
+        &|test| test.explanation.remarks.contains(&Remark::BusyMachine),
+        "other programs kept this machine busy, which may explain a TLE of",
+        "; judge again when they have ended",
+    );
+    warn(
+        &|test| test.too_close,
+        "the time is too close to call for",
+        "; the least time counts, which is within the limit",
+    );
 }
 
 /// Passing over every solution must not look like success.

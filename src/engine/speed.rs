@@ -3,6 +3,7 @@
 //! The problem stores the time of one solution on one test, and that run is repeated here. The result is not cached,
 //! because the same machine is slower on battery or under load, and the nodes of a cluster may share a cache.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -10,17 +11,16 @@ use anyhow::{Context, Result};
 use super::attempt::{Attempt, Judged};
 use super::fairness::run_fairly;
 use super::generate;
-use super::origin::Maker;
 use super::prepared::{Prepared, Runnable};
 use super::run_test::run_test;
-use crate::build::Profile;
+use crate::build::{Profile, Program};
+use crate::cache::Key;
 use crate::config::values::TimeFactor;
 use crate::exec::Stop;
 use crate::exec::pool::{Slot, Worker};
 use crate::files;
 use crate::formats::pairing::text_hash;
 use crate::model::cause::Remark;
-use crate::model::task::Role;
 use crate::model::timed::{LEAST_TIMED_MS, MOST_FACTOR, Slowdown, Timed, Unfit};
 use crate::model::verdict::Verdict;
 use crate::model::{Source, Test};
@@ -38,7 +38,8 @@ pub struct Yardstick<'a> {
     prepared: &'a Prepared<'a>,
     runnable: Runnable,
     test: Test,
-    /// A hash of the solution's sources and of the test's input, which is the same in every checkout.
+    /// A hash of all that decides the run's work, which is the same in every checkout. How it is built and started is no
+    /// part of that, but of the machine, since other solutions there are built alike.
     pub fingerprint: String,
 }
 
@@ -50,8 +51,13 @@ impl<'a> Yardstick<'a> {
             (None, Some(recipe)) => generate::make_input(prepared, slot, recipe, test)?,
             (input, _) => input.clone().context("the test has no input")?,
         };
-        let maker = Maker::built(prepared, slot, Role::Reference, solution)?;
-        let fingerprint = maker.origin(&[text_hash(&input)?]).hash;
+        let mut key = Key::default();
+        key.add(text_hash(&input)?).add_all(source_hashes(solution, &runnable.program)?);
+        // An interactor decides what the solution has to do, as an input does.
+        for (_, tool) in prepared.problem().task.tools() {
+            key.add_all(source_hashes(tool, prepared.tool(tool)?)?);
+        }
+        let fingerprint = key.name();
         // The problem's groups are gone if the user has given an input in place of its tests.
         let test = Test { input: Some(input), group: 0, ..test.clone() };
         Ok(Self { prepared, runnable, test, fingerprint })
@@ -84,6 +90,13 @@ impl<'a> Yardstick<'a> {
     }
 }
 
+/// Hashes each file that a program is made of. The order does not depend on where the files lie.
+fn source_hashes(source: &Source, program: &Program) -> Result<BTreeSet<String>> {
+    let used = program.sources.iter().map(|(_, real)| real);
+    let paths = used.chain(&source.companions).chain([&source.path]).filter(|path| path.is_file());
+    paths.map(|path| text_hash(path)).collect()
+}
+
 /// Measures this machine, once for each problem. It gives none if the problem has no stored timing. Only the factor
 /// that is to be applied has to be exact when it is small.
 pub(super) fn slowdown<'a>(prepared: &'a Prepared, worker: &mut Worker) -> Option<&'a Slowdown> {
@@ -110,15 +123,17 @@ pub fn staleness(prepared: &Prepared, slot: &mut Slot) -> Option<Unfit> {
 
 fn yardstick_of<'a>(prepared: &'a Prepared, slot: &mut Slot, timed: &Timed) -> Result<Yardstick<'a>, Unfit> {
     let Timed { solution, test, fingerprint, .. } = timed;
-    let yardstick = Yardstick::new(prepared, slot, solution, test).map_err(|error| failed(timed, &error))?;
+    let yardstick =
+        Yardstick::new(prepared, slot, solution, test).map_err(|error| failed(prepared, timed, &error))?;
     if fingerprint.as_ref().is_some_and(|stored| *stored != yardstick.fingerprint) {
         return Err(Unfit::Changed { solution: files::name(&solution.path).into(), test: test.name.clone() });
     }
     Ok(yardstick)
 }
 
-fn failed(timed: &Timed, error: &anyhow::Error) -> Unfit {
-    Unfit::Failed { solution: files::name(&timed.solution.path).into(), cause: format!("{error:#}") }
+fn failed(prepared: &Prepared, timed: &Timed, error: &anyhow::Error) -> Unfit {
+    let (solution, cause) = (files::name(&timed.solution.path).into(), format!("{error:#}"));
+    Unfit::Failed { solution, cause, is_untrusted: prepared.session().builder.untrusted }
 }
 
 fn measure(prepared: &Prepared, worker: &mut Worker, timed: &Timed) -> Slowdown {
@@ -130,11 +145,11 @@ fn measure(prepared: &Prepared, worker: &mut Worker, timed: &Timed) -> Slowdown 
 
     let good_enough_ms = match prepared.session().settings().time_factor {
         TimeFactor::Auto => 0.0,
-        TimeFactor::Stated(factor) => cpu_ms * factor * NOISE,
+        TimeFactor::Stated(factor) => cpu_ms * factor.max(1.0) * NOISE,
     };
     let here_ms = yardstick
         .time_ms(worker, cpu_ms * MOST_FACTOR, good_enough_ms)
-        .map_err(|error| failed(timed, &error))?;
+        .map_err(|error| failed(prepared, timed, &error))?;
     let here_ms = here_ms.filter(|ms| ms * MOST_FACTOR >= cpu_ms).ok_or(Unfit::OutOfRange { cpu_ms })?;
     let (here, there) = (show_millis(here_ms), show_millis(cpu_ms));
     log::debug!("{name} takes {here} on {} here, and took {there} where the limit was set.", test.name);
@@ -158,11 +173,11 @@ pub(super) fn explain_tle(worker: &mut Worker, attempt: Attempt, judged: &Judged
         return Ok(None);
     }
     let TimeFactor::Stated(stated) = prepared.session().settings().time_factor else {
-        return Ok(prepared.problem().timed.is_none().then_some(Remark::NoStoredTiming));
+        return Ok(prepared.slowdown.get().is_none().then_some(Remark::NoStoredTiming));
     };
     let Some(&Ok(factor)) = slowdown(prepared, worker) else { return Ok(None) };
     let limit = runnable.limits.time.mul_f64(factor / stated);
-    if factor <= stated * NOISE || outcome.time() > limit {
+    if factor <= stated.max(1.0) * NOISE || outcome.time() > limit {
         return Ok(None);
     }
 

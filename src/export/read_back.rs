@@ -41,7 +41,9 @@ pub fn check(
         return Ok(());
     }
 
-    let prepared = prepare::one(session, Selection::default().apply_to(session, problem), events)?;
+    let mut choice = Selection::default().apply_to(session, problem);
+    choice.measured_factor = original.measured_factor();
+    let prepared = prepare::one(session, choice, events)?;
     let runs = schedule::run(session, &Job::all_of(&prepared), ScheduleOptions::default(), events)?;
     for (submission, run) in prepared.submissions().iter().zip(&runs) {
         if let Some(filed) =
@@ -90,7 +92,7 @@ fn compare(filed: &FiledSolution, run: &Run, package: &mut Package) {
     }
     let outcome = match run.score {
         Some(score) if !has_same_score => format!("{score} points"),
-        _ => format!("{} ({})", run.verdict, run.cause),
+        _ => format!("{} ({})", run.verdict, run.cause.to_string().replace('\n', "; ")),
     };
     let difference = format!("{} gets {outcome} as the package's {}", filed.solution, filed.path);
     // Every system has its own machines, and these run Python with PyPy.

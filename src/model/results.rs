@@ -249,6 +249,11 @@ impl Run {
         slowest(&self.tests)
     }
 
+    /// Returns the slowest of the tests whose times lie on both sides of the limit.
+    pub fn too_close(&self) -> Option<&TestResult> {
+        Some(slowest(self.tests.iter().filter(|test| test.too_close))?.0)
+    }
+
     pub fn peak_memory_kib(&self) -> Option<u64> {
         self.tests.iter().filter_map(|test| test.memory_kib).max()
     }

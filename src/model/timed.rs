@@ -42,6 +42,8 @@ pub enum Unfit {
     Failed {
         solution: String,
         cause: String,
+        /// It was treated as a hand-in is, and so may have missed a file that it uses.
+        is_untrusted: bool,
     },
 }
 

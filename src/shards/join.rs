@@ -165,10 +165,14 @@ fn join(shards: BTreeMap<usize, ShardFile>) -> Report {
 
     let mut seen = HashSet::new();
     errors.retain(|error| seen.insert(error.clone()));
+    // Where the machines have had different factors, only each run's own limit can show them.
+    let factors: HashMap<_, _> =
+        problems.iter().map(|it: &ProblemInfo| (it.id.clone(), it.time_factor)).collect();
+    let unequal: HashSet<_> =
+        problems.iter().filter(|it| it.time_factor != factors[&it.id]).map(|it| it.id.clone()).collect();
     let mut seen = HashSet::new();
-    problems.retain(|problem: &ProblemInfo| seen.insert(problem.id.clone()));
-    // Each machine has had a factor of its own, which its runs' limits show.
-    for problem in &mut problems {
+    problems.retain(|problem| seen.insert(problem.id.clone()));
+    for problem in problems.iter_mut().filter(|problem| unequal.contains(&problem.id)) {
         problem.time_factor = None;
     }
     problems.sort_by_key(|problem| first_run.get(&problem.id).copied());

@@ -16,6 +16,8 @@ pub struct Contender {
     pub timing: Timing,
     /// The solution's own limit, which has its language's factor.
     pub limit_ms: f64,
+    /// That limit is not the problem's own.
+    pub is_scaled: bool,
     pub should_pass: bool,
 }
 
@@ -33,6 +35,10 @@ pub struct Assessment {
     pub fastest_tle: Option<Contender>,
     /// This solution passes the tests in time, but not the largest inputs.
     pub too_slow_at_full_size: Option<String>,
+    /// This solution did not compile or failed unexpectedly, so its slowest test is not known.
+    pub not_timed: Option<String>,
+    /// A filter has left tests out.
+    pub lacks_tests: bool,
 }
 
 impl Contender {
@@ -40,13 +46,13 @@ impl Contender {
         let sides = [(&times.slowest_pass, true), (&times.intended_tle, false)];
         sides.into_iter().filter_map(|(timing, should_pass)| {
             let (name, limit_ms) = (times.short_name.clone(), times.time_limit_ms as f64);
-            Some(Self { name, timing: timing.clone()?, limit_ms, should_pass })
+            Some(Self { name, timing: timing.clone()?, limit_ms, is_scaled: times.is_scaled, should_pass })
         })
     }
 
     /// The run's time as a multiple of its limit.
     pub fn multiple(&self) -> f64 {
-        self.timing.median_ms / self.limit_ms
+        self.timing.telling_ms(self.limit_ms, self.should_pass) / self.limit_ms
     }
 
     pub fn is_too_close(&self) -> bool {
@@ -68,7 +74,7 @@ impl Contender {
 }
 
 impl Assessment {
-    pub fn of(limit_ms: u64, solutions: &[SolutionTimes]) -> Self {
+    pub fn of(limit_ms: u64, lacks_tests: bool, solutions: &[SolutionTimes]) -> Self {
         let side = |should_pass| {
             solutions.iter().flat_map(Contender::all_of).filter(move |it| it.should_pass == should_pass)
         };
@@ -78,18 +84,25 @@ impl Assessment {
         };
         Self {
             limit_ms,
+            lacks_tests,
+            not_timed: solutions
+                .iter()
+                .find(|times| times.is_incomplete)
+                .map(|times| times.short_name.clone()),
             slowest_pass: side(true).max_by(by_multiple),
             fastest_tle: side(false).min_by(by_multiple),
             too_slow_at_full_size: solutions.iter().find(is_too_slow).map(|times| times.short_name.clone()),
         }
     }
 
-    /// Without a solution that should pass, only a limit that is too loose can be told.
+    /// It gives none where a solution or a test that was not timed could change the answer.
     pub fn is_good(&self) -> Option<bool> {
-        let mut contenders = self.slowest_pass.iter().chain(&self.fastest_tle);
-        if contenders.any(|it| it.margin() != Margin::Kept) || self.too_slow_at_full_size.is_some() {
+        let lacks_margin =
+            |side: &Option<Contender>| side.as_ref().is_some_and(|it| it.margin() != Margin::Kept);
+        let is_tight = lacks_margin(&self.slowest_pass) || self.too_slow_at_full_size.is_some();
+        if is_tight || (lacks_margin(&self.fastest_tle) && !self.lacks_tests) {
             return Some(false);
         }
-        self.slowest_pass.is_some().then_some(true)
+        (self.slowest_pass.is_some() && self.not_timed.is_none() && !self.lacks_tests).then_some(true)
     }
 }

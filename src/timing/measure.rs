@@ -13,6 +13,7 @@ use crate::model::full_size::FullSizeRun;
 use crate::model::outcome::TimeRange;
 use crate::model::results::{Run, TestResult};
 use crate::model::verdict::Verdict;
+use crate::units::millis;
 
 /// This many of a solution's slowest tests are repeated.
 const REPEATED_TESTS: usize = 3;
@@ -35,6 +36,12 @@ pub struct SolutionTimes {
     pub short_name: String,
     pub expected: String,
     pub time_limit_ms: u64,
+    /// A time factor makes that limit another than the problem's.
+    #[serde(skip)]
+    pub is_scaled: bool,
+    /// It failed in a way that was not expected, and so was not timed on every test.
+    #[serde(skip)]
+    pub is_incomplete: bool,
     /// The slowest of the tests that it should pass.
     pub slowest_pass: Option<Timing>,
     /// The slowest of the tests on which it should be too slow.
@@ -60,11 +67,14 @@ pub enum Caveat {
 /// `run` is the result of `job`, whose time limit is stretched.
 pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result<SolutionTimes> {
     let expectation = &job.submission.solution.expectation;
+    let limit = job.prepared.entry(job.submission).limits.time;
     let mut times = SolutionTimes {
         solution: run.solution.clone(),
         short_name: run.short_name.clone(),
         expected: run.expected.clone(),
-        time_limit_ms: job.prepared.entry(job.submission).limits.time.as_millis() as u64,
+        time_limit_ms: limit.as_millis() as u64,
+        is_scaled: limit != job.prepared.problem().limits.time,
+        is_incomplete: job.runnable.is_none() && !run.ok,
         slowest_pass: None,
         intended_tle: None,
         repeated: Vec::new(),
@@ -84,6 +94,7 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
         let Some(time_ms) = result.time_ms() else { continue };
         let is_tle = result.verdict == Verdict::Tle;
         if !is_tle && !expectation.permits(test, result.verdict) && times.caveat == Caveat::Nothing {
+            times.is_incomplete = true;
             times.caveat = Caveat::Unexpected { verdict: result.verdict, test: result.name.clone() };
         }
         // Waiting for ever says nothing about a limit on CPU time.
@@ -99,9 +110,11 @@ pub fn solution(job: &Job, run: &Run, repeats: usize, events: &Events) -> Result
 
     let stopwatch = Stopwatch { job, runnable, repeats, events };
     let (passing, slow) = (stopwatch.time_slowest(should_pass)?, stopwatch.time_slowest(should_be_slow)?);
-    let slowest =
-        |timings: &[Timing]| timings.iter().max_by(|a, b| a.median_ms.total_cmp(&b.median_ms)).cloned();
-    (times.slowest_pass, times.intended_tle) = (slowest(&passing), slowest(&slow));
+    let slowest = |timings: &[Timing], should_pass| {
+        let time = |timing: &Timing| timing.telling_ms(millis(limit), should_pass);
+        timings.iter().max_by(|a, b| time(a).total_cmp(&time(b))).cloned()
+    };
+    (times.slowest_pass, times.intended_tle) = (slowest(&passing, true), slowest(&slow, false));
     times.repeated = [passing, slow].concat();
     if times.slowest_pass.is_none() && times.intended_tle.is_none() && times.caveat == Caveat::Nothing {
         times.caveat = Caveat::NoBearingOnLimit;
@@ -155,6 +168,15 @@ impl Stopwatch<'_> {
 }
 
 impl Timing {
+    /// The time that a limit must keep its margin to. That is the median, unless some run was on the wrong side.
+    pub fn telling_ms(&self, limit_ms: f64, should_pass: bool) -> f64 {
+        match self.range().holds(limit_ms) {
+            true if should_pass => self.max_ms,
+            true => self.min_ms,
+            false => self.median_ms,
+        }
+    }
+
     pub fn range(&self) -> TimeRange {
         TimeRange(self.min_ms, self.max_ms)
     }

@@ -48,8 +48,8 @@ struct Unscaled {
     stopped: bool,
 }
 
-pub fn propose(info: &ProblemInfo, solutions: Vec<SolutionTimes>) -> ProblemTimes {
-    let assessment = Assessment::of(info.time_limit_ms, &solutions);
+pub fn propose(info: &ProblemInfo, lacks_tests: bool, solutions: Vec<SolutionTimes>) -> ProblemTimes {
+    let assessment = Assessment::of(info.time_limit_ms, lacks_tests, &solutions);
     let unscaled = |it: &Contender| Unscaled {
         ms: it.multiple() * info.time_limit_ms as f64,
         stopped: it.timing.stopped,

@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::model::ProbeKind;
 use crate::model::cause::{Explanation, Objection, RunCause};
 use crate::model::flaw::{Flaw, FlawKind};
+use crate::model::outcome::TimeRange;
 use crate::model::timed::Unfit;
 
 #[derive(Serialize)]
@@ -99,6 +100,11 @@ pub enum Defect {
     },
     NoAcceptedSolution,
     StaleTiming(Unfit),
+    TooClose {
+        solution: String,
+        test: String,
+        range: TimeRange,
+    },
     NearAnAc {
         limit_ms: f64,
         solution: String,
@@ -153,7 +159,9 @@ impl Finding {
             Defect::ScoreOverMaximum { .. } => (Fault, "score-over-maximum"),
             Defect::NoAcceptedSolution => (Warning, "no-accepted-solution"),
             Defect::StaleTiming(_) => (Warning, "stale-timing"),
-            Defect::NearAnAc { .. } | Defect::NearAnIntendedTle { .. } => (Warning, "tight-limit"),
+            Defect::TooClose { .. } | Defect::NearAnAc { .. } | Defect::NearAnIntendedTle { .. } => {
+                (Warning, "tight-limit")
+            }
         };
         Self { problem: problem.into(), severity, check, defect }
     }

@@ -69,6 +69,13 @@ impl Inspection<'_> {
 
 fn narrow_pass(job: &Job, run: &Run) -> Option<Defect> {
     let Job { prepared, submission, .. } = job;
+    if let Some(test) = run.too_close() {
+        return Some(Defect::TooClose {
+            solution: run.solution.clone(),
+            test: test.name.clone(),
+            range: test.cpu_ms_range?,
+        });
+    }
     // A derived limit has the margin that its problem asks for.
     if prepared.problem().derived_limit.is_some() {
         return None;

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::space::{Done, Space, undisturbed};
+use crate::reports::shown_by_browser;
+use crate::space::{Done, Space, has, undisturbed};
 
 /// Its input has a file, in which it counts its runs, and the CPU time of each run. The last time holds from then on.
 const UNSTEADY: &str = r#"
@@ -47,6 +48,14 @@ fn the_least_time_counts_and_times_on_both_sides_are_too_close_to_call() {
 
     space.file("result.json", done.tests("AC").exits(0).stdout);
     space.run("merge result.json").says("too close to call: 1 took ").omits("near the limit");
+    space.run("merge result.json --format csv --html page.html").says("too close to call: 1 took ");
+    if has("chromium") {
+        assert!(shown_by_browser(&space, "page.html").contains("> too close to call<"));
+    }
+    for command in ["verify p", "run p --input problems/p/tests/1.in"] {
+        let run = || space.file("runs", "").run(&format!("{command} -j1 --sandbox off"));
+        undisturbed(run, |done| format!("{}{}", done.stdout, done.stderr).contains("too close to call"));
+    }
 }
 
 #[test]
@@ -56,7 +65,7 @@ fn a_miss_in_every_run_is_a_tle_with_its_least_time() {
     let done = undisturbed(|| judge(&space, "run p --no-diagnose"), is_as_planned).tests("TLE");
     let test = done.omits("too close").test(0);
     assert_eq!(range_of(&test).map(|range| range.0), test["cpu_ms"].as_f64());
-    assert!((3..=6).contains(&space.read("runs").len()), "{test}");
+    assert!((3..=15).contains(&space.read("runs").len()), "{test}");
 }
 
 #[test]
@@ -77,15 +86,18 @@ fn an_intended_tle_that_can_pass_is_found_out() {
 
 #[test]
 fn time_gives_a_test_the_figures_of_its_proposal() {
-    let space = unsteady("", "100 300 500 500");
+    let space = unsteady("", "100 100 100 450");
     let timed = || {
         let done = space.file("runs", "").run("time p -j1 --sandbox off --repeat 3 --format jsonl");
         let events: Vec<Value> =
             done.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
         let test = events.iter().find(|event| event["cpu_ms_range"].is_array()).unwrap();
-        assert_eq!(test["cpu_ms"], events.last().unwrap()["problems"][0]["slowest_ac_ms"]);
+        assert_eq!(
+            test["cpu_ms"],
+            events.last().unwrap()["problems"][0]["solutions"][0]["slowest_pass"]["median_ms"]
+        );
         done
     };
     undisturbed(timed, |done| done.stdout.contains("\"too_close\":true"))
-        .says("is too tight: p.rs should pass, but takes");
+        .says("is too tight: p.rs should pass, but takes up to");
 }

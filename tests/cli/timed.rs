@@ -53,7 +53,7 @@ fn a_tle_that_a_slower_machine_explains_says_so_and_auto_lifts_it() {
     slow_down(&space, 3.0, "time_factor = 'auto'");
     let done = with_factor(&space, &args(2), 3.0).tests("AC");
     assert_eq!(done.report()["runs"][0]["time_limit_ms"], (200.0 * factor_of(&done).unwrap()).round() as u64);
-    space.run("run p -t 1").exits(0).says("1 s × ").says(" on this machine");
+    space.run("run p -t 1").exits(0).says("1 s × ").says(" here · ");
     // The timed test need not be among those that are judged.
     with_factor(
         space.file("own.in", "1\n").file("own.out", "ok\n"),
@@ -72,8 +72,16 @@ fn a_timing_that_no_longer_fits_is_not_used() {
     let (solution, settings) = (space.read(SOLUTION), space.read(SETTINGS));
     let stored = format!("cpu_ms = {}", stored_ms(&space));
     for (file, content, cause) in [
-        (SOLUTION, format!("{solution}// A remark.\n"), "main.rs or the test 1 has changed"),
-        ("problems/p/tests/1.in", "90\n".into(), "main.rs or the test 1 has changed"),
+        (
+            SOLUTION,
+            format!("{solution}// A remark.\n"),
+            "the test 1, main.rs or a file that goes with it has changed",
+        ),
+        (
+            "problems/p/tests/1.in",
+            "90\n".into(),
+            "the test 1, main.rs or a file that goes with it has changed",
+        ),
         (SETTINGS, settings.replace("main.rs", "gone.rs"), "the solution gone.rs, which is not here"),
         (SETTINGS, settings.replace("test = \"1\"", "test = '7'"), "the test 7, which is gone"),
         (SETTINGS, settings.replace(&stored, "cpu_ms = 0.7"), "took only 0.7 ms"),
@@ -150,7 +158,9 @@ fn a_teacher_is_told_of_marks_that_a_slower_machine_has_cost() {
     space.file("in/ann.rs", space.read(SOLUTION));
     slow_down(&space, 3.0, "");
     let graded = || space.run("grade in --problem p --time-limit 150ms --out out");
-    undisturbed(graded, |done| done.stderr.contains("which explains a TLE of 1 solution"));
+    undisturbed(graded, |done| done.stderr.contains("which explains a TLE of ann"));
+    space.file(SOLUTION, space.read(SOLUTION) + "// A remark.\n");
+    graded().says("it is not known whether a slower machine explains a TLE of ann");
 }
 
 #[test]
@@ -181,4 +191,47 @@ fn the_page_and_the_terminal_both_assess_the_limit_and_mark_a_stopped_run() {
     space.file("solutions/p/slow.rs", format!("// judge: expect TLE\n{}", space.read(SOLUTION)));
     assessed("1s", "is too loose: slow.rs should be too slow");
     space.json("time p --repeat 1").has("/problems", "limit_is_good", "false");
+}
+
+#[test]
+fn the_limit_is_not_called_good_on_a_part_of_the_evidence() {
+    let space = timed();
+    space.test("2", "1\n", "ok\n");
+    space
+        .json("time p --repeat 1 -t 2")
+        .has("/problems", "limit_is_good", "null")
+        .says("on the chosen tests alone");
+    space.file("solutions/p/wrong.rs", "fn main() {}");
+    space.json("time p --repeat 1").has("/problems", "limit_is_good", "null").says("wrong.rs was not timed");
+    space
+        .file("judge.toml", "time_factor = 2")
+        .run("time p --repeat 1 -s main")
+        .says("the 2 s that its time factor");
+}
+
+#[test]
+fn a_timing_rests_on_the_interactor_and_on_no_other_binary_of_its_package() {
+    let space = Space::new();
+    let interactor = "fn main() { println!(\"ok\"); }";
+    space.test("1", "", "ok\n").file("problems/p/interactor.rs", interactor);
+    space.file("solutions/p/c/Cargo.toml", "[package]\nname = 'c'\nversion = '0.1.0'\ndefault-run = 'a'\n");
+    space
+        .file("solutions/p/c/src/bin/a.rs", "fn main() {}")
+        .file("solutions/p/c/src/bin/b.rs", "fn main() {}");
+    space.run("time p --repeat 1 --write").exits(0);
+    space.file("solutions/p/c/src/bin/b.rs", "fn main() { /* A remark. */ }");
+    space.json("verify p").omits("stale-timing");
+    space
+        .file("problems/p/interactor.rs", interactor.replace("ok", "more"))
+        .json("verify p")
+        .says("stale-timing");
+}
+
+#[test]
+fn an_exported_package_is_tried_with_the_factor_of_its_problem() {
+    let space = timed();
+    space
+        .file(SETTINGS, space.read(SETTINGS).replace("1s", "300ms"))
+        .file("problems/p/statement.md", "# P\n");
+    slow_down(&space, 4.0, "time_factor = 'auto'").run("export p -o package").exits(0).omits("TLE");
 }

@@ -74,6 +74,13 @@ pub fn under_load(bench: &Bench) {
             count(&within, "rerun_alone", true),
             over.len()
         );
+        let misjudged = within
+            .iter()
+            .filter(|it| it["verdict"] != "AC")
+            .chain(over.iter().filter(|it| it["verdict"] != "TLE"));
+        for test in misjudged {
+            println!("  {}: {}", test["verdict"], test["message"]);
+        }
         wrong += within.len() - passed + over.len() - failed;
     }
     assert!(wrong == 0, "{wrong} runs had a wrong verdict");

@@ -6,8 +6,8 @@ pub mod soundness;
 mod submissions;
 mod time_limit;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, bail};
 
@@ -68,11 +68,12 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
         choice.problem.derived_limit = None;
     }
     let needed_tests = needed_tests(&choice);
-    let Choice { problem, tests, solutions, profile, purpose, .. } = choice;
+    let Choice { problem, tests, solutions, profile, purpose, measured_factor, .. } = choice;
     let tools = build_tools(session, &problem)?;
     let rules = problem.solutions.iter().flat_map(|solution| &solution.expectation.rules);
     let awaited_messages = rules.filter_map(|rule| rule.message.clone()).collect();
-    let (submissions, specs, filtered_inputs, slowdown) = Default::default();
+    let slowdown = measured_factor.map_or_else(OnceLock::new, |factor| Ok(factor).into());
+    let (submissions, specs, filtered_inputs) = Default::default();
     let mut prepared = Prepared {
         session,
         problem,

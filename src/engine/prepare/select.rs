@@ -49,6 +49,8 @@ pub struct Choice {
     pub purpose: Purpose,
     /// More programs that the command will need, to be built along with the others.
     pub also_build: Vec<Source>,
+    /// The factor that `time_factor = "auto"` has measured for the problem of which this one is a copy.
+    pub measured_factor: Option<f64>,
 }
 
 impl Choice {
@@ -67,6 +69,7 @@ impl Choice {
             profile: Profile::Fast,
             purpose: Purpose::Verdicts,
             also_build: Vec::new(),
+            measured_factor: None,
         }
     }
 }

@@ -14,7 +14,9 @@ pub fn read(layers: &Layers, problem: &Problem) -> Result<Option<Result<Timed, U
     let Some(table) = &layer.keys.timed else { return Ok(None) };
     let stored = table.get_ref();
     if stored.format > Some(TIMED_FORMAT) {
-        return Err(layer.file.error(table.span(), "this table was written by a newer judge"));
+        return Err(layer
+            .file
+            .error(table.span(), "this table was written by a newer judge; upgrade, or delete it"));
     }
 
     let solution = problem.solutions.iter().find(|solution| solution.source.path.ends_with(&stored.solution));

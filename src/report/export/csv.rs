@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use crate::model::results::{Report, Run};
 use crate::model::verdict::Verdict;
-use crate::report::words::run::gist;
+use crate::report::words::run::{gist, too_close};
 use crate::text::visible;
 
 /// A column's title, and how its cells are made.
@@ -24,7 +24,9 @@ const COLUMNS: &[Column] = &[
     ("max_cpu_ms", |run| number(run.slowest().map(|(_, time)| time))),
     ("max_memory_kib", |run| number(run.peak_memory_kib())),
     ("first_failure", |run| text(run.first_failure().map_or("", |test| &test.name))),
-    ("message", |run| sentence(&gist(run))),
+    ("message", |run| {
+        sentence(&too_close(run).filter(|_| run.first_failure().is_none()).unwrap_or_else(|| gist(run)))
+    }),
 ];
 
 /// These columns follow if a problem has an objective.

@@ -52,7 +52,7 @@ fn bar(contender: &Contender) -> Bar {
         Margin::WrongSide => "wrong-side",
     };
     Bar {
-        length: (100.0 * contender.multiple() / f64::from(STRETCH)).min(100.0),
+        length: (100.0 * contender.timing.median_ms / contender.limit_ms / f64::from(STRETCH)).min(100.0),
         classes: if contender.timing.stopped { format!("{tone} stopped") } else { tone.into() },
         time: show_millis(contender.timing.median_ms),
     }

@@ -48,6 +48,8 @@ struct GridRow<'a> {
     cells: Vec<GridCell<'a>>,
     /// The places of the cells whose runs were stopped for their time.
     stopped: Vec<usize>,
+    /// The places of those that are too close to call.
+    too_close: Vec<usize>,
 }
 
 #[derive(Serialize)]
@@ -92,6 +94,8 @@ fn grid<'a>(problem: &ProblemInfo, runs: &[&'a Run]) -> Grid<'a> {
 }
 
 fn row(run: &Run) -> GridRow<'_> {
+    let places =
+        |holds: fn(&TestResult) -> bool| (0..run.tests.len()).filter(|&at| holds(&run.tests[at])).collect();
     GridRow {
         name: visible(&run.short_name),
         verdict: run.full_size.iter().find(|it| it.is_finding()).map_or(run.verdict, |it| it.verdict),
@@ -105,7 +109,8 @@ fn row(run: &Run) -> GridRow<'_> {
         scope: (!run.complete).then(|| format!("on {} of {}", run.tests.len(), run.total_tests)),
         case: run.surprising_test().and_then(|test| test.case.as_deref()).map(case),
         cells: run.tests.iter().map(cell).collect(),
-        stopped: (0..run.tests.len()).filter(|&index| run.tests[index].stopped).collect(),
+        stopped: places(|test| test.stopped),
+        too_close: places(|test| test.too_close),
     }
 }
 

@@ -9,7 +9,7 @@
  * @typedef {{sentence: string, input: string, expected: string, output: string}} Case
  * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, merit: number | null,
  *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[],
- *   stopped: number[]}} Row
+ *   stopped: number[], too_close: number[]}} Row
  * @typedef {{problem: string, tests: string[], groups: [string, number][], rows: Row[]}} Grid
  */
 
@@ -214,6 +214,7 @@ function testCells(grid, row) {
     for (const [offset, [verdict]] of row.cells.slice(start, start + count).entries()) {
       const mark = make("button", verdict, labelled ? verdict.replace("SKIP", "–") : "");
       mark.title = `${grid.tests[start + offset]}: ${verdict} ${timeOf(row, start + offset)}`;
+      if (row.too_close.includes(start + offset)) mark.classList.add("too-close");
       mark.dataset.test = String(start + offset);
       // The Tab key stops once in a strip, and the arrow keys reach the rest.
       if (!labelled && offset) mark.tabIndex = -1;
@@ -252,6 +253,12 @@ function testColumns(grid) {
 /** @param {Row} row */
 function expectation(row) {
   return row.scope ?? (row.expected === "AC" ? "" : row.ok ? "as expected" : `expected ${row.expected}`);
+}
+
+/** @param {Row} row */
+function verdictNotes(row) {
+  const doubt = row.too_close.length ? [make("span", "facts doubt", " too close to call")] : [];
+  return [make("span", "facts wide", ` ${expectation(row)}`), ...doubt];
 }
 
 /**
@@ -298,7 +305,7 @@ function draw(grid, place, opensFirst) {
    */
   const open = (row, line, index) => {
     const firstFailure = row.cells.findIndex(([verdict]) => verdict !== "AC" && verdict !== "SKIP");
-    panel.replaceChildren(...detail(grid, row, index ?? row.surprise ?? (firstFailure >= 0 ? firstFailure : null)));
+    panel.replaceChildren(...detail(grid, row, index ?? row.surprise ?? (firstFailure >= 0 ? firstFailure : (row.too_close[0] ?? null))));
     if (goBack) panel.prepend(back);
     line.after(panelLine);
     choose(row);
@@ -309,7 +316,7 @@ function draw(grid, place, opensFirst) {
       "tr",
       row.verdict === "SKIP" ? "skipped" : row.ok ? "fine" : "surprise",
       make("th", "name", titled(make("button", "", shorten(row.name)), row.name)),
-      make("td", "", make("span", `verdict ${row.verdict}`, row.verdict), make("span", "facts wide", ` ${expectation(row)}`)),
+      make("td", "", make("span", `verdict ${row.verdict}`, row.verdict), ...verdictNotes(row)),
       ...(hasScores ? [make("td", "figure", row.score ?? "")] : []),
       ...(hasTimes ? [make("td", "figure", slowestTime(row))] : []),
       make("td", "figure wide", showMemory(largest(row, 2))),

@@ -9,8 +9,9 @@ use super::{runs, values};
 use crate::commands::run::{Printed, RunResult};
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
-use crate::report::doc::{DIM, Doc, PLAIN};
+use crate::report::doc::{DIM, Doc, PLAIN, WARY};
 use crate::report::result::{ExitStatus, HasRuns, Show};
+use crate::report::words::run::too_close;
 use crate::text::{counted, printable};
 
 /// A report by itself is the result of `merge`, and of a command that failed.
@@ -81,6 +82,7 @@ fn show_output(console: &mut Console, run: &Run, printed: &Printed, name_width: 
     runs::headline(&mut doc, run, name_width);
     if run.ok {
         values::details(&mut doc, run, false);
+        doc.prose(4, WARY, &too_close(run).unwrap_or_default());
     } else {
         // All of the evidence but a dialogue has just been shown whole.
         let mut run = run.clone();

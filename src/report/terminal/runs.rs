@@ -10,6 +10,7 @@ use crate::model::results::{ProblemInfo, Report, Run, TestResult, slowest};
 use crate::model::verdict::Verdict;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
 use crate::report::words::full_size::finding;
+use crate::report::words::run::too_close;
 use crate::text::{counted, visible, width};
 use crate::units::{KIB, show_duration, show_millis, show_score, show_share, show_size, show_value};
 
@@ -117,7 +118,7 @@ pub fn origins_of_limits(time: &str, memory: &str) -> Option<String> {
 /// Lists a problem's size, limits and objective, for its heading on the terminal or on a page.
 pub fn facts(problem: &ProblemInfo, says_derived: bool) -> Vec<String> {
     let note = match problem.time_factor {
-        Some(factor) => format!(" × {factor} on this machine"),
+        Some(factor) => format!(" × {factor} here"),
         None if says_derived => " (derived)".into(),
         None => String::new(),
     };
@@ -270,17 +271,7 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         doc.spaces(4).add(DIM, format!("and {more} with no expected output")).end();
     }
 
-    // The explanation of an unexpected verdict has said all this already.
-    let others = || run.tests.iter().filter(|test| Some(&test.name) != run.surprise.as_ref());
-    let too_close: Vec<_> = others().filter(|test| test.too_close).collect();
-    if let Some((test, range)) =
-        slowest(too_close.iter().copied()).and_then(|(test, _)| Some((test, test.cpu_ms_range?)))
-    {
-        let more = match too_close.len() - 1 {
-            0 => String::new(),
-            more => format!(", and so did {}", counted(more, "more test")),
-        };
-        let text = format!("too close to call: {} took {range}, on both sides of the limit{more}", test.name);
+    if let Some(text) = too_close(run) {
         doc.prose(4, WARY, &text);
     } else if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
         let percent = 100.0 * time / run.time_limit_ms as f64;
@@ -295,7 +286,9 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
             &format!("the memory limit was not checked on {tests}: this system gave no figure"),
         );
     }
-    let rerun = others().filter(|test| test.rerun_alone && !test.too_close).count();
+    // The explanation of an unexpected verdict has said so already.
+    let others = run.tests.iter().filter(|test| Some(&test.name) != run.surprise.as_ref());
+    let rerun = others.filter(|test| test.rerun_alone && !test.too_close).count();
     if rerun > 0 {
         doc.spaces(4).add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test"))).end();
     }

@@ -5,14 +5,14 @@ use serde::Serialize;
 
 use super::full_size;
 use super::runs::heading;
-use crate::commands::time::TimeResult;
+use crate::commands::time::{TimeResult, Written};
 use crate::files::shown;
 use crate::model::results::{ProblemError, ProblemInfo, Report, SCHEMA};
 use crate::report::console::{self, Console};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, WARY};
 use crate::report::html::{Figure, Note, bars};
 use crate::report::result::{ExitStatus, HasRuns, Show};
-use crate::report::words::timing::{caption, doubt_at_full_size};
+use crate::report::words::timing::{basis, caption, doubt_at_full_size, proposal};
 use crate::text::{visible, width};
 use crate::timing::STRETCH;
 use crate::timing::assess::{Contender, Margin};
@@ -34,7 +34,7 @@ impl Show for TimeResult {
             problem(&mut doc, info, times);
         }
         console.print(&doc);
-        for path in &self.written {
+        for Written { path, .. } in &self.written {
             console.note(&format!("wrote the limit, and the timing that it rests on, to {}", shown(path)));
         }
         console.errors(&self.report.errors);
@@ -85,12 +85,14 @@ impl HasRuns for TimeResult {
             let figure = Figure::Times(times.solutions.iter().flat_map(bars::rows).collect());
             notes.push(Note { figure: Some(figure), ..note(kind, times.assessment.to_string()) });
             notes.push(match times.suggested_time_limit_ms {
-                Some(limit) => {
-                    note("proposed", format!("limit: {}; {}", show_millis(limit as f64), times.bounds))
-                }
-                None => note("warning", times.bounds.to_string()),
+                Some(limit) => note("proposed", format!("{}; {}", proposal(times, limit), basis(times))),
+                None => note("warning", basis(times)),
             });
             notes.extend(doubt_at_full_size(times).map(|text| note("warning", text)));
+            let written = self.written.iter().find(|written| written.problem == times.problem);
+            notes.extend(
+                written.map(|it| note("written", format!("{} now has the proposed limit", shown(&it.path)))),
+            );
         }
         notes
     }
@@ -107,10 +109,10 @@ fn problem(doc: &mut Doc, info: &ProblemInfo, problem: &ProblemTimes) {
     let style = if problem.limit_is_good == Some(true) { GOOD } else { WARY };
     doc.prose(2, style, &problem.assessment.to_string());
     if let Some(limit) = problem.suggested_time_limit_ms {
-        doc.spaces(2).add(GOOD.bold(), format!("proposed limit: {}", show_millis(limit as f64))).end();
-        doc.spaces(2).add(DIM, problem.bounds).end();
+        doc.spaces(2).add(GOOD.bold(), format!("proposed {}", proposal(problem, limit))).end();
+        doc.prose(2, DIM, &basis(problem));
     } else {
-        doc.spaces(2).add(WARY, problem.bounds).end();
+        doc.prose(2, WARY, &basis(problem));
     }
     if let Some(doubt) = doubt_at_full_size(problem) {
         doc.prose(2, WARY, &doubt);

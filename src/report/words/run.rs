@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use crate::model::cause::{RunCause, Shortfall, SkipReason};
 use crate::model::results::{FailingCase, Run};
 use crate::model::verdict::Verdict;
+use crate::text::counted;
 use crate::units::show_score;
 
 pub const NO_POINTS: &str = "this test counts for no points; to make it count, move its files into the folder of a \
@@ -28,7 +29,7 @@ pub fn gist(run: &Run) -> String {
     }
 }
 
-fn first_error(compiler: &str) -> &str {
+pub(super) fn first_error(compiler: &str) -> &str {
     let signs = ["error:", "error[", "Error:", "undefined reference"];
     let error = sentences(compiler).find(|line| signs.iter().any(|sign| line.contains(sign)));
     error.or(sentences(compiler).next()).unwrap_or_default()
@@ -92,4 +93,17 @@ impl Display for FailingCase {
         }
         f.write_str(": look for state that is not reset between cases, or input that is left unread")
     }
+}
+
+/// Says which of a run's tests are too close to call, if any is.
+pub fn too_close(run: &Run) -> Option<String> {
+    let test = run.too_close()?;
+    let more = match run.tests.iter().filter(|test| test.too_close).count() - 1 {
+        0 => String::new(),
+        more => format!(", and so did {}", counted(more, "more test")),
+    };
+    Some(format!(
+        "too close to call: {} took {}, on both sides of the limit{more}",
+        test.name, test.cpu_ms_range?
+    ))
 }

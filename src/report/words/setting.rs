@@ -76,6 +76,9 @@ impl Display for Defect {
             Self::StaleTiming(unfit) => {
                 write!(f, "other machines cannot scale the time limit, since {unfit}")
             }
+            Self::TooClose { solution, test, range } => {
+                write!(f, "too close to call: {solution} took {range} on {test}, on both sides of the limit")
+            }
             Self::NearAnAc { limit_ms, solution, time_ms, test } => {
                 let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));
                 write!(f, "the limit of {limit} is near an AC: {solution} takes {time} on {test}")

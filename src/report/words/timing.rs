@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use super::run::first_error;
 use crate::model::timed::{LEAST_TIMED_MS, MOST_FACTOR, Unfit};
 use crate::text::printable;
 use crate::timing::STRETCH;
@@ -22,7 +23,32 @@ pub fn caption(contender: &Contender) -> String {
         parts.push(share_of_limit(contender));
     }
     parts.push(timing.test.clone());
+    parts.extend(own_limit(contender));
     parts.join(", ")
+}
+
+fn own_limit(contender: &Contender) -> Option<String> {
+    contender
+        .is_scaled
+        .then(|| format!("with its time factor the limit is {}", show_millis(contender.limit_ms)))
+}
+
+/// Says how much of its limit the run takes. `limit` is the word for the problem's own limit.
+fn takes(contender: &Contender, limit: &str) -> String {
+    let bound = match contender.is_too_close() {
+        true if contender.should_pass => "up to ",
+        true => "as little as ",
+        false => "",
+    };
+    let share = share_of_limit(contender);
+    if contender.is_scaled {
+        format!(
+            "takes {bound}{share} of the {} that its time factor gives it",
+            show_millis(contender.limit_ms)
+        )
+    } else {
+        format!("takes {bound}{share}{limit}")
+    }
 }
 
 fn share_of_limit(contender: &Contender) -> String {
@@ -36,8 +62,8 @@ fn share_of_limit(contender: &Contender) -> String {
 
 /// Says what is wrong with the limit for this run, if anything is.
 fn complaint(contender: &Contender) -> Option<String> {
-    let (name, test, share) = (&contender.name, &contender.timing.test, share_of_limit(contender));
-    let takes = format!("takes {share} of it on {test}");
+    let name = &contender.name;
+    let takes = format!("{} on {}", takes(contender, " of it"), contender.timing.test);
     Some(match (contender.margin(), contender.should_pass) {
         (Margin::Kept, _) => return None,
         (Margin::Narrow, true) => {
@@ -52,12 +78,15 @@ fn complaint(contender: &Contender) -> Option<String> {
                 "too loose: {name} {takes}, and a faster machine could pass what takes under {FAIL_MARGIN}x"
             )
         }
-        (Margin::WrongSide, false) => format!("too loose: {name} should be too slow, but at worst {takes}"),
+        (Margin::WrongSide, false) => format!("too loose: {name} should be too slow, but {takes}"),
     })
 }
 
 impl Display for Assessment {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.lacks_tests {
+            f.write_str("on the chosen tests alone, ")?;
+        }
         write!(f, "the present limit of {} ", show_millis(self.limit_ms as f64))?;
         let mut complaints: Vec<_> =
             self.slowest_pass.iter().chain(&self.fastest_tle).filter_map(complaint).collect();
@@ -67,15 +96,35 @@ impl Display for Assessment {
             return write!(f, "is {}", complaints.join("; it is also "));
         }
 
+        if let Some(name) = &self.not_timed {
+            return write!(f, "cannot be assessed, since {name} was not timed on every test");
+        }
         let Some(pass) = &self.slowest_pass else { return f.write_str("cannot be assessed") };
-        let passes = format!("{} takes {} of it", pass.name, share_of_limit(pass));
+        let passes = format!("{} {}", pass.name, takes(pass, " of it"));
         match &self.fastest_tle {
-            Some(tle) => write!(f, "is good: {passes}, and {} takes {}", tle.name, share_of_limit(tle)),
+            Some(tle) => write!(f, "is good: {passes}, and {} {}", tle.name, takes(tle, "")),
             None => {
                 write!(f, "is good for what should pass: {passes}; nothing that should be too slow was timed")
             }
         }
     }
+}
+
+/// These words follow "proposed".
+pub fn proposal(problem: &ProblemTimes, limit_ms: u64) -> String {
+    let scope = if problem.assessment.lacks_tests { ", for the chosen tests alone" } else { "" };
+    format!("limit: {}{scope}", show_millis(limit_ms as f64))
+}
+
+/// Says what the proposal follows from, or why there is none.
+pub fn basis(problem: &ProblemTimes) -> String {
+    let Assessment { slowest_pass, fastest_tle, .. } = &problem.assessment;
+    let is_scaled = slowest_pass.iter().chain(fastest_tle).any(|it| it.is_scaled);
+    format!(
+        "{}{}",
+        problem.bounds,
+        if is_scaled { "; these times are divided by their time factors" } else { "" }
+    )
 }
 
 /// The proposal rests on the tests, which may be far easier than the largest inputs.
@@ -107,7 +156,10 @@ impl Display for Unfit {
                 write!(f, "[timed] names the test {}, which is gone; {REMEDY}", printable(name))
             }
             Self::Changed { solution, test } => {
-                write!(f, "{solution} or the test {test} has changed since it was timed; {REMEDY}")
+                write!(
+                    f,
+                    "the test {test}, {solution} or a file that goes with it has changed since it was timed; {REMEDY}"
+                )
             }
             Self::TooShort { cpu_ms } => write!(
                 f,
@@ -120,8 +172,12 @@ impl Display for Unfit {
                 "the timed run took {}, and differs from that by over {MOST_FACTOR} times here; {REMEDY}",
                 show_millis(*cpu_ms)
             ),
-            Self::Failed { solution, cause } => {
-                write!(f, "{solution} cannot be timed here: {}", cause.lines().next().unwrap_or_default())
+            Self::Failed { solution, cause, is_untrusted } => {
+                write!(f, "{solution} cannot be timed here: {}", first_error(cause))?;
+                if *is_untrusted {
+                    f.write_str("; among hand-ins, a solution can use only files whose names start with `_`, and `include_paths`")?;
+                }
+                Ok(())
             }
         }
     }
@@ -132,7 +188,7 @@ impl Display for Caveat {
         match self {
             Self::Nothing => Ok(()),
             Self::NotRun { verdict, cause } => {
-                write!(f, "{verdict}: {}", cause.to_string().lines().next().unwrap_or_default())
+                write!(f, "{verdict}: {}", first_error(&cause.to_string()))
             }
             Self::Unexpected { verdict, test } => write!(f, "{verdict} on {test}, which is not expected"),
             Self::NoBearingOnLimit => f.write_str("its times have no bearing on the limit"),
