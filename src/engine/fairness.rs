@@ -85,7 +85,8 @@ fn measure_again(
 ) -> Result<Judged> {
     let mut times = Vec::new();
     let mut fastest = None::<Judged>;
-    if !has_only_waited(&first.outcome, rules.time_limit) {
+    let first_only_waited = has_only_waited(&first.outcome, rules.time_limit);
+    if !first_only_waited {
         times.push(first.outcome.time());
         fastest = Some(first);
     }
@@ -94,11 +95,16 @@ fn measure_again(
     let (mut judged, is_busy) = loop {
         attempt.cancel.check()?;
         let again = run_unpaused(worker, attempt)?;
-        times.push(again.outcome.time());
         (cpu, wall) = (cpu + again.outcome.time(), wall + again.outcome.wall);
         let is_busy = had_company(company, cpu, wall);
 
-        let best = fastest.filter(|best| best.outcome.time() < again.outcome.time()).unwrap_or(again);
+        let best = match fastest {
+            Some(best) if has_only_waited(&again.outcome, rules.time_limit) => break (best, is_busy),
+            earlier => {
+                times.push(again.outcome.time());
+                earlier.filter(|best| best.outcome.time() < again.outcome.time()).unwrap_or(again)
+            }
+        };
         let most_runs = match is_busy {
             true if best.outcome.time() < rules.time_limit.mul_f64(NARROW_MISS) => RUNS_OF_NARROW_MISS,
             true => RUNS_WHEN_BUSY,
@@ -114,7 +120,7 @@ fn measure_again(
     result.rerun_alone = true;
     if let (Some(&least), Some(&most), 2..) = (times.iter().min(), times.iter().max(), times.len()) {
         result.set_time_range(TimeRange(millis(least), millis(most)), times.len(), rules.time_limit);
-    } else {
+    } else if first_only_waited {
         result.explanation.remarks.push(Remark::RerunAfterWaiting);
     }
     if is_busy && result.verdict == Verdict::Tle {
