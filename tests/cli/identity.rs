@@ -74,7 +74,8 @@ fn time_writes_each_limit_into_its_own_problem() {
     let seconds = done.report()["problems"][1]["suggested_time_limit_ms"].as_u64().unwrap() / 1000;
     assert!(seconds >= 2, "{}", done.stdout);
     assert!(space.read("day1/a/problem.toml").starts_with("# one\ntime_limit = \"1s\"\n\n[timed]"));
-    assert_eq!(space.read("day2/a/problem.toml"), format!("# two\ntime_limit = \"{seconds}s\"\n"));
+    let second = space.read("day2/a/problem.toml");
+    assert!(second.starts_with(&format!("# two\ntime_limit = \"{seconds}s\"\n\n[timed]")));
     done.has("/problems", "problem", "day1/a day2/a");
 }
 
