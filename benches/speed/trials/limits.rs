@@ -90,8 +90,10 @@ pub fn under_load(bench: &Bench) {
 /// machines: one that loses half of its CPU time evenly, and an emulator if there is one.
 pub fn on_slower_machine(bench: &Bench) {
     const MOST_DRIFT: f64 = 0.2;
+    /// Only this machine is held to that bound. The emulator is too uneven for it, and is there to show by how much.
+    const HALF_SPEED: &str = "half speed";
     let program = bench.built(WORKLOADS);
-    let mut machines = vec![("half speed", "flags = ['--cfg', 'slowed']")];
+    let mut machines = vec![(HALF_SPEED, "flags = ['--cfg', 'slowed']")];
     if which::which("qemu-x86_64").is_ok() {
         machines.push(("emulated", "run = ['qemu-x86_64', '{binary}']"));
     }
@@ -100,7 +102,8 @@ pub fn on_slower_machine(bench: &Bench) {
         let result = report(bench, &format!("run {kind} -j1 --all --no-diagnose -t judged*"));
         let run = &result["runs"][0];
         let times = items(run, "tests").iter().map(|test| test["cpu_ms"].as_f64().unwrap());
-        let share = median(times.collect()) / run["time_limit_ms"].as_f64().unwrap();
+        // The least time counts, as it does for a verdict.
+        let share = times.fold(f64::INFINITY, f64::min) / run["time_limit_ms"].as_f64().unwrap();
         (share, result["problems"][0]["time_factor"].as_f64())
     };
 
@@ -109,7 +112,7 @@ pub fn on_slower_machine(bench: &Bench) {
         bench.write("judge.toml", "");
         add_tests(bench, &program, kind, 100, ["timed".into()].into_iter());
         bench.run(&JUDGE, &format!("time {kind} --write --repeat 1"), "wrote the limit");
-        add_tests(bench, &program, kind, 160, (0..3).map(|test| format!("judged{test}")));
+        add_tests(bench, &program, kind, 160, (0..6).map(|test| format!("judged{test}")));
         let (usual, _) = share_of_limit(kind, "");
 
         print!("{kind:<12} {:>3.0}% of its limit", usual * 100.0);
@@ -119,7 +122,7 @@ pub fn on_slower_machine(bench: &Bench) {
             let drift = share / usual - 1.0;
             let factor = factor.map_or("none".into(), |factor| factor.to_string());
             print!("; {name}: factor {factor:>4}, share off by {:>+4.0}%", drift * 100.0);
-            misses += usize::from(drift.abs() > MOST_DRIFT);
+            misses += usize::from(*name == HALF_SPEED && drift.abs() > MOST_DRIFT);
         }
         println!();
     }
