@@ -1,5 +1,7 @@
 //! Holds a source as the list of its tokens of code, with ways to move about in it.
 
+use std::ops::Range;
+
 use super::lexer::{self, Token, TokenKind};
 use crate::config::language::LanguageKind;
 
@@ -82,6 +84,17 @@ impl<'a> Code<'a> {
             token => token.partner.is_none().then_some(at + 1),
         };
         std::iter::successors(Some(from), step).take_while(|&at| at < self.tokens.len())
+    }
+
+    /// Finds the first of these texts on the level of the range's start, or else returns its end.
+    pub fn find_on_level(&self, tokens: Range<usize>, texts: &[&str]) -> usize {
+        let mut within = self.level(tokens.start).take_while(|&at| at < tokens.end);
+        within.find(|&at| texts.contains(&self.at(at))).unwrap_or(tokens.end)
+    }
+
+    /// Returns the token after the one at `at`, or after the brackets that open there.
+    pub fn past(&self, at: usize) -> usize {
+        self.tokens.get(at).and_then(|token| token.partner).unwrap_or(at).max(at) + 1
     }
 
     /// Finds the first token on the level of `from` that has one of these texts.

@@ -72,17 +72,6 @@ struct Divider<'a> {
 }
 
 impl Divider<'_> {
-    /// Returns the token after the one at `at`, or after the brackets that open there.
-    fn after(&self, at: usize) -> usize {
-        self.code.tokens.get(at).and_then(|token| token.partner).unwrap_or(at).max(at) + 1
-    }
-
-    /// Finds the first of these texts on the level of the range's start, or else returns its end.
-    fn find(&self, tokens: Range<usize>, texts: &[&str]) -> usize {
-        let mut within = self.code.level(tokens.start).take_while(|&at| at < tokens.end);
-        within.find(|&at| texts.contains(&self.code.at(at))).unwrap_or(tokens.end)
-    }
-
     /// Divides the bodies of the functions and lambdas in a range. The compiler itself runs what is `constexpr`.
     fn functions(&mut self, tokens: Range<usize>) {
         let (code, mut at) = (self.code, tokens.start);
@@ -91,7 +80,7 @@ impl Divider<'_> {
             let text = code.at(at);
             let is_body = text == "{"
                 && (has_parameters || code.before(at) == "]")
-                && (at..self.after(at)).any(|inner| code.at(inner) == ";");
+                && (at..self.code.past(at)).any(|inner| code.at(inner) == ";");
             if is_body && !is_constant {
                 self.block(at);
             }
@@ -100,7 +89,7 @@ impl Divider<'_> {
             is_constant = goes_on && (is_constant || ["constexpr", "consteval"].contains(&text));
             at = match text {
                 "#" => self.end_of_directive(at),
-                _ if is_body => self.after(at),
+                _ if is_body => self.code.past(at),
                 _ => at + 1,
             };
         }
@@ -112,7 +101,7 @@ impl Divider<'_> {
     }
 
     fn block(&mut self, opening: usize) {
-        let (mut at, closing, known) = (opening + 1, self.after(opening) - 1, self.locals.len());
+        let (mut at, closing, known) = (opening + 1, self.code.past(opening) - 1, self.locals.len());
         while at < closing {
             at = self.statement(at..closing, closing);
         }
@@ -127,13 +116,13 @@ impl Divider<'_> {
         }
         let is_label = ["case", "default"].contains(&code.at(start)) || code.at(start + 1) == ":";
         if is_label {
-            return (self.find(tokens.clone(), &[":"]) + 1).min(tokens.end);
+            return (self.code.find_on_level(tokens.clone(), &[":"]) + 1).min(tokens.end);
         }
 
         self.depth += 1;
         let (mut parts, mut declares) = (Vec::new(), false);
         let brackets = start + 1 + usize::from(code.at(start + 1) == "constexpr");
-        let body = self.after(brackets);
+        let body = self.code.past(brackets);
         // A macro such as `rep(i, n)` governs a statement just as `for` does.
         let governs = ["if", "while", "for"].contains(&code.at(start))
             || (code.at(brackets) == "(" && (code.at(body) == "{" || code.word(body).is_some()));
@@ -141,11 +130,11 @@ impl Divider<'_> {
             "#" => self.end_of_directive(start),
             "{" => {
                 self.block(start);
-                self.after(start)
+                self.code.past(start)
             }
             "do" | "try" => {
                 let end = self.statement(start + 1..tokens.end, start);
-                if code.at(start) == "do" { self.after(end + 1) + 1 } else { end }
+                if code.at(start) == "do" { self.code.past(end + 1) + 1 } else { end }
             }
             keyword if governs && !JUMPS.contains(&keyword) => {
                 if brackets == start + 1 {
@@ -156,7 +145,7 @@ impl Divider<'_> {
                 if has_else { self.statement(end + 1..tokens.end, start) } else { end }
             }
             first => {
-                let semicolon = self.find(tokens.clone(), &[";"]);
+                let semicolon = self.code.find_on_level(tokens.clone(), &[";"]);
                 declares = self.is_declaration(start) || self.macros.contains(first);
                 if self.is_declaration(start) {
                     parts = self.start_values(start..semicolon);
@@ -191,17 +180,17 @@ impl Divider<'_> {
 
     /// Returns the regions within the brackets that follow `keyword`.
     fn parts_of_head(&mut self, keyword: &str, head: Range<usize>) -> Vec<Region> {
-        let first_end = self.find(head.clone(), &[";"]);
+        let first_end = self.code.find_on_level(head.clone(), &[";"]);
         let (mut parts, mut condition) = (Vec::new(), head.clone());
         if first_end < head.end {
             if self.is_declaration(head.start) {
                 parts = self.start_values(head.start..first_end);
             }
-            condition = first_end + 1..self.find(first_end + 1..head.end, &[";"]);
+            condition = first_end + 1..self.code.find_on_level(first_end + 1..head.end, &[";"]);
         }
         let has_condition = ["if", "while"].contains(&keyword) || (keyword == "for" && first_end < head.end);
-        let declares =
-            self.is_declaration(condition.start) && self.find(condition.clone(), &["="]) < condition.end;
+        let declares = self.is_declaration(condition.start)
+            && self.code.find_on_level(condition.clone(), &["="]) < condition.end;
         if has_condition && !declares {
             parts.extend(Region::of(self.code, condition, Role::Condition));
         }
@@ -221,12 +210,12 @@ impl Divider<'_> {
     fn start_values(&mut self, tokens: Range<usize>) -> Vec<Region> {
         let (code, mut values, mut is_bound) = (self.code, Vec::new(), false);
         for declarator in self.between_commas(tokens) {
-            let sign = self.find(declarator.clone(), &["=", "(", "[", "{"]);
+            let sign = self.code.find_on_level(declarator.clone(), &["=", "(", "[", "{"]);
             is_bound |= (declarator.start..sign).any(|at| BINDING.contains(&code.at(at)));
             let name = code.before(sign);
             match code.at(sign) {
                 "=" => values.extend((!is_bound).then_some(sign + 1..declarator.end)),
-                "(" if !is_bound => values.extend(self.between_commas(sign + 1..self.after(sign) - 1)),
+                "(" if !is_bound => values.extend(self.between_commas(sign + 1..self.code.past(sign) - 1)),
                 "[" if code.kind(sign - 1) == Some(TokenKind::Word) && name != "auto" => {
                     self.locals.push(Local::Array(name));
                 }

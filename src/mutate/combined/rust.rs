@@ -68,41 +68,30 @@ impl Divider<'_> {
         self.regions.extend(Region::of(self.code, tokens, role));
     }
 
-    /// Returns the token after the one at `at`, or after the brackets that open there.
-    fn after(&self, at: usize) -> usize {
-        self.code.tokens.get(at).and_then(|token| token.partner).unwrap_or(at).max(at) + 1
-    }
-
-    /// Finds the first of these texts on the level of the range's start, or else returns its end.
-    fn find(&self, tokens: Range<usize>, texts: &[&str]) -> usize {
-        let mut within = self.code.level(tokens.start).take_while(|&at| at < tokens.end);
-        within.find(|&at| texts.contains(&self.code.at(at))).unwrap_or(tokens.end)
-    }
-
     /// Divides the bodies of the functions among some items. The compiler itself runs a `const fn`.
     fn items(&mut self, tokens: Range<usize>) {
         let (code, mut at) = (self.code, tokens.start);
         while at < tokens.end {
             if code.at(at) == "fn" && code.word(at + 1).is_some() {
-                let body = self.find(at..tokens.end, &["{", ";"]);
+                let body = self.code.find_on_level(at..tokens.end, &["{", ";"]);
                 if code.before(at) != "const" && code.at(body) == "{" {
                     self.block(body);
                 }
-                at = self.after(body);
+                at = self.code.past(body);
             } else {
-                at = if code.at(at) == "macro_rules" { self.after(at + 3) } else { at + 1 };
+                at = if code.at(at) == "macro_rules" { self.code.past(at + 3) } else { at + 1 };
             }
         }
     }
 
     fn block(&mut self, opening: usize) {
-        let (code, closing) = (self.code, self.after(opening) - 1);
+        let (code, closing) = (self.code, self.code.past(opening) - 1);
         let mut start = opening + 1;
         self.depth += 1;
         while start < closing && self.depth < DEPTH_LIMIT {
             let mut head = start;
             while code.follows(head, &["#", "["]) {
-                head = self.after(head + 1);
+                head = self.code.past(head + 1);
             }
             let end = self.end_of_statement(head..closing, ";");
             if ITEMS.contains(&code.at(head)) {
@@ -111,7 +100,7 @@ impl Divider<'_> {
             } else if code.at(head) == "let" {
                 // A name that is declared in a copy is known only there, so the rest of the block goes with it.
                 self.add(start..closing, Role::Statements);
-                let sign = self.find(head..end, &["="]);
+                let sign = self.code.find_on_level(head..end, &["="]);
                 self.note_variable(head + 1..sign, sign + 1..end);
                 self.value(sign + 1..end - 1);
             } else if self.is_needed_to_compile(head..end) {
@@ -137,7 +126,7 @@ impl Divider<'_> {
                 || (COLLECTIONS.contains(&code.at(at)) && code.at(at + 1) == "::" && code.at(at + 2) != "<")
         };
         let is_bare_number = |at: usize| code.at(at).parse::<f64>().is_ok();
-        let has_type = self.find(pattern.clone(), &[":"]) < pattern.end;
+        let has_type = self.code.find_on_level(pattern.clone(), &[":"]) < pattern.end;
         if value.is_empty() {
             self.unset.extend(names.take(1));
         } else if !has_type && value.clone().any(is_empty) {
@@ -165,12 +154,12 @@ impl Divider<'_> {
         let has_block =
             WITH_BLOCK.contains(&code.at(head)) || is_labelled || code.follows(head + 1, &["!", "{"]);
         if !has_block && !ITEMS.contains(&code.at(head)) {
-            return (self.find(tokens.clone(), &[separator]) + 1).min(tokens.end);
+            return (self.code.find_on_level(tokens.clone(), &[separator]) + 1).min(tokens.end);
         }
         let mut end = head;
         loop {
-            let sign = self.find(end..tokens.end, &["{", separator]);
-            end = self.after(sign).min(tokens.end);
+            let sign = self.code.find_on_level(end..tokens.end, &["{", separator]);
+            end = self.code.past(sign).min(tokens.end);
             // The braces may have been those of a pattern, or the statement may go on with a call of a method.
             let goes_on = ["else", "=", "in", ".", "?", separator].contains(&code.at(end));
             if !goes_on || end == tokens.end || code.at(sign) == separator {
@@ -182,7 +171,8 @@ impl Divider<'_> {
     fn value(&mut self, tokens: Range<usize>) {
         // Each copy of a closure has a type of its own, and the `else` of a `let` is no part of its value.
         let has_closure = tokens.clone().any(|at| self.starts_closure(at));
-        let is_refutable = self.find(tokens.clone(), &["else"]) < self.find(tokens.clone(), &["if"]);
+        let is_refutable = self.code.find_on_level(tokens.clone(), &["else"])
+            < self.code.find_on_level(tokens.clone(), &["if"]);
         if !has_closure && !is_refutable {
             self.add(tokens.clone(), Role::Value);
         }
@@ -205,11 +195,11 @@ impl Divider<'_> {
                 "if" | "while" | "for" | "match" => self.headed_block(at..tokens.end),
                 "{" if !follows_name => {
                     self.block(at);
-                    self.after(at)
+                    self.code.past(at)
                 }
                 // The arguments of a macro need not be Rust.
                 "!" if code.word(at.wrapping_sub(1)).is_some_and(|name| name != "return") => {
-                    self.after(at + 1)
+                    self.code.past(at + 1)
                 }
                 _ if self.starts_closure(at) => self.closure(at..tokens.end),
                 _ => at + 1,
@@ -224,13 +214,16 @@ impl Divider<'_> {
         let mut head = tokens.start + 1;
         let has_pattern = keyword == "for" || code.at(head) == "let";
         if has_pattern {
-            head = self.find(head..tokens.end, &["in", "="]) + 1;
+            head = self.code.find_on_level(head..tokens.end, &["in", "="]) + 1;
         }
-        let opening = self.find(head..tokens.end, &["{"]);
+        let opening = self.code.find_on_level(head..tokens.end, &["{"]);
         if keyword == "for" {
             self.value(head..opening);
         } else {
-            if keyword != "match" && !has_pattern && self.find(head..opening, &["let"]) == opening {
+            if keyword != "match"
+                && !has_pattern
+                && self.code.find_on_level(head..opening, &["let"]) == opening
+            {
                 self.add(head..opening, Role::Condition);
             }
             self.expression(head..opening);
@@ -238,13 +231,13 @@ impl Divider<'_> {
         if opening < tokens.end {
             if keyword == "match" { self.arms(opening) } else { self.block(opening) }
         }
-        self.after(opening)
+        self.code.past(opening)
     }
 
     fn arms(&mut self, opening: usize) {
-        let (mut at, closing) = (opening + 1, self.after(opening) - 1);
+        let (mut at, closing) = (opening + 1, self.code.past(opening) - 1);
         while at < closing {
-            let body = self.find(at..closing, &["=>"]) + 1;
+            let body = self.code.find_on_level(at..closing, &["=>"]) + 1;
             at = self.end_of_statement(body.min(closing)..closing, ",");
             self.value(body..at - usize::from(self.code.before(at) == ","));
         }
@@ -253,16 +246,19 @@ impl Divider<'_> {
     /// Divides the closure that a range starts with, and returns its end.
     fn closure(&mut self, tokens: Range<usize>) -> usize {
         let has_parameters = self.code.at(tokens.start) == "|";
-        let last_bar =
-            if has_parameters { self.find(tokens.start + 1..tokens.end, &["|"]) } else { tokens.start };
+        let last_bar = if has_parameters {
+            self.code.find_on_level(tokens.start + 1..tokens.end, &["|"])
+        } else {
+            tokens.start
+        };
         if self.code.at(last_bar + 1) == "->" {
-            let opening = self.find(last_bar..tokens.end, &["{"]);
+            let opening = self.code.find_on_level(last_bar..tokens.end, &["{"]);
             if opening < tokens.end {
                 self.block(opening);
             }
-            return self.after(opening);
+            return self.code.past(opening);
         }
-        let end = self.find(last_bar + 1..tokens.end, &[",", ";", ")", "]", "}"]);
+        let end = self.code.find_on_level(last_bar + 1..tokens.end, &[",", ";", ")", "]", "}"]);
         self.value(last_bar + 1..end);
         end.max(last_bar + 1)
     }
