@@ -32,7 +32,7 @@ pub struct Problem {
     pub limits: Limits,
     /// If set, `limits.time` is only a fallback until the problem is prepared.
     pub derived_limit: Option<DerivedLimit>,
-    /// The problem as it was before its tests were replaced, if the time limit is to be derived from those.
+    /// The problem as it was before its tests were replaced, if the time limit is to be derived or scaled by those.
     pub timed_as: Option<Box<Problem>>,
     /// The run that the time limit rests on, if one is stored.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -315,6 +315,10 @@ impl Problem {
             } else {
                 (self.derived_limit, self.limits.time) = (None, UNDERIVED_LIMIT);
             }
+        }
+        // A timed test that has yet to be made needs its groups, whose constraints it must meet.
+        if matches!(&self.timed, Some(Ok(timed)) if timed.test.input.is_none()) {
+            self.timed_as = Some(Box::new(self.clone()));
         }
         if answer.is_none() && self.scoring != Scoring::Values {
             self.checkers.clear();

@@ -235,3 +235,16 @@ fn an_exported_package_is_tried_with_the_factor_of_its_problem() {
         .file("problems/p/statement.md", "# P\n");
     slow_down(&space, 4.0, "time_factor = 'auto'").run("export p -o package").exits(0).omits("TLE");
 }
+
+#[test]
+fn an_input_of_the_users_is_scaled_by_a_timed_test_that_a_spec_makes_for_a_group() {
+    let space = timed();
+    space.remove("problems/p/tests/1.in").remove("problems/p/tests/1.out");
+    space.file("problems/p/input.spec", "n\nwhere\n  1 <= n <= 900\nwhere small\n  40 <= n <= 50\n");
+    let recipe = "[generate]\n'small/auto' = { tests = 1 }";
+    space.file(SETTINGS, format!("reference = 'main.rs'\n[groups.small]\npoints = 100\n{recipe}\n"));
+    space.run("time p --write --repeat 1").exits(0);
+    slow_down(&space, 2.0, "time_factor = 'auto'").file("own.in", "1\n").file("own.out", "ok\n");
+    let done = space.json("run p --input own.in --answer own.out").omits("not scaled");
+    assert!(factor_of(&done).is_some());
+}

@@ -16,6 +16,7 @@ use super::prepared::Prepared;
 use super::session::Session;
 use crate::build::{BuildError, Profile, Program};
 use crate::config::problem_file::PROBLEM_FILE;
+use crate::config::values::TimeFactor;
 use crate::exec::{require_measurable_memory, reservation_ceiling, stack_ceiling};
 use crate::files;
 use crate::model::events::{Activity, Events};
@@ -61,11 +62,14 @@ fn prepare<'a>(session: &'a Session, mut choice: Choice, events: &Events) -> Res
     check_objective(&choice.problem)?;
     require_measurable_memory(choice.problem.limits.memory)?;
     warn_of_inherited_limits(&choice.problem, events);
-    if let Some(whole) = choice.problem.timed_as.take()
-        && choice.problem.derived_limit.is_some()
-    {
-        choice.problem.limits.time = one(session, Choice::nothing_of(*whole), events)?.problem.limits.time;
-        choice.problem.derived_limit = None;
+    if let Some(whole) = choice.problem.timed_as.take() {
+        let whole = Choice::nothing_of(*whole);
+        if choice.problem.derived_limit.is_some() {
+            choice.problem.limits.time = one(session, whole, events)?.problem.limits.time;
+            choice.problem.derived_limit = None;
+        } else if choice.problem.timed.is_some() && session.settings().time_factor == TimeFactor::Auto {
+            choice.measured_factor = one(session, whole, events)?.measured_factor();
+        }
     }
     let needed_tests = needed_tests(&choice);
     let Choice { problem, tests, solutions, profile, purpose, measured_factor, .. } = choice;
