@@ -145,6 +145,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Names a test in a sentence: "test 1", but "sample/1" and "test1", which cannot be taken for anything else.
+pub fn test_name(name: &str) -> String {
+    if name.contains('/') || name.starts_with("test") { name.into() } else { format!("test {name}") }
+}
+
 /// Gives `name`, and then `name-2`, `name-3` and so on, for whoever needs one that is free.
 pub fn numbered(name: String) -> impl Iterator<Item = String> {
     (1..).map(move |number| if number == 1 { name.clone() } else { format!("{name}-{number}") })

@@ -157,7 +157,7 @@ impl Bench {
     }
 
     pub fn judge(&self, args: &str) -> f64 {
-        self.run(&JUDGE, args, " as expected").0
+        self.run(&JUDGE, args, " passed").0
     }
 
     /// The program that the judge builds from `source`.

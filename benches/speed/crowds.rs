@@ -59,7 +59,7 @@ fn endless(bench: &Bench) {
         let mut command = bench.command(&JUDGE, &format!("run p --time-limit 300ms --no-diagnose -j{jobs}"));
         seconds(|| {
             assert_eq!(
-                String::from_utf8_lossy(&command.output().unwrap().stdout).matches("TLE on 0").count(),
+                String::from_utf8_lossy(&command.output().unwrap().stdout).matches("TLE on test 0").count(),
                 12
             )
         })
@@ -112,7 +112,7 @@ fn contest(bench: &Bench) {
     }
 
     let mut time = 0.0;
-    let busy = busy_share(|| time = bench.run(&JUDGE, "run contest -j2", "100 solutions as expected").0);
+    let busy = busy_share(|| time = bench.run(&JUDGE, "run contest -j2", "100 solutions passed").0);
     println!("a contest of 100 submissions, cold");
     println!("  {:<28}{:>10.1} s   {:.0}% busy, target 90%", "judge", time, busy * 100.0);
     if which::which("bt").is_ok() {

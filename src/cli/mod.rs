@@ -48,7 +48,7 @@ use crate::{cancel, exec, files};
 Example:
   judge init --examples && judge run q58
 
-Exit status: 0 as expected, 1 a surprise, 2 could not judge, 130 interrupted"
+Exit status: 0 passed, 1 failed, 2 could not judge, 130 interrupted"
 )]
 struct Cli {
     #[command(subcommand)]

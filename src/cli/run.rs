@@ -55,7 +55,7 @@ pub struct Args {
     /// Run every test, even after a TLE in its group
     #[arg(long, conflicts_with = "fail_fast")]
     all: bool,
-    /// Stop at the first surprise
+    /// Stop at the first failure
     #[arg(long, conflicts_with = "shard")]
     fail_fast: bool,
     /// Judge in the checked build: overflow checks and sanitizers, with wider limits
@@ -64,7 +64,7 @@ pub struct Args {
     /// Show the hot lines of each solution's slowest test
     #[arg(long)]
     profile: bool,
-    /// Do not rerun a surprise to find its case, its cause or its hot lines
+    /// Do not rerun a failed test to find its case, its cause or its hot lines
     #[arg(long)]
     no_diagnose: bool,
     /// Judge only the Kth of N shares, for `judge merge`

@@ -19,6 +19,7 @@ use crate::model::events::Events;
 use crate::model::results::SCHEMA;
 use crate::model::task::Role;
 use crate::model::verdict::Verdict;
+use crate::text::test_name;
 use crate::units::{MIB, show_size};
 
 /// Nobody can tell by eye that a longer output is right.
@@ -54,7 +55,11 @@ pub fn run(scope: &Scope, events: &Events) -> Result<Accepted> {
     let verdict = judged.result.verdict;
     if !matches!(verdict, Verdict::Ac | Verdict::Wa | Verdict::Ran) {
         let cause = judged.result.explanation;
-        bail!("{} is {verdict} on {}, so it has no output to accept\n{cause}", solution.label, test.name);
+        bail!(
+            "{} is {verdict} on {}, so it has no output to accept\n{cause}",
+            solution.label,
+            test_name(&test.name)
+        );
     }
     if judged.output.size() > OUTPUT_LIMIT {
         bail!("its output is over {}; so long an answer needs a checker", show_size(OUTPUT_LIMIT));
@@ -62,7 +67,7 @@ pub fn run(scope: &Scope, events: &Events) -> Result<Accepted> {
     let output = String::from_utf8(judged.output.head(OUTPUT_LIMIT)?)
         .map_err(|_| anyhow!("its output is not UTF-8, so it is not accepted"))?;
     if verdict == Verdict::Wa && output.trim().is_empty() {
-        bail!("{} prints nothing on {}, so it is not accepted", solution.label, test.name);
+        bail!("{} prints nothing on {}, so it is not accepted", solution.label, test_name(&test.name));
     }
 
     let answer = OtherAnswer { input_hash: case.input.hash()?, output };

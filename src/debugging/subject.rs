@@ -14,7 +14,7 @@ use crate::model::events::Events;
 use crate::model::expectation::Expectation;
 use crate::model::task::{Streams, Task};
 use crate::model::verdict::Verdict;
-use crate::text::shell_word;
+use crate::text::{shell_word, test_name};
 
 /// The choice has one solution, and at least one test.
 pub fn choose(session: &Session, request: &DebugRequest, events: &Events) -> Result<Choice> {
@@ -100,7 +100,7 @@ pub fn first_failure(prepared: &Prepared, events: &Events) -> Result<(usize, Opt
         );
     };
     if failure.verdict == Verdict::Je {
-        bail!("{} cannot be judged on {}: {}", run.solution, failure.name, failure.explanation);
+        bail!("{} cannot be judged on {}: {}", run.solution, test_name(&failure.name), failure.explanation);
     }
     Ok((find_test(&failure.name, prepared.problem())?, Some(failure.verdict)))
 }

@@ -24,6 +24,7 @@ use crate::model::cause::Remark;
 use crate::model::timed::{LEAST_TIMED_MS, MOST_FACTOR, Slowdown, Timed, Unfit};
 use crate::model::verdict::Verdict;
 use crate::model::{Source, Test};
+use crate::text::test_name;
 use crate::units::{millis, show_millis};
 
 /// The least time of so many runs counts. Short runs vary more, so they go on until they have taken `ENOUGH_TIME`.
@@ -76,7 +77,9 @@ impl<'a> Yardstick<'a> {
                 attempt.cancel.check()?;
                 match result.verdict {
                     Verdict::Tle => return Ok(least_ms.is_finite().then_some(least_ms)),
-                    verdict if verdict.is_failure() => anyhow::bail!("it gets {verdict} on {}", result.name),
+                    verdict if verdict.is_failure() => {
+                        anyhow::bail!("it gets {verdict} on {}", test_name(&result.name))
+                    }
                     _ => {}
                 }
                 least_ms = least_ms.min(millis(outcome.time()));

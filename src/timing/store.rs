@@ -19,6 +19,7 @@ use crate::formats::native;
 use crate::formats::solutions::is_helper;
 use crate::model::verdict::Verdict;
 use crate::model::{Solution, Source};
+use crate::text::test_name;
 
 const FAILURES: [Verdict; 4] = [Verdict::Tle, Verdict::Wa, Verdict::Re, Verdict::Mle];
 
@@ -53,6 +54,7 @@ pub fn limit(
     // After an unexpected failure, a solution's later tests and the groups that need that one are not run.
     for times in measured {
         if let Caveat::Unexpected { verdict, test } = &times.caveat {
+            let test = test_name(test);
             bail!(
                 "its limit is not written, since {} gets {verdict} on {test}, and so was not timed on every test; mend that first",
                 times.solution

@@ -17,6 +17,7 @@ use crate::model::decision::Decision;
 use crate::model::task::Role;
 use crate::model::verdict::Verdict;
 use crate::model::{Source, Test};
+use crate::text::test_name;
 
 #[derive(Clone)]
 pub struct Answer {
@@ -121,7 +122,7 @@ impl<'a> Reference<'a> {
                 return Ok(Some(format!(
                     "no test is written, since {} gets WA on {}: {}\nmend it, or else {}",
                     shown(&self.source.path),
-                    test.name,
+                    test_name(&test.name),
                     result.explanation,
                     shown(answer)
                 )));

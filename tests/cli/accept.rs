@@ -29,7 +29,11 @@ fn only_the_output_of_a_clean_run_is_accepted() {
     let space = with_two_answers();
     space.run("accept p -t 3").exits(2).says("there is no test `3`");
     space.file("solutions/p.rs", "fn main() {}").run("accept p -t 1").exits(2).says("prints nothing");
-    space.file("solutions/p.rs", "fn main() { panic!() }").run("accept p -t 1").exits(2).says("is RE on 1");
+    space
+        .file("solutions/p.rs", "fn main() { panic!() }")
+        .run("accept p -t 1")
+        .exits(2)
+        .says("is RE on test 1");
     space
         .file("problems/p/checker.rs", "fn main() {}")
         .run("accept p -t 1")

@@ -56,7 +56,7 @@ fn a_wrong_case_is_named_and_shown_alone() {
         .run("run p --html page.html")
         .exits(1)
         .says("case 27 of 40")
-        .says("fails alone too")
+        .says("fails. Here it is by itself:")
         .says("│ -5 -3");
     assert!(space.read("page.html").contains("case 27 of 40"));
     space.run("run p --no-diagnose").exits(1).omits("case 27");

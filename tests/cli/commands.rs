@@ -89,10 +89,10 @@ fn watch_follows_saves_cancels_stale_runs_and_retries_the_failure_first() {
     save("fn main() { std::thread::sleep(std::time::Duration::from_secs(190)) }");
     eventually("the stale round runs", || space.live_programs() == 1);
     save(&sum());
-    eventually("the last round ends", || space.read("../log").contains("1 solution as expected"));
-    assert!(space.read("../log").contains("now passes 2"));
+    eventually("the last round ends", || space.read("../log").contains("1 solution passed"));
+    assert!(space.read("../log").contains("now passes test 2"));
     space.test("3", "1 1", "9");
-    eventually("the new test is judged", || space.read("../log").contains("WA on 3"));
+    eventually("the new test is judged", || space.read("../log").contains("WA on test 3"));
     assert_eq!(judge.signal("INT"), Some(130));
 }
 

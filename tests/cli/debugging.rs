@@ -82,7 +82,7 @@ fn gdb_stops_on_the_line_of_a_panic_in_the_first_test_that_fails() {
     for solution in ["solutions/p/file.rs", "solutions/p/it"] {
         typing(&space, solution, &["continue", "print n", "run", "print text"])
             .exits(0)
-            .says("on 2, where it gets RE")
+            .says("on test 2, where it gets RE")
             .says("$1 = Vec(size=2) = {5, 7}")
             .says(r#"$2 = "5 7\n""#);
     }

@@ -20,7 +20,7 @@ fn an_overflow_in_rust_is_traced_to_its_line() {
         .says("wrapped to 32 bits")
         .says("solutions/p.rs:5: panic: attempt to add with overflow")
         .says("5 | let total");
-    assert!(done.stdout.find("WA on 1") < done.stdout.find("checked build"));
+    assert!(done.stdout.find("WA on test 1") < done.stdout.find("checked build"));
     let message = message(&space.json("run p").runs("WA"));
     assert!(message.contains("wrapped to 32 bits") && message.contains("solutions/p.rs:5"), "{message}");
     space.run("run p --no-diagnose").omits("checked build");
@@ -111,8 +111,8 @@ fn the_diff_is_side_by_side_where_there_is_room() {
         let line = wide.stdout.lines().find(|line| line.contains(sign)).unwrap();
         unicode_width::UnicodeWidthStr::width(&line[..line.rfind(sign).unwrap()])
     };
-    assert_eq!(right_side("1 │ 木"), right_side("2 + ab"));
-    let narrow = at("60").says("    2 - ab 2 and a tail that needs room\n        ^^ ^\n");
+    assert_eq!(right_side("1 │ 木"), right_side("2 │ ab"));
+    let narrow = at("60").says("    expected 2 │ ab 2 and a tail that needs room\n                 ^^ ^\n");
     let kept = narrow.stdout.lines().find_map(|line| line.trim().strip_prefix("output ")).unwrap().trim();
     assert!(std::fs::read_to_string(kept).unwrap().ends_with("needs room\n"));
 }

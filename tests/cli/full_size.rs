@@ -148,7 +148,7 @@ fn the_checked_build_finds_a_harmless_looking_index() {
     space.remove(SPEC).file("solutions/p.c", with_room(2)).run("run p").exits(0);
     space.run("bundle p").exits(1).says("RE on sample/1").says("p.c:4");
     space.remove("problems/p/tests/sample/1.in").remove("problems/p/tests/sample/1.out");
-    space.test("first", "2\n1 2\n", "3\n").run("bundle p").exits(1).says("RE on first").says("p.c:4");
+    space.test("first", "2\n1 2\n", "3\n").run("bundle p").exits(1).says("RE on test first").says("p.c:4");
 }
 
 #[test]

@@ -47,8 +47,8 @@ fn the_least_time_counts_and_times_on_both_sides_are_too_close_to_call() {
     assert_eq!((test["cpu_ms"].as_f64(), test["too_close"].as_bool()), (Some(least), Some(true)));
 
     space.file("result.json", done.tests("AC").exits(0).stdout);
-    space.run("merge result.json").says("too close to call: 1 took ").omits("near the limit");
-    space.run("merge result.json --format csv --html page.html").says("too close to call: 1 took ");
+    space.run("merge result.json").says("too close to call: test 1 took ").omits("near the limit");
+    space.run("merge result.json --format csv --html page.html").says("too close to call: test 1 took ");
     if has("chromium") {
         assert!(shown_by_browser(&space, "page.html").contains("> too close to call<"));
     }

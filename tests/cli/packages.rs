@@ -53,7 +53,7 @@ fn a_legacy_package_is_judged_in_place_with_a_derived_limit() {
     done.has("/problems", "time_limit_ms", "1000")
         .says("`limits.code` is not supported")
         .says("no language is known for .rb");
-    space.run("run p").says("4 solutions as expected, 1 skipped");
+    space.run("run p").says("2 solutions passed, 2 failed as expected, 1 skipped");
     space.run("verify p").exits(0).says("skipped: the validator v.ctd: no language");
     space.run("time p --repeat 1 --write").exits(2).says("never changes a package");
     assert_eq!(space.snapshot(), before);

@@ -72,7 +72,7 @@ fn windows_line_ends_reach_neither_validators_nor_solutions() {
     // Large enough not to be held in memory.
     space.file("p/tests/02", "1\r\n".repeat(100_000)).file("p/tests/02.a", "200000\r\n");
     space.json("verify p").exits(0).runs("AC");
-    space.file("p/tests/01", "2x\r\n").run("verify p").exits(1).says("the input of 01 is invalid");
+    space.file("p/tests/01", "2x\r\n").run("verify p").exits(1).says("the input of test 01 is invalid");
 }
 
 #[test]

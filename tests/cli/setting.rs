@@ -162,7 +162,7 @@ fn a_limit_is_stored_only_if_all_that_it_applies_to_was_timed() {
         .exits(2)
         .says("broken.rs, which");
     let first_only = space.file("solutions/p/broken.rs", printing("3"));
-    first_only.run("time p --repeat 1 --write").exits(2).says("broken.rs gets WA on 2");
+    first_only.run("time p --repeat 1 --write").exits(2).says("broken.rs gets WA on test 2");
     assert!(!space.path("problems/p/problem.toml").exists());
 
     let done = space.remove("solutions/p/broken.rs").run("time p -s fast -s other -t 1 --repeat 1 --write");

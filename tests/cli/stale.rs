@@ -137,8 +137,8 @@ fn watch_follows_a_crate_even_while_it_does_not_compile() {
     let space = Space::adding();
     with_crate(&space, "oops");
     let changes = [
-        ("kit/src/inner.rs", "pub fn value(n: u32) -> u32 { n - 1 }", "1 solution as expected"),
-        ("kit/src/lib.rs", "pub fn value(n: u32) -> u32 { n }", "WA on 1"),
+        ("kit/src/inner.rs", "pub fn value(n: u32) -> u32 { n - 1 }", "1 solution passed"),
+        ("kit/src/lib.rs", "pub fn value(n: u32) -> u32 { n }", "WA on test 1"),
     ];
     watch(&space, "cannot find value `oops`", &changes);
 }
@@ -151,8 +151,8 @@ fn watch_follows_a_header_that_is_missing_and_one_that_the_checker_includes() {
         space.file("problems/p/checker.c", "#include \"../../rules/r.inc\"\nint main() { return R; }");
         space.file("rules/r.inc", "#define R 0").file("kit/deep/other.inc", "");
         let changes = [
-            ("kit/deep/v.inc", "#define V 0", "1 solution as expected"),
-            ("rules/r.inc", "#define R 1", "WA on 1"),
+            ("kit/deep/v.inc", "#define V 0", "1 solution passed"),
+            ("rules/r.inc", "#define R 1", "WA on test 1"),
         ];
         watch(&space, "No such file", &changes);
     }
@@ -198,8 +198,8 @@ fn watch_follows_a_rust_module_in_an_include_path_even_before_it_is_there() {
     space.file("solutions/p.rs", "mod kit;\nfn main() { println!(\"{}\", kit::inner::VALUE); }");
     let changes = [
         ("../lib/kit.rs", "pub mod inner;", "file not found for module `inner`"),
-        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 3;", "1 solution as expected"),
-        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 4;", "WA on 1"),
+        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 3;", "1 solution passed"),
+        ("../lib/kit/inner.rs", "pub const VALUE: u8 = 4;", "WA on test 1"),
     ];
     watch(&space, "file not found for module `kit`", &changes);
 }

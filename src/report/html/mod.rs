@@ -19,7 +19,7 @@ use askama::filters::{Html, escape};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
-use super::terminal::runs;
+use super::terminal::{runs, summary};
 use super::words;
 use crate::commands::history::History;
 use crate::model::results::{ProblemError, ProblemInfo, Report, Run};
@@ -68,7 +68,7 @@ struct ProblemSection<'a> {
 pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
     let summary = match &report.class {
         Some(class) => words::class::size(class),
-        None => printable(runs::summary(report, None).without_styles().trim()),
+        None => printable(summary::line(report, None).without_styles().trim()),
     };
     let sections = report.runs_by_problem().map(|(problem, runs)| section(problem, runs, notes));
     let has_time_bars = notes.iter().any(|note| matches!(note.figure, Some(Figure::Times(_))));

@@ -7,7 +7,7 @@ use crate::model::outcome::Speaker;
 use crate::model::results::{Evidence, FailingCase, TestResult};
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, verdict_style};
 use crate::report::words::test::paragraphs;
-use crate::text::{clip, first_lines, visible, width};
+use crate::text::{clip, first_lines, test_name, visible, width};
 
 const INDENT: usize = 4;
 const CASE_LINES: usize = 20;
@@ -17,7 +17,7 @@ const ROOMY_SIDE: usize = 60;
 
 pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
     doc.spaces(INDENT).add(verdict_style(test.verdict, false), test.verdict);
-    doc.text(" on ").add(BOLD, &test.name).spaces(2).add(DIM, remark).end();
+    doc.text(" on ").add(BOLD, test_name(&test.name)).spaces(2).add(DIM, remark).end();
     for paragraph in paragraphs(&test.explanation) {
         doc.prose(INDENT, if paragraph.is_hint { HINT } else { PLAIN }, &paragraph.text);
     }
@@ -26,14 +26,20 @@ pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
     }
 }
 
-/// Shows the case of an input that a solution fails on, below the sentence that names it.
-pub fn show_case(doc: &mut Doc, case: &FailingCase) {
-    quote(doc, "that case alone", &first_lines(case.input.as_bytes(), CASE_LINES));
+/// Shows the case of a test's input that a solution fails on.
+pub fn show_case(doc: &mut Doc, test: &str, case: &FailingCase) {
+    let (test, input) = (test_name(test), first_lines(case.input.as_bytes(), CASE_LINES));
+    if case.fails_alone {
+        let sentence = format!("{test}, case {} of {} fails. Here it is by itself:", case.number, case.of);
+        doc.prose(INDENT, HINT, &sentence).lines(QUOTE, PLAIN, &input);
+    } else {
+        quote(doc.prose(INDENT, HINT, &format!("{test}, {case}")), "that case by itself", &input);
+    }
     quote(doc, "expected", case.expected.as_deref().unwrap_or_default());
     quote(doc, if case.fails_alone { "output" } else { "output after the others" }, &case.output);
     if let Some(file) = &case.file {
-        let what = if case.fails_alone { "input    " } else { "with what it needs to fail: " };
-        doc.spaces(INDENT).add(DIM, format!("{what}{file}")).end();
+        let others = if case.fails_alone { "" } else { ", with the earlier cases that make it fail" };
+        doc.spaces(INDENT).add(DIM, format!("case     {file}{others}")).end();
     }
 }
 
@@ -109,15 +115,15 @@ fn side_by_side(doc: &mut Doc, rows: &[Row], digits: usize, room: usize, screen:
     doc.spaces(INDENT + gutter).padded(DIM, "expected", room + 2 + gutter).add(DIM, "actual").end();
     for row in rows {
         let mut carets = Vec::new();
-        doc.spaces(INDENT);
-        for (line, style, sign) in [(&row.expected, GOOD, "-"), (&row.actual, BAD, "+")] {
+        // The mark stands apart from the lines, since a sign before one would read as part of a number.
+        doc.spaces(INDENT - 2).add(BAD.bold(), if row.same { " " } else { ">" }).spaces(1);
+        for (line, style) in [(&row.expected, GOOD), (&row.actual, BAD)] {
             let Some(line) = line else {
                 doc.spaces(gutter + room + 2);
                 carets.push(String::new());
                 continue;
             };
-            let (sign_style, sign) = if row.same { (DIM, "│") } else { (style, sign) };
-            doc.add(DIM, format!("{:>digits$} ", line.number)).add(sign_style, sign).spaces(1);
+            doc.add(if row.same { DIM } else { style }, format!("{:>digits$} │", line.number)).spaces(1);
             let written = write_spans(doc, line, style, room);
             doc.spaces(room - written.len() + 2);
             carets.push(written);
@@ -130,18 +136,17 @@ fn side_by_side(doc: &mut Doc, rows: &[Row], digits: usize, room: usize, screen:
 }
 
 fn stacked(doc: &mut Doc, rows: &[Row], digits: usize, screen: Screen) {
-    let margin = INDENT + digits + 3;
+    let margin = INDENT + "expected ".len() + digits + 3;
     let room = screen.columns.map_or(usize::MAX / 8, |columns| columns.saturating_sub(margin).max(10));
-    doc.spaces(INDENT).add(GOOD, "- expected").spaces(2).add(BAD, "+ actual").end();
     for row in rows {
         let sides = if row.same {
-            vec![(&row.actual, DIM, "│")]
+            vec![(&row.actual, DIM, "")]
         } else {
-            vec![(&row.expected, GOOD, "-"), (&row.actual, BAD, "+")]
+            vec![(&row.expected, GOOD, "expected"), (&row.actual, BAD, "actual")]
         };
-        for (line, style, sign) in sides {
+        for (line, style, side) in sides {
             let Some(line) = line else { continue };
-            doc.spaces(INDENT).add(DIM, format!("{:>digits$} ", line.number)).add(style, sign).spaces(1);
+            doc.spaces(INDENT).add(style, format!("{side:<8} {:>digits$} │", line.number)).spaces(1);
             let carets = write_spans(doc, line, style, room);
             doc.end();
             if needs_carets(&carets, screen) {

@@ -20,6 +20,7 @@ pub mod runs;
 mod spec;
 pub mod status;
 mod stress;
+pub mod summary;
 mod time;
 mod upload;
 mod values;

@@ -5,21 +5,21 @@ use std::io::{self, BufRead, IsTerminal, Read};
 
 use anyhow::Result;
 
-use super::{runs, values};
+use super::{runs, summary, values};
 use crate::commands::run::{Printed, RunResult};
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
 use crate::report::doc::{DIM, Doc, PLAIN, WARY};
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::report::words::run::too_close;
-use crate::text::{counted, printable};
+use crate::text::printable;
 
 /// A report by itself is the result of `merge`, and of a command that failed.
 impl Show for Report {
     fn show(&self, console: &mut Console) -> Result<()> {
         console.errors(&self.errors);
         console.print(&values::rankings(self));
-        console.print(&runs::summary(self, None));
+        console.print(&summary::line(self, None));
         Ok(())
     }
 
@@ -47,15 +47,10 @@ impl Show for RunResult {
             }
         } else if !report.runs.is_empty() || report.errors.is_empty() {
             console.print(&values::rankings(report));
-            console.print(&runs::summary(report, Some(console.elapsed())));
+            console.print(&summary::line(report, Some(console.elapsed())));
         }
         if !self.unaffected.is_empty() {
-            let mut line = format!("not affected: {}", counted(self.unaffected.len(), "solution"));
-            let surprises = self.unaffected.iter().filter(|run| !run.ok).count();
-            if surprises > 0 {
-                line += &format!(", {surprises} not as expected");
-            }
-            console.print(Doc::default().add(DIM, line).end());
+            console.print(summary::tally(Doc::default().add(DIM, "not affected: "), &self.unaffected).end());
         }
         Ok(())
     }

@@ -1,18 +1,17 @@
-//! Judged solutions: a line for each, and more only for a surprise.
+//! Judged solutions: a line for each, and more only for one that fails or misses its expectation.
 
 use std::collections::{BTreeMap, HashMap};
-use std::time::Duration;
 
 use super::{failure, full_size, values};
 use crate::model::cause::Remark;
 use crate::model::events::Event;
-use crate::model::results::{ProblemInfo, Report, Run, TestResult, slowest};
+use crate::model::results::{ProblemInfo, Run, TestResult, slowest};
 use crate::model::verdict::Verdict;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
 use crate::report::words::full_size::finding;
 use crate::report::words::run::too_close;
-use crate::text::{counted, visible, width};
-use crate::units::{KIB, show_duration, show_millis, show_score, show_share, show_size, show_value};
+use crate::text::{counted, test_name, visible, width};
+use crate::units::{KIB, show_millis, show_score, show_share, show_size, show_value};
 
 const NAME_COLUMNS: usize = 44;
 const SHOWN_UNCHECKED: usize = 5;
@@ -56,17 +55,14 @@ impl RunPrinter {
             }
             Event::Diagnosis { about, message } => {
                 let text = match message {
-                    Remark::HotLines(profile) => format!("on {}, {profile}", about.test),
+                    Remark::HotLines(profile) => format!("on {}, {profile}", test_name(&about.test)),
                     other => other.to_string(),
                 };
                 doc.end().labelled(2, BOLD, &format!("{}:", about.short_name), &text);
             }
             Event::Case { about, case } => {
-                let text = format!("in {}, {case}", about.test);
-                failure::show_case(
-                    doc.end().labelled(2, BOLD, &format!("{}:", about.short_name), &text),
-                    &case,
-                );
+                doc.end().spaces(2).add(BOLD, format!("{}:", about.short_name)).end();
+                failure::show_case(&mut doc, &about.test, &case);
             }
             _ => {}
         }
@@ -202,8 +198,8 @@ fn against_expectation(doc: &mut Doc, run: &Run) {
             doc.spaces(2).add(BAD, format!("expected {}", run.expected));
         }
     } else if let Some(failure) = run.first_failure() {
-        doc.spaces(2)
-            .add(DIM, format!("on {}, as expected", run.expected_in.as_ref().unwrap_or(&failure.name)));
+        let place = run.expected_in.clone().unwrap_or_else(|| test_name(&failure.name));
+        doc.spaces(2).add(DIM, format!("on {place}, as expected"));
     } else if run.verdict == Verdict::Ce {
         doc.spaces(2).add(DIM, "as expected");
     }
@@ -250,7 +246,7 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         failure::show(doc, test, &tally(run), screen);
         // Only a stored result has its case by now; otherwise the case comes as a later event.
         if let Some(case) = &test.case {
-            failure::show_case(doc.prose(4, PLAIN, &case.to_string()), case);
+            failure::show_case(doc, &test.name, case);
         }
         if run.score.is_some() && run.score == run.max_score {
             doc.prose(4, HINT, "the score is full all the same, since this test counts for no points");
@@ -275,7 +271,9 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         doc.prose(4, WARY, &text);
     } else if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
         let percent = 100.0 * time / run.time_limit_ms as f64;
-        doc.spaces(4).add(WARY, format!("near the limit: {} takes {percent:.0}% of it", test.name)).end();
+        doc.spaces(4)
+            .add(WARY, format!("near the limit: {} takes {percent:.0}% of it", test_name(&test.name)))
+            .end();
     }
     let unmeasured = run.tests.iter().filter(|test| test.lacks_memory_figure()).count();
     if unmeasured > 0 {
@@ -301,37 +299,4 @@ fn tally(run: &Run) -> String {
         0 => tally,
         skipped => format!("{tally}, {skipped} skipped"),
     }
-}
-
-pub fn summary(report: &Report, elapsed: Option<Duration>) -> Doc {
-    let count = |verdict| report.runs.iter().filter(|run| run.verdict == verdict).count();
-    let (unchecked, skipped) = (count(Verdict::Ran), count(Verdict::Skip));
-    let fine = report.runs.iter().filter(|run| run.verdict.is_checked() && run.ok).count();
-    let surprises = report.runs.len() - fine - unchecked - skipped;
-    let surprising = if fine == 0 { counted(surprises, "solution") } else { surprises.to_string() };
-    let parts = [
-        (fine, GOOD, format!("{} as expected", counted(fine, "solution"))),
-        (surprises, BAD.bold(), format!("{surprising} not as expected")),
-        (unchecked, WARY, format!("{unchecked} not checked (no expected output)")),
-        (skipped, WARY, format!("{skipped} skipped")),
-        (report.errors.len(), BAD.bold(), counted(report.errors.len(), "error")),
-    ];
-
-    let mut doc = Doc::default();
-    doc.end();
-    let mut separator = "";
-    for (count, style, text) in parts {
-        if count > 0 {
-            doc.text(separator).add(style, text);
-            separator = ", ";
-        }
-    }
-    if let Some(shard) = &report.shard {
-        doc.add(DIM, format!(" in shard {}/{}", shard.index, shard.count));
-    }
-    if let Some(elapsed) = elapsed {
-        doc.add(DIM, format!(" ({})", show_duration(elapsed)));
-    }
-    doc.end();
-    doc
 }

@@ -2,17 +2,17 @@
 
 use crate::model::events::{Activity, Status};
 use crate::report::doc::{BOLD, DIM, Doc, GOOD, WARY, verdict_style};
-use crate::text::counted;
+use crate::text::{counted, test_name};
 use crate::units::show_size;
 
 pub fn progress(activity: &Activity, done: usize, total: usize) -> String {
     let doing = match activity {
         Activity::Building { file } => format!("building {file}"),
-        Activity::Generating { test } => format!("generating {test}"),
+        Activity::Generating { test } => format!("generating {}", test_name(test)),
         Activity::Judging { solution } => solution.clone(),
         Activity::Diagnosing => "looking for the cause".into(),
         Activity::Inspecting { problem } => format!("inspecting {problem}"),
-        Activity::Timing { solution, test } => format!("timing {solution} on {test}"),
+        Activity::Timing { solution, test } => format!("timing {solution} on {}", test_name(test)),
         Activity::Searching { cases, elapsed, size } => {
             format!("{cases} cases, {:.0} a second, size {size}", *cases as f64 / elapsed.as_secs_f64())
         }
@@ -31,7 +31,7 @@ pub fn news(status: &Status) -> Doc {
         Status::Retried { solution, result } => {
             let state = if result.verdict.is_failure() { "still fails" } else { "now passes" };
             doc.add(verdict_style(result.verdict, false), result.verdict);
-            doc.text(format!(" {solution} {state} {}", result.name)).end();
+            doc.text(format!(" {solution} {state} {}", test_name(&result.name))).end();
         }
         Status::Received { id, title, samples, solution, remarks } => {
             doc.add(BOLD, id).spaces(2).text(title).spaces(2);

@@ -9,7 +9,7 @@ use crate::model::verdict::Verdict;
 use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
 use crate::report::table::Table;
 use crate::report::words::values::run_name;
-use crate::text::counted;
+use crate::text::{counted, test_name};
 use crate::units::{show_change, show_share, show_value};
 
 const NAMED_FAILURES: usize = 5;
@@ -55,7 +55,7 @@ pub fn details(doc: &mut Doc, run: &Run, is_verbose: bool) {
     let losers = losing_most(run);
     let loss = |&position: &usize| {
         let test = &run.tests[position];
-        format!("{} at {}", test.name, show_share(test.relative.unwrap_or(0.0)))
+        format!("{} at {}", test_name(&test.name), show_share(test.relative.unwrap_or(0.0)))
     };
     if !losers.is_empty() {
         let losses: Vec<_> = losers.iter().map(loss).collect();
@@ -67,7 +67,7 @@ pub fn details(doc: &mut Doc, run: &Run, is_verbose: bool) {
         kept.filter(|test| test.value.is_some()).find_map(|test| Some((test, test.evidence.as_ref()?)))
         && let Some(path) = evidence.file(FileKind::Picture).filter(|_| !is_verbose)
     {
-        doc.spaces(4).add(DIM, format!("picture of {}: {path}", test.name)).end();
+        doc.spaces(4).add(DIM, format!("picture of {}: {path}", test_name(&test.name))).end();
     }
 }
 

@@ -13,7 +13,7 @@ use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, PLAIN};
 use crate::report::result::{ExitStatus, Show};
 use crate::report::words::run::{NO_POINTS, constraints_met};
 use crate::scaffold::Written;
-use crate::text::{counted, first_lines, shell_word};
+use crate::text::{counted, first_lines, shell_word, test_name};
 use crate::units::show_size;
 
 /// If there are more files than this, they are counted and not listed.
@@ -82,7 +82,8 @@ impl Show for Added {
 
 impl Show for Accepted {
     fn show(&self, console: &mut Console) -> Result<()> {
-        let Self { solution, test, output, .. } = self;
+        let Self { solution, output, .. } = self;
+        let test = test_name(&self.test);
         let mut doc = Doc::default();
         if let Some(file) = &self.file {
             doc.add(GOOD, "accepted").text(format!(" what {solution} prints on {test}")).end();
@@ -108,7 +109,12 @@ impl Show for GenResult {
             }
             doc.end();
             for (test, reason) in &generated.refused {
-                doc.labelled(2, BAD.bold(), &format!("{test} is not written:"), &reason.to_string());
+                doc.labelled(
+                    2,
+                    BAD.bold(),
+                    &format!("{} is not written:", test_name(test)),
+                    &reason.to_string(),
+                );
             }
             console.print(&doc);
 

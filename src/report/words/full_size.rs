@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::model::full_size::FullSizeRun;
 use crate::model::verdict::Verdict;
-use crate::text::counted;
+use crate::text::{counted, test_name};
 use crate::units::{KIB, show_millis, show_size};
 
 pub const INCOMPLETE_SPEC: &str =
@@ -18,7 +18,7 @@ pub fn finding(run: &FullSizeRun) -> String {
 /// Says which input it is.
 pub fn place(run: &FullSizeRun) -> String {
     match run.sizes.as_str() {
-        _ if run.is_test => format!("on {}", run.name),
+        _ if run.is_test => format!("on {}", test_name(&run.name)),
         "" => format!("at full size ({})", run.name),
         sizes => format!("at full size ({}, {sizes})", run.name),
     }

@@ -12,11 +12,15 @@ const SOURCE_COLUMNS: usize = 80;
 impl Display for Profile {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         if self.lines.is_empty() {
-            return write!(f, "no hot lines: none of {} samples is in the solution's own code", self.samples);
+            return write!(
+                f,
+                "no hot lines: the run was looked at {} times, and was never in the solution's own code",
+                self.samples
+            );
         }
         let place = |hot: &HotLine| printable(format!("{}:{}", shown(&hot.line.path), hot.line.number));
         let widest = self.lines.iter().map(|hot| width(&place(hot))).max().unwrap_or(0);
-        write!(f, "hot lines, by {} samples:", self.samples)?;
+        f.write_str("hot lines, by their share of the time:")?;
         for hot in &self.lines {
             let (place, text) = (place(hot), clip(&printable(&hot.line.text), SOURCE_COLUMNS));
             let padding = " ".repeat(widest - width(&place));

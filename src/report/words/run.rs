@@ -1,11 +1,11 @@
-//! Why a solution is not as expected, or a test was not run.
+//! Why a solution failed or missed its expectation, or a test was not run.
 
 use std::fmt::{self, Display, Formatter};
 
 use crate::model::cause::{RunCause, Shortfall, SkipReason};
 use crate::model::results::{FailingCase, Run};
 use crate::model::verdict::Verdict;
-use crate::text::counted;
+use crate::text::{counted, test_name};
 use crate::units::show_score;
 
 pub const NO_POINTS: &str = "this test counts for no points; to make it count, move its files into the folder of a \
@@ -44,7 +44,9 @@ impl Display for RunCause {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
             Self::Nothing => Ok(()),
-            Self::Test { name, verdict, explanation } => write!(f, "{verdict} on {name}: {explanation}"),
+            Self::Test { name, verdict, explanation } => {
+                write!(f, "{verdict} on {}: {explanation}", test_name(name))
+            }
             Self::Shortfall(shortfall) => shortfall.fmt(f),
             Self::FailFast => SkipReason::FailFast.fmt(f),
             Self::Quoted(text) => f.write_str(text),
@@ -55,7 +57,7 @@ impl Display for RunCause {
 impl Display for Shortfall {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Self::NotPermitted { verdict, test } => write!(f, "{verdict} on {test}"),
+            Self::NotPermitted { verdict, test } => write!(f, "{verdict} on {}", test_name(test)),
             Self::NeverGot { required, group } => {
                 let of_group = group.as_ref().map(|group| format!(" of {group}")).unwrap_or_default();
                 write!(f, "no test{of_group} is {required}, though one should be")
@@ -74,9 +76,9 @@ impl Display for Shortfall {
 impl Display for SkipReason {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self {
-            Self::After { verdict, test } => write!(f, "skipped after {verdict} on {test}"),
+            Self::After { verdict, test } => write!(f, "skipped after {verdict} on {}", test_name(test)),
             Self::Requires(group) => write!(f, "skipped: it requires the group {group}"),
-            Self::FailFast => f.write_str("not run: --fail-fast stopped at an earlier surprise"),
+            Self::FailFast => f.write_str("not run: --fail-fast stopped at an earlier failure"),
         }
     }
 }
@@ -85,7 +87,7 @@ impl Display for FailingCase {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "case {} of {} ", self.number, self.of)?;
         if self.fails_alone {
-            return f.write_str("fails, and fails alone too");
+            return f.write_str("fails, even by itself");
         }
         match self.fails_after {
             Some(earlier) => write!(f, "passes alone, and fails only after others, such as case {earlier}")?,
@@ -104,6 +106,7 @@ pub fn too_close(run: &Run) -> Option<String> {
     };
     Some(format!(
         "too close to call: {} took {}, on both sides of the limit{more}",
-        test.name, test.cpu_ms_range?
+        test_name(&test.name),
+        test.cpu_ms_range?
     ))
 }

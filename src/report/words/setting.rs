@@ -6,6 +6,7 @@ use super::flaw::remedy;
 use crate::commands::generate::NotWritten;
 use crate::files::shown;
 use crate::model::ProbeKind;
+use crate::text::test_name;
 use crate::units::{show_millis, show_score};
 use crate::verification::findings::{Defect, Junk};
 
@@ -19,7 +20,7 @@ impl Display for Defect {
                 f.write_str("input.spec has a `# not understood` line, whose condition it does not check")
             }
             Self::InvalidInput { test, objection } => {
-                write!(f, "the input of {test} is invalid: {objection}")
+                write!(f, "the input of {} is invalid: {objection}", test_name(test))
             }
             Self::LaxValidator(accepted) => {
                 let kinds: Vec<_> = accepted.iter().map(Junk::to_string).collect();
@@ -36,14 +37,14 @@ impl Display for Defect {
             }
             Self::Flaw { flaw, target } => write!(f, "{flaw}; {}", remedy(&flaw.kind, target.as_deref())),
             Self::RejectedAnswer { test, explanation, .. } => {
-                write!(f, "the checker rejects the answer of {test}: {explanation}")
+                write!(f, "the checker rejects the answer of {}: {explanation}", test_name(test))
             }
             Self::FragileChecker { junk, test, explanation } => {
-                write!(f, "the checker crashes on {junk} for {test}\n{explanation}")
+                write!(f, "the checker crashes on {junk} for {}\n{explanation}", test_name(test))
             }
-            Self::LaxChecker { junk, test, explanation } => {
-                f.write_str(format!("the checker accepts {junk} for {test}\n{explanation}").trim_end())
-            }
+            Self::LaxChecker { junk, test, explanation } => f.write_str(
+                format!("the checker accepts {junk} for {}\n{explanation}", test_name(test)).trim_end(),
+            ),
             Self::MisjudgedProbe { test, kind } => match kind {
                 ProbeKind::InvalidInput => write!(f, "{test} is accepted, but is meant to be invalid"),
                 ProbeKind::InvalidOutput(_) => {
@@ -57,11 +58,17 @@ impl Display for Defect {
                 write!(f, "{test} is meant to be invalid, which only a skipped validator may see")
             }
             Self::DuplicateTest { test, first } => {
-                write!(f, "{test} is a duplicate of {first}: they have the same input")
+                write!(
+                    f,
+                    "{} is a duplicate of {}: they have the same input",
+                    test_name(test),
+                    test_name(first)
+                )
             }
             Self::UnrepeatableTest { test } => write!(
                 f,
-                "the generator gives another input for {test} here, though its source is unchanged; seed it from its arguments alone"
+                "the generator gives another input for {} here, though its source is unchanged; seed it from its arguments alone",
+                test_name(test)
             ),
             Self::SolutionSkipped { solution, cause } => write!(f, "{solution}: {cause}"),
             Self::MissedExpectation { solution, expected, cause } => {
@@ -77,11 +84,16 @@ impl Display for Defect {
                 write!(f, "other machines cannot scale the time limit, since {unfit}")
             }
             Self::TooClose { solution, test, range } => {
+                let test = test_name(test);
                 write!(f, "too close to call: {solution} took {range} on {test}, on both sides of the limit")
             }
             Self::NearAnAc { limit_ms, solution, time_ms, test } => {
                 let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));
-                write!(f, "the limit of {limit} is near an AC: {solution} takes {time} on {test}")
+                write!(
+                    f,
+                    "the limit of {limit} is near an AC: {solution} takes {time} on {}",
+                    test_name(test)
+                )
             }
             Self::NearAnIntendedTle { limit_ms, solution, time_ms } => {
                 let (limit, time) = (show_millis(*limit_ms), show_millis(*time_ms));

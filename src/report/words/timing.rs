@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use super::run::first_error;
 use crate::model::timed::{LEAST_TIMED_MS, MOST_FACTOR, Unfit};
-use crate::text::printable;
+use crate::text::{printable, test_name};
 use crate::timing::STRETCH;
 use crate::timing::assess::{Assessment, Contender, FAIL_MARGIN, Margin, PASS_MARGIN};
 use crate::timing::measure::Caveat;
@@ -63,7 +63,7 @@ fn share_of_limit(contender: &Contender) -> String {
 /// Says what is wrong with the limit for this run, if anything is.
 fn complaint(contender: &Contender) -> Option<String> {
     let name = &contender.name;
-    let takes = format!("{} on {}", takes(contender, " of it"), contender.timing.test);
+    let takes = format!("{} on {}", takes(contender, " of it"), test_name(&contender.timing.test));
     Some(match (contender.margin(), contender.should_pass) {
         (Margin::Kept, _) => return None,
         (Margin::Narrow, true) => {
@@ -190,7 +190,9 @@ impl Display for Caveat {
             Self::NotRun { verdict, cause } => {
                 write!(f, "{verdict}: {}", first_error(&cause.to_string()))
             }
-            Self::Unexpected { verdict, test } => write!(f, "{verdict} on {test}, which is not expected"),
+            Self::Unexpected { verdict, test } => {
+                write!(f, "{verdict} on {}, which is not expected", test_name(test))
+            }
             Self::NoBearingOnLimit => f.write_str("its times have no bearing on the limit"),
         }
     }
