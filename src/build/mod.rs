@@ -58,7 +58,7 @@ pub use program::Program;
 use reuse::consulted::Consulted;
 use rust::cargo::Batches;
 pub use rust::cargo::{Fetcher, StandIn, empty_package};
-pub use toolchain::Toolchain;
+pub use toolchain::{Toolchain, is_installed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Profile {

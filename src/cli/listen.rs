@@ -10,7 +10,7 @@ pub struct Args {
     /// The port; the extension posts to this one unless told otherwise, and 0 picks a free one
     #[arg(long, value_name = "N", default_value_t = 10043)]
     port: u16,
-    /// The language of new solutions [default: `language` in judge.toml, else rust]
+    /// The language of new solutions [default: `language` in judge.toml, else the first installed of rust, cpp and python]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
 }

@@ -27,7 +27,7 @@ pub struct Args {
     /// Store this as the statement, whose samples and limits are then used: a saved page, Markdown or text; - is stdin
     #[arg(long, value_name = "FILE", conflicts_with = "output_only")]
     from: Option<PathBuf>,
-    /// The language of what is written [default: `language` in judge.toml, else rust]
+    /// The language of what is written [default: `language` in judge.toml, else the first installed of rust, cpp and python]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
     /// Store this time limit, which beats the statement's

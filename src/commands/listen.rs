@@ -18,6 +18,7 @@ pub fn run(port: u16, language: Option<&str>, events: &Events) -> Result<Infalli
     // What would make every request fail is refused at once.
     let settings = discover::settings(&[])?;
     scaffold::starter(&settings, language, false)?;
+    scaffold::usual_language::warn_if_missing(&settings, language, events);
 
     let (address, connections) = companion::listen(port)?;
     cancel::catch_interrupts();

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::config::Settings;
+use crate::config::language::LanguageKind;
 use crate::discover::{self, Tests};
 use crate::engine::catalogue::Catalogue;
 use crate::files::{self, OnPath, shown};
@@ -14,7 +15,7 @@ use crate::model::events::{Events, Status};
 use crate::model::results::ProblemError;
 use crate::scaffold::given_statement::GivenStatement;
 use crate::scaffold::plan::Plan;
-use crate::scaffold::{self, NewRequest, Written};
+use crate::scaffold::{self, NewRequest, Written, usual_language};
 
 /// Linux's terminals drop the rest of a line that is as long as this, and tell nobody.
 const TERMINAL_LINE_BYTES: usize = 4095;
@@ -22,6 +23,8 @@ const TERMINAL_LINE_BYTES: usize = 4095;
 pub struct NewWorkspace {
     pub folder: PathBuf,
     pub has_examples: bool,
+    /// If Rust is not installed, this is the language in which the user could solve an example.
+    pub instead_of_rust: Option<String>,
     pub written: Written,
 }
 
@@ -37,7 +40,11 @@ pub struct NewProblem {
 
 pub fn workspace(folder: &Path, with_examples: bool) -> Result<NewWorkspace> {
     let folder = files::absolute(folder)?;
-    Ok(NewWorkspace { written: scaffold::init(&folder, with_examples)?, folder, has_examples: with_examples })
+    let written = scaffold::init(&folder, with_examples)?;
+    let settings = Settings::load(&folder)?;
+    let lacks_rust = !usual_language::is_usable(&settings, LanguageKind::Rust);
+    let instead_of_rust = lacks_rust.then(|| usual_language::name(&settings).into());
+    Ok(NewWorkspace { written, folder, has_examples: with_examples, instead_of_rust })
 }
 
 pub fn problem(request: &NewRequest, events: &Events) -> Result<NewProblem> {

@@ -32,7 +32,8 @@ pub fn save(problem: &SentProblem, settings: &Settings, language: Option<&str>) 
         bail!("it has more than {SAMPLE_LIMIT} samples");
     }
     let mut remarks = Vec::new();
-    let is_build_chosen = settings.says_how_to_build(language.unwrap_or(&settings.language));
+    let is_build_chosen =
+        settings.says_how_to_build(language.unwrap_or_else(|| scaffold::usual_language::name(settings)));
     let site = Site::of_url(&problem.url).filter(|_| !is_build_chosen);
     let settings_text = problem.settings_text(site, &mut remarks)?;
     let (extension, starter_text) = scaffold::starter(settings, language, false)?;

@@ -23,7 +23,7 @@ use toml::Spanned;
 use crate::files;
 use crate::model::site::Site;
 use crate::units::GIB;
-use language::{LanguageFile, LanguageKind, Languages};
+use language::{LanguageFile, Languages};
 use problem_file::Rules;
 use toml_file::{TomlFile, resolve_path};
 use values::{Size, Time, TimeFactor};
@@ -63,8 +63,8 @@ pub struct Workspace {
 pub struct Settings {
     pub workspace: Option<Workspace>,
     pub jobs: Option<usize>,
-    /// The language of new solutions.
-    pub language: String,
+    /// The language of new solutions, if the user has chosen one.
+    pub language: Option<String>,
     pub time_factor: TimeFactor,
     pub include_paths: Vec<PathBuf>,
     /// These include paths may have been chosen by someone else, and may therefore hold tests.
@@ -109,7 +109,7 @@ impl Settings {
         let mut settings = Self {
             workspace,
             jobs: None,
-            language: LanguageKind::Rust.name().into(),
+            language: None,
             time_factor: TimeFactor::Stated(1.0),
             include_paths: Vec::new(),
             foreign_include_paths: Vec::new(),
@@ -206,7 +206,7 @@ impl Settings {
         }
         if let Some(name) = layer.language {
             self.languages.named(name.get_ref()).map_err(|cause| file.error(name.span(), cause))?;
-            self.language = name.into_inner();
+            self.language = Some(name.into_inner());
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 //!
 //! A `plan` says what one `judge new` writes, and its `place` where. `flat_round` is that place outside a workspace.
 //! `tool_templates` and `task_templates` choose among the starters, and `given_statement` takes what `--from` names.
+//! `usual_language` is the language in which they write, unless one is asked for.
 
 pub mod flat_round;
 pub mod given_statement;
@@ -9,6 +10,7 @@ mod place;
 pub mod plan;
 mod task_templates;
 mod tool_templates;
+pub mod usual_language;
 
 use std::path::{Path, PathBuf};
 
@@ -68,7 +70,8 @@ pub fn init(folder: &Path, examples: bool) -> Result<Written> {
 
 /// Returns the language with this name, or else the user's usual one.
 fn language_called<'a>(settings: &'a Settings, name: Option<&str>) -> Result<&'a Language> {
-    Ok(settings.languages.named(name.unwrap_or(&settings.language)).map_err(|cause| anyhow!(cause))?)
+    let name = name.unwrap_or_else(|| usual_language::name(settings));
+    Ok(settings.languages.named(name).map_err(|cause| anyhow!(cause))?)
 }
 
 /// PyPy has no ending and no templates of its own, and takes those of Python.

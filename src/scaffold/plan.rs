@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::given_statement::{GivenStatement, STEM};
 use super::place::{Place, Solutions, exists_already};
 use super::task_templates::{self, FunctionTask};
-use super::{NewRequest, Written, language_called, starter, tool_templates};
+use super::{NewRequest, Written, language_called, starter, tool_templates, usual_language};
 use crate::config::problem_file::PROBLEM_FILE;
 use crate::config::{Settings, toml_file};
 use crate::files::{self, OnPath, shown};
@@ -91,6 +91,9 @@ impl<'a> Plan<'a> {
             _ if request.has_extras() || request.describes_problem() => Solution::Unwanted,
             _ => bail!(exists_already(&place.folder)),
         };
+        if matches!(solution, Solution::Start(..)) || !request.tools.is_empty() || request.grader {
+            usual_language::warn_if_missing(settings, tool_language, events);
+        }
         Ok(Self { request, place, solution, function, tools, is_example })
     }
 

@@ -92,3 +92,5 @@ mod tps;
 mod transcripts;
 #[cfg(target_os = "linux")]
 mod trust;
+#[cfg(unix)]
+mod without_rust;

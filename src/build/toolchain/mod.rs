@@ -188,6 +188,11 @@ fn find_installed(names: &str, folder: &Path, cache: &Cache) -> Result<Toolchain
     }))
 }
 
+/// Whether one of these alternatives is on the PATH. It starts no program, so the one found may yet fail.
+pub fn is_installed(names: &str) -> bool {
+    on_path(names).next().is_some()
+}
+
 fn is_shim(program: &Path) -> bool {
     files::name(files::parent(program)) == "shims"
 }

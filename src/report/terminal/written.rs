@@ -41,9 +41,19 @@ pub fn list_files(written: &Written) -> Doc {
 
 impl Show for NewWorkspace {
     fn show(&self, console: &mut Console) -> Result<()> {
-        let command = if self.has_examples { "judge run q58" } else { "judge new ID" };
+        let command = match &self.instead_of_rust {
+            _ if !self.has_examples => "judge new ID".to_owned(),
+            None => "judge run q58".to_owned(),
+            Some(language) => {
+                console.warn(
+                    "the examples' solutions and checkers are in Rust, which is not installed; \
+                     q58 needs none of them to judge a solution of your own",
+                );
+                format!("judge show q58 && judge new q58 --lang {language}")
+            }
+        };
         let next = match shown(&self.folder).as_str() {
-            "." => command.into(),
+            "." => command,
             folder => format!("cd {} && {command}", shell_word(folder)),
         };
         console.print(list_files(&self.written).add(DIM, "next: ").add(BOLD, next).end());
