@@ -4,18 +4,30 @@ use std::fmt::Write;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// These characters pass for others or for none. Each comes with its name, and the plain text that was meant.
-pub const LOOKALIKES: [(char, &str, &str); 9] = [
-    ('\u{a0}', "a no-break space", " "),
-    ('\u{2003}', "an em space", " "),
-    ('\u{2009}', "a thin space", " "),
-    ('\u{202f}', "a narrow no-break space", " "),
-    ('\u{3000}', "an ideographic space", " "),
-    ('\u{2212}', "a typeset minus sign", "-"),
-    ('\u{200b}', "a zero-width space", ""),
-    ('\u{feff}', "a stray byte order mark", ""),
-    ('\u{1a}', "Ctrl-Z", ""),
-];
+/// A character that passes for another or for none.
+#[derive(Default)]
+pub struct Lookalike {
+    pub name: &'static str,
+    /// The plain text that was meant.
+    pub plain: &'static str,
+}
+
+impl Lookalike {
+    pub fn of(character: char) -> Option<Self> {
+        let (name, plain) = match character {
+            '\u{a0}' => ("a no-break space", " "),
+            '\u{3000}' => ("an ideographic space", " "),
+            '\u{2212}' => ("a typeset minus sign", "-"),
+            '\u{200b}' => ("a zero-width space", ""),
+            '\u{feff}' => ("a stray byte order mark", ""),
+            '\u{1a}' => ("Ctrl-Z", ""),
+            _ if character.is_whitespace() && !character.is_ascii() => ("a typeset space", " "),
+            _ if is_invisible(character) => ("an invisible character", ""),
+            _ => return None,
+        };
+        Some(Self { name, plain })
+    }
+}
 
 /// Characters that take no room, look like a plain space, or reorder the text around them.
 fn is_invisible(c: char) -> bool {

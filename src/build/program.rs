@@ -26,7 +26,7 @@ const CHECKED_ENV: [(&str, &str); 3] = [
     ("RUST_BACKTRACE", "1"),
     // Leaks are normal here, and an assertion's abort should show where it came from.
     ("ASAN_OPTIONS", "detect_leaks=0:handle_abort=1:handle_sigill=1:print_summary=0:print_legend=0"),
-    ("UBSAN_OPTIONS", "print_stacktrace=1"),
+    ("UBSAN_OPTIONS", "print_stacktrace=1:halt_on_error=1"),
 ];
 
 /// The placeholders of a command stand for these places of a build's files.

@@ -30,13 +30,20 @@ pub fn run(request: &HardenRequest, events: &Events) -> Result<HardenResult> {
         let hardened = request.harden(&session, problem, events);
         session.cancel().check()?;
         match hardened {
-            Ok(hardened) => problems.push(hardened),
+            Ok(hardened) => {
+                if request.write && !hardened.written && !hardened.tests.is_empty() {
+                    events.warn(format!(
+                        "--write changes no package, so the new tests of {id} are in the cache"
+                    ));
+                }
+                problems.push(hardened);
+            }
             Err(error) => errors.push(ProblemError::new(&id, error)),
         }
     }
 
     let is_sound =
-        |problem: &Hardened| problem.disagreements.is_empty() && (problem.gaps.is_empty() || request.write);
+        |problem: &Hardened| problem.disagreements.is_empty() && (problem.gaps.is_empty() || problem.written);
     let ok = errors.is_empty() && problems.iter().all(is_sound);
     Ok(HardenResult { schema: SCHEMA, ok, seed: request.seed, errors, problems })
 }

@@ -13,7 +13,7 @@ use crate::model::events::Status;
 use crate::model::site::Site;
 use crate::scaffold;
 use crate::scaffold::flat_round::RoundPlace;
-use crate::text::{LOOKALIKES, numbered};
+use crate::text::{Lookalike, numbered};
 
 const SAMPLE_LIMIT: usize = 1000;
 
@@ -93,8 +93,12 @@ fn is_free_for(problem: &SentProblem, folder: &Path) -> bool {
 
 /// Pages lay samples out with spaces that no real test has.
 fn with_plain_spaces(sample: &str) -> String {
-    let spaces = LOOKALIKES.iter().filter(|(.., plain)| plain.trim().is_empty());
-    spaces.fold(sample.to_owned(), |text, (odd, _, plain)| text.replace(*odd, plain))
+    // Joiners are part of the spelling in some scripts.
+    let is_spacing =
+        |c: char, it: &Lookalike| it.plain.trim().is_empty() && !matches!(c, '\u{200c}' | '\u{200d}');
+    let plain =
+        |c: char| Lookalike::of(c).filter(|it| is_spacing(c, it)).map_or(c.into(), |it| it.plain.to_owned());
+    sample.chars().map(plain).collect()
 }
 
 /// The folder is made aside and then moved, so that a problem is never half there.

@@ -1,5 +1,7 @@
 //! Likely causes of a wrong answer. A hint is given only when it is true of the whole output.
 
+use std::collections::{HashMap, HashSet};
+
 use super::numbers_only::numbers_in;
 use super::{Comparison, Spacing, Tolerance, tokens};
 
@@ -7,19 +9,49 @@ use super::{Comparison, Spacing, Tolerance, tokens};
 pub const SIZE_LIMIT: u64 = 8 << 20;
 /// This much of a debug print is kept as an example.
 const EXAMPLE_BYTES: usize = 200;
+/// One wrong number is enough to recognise these moduli.
+const USUAL_MODULI: [i128; 3] = [1_000_000_007, 998_244_353, 1_000_000_009];
+/// Problems seldom allow a larger error than 10 to the minus this.
+const USUAL_TOLERANCE: i32 = 6;
+/// Fewer wrong numbers are too often off by one by chance.
+const LEAST_OFF_BY_ONE: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hint {
-    LetterCase,
+    LetterCase {
+        /// The expected output itself spells a word in several ways, so the case cannot matter.
+        is_free: bool,
+    },
     Spacing,
     JoinedOrSplit,
+    /// The output has the brackets, commas and quotes with which a language prints a whole list.
+    PrintedAsList,
+    /// The expected output has only these two words, and the output has each in the other's place.
+    Swapped(Vec<u8>, Vec<u8>),
     /// Numbers have overflowed. The first wrong one comes along, as it should be.
     Wrapped {
         expected: Vec<u8>,
         bits: u32,
     },
-    /// The output would pass at a tolerance of 10 to the minus this.
+    /// The wrong numbers leave the right remainder, but lie below zero or else above the modulus.
+    Unreduced {
+        modulus: i128,
+        is_negative: bool,
+    },
+    /// Each wrong number is too large by one, or each is too small by one.
+    OffByOne {
+        is_too_large: bool,
+    },
+    /// Integers are expected, and the output has them with a point or an exponent, as in the example.
+    IntegerAsFloat {
+        example: Vec<u8>,
+    },
+    /// The wrong numbers are the expected ones, rounded to fewer digits.
+    FewerDigits,
+    /// No tolerance is set, and the output would pass at a usual one, of 10 to the minus this.
     Tolerance(i32),
+    /// The error is below 10 to the minus this, which is more than the problem allows or than problems usually do.
+    Close(i32),
     DebugPrints {
         example: Vec<u8>,
     },
@@ -28,6 +60,8 @@ pub enum Hint {
         printed: usize,
         expected: usize,
     },
+    /// The output is the expected one without its first line.
+    LacksFirstLine,
     GoesOn {
         extra: usize,
     },
@@ -49,11 +83,16 @@ pub fn explain(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> Optio
     let finders = [
         Texts::letter_case,
         Texts::spacing,
+        Texts::list,
+        Texts::swapped_words,
         Texts::wrapped_integers,
-        Texts::tolerance,
+        Texts::remainders,
+        Texts::precision,
         Texts::debug_prints,
         Texts::length,
+        Texts::first_line,
         Texts::order,
+        Texts::off_by_one,
     ];
     finders.iter().find_map(|finder| finder(&texts))
 }
@@ -66,7 +105,16 @@ fn explain_numbers(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> O
         return Some(Hint::NumberCount { printed: numbers.len(), expected: wanted });
     }
     let texts = Texts { comparison, expected, actual: &numbers.join(&b' ') };
-    texts.wrapped_integers().or_else(|| texts.tolerance())
+    texts.wrapped_integers().or_else(|| texts.remainders()).or_else(|| texts.precision())
+}
+
+/// Whether the output could be another solution of a problem that asks for any one. It then has the lines and the tokens
+/// of the expected output by their count, and differs in a line that lists several things.
+pub fn may_be_another_construction(expected: &[u8], actual: &[u8]) -> bool {
+    let shape = |text| filled_lines(text).map(|line| tokens(line).count());
+    let mut lines = filled_lines(expected).zip(filled_lines(actual));
+    shape(expected).eq(shape(actual))
+        && lines.find(|(e, a)| !tokens(e).eq(tokens(a))).is_some_and(|(line, _)| tokens(line).count() > 1)
 }
 
 struct Texts<'a> {
@@ -83,6 +131,36 @@ fn parse<T: std::str::FromStr>(token: &[u8]) -> Option<T> {
     std::str::from_utf8(token).ok()?.parse().ok()
 }
 
+fn is_integer(token: &[u8]) -> bool {
+    let digits = token.strip_prefix(b"-").unwrap_or(token);
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
+}
+
+/// A number as it was printed.
+struct Printed {
+    value: f64,
+    /// The power of ten that its last digit stands for.
+    last_place: i32,
+}
+
+impl Printed {
+    fn parse(token: &[u8]) -> Option<Self> {
+        let text = std::str::from_utf8(token).ok()?;
+        let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let decimals = i32::try_from(digits.split_once('.').map_or(0, |(_, rest)| rest.len())).ok()?;
+        Some(Self {
+            value: text.parse().ok().filter(|value: &f64| value.is_finite())?,
+            last_place: exponent.parse::<i32>().ok()?.checked_sub(decimals)?,
+        })
+    }
+
+    /// Whether this is `exact`, as far as its digits go. A little is added for the rounding to binary.
+    fn rounds(&self, exact: &Self) -> bool {
+        let error = 10f64.powi(self.last_place) / 2.0 + exact.value.abs() * 1e-15;
+        (self.value - exact.value).abs() <= error
+    }
+}
+
 /// Whether a line has a label, as `x = 3`, `dp: [1, 2]` and `DEBUG here` have.
 fn looks_like_debug_print(line: &[u8]) -> bool {
     let line = String::from_utf8_lossy(line).to_lowercase();
@@ -92,13 +170,35 @@ fn looks_like_debug_print(line: &[u8]) -> bool {
         || ["debug", "dbg", "here", "trace"].into_iter().any(has_word)
 }
 
-impl Texts<'_> {
+impl<'a> Texts<'a> {
+    /// Each expected token that the output has wrong, with the output's. There is at least one, and the texts have
+    /// equally many tokens.
+    fn wrong_tokens(&self) -> Option<impl Iterator<Item = (&'a [u8], &'a [u8])> + Clone + use<'a>> {
+        let (comparison, expected, actual) = (self.comparison, tokens(self.expected), tokens(self.actual));
+        let are_as_many = expected.clone().count() == actual.clone().count();
+        let wrong =
+            expected.zip(actual).filter(|(expected, actual)| !comparison.same_token(expected, actual));
+        (are_as_many && wrong.clone().next().is_some()).then_some(wrong)
+    }
+
+    /// The same, if all of those tokens are integers.
+    fn wrong_integers(&self) -> Option<Vec<(i128, i128)>> {
+        self.wrong_tokens()?.map(|(expected, actual)| Some((parse(expected)?, parse(actual)?))).collect()
+    }
+
     fn passes(&self, relaxed: Comparison) -> bool {
         relaxed != *self.comparison && relaxed.accepts(self.expected, self.actual)
     }
 
     fn letter_case(&self) -> Option<Hint> {
-        self.passes(Comparison { ignore_case: true, ..*self.comparison }).then_some(Hint::LetterCase)
+        self.passes(Comparison { ignore_case: true, ..*self.comparison }).then(|| {
+            let mut spellings = HashMap::new();
+            // Single letters in both cases are data, and no word in two spellings.
+            let mut words = tokens(self.expected).filter(|word| word.len() > 1);
+            let is_free =
+                words.any(|word| *spellings.entry(word.to_ascii_lowercase()).or_insert(word) != word);
+            Hint::LetterCase { is_free }
+        })
     }
 
     fn spacing(&self) -> Option<Hint> {
@@ -115,14 +215,38 @@ impl Texts<'_> {
         is_respaced.then_some(Hint::JoinedOrSplit)
     }
 
+    fn list(&self) -> Option<Hint> {
+        let is_punctuation = |byte: &u8| b"[](){},'\"".contains(byte);
+        let has_bracket = self.actual.iter().any(|byte| b"[({".contains(byte));
+        if !has_bracket || self.expected.iter().any(is_punctuation) {
+            return None;
+        }
+        let bare: Vec<_> =
+            self.actual.iter().map(|byte| if is_punctuation(byte) { b' ' } else { *byte }).collect();
+        let by_tokens = Comparison { spacing: Spacing::Tokens, ..*self.comparison };
+        by_tokens.accepts(self.expected, &bare).then_some(Hint::PrintedAsList)
+    }
+
+    fn first_line(&self) -> Option<Hint> {
+        let rest = filled_lines(self.expected).skip(1).flat_map(tokens);
+        rest.eq(tokens(self.actual)).then_some(Hint::LacksFirstLine)
+    }
+
+    fn swapped_words(&self) -> Option<Hint> {
+        let mut wrong = self.wrong_tokens()?;
+        let (first, second) = wrong.clone().next()?;
+        let is_word = |token: &[u8]| token.iter().all(u8::is_ascii_alphabetic);
+        let is_swapped = is_word(first)
+            && is_word(second)
+            && wrong.clone().count() == tokens(self.expected).count()
+            && wrong.clone().all(|pair| pair == (first, second) || pair == (second, first))
+            && wrong.any(|pair| pair == (second, first));
+        is_swapped.then(|| Hint::Swapped(first.into(), second.into()))
+    }
+
     fn wrapped_integers(&self) -> Option<Hint> {
-        let (expected, actual) = (tokens(self.expected), tokens(self.actual));
-        let pairs = expected.clone().zip(actual.clone());
-        let wrong = pairs.filter(|(expected, actual)| !self.comparison.same_token(expected, actual));
-        let wraps = |bits: u32, (expected, actual): (&[u8], &[u8])| {
-            let (Some(expected), Some(actual)) = (parse::<i128>(expected), parse::<i128>(actual)) else {
-                return false;
-            };
+        let wrong = self.wrong_integers()?;
+        let wraps = |bits: u32, &(expected, actual): &(i128, i128)| {
             let fits = |number| (-(1 << (bits - 1))..1 << bits).contains(&number);
             let fits_signed = (-(1 << (bits - 1))..1 << (bits - 1)).contains(&expected);
             expected != actual
@@ -130,22 +254,66 @@ impl Texts<'_> {
                 && !fits_signed
                 && expected.wrapping_sub(actual) % (1 << bits) == 0
         };
-        let (first, _) = wrong.clone().next()?;
-        let bits = [64, 32].into_iter().find(|&bits| wrong.clone().all(|pair| wraps(bits, pair)))?;
-        (expected.count() == actual.count()).then(|| Hint::Wrapped { expected: first.into(), bits })
+        let bits = [64, 32].into_iter().find(|&bits| wrong.iter().all(|pair| wraps(bits, pair)))?;
+        Some(Hint::Wrapped { expected: self.wrong_tokens()?.next()?.0.into(), bits })
     }
 
-    fn tolerance(&self) -> Option<Hint> {
-        let within = |exponent: i32| {
-            self.passes(Comparison {
-                tolerance: Some(Tolerance::new(10f64.powi(-exponent))),
-                ..*self.comparison
-            })
+    fn remainders(&self) -> Option<Hint> {
+        let wrong = self.wrong_integers()?;
+        let is_negative = wrong.iter().all(|&(_, actual)| actual < 0);
+        // Any one negative number is the remainder by some modulus, so an unusual modulus needs a second.
+        let &(expected, actual) = wrong.first()?;
+        let has_second = is_negative && wrong.iter().any(|&(other, _)| other != expected);
+        let inferred = expected.checked_sub(actual).filter(|&modulus| has_second && modulus > 2);
+        let fits = |&modulus: &i128| {
+            wrong
+                .iter()
+                .all(|&(expected, actual)| actual != expected && actual.rem_euclid(modulus) == expected)
         };
-        // Some token must be a fraction: no tolerance is the cure for `007` in place of `7`.
-        let has_fraction = || self.expected.contains(&b'.') || self.actual.contains(&b'.');
+        let modulus = USUAL_MODULI.into_iter().chain(inferred).find(fits)?;
+        Some(Hint::Unreduced { modulus, is_negative })
+    }
+
+    fn off_by_one(&self) -> Option<Hint> {
+        let wrong = self.wrong_integers().filter(|wrong| wrong.len() >= LEAST_OFF_BY_ONE)?;
+        let is_error = |&error: &i128| wrong.iter().all(|(e, a)| a.checked_sub(*e) == Some(error));
+        [1, -1].into_iter().find(is_error).map(|error| Hint::OffByOne { is_too_large: error > 0 })
+    }
+
+    /// Faults of printing come first, since a tolerance would hide them.
+    fn precision(&self) -> Option<Hint> {
+        let wrong = self.wrong_tokens()?;
+        let numbers = wrong.clone().map(|(e, a)| Some((Printed::parse(e)?, Printed::parse(a)?)));
+        let numbers: Vec<_> = numbers.collect::<Option<_>>()?;
+        // Nothing about precision explains `007` or `8` in place of `7`.
+        if wrong.clone().any(|(expected, actual)| is_integer(expected) && is_integer(actual)) {
+            return None;
+        }
+
+        let is_rounded = numbers.iter().all(|(expected, actual)| actual.rounds(expected));
+        let expects_fraction =
+            tokens(self.expected).any(|it| !is_integer(it) && Printed::parse(it).is_some());
+        if !expects_fraction && self.comparison.tolerance.is_none() {
+            let (_, example) = wrong.clone().next()?;
+            return is_rounded.then(|| Hint::IntegerAsFloat { example: example.into() });
+        }
+        // An integer may be right for a fraction only by chance.
+        let is_cut_short = |(expected, actual): &(Printed, Printed)| {
+            actual.last_place > expected.last_place
+                && (actual.last_place != 0
+                    || (actual.value - expected.value).abs() <= expected.value.abs() * 1e-5)
+        };
+        if is_rounded && numbers.iter().all(is_cut_short) {
+            return Some(Hint::FewerDigits);
+        }
+
+        let within = |exponent: i32| {
+            let tolerance = Some(Tolerance::new(10f64.powi(-exponent)));
+            self.passes(Comparison { tolerance, ..*self.comparison })
+        };
         let exponent = (2..=12).take_while(|&exponent| within(exponent)).last()?;
-        has_fraction().then_some(Hint::Tolerance(exponent))
+        let may_be_right = self.comparison.tolerance.is_none() && exponent >= USUAL_TOLERANCE;
+        Some(if may_be_right { Hint::Tolerance(exponent) } else { Hint::Close(exponent) })
     }
 
     fn debug_prints(&self) -> Option<Hint> {
@@ -191,7 +359,9 @@ impl Texts<'_> {
             let moved = left != right;
             left.sort_unstable();
             right.sort_unstable();
-            moved && left == right
+            // Two values that repeat, such as YES and NO, often come equally often by chance.
+            let kinds = left.iter().collect::<HashSet<_>>().len();
+            moved && left == right && (kinds > 2 || kinds == left.len())
         }
         // Most wrong outputs fail this cheap test, and are spared the sorting.
         let weight = |text| tokens(text).flatten().map(|&byte| u64::from(byte).pow(2)).sum::<u64>();
@@ -251,7 +421,7 @@ mod tests {
             Spacing::Tokens,
             "tokens in another order",
             &[("1 2 3", "3 1 2")],
-            &[("1 1 2", "1 2 2"), ("12", "21")],
+            &[("1 1 2", "1 2 2"), ("12", "21"), ("YES NO NO", "NO YES NO"), ("YES NO", "NO YES")],
         );
     }
 
@@ -267,10 +437,73 @@ mod tests {
     }
 
     #[test]
-    fn tolerance() {
-        let withheld = [("0.5", "0.6"), ("1000000007", "1000000008"), ("0.5 a", "0.50001 b"), ("7", "007")];
-        check(Spacing::Tokens, "tolerance", &[("0.333333", "0.3333")], &withheld);
-        check(Spacing::Tokens, "tolerance 1e-4", &[("0.333333", "0.3333")], &[("0.333333", "0.333")]);
+    fn only_a_small_error_in_a_fraction_asks_for_a_tolerance() {
+        let withheld = [
+            ("0.5", "0.6"),
+            ("1000000007", "1000000008"),
+            ("0.5 a", "0.50000001 b"),
+            ("7", "007"),
+            ("847288609443", "8.47289e+11"),
+            ("0.3333333333", "0.333333"),
+            ("0.333333", "0.333433"),
+        ];
+        check(Spacing::Tokens, "tolerance", &[("0.333333", "0.33333333"), ("2 0.5", "2.0 0.50")], &withheld);
+        check(Spacing::Tokens, "within 1e-3", &[("0.333333", "0.333833")], &[("0.333333", "0.343833")]);
+
+        let strict = Comparison { tolerance: Some(Tolerance::new(1e-9)), ..Comparison::default() };
+        assert_eq!(explain(&strict, b"0.50000000", b"0.50000005"), Some(Hint::Close(7)));
+    }
+
+    #[test]
+    fn faults_of_printing() {
+        let as_floats = [("847288609443", "8.47289e+11"), ("3 4", "3 4.0")];
+        check(Spacing::Tokens, "floating-point", &as_floats, &[("3", "4.0"), ("3", "3.4"), ("7", "007")]);
+        let cut_short = [("0.3333333333", "0.333333"), ("2.50", "2.5"), ("1234567.891", "1.23457e+06")];
+        check(
+            Spacing::Tokens,
+            "fewer digits",
+            &cut_short,
+            &[("0.3333", "0.34"), ("2.4", "2"), ("2.5", "2.50")],
+        );
+    }
+
+    #[test]
+    fn list() {
+        let given = [("3 2 1", "[3, 2, 1]"), ("a b", "('a', 'b')")];
+        check(
+            Spacing::Tokens,
+            "brackets",
+            &given,
+            &[("3 2 1", "[3, 2, 2]"), ("(1) 2", "[(1), 2]"), ("1 2", "1, 2")],
+        );
+    }
+
+    #[test]
+    fn first_line() {
+        check(
+            Spacing::Tokens,
+            "first line",
+            &[("2\n1 5", "1 5")],
+            &[("2\n1 5", "1 6"), ("2 1 5", "1 5"), ("2", "")],
+        );
+    }
+
+    #[test]
+    fn swapped_words() {
+        let withheld = [("YES", "NO"), ("YES NO NO", "NO YES NO"), ("1 2", "2 1")];
+        check(Spacing::Tokens, "swapped", &[("YES\nNO\nNO", "NO\nYES\nYES")], &withheld);
+    }
+
+    #[test]
+    fn remainders() {
+        let negative = [("1000000004", "-3"), ("4 5 1", "-3 -2 1")];
+        check(Spacing::Tokens, "negative", &negative, &[("4", "-3"), ("4 5", "-3 -3"), ("4 4", "-3 -3")]);
+        check(Spacing::Tokens, "not reduced", &[("5", "998244358")], &[("5", "998244359"), ("5", "05")]);
+    }
+
+    #[test]
+    fn off_by_one() {
+        check(Spacing::Tokens, "1 too small", &[("3 1 2 9", "2 0 1 9")], &[("3", "2"), ("3 1 7", "2 2 6")]);
     }
 
     #[test]

@@ -22,7 +22,7 @@ const SCRIPT_FILE: &str = "start.py";
 /// A sanitizer is to stop the program where it finds a fault, and the debugger shows the calls.
 const NATIVE_ENV: [(&str, &str); 3] = [
     ("ASAN_OPTIONS", "detect_leaks=0:abort_on_error=1:print_summary=0:print_legend=0"),
-    ("UBSAN_OPTIONS", "abort_on_error=1"),
+    ("UBSAN_OPTIONS", "abort_on_error=1:halt_on_error=1"),
     ("RUST_BACKTRACE", "0"),
 ];
 

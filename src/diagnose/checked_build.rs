@@ -1,16 +1,20 @@
 //! Running an input with overflow checks and sanitizers.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::Subject;
 use crate::build::Profile;
 use crate::engine::attempt::Attempt;
 use crate::engine::data::Case;
 use crate::engine::run_test::run_test;
 use crate::engine::{Prepared, Runnable, crash};
+use crate::exec::Spool;
 use crate::exec::pool::Worker;
-use crate::model::cause::{Crash, CrashKind, Explanation, Remark};
+use crate::model::cause::Crash;
 
-/// `todo!()` and `unimplemented!()` panic with these words, and put a colon before any others.
-const UNWRITTEN_CODE: [&str; 2] = ["not yet implemented", "not implemented"];
+/// With this, C and C++ go on after an overflow, which then hides nothing that comes later.
+const GOING_ON: (&str, &str) = ("UBSAN_OPTIONS", "print_stacktrace=1:halt_on_error=0");
 
 #[derive(PartialEq)]
 pub enum Ending {
@@ -20,41 +24,46 @@ pub enum Ending {
     Unknown,
 }
 
+/// What one run of the checked build has shown.
+#[derive(Default)]
+pub struct Findings {
+    /// These are in the order in which they happened.
+    pub crashes: Vec<Crash>,
+    /// There is an output only if the run came to a normal end.
+    pub output: Option<Spool>,
+}
+
 /// The checked build of a solution, unless its language has none or it is running in that already.
 pub fn of(worker: &mut Worker, subject: &Subject) -> Option<Runnable> {
     let (prepared, program) = (subject.prepared, &subject.runnable.program);
     if program.checked || program.language.debug_flags.is_empty() {
         return None;
     }
-    Some(prepared.runnable(
-        prepared.session().builder.build(&mut worker.tools, subject.source, Profile::Checked).ok()?,
-    ))
+    let built = prepared.session().builder.build(&mut worker.tools, subject.source, Profile::Checked);
+    let checked = prepared.runnable(built.ok()?);
+    let mut variables = BTreeMap::clone(&checked.variables);
+    variables.insert(GOING_ON.0.into(), GOING_ON.1.into());
+    Some(Runnable { variables: Arc::new(variables), ..checked })
 }
 
+pub fn findings(worker: &mut Worker, prepared: &Prepared, checked: &Runnable, case: &Case) -> Findings {
+    let Ok(judged) = run_test(worker, Attempt::new(prepared, checked, case).unchecked()) else {
+        return Findings::default();
+    };
+    let mut crashes = crash::find_all(&checked.program, &judged.outcome.stderr);
+    if judged.outcome.succeeded() || judged.outcome.stopped.is_some() {
+        // It did not end in a crash, so whatever looks like one is the solution's own text.
+        crashes.retain(Crash::is_overflow);
+    }
+    Findings { crashes, output: judged.outcome.succeeded().then_some(judged.output) }
+}
+
+/// Sums a run up by its first sure fault, or else by its first crash that may be meant.
 pub fn run(worker: &mut Worker, prepared: &Prepared, checked: &Runnable, case: &Case) -> Ending {
-    match run_test(worker, Attempt::new(prepared, checked, case).unchecked()).map(|judged| judged.outcome) {
-        Ok(outcome) if outcome.succeeded() => Ending::Clean,
-        Ok(outcome) if outcome.stopped.is_none() => {
-            crash::find(&checked.program, &outcome.stderr).map_or(Ending::Unknown, Ending::Crash)
-        }
-        _ => Ending::Unknown,
+    let Findings { crashes, output } = findings(worker, prepared, checked, case);
+    match crashes.into_iter().min_by_key(|crash| (crash.is_stack_overflow(), crash.may_be_meant())) {
+        Some(crash) => Ending::Crash(crash),
+        None if output.is_some() => Ending::Clean,
+        None => Ending::Unknown,
     }
-}
-
-/// What the checked build adds to what is `known` of a WA or an RE.
-pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, known: &Explanation) -> Option<Remark> {
-    if known.crash().is_some_and(is_unwritten_code) {
-        return None;
-    }
-    let checked = of(worker, subject)?;
-    let Ending::Crash(crash) = run(worker, subject.prepared, &checked, case) else { return None };
-    let is_known =
-        |known: &Crash| known.kind == crash.kind && (crash.place.is_none() || known.place == crash.place);
-    (!known.crash().is_some_and(is_known)).then_some(Remark::CheckedBuild(crash))
-}
-
-/// Such a crash is its own explanation.
-fn is_unwritten_code(crash: &Crash) -> bool {
-    let CrashKind::Panic(message) = &crash.kind else { return false };
-    message.split(':').next().is_some_and(|start| UNWRITTEN_CODE.contains(&start))
 }

@@ -1,11 +1,12 @@
-//! Rerunning a test under sampling, to see where its time goes.
+//! Rerunning a test under sampling, to see where its time or its stack goes.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
 use super::Subject;
-use crate::build::Profile;
+use crate::build::{Profile, Program};
 use crate::config::language::LanguageKind;
 use crate::engine::Runnable;
 use crate::engine::attempt::Attempt;
@@ -16,7 +17,7 @@ use crate::exec::pool::Worker;
 use crate::model::Limits;
 use crate::model::cause::Remark;
 use crate::model::profile::Unprofiled;
-use crate::sampling::{Method, Recording, Sampled};
+use crate::sampling::{Method, Recording};
 
 /// These are multiples of the time limit: what the build and the run may take together, and the run's least.
 const BUDGET: f64 = 1.3;
@@ -26,7 +27,11 @@ const MUCH_WRITING: f64 = 0.4;
 
 /// `time_ms` is what the solution took on this case.
 pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f64>) -> Vec<Remark> {
-    let profile = match sample(worker, subject, case, time_ms) {
+    let sampled = sample(worker, subject, case, time_ms).and_then(|run| match run {
+        Ok((recording, program)) => recording.profile(&program.sources),
+        Err(reason) => Ok(Err(reason)),
+    });
+    let profile = match sampled {
         Ok(Ok(profile)) => profile,
         Ok(Err(reason)) => return vec![Remark::Unprofiled(reason)],
         Err(error) => return vec![Remark::Unprofiled(Unprofiled::Impossible(format!("{error:#}")))],
@@ -44,7 +49,22 @@ pub fn find(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option
     [Remark::HotLines(profile)].into_iter().chain(writing).collect()
 }
 
-fn sample(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f64>) -> Result<Sampled> {
+/// Finds the call that has filled the stack.
+pub fn recursion(
+    worker: &mut Worker,
+    subject: &Subject,
+    case: &Case,
+    time_ms: Option<f64>,
+) -> Option<Remark> {
+    method_for(subject.runnable).filter(|&method| method == Method::Native)?;
+    let (recording, program) = sample(worker, subject, case, time_ms).ok()?.ok()?;
+    recording.recursive_call(&program.sources).map(Remark::Recursion)
+}
+
+/// The samples of a run and the build that they are of, or the reason why there are none.
+type SampledRun = Result<(Recording, Arc<Program>), Unprofiled>;
+
+fn sample(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f64>) -> Result<SampledRun> {
     let (Subject { prepared, source, runnable: judged }, started) = (*subject, Instant::now());
     let session = prepared.session();
     let Some(method) = method_for(judged) else {
@@ -76,7 +96,7 @@ fn sample(worker: &mut Worker, subject: &Subject, case: &Case, time_ms: Option<f
 
     let attempt = Attempt::new(prepared, &runnable, case).unchecked();
     run_test(worker, Attempt { recording: Some(&recording), ..attempt })?;
-    recording.profile(&runnable.program.sources)
+    Ok(Ok((recording, runnable.program)))
 }
 
 fn method_for(Runnable { program, .. }: &Runnable) -> Option<Method> {

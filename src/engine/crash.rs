@@ -9,11 +9,32 @@ use crate::model::SourceLine;
 use crate::model::cause::{Crash, CrashKind, Refusal};
 
 const PYTHON_TRACEBACK: &str = "Traceback (most recent call last):";
+const UNDEFINED_BEHAVIOUR: &str = "runtime error: ";
 
 /// Finds a panic, an exception or a sanitizer's report, with its line of source.
 pub fn find(program: &Program, stderr: &[u8]) -> Option<Crash> {
+    first_in(program, &String::from_utf8_lossy(stderr))
+}
+
+/// Finds all that a checked build has reported, in order. It may go on after an overflow, and so report several.
+pub fn find_all(program: &Program, stderr: &[u8]) -> Vec<Crash> {
     let stderr = String::from_utf8_lossy(stderr);
-    let (kind, start) = headline(&stderr)?;
+    let (mut crashes, mut rest) = (Vec::new(), &*stderr);
+    while let Some(line) = marked(rest, UNDEFINED_BEHAVIOUR) {
+        // Such a report is one line, and then the calls, which are indented.
+        let mut lines = rest[line.start..].split_inclusive('\n');
+        let headline = lines.next().map_or(0, str::len);
+        let end =
+            line.start + headline + lines.take_while(|it| it.starts_with(' ')).map(str::len).sum::<usize>();
+        crashes.extend(first_in(program, &rest[line.start..end]));
+        rest = &rest[end..];
+    }
+    crashes.extend(first_in(program, rest));
+    crashes
+}
+
+fn first_in(program: &Program, stderr: &str) -> Option<Crash> {
+    let (kind, start) = headline(stderr)?;
     let place = place(program, &stderr[start..])
         .map(|(path, number)| SourceLine::in_text(path, number, &files::read_text(path).unwrap_or_default()));
     Some(Crash { kind, place })
@@ -77,7 +98,7 @@ fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
         let name = line.rest.split_whitespace().next().unwrap_or_default();
         return Some((CrashKind::BadMemoryUse(name.into()), line.start));
     }
-    if let Some(line) = marked(stderr, "runtime error: ") {
+    if let Some(line) = marked(stderr, UNDEFINED_BEHAVIOUR) {
         return Some((CrashKind::Reported(line.rest.into()), line.start));
     }
     if let Some(line) = marked(stderr, "Exception in thread \"")

@@ -20,7 +20,7 @@ use crate::model::results::{Evidence, Excerpts, TestResult};
 use crate::model::scoring::Score;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
-use crate::text::{LOOKALIKES, first_lines, last_lines};
+use crate::text::{Lookalike, first_lines, last_lines};
 use crate::units::{KIB, MIB, millis};
 
 const INPUT_LINES: usize = 10;
@@ -117,34 +117,35 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
     let (found, rows) = diff::describe(comparison, *at, answer.reader()?, output.file())?;
     *difference = Some(found);
 
-    if output.size() <= hints::SIZE_LIMIT {
-        let expected = answer.head(hints::SIZE_LIMIT + 1)?;
-        if expected.len() as u64 <= hints::SIZE_LIMIT
-            && let Some(hint) = hints::explain(comparison, &expected, &output.head(hints::SIZE_LIMIT)?)
-        {
-            let change = remedy_for(&hint, attempt);
-            explanation.remarks.push(Remark::Hint(hint));
-            if let Some(change) = change {
-                let file = native::settings_file(attempt.prepared.problem());
-                explanation.remarks.push(Remark::Suggestion { change, file });
-            }
-        }
+    if output.size() > hints::SIZE_LIMIT {
+        return Ok(rows);
+    }
+    let (expected, actual) = (answer.head(hints::SIZE_LIMIT + 1)?, output.head(hints::SIZE_LIMIT)?);
+    if expected.len() as u64 <= hints::SIZE_LIMIT {
+        let hint = hints::explain(comparison, &expected, &actual);
+        let change = match hint {
+            Some(Hint::LetterCase { is_free: true }) => Some(ProblemChange::IgnoreCase),
+            Some(Hint::Tolerance(exponent)) => Some(ProblemChange::Tolerance(exponent)),
+            Some(Hint::LinesReordered | Hint::TokensReordered) => missing_checker(attempt),
+            None if hints::may_be_another_construction(&expected, &actual) => missing_checker(attempt),
+            // The solution can print what is expected, and a laxer comparison might only hide that it does not.
+            _ => None,
+        };
+        let file = native::settings_file(attempt.prepared.problem());
+        explanation.remarks.extend(hint.map(Remark::Hint));
+        explanation.remarks.extend(change.map(|change| Remark::Suggestion { change, file }));
     }
     Ok(rows)
 }
 
-fn remedy_for(hint: &Hint, attempt: &Attempt) -> Option<ProblemChange> {
-    let problem = attempt.prepared.problem();
-    match hint {
-        Hint::LetterCase => Some(ProblemChange::IgnoreCase),
-        Hint::Spacing => Some(ProblemChange::CompareTokens),
-        Hint::Tolerance(exponent) => Some(ProblemChange::Tolerance(*exponent)),
-        Hint::LinesReordered | Hint::TokensReordered if problem.tests_folder().is_some() => {
-            let settings = attempt.prepared.session().settings();
-            Some(ProblemChange::Checker(native::advice_to_start("checker", problem, settings)))
-        }
-        _ => None,
-    }
+/// A problem may lack a checker only if it is no more than its tests. A statement that was read, or a setter who
+/// wrote a reference, would have told of several right outputs.
+fn missing_checker(attempt: &Attempt) -> Option<ProblemChange> {
+    let (problem, settings) = (attempt.prepared.problem(), attempt.prepared.session().settings());
+    let is_only_tests = problem.tests_folder().is_some()
+        && problem.description.read_statement.is_none()
+        && problem.authoring.reference.is_none();
+    is_only_tests.then(|| ProblemChange::Checker(native::advice_to_start("checker", problem, settings)))
 }
 
 /// Advises an interactor, since a query that leaves the written dialogue may be just as right.
@@ -193,7 +194,7 @@ fn find_odd_character(data: &Data, path: &Path) -> Option<Remark> {
         return None;
     }
     let text = String::from_utf8_lossy(&bytes);
-    let is_odd = |character: char| LOOKALIKES.iter().any(|(odd, ..)| *odd == character);
+    let is_odd = |character: char| Lookalike::of(character).is_some();
     if !text.chars().all(|character| character.is_ascii() || is_odd(character)) {
         return None;
     }

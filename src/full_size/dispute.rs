@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::diagnose::{Subject, checked_build};
+use crate::diagnose::{self, Failure, Subject};
 use crate::engine::data::{Case, Data};
 use crate::engine::{Prepared, checker};
 use crate::exec::Spool;
@@ -33,12 +33,17 @@ pub fn fault_of_reference(
     case: &Case,
     of_solution: &Explanation,
 ) -> Option<Remark> {
-    let is_fault =
-        |remark: &Remark| matches!(remark, Remark::CheckedBuild(crash) if !crash.is_stack_overflow());
+    let is_fault = |remark: &Remark| match remark {
+        Remark::CheckedBuild(crash) | Remark::UnprovenOverflow(crash) => !crash.is_stack_overflow(),
+        _ => false,
+    };
     if of_solution.remarks.iter().any(is_fault) {
         return None;
     }
     let subject = Subject { prepared, source: reference.source, runnable: &reference.runnable };
-    let find = |worker: &mut Worker| checked_build::find(worker, &subject, case, &Explanation::default());
-    prepared.session().pool.with_worker(find).filter(is_fault)
+    let (explanation, others) =
+        (&Explanation::default(), &diagnose::few_of(prepared, &prepared.problem().tests));
+    let failure = Failure { case, verdict: Verdict::Wa, explanation, time_ms: None, others };
+    let remarks = prepared.session().pool.with_worker(|worker| diagnose::cause(worker, &subject, &failure));
+    remarks.into_iter().find(is_fault)
 }

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use crate::diagnose::{Subject, checked_build, hot_lines};
+use crate::diagnose::{self, Failure, Subject, checked_build};
 use crate::engine::Prepared;
 use crate::engine::attempt::{Detail, Judged};
 use crate::engine::schedule::Job;
@@ -233,14 +233,11 @@ impl<'a> FullSize<'a> {
     fn add_cause(&self, subject: &Subject, input: &Input, run: &mut FullSizeRun) -> Result<()> {
         self.events.progress(0, 0, || Activity::Diagnosing);
         let case = input.case(self.prepared)?;
-        let was_at_work = run.cpu_ms.is_some_and(|ms| ms >= subject.runnable.limits.time.as_secs_f64() * 1e3);
-        let remarks = self.prepared.session().pool.with_worker(|worker| match run.verdict {
-            Verdict::Tle if was_at_work => hot_lines::find(worker, subject, &case, run.cpu_ms),
-            Verdict::Wa | Verdict::Re => {
-                checked_build::find(worker, subject, &case, &run.explanation).into_iter().collect()
-            }
-            _ => Vec::new(),
-        });
+        let others = diagnose::few_of(self.prepared, &self.prepared.problem().tests);
+        let (verdict, explanation, time_ms) = (run.verdict, &run.explanation, run.cpu_ms);
+        let failure = Failure { case: &case, verdict, explanation, time_ms, others: &others };
+        let remarks =
+            self.prepared.session().pool.with_worker(|worker| diagnose::cause(worker, subject, &failure));
         run.explanation.remarks.extend(remarks.into_iter().filter(|it| !matches!(it, Remark::Unprofiled(_))));
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Why a test or a solution got its verdict. These are facts; `report/words` gives them their `Display`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -184,7 +184,21 @@ pub enum Remark {
     },
     /// The time factor is `auto`, but the problem has nothing to measure it by.
     NoStoredTiming,
+    /// The checked build found a fault, or an overflow that there is evidence against.
     CheckedBuild(Crash),
+    /// The checked build met an overflow, and nothing shows whether that is meant.
+    UnprovenOverflow(Crash),
+    /// The checked build cannot go on past an overflow that happens on a passing test too.
+    HarmlessOverflow(SourceLine),
+    /// The output depends on local variables that are read before they are set.
+    Uninitialised {
+        /// The lines that declare them, as far as the compiler knows.
+        declarations: Vec<SourceLine>,
+        /// The test passes if all local variables start at zero.
+        passes_when_zeroed: bool,
+    },
+    /// The calls on this line fill the stack.
+    Recursion(SourceLine),
     /// Only this reference's answer speaks against the output, and no test vouches for it on such an input.
     Disputed(String),
     HotLines(Profile),
@@ -206,10 +220,9 @@ pub enum Remark {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ProblemChange {
     IgnoreCase,
-    CompareTokens,
     /// A tolerance of 10 to the power of minus this number.
     Tolerance(i32),
-    /// The problem needs a checker, and the text says how to start one.
+    /// The problem may need a checker, and the text says how to start one.
     Checker(String),
     Interactor(String),
     Files {
@@ -379,9 +392,40 @@ impl Crash {
         }
     }
 
+    /// Whether an integer wrapped around, as it does on purpose in a hash or in `i + !0`.
+    pub fn is_overflow(&self) -> bool {
+        match &self.kind {
+            CrashKind::Panic(message) => ["add", "subtract", "multiply", "negate"]
+                .iter()
+                .any(|verb| *message == format!("attempt to {verb} with overflow")),
+            CrashKind::Reported(message) => ["signed integer overflow", "negation of", "left shift of"]
+                .iter()
+                .any(|start| message.starts_with(start)),
+            _ => false,
+        }
+    }
+
+    /// The file and the number of its line.
+    pub fn line(&self) -> Option<(&Path, usize)> {
+        self.place.as_ref().map(|line| (line.path.as_path(), line.number))
+    }
+
     pub fn is_stack_overflow(&self) -> bool {
         self.kind == CrashKind::StackOverflow
             || matches!(&self.kind, CrashKind::BadMemoryUse(name) if name == "stack-overflow")
+    }
+}
+
+impl ToolFailure {
+    /// Whether a validator fell over, and did not reject its input on purpose. Many do that by an assertion or an
+    /// exception, so the line of a crash decides.
+    pub fn is_accident(&self) -> bool {
+        const SIGABRT: i32 = 6;
+        const DELIBERATE: [&str; 7] = ["assert", "raise", "throw", "panic", "expect", "unwrap", "ensure"];
+        match self.crash.as_ref().and_then(|crash| crash.place.as_ref()) {
+            Some(line) => !DELIBERATE.iter().any(|word| line.text.contains(word)),
+            None => matches!(self.ending, ToolEnding::Exited(Exit::Signal(signal)) if signal != SIGABRT),
+        }
     }
 }
 

@@ -24,13 +24,16 @@ const SHORTEST_INTERVAL: Duration = Duration::from_micros(200);
 const LEAST_SAMPLES: usize = 20;
 const SHOWN_LINES: usize = 5;
 const LEAST_SHARE: f64 = 0.04;
+/// A line recurses if it is this often among the innermost `MOST_CALLS` calls.
+const LEAST_RECURSION: usize = 4;
+const MOST_CALLS: usize = 64;
 const FILE_LIMIT: u64 = 64 << 20;
 const STDOUT: u64 = 1;
 const STDERR: u64 = 2;
 
 /// Each of a program's files as it knows it, and its real path.
 type Sources = [(PathBuf, PathBuf)];
-/// For each sample, the innermost of the user's lines among its calls.
+/// The user's line, if there is one, for each sample or for each of a sample's calls.
 type Places<'a> = Vec<Option<(&'a Path, usize)>>;
 
 /// A profile, or the reason why a run gave none.
@@ -66,11 +69,24 @@ impl Recording {
         }
     }
 
+    /// The line that the stack of a compiled program has most often, in the last sample that shows a recursion.
+    pub fn recursive_call(&self, sources: &Sources) -> Option<SourceLine> {
+        let file = self.samples.head(FILE_LIMIT).ok()?;
+        let stacks = native::call_stacks(&samples::records(&file), sources, MOST_CALLS);
+        let ((path, number), _) = stacks.iter().rev().find_map(|calls| {
+            by_count(calls).into_iter().next().filter(|&(_, count)| count >= LEAST_RECURSION)
+        })?;
+        Some(SourceLine::in_text(path, number, &files::read_text(path).ok()?))
+    }
+
     pub fn profile(&self, sources: &Sources) -> Result<Sampled> {
         let file = self.samples.head(FILE_LIMIT)?;
         let records = samples::records(&file);
         let places = match self.method {
-            Method::Native => native::places(&records, sources),
+            Method::Native => {
+                let stacks = native::call_stacks(&records, sources, 1);
+                stacks.into_iter().map(|calls| calls.first().copied().flatten()).collect()
+            }
             Method::Python => {
                 python::places(&String::from_utf8_lossy(&self.tracebacks.head(FILE_LIMIT)?), sources)
             }
@@ -102,16 +118,20 @@ impl Recording {
     }
 }
 
-fn hottest(places: &Places) -> Vec<HotLine> {
+/// Counts each line, and puts the most frequent first.
+fn by_count<'a>(places: &Places<'a>) -> Vec<((&'a Path, usize), usize)> {
     let mut counts = HashMap::<_, usize>::new();
     for place in places.iter().flatten() {
         *counts.entry(*place).or_default() += 1;
     }
     let mut counts: Vec<_> = counts.into_iter().collect();
     counts.sort_by_key(|&(place, count)| (std::cmp::Reverse(count), place));
+    counts
+}
 
+fn hottest(places: &Places) -> Vec<HotLine> {
     let mut lines = Vec::new();
-    for ((path, number), count) in counts.into_iter().take(SHOWN_LINES) {
+    for ((path, number), count) in by_count(places).into_iter().take(SHOWN_LINES) {
         let share = count as f64 / places.len() as f64;
         if share >= LEAST_SHARE || lines.is_empty() {
             let source = files::read_text(path).unwrap_or_default();

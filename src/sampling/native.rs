@@ -1,4 +1,4 @@
-//! The user's line in a sample of a compiled program: the innermost among its calls, inlined or not.
+//! The user's lines among the calls in a sample of a compiled program, inlined or not.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -27,7 +27,8 @@ struct Module<'a> {
     lines: Option<Context<Bytes<'a>>>,
 }
 
-pub fn places<'s>(records: &[Record], sources: &'s Sources) -> Places<'s> {
+/// Gives up to `depth` of the user's lines for each sample, with the innermost first.
+pub fn call_stacks<'s>(records: &[Record], sources: &'s Sources, depth: usize) -> Vec<Places<'s>> {
     let mut contents = HashMap::new();
     for record in records {
         if let Record::Mappings(text) = record {
@@ -41,16 +42,18 @@ pub fn places<'s>(records: &[Record], sources: &'s Sources) -> Places<'s> {
         .filter_map(|(&path, content)| Some((path, Module::parse(content.as_ref().ok()?)?)))
         .collect();
 
-    let mut places = Vec::new();
+    let mut stacks = Vec::new();
     let mut current = Vec::new();
     for record in records {
         match record {
             Record::Mappings(text) => current = mappings(text),
-            Record::Sample(sample) => places.push(own_place(sample, &current, &modules, sources)),
+            Record::Sample(sample) => {
+                stacks.push(own_calls(sample, &current, &modules, sources).take(depth).collect());
+            }
             Record::Refused(_) => {}
         }
     }
-    places
+    stacks
 }
 
 fn mappings(text: &str) -> Vec<Mapping<'_>> {
@@ -65,27 +68,32 @@ fn mappings(text: &str) -> Vec<Mapping<'_>> {
     text.lines().filter_map(parse).collect()
 }
 
-fn own_place<'s>(
+fn own_calls<'s>(
     sample: &Sample,
     mappings: &[Mapping],
     modules: &HashMap<&str, Module>,
     sources: &'s Sources,
-) -> Option<(&'s Path, usize)> {
-    let mut registers = sample.registers;
-    loop {
-        let at = registers.instruction;
-        let mut layout = FrameLayout::CLASSIC;
-        if let Some(mapping) = mappings.iter().find(|mapping| (mapping.start..mapping.end).contains(&at)) {
-            let module = modules.get(mapping.path)?;
-            let address = module.address_of(at - mapping.start + mapping.offset)?;
-            if let Some((path, line)) = module.own_place(address, sources) {
-                // The compiler gives no line to code that it has merged from several.
-                return Some((path, line? as usize));
+) -> impl Iterator<Item = Option<(&'s Path, usize)>> {
+    let mut next = Some(sample.registers);
+    std::iter::from_fn(move || {
+        loop {
+            let registers = next.take()?;
+            let at = registers.instruction;
+            let (mut layout, mut place) = (Some(FrameLayout::CLASSIC), None);
+            if let Some(mapping) = mappings.iter().find(|mapping| (mapping.start..mapping.end).contains(&at))
+            {
+                let module = modules.get(mapping.path)?;
+                let address = module.address_of(at - mapping.start + mapping.offset)?;
+                place = module.own_place(address, sources);
+                layout = module.tables.as_ref().map(|tables| tables.layout_at(address));
             }
-            layout = module.tables.as_ref()?.layout_at(address);
+            next = layout.and_then(|layout| layout.caller(registers, sample));
+            if let Some((path, line)) = place {
+                // The compiler gives no line to code that it has merged from several.
+                return Some(line.map(|line| (path, line as usize)));
+            }
         }
-        registers = layout.caller(registers, sample)?;
-    }
+    })
 }
 
 impl<'a> Module<'a> {

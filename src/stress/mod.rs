@@ -18,7 +18,7 @@ use anyhow::{Result, anyhow, bail};
 
 use crate::cancel::Cancelled;
 use crate::cases::{self, FoundCase};
-use crate::diagnose::{Subject, checked_build};
+use crate::diagnose::{self, Failure, Subject, checked_build};
 use crate::engine::attempt::Detail;
 use crate::engine::checker::{PROBED_CASES, lack_for_checker};
 use crate::engine::data::Case;
@@ -41,6 +41,9 @@ use request::StressRequest;
 
 /// On a spec's inputs, the reference gets the time limit, or else this time.
 const LEAST_REFERENCE_TIME: Duration = Duration::from_secs(1);
+
+/// A failure is held against inputs of these sizes, and against the problem's tests.
+const SIZES_OF_OTHERS: [u64; 4] = [1, 2, 4, 16];
 
 /// An input on which a solution fails. In a search for the slowest input, the solution may also pass.
 pub struct Counterexample {
@@ -232,6 +235,31 @@ impl<'a> Stress<'a> {
         let (case, prepared) = (self.case(worker, &found.input)?, self.trials.prepared);
         let budget = cases::budget(prepared.session());
         cases::find(worker, prepared, self.solutions[found.solution], &case, &found.result, budget)
+    }
+
+    /// What `judge run` would add to `result`, which is the counterexample's on `case`.
+    fn cause(
+        &self,
+        worker: &mut Worker,
+        found: &Counterexample,
+        case: &Case,
+        result: &TestResult,
+    ) -> Vec<Remark> {
+        let prepared = self.trials.prepared;
+        let source = &prepared.submissions()[found.solution].solution.source;
+        let subject = Subject { prepared, source, runnable: self.solutions[found.solution] };
+
+        let mut others = diagnose::few_of(prepared, &prepared.problem().tests);
+        for size in SIZES_OF_OTHERS.into_iter().filter(|&size| size < found.size) {
+            if let Ok(Some(input)) = self.generate(worker, self.request.seed.wrapping_add(size), size) {
+                others.extend(self.case_within(worker, &input.bytes, LEAST_REFERENCE_TIME));
+            }
+        }
+        let (verdict, explanation, time_ms) = (result.verdict, &result.explanation, result.time_ms());
+        let failure = Failure { case, verdict, explanation, time_ms, others: &others };
+        let mut remarks = diagnose::cause(worker, &subject, &failure);
+        remarks.retain(|remark| !matches!(remark, Remark::Unprofiled(_)));
+        remarks
     }
 
     /// Keeps the input on which something other than a solution went wrong.

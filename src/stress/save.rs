@@ -122,6 +122,11 @@ fn explained(
         test = found.result.clone();
         test.explanation.remarks.push(Remark::PassedOnRerun);
     }
+    // A failure that only the checked build sees has no other cause to look for.
+    if test.verdict.is_failure() && test.explanation.cause.is_some() {
+        let remarks = stress.cause(worker, found, case, &test);
+        test.explanation.remarks.extend(remarks);
+    }
     // Cases are left only if the failure needs them, which is worth saying.
     test.case = stress.failing_case(worker, found)?.map(|case| case.describe(stress.trials.prepared).into());
     if let Some(evidence) = &mut test.evidence

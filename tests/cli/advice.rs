@@ -33,17 +33,47 @@ fn set_keys(space: &Space, done: &Done) {
 
 #[test]
 fn a_hint_that_a_setting_would_mend_gives_the_flag_the_key_and_the_file() {
-    let cases = [("YES", "Yes", ""), ("0.333333", "0.3333", ""), ("1 2", "1\n2", "compare = \"lines\"\n")];
-    for (answer, output, settings) in cases {
+    for (answer, output) in [("YES yEs", "Yes Yes"), ("0.333333", "0.33333333")] {
         let space = Space::new();
         space.test("g/1", "", answer).file("solutions/p.rs", printing(output));
-        space.file("problems/p/problem.toml", format!("{settings}[groups.g]\npoints = 1\n"));
+        space.file("problems/p/problem.toml", "[groups.g]\npoints = 1\n");
 
         let done = space.run("run p --no-diagnose").exits(1);
         space.run(&format!("run p {}", quoted(&done, "--"))).exits(0);
         set_keys(&space, &done);
         space.run("run p").exits(0);
     }
+}
+
+#[test]
+fn no_setting_is_advised_that_would_hide_a_wrong_output() {
+    let cases = [
+        ("847288609443", "8.47289e+11", "", "where an integer is expected"),
+        ("0.3333333333", "0.333333", "", "fewer digits"),
+        ("0.50000000", "0.50000005", "tolerance = 1e-9", "not close enough"),
+        ("YES", "Yes", "", "letter case"),
+        ("1 2", "1\n2", "compare = \"lines\"", "spacing"),
+        ("YES\nNO", "NO\nYES", "", "every `YES` and `NO` swapped"),
+    ];
+    for (answer, output, settings, hint) in cases {
+        let space = Space::new();
+        space.test("1", "", answer).file("solutions/p.rs", printing(output));
+        let done =
+            space.file("problems/p/problem.toml", settings).run("run p --no-diagnose").exits(1).says(hint);
+        assert_eq!(done.stdout.matches("hint:").count(), 1, "{}", done.stdout);
+    }
+}
+
+#[test]
+fn an_output_that_may_be_another_right_one_is_told_of_checkers() {
+    let space = Space::new();
+    space.test("1", "5\n", "2 3\n").file("solutions/p.rs", printing("1 4"));
+    let done = space.run("run p --no-diagnose").exits(1).says("only a checker can tell").omits("accept");
+    // A statement that asks for no such thing settles it.
+    space.file("problems/p/statement.md", "Print the two halves of n, the smaller first.\n");
+    space.run("run p --no-diagnose").exits(1).omits("checker");
+    space.remove("problems/p/statement.md");
+    follow(&space, &done).exits(0).says("checker.rs");
 }
 
 #[test]
@@ -89,6 +119,8 @@ fn a_character_that_only_looks_plain_is_named_with_its_file() {
         ("1\n2\u{2212}\n", "3\n", "1.in:2 holds a typeset minus sign (U+2212); replace it with `-`"),
         ("1 2\n\u{1a}", "3\n", "1.in:2 holds Ctrl-Z (U+001A); delete it"),
         ("1 2\n", "3\u{a0}\n", "1.out:1 holds a no-break space (U+00A0); replace it with a plain space"),
+        ("1 2\n", "3\u{2007}\n", "1.out:1 holds a typeset space (U+2007); replace it with a plain space"),
+        ("1 2\n", "\u{2060}3\n", "1.out:1 holds an invisible character (U+2060); delete it"),
         ("1 2\n", "\n3\u{3000}\n", "1.out:2 holds an ideographic space"),
     ];
     for (input, answer, hint) in cases {
@@ -200,7 +232,7 @@ fn a_csv_message_names_the_exception_or_the_error() {
 #[test]
 fn a_long_hint_wraps_between_words() {
     let space = Space::new();
-    space.test("1", "", "0.333333").file("solutions/p.rs", printing("0.3333"));
+    space.test("1", "", "0.333333").file("solutions/p.rs", printing("0.33333333"));
     let hints = |done: Done| -> Vec<String> {
         let lines = done.stdout.lines().skip_while(|line| !line.contains("hint:"));
         lines.take_while(|line| !line.contains("expected")).map(String::from).collect()

@@ -33,6 +33,75 @@ fn an_overflow_in_rust_is_traced_to_its_line() {
 }
 
 #[test]
+fn an_overflow_is_blamed_only_with_evidence() {
+    let space = Space::new();
+    let doubling = r#"println!("{}", (n[0] as i32 * 2) % 7);"#;
+    space.test("2", "2000000000", "3").file("solutions/p.rs", on_numbers(doubling));
+    space.json("run p").says("nothing shows that it causes the failure").says("p.rs:5").omits("build found");
+
+    space.test("1", "1", "2").json("run p").says("a checked build found solutions/p.rs:5");
+    space.json("run p -t 2").says("a checked build found solutions/p.rs:5");
+
+    // It overflows on this test too, and gets it right.
+    space.test("1", "2147483647", "-2").json("run p").says("on a passing test too").omits("build found");
+}
+
+#[test]
+fn an_overflow_that_is_meant_hides_no_later_fault() {
+    let space = Space::adding();
+    let body = "let last = n.len() + !0;\n    debug_assert!(last == 0);\n    println!(\"{last}\");";
+    space.file("solutions/p.rs", on_numbers(body));
+    space.json("run p").says("found solutions/p.rs:6: panic: assertion failed").omits("p.rs:5");
+
+    if has("gcc") {
+        let source = "#include <stdio.h>\nint a[1];\nint main() {\n  int n; scanf(\"%d\", &n);\n  \
+                      volatile int hash = n + 2147483647;\n  printf(\"%d\", a[n] == 77);\n}";
+        space.remove("solutions/p.rs").file("solutions/p.c", source);
+        space.json("run p").says("found solutions/p.c:6: index 1").omits("p.c:5");
+        space.json("run p --debug").runs("RE").says("p.c:5: signed integer overflow");
+    }
+}
+
+#[test]
+fn a_variable_that_is_read_before_it_is_set_is_named() {
+    // The first call leaves garbage on the stack where the second has its counts.
+    let source = "#include <stdio.h>\n\
+        __attribute__((noinline)) void soil(void) { volatile int a[4000]; for (int i = 0; i < 4000; i++) a[i] = i + 7; }\n\
+        __attribute__((noinline)) int add(int x, int y) {\n  int sums[100];\n  \
+          for (int i = 0; i < x; i++) sums[x * i] += x + y;\n  return sums[y - 2];\n}\n\
+        int main() { int x, y; scanf(\"%d %d\", &x, &y); soil(); printf(\"%d\", add(x, y)); }";
+    let space = Space::adding();
+    if has("gcc")
+        && space.shell("gcc -ftrivial-auto-var-init=zero -fsyntax-only -xc /dev/null").code == Some(0)
+    {
+        space.file("solutions/p.c", source).json("run p").runs("WA").says("passes if they all start at zero");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn endless_recursion_is_traced_to_its_call() {
+    let space = Space::adding();
+    let source = "fn depth(n: u64) -> u64 {\n    let next = n + 2;\n    depth(next) + 1\n}\n\
+                  fn main() { println!(\"{}\", depth(1)); }";
+    space.file("solutions/p.rs", source);
+    let done = space.json("run p").runs("MLE").says("recursion too deep");
+    if crate::space::has_sandbox() {
+        done.says("solutions/p.rs:3: the calls on this line fill the stack");
+    }
+}
+
+#[test]
+fn a_validator_that_falls_over_is_not_said_to_reject() {
+    let space = Space::adding();
+    space.file("solutions/p.rs", crate::space::sum());
+    space.file("problems/p/validator.rs", on_numbers("let third = n[2];"));
+    space.run("verify p").exits(1).says("crashed, so the fault may be its own");
+    space.file("problems/p/validator.rs", on_numbers("assert!(n.len() == 3);"));
+    space.run("verify p").exits(1).says("assertion failed").omits("crashed");
+}
+
+#[test]
 fn an_index_past_a_vector_or_an_array_is_traced_to_its_line() {
     let cpp = "#include <cstdio>\n#include <vector>\nint main() {\n  int n; scanf(\"%d\", &n); std::vector<int> v(n);\n  printf(\"%d\", v[n] & 0);\n}";
     let c = "#include <stdio.h>\nint a[1];\nint main() {\n  int n; scanf(\"%d\", &n);\n  printf(\"%d\", a[n]);\n}";

@@ -87,3 +87,11 @@ fn what_is_missing_or_mistyped_is_named() {
         .exits(2)
         .says("a.rs does not compile");
 }
+
+#[test]
+fn an_overflow_on_the_largest_input_is_told() {
+    let space = lone(&on_numbers(r#"println!("{}", n[0] as i16 * 1000);"#), r#""{size}""#);
+    let growth = "time a.rs --generator gen.rs --duration 20s --growth";
+    space.run(&format!("{growth} 40")).exits(0).says("a.rs:5: panic: attempt to multiply with overflow");
+    space.run(&format!("{growth} 30")).exits(0).omits("overflow");
+}

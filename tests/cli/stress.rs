@@ -209,3 +209,13 @@ fn nothing_is_shrunk_by_a_validator_that_cannot_run() {
         .says("needs an input.spec or a validator")
         .says("v.hs cannot run");
 }
+
+#[test]
+fn a_failure_gets_the_diagnosis_that_run_gives() {
+    let space = summing();
+    let narrow = r#"println!("{}", n[1..].iter().map(|&n| n as i8 * 2).map(i64::from).sum::<i64>() / 2);"#;
+    space.file("solutions/p/wrong.rs", on_numbers(narrow));
+    let blame = "a checked build found solutions/p/wrong.rs:5: panic: attempt to multiply with overflow";
+    space.json("stress p --seed 1 --iterations 400").exits(1).says(blame);
+    space.json("run p -s wrong").exits(1).says(blame);
+}

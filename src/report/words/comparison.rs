@@ -28,7 +28,7 @@ impl Display for Hint {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         f.write_str("the output ")?;
         match self {
-            Self::LetterCase => f.write_str("differs only in letter case"),
+            Self::LetterCase { .. } => f.write_str("differs only in letter case"),
             Self::Spacing => f.write_str("differs only in spacing"),
             Self::JoinedOrSplit => f.write_str("differs only in spacing: tokens are joined or split"),
             Self::Wrapped { expected, bits } => {
@@ -37,6 +37,32 @@ impl Display for Hint {
                     "is the expected {} wrapped to {bits} bits: an integer overflowed",
                     visible(expected)
                 )
+            }
+            Self::PrintedAsList => {
+                f.write_str("is right but for the brackets of a list; print the items themselves")
+            }
+            Self::LacksFirstLine => f.write_str("is right but lacks the first line"),
+            Self::Swapped(first, second) => {
+                write!(f, "has every {} and {} swapped", quoted(first), quoted(second))
+            }
+            Self::Unreduced { modulus, is_negative: true } => write!(
+                f,
+                "is right modulo {modulus}, but negative; `%` keeps the sign of a negative number, so add the modulus"
+            ),
+            Self::Unreduced { modulus, .. } => write!(f, "is right modulo {modulus}, but is not reduced"),
+            Self::OffByOne { is_too_large } => {
+                write!(f, "is 1 too {} wherever it is wrong", if *is_too_large { "large" } else { "small" })
+            }
+            Self::IntegerAsFloat { example } => write!(
+                f,
+                "has a floating-point number ({}) where an integer is expected; compute and print it as an integer",
+                quoted(example)
+            ),
+            Self::FewerDigits => {
+                f.write_str("has the expected numbers with fewer digits; print more of them")
+            }
+            Self::Close(exponent) => {
+                write!(f, "is within 1e-{exponent} of the expected numbers, which is not close enough")
             }
             Self::Tolerance(exponent) => write!(f, "would pass at tolerance 1e-{exponent}"),
             Self::DebugPrints { example } => write!(

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use super::signal::{describe_signal, describe_status};
 use crate::exec::Exit;
 use crate::files::shown;
+use crate::model::SourceLine;
 use crate::model::cause::{Crash, CrashKind, Objection, Reason, ToolEnding, ToolError, ToolFailure};
 use crate::model::task::Role;
 use crate::text::{clip, printable};
@@ -26,9 +27,28 @@ impl Display for Crash {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let kind = clip(&printable(self.kind.to_string().trim()), 300);
         let Some(line) = &self.place else { return f.write_str(&kind) };
-        let (path, number) = (printable(shown(&line.path)), line.number);
-        write!(f, "{path}:{number}: {kind}\n  {number} | {}", clip(&printable(&line.text), 160))
+        f.write_str(&at_line(line, &kind))
     }
+}
+
+pub fn place(line: &SourceLine) -> String {
+    format!("{}:{}", printable(shown(&line.path)), line.number)
+}
+
+/// Says something of a line, and then quotes the line.
+pub fn at_line(line: &SourceLine, words: &str) -> String {
+    format!("{}: {words}\n  {} | {}", place(line), line.number, clip(&printable(&line.text), 160))
+}
+
+pub fn uninitialised(declarations: &[SourceLine], passes_when_zeroed: bool) -> String {
+    let evidence = if passes_when_zeroed {
+        "a local variable is read before it is set: the test passes if they all start at zero"
+    } else {
+        "the output differs from build to build, as it does if a variable is read before it is set"
+    };
+    let lines =
+        declarations.iter().map(|line| at_line(line, "the compiler warns that a variable here may be unset"));
+    [evidence.to_owned()].into_iter().chain(lines).collect::<Vec<_>>().join("\n")
 }
 
 impl Display for CrashKind {
@@ -93,6 +113,9 @@ impl Display for Objection {
         }
         match &self.reason {
             Reason::Spec(violation) => write!(f, ": {violation}"),
+            Reason::Program(failure) if failure.is_accident() => {
+                write!(f, " crashed, so the fault may be its own and not the input's: it {failure}")
+            }
             Reason::Program(failure) if details(failure).is_empty() => write!(f, ": {}", failure.ending),
             Reason::Program(failure) => write!(f, ": {}", details(failure).join("\n")),
         }

@@ -4,20 +4,19 @@ use std::path::Path;
 
 use crate::files::shown;
 use crate::model::cause::ProblemChange;
-use crate::text::{LOOKALIKES, printable};
+use crate::text::{Lookalike, printable};
 
 /// `file` holds the problem's settings; a package has none.
 pub fn advice(change: &ProblemChange, file: Option<&Path>) -> String {
     let file = file.map(|path| printable(shown(path)));
     let (flag, key) = match change {
         ProblemChange::IgnoreCase => ("--ignore-case".into(), "ignore_case = true".into()),
-        ProblemChange::CompareTokens => ("--compare tokens".into(), "compare = \"tokens\"".into()),
         ProblemChange::Tolerance(exponent) => {
             (format!("--tolerance 1e-{exponent}"), format!("tolerance = 1e-{exponent}"))
         }
         ProblemChange::Checker(advice) => {
             return format!(
-                "if any order is right, `judge accept` keeps this one, or the problem needs a checker; {advice}"
+                "if the statement allows several outputs, only a checker can tell whether this is one; {advice}"
             );
         }
         ProblemChange::Interactor(advice) => {
@@ -28,7 +27,7 @@ pub fn advice(change: &ProblemChange, file: Option<&Path>) -> String {
         ProblemChange::Files { input_file, output_file } => return for_files(input_file, output_file, file),
     };
     let or_by_key = file.map(|file| format!(", or put `{key}` at the top of {file}")).unwrap_or_default();
-    format!("if the problem allows that, use `{flag}`{or_by_key}")
+    format!("if the statement allows that, use `{flag}`{or_by_key}")
 }
 
 fn for_files(input_file: &Option<String>, output_file: &Option<String>, file: Option<String>) -> String {
@@ -49,7 +48,7 @@ fn for_files(input_file: &Option<String>, output_file: &Option<String>, file: Op
 }
 
 pub fn odd_character(character: char, path: &Path, line: usize) -> String {
-    let (_, name, plain) = LOOKALIKES.into_iter().find(|(odd, ..)| *odd == character).unwrap_or_default();
+    let Lookalike { name, plain } = Lookalike::of(character).unwrap_or_default();
     let remedy = match plain {
         "" => "delete it".into(),
         " " => "replace it with a plain space".into(),

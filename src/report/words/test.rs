@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{profile, suggestion};
+use super::{profile, program, suggestion};
 use crate::build::neighbours;
 use crate::exec::{PROCESS_LIMIT, SCRATCH_ENTRY_LIMIT, THREAD_LIMIT};
 use crate::model::cause::{Cause, CheckerFault, Explanation, Remark};
@@ -221,6 +221,18 @@ fn paragraph(remark: &Remark) -> Paragraph {
             fact(format!("this is the reference {reference} against the solution, and either may be wrong"))
         }
         Remark::CheckedBuild(crash) => fact(format!("a checked build found {crash}")),
+        Remark::UnprovenOverflow(crash) => fact(format!(
+            "an integer overflows, but that may be meant, and nothing shows that it causes the failure\n{crash}"
+        )),
+        Remark::HarmlessOverflow(line) => hint(format!(
+            "a checked build cannot look past {}, which overflows on a passing test too; a method such as \
+             `wrapping_add` there lets it go on",
+            program::place(line)
+        )),
+        Remark::Uninitialised { declarations, passes_when_zeroed } => {
+            fact(program::uninitialised(declarations, *passes_when_zeroed))
+        }
+        Remark::Recursion(line) => fact(program::at_line(line, "the calls on this line fill the stack")),
         Remark::HotLines(profile) => fact(profile),
         Remark::Unprofiled(reason) => fact(reason),
         Remark::MemoryUnknown => fact("its memory is unknown on this system, so that limit was not checked"),

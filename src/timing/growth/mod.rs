@@ -8,13 +8,17 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use crate::diagnose::Subject;
+use crate::diagnose::checked_build::{self, Ending};
+use crate::engine::data::Case;
 use crate::engine::prepare::select::Choice;
 use crate::engine::scope::Scope;
 use crate::engine::session::Session;
-use crate::engine::{Prepared, Submission};
+use crate::engine::{Prepared, Runnable, Submission};
 use crate::exec::pool::Worker;
 use crate::formats::{native, programs};
 use crate::input::size::Measure;
+use crate::model::cause::Remark;
 use crate::model::events::Events;
 use crate::model::full_size::FullSizeRun;
 use crate::model::growth::{Model, NoFit, Prediction, Timings};
@@ -88,6 +92,32 @@ impl SolutionGrowth {
             && !self.is_advice
             && (self.failure.is_some() || self.at_full_size.is_some() || self.least_ms() > self.limit_ms)
     }
+}
+
+/// No answer is checked here, so an overflow on the largest input would otherwise pass unseen.
+fn warn_of_checked_build(
+    worker: &mut Worker,
+    submission: &Submission,
+    runnable: &Runnable,
+    inputs: &mut Inputs,
+    events: &Events,
+) -> Result<()> {
+    let (Trials { prepared, like }, size) = (inputs.trials, inputs.largest_size);
+    let subject = Subject { prepared, source: &submission.solution.source, runnable };
+    let Some(checked) = checked_build::of(worker, &subject) else { return Ok(()) };
+    let case = Case { test: like, input: inputs.data(worker, size)?, answer: None };
+    if let Ending::Crash(crash) =
+        checked_build::run(worker, prepared, &checked.with_time_limit(runnable.limits.time), &case)
+        && !crash.is_stack_overflow()
+    {
+        let caveat = if crash.may_be_meant() { "\nit may be meant, so it fails nothing" } else { "" };
+        events.warn(format!(
+            "on `{}`, {}{caveat}",
+            inputs.origin(worker, size)?,
+            Remark::CheckedBuild(crash)
+        ));
+    }
+    Ok(())
 }
 
 impl GrowthRequest {
@@ -181,6 +211,11 @@ impl GrowthRequest {
         climb.run()?;
 
         let Climb { timings, failure, .. } = climb;
+        // Without a MAX, a spec's largest inputs get the checked build in all their shapes.
+        let is_checked_later = inputs.spec.is_some() && self.largest_size.is_none();
+        if failure.is_none() && !is_checked_later && timings.points.last().is_some_and(|last| last.n == n) {
+            warn_of_checked_build(worker, submission, runnable, inputs, events)?;
+        }
         let mut prediction = timings.predict(n);
         if let Some(Failure { result, .. }) = &failure {
             if result.verdict == Verdict::Je {
