@@ -7,6 +7,8 @@
 mod accept;
 mod advice;
 mod architecture;
+#[cfg(target_os = "linux")]
+mod bugs;
 mod builds;
 mod bundle;
 mod bundled;
