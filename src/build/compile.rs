@@ -323,7 +323,9 @@ fn tells_of_killed_helper(line: &str) -> bool {
 }
 
 fn failure(plan: &BuildPlan, output: &CompilerOutput, folder: &Path) -> BuildError {
-    let printed = with_real_paths(&output.printed, &plan.sources(folder, &Inputs::default()));
+    // Go names a file as seen from the folder that it works in.
+    let printed = output.printed.replace("\nsrc/", &format!("\n{}", folder.join("src/").display()));
+    let printed = with_real_paths(&printed, &plan.sources(folder, &Inputs::default()));
     let mut message = compiler_message(&output.outcome, &printed, plan.builder.settings.compile_timeout);
 
     // These are the machine's faults, and must not be blamed on the source.

@@ -14,6 +14,7 @@ mod conventions;
 mod direct;
 mod error;
 mod family;
+pub mod first_error;
 mod flags;
 mod go;
 mod graders;

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::commands::listen;
+use crate::model::events::Events;
 use crate::report::{ExitStatus, present};
 
 #[derive(clap::Args)]
@@ -13,9 +14,22 @@ pub struct Args {
     /// The language of new solutions [default: `language` in judge.toml, else the first installed of rust, cpp and python]
     #[arg(long, value_name = "NAME")]
     lang: Option<String>,
+    /// What goes to stdout; jsonl is for editors
+    #[arg(long, default_value = "human")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Human,
+    Jsonl,
 }
 
 pub fn main(args: Args) -> Result<ExitStatus> {
-    let Err(error) = present::events_of(|events| listen::run(args.port, args.lang.as_deref(), events));
+    let listen = |events: &Events| listen::run(args.port, args.lang.as_deref(), events);
+    let Err(error) = match args.format {
+        Format::Human => present::events_of(listen),
+        Format::Jsonl => present::event_stream(listen),
+    };
     Err(error)
 }

@@ -61,6 +61,11 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     let scope = Scope { targets: args.targets, selection, session: args.running.options() };
     let with_statements = args.output.html.is_some();
     let destination = args.output.destination(false);
+    if destination.format == OutputFormat::Short {
+        bail!(
+            "--format short lists failures, and `judge time` reports times; use `judge run --format short`"
+        );
+    }
     let Some(largest_size) = args.growth else {
         let request = TimeRequest { scope, repeats: args.repeat.into(), write: args.write, with_statements };
         return present::runs(&destination, |events| time::run(&request, events));

@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use crate::discover::{self, Targets, Tests};
 use crate::engine::catalogue::Catalogue;
+use crate::files::shown;
 use crate::formats::statement::ShownProblem;
-use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{ProblemError, SCHEMA};
+use crate::model::{Problem, Test};
 use crate::units::KIB;
 use crate::walk;
 
@@ -36,6 +37,16 @@ pub struct ListedProblem {
     pub memory_limit_kib: u64,
     max_score: Option<f64>,
     pub solutions: Vec<String>,
+    /// The path of each of `solutions`.
+    solution_files: Vec<String>,
+    test_files: Vec<ListedTest>,
+}
+
+#[derive(Serialize)]
+struct ListedTest {
+    name: String,
+    /// The file in which the user can edit the input. A test that is yet to be generated has none.
+    input: Option<String>,
 }
 
 /// Lists the problems. With no target it lists the whole workspace, wherever in it the user is.
@@ -63,8 +74,14 @@ fn listed(problem: Problem) -> ListedProblem {
         time_limit_ms: problem.derived_limit.is_none().then_some(problem.limits.time.as_millis() as u64),
         memory_limit_kib: problem.limits.memory / KIB,
         max_score: problem.scoring.max(),
+        solution_files: problem.solutions.iter().map(|solution| shown(&solution.source.path)).collect(),
+        test_files: problem.tests.into_iter().map(listed_test).collect(),
         solutions: problem.solutions.into_iter().map(|solution| solution.label).collect(),
     }
+}
+
+fn listed_test(test: Test) -> ListedTest {
+    ListedTest { name: test.name, input: test.written_in.or(test.input).as_deref().map(shown) }
 }
 
 pub fn show(words: &[String]) -> Result<ShownProblem> {

@@ -73,5 +73,5 @@ fn own_line(program: &Program, place: &str) -> Option<SourceLine> {
     let mut parts = place.rsplitn(3, ':').skip(1);
     let (number, file) = (parts.next()?.parse().ok()?, parts.next()?);
     let (_, path) = program.sources.iter().find(|(_, path)| files::shown(path) == file)?;
-    Some(SourceLine::in_text(path, number, &files::read_text(path).ok()?))
+    Some(SourceLine::in_text(path, number, None, &files::read_text(path).ok()?))
 }

@@ -35,8 +35,9 @@ pub fn find_all(program: &Program, stderr: &[u8]) -> Vec<Crash> {
 
 fn first_in(program: &Program, stderr: &str) -> Option<Crash> {
     let (kind, start) = headline(stderr)?;
-    let place = place(program, &stderr[start..])
-        .map(|(path, number)| SourceLine::in_text(path, number, &files::read_text(path).unwrap_or_default()));
+    let place = place(program, &stderr[start..]).map(|(path, Position { line, column })| {
+        SourceLine::in_text(path, line, column, &files::read_text(path).unwrap_or_default())
+    });
     Some(Crash { kind, place })
 }
 
@@ -128,7 +129,7 @@ fn javascript_error(stderr: &str) -> Option<(CrashKind, usize)> {
 }
 
 /// The innermost place in the user's own files that a report names.
-fn place<'a>(program: &'a Program, report: &str) -> Option<(&'a Path, usize)> {
+fn place<'a>(program: &'a Program, report: &str) -> Option<(&'a Path, Position)> {
     let mut places = Vec::new();
     for (known_as, real) in &program.sources {
         // The JVM gives only the file's name, in parentheses.
@@ -138,19 +139,29 @@ fn place<'a>(program: &'a Program, report: &str) -> Option<(&'a Path, usize)> {
                 let is_std = known_as.is_relative()
                     && !name.starts_with('(')
                     && report[..at].rsplit(' ').next().is_some_and(|before| before.contains("/library/"));
-                if !is_std && let Some(line) = line_number(&report[at + name.len()..]) {
-                    places.push((at, real.as_path(), line));
+                if !is_std && let Some(position) = position(&report[at + name.len()..]) {
+                    places.push((at, real.as_path(), position));
                 }
             }
         }
     }
     places.sort();
     let innermost = if report.starts_with(PYTHON_TRACEBACK) { places.last() } else { places.first() };
-    innermost.map(|&(_, path, line)| (path, line))
+    innermost.map(|&(_, path, position)| (path, position))
 }
 
-/// The number that follows a file's name, as `:12` or in Python's way.
-fn line_number(after_name: &str) -> Option<usize> {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    line: usize,
+    column: Option<usize>,
+}
+
+/// The numbers that follow a file's name, as `:12`, `:12:5` or in Python's way.
+fn position(after_name: &str) -> Option<Position> {
     let rest = after_name.strip_prefix(':').or(after_name.strip_prefix("\", line "))?;
-    rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+    let mut numbers = rest.split(|c: char| !c.is_ascii_digit() && c != ':').next()?.split(':');
+    Some(Position {
+        line: numbers.next()?.parse().ok()?,
+        column: numbers.next().and_then(|it| it.parse().ok()),
+    })
 }

@@ -23,6 +23,7 @@ use crate::input::spec::{FILE, Spec};
 use crate::model::cause::{Explanation, Remark, RunCause};
 use crate::model::events::{Activity, Events};
 use crate::model::full_size::FullSizeRun;
+use crate::model::location::Message;
 use crate::model::results::{ProblemError, Run, TestResult};
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
@@ -73,7 +74,9 @@ pub fn add_to_runs(jobs: &[Job], runs: &mut [Run], events: &Events) -> Result<Ve
 
 pub fn record(run: &mut Run, full_size: Vec<FullSizeRun>) {
     if let Some(failure) = full_size.iter().find(|it| it.is_finding()) {
-        (run.ok, run.cause) = (false, RunCause::Quoted(failure.to_string()));
+        let line = failure.explanation.located_remark().and_then(|remark| remark.source_line());
+        let message = Message { text: failure.to_string(), location: line.map(|line| line.location(shown)) };
+        (run.ok, run.cause) = (false, RunCause::Quoted(message));
     }
     run.full_size = full_size;
 }

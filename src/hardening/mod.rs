@@ -30,6 +30,7 @@ use crate::engine::session::Session;
 use crate::formats::native;
 use crate::model::Problem;
 use crate::model::events::Events;
+use crate::model::location::Location;
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
 use crate::mutate::Change;
@@ -101,6 +102,7 @@ pub struct Gap {
     pub solution: String,
     #[serde(flatten)]
     pub change: Change,
+    pub location: Location,
     pub verdict: Verdict,
     pub input: String,
     /// An index into the new tests.

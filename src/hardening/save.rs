@@ -7,6 +7,7 @@ use super::proof::{AnsweredBy, Confirmed, Failure, Proven};
 use super::survivors::Survivor;
 use super::{Disagreement, Gap, Hardened, NewTest};
 use crate::files::shown;
+use crate::model::location::Location;
 use crate::trials::save;
 
 /// The group of the new tests in a problem with no points, and how their names start in one with points.
@@ -62,10 +63,11 @@ pub fn record(
 
         for (survivor, verdict) in witness.exposes {
             let Survivor { original, change, .. } = &survivors[survivor];
-            let solution = hardening.originals[*original].label().into();
+            let solution = &hardening.originals[*original].submission.solution;
             hardened.gaps.push(Gap {
-                solution,
+                solution: solution.label.clone(),
                 change: change.clone(),
+                location: Location { file: shown(&solution.source.path), line: change.line, column: None },
                 verdict,
                 input: text(&witness.input.bytes),
                 test,

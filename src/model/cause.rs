@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 
 use super::dialogue::Departure;
+use super::location::{Location, Message};
 use super::outcome::{Denial, Exit, TimeRange};
 use super::profile::{Profile, Unprofiled};
 use super::source_line::SourceLine;
@@ -15,15 +16,17 @@ use crate::compare::Mismatch;
 use crate::compare::diff::Difference;
 use crate::compare::hints::Hint;
 
-/// All that is said of one test. In JSON it is the test's `message`.
+/// All that is said of one test. In JSON it is the test's `message` and `location`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(from = "String")]
+#[serde(from = "Message")]
 pub struct Explanation {
     /// In a problem with several passes, the one that failed.
     pub pass: Option<u32>,
     pub cause: Option<Cause>,
     pub remarks: Vec<Remark>,
     pub hidden: HiddenPaths,
+    /// The location of a stored result, whose remarks are only words.
+    pub stored_location: Option<Location>,
 }
 
 /// Starts of paths that a message leaves out, such as the cache folder to which a student's files were copied.
@@ -346,9 +349,9 @@ pub enum ToolError {
     Reference { verdict: Verdict, explanation: Explanation },
 }
 
-/// What is said of a solution as a whole. In JSON it is the run's `message`.
+/// What is said of a solution as a whole. In JSON it is the run's `message` and `location`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(from = "String")]
+#[serde(from = "Message")]
 pub enum RunCause {
     #[default]
     Nothing,
@@ -360,7 +363,7 @@ pub enum RunCause {
     Shortfall(Shortfall),
     FailFast,
     /// The message of a compiler, of an error, or of a stored result.
-    Quoted(String),
+    Quoted(Message),
 }
 
 /// How results miss an expectation.
@@ -429,7 +432,27 @@ impl ToolFailure {
     }
 }
 
+impl Remark {
+    /// Returns the line of the solution that this remark points at.
+    pub fn source_line(&self) -> Option<&SourceLine> {
+        match self {
+            Self::Crash(crash) | Self::CheckedBuild(crash) | Self::UnprovenOverflow(crash) => {
+                crash.place.as_ref()
+            }
+            Self::Uninitialised { declarations, .. } => declarations.first(),
+            Self::Recursion(line) => Some(line),
+            Self::HotLines(profile) => profile.lines.first().map(|hot| &hot.line),
+            _ => None,
+        }
+    }
+}
+
 impl Explanation {
+    /// Returns the first remark that blames a line. What the judged run showed comes before what reruns added.
+    pub fn located_remark(&self) -> Option<&Remark> {
+        self.remarks.iter().find(|remark| remark.source_line().is_some())
+    }
+
     /// Returns what a checker or an interactor said, in its own words.
     pub fn checker_message(&self) -> &str {
         match &self.cause {

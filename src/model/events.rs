@@ -38,6 +38,7 @@ pub enum Event {
     Diagnosis {
         #[serde(flatten)]
         about: TestOfRun,
+        #[serde(flatten)]
         message: Remark,
     },
     /// Which case of a test's input fails, also after the verdict.
@@ -53,7 +54,7 @@ pub enum Event {
     },
     /// A save has made this round of watch mode stale. It comes in place of `Done`.
     Cancelled,
-    /// A status is for people alone, and is never written as JSON.
+    /// A status is for people. Only those of `judge listen` are also written as JSON, by themselves.
     #[serde(skip)]
     Status(Status),
 }
@@ -74,28 +75,37 @@ impl TestOfRun {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
+#[serde(tag = "event", rename_all = "lowercase")]
 pub enum Status {
     /// `total` is 0 where the work has no known end.
+    #[serde(skip)]
     Progress {
         activity: Activity,
         done: usize,
         total: usize,
     },
+    #[serde(skip)]
     Warning(String),
     /// Watch mode has tried the test that failed last time.
+    #[serde(skip)]
     Retried {
         solution: String,
         result: Box<TestResult>,
     },
+    #[serde(skip)]
     AwaitingInput,
+    #[serde(skip)]
     AwaitingStatement,
+    #[serde(skip)]
     AwaitingDialogue,
     /// A solution whose other side is the user has printed these bytes.
+    #[serde(skip)]
     Said(Vec<u8>),
     Listening {
         address: String,
     },
+    #[serde(rename = "refused")]
     RequestRefused {
         message: String,
     },

@@ -39,7 +39,7 @@ pub struct FullSizeRun {
     /// What was found fails nothing: it may be meant, or the spec is incomplete and the input may be illegal.
     #[serde(skip_serializing_if = "Not::not")]
     pub advice: bool,
-    #[serde(rename = "message")]
+    #[serde(flatten)]
     pub explanation: Explanation,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub diff: Vec<Row>,

@@ -15,6 +15,7 @@ pub mod full_size;
 pub mod groups;
 pub mod growth;
 pub mod limits;
+pub mod location;
 pub mod objective;
 pub mod outcome;
 pub mod overrides;

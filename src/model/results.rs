@@ -4,6 +4,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Not;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -146,6 +147,9 @@ pub struct Shard {
 pub struct Run {
     pub problem: String,
     pub solution: String,
+    /// The path of the solution's source. A stored result has none.
+    #[serde(skip)]
+    pub source: Option<PathBuf>,
     /// `solution` without the folders that its problem implies.
     #[serde(default)]
     pub short_name: String,
@@ -178,7 +182,7 @@ pub struct Run {
     /// It is given only if a test is OLE.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub output_limit_kib: Option<u64>,
-    #[serde(rename = "message")]
+    #[serde(flatten)]
     pub cause: RunCause,
     /// How many tests the problem has, whatever a filter left out.
     #[serde(default)]
@@ -306,7 +310,7 @@ pub struct TestResult {
     pub memory_kib: Option<u64>,
     pub exit_code: Option<i32>,
     pub signal: Option<i32>,
-    #[serde(rename = "message")]
+    #[serde(flatten)]
     pub explanation: Explanation,
     /// Whether the test was accepted, but took over 80% of the time limit.
     #[serde(default, skip_serializing_if = "Not::not")]

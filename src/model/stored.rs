@@ -3,18 +3,23 @@
 use std::collections::HashSet;
 
 use super::cause::{Explanation, Remark, RunCause};
+use super::location::Message;
 use super::results::{ProblemInfo, Report};
 
-impl From<String> for RunCause {
-    fn from(message: String) -> Self {
+impl From<Message> for RunCause {
+    fn from(message: Message) -> Self {
         Self::Quoted(message)
     }
 }
 
-impl From<String> for Explanation {
-    fn from(message: String) -> Self {
-        let lines = message.split('\n').filter(|_| !message.is_empty());
-        Self { remarks: lines.map(|line| Remark::Stored(line.into())).collect(), ..Self::default() }
+impl From<Message> for Explanation {
+    fn from(Message { text, location }: Message) -> Self {
+        let lines = text.split('\n').filter(|_| !text.is_empty());
+        Self {
+            remarks: lines.map(|line| Remark::Stored(line.into())).collect(),
+            stored_location: location,
+            ..Self::default()
+        }
     }
 }
 

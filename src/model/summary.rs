@@ -47,7 +47,7 @@ impl Entry<'_> {
             Ok(groups) => groups,
             Err(error) => {
                 return Run {
-                    cause: RunCause::Quoted(format!("{error:#}")),
+                    cause: RunCause::Quoted(format!("{error:#}").into()),
                     ..self.run_with(Verdict::Je, results)
                 };
             }
@@ -103,6 +103,7 @@ impl Entry<'_> {
         Run {
             problem: self.problem.id.clone(),
             solution: self.solution.label.clone(),
+            source: Some(self.solution.source.path.clone()),
             short_name: self.short_name.into(),
             language: self.language.into(),
             verdict,

@@ -28,6 +28,8 @@ pub enum Stdout {
     Runs,
     /// It takes only the bytes of a format for programs.
     Bytes,
+    /// It takes lines that an editor reads, perhaps through a terminal, so no progress is drawn between them.
+    Places,
     /// It takes every event as a line of JSON.
     Events,
 }
@@ -101,6 +103,7 @@ impl Console {
         let (events, receiver) = Events::channel(Subscription {
             // The log's lines would run into the progress line.
             progress: io::stderr().is_terminal()
+                && self.stdout != Stdout::Places
                 && std::env::var("TERM").as_deref() != Ok("dumb")
                 && log::max_level() < log::Level::Debug,
             runs: matches!(self.stdout, Stdout::Runs | Stdout::Events),
@@ -136,6 +139,9 @@ impl Console {
 
     fn handle(&mut self, event: Event) {
         match event {
+            Event::Status(
+                status @ (Status::Listening { .. } | Status::Received { .. } | Status::RequestRefused { .. }),
+            ) if self.stdout == Stdout::Events => self.stream(&status),
             Event::Status(status) => self.show_status(status),
             Event::Error(error) => self.error(&error),
             event if self.stdout == Stdout::Events => self.stream(&event),
@@ -223,7 +229,7 @@ impl Console {
     }
 
     /// Writes an event, if events are what stdout takes.
-    pub fn stream(&mut self, event: &Event) {
+    pub fn stream(&mut self, event: &impl serde::Serialize) {
         if self.stdout != Stdout::Events {
             return;
         }

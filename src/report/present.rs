@@ -58,6 +58,7 @@ impl Destination {
         Console::new(match self.format {
             OutputFormat::Human if self.prints_runs => Stdout::Runs,
             OutputFormat::Human => Stdout::Result,
+            OutputFormat::Short => Stdout::Places,
             OutputFormat::Jsonl => Stdout::Events,
             _ => Stdout::Bytes,
         })
@@ -157,6 +158,11 @@ pub fn statements(
 /// Shows the events of work that only comes before a command's own.
 pub fn events_of<R>(work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
     Console::new(Stdout::Result).follow(work)
+}
+
+/// Writes the events of work that has no result, as lines of JSON.
+pub fn event_stream<R>(work: impl FnOnce(&Events) -> Result<R>) -> Result<R> {
+    Console::new(Stdout::Events).follow(work)
 }
 
 pub fn bytes(bytes: &[u8]) -> Result<ExitStatus> {

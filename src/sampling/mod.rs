@@ -76,7 +76,7 @@ impl Recording {
         let ((path, number), _) = stacks.iter().rev().find_map(|calls| {
             by_count(calls).into_iter().next().filter(|&(_, count)| count >= LEAST_RECURSION)
         })?;
-        Some(SourceLine::in_text(path, number, &files::read_text(path).ok()?))
+        Some(SourceLine::in_text(path, number, None, &files::read_text(path).ok()?))
     }
 
     pub fn profile(&self, sources: &Sources) -> Result<Sampled> {
@@ -135,7 +135,7 @@ fn hottest(places: &Places) -> Vec<HotLine> {
         let share = count as f64 / places.len() as f64;
         if share >= LEAST_SHARE || lines.is_empty() {
             let source = files::read_text(path).unwrap_or_default();
-            lines.push(HotLine { share, line: SourceLine::in_text(path, number, &source) });
+            lines.push(HotLine { share, line: SourceLine::in_text(path, number, None, &source) });
         }
     }
     lines

@@ -150,3 +150,22 @@ fn no_site_is_set_where_the_user_has_said_how_to_build() {
     );
     assert!(!space.read("problems/cf7/a/problem.toml").contains("site"));
 }
+
+#[test]
+fn an_editor_is_told_of_each_request_in_json() {
+    let space = Space::bare();
+    let _judge = space.start("listen --port 0 --lang cpp --format jsonl");
+    let event = |number: usize| {
+        eventually("an event comes", || space.read("../log").matches('\n').count() > number);
+        serde_json::from_str::<serde_json::Value>(space.read("../log").lines().nth(number).unwrap()).unwrap()
+    };
+    let address = event(0)["address"].as_str().unwrap().to_owned();
+    assert_eq!(
+        post(&address, "", &task("A - Sum", "AtCoder", "https://atcoder.jp/contests/abc1/tasks/abc1_a")),
+        "200"
+    );
+    let received = event(1);
+    assert_eq!((&received["event"], &received["solution"]), (&json!("received"), &json!("a.cpp")));
+    assert_eq!(post(&address, "", "nonsense"), "400");
+    assert_eq!(event(2)["event"], "refused");
+}

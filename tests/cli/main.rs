@@ -24,6 +24,7 @@ mod debugging;
 mod dialogues;
 mod differential;
 mod discovery;
+mod editors;
 mod events;
 mod explanations;
 mod export;

@@ -159,6 +159,7 @@ pages! {
     the_teachers_guide_works: "docs/guides/teacher.md", Measurements, if has("python3") && has_sandbox();
     the_readme_works: "README.md", Measurements;
     the_page_on_clusters_works: "docs/clusters.md", Measurements;
+    the_page_on_editors_works: "docs/editors.md", Measurements, if has("python3");
     the_page_on_handing_over_works: "docs/handing-over.md", Measurements;
     the_page_on_olympiads_works: "docs/olympiad.md", Measurements, if has("python3");
     the_page_on_optimisation_works: "docs/optimisation.md", AllFigures;

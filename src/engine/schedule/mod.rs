@@ -17,11 +17,12 @@ use super::prepared::{Prepared, Runnable, Submission};
 use super::session::Session;
 use super::speed;
 use super::tools::scorer;
-use crate::build::BuildError;
+use crate::build::{BuildError, first_error};
 use crate::cancel::Cancel;
 use crate::exec::pool::{Slot, Worker};
 use crate::model::cause::{Cause, RunCause};
 use crate::model::events::{Activity, Events, Status};
+use crate::model::location::Message;
 use crate::model::results::{Run, TestResult};
 use crate::model::summary::Entry;
 use crate::model::task::Task;
@@ -95,7 +96,10 @@ impl<'a> Job<'a> {
             }
             _ => (Verdict::Je, false),
         };
-        entry.not_run(verdict, RunCause::Quoted(error.message()), ok)
+        let text = error.message();
+        let location =
+            (verdict == Verdict::Ce).then(|| first_error::location(&text, &entry.solution.source.path));
+        entry.not_run(verdict, RunCause::Quoted(Message { text, location: location.flatten() }), ok)
     }
 }
 

@@ -199,7 +199,12 @@ pub fn tidy_messages(run: &mut Run, source: &Source, cache: &Cache) {
     run.compiler_warnings = hidden.remove_from(std::mem::take(&mut run.compiler_warnings));
     match &mut run.cause {
         RunCause::Test { explanation, .. } => explanation.hidden = hidden.clone(),
-        RunCause::Quoted(message) => *message = hidden.remove_from(std::mem::take(message)),
+        RunCause::Quoted(message) => {
+            let file = message.location.as_mut().map(|location| &mut location.file);
+            for text in file.into_iter().chain([&mut message.text]) {
+                *text = hidden.remove_from(std::mem::take(text));
+            }
+        }
         RunCause::Nothing | RunCause::Shortfall(_) | RunCause::FailFast => {}
     }
     for test in run.tests.iter_mut().filter(|test| test.verdict.is_failure()) {

@@ -4,12 +4,14 @@ mod csv;
 pub mod gradebook;
 pub mod json;
 mod junit;
+mod short;
 
 use anyhow::Result;
 use serde::Serialize;
 
 use super::console::Console;
 use super::result::{ExitStatus, HasRuns};
+use super::terminal::summary;
 use crate::model::events::Event;
 use crate::model::results::SCHEMA;
 
@@ -17,6 +19,8 @@ use crate::model::results::SCHEMA;
 pub enum OutputFormat {
     /// For people
     Human,
+    /// A line for each failure, for an editor to jump to
+    Short,
     /// Everything, for programs
     Json,
     /// A line of JSON for each event, as it happens
@@ -39,6 +43,12 @@ struct LastEvent<T> {
 pub(super) fn write(format: OutputFormat, result: &impl HasRuns, console: &mut Console) -> Result<()> {
     let bytes = match format {
         OutputFormat::Human => return Ok(()),
+        OutputFormat::Short => {
+            console.print_bytes(&short::render(result.report(), &result.faults()));
+            // An editor shows this, so that a pass is not mere silence.
+            console.note(summary::line(result.report(), None).without_styles().trim());
+            return Ok(());
+        }
         OutputFormat::Json => json::line(&result.json())?,
         OutputFormat::Jsonl => {
             for error in &result.report().errors {

@@ -8,6 +8,7 @@ pub mod flaw;
 pub mod full_size;
 pub mod growth;
 pub mod harden;
+pub mod location;
 pub mod marks;
 mod profile;
 mod program;
@@ -22,6 +23,7 @@ pub mod values;
 
 use serde::{Serialize, Serializer};
 
+use self::location::Located;
 use crate::model::cause::{Explanation, Remark, RunCause};
 use crate::timing::assess::Assessment;
 use crate::timing::measure::Caveat;
@@ -38,4 +40,17 @@ macro_rules! serialize_as_words {
     )*};
 }
 
-serialize_as_words!(Explanation, Remark, RunCause, Caveat, Bounds, Assessment, Defect);
+serialize_as_words!(Caveat, Bounds, Assessment, Defect);
+
+/// These facts may blame a line, so each is two fields of the object that holds it.
+macro_rules! serialize_with_location {
+    ($($fact:ty),*) => {$(
+        impl Serialize for $fact {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                self.message().serialize(serializer)
+            }
+        }
+    )*};
+}
+
+serialize_with_location!(Explanation, Remark, RunCause);

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::build::first_error;
 use crate::model::cause::{RunCause, Shortfall, SkipReason};
 use crate::model::results::{FailingCase, Run};
 use crate::model::verdict::Verdict;
@@ -22,22 +23,15 @@ pub fn constraints_met(groups: &[String]) -> String {
 /// Shortens what is said of a run to one line. A stored run has only words, so every run is cut by its lines.
 pub fn gist(run: &Run) -> String {
     match (&run.cause, run.verdict) {
-        (RunCause::Quoted(compiler), Verdict::Ce) => first_error(compiler).into(),
+        (RunCause::Quoted(compiler), Verdict::Ce) => first_error::line(&compiler.text).into(),
         // The first line tells how the program ended, and the second why.
         (cause, Verdict::Re) => sentences(&cause.to_string()).take(2).collect::<Vec<_>>().join(": "),
         (cause, _) => sentences(&cause.to_string()).next().unwrap_or_default().into(),
     }
 }
 
-pub(super) fn first_error(compiler: &str) -> &str {
-    let signs = ["error:", "error[", "Error:", "undefined reference"];
-    let error = sentences(compiler).find(|line| signs.iter().any(|sign| line.contains(sign)));
-    error.or(sentences(compiler).next()).unwrap_or_default()
-}
-
-/// Leaves out indented lines, which quote the source, and the line in which Go names the package.
 fn sentences(message: &str) -> impl Iterator<Item = &str> {
-    message.lines().filter(|line| !line.is_empty() && !line.starts_with([' ', '\t', '#']))
+    message.lines().filter(|line| first_error::is_sentence(line))
 }
 
 impl Display for RunCause {
@@ -49,7 +43,7 @@ impl Display for RunCause {
             }
             Self::Shortfall(shortfall) => shortfall.fmt(f),
             Self::FailFast => SkipReason::FailFast.fmt(f),
-            Self::Quoted(text) => f.write_str(text),
+            Self::Quoted(message) => f.write_str(&message.text),
         }
     }
 }

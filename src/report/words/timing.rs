@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::run::first_error;
+use crate::build::first_error;
 use crate::model::timed::{LEAST_TIMED_MS, MOST_FACTOR, Unfit};
 use crate::text::{printable, test_name};
 use crate::timing::STRETCH;
@@ -173,7 +173,7 @@ impl Display for Unfit {
                 show_millis(*cpu_ms)
             ),
             Self::Failed { solution, cause, is_untrusted } => {
-                write!(f, "{solution} cannot be timed here: {}", first_error(cause))?;
+                write!(f, "{solution} cannot be timed here: {}", first_error::line(cause))?;
                 if *is_untrusted {
                     f.write_str("; among hand-ins, a solution can use only files whose names start with `_`, and `include_paths`")?;
                 }
@@ -188,7 +188,7 @@ impl Display for Caveat {
         match self {
             Self::Nothing => Ok(()),
             Self::NotRun { verdict, cause } => {
-                write!(f, "{verdict}: {}", first_error(&cause.to_string()))
+                write!(f, "{verdict}: {}", first_error::line(&cause.to_string()))
             }
             Self::Unexpected { verdict, test } => {
                 write!(f, "{verdict} on {}, which is not expected", test_name(test))
