@@ -15,6 +15,7 @@ pub mod present;
 mod result;
 mod table;
 mod terminal;
+mod tex_text;
 mod words;
 
 pub use result::ExitStatus;
