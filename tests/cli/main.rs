@@ -64,6 +64,7 @@ mod package_builds;
 #[cfg(target_os = "linux")]
 mod package_links;
 mod packages;
+mod pages;
 mod pasted;
 mod platform;
 mod polygon;

@@ -34,7 +34,7 @@ const CONTESTANT: &str = r#"fn main() {
     eprintln!("Score = 999");
 }"#;
 
-fn valued(objective: &str, inputs: &[&str]) -> Space {
+pub fn valued(objective: &str, inputs: &[&str]) -> Space {
     let space = Space::new();
     space.file("problems/p/problem.toml", format!("objective = \"{objective}\""));
     space.file("problems/p/checker.rs", CHECKER).file("solutions/p.rs", SOLVER);

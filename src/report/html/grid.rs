@@ -39,6 +39,8 @@ struct GridRow<'a> {
     score: Option<String>,
     /// What the score sorts by.
     merit: Option<f64>,
+    /// Under an objective, the sum of the values.
+    total: Option<GridValue>,
     limit: u64,
     message: String,
     surprise: Option<usize>,
@@ -60,10 +62,24 @@ struct GridCase {
     output: String,
 }
 
+#[derive(Serialize)]
+struct GridValue {
+    number: f64,
+    text: String,
+    /// The share of the best value, as a number and as text.
+    share: Option<(f64, String)>,
+}
+
+impl GridValue {
+    fn of(number: f64, share: Option<f64>) -> Self {
+        Self { number, text: show_value(number), share: share.map(|share| (share, show_share(share))) }
+    }
+}
+
 /// A verdict, milliseconds, KiB, message, evidence and value. It is a JSON list, since there may be 100,000 of
 /// them.
 type GridCell<'a> =
-    (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>, Option<String>);
+    (Verdict, Option<f64>, Option<u64>, &'a Explanation, Option<&'a Evidence>, Option<GridValue>);
 
 /// Writes a grid for each of the report's problems. The text holds no `<`, so it cannot end its script element.
 pub fn json(report: &Report, has_time_bars: bool) -> Result<String> {
@@ -101,7 +117,8 @@ fn row(run: &Run) -> GridRow<'_> {
         verdict: run.full_size.iter().find(|it| it.is_finding()).map_or(run.verdict, |it| it.verdict),
         ok: run.ok,
         expected: visible(&run.expected),
-        score: run.relative.map(show_share).or(score(run)),
+        score: run.relative.map(show_share).or(score(run).filter(|_| run.total.is_none())),
+        total: run.total.map(|total| GridValue::of(total, None)),
         merit: run.relative.or(run.score),
         limit: run.time_limit_ms,
         message: printable(run.cause.to_string()),
@@ -124,9 +141,6 @@ fn case(case: &FailingCase) -> GridCase {
 }
 
 fn cell(test: &TestResult) -> GridCell<'_> {
-    let value = test.value.map(|value| match test.relative {
-        Some(share) => format!("{}, {} of the best", show_value(value), show_share(share)),
-        None => show_value(value),
-    });
+    let value = test.value.map(|value| GridValue::of(value, test.relative));
     (test.verdict, test.time_ms(), test.memory_kib, &test.explanation, test.evidence.as_deref(), value)
 }

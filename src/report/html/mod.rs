@@ -29,6 +29,8 @@ use values::{Changes, Progress};
 
 const SCRIPT: &str = concat!(include_str!("table.js"), include_str!("marks.js"), include_str!("page.js"));
 const STYLE: &str = include_str!("page.css");
+/// Only a page that may hold a statement has this too.
+const MATH_STYLE: &str = include_str!("math.css");
 
 /// A line about a problem, from `verify` or `time`.
 pub struct Note {
@@ -47,7 +49,8 @@ pub enum Figure {
 #[derive(Template)]
 #[template(path = "page.html")]
 struct Page<'a> {
-    ok: bool,
+    /// The CSS class of the summary.
+    tone: &'static str,
     summary: String,
     errors: Vec<Note>,
     sections: Vec<ProblemSection<'a>>,
@@ -70,11 +73,20 @@ pub fn render(report: &Report, notes: &[Note]) -> Result<String> {
         Some(class) => words::class::size(class),
         None => printable(summary::line(report, None).without_styles().trim()),
     };
+    let [faults, warnings] =
+        ["fault", "warning"].map(|kind| notes.iter().filter(|note| note.kind == kind).count());
+    let counts = [(faults, "fault"), (warnings, "warning")].into_iter().filter(|(count, _)| *count > 0);
+    let findings = counts.map(|(count, kind)| counted(count, kind)).collect::<Vec<_>>().join(", ");
+    let summary: Vec<_> = [findings, summary].into_iter().filter(|part| !part.is_empty()).collect();
     let sections = report.runs_by_problem().map(|(problem, runs)| section(problem, runs, notes));
     let has_time_bars = notes.iter().any(|note| matches!(note.figure, Some(Figure::Times(_))));
     let page = Page {
-        ok: report.ok,
-        summary,
+        tone: match (report.ok, faults, warnings) {
+            (true, 0, 0) => "good",
+            (true, 0, _) => "wary",
+            _ => "bad",
+        },
+        summary: summary.join(" · "),
         errors: report.errors.iter().map(note_of).collect(),
         sections: sections.collect::<Result<_>>()?,
         grids_json: grid::json(report, has_time_bars)?,
@@ -92,7 +104,7 @@ pub fn history(history: &History) -> Result<String> {
         ..ProblemSection::default()
     };
     let page = Page {
-        ok: true,
+        tone: "good",
         summary: counted(history.runs.len(), "stored run"),
         errors: Vec::new(),
         sections: vec![section],
@@ -126,6 +138,6 @@ fn escaped(text: &str) -> String {
 }
 
 /// A browser drops the carriage returns of a Windows checkout before it hashes the script.
-fn script_hash() -> String {
-    BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace('\r', "")))
+fn hash_of(script: &str) -> String {
+    BASE64_STANDARD.encode(Sha256::digest(script.replace('\r', "")))
 }

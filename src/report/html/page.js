@@ -1,21 +1,26 @@
 // Draws the results. Text from programs only ever becomes text nodes.
 
 /**
+ * @typedef {{number: number, text: string, share: [number, string] | null}} Value
  * @typedef {{number: number, spans: [string, boolean][]}} Line
  * @typedef {{expected: Line | null, actual: Line | null, same: boolean}} DiffRow
  * @typedef {{input: string, input_is_whole: boolean, output: string, diff: DiffRow[],
  *   dialogue: {from: string, text: string}[], stderr: string, files: [string, string][]}} Evidence
- * @typedef {[string, number | null, number | null, string, Evidence | null, string | null]} Cell
+ * @typedef {[string, number | null, number | null, string, Evidence | null, Value | null]} Cell
  * @typedef {{sentence: string, input: string, expected: string, output: string}} Case
  * @typedef {{name: string, verdict: string, ok: boolean, expected: string, score: string | null, merit: number | null,
  *   limit: number, message: string, surprise: number | null, scope: string | null, case: Case | null, cells: Cell[],
- *   stopped: number[], too_close: number[]}} Row
+ *   total: Value | null, stopped: number[], too_close: number[]}} Row
  * @typedef {{problem: string, tests: string[], groups: [string, number][], rows: Row[]}} Grid
  */
 
 /** With more tests than this, a cell is too narrow for its verdict's name. */
 const LABELLED_CELLS = 40;
 const KEYS = "The arrow keys move between cells, Enter opens one, and Escape closes it.";
+const SHADES = "The further a value is from the best, the more orange it is.";
+const VALUE_KEYS = "A solution's name opens a list of all its values.";
+/** A value this far below the best, as a share of that, has the strongest shade. */
+const WIDEST_GAP = 0.25;
 const PLOT = { width: 1000, height: 200, left: 56, margin: 12 };
 
 /**
@@ -55,6 +60,35 @@ function slowestTime(row) {
 /** @param {number | null} kib */
 function showMemory(kib) {
   return kib === null ? "" : `${(kib / 1024).toFixed(1)} MiB`;
+}
+
+/** @param {Value | null} value */
+function valueText(value) {
+  return value?.share ? `${value.text}, ${value.share[1]} of the best` : (value?.text ?? "");
+}
+
+/**
+ * Tints an element by how far its value is from the best. The root keeps small gaps apart.
+ * @param {HTMLElement} element
+ * @param {Value} value
+ */
+function shade(element, { share }) {
+  element.classList.add("value");
+  element.style.setProperty("--gap", `${100 * Math.sqrt(Math.min(1, (1 - (share?.[0] ?? 1)) / WIDEST_GAP))}%`);
+}
+
+/**
+ * Lists the value of each test that has one, with the furthest from the best first.
+ * @param {Grid} grid
+ * @param {Row} row
+ */
+function valueList(grid, row) {
+  const valued = row.cells.flatMap((cell, index) => (cell[5] ? [{ test: grid.tests[index] ?? "", ...cell[5] }] : []));
+  valued.sort((a, b) => (a.share?.[0] ?? 1) - (b.share?.[0] ?? 1));
+  const items = valued.map(({ test, text, share }) =>
+    make("li", "", make("span", "", test), make("b", "figure", text), make("span", "figure", share?.[1] ?? "")),
+  );
+  return items.length ? make("ul", "values", ...items) : "";
 }
 
 /**
@@ -127,7 +161,7 @@ function detail(grid, row, index) {
     return [title, make("pre", "message", row.message || `Expected: ${row.expected}`)];
   }
   const [verdict, ms, kib, message, evidence, value] = cell;
-  const facts = make("span", "facts", ` ${[value, timeOf(row, index), showMemory(kib)].filter(Boolean).join(" · ")}`);
+  const facts = make("span", "facts", ` ${[valueText(value), timeOf(row, index), showMemory(kib)].filter(Boolean).join(" · ")}`);
   const title = make("h3", "", make("span", `verdict ${verdict}`, verdict), ` ${row.name} on ${grid.tests[index]}`, facts);
   const parts = [title, ...(message ? [make("pre", "message", message)] : []), ...(evidence ? evidenceBlocks(evidence) : [])];
   if (row.case && index === row.surprise) parts.push(...caseBlocks(row.case));
@@ -211,9 +245,12 @@ function testCells(grid, row) {
   let start = 0;
   for (const [, count] of grid.groups) {
     const strip = make("div", "dense");
-    for (const [offset, [verdict]] of row.cells.slice(start, start + count).entries()) {
-      const mark = make("button", verdict, labelled ? verdict.replace("SKIP", "–") : "");
-      mark.title = `${grid.tests[start + offset]}: ${verdict} ${timeOf(row, start + offset)}`;
+    for (const [offset, cell] of row.cells.slice(start, start + count).entries()) {
+      const [verdict, value] = [cell[0], cell[0] === "AC" ? cell[5] : null];
+      const label = value ? [value.text, make("small", "", value.share?.[1] ?? "")] : [verdict.replace("SKIP", "–")];
+      const mark = make("button", verdict, ...(labelled ? label : []));
+      mark.title = `${grid.tests[start + offset]}: ${value ? `${valueText(value)},` : verdict} ${timeOf(row, start + offset)}`;
+      if (value) shade(mark, value);
       if (row.too_close.includes(start + offset)) mark.classList.add("too-close");
       mark.dataset.test = String(start + offset);
       // The Tab key stops once in a strip, and the arrow keys reach the rest.
@@ -243,8 +280,11 @@ function testColumns(grid) {
       const index = columns.length;
       const name = grid.tests[index] ?? "";
       const title = name.startsWith(`${group}/`) ? name.slice(group.length + 1) : name;
-      const className = `test${offset ? "" : " first"}${title.length > 3 ? " upright" : ""}`;
-      columns.push({ title, label: name, className, key: (/** @type {Row} */ row) => row.cells[index]?.[0] ?? null });
+      const values = grid.rows.flatMap((row) => row.cells[index]?.[5] ?? []);
+      const room = values.reduce((most, { text }) => Math.max(most, text.length, 7), 3);
+      const className = `test${offset ? "" : " first"}${title.length > room ? " upright" : ""}`;
+      const key = (/** @type {Row} */ { cells }) => (values.length ? cells[index]?.[5]?.number : cells[index]?.[0]) ?? null;
+      columns.push({ title, label: name, className, key });
     }
   }
   return columns;
@@ -272,13 +312,19 @@ function draw(grid, place, opensFirst) {
   const { figure, choose } = plot(grid);
   const shorten = shortener(grid.rows.map((row) => row.name));
   const hasScores = grid.rows.some((row) => row.score !== null);
+  const hasTotals = grid.rows.some((row) => row.total);
+  const hasShares = grid.rows.some((row) => row.cells.some((cell) => cell[5]?.share));
   const hasTimes = !data.has_time_bars;
+  // A narrow screen has room for one figure before the tests.
+  const totalClass = hasScores ? "figure wide" : "figure";
+  const timeClass = hasScores || hasTotals ? "figure wide" : "figure";
   /** @type {Column<Row>[]} */
   const figures = [
     { title: "solution", label: "", className: "name", key: (row) => row.name },
     { title: "verdict", className: "", key: (row) => row.verdict },
-    ...(hasScores ? [{ title: "score", className: "figure", key: (/** @type {Row} */ row) => row.merit }] : []),
-    ...(hasTimes ? [{ title: "time", className: "figure", key: (/** @type {Row} */ row) => largest(row, 1) }] : []),
+    ...(hasTotals ? [{ title: "total", className: totalClass, key: (/** @type {Row} */ row) => row.total?.number ?? null }] : []),
+    ...(hasScores ? [{ title: hasShares ? "of the best" : "score", className: "figure", key: (/** @type {Row} */ row) => row.merit }] : []),
+    ...(hasTimes ? [{ title: "time", className: timeClass, key: (/** @type {Row} */ row) => largest(row, 1) }] : []),
     { title: "memory", className: "figure wide", key: (row) => largest(row, 2) },
   ];
   const columns = [...figures, ...testColumns(grid), { title: "", className: "rest" }];
@@ -301,11 +347,12 @@ function draw(grid, place, opensFirst) {
   /**
    * @param {Row} row
    * @param {Element} line
-   * @param {number | null} [index]
+   * @param {number | null} [index] Null is the first failure. With none given, the values are listed below that.
    */
   const open = (row, line, index) => {
     const firstFailure = row.cells.findIndex(([verdict]) => verdict !== "AC" && verdict !== "SKIP");
     panel.replaceChildren(...detail(grid, row, index ?? row.surprise ?? (firstFailure >= 0 ? firstFailure : (row.too_close[0] ?? null))));
+    if (index === undefined) panel.append(...blocks([["Values", valueList(grid, row)]]));
     if (goBack) panel.prepend(back);
     line.after(panelLine);
     choose(row);
@@ -317,8 +364,9 @@ function draw(grid, place, opensFirst) {
       row.verdict === "SKIP" ? "skipped" : row.ok ? "fine" : "surprise",
       make("th", "name", titled(make("button", "", shorten(row.name)), row.name)),
       make("td", "", make("span", `verdict ${row.verdict}`, row.verdict), ...verdictNotes(row)),
+      ...(hasTotals ? [make("td", totalClass, row.total?.text ?? "")] : []),
       ...(hasScores ? [make("td", "figure", row.score ?? "")] : []),
-      ...(hasTimes ? [make("td", "figure", slowestTime(row))] : []),
+      ...(hasTimes ? [make("td", timeClass, slowestTime(row))] : []),
       make("td", "figure wide", showMemory(largest(row, 2))),
       ...testCells(grid, row),
       make("td", "rest"),
@@ -337,17 +385,17 @@ function draw(grid, place, opensFirst) {
     width: grid.tests.length + figures.length,
     line,
     text: (row) => `${row.name} ${row.verdict}`,
-    only: ["only those not as expected", (row) => !row.ok],
+    only: ["only those marked ✗", (row) => !row.ok],
   });
   if (grid.tests.length <= LABELLED_CELLS && grid.groups.some(([name]) => name)) {
     const groups = grid.groups.map(([name, colSpan]) => Object.assign(titled(make("th", "group first", name), name), { colSpan }));
     const blanks = figures.map(({ className }) => make("th", className));
     head.prepend(make("tr", "", ...blanks, ...groups, make("th", "rest")));
   }
-  place.append(...parts, make("p", "facts keys", KEYS), figure);
+  place.append(...parts, ...(hasShares ? [make("p", "facts", SHADES)] : []), make("p", "facts keys", hasTotals ? `${VALUE_KEYS} ${KEYS}` : KEYS), figure);
 
   const surprise = grid.rows.find((row) => !row.ok);
-  if (surprise && opensFirst) open(surprise, reveal(surprise));
+  if (surprise && opensFirst) open(surprise, reveal(surprise), null);
   else if (grid.rows[0]) choose(grid.rows[0]);
   return (name, toMarks) => {
     const row = grid.rows.find((row) => row.name === name);

@@ -12,6 +12,7 @@ use crate::text::printable;
 use crate::units::{show_duration, show_score, show_size};
 
 const STYLE: &str = include_str!("statements.css");
+const SCRIPT: &str = include_str!("samples.js");
 
 #[derive(Template)]
 #[template(path = "statements.html")]
@@ -28,8 +29,14 @@ struct Sheet {
     /// The statement is HTML already.
     statement: String,
     subtasks: Vec<Subtask>,
-    /// Each sample is a list of its parts, with their labels.
-    samples: Vec<Vec<(&'static str, String)>>,
+    samples: Vec<Vec<SamplePart>>,
+}
+
+struct SamplePart {
+    label: &'static str,
+    text: String,
+    /// The blanks that follow the text, which a copy needs. There is none if the part is not for copying.
+    ending: Option<String>,
 }
 
 struct Subtask {
@@ -115,9 +122,19 @@ fn short_name(group: &str) -> &str {
     group.strip_prefix("secret/").unwrap_or(group)
 }
 
-fn parts(sample: &Sample<Vec<u8>>) -> Vec<(&'static str, String)> {
-    let all = [("Input", &sample.input), ("Output", &sample.answer), ("Dialogue", &sample.dialogue)];
-    all.into_iter()
-        .filter_map(|(label, text)| Some((label, printable(text.as_ref()?.trim_ascii_end()))))
-        .collect()
+fn parts(sample: &Sample<Vec<u8>>) -> Vec<SamplePart> {
+    let all = [
+        ("Input", &sample.input, true),
+        ("Output", &sample.answer, true),
+        ("Dialogue", &sample.dialogue, false),
+    ];
+    let part = |(label, bytes, is_data): (_, &Option<Vec<u8>>, bool)| {
+        let bytes = bytes.as_ref()?;
+        let (shown, ending) = bytes.split_at(bytes.trim_ascii_end().len());
+        let text = printable(shown);
+        // A copy of an escape is not the byte that it stands for.
+        let is_exact = is_data && text.as_bytes() == shown;
+        Some(SamplePart { label, text, ending: is_exact.then(|| String::from_utf8_lossy(ending).into()) })
+    };
+    all.into_iter().filter_map(part).collect()
 }

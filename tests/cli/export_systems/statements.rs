@@ -16,7 +16,7 @@ fn a_statement_keeps_its_pictures_and_loses_its_comments() {
     assert!(package.text("problem.yaml").contains(r#"name: "It\u0092s""#));
     // Its one test is no sample.
     assert!(
-        !package.has_text("SECRET") && !package.text("problem_statement/problem.html").contains("1 2</pre>")
+        !package.has_text("SECRET") && !package.text("problem_statement/problem.html").contains("1 2</span>")
     );
 }
 

@@ -3,7 +3,21 @@
 use serde_json::{Value, json};
 
 use crate::grade::{RIGHT, WRONG, course};
-use crate::space::Space;
+use crate::pages::seen_on_a_phone;
+use crate::space::{Space, has};
+
+/// A browser must show each of these texts on the student's page.
+#[track_caller]
+fn assert_shown(space: &Space, pages: &[(&str, &[&str])]) {
+    if has("chromium") {
+        let files: Vec<_> = pages.iter().map(|(file, _)| *file).collect();
+        let seen = seen_on_a_phone(space, &files, "return pages.map((page) => page.body.innerText);");
+        for (index, (_, wanted)) in pages.iter().enumerate() {
+            let shown = seen[index].as_str().unwrap();
+            assert!(wanted.iter().all(|text| shown.contains(text)), "one of {wanted:?} is not in {shown}");
+        }
+    }
+}
 
 #[track_caller]
 fn assert_page(space: &Space, page: &str, wanted: &[&str], unwanted: &[&str]) {
@@ -49,6 +63,10 @@ fn a_page_tells_of_hidden_tests_skipped_groups_and_limits() {
     );
     assert_page(&space, "out/feedback/cy", &["time limit, which is 700 ms"], &["secret", "memory"]);
     assert_page(&space, "out/feedback/di", &["output limit, which is 1 MiB"], &["secret", "333"]);
+    assert_shown(
+        &space,
+        &[("out/feedback/bo.html", &[hidden, fails, skipped]), ("out/feedback/cy.html", &["700 ms"])],
+    );
 }
 
 /// Writes the pages of a stored class into `out`, after `change` has had Bo, who has a program only for `sum`.
@@ -72,6 +90,7 @@ fn an_empty_mark_has_a_reason_and_is_no_zero() {
     let wanted =
         ["not marked yet", "once every problem has a mark", ".py was not used", "could not be judged"];
     assert_page(&space, "out/feedback/bo", &wanted, &["of 11", "0 of 1<", "for the teacher", "<b>"]);
+    assert_shown(&space, &[("out/feedback/bo.html", &["bo\n\nnot marked yet", "<b>.py was not used"])]);
 }
 
 #[test]
