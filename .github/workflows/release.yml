@@ -70,9 +70,20 @@ jobs:
             judge-*.tar.gz
             judge_*.whl
 
+  extension:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+      - run: npm ci && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v4
+        with:
+          name: extension
+          path: editors/vscode/judge.vsix
+
   release:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, extension]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
@@ -81,7 +92,7 @@ jobs:
         with:
           merge-multiple: true
       - run: |
-          sha256sum judge-*.tar.gz judge_*.whl > SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes judge-*.tar.gz judge_*.whl SHA256SUMS
+          sha256sum judge-*.tar.gz judge_*.whl judge.vsix > SHA256SUMS
+          gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes judge-*.tar.gz judge_*.whl judge.vsix SHA256SUMS
         env:
           GH_TOKEN: ${{ github.token }}
