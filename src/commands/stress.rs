@@ -29,7 +29,7 @@ pub struct StressResult {
     #[serde(skip)]
     pub elapsed: Duration,
     pub found: Option<SavedCase>,
-    /// There was no reference, so no answer was checked.
+    /// There was no other solution to serve as the reference, so no answer was checked.
     #[serde(skip_serializing_if = "Not::not")]
     pub only_crashes: bool,
     /// The spec is incomplete, so what was found may be an illegal input, and leaves `ok` true.

@@ -224,7 +224,7 @@ mod tests {
         );
         assert!(explained("3", "Enter 2 numbers: 3").contains("has 2 numbers, and should have 1"));
         assert!(explained("4000000000", "Sum: -294967296").contains("overflowed"));
-        assert!(explained("0.333333", "Mean: 0.3333").contains("tolerance 1e-4"));
+        assert!(explained("0.333333", "Mean: 0.33333333").contains("tolerance 1e-6"));
     }
 
     #[test]

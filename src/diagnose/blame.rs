@@ -106,7 +106,14 @@ fn has_evidence(subject: &Subject, overflow: &Crash, known: &Explanation, passin
     let is_in_output =
         known.remarks.iter().any(|remark| matches!(remark, Remark::Hint(Hint::Wrapped { .. })));
     let crashes_there = known.crash().is_some_and(|crash| crash.line() == overflow.line());
-    is_in_output || crashes_there || (passing.has_whole_run && !may_be_hash(subject, overflow))
+    let is_only_in_failure = passing.has_whole_run && !may_be_hash(subject, overflow);
+    crashes_there || ((is_in_output || is_only_in_failure) && !may_be_step_back(subject, overflow))
+}
+
+/// `i + !0` is `i - 1`, and wraps unless `i` is 0. So it may come before the true overflow, and a tiny test may lack it.
+fn may_be_step_back(subject: &Subject, overflow: &Crash) -> bool {
+    matches!(&overflow.kind, CrashKind::Panic(message) if message.contains("to add"))
+        && source_texts(subject).any(|text| text.contains("!0"))
 }
 
 /// A hash wraps only on an input that is long enough, so small tests that pass prove nothing against it. It multiplies
@@ -125,11 +132,14 @@ fn past_overflows_in_rust(worker: &mut Worker, subject: &Subject, case: &Case) -
     checked_build::findings(worker, subject.prepared, &wrapping, case).crashes
 }
 
+fn source_texts(subject: &Subject) -> impl Iterator<Item = String> {
+    subject.runnable.program.sources.iter().filter_map(|(_, path)| files::read_text(path).ok())
+}
+
 fn mentions(subject: &Subject, words: &[&str]) -> bool {
-    let mut texts =
-        subject.runnable.program.sources.iter().filter_map(|(_, path)| files::read_text(path).ok());
     // A literal such as `0u64` ends in its type.
-    texts.any(|text| syntax::words(&text).any(|word| words.iter().any(|wanted| word.ends_with(wanted))))
+    source_texts(subject)
+        .any(|text| syntax::words(&text).any(|word| words.iter().any(|wanted| word.ends_with(wanted))))
 }
 
 fn is_known(crash: &Crash, known: &Explanation) -> bool {

@@ -105,7 +105,11 @@ impl<'a> Stress<'a> {
             );
         }
 
-        let reference = Reference::of(prepared)?;
+        // A reference that is stressed alone agrees with itself, so only its crashes can be looked for.
+        let is_alone = problem.compares_outputs()
+            && !request.slowest
+            && prepared.submissions().iter().all(|it| problem.is_reference(&it.solution));
+        let reference = if is_alone { None } else { Reference::of(prepared)? };
         if let Some(reference) = &reference
             && request.against.is_none()
             && problem.policies.answers == Answers::CheckerHints

@@ -105,17 +105,16 @@ impl StressRequest {
         // Agreeing with itself proves nothing; a checker, an interactor or a clock can still fault it.
         let reference_writes_answers = !self.slowest && problem.task.yields_answer();
         let has_better_subjects = patterns.is_empty() && chosen.len() > 1;
-        if reference_writes_answers && (problem.checkers.is_empty() || has_better_subjects) {
-            chosen.retain(|&index| !problem.is_reference(&problem.solutions[index]));
+        let is_other = |index: &usize| !problem.is_reference(&problem.solutions[*index]);
+        if reference_writes_answers
+            && (problem.checkers.is_empty() || has_better_subjects)
+            && chosen.iter().any(is_other)
+        {
+            chosen.retain(is_other);
         }
         let should_pass = |index: &usize| problem.solutions[*index].expectation.is_accepted();
         if patterns.is_empty() && chosen.iter().any(should_pass) {
             chosen.retain(should_pass);
-        }
-        if chosen.is_empty() {
-            bail!(
-                "the only solution is the reference, which is never stressed against itself; use -s or --against"
-            );
         }
         Ok(chosen)
     }

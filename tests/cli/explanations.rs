@@ -47,6 +47,14 @@ fn an_overflow_is_blamed_only_with_evidence() {
 }
 
 #[test]
+fn an_idiom_is_not_blamed_for_an_overflow_that_comes_after_it() {
+    let body = "let last = n.len() + !0;\n    println!(\"{}\", n[0] as i32 + n[last] as i32);";
+    let space = Space::new();
+    space.test("1", "2000000000 2000000000", "4000000000").file("solutions/p.rs", on_numbers(body));
+    space.json("run p").says("wrapped to 32 bits").says("may be meant").omits("build found");
+}
+
+#[test]
 fn an_overflow_that_is_meant_hides_no_later_fault() {
     let space = Space::adding();
     let body = "let last = n.len() + !0;\n    debug_assert!(last == 0);\n    println!(\"{last}\");";

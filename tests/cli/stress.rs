@@ -37,7 +37,7 @@ fn a_failure_is_found_shrunk_saved_and_reproduced() {
     );
     let command = done.stdout.lines().find_map(|line| line.strip_prefix("reproduce with ")).unwrap();
     space.shell(&format!("{command} --no-diagnose")).exits(1).says("expected `901`, got `900`");
-    space.run("stress p -s brute").exits(2).says("never stressed against itself");
+    space.run("stress p -s brute --iterations 5").exits(0).says("no crash").says("no answer was checked");
     space
         .run("stress p -s brute --against solutions/p/wrong.rs --iterations 1")
         .exits(0)
@@ -218,4 +218,11 @@ fn a_failure_gets_the_diagnosis_that_run_gives() {
     let blame = "a checked build found solutions/p/wrong.rs:5: panic: attempt to multiply with overflow";
     space.json("stress p --seed 1 --iterations 400").exits(1).says(blame);
     space.json("run p -s wrong").exits(1).says(blame);
+}
+
+#[test]
+fn a_solution_that_is_its_own_reference_is_searched_for_crashes() {
+    let space = summing();
+    space.file("a.rs", on_numbers("let mut a = [0; 3];\n    a[n[0] as usize] = 1;"));
+    space.run("stress p a.rs --against a.rs --seed 1").exits(1).says("a.rs:6: panic: index out of bounds");
 }

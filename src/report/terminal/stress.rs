@@ -24,7 +24,7 @@ impl Show for StressResult {
                 doc.prose(
                     0,
                     WARY,
-                    "no answer was checked, since there is no reference solution; --against names one",
+                    "no answer was checked, since that takes another solution as the reference; --against names one",
                 );
             }
             console.print(&doc);

@@ -69,7 +69,7 @@ fn meaning_of_sanitizer_name(name: &str) -> &'static str {
     match name {
         "SEGV" => "a bad pointer, or an index far out of range",
         "ABRT" => "aborted",
-        "stack-overflow" => "recursion too deep",
+        "stack-overflow" => "recursion too deep, or too large a local array",
         _ if name.ends_with("flow") => "an index is out of range",
         _ if name.contains("after") => "memory is used after its life has ended",
         _ => "a bad use of memory",

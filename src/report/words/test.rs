@@ -79,7 +79,7 @@ impl Display for Cause {
             Self::StackTooDeep { limit } => {
                 write!(
                     f,
-                    "its stack outgrew the memory limit of {}: recursion too deep, or endless",
+                    "its stack outgrew the memory limit of {}: recursion too deep, or endless, or too large a local array",
                     size(limit)
                 )
             }
