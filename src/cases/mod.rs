@@ -73,7 +73,9 @@ impl FoundCase {
 
 /// `runs` are the results of `jobs`. A test that failed unexpectedly gets its `case`, if that can be found.
 pub fn of_surprises(session: &Session, jobs: &[Job], runs: &mut [Run], events: &Events) -> Result<()> {
-    let surprise = |run: &Run| run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref());
+    let surprise = |run: &Run| {
+        run.tests.iter().position(|test| Some(&test.name) == run.surprise.as_ref() && !run.untouched)
+    };
     let suspects: Vec<_> =
         runs.iter().enumerate().filter_map(|(index, run)| Some((index, surprise(run)?))).collect();
     let budget = budget(session);

@@ -19,6 +19,9 @@ pub struct Args {
     /// Write it here; only an earlier bundle is replaced [default: stdout]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Put it on the clipboard, and not on stdout
+    #[arg(long, conflicts_with = "format")]
+    copy: bool,
     /// Build the bundle, but do not judge it
     #[arg(long, conflicts_with = "test")]
     no_tests: bool,
@@ -38,8 +41,9 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     let request = BundleRequest {
         scope: Scope { targets: args.targets, selection, session: args.running.options() },
         output: args.output.filter(|path| path != Path::new("-") && path != Path::new("/dev/stdout")),
-        stdout: present::file_behind_stdout(),
+        stdout: present::file_behind_stdout().filter(|_| !args.copy),
         no_tests: args.no_tests,
+        copy: args.copy,
     };
     present::plain_or_json(args.format == PlainFormat::Json, |events| bundle::run(&request, events))
 }

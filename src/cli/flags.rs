@@ -22,10 +22,10 @@ use crate::report::present::Destination;
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Filters {
-    /// Only these solutions; a bare word also matches a file's stem
+    /// Only these solutions, by name or file stem
     #[arg(short, long, value_name = "GLOB")]
     pub solution: Vec<String>,
-    /// Only these tests; a bare word also matches a group
+    /// Only these tests, or this group
     #[arg(short, long, value_name = "GLOB")]
     pub test: Vec<String>,
 }
@@ -45,7 +45,7 @@ pub struct Judging {
     /// How outputs are compared
     #[arg(long, value_name = "MODE")]
     compare: Option<Spacing>,
-    /// Accept numbers within this absolute or relative error
+    /// Accept this absolute or relative error
     #[arg(long, value_name = "ERROR", allow_hyphen_values = true)]
     tolerance: Option<ErrorBound>,
     /// Compare letters without regard to case
@@ -57,8 +57,8 @@ pub struct Judging {
     /// Build solutions as this site does
     #[arg(long, value_name = "NAME", ignore_case = true)]
     site: Option<Site>,
-    /// Define this for the solutions: a macro, a cfg or an environment variable, as the language has it
-    #[arg(short = 'D', long = "define", value_name = "NAME[=VALUE]")]
+    /// Define a macro, cfg or variable, as NAME[=VALUE]
+    #[arg(short = 'D', long = "define", value_name = "NAME")]
     defines: Vec<Define>,
     /// Give the solutions this environment variable when they run; nothing is built anew
     #[arg(long = "env", value_name = "NAME=VALUE")]
@@ -77,7 +77,9 @@ pub struct Running {
     /// Whether programs are isolated
     #[arg(long, value_name = "MODE", default_value = "auto")]
     sandbox: SandboxMode,
-    /// Other people's code: require the sandbox, ignore `expect` lines, let no workspace widen it
+    /// Treat the solutions as other people's code
+    ///
+    /// This requires the sandbox, lets no workspace widen it, and ignores `expect` lines.
     #[arg(long)]
     untrusted: bool,
     /// How programs are started and measured

@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Build each mutant by itself, which is several times slower
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     one_by_one: bool,
     /// What goes to stdout
     #[arg(long, default_value = "human")]

@@ -1,4 +1,5 @@
-//! `judge --help`, with the commands grouped by who uses them.
+//! `judge --help`, with the commands grouped by who uses them, and each command's `--help`, with the flags that
+//! matter to it. `judge help COMMAND` and the manual page have every flag.
 
 use std::fmt::Write;
 
@@ -8,6 +9,46 @@ const GROUPS: [(&str, &[&str]); 4] = [
     ("For teachers", &["grade", "merge"]),
     ("For everyone", &["init", "list", "show", "doctor", "clean", "completions", "man"]),
 ];
+
+/// Most commands take all the flags under these headings, since they run programs, but few have a use for each.
+const SHARED_HEADINGS: [&str; 2] = ["Judging", "Running"];
+
+/// Returns those of the shared flags that the command's `--help` shows.
+fn shared_flags_of(command: &str) -> &'static [&'static str] {
+    match command {
+        "run" => &["time-limit", "memory-limit", "tolerance", "site", "define", "jobs", "untrusted"],
+        "stress" => &["time-limit", "tolerance", "jobs"],
+        "debug" => &["define"],
+        "bundle" => &["site"],
+        "gen" | "verify" | "harden" => &["jobs"],
+        "grade" => &["time-limit", "memory-limit", "compare", "tolerance", "ignore-case", "jobs"],
+        "doctor" => &["sandbox", "runner"],
+        _ => &[],
+    }
+}
+
+/// Returns the command as its `--help` shows it. This is made only for that, so it slows no other use.
+pub fn compact(mut cli: clap::Command, name: &str) -> Option<clap::Command> {
+    cli.find_subcommand(name)?;
+    cli.build();
+    let command = cli.find_subcommand(name)?.clone().mut_args(|flag| {
+        let is_shared = flag.get_help_heading().is_some_and(|heading| SHARED_HEADINGS.contains(&heading));
+        let matters = !is_shared || flag.get_long().is_some_and(|long| shared_flags_of(name).contains(&long));
+        let is_hidden = !matters || flag.is_hide_short_help_set();
+        let is_format = flag.get_id() == "format";
+        flag.help_heading(None).hide_short_help(is_hidden).hide_default_value(is_format)
+    });
+
+    let mut after = command.get_after_help()?.to_string();
+    if command.get_arguments().any(clap::Arg::is_hide_short_help_set) {
+        _ = write!(after, "\n\n`judge help {name}` also lists the flags that are seldom needed.");
+    }
+    Some(
+        command
+            .after_help(after)
+            .mut_args(|flag| if flag.get_id() == "help" { flag.hide(true) } else { flag }),
+    )
+}
 
 /// clap has only one heading for commands, so their list is written into its template.
 pub fn grouped(cli: clap::Command) -> clap::Command {
@@ -21,6 +62,6 @@ pub fn grouped(cli: clap::Command) -> clap::Command {
         }
     }
     // clap adds this command only when it parses.
-    _ = writeln!(template, "  {literal}{:<12}{literal:#} Show a command's flags and examples", "help");
+    _ = writeln!(template, "  {literal}{:<12}{literal:#} Show all of a command's flags", "help");
     cli.help_template(format!("{template}\n{heading}Options:{heading:#}\n{{options}}{{after-help}}"))
 }

@@ -91,7 +91,7 @@ enum Command {
     Debug(debug::Args),
     /// Make one file to submit, and judge it first
     #[command(
-        after_help = "Examples:\n  judge bundle a.rs -o submit.rs\n  judge bundle a.cpp --site codeforces > submit.cpp"
+        after_help = "Examples:\n  judge bundle a.rs -o _submit.rs\n  judge bundle a.cpp --site codeforces --copy"
     )]
     Bundle(bundle::Args),
     /// Propose a time limit, or predict how time grows with the input
@@ -201,6 +201,13 @@ fn parse() -> Result<Command> {
         bail!("there is no command `{}`; did you mean `{meant}`?", args[0].to_string_lossy());
     }
     exec::wind_down();
+    if error.kind() == ErrorKind::DisplayHelp
+        && let Some(mut command) = args.first().and_then(|name| help::compact(Cli::command(), name.to_str()?))
+    {
+        // A reader such as `head` may have left, which is no error.
+        _ = command.print_help();
+        std::process::exit(0);
+    }
     error.exit()
 }
 

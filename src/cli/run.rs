@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::completions::targets_completer;
 use super::flags::{Filters, Judging, Output, Running, refuse_stdin_twice};
+use crate::cancel::Cancel;
 use crate::commands::by_hand;
 use crate::commands::given_file::GivenFile;
 use crate::commands::run::{self, RunRequest};
@@ -14,6 +15,8 @@ use crate::config::values::Seeds;
 use crate::engine::prepare::select::Selection;
 use crate::engine::schedule::Skipping;
 use crate::engine::scope::Scope;
+use crate::report::present::Destination;
+use crate::report::watch::{Next, WatchScreen};
 use crate::report::{ExitStatus, present};
 use crate::shards::Share;
 
@@ -22,31 +25,31 @@ pub struct Args {
     /// Problem ids, folders, packages or source files [default: the problem you are in, else all]
     #[arg(value_name = "TARGET", add = targets_completer())]
     targets: Vec<String>,
-    /// Run on this one input (- for stdin) and show the output
+    /// Show the output for this input; - is stdin
     #[arg(long, value_name = "FILE", conflicts_with_all = ["test", "shard"])]
     input: Option<PathBuf>,
-    /// The expected output for --input, which is then judged as a test
+    /// Judge --input against this expected output
     #[arg(long, value_name = "FILE", requires = "input")]
     answer: Option<PathBuf>,
     /// Run and check --input by this test's rules [default: the last test's]
-    #[arg(long, value_name = "TEST", requires = "input")]
+    #[arg(long, value_name = "TEST", requires = "input", hide_short_help = true)]
     like: Option<String>,
-    /// In place of the tests, generate one for each of these seeds, such as 0-999
+    /// Judge on inputs made from seeds such as 0-999
     #[arg(long, value_name = "FIRST-LAST", conflicts_with_all = ["input", "by_hand"])]
     seeds: Option<Seeds>,
     /// Name this run in an optimisation problem's history
-    #[arg(long, value_name = "TEXT", conflicts_with_all = ["no_history", "input", "debug"])]
+    #[arg(long, value_name = "TEXT", conflicts_with_all = ["no_history", "input", "debug"], hide_short_help = true)]
     note: Option<String>,
     /// Keep this run out of the history
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     no_history: bool,
-    /// Play the other side of the solution's dialogue yourself
+    /// Play the other side of the dialogue yourself
     #[arg(long, conflicts_with_all = ["input", "test", "shard", "watch", "format", "html", "profile"])]
     by_hand: bool,
-    /// Show every test, with what the solution printed, and the compiler's warnings
+    /// Show every test, its output, and all warnings
     #[arg(short, long)]
     verbose: bool,
-    /// After the tests pass, run on the largest inputs that input.spec allows
+    /// Also run on the largest inputs of the spec
     #[arg(long, conflicts_with_all = ["input", "seeds", "by_hand", "shard", "debug"])]
     full_size: bool,
     /// Judge again whenever a file is saved
@@ -58,17 +61,17 @@ pub struct Args {
     /// Stop at the first failure
     #[arg(long, conflicts_with = "shard")]
     fail_fast: bool,
-    /// Judge in the checked build: overflow checks and sanitizers, with wider limits
+    /// Judge with overflow checks and sanitizers
     #[arg(long)]
     debug: bool,
-    /// Show the hot lines of each solution's slowest test
+    /// Show the hot lines of the slowest test
     #[arg(long)]
     profile: bool,
-    /// Do not rerun a failed test to find its case, its cause or its hot lines
+    /// Do not rerun a failed test to find the cause
     #[arg(long)]
     no_diagnose: bool,
     /// Judge only the Kth of N shares, for `judge merge`
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", hide_short_help = true)]
     shard: Option<Share>,
     #[command(flatten)]
     filters: Filters,
@@ -119,9 +122,20 @@ pub fn main(args: Args) -> Result<ExitStatus> {
     if !args.watch {
         return present::runs(&destination, |events| run::run(&request, events));
     }
-    let mut watch = Watch::start(&request, destination.page.as_deref())?;
-    while present::round(&destination, |events| watch.round(events)).is_continue() {
-        watch.follower.wait_for_change()?;
+    watch(&request, &destination)
+}
+
+fn watch(request: &RunRequest, destination: &Destination) -> Result<ExitStatus> {
+    let quit = Cancel::default();
+    let mut watch = Watch::start(request, destination.page.as_deref(), quit.clone())?;
+    let mut screen = WatchScreen::open(destination, quit);
+    let mut next = Next::Judge;
+    loop {
+        match next {
+            Next::Judge if screen.round(|events| watch.round(events)).is_continue() => {}
+            Next::Bundle => screen.aside(|events| watch.bundle(events)),
+            Next::Judge | Next::Quit => return Ok(ExitStatus::AsExpected),
+        }
+        next = screen.wait(|| watch.follower.is_saved())?;
     }
-    Ok(ExitStatus::AsExpected)
 }

@@ -6,13 +6,14 @@ use serde::Serialize;
 use crate::build::Profile;
 use crate::bundle::Bundle;
 use crate::diagnose::Subject;
-use crate::files::shown;
+use crate::files::{self, shown};
 use crate::full_size;
 use crate::model::events::Events;
 use crate::model::full_size::FullSizeRun;
 use crate::model::results::{Run, SCHEMA};
 use crate::model::site::Site;
 use crate::submitting::bundler::Bundler;
+use crate::submitting::clipboard::{self, Copying};
 use crate::submitting::destination::Destination;
 use crate::submitting::judging::Judging;
 use crate::submitting::{BundleRequest, Candidate, Failure, Fault, best_candidate, subject};
@@ -40,6 +41,9 @@ pub struct BundleResult {
     pub notes: Vec<String>,
     /// This is the file that was written. Without one, the text goes to stdout.
     pub output: Option<String>,
+    /// This is None unless a bundle was to be copied.
+    #[serde(skip)]
+    pub copying: Option<Copying>,
     /// This is None if the bundle failed.
     #[serde(serialize_with = "lossy")]
     pub text: Option<Vec<u8>>,
@@ -81,12 +85,17 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
 
     let ok = failure.is_none();
     let judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
-    let mut output = None;
+    let (mut output, mut copying) = (None, None);
     if let Some(failure) = &mut failure {
         failure.stale = request.output.as_deref().filter(|path| path.exists()).map(shown);
     } else {
         judging.warn_if_unjudged(judged);
         output = destination.write(&bundle.text, &judging.problem_folder, events)?;
+        if request.copy {
+            // A package is a folder, and its bundle is Rust.
+            let ending = if source.path.is_dir() { "rs" } else { files::extension(&source.path) };
+            copying = Some(clipboard::copy(&bundle.text, session.cache(), ending)?);
+        }
     }
     Ok(BundleResult {
         schema: SCHEMA,
@@ -105,6 +114,7 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
         failure,
         notes: bundle.notes,
         output,
+        copying,
         text: ok.then_some(bundle.text),
     })
 }

@@ -18,8 +18,6 @@ use crate::model::cause::{Crash, CrashKind, Explanation, Remark};
 use crate::model::verdict::Verdict;
 use crate::{files, syntax};
 
-/// `todo!()` and `unimplemented!()` panic with these words, and put a colon before any others.
-const UNWRITTEN_CODE: [&str; 2] = ["not yet implemented", "not implemented"];
 /// An input is compared with only if the solution passes it in this time, since the checked build takes far longer.
 const QUICK: Duration = Duration::from_millis(100);
 const QUICK_WHEN_CHECKED: Duration = Duration::from_secs(1);
@@ -59,7 +57,8 @@ impl WhenPassing {
 /// What the checked build adds to what is known of the failure.
 pub fn find(worker: &mut Worker, subject: &Subject, failure: &Failure) -> Vec<Remark> {
     let known = failure.explanation;
-    if known.crash().is_some_and(is_unwritten_code) {
+    // Such a crash is its own explanation.
+    if known.crash().is_some_and(Crash::is_unwritten_code) {
         return Vec::new();
     }
     let Some(checked) = checked_build::of(worker, subject) else { return Vec::new() };
@@ -146,10 +145,4 @@ fn is_known(crash: &Crash, known: &Explanation) -> bool {
     known.crash().is_some_and(|known| {
         known.kind == crash.kind && (crash.place.is_none() || known.line() == crash.line())
     })
-}
-
-/// Such a crash is its own explanation.
-fn is_unwritten_code(crash: &Crash) -> bool {
-    let CrashKind::Panic(message) = &crash.kind else { return false };
-    message.split(':').next().is_some_and(|start| UNWRITTEN_CODE.contains(&start))
 }

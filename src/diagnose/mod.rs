@@ -140,6 +140,7 @@ fn inquiries(index: usize, run: &Run, wanted: Wanted) -> Vec<Inquiry> {
     let mut inquiries = Vec::new();
     let mut has_hot_lines = false;
     if wanted.surprises
+        && !run.untouched
         && let Some(position) = run.surprise.as_ref().and_then(position_of)
         && let test = &run.tests[position]
         && (matches!(test.verdict, Verdict::Wa | Verdict::Re | Verdict::Tle)

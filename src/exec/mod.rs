@@ -14,6 +14,7 @@ mod head_and_tail;
 mod inherited;
 mod interference;
 pub mod isolation;
+pub mod keyboard;
 #[cfg(target_os = "linux")]
 mod linux;
 mod own_streams;

@@ -383,6 +383,14 @@ impl From<Cause> for Explanation {
 }
 
 impl Crash {
+    /// Whether it comes from `todo!()`, `unimplemented!()` or Python's `NotImplementedError`.
+    pub fn is_unwritten_code(&self) -> bool {
+        const WORDS: [&str; 3] = ["not yet implemented", "not implemented", "NotImplementedError"];
+        let (CrashKind::Panic(message) | CrashKind::Reported(message)) = &self.kind else { return false };
+        // Any words of the author's own follow a colon.
+        message.split(':').next().is_some_and(|start| WORDS.contains(&start))
+    }
+
     /// Whether a solution may be right although only its checked build crashes in this way. A hash overflows on purpose, and code
     /// may be written for checked builds alone. A bad index is always a fault, which only luck hides.
     pub fn may_be_meant(&self) -> bool {

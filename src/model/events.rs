@@ -73,6 +73,10 @@ impl TestOfRun {
         let (problem, solution) = (run.problem.clone(), run.solution.clone());
         Self { problem, solution, short_name: run.short_name.clone(), test: test.into() }
     }
+
+    pub fn is_of(&self, run: &Run) -> bool {
+        self.problem == run.problem && self.solution == run.solution
+    }
 }
 
 #[derive(Debug, Serialize)]

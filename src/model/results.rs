@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::cause::{Explanation, Remark, RunCause};
+use super::cause::{Crash, Explanation, Remark, RunCause};
 use super::class::Class;
 use super::full_size::FullSizeRun;
 use super::objective::{Contrast, Objective};
@@ -163,6 +163,9 @@ pub struct Run {
     pub expected_in: Option<String>,
     pub ok: bool,
     pub complete: bool,
+    /// Whether it failed only because it is not written yet: it is an unedited starter, or a stub.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub untouched: bool,
     pub score: Option<f64>,
     pub max_score: Option<f64>,
     /// Under an objective: the sum of its tests' values, and the mean of their `relative`.
@@ -247,6 +250,18 @@ impl Run {
 
     pub fn surprising_test(&self) -> Option<&TestResult> {
         self.tests.iter().find(|test| Some(&test.name) == self.surprise.as_ref())
+    }
+
+    /// Whether it crashed on every test, and stopped at `todo!()` or the like before it printed anything.
+    pub fn is_stub(&self) -> bool {
+        const STARTS_OF_CRASHES: [&str; 2] = ["thread '", "Traceback"];
+        let Some(TestResult { explanation, evidence: Some(evidence), .. }) = self.surprising_test() else {
+            return false;
+        };
+        explanation.crash().is_some_and(Crash::is_unwritten_code)
+            && evidence.output.is_empty()
+            && STARTS_OF_CRASHES.iter().any(|start| evidence.stderr.trim_start().starts_with(start))
+            && self.count(Verdict::Re) + self.count(Verdict::Skip) == self.tests.len()
     }
 
     pub fn slowest(&self) -> Option<(&TestResult, f64)> {

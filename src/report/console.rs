@@ -6,10 +6,13 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::doc::{BAD, DIM, Doc, HINT, Screen, WARY};
+use super::doc::{BAD, DIM, Doc, HINT, Part, Screen, WARY};
 use super::export::json;
-use super::terminal::runs::RunPrinter;
+use super::fit::Size;
+use super::terminal::board::Board;
+use super::terminal::printer::RunPrinter;
 use super::terminal::status;
 use crate::model::events::{Event, Events, Status, Subscription};
 use crate::model::results::ProblemError;
@@ -18,6 +21,8 @@ use crate::text::{clip, printable, visible};
 const FRAME: Duration = Duration::from_millis(100);
 const SPINNER: [char; 10] = ['⠋', '⠙', '⠹', '⠸', '⠼', '⠴', '⠦', '⠧', '⠇', '⠏'];
 const CLEAR_LINE: &str = "\r\x1b[2K";
+/// This erases the screen in two steps, since some terminals add a screen that is erased at once to their history.
+const ERASE_SCREEN: &str = "\x1b[2;1H\x1b[J\x1b[H\x1b[2K";
 
 /// What stdout takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,6 +51,22 @@ pub struct Console {
     write_error: Option<io::Error>,
     reader_has_left: bool,
     runs: RunPrinter,
+    /// In watch mode on a terminal, this takes all that is said, and is drawn in its place.
+    board: Option<Board>,
+}
+
+/// Whether the stream is a terminal on which text can be erased. The log's lines would be lost there.
+pub fn can_redraw(stream: impl IsTerminal) -> bool {
+    stream.is_terminal()
+        && std::env::var("TERM").as_deref() != Ok("dumb")
+        && log::max_level() < log::Level::Debug
+}
+
+/// Returns the terminal's size, or the usual one if it does not tell.
+pub fn size() -> Size {
+    let (columns, rows) =
+        terminal_size::terminal_size().map_or((80, 24), |(width, height)| (width.0, height.0));
+    Size { columns: columns.into(), rows: rows.into() }
 }
 
 fn columns(stream: impl IsTerminal) -> Option<usize> {
@@ -76,7 +97,48 @@ impl Console {
             write_error: None,
             reader_has_left: false,
             runs: RunPrinter::new(screen()),
+            board: None,
         }
+    }
+
+    pub fn with_board(self) -> Self {
+        Self { board: Some(Board::default()), ..self }
+    }
+
+    /// Draws the board above the screen's last row, unless `whole` lets it scroll. Returns whether all of it is shown.
+    pub fn draw_board(&mut self, whole: bool) -> bool {
+        let Some(board) = &mut self.board else { return true };
+        board.has_news = false;
+        let (text, is_whole) = if whole {
+            (board.whole(screen()), true)
+        } else {
+            let Size { columns, rows } = size();
+            let fitted = board.fitted(screen(), Size { columns, rows: rows.saturating_sub(1) });
+            (fitted.text, fitted.is_whole)
+        };
+        self.print_bytes(ERASE_SCREEN.as_bytes());
+        self.write(anstream::stdout(), text.as_bytes());
+        is_whole
+    }
+
+    /// Replaces the line below the board. It gets no line break, which would scroll a full screen.
+    pub fn draw_footer(&mut self, text: &str) {
+        self.print_bytes(CLEAR_LINE.as_bytes());
+        let text = clip(text, size().columns.saturating_sub(1));
+        self.write(anstream::stdout(), Doc::default().add(DIM, text).as_str().as_bytes());
+    }
+
+    /// Asks the terminal to put the text on its clipboard, and returns whether there is a terminal to ask.
+    pub fn ask_to_copy(&mut self, text: &[u8]) -> bool {
+        let request = format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text));
+        if io::stdout().is_terminal() {
+            self.write(io::stdout(), request.as_bytes());
+        } else if io::stderr().is_terminal() {
+            self.write(io::stderr(), request.as_bytes());
+        } else {
+            return false;
+        }
+        true
     }
 
     pub fn is_for_people(&self) -> bool {
@@ -101,11 +163,7 @@ impl Console {
     /// This is not generic, so that the code for threads is compiled once and not for each command.
     fn listen_during(&mut self, work: Box<dyn FnOnce(&Events) + '_>) -> Result<()> {
         let (events, receiver) = Events::channel(Subscription {
-            // The log's lines would run into the progress line.
-            progress: io::stderr().is_terminal()
-                && self.stdout != Stdout::Places
-                && std::env::var("TERM").as_deref() != Ok("dumb")
-                && log::max_level() < log::Level::Debug,
+            progress: can_redraw(io::stderr()) && self.stdout != Stdout::Places,
             runs: matches!(self.stdout, Stdout::Runs | Stdout::Events),
             tests: self.stdout == Stdout::Events,
         });
@@ -130,11 +188,16 @@ impl Console {
             }
             if Instant::now() >= next_frame {
                 next_frame = Instant::now() + FRAME;
+                if self.board.as_ref().is_some_and(|board| board.has_news) {
+                    self.draw_board(false);
+                }
                 self.draw_progress();
             }
         }
         self.progress.clear();
         self.erase_progress();
+        let held_back = self.runs.finish();
+        self.print(&held_back);
     }
 
     fn handle(&mut self, event: Event) {
@@ -145,10 +208,13 @@ impl Console {
             Event::Status(status) => self.show_status(status),
             Event::Error(error) => self.error(&error),
             event if self.stdout == Stdout::Events => self.stream(&event),
-            event => {
-                let doc = self.runs.take(event);
-                self.print(&doc);
-            }
+            event => match &mut self.board {
+                Some(board) => board.take(event),
+                None => {
+                    let doc = self.runs.take(event);
+                    self.print(&doc);
+                }
+            },
         }
     }
 
@@ -179,7 +245,7 @@ impl Console {
             Status::Listening { address } => self.note(&format!(
                 "listening on {address}; click Competitive Companion's button on a problem or a contest"
             )),
-            Status::RequestRefused { message } => self.labelled(WARY, "warning:", &message),
+            Status::RequestRefused { message } => self.labelled(Part::Note, WARY, "warning:", &message),
         }
     }
 
@@ -210,8 +276,12 @@ impl Console {
     }
 
     pub fn print(&mut self, doc: &Doc) {
-        if self.is_for_people() && !doc.as_str().is_empty() {
-            self.write(anstream::stdout(), doc.as_str().as_bytes());
+        if !self.is_for_people() || doc.as_str().is_empty() {
+            return;
+        }
+        match &mut self.board {
+            Some(board) => board.say(doc),
+            None => self.write(anstream::stdout(), doc.as_str().as_bytes()),
         }
     }
 
@@ -246,8 +316,14 @@ impl Console {
         }
     }
 
-    /// Writes a document to stderr.
+    /// Writes a document to stderr, or to the board if that is on the same screen.
     pub fn remark(&mut self, doc: &Doc) {
+        if let Some(board) = &mut self.board {
+            board.say(doc);
+            if io::stderr().is_terminal() {
+                return;
+            }
+        }
         self.erase_progress();
         _ = anstream::stderr().write_all(doc.as_str().as_bytes());
     }
@@ -256,13 +332,13 @@ impl Console {
         self.remark(Doc::default().lines("", DIM, message));
     }
 
-    fn labelled(&mut self, colour: anstyle::Style, label: &str, message: &str) {
-        self.remark(Doc::within(columns(io::stderr())).labelled(0, colour.bold(), label, message));
+    fn labelled(&mut self, part: Part, colour: anstyle::Style, label: &str, message: &str) {
+        self.remark(Doc::within(columns(io::stderr())).part(part).labelled(0, colour.bold(), label, message));
     }
 
     pub fn warn(&mut self, message: &str) {
         if self.said.insert(message.into()) {
-            self.labelled(WARY, "warning:", message);
+            self.labelled(Part::Note, WARY, "warning:", message);
         }
     }
 
@@ -272,7 +348,7 @@ impl Console {
         let names_it = problem.is_empty() || message.contains(&format!("`{problem}`"));
         let message = if names_it { message.clone() } else { format!("{problem}: {message}") };
         if self.said.insert(message.clone()) {
-            self.labelled(BAD, "error:", &message);
+            self.labelled(Part::Error, BAD, "error:", &message);
         }
     }
 

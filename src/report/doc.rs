@@ -34,16 +34,67 @@ pub struct Screen {
     pub colour: bool,
 }
 
-#[derive(Default)]
+/// What some lines of a document are. Where a screen is too small, this decides which of them stay in view.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    /// It says how the whole command went.
+    Outcome,
+    Error,
+    /// It is a heading or a warning.
+    Note,
+    Verdict,
+    /// It is a cause, a hint or a line of source.
+    Clue,
+    /// It is a compiler's message, from its first error on.
+    CompileError,
+    Case,
+    Diff,
+    /// It is an excerpt under a title, and its start matters most.
+    Start,
+    /// It is an excerpt under a title, and its end matters most.
+    End,
+    Other,
+}
+
+#[derive(Clone, Default)]
 pub struct Doc {
     text: String,
+    /// Where in the text each part begins.
+    parts: Vec<(usize, Part)>,
     /// The column at which sentences are wrapped.
     columns: Option<usize>,
 }
 
 impl Doc {
     pub fn within(columns: Option<usize>) -> Self {
-        Self { text: String::new(), columns }
+        Self { columns, ..Self::default() }
+    }
+
+    /// Begins a part, at the start of a line.
+    pub fn part(&mut self, part: Part) -> &mut Self {
+        self.parts.push((self.text.len(), part));
+        self
+    }
+
+    /// Returns the parts that have any text.
+    pub fn parts(&self) -> impl Iterator<Item = (Part, &str)> {
+        let starts = [(0, Part::Other)].into_iter().chain(self.parts.iter().copied());
+        let ends = self.parts.iter().map(|&(at, _)| at).chain([self.text.len()]);
+        let parts =
+            starts.zip(ends).filter_map(|((start, part), end)| Some((part, self.text.get(start..end)?)));
+        parts.filter(|(_, text)| !text.is_empty())
+    }
+
+    /// Returns the text up to the end of the first series of parts of this kind.
+    pub fn through_first(&self, kind: Part) -> &str {
+        let after = self.parts.iter().skip_while(|it| it.1 != kind).find(|it| it.1 != kind);
+        after.and_then(|&(end, _)| self.text.get(..end)).unwrap_or(&self.text)
+    }
+
+    /// Adds whole lines of another document, which are escaped already.
+    pub fn append(&mut self, lines: &str) -> &mut Self {
+        self.text += lines;
+        self
     }
 
     fn push(&mut self, style: Style, escaped: &str) -> &mut Self {

@@ -1,7 +1,5 @@
 //! Running a command's work while its events are shown, and then showing its result.
 
-use std::io::IsTerminal;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -14,11 +12,9 @@ use super::{html, page_file};
 use crate::cancel::{self, Cancelled};
 use crate::files;
 use crate::formats::statement::ShownProblem;
-use crate::model::events::{Event, Events};
+use crate::model::events::Events;
 use crate::model::results::{ProblemError, Report};
 use crate::text::counted;
-
-const CLEAR_SCREEN: &[u8] = b"\x1b[2J\x1b[H";
 
 /// Where the results of a command that judges solutions go.
 pub struct Destination {
@@ -54,7 +50,7 @@ pub fn plain_or_json<R: Show + Serialize>(
 }
 
 impl Destination {
-    fn console(&self) -> Console {
+    pub(super) fn console(&self) -> Console {
         Console::new(match self.format {
             OutputFormat::Human if self.prints_runs => Stdout::Runs,
             OutputFormat::Human => Stdout::Result,
@@ -73,7 +69,7 @@ pub fn runs<R: HasRuns>(
     runs_on(&mut destination.console(), destination, work)
 }
 
-fn runs_on<R: HasRuns>(
+pub(super) fn runs_on<R: HasRuns>(
     console: &mut Console,
     destination: &Destination,
     work: impl FnOnce(&Events) -> Result<R>,
@@ -98,33 +94,6 @@ fn deliver(result: &impl HasRuns, destination: &Destination, console: &mut Conso
     }
     export::write(destination.format, result, console)?;
     console.finish(result.exit())
-}
-
-/// Runs one round of watch mode, which goes on whatever comes of the round, for as long as someone reads.
-pub fn round<R: HasRuns>(
-    destination: &Destination,
-    work: impl FnOnce(&Events) -> Result<R>,
-) -> ControlFlow<()> {
-    let mut console = destination.console();
-    if std::io::stdout().is_terminal() {
-        console.print_bytes(CLEAR_SCREEN);
-    }
-    let ended = runs_on(&mut console, destination, work);
-    if console.reader_has_left() {
-        return ControlFlow::Break(());
-    }
-
-    match ended {
-        _ if cancel::interrupted() => {}
-        Err(error) if error.is::<Cancelled>() => console.stream(&Event::Cancelled),
-        ended => {
-            if let Err(error) = ended {
-                console.error(&ProblemError::new("", error));
-            }
-            console.note("watching for changes; Ctrl-C ends");
-        }
-    }
-    ControlFlow::Continue(())
 }
 
 /// Does as `plain_or_json`, for a result that has a page of its own.

@@ -1,10 +1,11 @@
 //! Finds a bundle that is fit to submit: one that builds by itself and passes the tests.
 //!
 //! `subject` chooses the solution, `bundler` makes a bundle of it, `site_builder` builds that as a site would, and
-//! `judging` runs it on the tests. `destination` writes it where it costs the user no file.
+//! `judging` runs it on the tests. `destination` writes it where it costs the user no file, and `clipboard` copies it.
 
 pub mod bundler;
 mod cargo;
+pub mod clipboard;
 pub mod destination;
 pub mod judging;
 pub mod site_builder;
@@ -25,12 +26,14 @@ use judging::{Extent, Judging, Outcome};
 
 pub struct BundleRequest {
     pub scope: Scope,
-    /// If this is None, the bundle goes to stdout.
+    /// If this is None, the bundle goes to stdout, unless it is copied.
     pub output: Option<PathBuf>,
     /// This is the file that stdout leads to, if any.
     pub stdout: Option<PathBuf>,
     /// The bundle is built, but not run.
     pub no_tests: bool,
+    /// The bundle goes to the clipboard.
+    pub copy: bool,
 }
 
 #[derive(Serialize)]

@@ -117,15 +117,14 @@ impl Follower {
         Ok(follower)
     }
 
-    /// Waits until a file has been saved. It fails on Ctrl-C.
-    pub fn wait_for_change(&self) -> Result<()> {
-        while self.changes.recv_timeout(QUIET).is_err() {
-            Cancel::default().check()?;
-        }
+    /// Waits a moment, and tells whether a file has been saved.
+    pub fn is_saved(&self) -> Result<bool> {
+        let mut is_saved = false;
         while self.changes.recv_timeout(QUIET).is_ok() {
+            is_saved = true;
             Cancel::default().check()?;
         }
-        Ok(())
+        Ok(is_saved)
     }
 
     /// Follows the sources and settings in the file's folder.
@@ -165,9 +164,9 @@ impl Follower {
         }
     }
 
-    /// Returns the signal that the next save raises to cancel this round.
-    pub fn begin_round(&mut self) -> Cancel {
-        let cancel = Cancel::default();
+    /// Returns the signal that the next save raises to cancel this round. `quit` raises it too.
+    pub fn begin_round(&mut self, quit: &Cancel) -> Cancel {
+        let cancel = quit.child();
         lock(&self.interest).round = cancel.clone();
         // A watch ends with its folder, so a folder that was removed and put back needs another.
         self.watched.clear();

@@ -52,12 +52,14 @@ fn a_wrong_case_is_named_and_shown_alone() {
     assert_eq!([&case["input"], &case["expected"], &case["output"]], ["1\n2\n-5 -3\n", "-3", "0"]);
     assert_eq!(std::fs::read_to_string(space.path(case["file"].as_str().unwrap())).unwrap(), "1\n2\n-5 -3\n");
 
-    space
+    let shown = space
         .run("run p --html page.html")
         .exits(1)
         .says("case 27 of 40")
         .says("fails. Here it is by itself:")
-        .says("│ -5 -3");
+        .says("│ -5 -3")
+        .stdout;
+    assert!(shown.find("case 27 of 40") < shown.find("actual"), "{shown}");
     assert!(space.read("page.html").contains("case 27 of 40"));
     space.run("run p --no-diagnose").exits(1).omits("case 27");
 }

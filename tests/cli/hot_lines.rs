@@ -26,7 +26,11 @@ fn top_line(done: &Done) -> String {
 fn a_surprising_tle_gets_the_line_that_called_the_library() {
     let space = slow("a.rs", SORTING);
     assert_eq!(top_line(&space.json("run p").exits(1).tests("TLE")), "solutions/p/a.rs:5");
-    space.run("run p").says("a.rs: on test 1, hot lines").says("| v.sort();").omits("system calls");
+    space
+        .run("run p")
+        .says("    hot lines, by their share of the time:")
+        .says("| v.sort();")
+        .omits("system calls");
     space.run("run p --no-diagnose").omits("hot lines");
     space
         .file("solutions/p/a.rs", format!("// judge: expect TLE\n{SORTING}"))

@@ -37,6 +37,7 @@ mod grading;
 mod growth;
 mod hand_ins;
 mod harden;
+mod help;
 mod homes;
 #[cfg(target_os = "linux")]
 mod hot_lines;
@@ -60,6 +61,7 @@ mod manual;
 mod near_misses;
 mod optimisation;
 mod output_only;
+mod overview;
 mod package_builds;
 #[cfg(target_os = "linux")]
 mod package_links;
@@ -96,5 +98,7 @@ mod tps;
 mod transcripts;
 #[cfg(target_os = "linux")]
 mod trust;
+#[cfg(target_os = "linux")]
+mod watch_screen;
 #[cfg(unix)]
 mod without_rust;

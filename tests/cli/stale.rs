@@ -186,7 +186,7 @@ fn a_rust_module_comes_from_the_first_folder_that_has_it() {
     }
 
     space.remove("solutions/kit.rs").file("first/kit/mod.rs", "pub fn value() -> u8 {\n    todo!()\n}");
-    space.run("run p").says("first/kit/mod.rs:2: panic: not yet implemented").says("2 | todo!()");
+    space.run("run p -v").says("first/kit/mod.rs:2: panic: not yet implemented").says("2 | todo!()");
     space.file("first/kit/mod.rs", "\noops");
     space.json("run p").runs("CE").says("--> first/kit/mod.rs:2");
 }

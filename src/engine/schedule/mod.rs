@@ -27,6 +27,7 @@ use crate::model::results::{Run, TestResult};
 use crate::model::summary::Entry;
 use crate::model::task::Task;
 use crate::model::verdict::Verdict;
+use crate::starters;
 use crate::sync::lock;
 use evidence::OutputKeeper;
 pub use order::Skipping;
@@ -175,8 +176,19 @@ impl SharedWork<'_> {
         })
     }
 
-    fn publish(&self, place: usize, run: Run) {
+    fn is_untouched(&self, job: &Job, run: &Run) -> bool {
+        let (source, problem) = (&job.submission.solution.source, job.prepared.problem());
+        // A template that does not compile, or is too slow, is at fault itself.
+        !run.ok
+            && run.must_pass
+            && matches!(run.verdict, Verdict::Wa | Verdict::Re)
+            && !run.has_judge_error()
+            && (run.is_stub() || starters::is_no_attempt(source, problem, self.session.settings()))
+    }
+
+    fn publish(&self, place: usize, mut run: Run) {
         if !self.session.cancel().is_raised() {
+            run.untouched = self.is_untouched(&self.jobs[place], &run);
             let run = self.runs[place].get_or_init(|| run);
             if self.jobs[place].valuing.is_none() {
                 self.events.run(run, place);

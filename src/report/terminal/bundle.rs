@@ -1,12 +1,13 @@
 //! Shows the result of `judge bundle`. Stdout is for the bundle, so the report goes to stderr.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::runs;
 use crate::commands::bundle::BundleResult;
 use crate::report::console::{self, Console};
-use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN};
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, Part, WARY};
 use crate::report::result::{ExitStatus, Show};
+use crate::submitting::clipboard::Copying;
 use crate::submitting::{Failure, Fault};
 use crate::text::{counted, shell_word};
 use crate::units::show_size;
@@ -15,8 +16,13 @@ const LISTED_NAMES: usize = 8;
 
 impl Show for BundleResult {
     fn show(&self, console: &mut Console) -> Result<()> {
-        if let Some(text) = self.text.as_ref().filter(|_| self.output.is_none() && console.is_for_people()) {
-            console.print_text(text);
+        let text = self.text.as_deref().unwrap_or_default();
+        match &self.copying {
+            None if self.output.is_none() && console.is_for_people() => console.print_text(text),
+            Some(Copying::NotDone { reason, file }) if !console.ask_to_copy(text) => {
+                bail!("the bundle is not copied, since {reason}\nit is in {file}")
+            }
+            _ => {}
         }
 
         let mut doc = Doc::within(console::screen().columns);
@@ -41,16 +47,25 @@ impl Show for BundleResult {
 
 fn success(doc: &mut Doc, result: &BundleResult) {
     if result.run.is_none() {
-        doc.spaces(2).add(GOOD, "✓ ").text(&result.solution).spaces(2).text("builds alone; not judged").end();
+        doc.part(Part::Verdict)
+            .spaces(2)
+            .add(GOOD, "✓ ")
+            .text(&result.solution)
+            .spaces(2)
+            .text("builds alone; not judged")
+            .end();
     }
-    doc.prose(4, DIM, &contents(result));
+    doc.part(Part::Other).prose(4, DIM, &contents(result));
     for note in &result.notes {
         doc.prose(4, DIM, note);
     }
 
-    match &result.output {
-        Some(path) => doc.text("wrote ").add(BOLD, path),
-        None => doc.text("bundled"),
+    doc.part(Part::Outcome);
+    match (&result.output, &result.copying) {
+        (Some(path), Some(Copying::Done)) => doc.text("wrote and copied ").add(BOLD, path),
+        (Some(path), _) => doc.text("wrote ").add(BOLD, path),
+        (None, Some(Copying::Done)) => doc.add(GOOD.bold(), "copied to the clipboard"),
+        (None, _) => doc.text("bundled"),
     };
     doc.text(format!(": {}", show_size(result.bytes)));
     match (result.site, result.limit_bytes) {
@@ -58,6 +73,15 @@ fn success(doc: &mut Doc, result: &BundleResult) {
         _ => doc.add(DIM, "; --site holds it against a site's limit"),
     };
     doc.end();
+    if let Some(Copying::NotDone { reason, file }) = &result.copying {
+        // A terminal does not answer, and an older text on the clipboard could be submitted by mistake.
+        doc.prose(0, WARY, &format!("the terminal was asked to copy it, since {reason}"));
+        doc.prose(
+            0,
+            WARY,
+            &format!("not every terminal does, so check what you paste; it is also in {file}"),
+        );
+    }
 }
 
 fn contents(result: &BundleResult) -> String {
@@ -79,11 +103,17 @@ fn contents(result: &BundleResult) -> String {
 fn explain(doc: &mut Doc, result: &BundleResult, failure: &Failure) {
     let solution = &result.solution;
     if let Some(message) = &failure.compiler {
-        doc.spaces(2).add(BAD.bold(), "✗ ").text(solution).spaces(2).add(BAD.bold(), "CE").end();
-        doc.lines("    ", PLAIN, message);
+        doc.part(Part::Verdict)
+            .spaces(2)
+            .add(BAD.bold(), "✗ ")
+            .text(solution)
+            .spaces(2)
+            .add(BAD.bold(), "CE")
+            .end();
+        runs::compile_error(doc, message);
     }
     for hint in &failure.hints {
-        doc.labelled(4, HINT, "hint:", hint);
+        doc.part(Part::Clue).labelled(4, HINT, "hint:", hint);
     }
 
     let is_built = failure.compiler.is_none();
@@ -107,7 +137,7 @@ fn explain(doc: &mut Doc, result: &BundleResult, failure: &Failure) {
         }
         Fault::Bundling => format!("{solution} builds where it is, but not as one file built alone"),
     };
-    doc.labelled(0, BAD.bold(), "no bundle:", &cause);
+    doc.part(Part::Outcome).labelled(0, BAD.bold(), "no bundle:", &cause);
     if let Some(path) = &failure.attempt {
         doc.spaces(2).add(DIM, format!("what failed is in {path}")).end();
     }

@@ -3,9 +3,10 @@
 use anstyle::Style;
 
 use crate::compare::diff::{Line, Row};
+use crate::model::cause::Explanation;
 use crate::model::outcome::Speaker;
 use crate::model::results::{Evidence, FailingCase, TestResult};
-use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, verdict_style};
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Part, Screen, verdict_style};
 use crate::report::words::test::paragraphs;
 use crate::text::{clip, first_lines, test_name, visible, width};
 
@@ -16,30 +17,47 @@ const QUOTE: &str = "    │ ";
 const ROOMY_SIDE: usize = 60;
 
 pub fn show(doc: &mut Doc, test: &TestResult, remark: &str, screen: Screen) {
-    doc.spaces(INDENT).add(verdict_style(test.verdict, false), test.verdict);
+    show_clues(doc, test, remark);
+    show_evidence(doc, test, screen);
+}
+
+/// Shows the test's verdict and all that explains it.
+pub fn show_clues(doc: &mut Doc, test: &TestResult, remark: &str) {
+    doc.part(Part::Clue).spaces(INDENT).add(verdict_style(test.verdict, false), test.verdict);
     doc.text(" on ").add(BOLD, test_name(&test.name)).spaces(2).add(DIM, remark).end();
-    for paragraph in paragraphs(&test.explanation) {
-        doc.prose(INDENT, if paragraph.is_hint { HINT } else { PLAIN }, &paragraph.text);
+    explain(doc, &test.explanation);
+}
+
+pub fn explain(doc: &mut Doc, explanation: &Explanation) {
+    for paragraph in paragraphs(explanation) {
+        doc.part(Part::Clue).prose(INDENT, if paragraph.is_hint { HINT } else { PLAIN }, &paragraph.text);
     }
-    if let Some(evidence) = &test.evidence {
-        show_evidence(doc, evidence, screen);
-    }
+    doc.part(Part::Other);
 }
 
 /// Shows the case of a test's input that a solution fails on.
 pub fn show_case(doc: &mut Doc, test: &str, case: &FailingCase) {
     let (test, input) = (test_name(test), first_lines(case.input.as_bytes(), CASE_LINES));
+    doc.part(Part::Clue);
     if case.fails_alone {
         let sentence = format!("{test}, case {} of {} fails. Here it is by itself:", case.number, case.of);
-        doc.prose(INDENT, HINT, &sentence).lines(QUOTE, PLAIN, &input);
+        doc.prose(INDENT, HINT, &sentence).part(Part::Case).lines(QUOTE, PLAIN, &input);
     } else {
-        quote(doc.prose(INDENT, HINT, &format!("{test}, {case}")), "that case by itself", &input);
+        quote(
+            doc.prose(INDENT, HINT, &format!("{test}, {case}")).part(Part::Case),
+            "that case by itself",
+            &input,
+        );
     }
-    quote(doc, "expected", case.expected.as_deref().unwrap_or_default());
-    quote(doc, if case.fails_alone { "output" } else { "output after the others" }, &case.output);
+    quote(doc.part(Part::Case), "expected", case.expected.as_deref().unwrap_or_default());
+    quote(
+        doc.part(Part::Case),
+        if case.fails_alone { "output" } else { "output after the others" },
+        &case.output,
+    );
     if let Some(file) = &case.file {
         let others = if case.fails_alone { "" } else { ", with the earlier cases that make it fail" };
-        doc.spaces(INDENT).add(DIM, format!("case     {file}{others}")).end();
+        doc.part(Part::Other).spaces(INDENT).add(DIM, format!("case     {file}{others}")).end();
     }
 }
 
@@ -49,24 +67,25 @@ pub fn quote(doc: &mut Doc, title: &str, text: &str) {
     }
 }
 
-fn show_evidence(doc: &mut Doc, evidence: &Evidence, screen: Screen) {
+pub fn show_evidence(doc: &mut Doc, test: &TestResult, screen: Screen) {
+    let Some(evidence) = &test.evidence else { return };
     if evidence.input_is_whole {
-        quote(doc, "input", &evidence.input);
+        quote(doc.part(Part::Start), "input", &evidence.input);
     }
-    quote(doc, "output", &evidence.output);
+    quote(doc.part(Part::Start), "output", &evidence.output);
     if !evidence.diff.is_empty() {
         show_diff(doc, &evidence.diff, screen);
     }
     if !evidence.dialogue.is_empty() {
-        doc.spaces(INDENT).add(DIM, "the dialogue's end").end();
+        doc.part(Part::End).spaces(INDENT).add(DIM, "the dialogue's end").end();
     }
     for line in &evidence.dialogue {
         let (speaker, style) =
             if line.from == Speaker::Solution { ("  solution >", PLAIN) } else { ("interactor <", HINT) };
         doc.add(DIM, QUOTE).add(DIM, speaker).spaces(1).add(style, &line.text).end();
     }
-    quote(doc, "stderr", &evidence.stderr);
-    files(doc, evidence);
+    quote(doc.part(Part::End), "stderr", &evidence.stderr);
+    files(doc.part(Part::Other), evidence);
 }
 
 pub fn files(doc: &mut Doc, evidence: &Evidence) {
@@ -98,11 +117,13 @@ pub fn show_diff(doc: &mut Doc, rows: &[Row], screen: Screen) {
     let gutter = digits + 3;
     let room =
         screen.columns.map_or(0, |columns| (columns.saturating_sub(INDENT + 2) / 2).saturating_sub(gutter));
+    doc.part(Part::Diff);
     if room >= widest.min(ROOMY_SIDE) {
         side_by_side(doc, rows, digits, widest.min(room), screen);
     } else {
         stacked(doc, rows, digits, screen);
     }
+    doc.part(Part::Other);
 }
 
 /// Without colour, carets show which tokens differ, unless the whole line does.

@@ -3,9 +3,8 @@
 use super::failure;
 use crate::model::full_size::FullSizeRun;
 use crate::model::verdict::Verdict;
-use crate::report::doc::{BOLD, DIM, Doc, HINT, PLAIN, Screen, WARY, verdict_style};
+use crate::report::doc::{BOLD, DIM, Doc, Part, Screen, WARY, verdict_style};
 use crate::report::words::full_size as words;
-use crate::report::words::test::paragraphs;
 
 const INDENT: usize = 4;
 
@@ -16,16 +15,14 @@ pub fn show(doc: &mut Doc, runs: &[FullSizeRun], screen: Screen) {
         doc.labelled(INDENT, DIM, "at full size:", &summary);
     }
     for run in runs.iter().filter(|run| run.advice || run.verdict != Verdict::Ran) {
-        doc.spaces(INDENT);
+        doc.part(Part::Clue).spaces(INDENT);
         match (run.verdict, run.advice) {
             (Verdict::Ran, _) => doc.add(WARY.bold(), "warning"),
             (_, true) => doc.add(WARY.bold(), format!("perhaps {}", words::finding(run))),
             (verdict, false) => doc.add(verdict_style(verdict, false), words::finding(run)),
         };
         doc.spaces(1).add(BOLD, words::place(run)).end();
-        for paragraph in paragraphs(&run.explanation) {
-            doc.prose(INDENT, if paragraph.is_hint { HINT } else { PLAIN }, &paragraph.text);
-        }
+        failure::explain(doc, &run.explanation);
         if !run.diff.is_empty() {
             failure::show_diff(doc, &run.diff, screen);
         }

@@ -9,7 +9,7 @@ use super::{runs, summary, values};
 use crate::commands::run::{Printed, RunResult};
 use crate::model::results::{Evidence, Report, Run};
 use crate::report::console::{self, Console};
-use crate::report::doc::{DIM, Doc, PLAIN, WARY};
+use crate::report::doc::{DIM, Doc, PLAIN, Part, WARY};
 use crate::report::result::{ExitStatus, HasRuns, Show};
 use crate::report::words::run::too_close;
 use crate::text::printable;
@@ -50,7 +50,9 @@ impl Show for RunResult {
             console.print(&summary::line(report, Some(console.elapsed())));
         }
         if !self.unaffected.is_empty() {
-            console.print(summary::tally(Doc::default().add(DIM, "not affected: "), &self.unaffected).end());
+            let mut doc = Doc::default();
+            doc.part(Part::Outcome).add(DIM, "not affected: ");
+            console.print(summary::tally(&mut doc, &self.unaffected).end());
         }
         Ok(())
     }

@@ -1,91 +1,19 @@
 //! Judged solutions: a line for each, and more only for one that fails or misses its expectation.
 
-use std::collections::{BTreeMap, HashMap};
+use anstyle::Style;
 
 use super::{failure, full_size, values};
-use crate::model::cause::Remark;
-use crate::model::events::Event;
+use crate::build::first_error;
 use crate::model::results::{ProblemInfo, Run, TestResult, slowest};
 use crate::model::verdict::Verdict;
-use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Screen, WARY, verdict_style};
+use crate::report::doc::{BAD, BOLD, DIM, Doc, GOOD, HINT, PLAIN, Part, Screen, WARY, verdict_style};
 use crate::report::words::full_size::finding;
-use crate::report::words::run::too_close;
+use crate::report::words::run::{not_written, too_close};
 use crate::text::{counted, test_name, visible, width};
 use crate::units::{KIB, show_millis, show_score, show_share, show_size, show_value};
 
 const NAME_COLUMNS: usize = 44;
 const SHOWN_UNCHECKED: usize = 5;
-
-/// Prints runs in the report's order, each as soon as all before it have come.
-#[derive(Default)]
-pub struct RunPrinter {
-    screen: Screen,
-    /// Each announced problem, with the width of its solutions' names.
-    problems: HashMap<String, (ProblemInfo, usize)>,
-    /// The runs that came before their turn, by their places in the report.
-    early: BTreeMap<usize, Run>,
-    printed: usize,
-    current_problem: Option<String>,
-    /// The last solution took several lines, so the next is set off from it.
-    needs_gap: bool,
-}
-
-impl RunPrinter {
-    pub fn new(screen: Screen) -> Self {
-        Self { screen, ..Self::default() }
-    }
-
-    /// Returns what is to be printed on this event.
-    pub fn take(&mut self, event: Event) -> Doc {
-        let mut doc = Doc::within(self.screen.columns);
-        match event {
-            Event::Problem { info, solutions } => {
-                let name_width = name_width(solutions.iter().map(String::as_str));
-                self.problems.insert(info.id.clone(), (info, name_width));
-            }
-            Event::Run { run, place } => {
-                self.early.insert(place, *run);
-                while let Some(run) = self.early.remove(&self.printed) {
-                    self.print(&mut doc, &run);
-                    self.printed += 1;
-                }
-            }
-            Event::Diagnosis { message: message @ Remark::MuchWriting { .. }, .. } => {
-                doc.prose(4, HINT, &message.to_string());
-            }
-            Event::Diagnosis { about, message } => {
-                let text = match message {
-                    Remark::HotLines(profile) => format!("on {}, {profile}", test_name(&about.test)),
-                    other => other.to_string(),
-                };
-                doc.end().labelled(2, BOLD, &format!("{}:", about.short_name), &text);
-            }
-            Event::Case { about, case } => {
-                doc.end().spaces(2).add(BOLD, format!("{}:", about.short_name)).end();
-                failure::show_case(&mut doc, &about.test, &case);
-            }
-            _ => {}
-        }
-        doc
-    }
-
-    fn print(&mut self, doc: &mut Doc, run: &Run) {
-        let Some((problem, name_width)) = self.problems.get(&run.problem) else { return };
-        let is_new_problem = self.current_problem.as_ref() != Some(&run.problem);
-        if self.printed > 0 && (is_new_problem || self.needs_gap) {
-            doc.end();
-        }
-        if is_new_problem {
-            heading(doc, problem);
-            self.current_problem = Some(run.problem.clone());
-        }
-
-        headline(doc, run, *name_width);
-        let before = doc.as_str().len();
-        details(doc, run, self.screen);
-        self.needs_gap = doc.as_str()[before..].lines().count() > 2;
-    }
-}
 
 /// The width of a column of these names.
 pub fn name_width<'a>(names: impl Iterator<Item = &'a str>) -> usize {
@@ -138,16 +66,47 @@ pub fn score(run: &Run) -> Option<String> {
     })
 }
 
-pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
-    let (mark, style) = match run.verdict {
-        Verdict::Skip => ("-", DIM),
-        Verdict::Ran if !run.ok => ("?", WARY),
-        _ if run.ok => ("✓", GOOD),
-        _ => ("✗", BAD.bold()),
-    };
-    doc.spaces(2).add(style, mark).spaces(1).padded(PLAIN, &run.short_name, name_width).spaces(2);
+pub fn mark(run: &Run) -> (Style, &'static str) {
+    match run.verdict {
+        Verdict::Skip => (DIM, "-"),
+        _ if run.untouched => (DIM, "-"),
+        Verdict::Ran if !run.ok => (WARY, "?"),
+        _ if run.ok => (GOOD, "✓"),
+        _ => (BAD.bold(), "✗"),
+    }
+}
 
-    let style = verdict_style(run.verdict, run.ok);
+fn is_verbose(run: &Run) -> bool {
+    run.tests.iter().any(|test| test.printed.is_some())
+}
+
+/// Nobody needs the details of a solution that is not written yet, unless they ask for them with `-v`.
+pub fn takes_one_line(run: &Run) -> bool {
+    run.untouched && !is_verbose(run)
+}
+
+/// Starts details that do not stand under their verdict.
+pub fn title(doc: &mut Doc, run: &Run, has_several_problems: bool) {
+    doc.spaces(2).text("details of ").add(BOLD, &run.short_name);
+    if has_several_problems {
+        doc.text(" on ").add(BOLD, &run.problem);
+    }
+    doc.end();
+}
+
+pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
+    named_headline(doc, run, &run.short_name, name_width);
+}
+
+pub fn named_headline(doc: &mut Doc, run: &Run, name: &str, name_width: usize) {
+    let (style, mark) = mark(run);
+    doc.part(Part::Verdict).spaces(2).add(style, mark).spaces(1).padded(PLAIN, name, name_width).spaces(2);
+
+    let style = verdict_style(run.verdict, run.ok || run.untouched);
+    if run.untouched {
+        doc.padded(style, run.verdict.code(), 3).spaces(2).add(DIM, not_written(run)).end().part(Part::Other);
+        return;
+    }
     if run.complete || run.count(Verdict::Skip) == run.tests.len() {
         doc.padded(style, run.verdict.code(), 3);
     } else {
@@ -176,7 +135,7 @@ pub fn headline(doc: &mut Doc, run: &Run, name_width: usize) {
     if let Some(id) = run.history_id {
         doc.spaces(2).add(DIM, format!("run {id}"));
     }
-    doc.end();
+    doc.end().part(Part::Other);
 }
 
 fn against_expectation(doc: &mut Doc, run: &Run) {
@@ -234,7 +193,7 @@ fn every_test(doc: &mut Doc, run: &Run) {
 }
 
 pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
-    let is_verbose = run.tests.iter().any(|test| test.printed.is_some());
+    let is_verbose = is_verbose(run);
     failure::quote(doc, "the compiler's warnings", &run.compiler_warnings);
     if is_verbose {
         every_test(doc, run);
@@ -243,18 +202,20 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         values::details(doc, run, is_verbose);
     }
     if let Some(test) = run.surprising_test() {
-        failure::show(doc, test, &tally(run), screen);
-        // Only a stored result has its case by now; otherwise the case comes as a later event.
+        failure::show_clues(doc, test, &tally(run));
         if let Some(case) = &test.case {
             failure::show_case(doc, &test.name, case);
         }
+        failure::show_evidence(doc, test, screen);
         if run.score.is_some() && run.score == run.max_score {
             doc.prose(4, HINT, "the score is full all the same, since this test counts for no points");
         }
     } else if !run.full_size.is_empty() {
         full_size::show(doc, &run.full_size, screen);
+    } else if !run.ok && run.verdict == Verdict::Ce {
+        compile_error(doc, &run.cause.to_string());
     } else if !run.ok && run.verdict.is_checked() {
-        doc.lines("    ", PLAIN, &run.cause.to_string());
+        doc.part(Part::Clue).lines("    ", PLAIN, &run.cause.to_string());
     }
 
     let unchecked: Vec<_> =
@@ -267,6 +228,7 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
         doc.spaces(4).add(DIM, format!("and {more} with no expected output")).end();
     }
 
+    doc.part(Part::Note);
     if let Some(text) = too_close(run) {
         doc.prose(4, WARY, &text);
     } else if let Some((test, time)) = slowest(run.tests.iter().filter(|test| test.near_limit)) {
@@ -290,6 +252,22 @@ pub fn details(doc: &mut Doc, run: &Run, screen: Screen) {
     if rerun > 0 {
         doc.spaces(4).add(DIM, format!("{} run again alone, for a fair time", counted(rerun, "test"))).end();
     }
+}
+
+/// Warnings and a trail of includes may come before the first error, and must not push it off a small screen.
+pub fn compile_error(doc: &mut Doc, message: &str) {
+    let error = message.find(first_error::line(message)).unwrap_or(0);
+    let (before, rest) = message.split_at(message[..error].rfind('\n').map_or(0, |end| end + 1));
+    doc.part(Part::Other);
+    for line in before.split_inclusive('\n') {
+        // For an error inside a template, this is how GCC names the user's own line.
+        if line.trim_end().ends_with("required from here") {
+            doc.part(Part::Clue).lines("    ", PLAIN, line).part(Part::Other);
+        } else {
+            doc.lines("    ", PLAIN, line);
+        }
+    }
+    doc.part(Part::CompileError).lines("    ", PLAIN, rest);
 }
 
 fn tally(run: &Run) -> String {

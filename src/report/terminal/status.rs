@@ -1,7 +1,7 @@
 //! What is said while work goes on.
 
 use crate::model::events::{Activity, Status};
-use crate::report::doc::{BOLD, DIM, Doc, GOOD, WARY, verdict_style};
+use crate::report::doc::{BOLD, DIM, Doc, GOOD, Part, WARY, verdict_style};
 use crate::text::{counted, test_name};
 use crate::units::show_size;
 
@@ -30,7 +30,7 @@ pub fn news(status: &Status) -> Doc {
     match status {
         Status::Retried { solution, result } => {
             let state = if result.verdict.is_failure() { "still fails" } else { "now passes" };
-            doc.add(verdict_style(result.verdict, false), result.verdict);
+            doc.part(Part::Note).add(verdict_style(result.verdict, false), result.verdict);
             doc.text(format!(" {solution} {state} {}", test_name(&result.name))).end();
         }
         Status::Received { id, title, samples, solution, remarks } => {

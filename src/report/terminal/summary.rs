@@ -6,7 +6,8 @@ use anstyle::Style;
 
 use crate::model::results::{Report, Run};
 use crate::model::verdict::Verdict;
-use crate::report::doc::{BAD, DIM, Doc, GOOD, WARY};
+use crate::report::doc::{BAD, DIM, Doc, GOOD, Part, WARY};
+use crate::report::words::run::NOT_WRITTEN;
 use crate::text::counted;
 use crate::units::show_duration;
 
@@ -17,6 +18,7 @@ pub enum Standing {
     FailedAsExpected,
     Failed,
     MissedExpectation,
+    Untouched,
     NotJudged,
     NotChecked,
     Skipped,
@@ -28,6 +30,7 @@ impl Standing {
             Verdict::Skip => Self::Skipped,
             Verdict::Ran => Self::NotChecked,
             Verdict::Je => Self::NotJudged,
+            _ if run.untouched => Self::Untouched,
             Verdict::Ac if run.ok => Self::Passed,
             _ if run.ok => Self::FailedAsExpected,
             _ if run.must_pass => Self::Failed,
@@ -43,6 +46,7 @@ impl Standing {
             Self::Failed => (BAD.bold(), "failed"),
             Self::MissedExpectation if count == 1 => (BAD.bold(), "missed its expectation"),
             Self::MissedExpectation => (BAD.bold(), "missed their expectations"),
+            Self::Untouched => (WARY, NOT_WRITTEN),
             Self::NotJudged => (BAD.bold(), "could not be judged"),
             Self::NotChecked => (WARY, "not checked (no expected output)"),
             Self::Skipped => (WARY, "skipped"),
@@ -67,7 +71,7 @@ pub fn tally<'a>(doc: &'a mut Doc, runs: &[Run]) -> &'a mut Doc {
 
 pub fn line(report: &Report, elapsed: Option<Duration>) -> Doc {
     let mut doc = Doc::default();
-    tally(doc.end(), &report.runs);
+    tally(doc.part(Part::Outcome).end(), &report.runs);
     if !report.errors.is_empty() {
         doc.text(if report.runs.is_empty() { "" } else { ", " });
         doc.add(BAD.bold(), counted(report.errors.len(), "error"));

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::build::first_error;
+use crate::files::shown;
 use crate::model::cause::{RunCause, Shortfall, SkipReason};
 use crate::model::results::{FailingCase, Run};
 use crate::model::verdict::Verdict;
@@ -11,6 +12,17 @@ use crate::units::show_score;
 
 pub const NO_POINTS: &str = "this test counts for no points; to make it count, move its files into the folder of a \
                              group that has points, or use --group";
+
+pub const NOT_WRITTEN: &str = "not written yet";
+
+/// Says how a solution is known to be untouched.
+pub fn not_written(run: &Run) -> String {
+    let crash = run.surprising_test().and_then(|test| test.explanation.crash());
+    match crash.filter(|crash| crash.is_unwritten_code()).and_then(|crash| crash.place.as_ref()) {
+        Some(line) => format!("{NOT_WRITTEN}: it stops at {}:{}", shown(&line.path), line.number),
+        None => NOT_WRITTEN.into(),
+    }
+}
 
 /// Says which groups' constraints a new test meets.
 pub fn constraints_met(groups: &[String]) -> String {
