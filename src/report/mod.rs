@@ -17,11 +17,8 @@ pub mod present;
 mod result;
 mod table;
 mod terminal;
-<<<<<<< HEAD
 mod tex_text;
-=======
 pub mod watch;
->>>>>>> d28efb9 (Put the best clue first, fit watch mode to the screen, and shorten help)
 mod words;
 
 pub use result::ExitStatus;
