@@ -27,6 +27,7 @@ pub fn truncates_read_only(flags: i32) -> bool {
 #[derive(Clone, Copy)]
 pub enum FileArgument {
     Descriptor,
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86-64 has the older calls"))]
     Path,
     /// A folder's descriptor, and a path from there.
     PathAt,
