@@ -11,6 +11,8 @@ import { report } from "./notices";
 import { type Solution, Solutions } from "./solutions";
 import { Status } from "./status";
 
+const NO_SOLUTION = /\.(in|out|ans|txt|md|html|toml|spec|h|hh|hpp)$/;
+
 export function activate(context: vscode.ExtensionContext): void {
   const controller = vscode.tests.createTestController("judge", "judge");
   const solutions = new Solutions(controller);
@@ -36,9 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
   /** Returns the solution that a command is about, with all that it may need saved. */
   async function chosen(clicked: unknown): Promise<Solution> {
     const uri = clicked instanceof vscode.Uri ? clicked : vscode.window.activeTextEditor?.document.uri;
-    const document = vscode.workspace.textDocuments.find((it) => it.uri.toString() === uri?.toString());
-    // From a test's file, or with no editor, a command is about the solution in the status bar.
-    const isSource = uri && document?.languageId !== "plaintext" && uri.scheme === "file";
+    // From a test, a statement or a header, a command is about the solution in the status bar.
+    const isSource = uri?.scheme === "file" && !NO_SOLUTION.test(uri.path);
     if (isSource && !Solutions.mayJudge(uri)) {
       throw new Error("This file lies outside the open folders. Open its folder, with File > Open Folder.");
     }
@@ -53,12 +54,15 @@ export function activate(context: vscode.ExtensionContext): void {
     // Any other file may be a test, a setting or a module of the solution that is being worked on.
     const known = solutions.find(uri);
     const solution = known ?? (await discover(uri)) ?? status.current;
-    for (const other of known ? [] : solutions.all) {
-      if (other !== solution && uri.fsPath !== solution?.uri.fsPath) judging.outdate(other);
+    for (const other of solution?.uri.fsPath === uri.fsPath ? [] : solutions.all) {
+      if (!judging.hasCommandFor(other)) judging.outdate(other);
     }
     if (!solution || !vscode.workspace.getConfiguration("judge", uri).get("runOnSave")) return;
-    // An edit cancels a judging, so one that goes on has this very text.
-    if (judging.isBusyWith(solution)) return;
+    // A command has saved every file before it began, and a verdict on the file would not be one on unsaved text.
+    const isUnsaved = vscode.workspace.textDocuments.some(
+      (it) => it.isDirty && solutions.find(it.uri) === solution,
+    );
+    if (judging.hasCommandFor(solution) || isUnsaved) return;
     await judging.run(solution, { isOnSave: true });
     if (!known) await discover(solution.uri);
   }

@@ -19,20 +19,21 @@ export interface Request {
 type Work = (results: Results, signal: AbortSignal) => Promise<void>;
 
 export class Judging {
-  private readonly active = new Map<Solution, AbortController>();
+  private readonly active = new Map<Solution, { aborter: AbortController; isOnSave: boolean }>();
 
   constructor(
     private readonly controller: vscode.TestController,
     private readonly status: Status,
   ) {}
 
-  isBusyWith(solution: Solution): boolean {
-    return this.active.has(solution);
+  /** Whether something that the user has asked for is under way. */
+  hasCommandFor(solution: Solution): boolean {
+    return this.active.get(solution)?.isOnSave === false;
   }
 
   /** Drops what is known of a solution, since it or something that it needs has changed. */
   outdate(solution: Solution): void {
-    this.active.get(solution)?.abort();
+    this.active.get(solution)?.aborter.abort();
     this.active.delete(solution);
     this.controller.invalidateTestResults(solution.item);
     solution.item.description = undefined;
@@ -62,11 +63,11 @@ export class Judging {
 
   /** Does `work` as a test run of the solution. */
   async show(solution: Solution, request: Request, work: Work): Promise<void> {
-    this.active.get(solution)?.abort();
+    this.active.get(solution)?.aborter.abort();
     const aborter = new AbortController();
-    this.active.set(solution, aborter);
-
     const { tests = [solution.item], profile, isOnSave = false } = request;
+    this.active.set(solution, { aborter, isOnSave });
+
     const testRun = this.controller.createTestRun(
       new vscode.TestRunRequest(tests, undefined, profile, false, isOnSave),
       solution.name,
@@ -80,7 +81,7 @@ export class Judging {
       await work(results, aborter.signal);
     } finally {
       testRun.end();
-      if (this.active.get(solution) === aborter) {
+      if (this.active.get(solution)?.aborter === aborter) {
         this.active.delete(solution);
         if (!results.outcome) this.status.set(solution, "unjudged");
       }
@@ -88,6 +89,6 @@ export class Judging {
   }
 
   dispose(): void {
-    for (const aborter of this.active.values()) aborter.abort();
+    for (const { aborter } of this.active.values()) aborter.abort();
   }
 }

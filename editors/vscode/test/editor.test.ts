@@ -148,6 +148,15 @@ describe("a round", () => {
     await editor.status("b.cpp: AC on 1 of 1");
   });
 
+  step("judges what is saved last, when all files are saved at once", async () => {
+    await editor.write("int total() { return 3; }\n");
+    await editor.focusOn("b.cpp");
+    await editor.write('#include <cstdio>\n#include "sum.hpp"\nint main() { printf("%d\\n", total()); }\n');
+    await editor.status("b.cpp: not judged");
+    await editor.command("File: Save All Files");
+    await editor.status("b.cpp: AC on 1 of 1");
+  });
+
   step("adds a test, and judges on it", async () => {
     await editor.focusOn("b.cpp");
     await editor.command("judge: Add a Test");
