@@ -26,7 +26,7 @@ pub struct Explanation {
     pub remarks: Vec<Remark>,
     pub hidden: HiddenPaths,
     /// The location of a stored result, whose remarks are only words.
-    pub stored_location: Option<Location>,
+    pub stored_location: Option<Box<Location>>,
 }
 
 /// Starts of paths that a message leaves out, such as the cache folder to which a student's files were copied.

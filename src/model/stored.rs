@@ -17,7 +17,7 @@ impl From<Message> for Explanation {
         let lines = text.split('\n').filter(|_| !text.is_empty());
         Self {
             remarks: lines.map(|line| Remark::Stored(line.into())).collect(),
-            stored_location: location,
+            stored_location: location.map(Box::new),
             ..Self::default()
         }
     }

@@ -22,7 +22,8 @@ impl Located for Remark {
 
 impl Located for Explanation {
     fn location(&self) -> Option<Location> {
-        let location = self.located_remark().and_then(Remark::location).or(self.stored_location.clone())?;
+        let location =
+            self.located_remark().and_then(Remark::location).or(self.stored_location.as_deref().cloned())?;
         Some(Location { file: self.hidden.remove_from(location.file), ..location })
     }
 }
