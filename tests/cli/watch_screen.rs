@@ -114,6 +114,19 @@ fn every_kind_of_failure_fits_with_its_verdict_and_its_best_clue() {
 }
 
 #[test]
+fn an_error_in_a_template_keeps_the_users_line_in_view() {
+    if !has("tmux") || !has("g++") {
+        return;
+    }
+    let space = Space::adding();
+    let sorting = "#include <algorithm>\nstruct P {} all[3];\nint main() { std::sort(all, all + 3); }\n";
+    space.file("solutions/p.cpp", sorting);
+    let terminal = Terminal::open(&space);
+    terminal.enter("judge run p --watch");
+    terminal.shows(&["✗ p.cpp  CE", "p.cpp:3:", "error: no match", WAITING]);
+}
+
+#[test]
 fn of_several_failures_every_verdict_and_the_first_clue_are_in_view() {
     if !has("tmux") {
         return;

@@ -41,10 +41,11 @@ impl Show for StressResult {
             if self.cases > 1 {
                 doc.text(format!(" on case {} (--seed {})", self.cases, self.seed));
             }
-            failure::show(doc.end(), &found.test, &provenance(found), console::screen());
+            failure::show_clues(doc.end(), &found.test, &provenance(found));
             if let Some(case) = &found.test.case {
                 doc.prose(4, HINT, &case.to_string());
             }
+            failure::show_evidence(&mut doc, &found.test, console::screen());
         }
 
         doc.end();
