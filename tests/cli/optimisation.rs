@@ -94,7 +94,7 @@ fn runs_are_set_against_the_bests_the_run_before_and_each_other() {
 
     space.file("b.rs", SOLVER.replace("number + ", "2 * number + "));
     let done = space.run("run p b.rs solutions/p.rs --html page.html").exits(0);
-    done.says("furthest from the best: 1 at 50.00%").says("2  b.rs").says("worse, -50.00%");
+    done.says("furthest from the best: test 1 at 50.00%").says("2  b.rs").says("worse, -50.00%");
     // No value has changed since the run before, so there is no change to plot.
     let page = space.read("page.html");
     assert!(page.contains("Relative score over runs") && !page.contains("The change on each test"));
