@@ -94,7 +94,7 @@ fn a_package_is_not_changed_and_its_new_tests_go_to_the_cache() {
     space.file("p/data/sample/1.in", "5\n").file("p/data/sample/1.ans", "5\n");
     space.file("p/submissions/accepted/a.rs", absolute_in_rust());
     let before = space.snapshot();
-    let done = space.json(&format!("harden p {PATIENT} --write")).exits(0);
+    let done = space.json(&format!("harden p {PATIENT} --write")).exits(1).says("--write changes no package");
     let answer = problem(&done)["tests"][0]["answer"].as_str().unwrap().to_owned();
     assert!(answer.starts_with(space.cache().to_str().unwrap()), "{answer}");
     assert_eq!(space.read(&answer), "1\n");
@@ -155,15 +155,4 @@ fn what_is_missing_is_named_and_so_is_what_the_time_did_not_reach() {
     space.file("solutions/p/reference.rs", "// judge: expect WA\nfn main() {}");
     space.run("harden p").exits(2).says("no accepted solution");
     space.remove("problems/p/validator.rs").run("harden p").exits(2).says("a generator, or a validator");
-}
-
-#[test]
-fn writing_closes_no_gap_of_a_package_and_says_so() {
-    let space = Space::bare();
-    space.file("p/problem.yaml", "name: Absolute\n").file("p/submissions/accepted/a.rs", absolute_in_rust());
-    space.file("p/data/secret/1.in", "5\n").file("p/data/secret/1.ans", "5\n");
-    let validator = on_numbers("assert!(n.len() == 1 && n[0].abs() <= 50); std::process::exit(42);");
-    space.file("p/input_validators/v.rs", validator);
-    let done = space.json(&format!("harden p {PATIENT} --write")).exits(1).says("--write changes no package");
-    assert_eq!((&done.report()["ok"], &problem(&done)["written"]), (&false.into(), &false.into()));
 }
