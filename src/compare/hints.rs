@@ -113,7 +113,10 @@ fn explain_numbers(comparison: &Comparison, expected: &[u8], actual: &[u8]) -> O
 pub fn may_be_another_construction(expected: &[u8], actual: &[u8]) -> bool {
     let shape = |text| filled_lines(text).map(|line| tokens(line).count());
     let mut lines = filled_lines(expected).zip(filled_lines(actual));
+    // One wrong token is far more often a slip.
+    let differences = tokens(expected).zip(tokens(actual)).filter(|(e, a)| e != a);
     shape(expected).eq(shape(actual))
+        && differences.count() > 1
         && lines.find(|(e, a)| !tokens(e).eq(tokens(a))).is_some_and(|(line, _)| tokens(line).count() > 1)
 }
 
