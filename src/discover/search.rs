@@ -117,6 +117,15 @@ pub fn with_rounds(
     search.found
 }
 
+/// Says why a folder with a README is no problem.
+pub fn lack_of_samples(folder: &Path) -> Option<String> {
+    let readme = Some(folder.join(native::README)).filter(|readme| readme.is_file())?;
+    Some(format!(
+        "it has no tests, and {} has no samples; a sample stands under `Sample Input` and `Sample Output`",
+        shown(&readme)
+    ))
+}
+
 fn has_sure_problem(matches: &[Result<FoundProblem, ProblemError>]) -> bool {
     matches.iter().any(|found| found.is_ok() && !is_loose(found))
 }
@@ -206,8 +215,23 @@ impl FolderSearch<'_> {
                 shown(input),
                 shown(folder)
             );
+        } else if is_in_workspace
+            && !holds_others
+            && let Some(lack) = lack_of_samples(folder)
+            && self.has_solution(&location.id)
+        {
+            bail!(lack);
         }
         Ok(())
+    }
+
+    /// Whether the workspace has a solution with this id, which shows that a problem was meant.
+    fn has_solution(&self, id: &str) -> bool {
+        let Some(workspace) = &self.surroundings.settings.workspace else { return false };
+        let named = workspace.solutions.join(id);
+        let beside = sources_in(self.surroundings, files::parent(&named));
+        beside.iter().any(|source| source.with_extension("") == named)
+            || !sources_in(self.surroundings, &named).is_empty()
     }
 
     /// Searches the entries of a folder, and returns them.

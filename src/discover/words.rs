@@ -9,7 +9,7 @@ use log::debug;
 use super::beside::TestsBeside;
 use super::hand_ins;
 use super::problems::Lookup;
-use super::search::{Contents, Depth, FoundProblem, Matches, is_loose};
+use super::search::{self, Contents, Depth, FoundProblem, Matches, is_loose};
 use super::sources;
 use crate::config::language::LanguageKind;
 use crate::files::{self, shown};
@@ -91,17 +91,11 @@ impl<'a> WordReader<'a> {
         }
         if let Some(matches) = lookup.by_id(word) {
             debug!("`{word}` is an id, since the workspace's folder of problems has that name in it.");
-            let readme = lookup
-                .surroundings
-                .settings
-                .workspace
-                .as_ref()
-                .map(|it| it.problems.join(word).join(native::README));
-            if let Some(readme) = readme.filter(|readme| matches.is_empty() && readme.is_file()) {
-                return Ok(Meaning::Nothing(format!(
-                    "it has no tests, and {} has no samples; a sample stands under `Sample Input` and `Sample Output`",
-                    shown(&readme)
-                )));
+            let folder = lookup.surroundings.settings.workspace.as_ref().map(|it| it.problems.join(word));
+            if let Some(lack) =
+                folder.filter(|_| matches.is_empty()).and_then(|it| search::lack_of_samples(&it))
+            {
+                return Ok(Meaning::Nothing(lack));
             }
             return Ok(Meaning::of_matches(word, matches));
         }

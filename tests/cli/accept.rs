@@ -11,7 +11,7 @@ fn with_two_answers() -> Space {
 #[test]
 fn an_accepted_output_passes_beside_the_expected_one_and_only_for_its_input() {
     let space = with_two_answers();
-    space.json("run p --no-diagnose").tests("WA AC").says("`judge accept`");
+    space.json("run p --no-diagnose").tests("WA AC").omits("judge accept");
     space.run("accept p -t 1").exits(0).says("problems/p/tests/accepted.toml");
     assert_eq!(space.read("problems/p/tests/1.out"), "1 2\n");
     space.json("run p").exits(0).tests("AC AC");

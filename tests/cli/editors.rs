@@ -175,3 +175,11 @@ fn the_manuals_problem_matcher_reads_the_lines() {
     let done = space.shell("judge run a --format short 2>&1 | node ../match.js");
     assert_eq!(done.stdout, "a.py 0 undefined W\na.rs 5 28 R\n");
 }
+
+#[test]
+fn an_untouched_solution_takes_one_line() {
+    let space = Space::adding();
+    space.test("2", "2 2\n", "4\n").file("solutions/p.rs", "fn main() {\n    todo!()\n}\n");
+    let stdout = space.run("run p --format short").exits(1).stdout;
+    assert_eq!(stdout, "solutions/p.rs:0: RE: the solution is not written yet\n");
+}

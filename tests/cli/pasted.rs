@@ -88,7 +88,10 @@ fn an_unclear_sample_stops_a_problem_that_has_no_other_tests() {
 fn a_readme_without_samples_is_no_statement_and_says_so() {
     let space = Space::new();
     space.file("problems/p/README.md", "The trick is to add.\n").file("solutions/p.rs", sum());
-    space.run("run p").exits(2).says("README.md has no samples");
+    space.file("problems/notes/README.md", "These are notes.\n");
+    for command in ["run p", "run", "list"] {
+        space.run(command).exits(2).says("p/README.md has no samples").omits("notes");
+    }
     space.test("1", "2 2\n", "4\n").run("show p").exits(0).omits("trick");
 }
 

@@ -25,6 +25,9 @@ pub fn render(report: &Report, faults: &[ProblemError]) -> Vec<u8> {
 }
 
 fn lines_of(run: &Run) -> Vec<String> {
+    if run.untouched && !run.ok {
+        return vec![line(run, None, format!("{}: the solution is not written yet", run.verdict))];
+    }
     let is_failure = |test: &&TestResult| {
         let is_unexpected = run.surprise.as_ref().is_some_and(|name| run.must_pass || *name == test.name);
         (test.verdict.is_failure() && is_unexpected) || (test.verdict == Verdict::Ran && !run.ok)
