@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 const GROUPS: [(&str, &[&str]); 4] = [
     ("For contestants", &["run", "listen", "add", "accept", "stress", "debug", "bundle", "history"]),
-    ("For setters", &["new", "spec", "gen", "verify", "time", "harden", "export"]),
+    ("For setters", &["gen", "verify", "time", "harden", "export"]),
     ("For teachers", &["grade", "merge"]),
-    ("For everyone", &["init", "list", "show", "doctor", "clean", "completions", "man"]),
+    ("For everyone", &["init", "new", "spec", "list", "show", "doctor", "clean", "completions", "man"]),
 ];
 
 /// Most commands take all the flags under these headings, since they run programs, but few have a use for each.

@@ -52,6 +52,8 @@ pub enum Hint {
     Tolerance(i32),
     /// The error is below 10 to the minus this, which is more than the problem allows or than problems usually do.
     Close(i32),
+    /// The output is as close as that, and the source has this name of a 32-bit float.
+    SinglePrecision(i32, &'static str),
     DebugPrints {
         example: Vec<u8>,
     },
@@ -212,9 +214,11 @@ impl<'a> Texts<'a> {
         let (expected, actual) = (tokens(self.expected), tokens(self.actual));
         let per_line =
             |text| filled_lines(text).map(|line| tokens(line).flatten().copied().collect::<Vec<_>>());
-        let is_respaced = expected.clone().flatten().eq(actual.clone().flatten())
-            && expected.count() != actual.count()
-            && per_line(self.expected).eq(per_line(self.actual));
+        let (expected_count, actual_count) = (expected.clone().count(), actual.clone().count());
+        let lacks_all_breaks = actual_count == 1 && expected_count > 2;
+        let is_respaced = expected.flatten().eq(actual.flatten())
+            && expected_count != actual_count
+            && (lacks_all_breaks || per_line(self.expected).eq(per_line(self.actual)));
         is_respaced.then_some(Hint::JoinedOrSplit)
     }
 

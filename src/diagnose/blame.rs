@@ -116,10 +116,26 @@ fn may_be_step_back(subject: &Subject, overflow: &Crash) -> bool {
 }
 
 /// A hash wraps only on an input that is long enough, so small tests that pass prove nothing against it. It multiplies
-/// unsigned numbers, which only Rust checks.
+/// its own last value with no modulus, or else it multiplies unsigned numbers, which only Rust checks.
 fn may_be_hash(subject: &Subject, overflow: &Crash) -> bool {
-    matches!(&overflow.kind, CrashKind::Panic(message) if message.contains("multiply"))
-        && mentions(subject, &["u32", "u64", "u128"])
+    let is_product = matches!(&overflow.kind, CrashKind::Panic(message) if message.contains("multiply"));
+    (is_product && mentions(subject, &["u32", "u64", "u128"]))
+        || overflow.place.as_ref().is_some_and(|line| line.text.split(';').any(multiplies_itself))
+}
+
+/// Whether a statement is like `h *= p`, `h = h * p + c` or `h[i + 1] = h[i] * p`, with no `%`.
+fn multiplies_itself(statement: &str) -> bool {
+    let Some((target, value)) = statement.rsplit_once('=') else { return false };
+    let name = syntax::words(without_indices(target)).last();
+    let is_of_itself = value.contains('*') && syntax::words(value).any(|word| Some(word) == name);
+    !value.contains('%') && (target.ends_with('*') || is_of_itself)
+}
+
+fn without_indices(target: &str) -> &str {
+    match target.trim_end().strip_suffix(']').and_then(|rest| rest.rsplit_once('[')) {
+        Some((rest, _)) => without_indices(rest),
+        None => target,
+    }
 }
 
 /// Rust cannot go on after an overflow. Its other checks are tried in a build that wraps, if the source has any.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::beside::{TestsBeside, folder_of};
 use super::problems::Lookup;
 use super::search::{kind_of, search};
+use crate::config::language::is_header;
 use crate::files::{self, shown};
 use crate::formats::programs::own_name;
 use crate::formats::{Kind, Surroundings, loose, native, outputs, programs, puzzle, solutions, unsupported};
@@ -128,6 +129,9 @@ pub fn advice_for_homeless(lookup: &Lookup, file: &Path) -> String {
     }
     if let Some(refusal) = unsupported::refusal_around(folder_of(file)) {
         return refusal;
+    }
+    if is_header(file) {
+        return format!("{word} is a header; judge the solution that includes it");
     }
     let tests = shown(&TestsBeside::of_source(lookup, file).tests);
     let mut advice = format!(

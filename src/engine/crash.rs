@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::build::Program;
-use crate::exec::{Denial, RunOutcome};
+use crate::exec::{Denial, RunOutcome, head_and_tail};
 use crate::files;
 use crate::model::SourceLine;
 use crate::model::cause::{Crash, CrashKind, Refusal};
@@ -82,7 +82,7 @@ fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
         return Some((CrashKind::Panic(line.next_line.into()), line.start));
     }
     if let Some(start) = stderr.rfind(PYTHON_TRACEBACK) {
-        let exception = stderr[start..].lines().skip(1).find(|line| !line.starts_with(' '))?;
+        let exception = line_after_frames(&stderr[start..])?;
         return Some((CrashKind::Reported(exception.into()), start));
     }
     if let Some(line) = marked(stderr, "terminate called after throwing an instance of ") {
@@ -115,6 +115,18 @@ fn headline(stderr: &str) -> Option<(CrashKind, usize)> {
         return Some((CrashKind::Reported(line.rest.into()), line.start));
     }
     javascript_error(stderr)
+}
+
+/// Returns the first line of a traceback that is not indented. Of a deep recursion, the middle has been left out.
+fn line_after_frames(traceback: &str) -> Option<&str> {
+    let mut lines = traceback.lines().skip(1);
+    loop {
+        let line = lines.find(|line| !line.is_empty() && !line.starts_with(' '))?;
+        if !head_and_tail::is_gap(line) {
+            return Some(line);
+        }
+        lines.next();
+    }
 }
 
 fn javascript_error(stderr: &str) -> Option<(CrashKind, usize)> {

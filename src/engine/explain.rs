@@ -10,6 +10,7 @@ use super::{checker, crash};
 use crate::build::neighbours;
 use crate::compare::diff::{self, Row};
 use crate::compare::hints::{self, Hint};
+use crate::config::language::LanguageKind;
 use crate::exec::{Exit, RunOutcome, Spool};
 use crate::formats::native;
 use crate::model::cause::{Cause, CheckerFault, Explanation, ProblemChange, Remark};
@@ -22,6 +23,7 @@ use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
 use crate::text::{Lookalike, first_lines, last_lines};
 use crate::units::{KIB, MIB, millis};
+use crate::{files, syntax};
 
 const INPUT_LINES: usize = 10;
 const INPUT_BYTES: u64 = 600;
@@ -122,7 +124,12 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
     }
     let (expected, actual) = (answer.head(hints::SIZE_LIMIT + 1)?, output.head(hints::SIZE_LIMIT)?);
     if expected.len() as u64 <= hints::SIZE_LIMIT {
-        let hint = hints::explain(comparison, &expected, &actual);
+        let hint = hints::explain(comparison, &expected, &actual).map(|hint| match hint {
+            Hint::Tolerance(exponent @ 4..=8) | Hint::Close(exponent @ 4..=8) => {
+                single_precision_type(attempt).map_or(hint, |name| Hint::SinglePrecision(exponent, name))
+            }
+            hint => hint,
+        });
         let change = match hint {
             Some(Hint::LetterCase { is_free: true }) => Some(ProblemChange::IgnoreCase),
             Some(Hint::Tolerance(exponent)) => Some(ProblemChange::Tolerance(exponent)),
@@ -136,6 +143,20 @@ fn explain_mismatch(attempt: &Attempt, output: &Spool, explanation: &mut Explana
         explanation.remarks.extend(change.map(|change| Remark::Suggestion { change, file }));
     }
     Ok(rows)
+}
+
+/// Returns the language's name for a 32-bit float, if the solution's code has it.
+fn single_precision_type(attempt: &Attempt) -> Option<&'static str> {
+    let program = &attempt.runnable.program;
+    let language = program.language.kind;
+    let name = match language {
+        LanguageKind::C | LanguageKind::Cpp | LanguageKind::Java => "float",
+        LanguageKind::Rust => "f32",
+        LanguageKind::Go => "float32",
+        _ => return None,
+    };
+    let mut texts = program.sources.iter().filter_map(|(_, path)| files::read_text(path).ok());
+    texts.any(|text| syntax::tokens(&text, language).any(|token| token.text == name)).then_some(name)
 }
 
 /// A problem may lack a checker only if it is no more than its tests. A statement that was read, or a setter who

@@ -1,5 +1,12 @@
 //! Bounding what is kept of a program's stderr.
 
+const GAP: &str = " bytes left out]";
+
+/// Whether a line stands for the middle that was left out. The line after it is the rest of one that was cut.
+pub fn is_gap(line: &str) -> bool {
+    line.starts_with('[') && line.ends_with(GAP)
+}
+
 /// Keeps the start and the end of a stream of any length.
 #[derive(Default)]
 pub struct HeadAndTail {
@@ -21,7 +28,7 @@ impl HeadAndTail {
 
     pub fn finish(mut self) -> Vec<u8> {
         if self.dropped > 0 {
-            let notice = format!("\n[{} bytes left out]\n", self.dropped);
+            let notice = format!("\n[{}{GAP}\n", self.dropped);
             self.bytes.splice(Self::HALF..Self::HALF, notice.into_bytes());
         }
         self.bytes

@@ -10,7 +10,7 @@ mod busy_time;
 pub mod fifo;
 pub mod foreground;
 mod gate;
-mod head_and_tail;
+pub mod head_and_tail;
 mod inherited;
 mod interference;
 pub mod isolation;

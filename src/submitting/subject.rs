@@ -93,6 +93,12 @@ fn read_problem(request: &BundleRequest, session: &Session, events: &Events) -> 
             if !request.no_tests {
                 drafted::adopt_if_complete(session.cache(), session.settings(), &mut problem)?;
             }
+            if problem.description.why_no_draft.is_some() {
+                let target = shell_word(&problem.id);
+                events.warn(format!(
+                    "there is no check at full size, since the statement gives no complete spec; `judge spec {target}` shows why"
+                ));
+            }
             Ok(problem)
         }
     }

@@ -177,6 +177,11 @@ fn the_manuals_problem_matcher_reads_the_lines() {
 }
 
 #[test]
+fn a_header_is_not_asked_for_tests_of_its_own() {
+    round(".", "lib/sum.h", "int sum();").run("run lib/sum.h --format short").exits(2).says("is a header");
+}
+
+#[test]
 fn an_untouched_solution_takes_one_line() {
     let space = Space::adding();
     space.test("2", "2 2\n", "4\n").file("solutions/p.rs", "fn main() {\n    todo!()\n}\n");

@@ -47,6 +47,46 @@ fn an_overflow_is_blamed_only_with_evidence() {
 }
 
 #[test]
+fn a_hash_is_not_blamed_because_a_short_input_does_not_wrap() {
+    let space = Space::new();
+    space.test("1", "1", "1").test("2", "30", "30");
+    let in_rust = "let mut h = 0usize;\n    for _ in 0..n[0] { h = h * 1000003 + 7; }\n    \
+                   println!(\"{}\", usize::from(h > 0));";
+    space.file("solutions/p.rs", on_numbers(in_rust)).json("run p").says("may be meant").omits("build found");
+    if has("gcc") {
+        let in_c = "#include <stdio.h>\nlong long h[99];\nint main() {\n  int n; scanf(\"%d\", &n);\n  \
+                    for (int i = 0; i < n; i++) h[i + 1] = h[i] * 1000003 + 7;\n  printf(\"%d\", h[n] != 0);\n}";
+        space.remove("solutions/p.rs").file("solutions/p.c", in_c);
+        space.json("run p").says("may be meant").omits("build found");
+    }
+}
+
+#[test]
+fn a_small_float_is_named_and_no_tolerance_is_advised_for_it() {
+    let space = Space::new();
+    space.test("1", "3", "0.3333333333");
+    space.file("solutions/p.rs", on_numbers(r#"println!("{:.10}", 1.0 / n[0] as f32);"#));
+    space.json("run p").runs("WA").says("uses `f32`").omits("tolerance");
+}
+
+#[test]
+fn numbers_that_are_printed_with_nothing_between_them_are_noticed() {
+    let space = Space::new();
+    space.test("1", "0", "9\n13\n12\n").file("solutions/p.rs", printing("91312"));
+    space.json("run p").says("tokens are joined");
+}
+
+#[test]
+fn an_exception_is_found_at_the_end_of_a_traceback_that_is_cut() {
+    if has("python3") {
+        let source = "import sys\nsys.setrecursionlimit(6000)\ndef ping(): return pong()\ndef pong(): return ping()\nping()";
+        let space = Space::adding();
+        space.file("solutions/p.py", source);
+        assert!(message(&space.json("run p").runs("RE")).contains(": RecursionError"));
+    }
+}
+
+#[test]
 fn an_idiom_is_not_blamed_for_an_overflow_that_comes_after_it() {
     let body = "let last = n.len() + !0;\n    println!(\"{}\", n[0] as i32 + n[last] as i32);";
     let space = Space::new();

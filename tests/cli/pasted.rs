@@ -151,6 +151,7 @@ fn an_incomplete_draft_is_used_only_once_it_is_written() {
         "solutions/p.rs",
         on_numbers(r#"assert!(n[0] < 100_000); println!("{}", n[1..].iter().sum::<i64>());"#),
     );
+    space.run("bundle p").exits(0).says("there is no check at full size");
     space.run("run p --full-size").exits(2).says("judge spec p --write").says("A solution exists.");
     assert_eq!(space.json("spec p").report()["not_understood"][0], "A solution exists.");
     space.run("spec p --write").exits(0).says("problems/p/input.spec");

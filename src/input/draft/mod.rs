@@ -110,16 +110,18 @@ pub struct Example {
 /// Returns the text of a spec, or nothing if the lines of the input cannot be made out.
 pub fn draft(wording: &Wording, examples: &[Example]) -> Option<String> {
     let mut notes = Vec::new();
+    // Every sentence is read through this, so that a number means the same wherever it stands.
+    let mut lexemes_of = |text: &str| {
+        // What is too long to read gets a word that nobody knows.
+        let mut lexemes =
+            if text.len() > LONGEST_SENTENCE { vec![Lexeme::word("<long>")] } else { tokens(text) };
+        if wording.has_lost_powers {
+            restore_powers(&mut lexemes, &mut notes);
+        }
+        lexemes
+    };
     let mut clauses_of = |paragraph: &str| -> Vec<Clause> {
-        let clause = |text: &str| {
-            // What is too long to read gets a word that nobody knows.
-            let mut lexemes =
-                if text.len() > LONGEST_SENTENCE { vec![Lexeme::word("<long>")] } else { tokens(text) };
-            if wording.has_lost_powers {
-                restore_powers(&mut lexemes, &mut notes);
-            }
-            Clause { text: text.into(), lexemes }
-        };
+        let clause = |text: &str| Clause { text: text.into(), lexemes: lexemes_of(text) };
         sentences(paragraph).take(MOST_CLAUSES + 1).map(clause).collect()
     };
 
@@ -137,7 +139,7 @@ pub fn draft(wording: &Wording, examples: &[Example]) -> Option<String> {
 
     let mut assembly = Assembly::new(&layout, examples, clauses);
     let described = wording.input.iter().filter(|passage| !passage.is_verbatim).map(|passage| &passage.text);
-    Story::of(wording.elsewhere.iter().chain(described)).heed(&mut assembly, is_drawn);
+    Story::of(wording.elsewhere.iter().chain(described)).heed(&mut assembly, is_drawn, &mut lexemes_of);
     notes.dedup();
     assembly.text(&notes)
 }

@@ -8,7 +8,7 @@ use super::facts::{self, Fact};
 use super::graph::Graph;
 use super::phrases::{self, Key, Phrase};
 use super::terms::Cursor;
-use super::tokens::{sentences, tokens};
+use super::tokens::{Lexeme, sentences};
 use super::{LONGEST_SENTENCE, MOST_CLAUSES};
 use crate::text::has_any;
 
@@ -151,7 +151,12 @@ impl<'a> Story<'a> {
     }
 
     /// A statement with a list of constraints is trusted to have listed what it does not tell.
-    pub fn heed(&self, draft: &mut Assembly, lists_constraints: bool) {
+    pub fn heed(
+        &self,
+        draft: &mut Assembly,
+        lists_constraints: bool,
+        tokens: &mut impl FnMut(&str) -> Vec<Lexeme>,
+    ) {
         for (sentence, _) in self.saying(&PROMISES).filter(|(_, text)| !has_any(text, &DEDUCTIONS)) {
             let phrases = Some(sentence)
                 .filter(|it| it.len() <= LONGEST_SENTENCE)
@@ -165,7 +170,7 @@ impl<'a> Story<'a> {
             }
         }
         self.heed_graph(draft);
-        self.heed_comparisons(draft);
+        self.heed_comparisons(draft, tokens);
 
         for property in [&ORDER, &PERMUTATION].into_iter().chain(&OTHERS) {
             let Some(sentence) = self.describing(property.words) else { continue };
@@ -191,7 +196,7 @@ impl<'a> Story<'a> {
     }
 
     /// A comparison of the input's own values, such as `A < B`, may be a constraint wherever it stands.
-    fn heed_comparisons(&self, draft: &mut Assembly) {
+    fn heed_comparisons(&self, draft: &mut Assembly, tokens: &mut impl FnMut(&str) -> Vec<Lexeme>) {
         let layout = draft.layout;
         let names = |stem: &str| layout.takes_subscript(stem);
         for (sentence, text) in self.saying(&COMPARISONS).filter(|(it, _)| it.len() <= LONGEST_SENTENCE) {

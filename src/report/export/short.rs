@@ -69,7 +69,12 @@ fn at_full_size(run: &Run, large: &FullSizeRun) -> String {
 fn clues(explanation: &Explanation) -> Vec<String> {
     let located = explanation.located_remark();
     let mut others = explanation.clone();
-    others.remarks.retain(|remark| Some(remark) != located);
+    // The checked build may have found the line of the very same crash.
+    let is_repeated = |remark: &Remark| match (remark, located) {
+        (Remark::Crash(crash), Some(Remark::CheckedBuild(found))) => crash.kind == found.kind,
+        _ => false,
+    };
+    others.remarks.retain(|remark| Some(remark) != located && !is_repeated(remark));
     let is_crash = matches!(located, Some(Remark::Crash(_) | Remark::CheckedBuild(_)));
     others.cause.take_if(|cause| is_crash && matches!(cause, Cause::Exited(_)));
 

@@ -64,6 +64,10 @@ impl Display for Hint {
             Self::Close(exponent) => {
                 write!(f, "is within 1e-{exponent} of the expected numbers, which is not close enough")
             }
+            Self::SinglePrecision(exponent, name) => write!(
+                f,
+                "is within 1e-{exponent} of the expected numbers; the solution uses `{name}`, which holds only about 7 digits"
+            ),
             Self::Tolerance(exponent) => write!(f, "would pass at tolerance 1e-{exponent}"),
             Self::DebugPrints { example } => write!(
                 f,
