@@ -40,6 +40,8 @@ pub struct ListedProblem {
     /// The path of each of `solutions`.
     solution_files: Vec<String>,
     test_files: Vec<ListedTest>,
+    /// The folder of its settings and programs. A problem that is never written to has none.
+    folder: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -67,6 +69,7 @@ pub fn list(words: &[String], events: &Events) -> Result<Listing> {
 
 fn listed(problem: Problem) -> ListedProblem {
     ListedProblem {
+        folder: problem.own_folder().map(shown),
         id: problem.id,
         title: problem.description.title,
         format: problem.description.format,

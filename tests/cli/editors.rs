@@ -123,6 +123,7 @@ fn a_listing_has_the_paths_of_solutions_and_tests() {
     space.file("solutions/p.py", "print(3)");
     let listing = Done::of(space.command("list --format json").current_dir(space.path("solutions"))).report();
     let problem = &listing["problems"][0];
+    assert_eq!(problem["folder"], json!(space.path("problems/p")));
     assert_eq!(problem["solution_files"], json!(["p.py"]));
     assert_eq!(problem["test_files"], json!([{"name": "1", "input": space.path("problems/p/tests/1.in")}]));
 }

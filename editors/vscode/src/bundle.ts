@@ -38,7 +38,10 @@ export function bundle(solution: Solution, judging: Judging): Promise<void> {
 
     await vscode.env.clipboard.writeText(text);
     const checked = judged ? results.outcome?.text : "no output was checked";
-    void inform(`The bundle of ${solution.name} is on the clipboard: ${checked}.`, "Show It").then(
+    const warnings = results.outcome?.warnings.map(({ message }) => String(message).split("\n")[0]) ?? [];
+    warnings.push(...ending.stderr.split("\n").filter((line) => line.startsWith("warning: ")));
+    const news = [`The bundle of ${solution.name} is on the clipboard: ${checked}`, ...warnings].join("; ");
+    void (warnings.length > 0 ? warn : inform)(news, "Show It").then(
       async (button) =>
         button && vscode.window.showTextDocument(await vscode.workspace.openTextDocument({ content: text })),
     );

@@ -1,6 +1,7 @@
 // Connects the editor's commands, saves and Test Explorer to the judge program, which does all the judging.
 // The manifest keeps the extension from being loaded in a workspace that is not trusted.
 
+import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import { MissingBinary } from "./binary";
 import { bundle } from "./bundle";
@@ -8,10 +9,11 @@ import { Judging } from "./judging";
 import { NewProblems } from "./new-problems";
 import { NewTests } from "./new-test";
 import { report } from "./notices";
-import { type Solution, Solutions } from "./solutions";
+import { isWithin, type Solution, Solutions } from "./solutions";
 import { Status } from "./status";
 
-const NO_SOLUTION = /\.(in|out|ans|txt|md|html|toml|spec|h|hh|hpp)$/;
+const PART_OF_PROBLEM = /\.(in|out|ans|txt|md|html|toml|spec)$/;
+const HEADER = /\.(h|hh|hpp)$/;
 
 export function activate(context: vscode.ExtensionContext): void {
   const controller = vscode.tests.createTestController("judge", "judge");
@@ -39,7 +41,9 @@ export function activate(context: vscode.ExtensionContext): void {
   async function chosen(clicked: unknown): Promise<Solution> {
     const uri = clicked instanceof vscode.Uri ? clicked : vscode.window.activeTextEditor?.document.uri;
     // From a test, a statement or a header, a command is about the solution in the status bar.
-    const isSource = uri?.scheme === "file" && !NO_SOLUTION.test(uri.path);
+    const isOfProblem = uri?.scheme === "file" && PART_OF_PROBLEM.test(uri.path);
+    const isSource = uri?.scheme === "file" && !isOfProblem && !HEADER.test(uri.path);
+    if (isOfProblem && solutions.dependingOn(uri).length === 0) throw new Error("Open a solution first.");
     if (isSource && !Solutions.mayJudge(uri)) {
       throw new Error("This file lies outside the open folders. Open its folder, with File > Open Folder.");
     }
@@ -71,6 +75,14 @@ export function activate(context: vscode.ExtensionContext): void {
     if (contentChanges.length === 0 || !Solutions.mayJudge(document.uri)) return;
     const solution = solutions.find(document.uri) ?? status.current;
     if (solution) judging.outdate(solution);
+  }
+
+  /** Follows what other programs do to a solution or its problem. A file that is gone has changed just now. */
+  function onDisk(uri: vscode.Uri): void {
+    const affected = /\/\./.test(vscode.workspace.asRelativePath(uri)) ? [] : solutions.dependingOn(uri);
+    for (const solution of affected) {
+      judging.noteChange(solution, statSync(uri.fsPath, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
+    }
   }
 
   async function runRequest(
@@ -115,15 +127,18 @@ export function activate(context: vscode.ExtensionContext): void {
     stopListening: () => newProblems.stopListening(),
   };
 
-  const deletions = vscode.workspace.createFileSystemWatcher("**", true, true, false);
+  const files = vscode.workspace.createFileSystemWatcher("**");
   context.subscriptions.push(
     controller,
     status,
     judging,
     newProblems,
-    deletions,
-    deletions.onDidDelete(({ path }) => {
-      for (const solution of solutions.all.filter(({ uri }) => `${uri.path}/`.startsWith(`${path}/`))) {
+    files,
+    files.onDidCreate(onDisk),
+    files.onDidChange(onDisk),
+    files.onDidDelete((deleted) => {
+      onDisk(deleted);
+      for (const solution of solutions.all.filter(({ uri }) => isWithin(uri, deleted))) {
         judging.outdate(solution);
         solutions.remove(solution);
       }

@@ -22,14 +22,13 @@ export function located(
   if (!location) return new vscode.TestMessage(`${heading}: ${message}`);
 
   const place = `${location.file}:${location.line}`;
-  const sentences = message.split("\n").filter((line) => /^\S/.test(line) && !/^exit code \d+$/.test(line));
+  // A sentence that ends in a colon needs the indented line that follows it.
+  const lines = message.replace(/:\n +/g, ": ").split("\n");
+  const sentences = lines.filter((line) => /^\S/.test(line) && !/^exit code \d+$/.test(line));
   // A compiler says much beside its first error.
-  const error = heading === "CE" && sentences.find((line) => /error[:[]/i.test(line));
-  const gist = (error || sentences.join("; ")).replace(
-    new RegExp(`${place.replace(/\W/g, "\\$&")}(:\\d+)?: `),
-    "",
-  );
-  const details = message.split("\n").filter((line) => error || /^\s/.test(line));
+  const error = heading === "CE" && message.split("\n").find((line) => /^\S.*rror[:[]|^error/.test(line));
+  const gist = error ? error.replace(/^.*?:\d+: (?!\d)/, "") : sentences.join("; ").replace(`${place}: `, "");
+  const details = error ? [message] : lines.filter((line) => /^\s/.test(line));
   const result = new vscode.TestMessage([`${heading}: ${gist}`, ...details].join("\n"));
   const position = new vscode.Position(Math.max(location.line - 1, 0), (location.column ?? 1) - 1);
   result.location = new vscode.Location(solution.file(location.file), position);

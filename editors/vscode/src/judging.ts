@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import { call, complaint } from "./binary";
 import type { RunEvent } from "./protocol";
-import { Results } from "./results";
+import { type Outcome, Results } from "./results";
 import { FULL_SIZE, type Solution } from "./solutions";
 import type { Status } from "./status";
 
@@ -20,6 +20,9 @@ type Work = (results: Results, signal: AbortSignal) => Promise<void>;
 
 export class Judging {
   private readonly active = new Map<Solution, { aborter: AbortController; isOnSave: boolean }>();
+  /** What is known of each solution since its last change, and when that was learnt. */
+  private readonly known = new Map<Solution, { outcome: Outcome; time: number }>();
+  private readonly warnings = vscode.languages.createDiagnosticCollection("judge");
 
   constructor(
     private readonly controller: vscode.TestController,
@@ -36,9 +39,44 @@ export class Judging {
     this.active.get(solution)?.aborter.abort();
     this.active.delete(solution);
     this.controller.invalidateTestResults(solution.item);
-    solution.item.description = undefined;
     solution.item.children.delete(FULL_SIZE);
-    this.status.set(solution, "unjudged");
+    this.known.delete(solution);
+    this.redraw(solution);
+  }
+
+  /** Drops a verdict that is older than a change on the disk. A judging writes files too, such as generated tests. */
+  noteChange(solution: Solution, time: number): void {
+    const known = this.known.get(solution);
+    if (known && known.time < time && !this.active.has(solution)) this.outdate(solution);
+  }
+
+  /** While nothing has changed, a run that tries less takes back no failure and no warning. */
+  private learn(solution: Solution, outcome: Outcome): void {
+    const earlier = this.known.get(solution)?.outcome;
+    const stands =
+      earlier &&
+      outcome.ok &&
+      outcome.extent < earlier.extent &&
+      (!earlier.ok || earlier.warnings.length > 0);
+    this.known.set(solution, { outcome: stands ? earlier : outcome, time: Date.now() });
+    this.redraw(solution);
+  }
+
+  private redraw(solution: Solution): void {
+    const outcome = this.known.get(solution)?.outcome;
+    this.status.set(solution, outcome ?? "unjudged");
+    solution.item.description = outcome?.text;
+    const warnings = [...this.known.values()].flatMap((it) => it.outcome.warnings);
+    this.warnings.clear();
+    this.warnings.set(
+      warnings.flatMap(({ location, message }): [vscode.Uri, vscode.Diagnostic[]][] => {
+        if (!location) return [];
+        const line = location.range.with({ end: location.range.end.with({ character: 1000 }) });
+        return [
+          [location.uri, [new vscode.Diagnostic(line, String(message), vscode.DiagnosticSeverity.Warning)]],
+        ];
+      }),
+    );
   }
 
   run(solution: Solution, request: Request = {}): Promise<void> {
@@ -74,7 +112,7 @@ export class Judging {
       false,
     );
     testRun.token.onCancellationRequested(() => aborter.abort());
-    const results = new Results(solution, testRun, (outcome) => this.status.set(solution, outcome));
+    const results = new Results(solution, testRun, (outcome) => this.learn(solution, outcome));
     this.status.set(solution, "judging");
     try {
       for (const item of request.tests ?? solution.tests) testRun.enqueued(item);
@@ -83,12 +121,13 @@ export class Judging {
       testRun.end();
       if (this.active.get(solution)?.aborter === aborter) {
         this.active.delete(solution);
-        if (!results.outcome) this.status.set(solution, "unjudged");
+        this.redraw(solution);
       }
     }
   }
 
   dispose(): void {
     for (const { aborter } of this.active.values()) aborter.abort();
+    this.warnings.dispose();
   }
 }

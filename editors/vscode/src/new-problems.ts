@@ -27,17 +27,18 @@ export class NewProblems {
     if (!folder) return;
     const id = await vscode.window.showInputBox({
       title: "The problem's name",
-      value: await freeLetter(folder),
+      value: /^\s*([A-Z]\d?)(\.| -) /.exec(statement)?.[1]?.toLowerCase() ?? (await freeLetter(folder)),
     });
-    const language = id && (path.extname(id) ? [] : await this.chooseLanguage());
-    if (!id || !language) return;
+    if (!id) return;
+    const solutionOf = async () => (await list(id, folder))[0]?.solution_files?.[0];
+    const language = path.extname(id) || (await solutionOf()) ? [] : await this.chooseLanguage();
+    if (!language) return;
 
     const ending = await call({ args: ["new", "--from=-", ...language, "--", id], folder, stdin: statement });
     if (ending.status !== 0) throw complaint(ending);
     const said = `${ending.stdout}${ending.stderr}`.split("\n").filter((line) => !/^(created |$)/.test(line));
     void inform(said.join("; "));
-    const [problem] = await list(id, folder);
-    const solution = problem?.solution_files?.[0];
+    const solution = await solutionOf();
     if (solution) await open(folder, solution, false);
   }
 

@@ -19,19 +19,26 @@ export class NewTests {
   private readonly drafts = new Set<Draft>();
 
   async start(solution: Solution): Promise<void> {
+    const draft = [...this.drafts].find((it) => it.solution === solution) ?? (await this.newDraft(solution));
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preview: false };
+    const { viewColumn } = await vscode.window.showTextDocument(draft.input, beside);
+    await vscode.commands.executeCommand("vscode.open", draft.answer, {
+      viewColumn,
+      preview: false,
+      background: true,
+    });
+    const key = process.platform === "darwin" ? "Cmd+Enter" : "Ctrl+Enter";
+    void inform(`Type the input and the expected output, and then press ${key}.`);
+  }
+
+  private async newDraft(solution: Solution): Promise<Draft> {
     const folder = await mkdtemp(path.join(tmpdir(), "judge-test-"));
     const file = (name: string) => vscode.Uri.file(path.join(folder, name));
     const draft = { solution, folder, input: file("input"), answer: file("expected output") };
     await Promise.all([draft.input, draft.answer].map((uri) => writeFile(uri.fsPath, "")));
     this.drafts.add(draft);
     this.announce();
-
-    const beside = { viewColumn: vscode.ViewColumn.Beside, preview: false };
-    const { viewColumn } = await vscode.window.showTextDocument(draft.input, beside);
-    await vscode.window.showTextDocument(draft.answer, beside);
-    await vscode.window.showTextDocument(draft.input, { viewColumn, preview: false });
-    const key = process.platform === "darwin" ? "Cmd+Enter" : "Ctrl+Enter";
-    void inform(`Type the input and the expected output, and then press ${key}.`);
+    return draft;
   }
 
   /** Stores the draft that has this file, and returns its solution. If judge refuses it, its editors stay open. */
@@ -48,7 +55,7 @@ export class NewTests {
     const stdin = input.getText().replace(/(?<=[^\n])$/, "\n");
     const ending = await call({ args, folder: draft.solution.folder, stdin });
     if (ending.status !== 0) throw complaint(ending);
-    void inform(`${ending.stdout}\n${ending.stderr}`.trim().replaceAll("\n", "; "));
+    void inform(`${ending.stdout}\n${ending.stderr}`.trim().replace(/\n+/g, "; "));
 
     const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
     await vscode.window.tabGroups.close(

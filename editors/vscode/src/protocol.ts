@@ -52,7 +52,6 @@ export interface Run extends Cause {
   ok: boolean;
   must_pass: boolean;
   complete: boolean;
-  total_tests: number;
   surprise: string | null;
   full_size?: FullSizeRun[];
 }
@@ -85,6 +84,7 @@ export interface ListedTest {
 }
 
 export interface ListedProblem {
+  folder?: string | null;
   solution_files?: string[];
   test_files?: ListedTest[];
 }

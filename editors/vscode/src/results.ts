@@ -9,12 +9,22 @@ import { FULL_SIZE, type Solution } from "./solutions";
 export interface Outcome {
   ok: boolean;
   text: string;
+  /** How much was tried. Passing on less does not undo a failure. */
+  extent: Extent;
+  warnings: vscode.TestMessage[];
+}
+
+export enum Extent {
+  SomeTests,
+  AllTests,
+  FullSize,
 }
 
 export class Results {
   /** A failure is shown once its run has told whether it was expected. */
   private failing: TestResult[] = [];
   private passed = 0;
+  private unchecked = 0;
   private slowest = 0;
   outcome: Outcome | undefined;
 
@@ -42,7 +52,7 @@ export class Results {
         this.fail(solution.test(event.test), [failures.ofCase(event.test, event.case)]);
         break;
       case "error":
-        this.conclude({ ok: false, text: "error" });
+        this.conclude({ ok: false, text: "error", extent: Extent.SomeTests, warnings: [] });
         testRun.errored(solution.item, new vscode.TestMessage(event.message));
         this.print(`error: ${event.message}`);
         break;
@@ -57,7 +67,6 @@ export class Results {
   private conclude(outcome: Outcome): void {
     this.outcome = outcome;
     this.onOutcome(outcome);
-    this.solution.item.description = outcome.text;
   }
 
   private fail(item: vscode.TestItem, messages: vscode.TestMessage[], millis?: number | null): void {
@@ -77,7 +86,9 @@ export class Results {
       if (test.message) this.print(`AC on ${failures.testName(test.name)}: ${test.message}`);
     } else if (test.verdict === "SKIP" || test.verdict === "RAN") {
       this.testRun.skipped(item);
-      if (test.verdict === "RAN") this.print(`${test.name}: ${test.message}${failures.excerpts(test)}`);
+      if (test.verdict === "SKIP") return;
+      this.unchecked += 1;
+      this.print(`${test.name}: ${test.message}${failures.excerpts(test)}`);
     } else {
       this.failing.push(test);
     }
@@ -86,7 +97,12 @@ export class Results {
   private takeRun(run: Run): void {
     const { solution, testRun } = this;
     const finding = run.full_size?.find((it) => it.verdict !== "RAN" && !it.advice);
-    this.conclude({ ok: run.ok, text: this.summary(run, finding) });
+    const advice = run.full_size?.filter((it) => it.advice) ?? [];
+    const warnings = advice.flatMap((it) => failures.atFullSize(solution, it).slice(0, 1));
+    const ofTests = run.complete || !run.ok ? Extent.AllTests : Extent.SomeTests;
+    const extent = run.full_size ? Extent.FullSize : ofTests;
+    this.conclude({ ok: run.ok, text: this.summary(run, finding), extent, warnings });
+    for (const { message } of warnings) this.print(String(message));
 
     for (const test of this.failing.splice(0)) {
       const item = solution.test(test.name);
@@ -110,20 +126,19 @@ export class Results {
     if (run.verdict === "RAN") return "ran, with no expected output";
     if (run.verdict !== "AC") return run.ok ? `${run.verdict}, as expected` : run.verdict;
 
-    const text = `AC on ${this.passed} of ${run.total_tests}, ${Math.ceil(this.slowest)} ms`;
-    if (!run.full_size) return text;
-    return run.full_size.some((it) => it.advice)
-      ? `${text}, with a warning`
-      : `${text}, and ran ${FULL_SIZE}`;
+    const tests = `${this.passed} ${this.passed === 1 ? "test" : "tests"}`;
+    const parts = [`AC on ${tests}`, `${Math.ceil(this.slowest)} ms`];
+    if (this.unchecked > 0) parts.push(`${this.unchecked} with no expected output`);
+    if (!run.complete) parts.push("the others not run");
+    if (run.full_size)
+      parts.push(run.full_size.some((it) => it.advice) ? "but a warning" : `and ran ${FULL_SIZE}`);
+    return parts.join(", ");
   }
 
   private takeFullSize(runs: FullSizeRun[], finding: FullSizeRun | undefined): void {
     const item = this.solution.test(FULL_SIZE, finding?.input);
     const slowest = Math.max(...runs.map((run) => run.cpu_ms ?? 0));
     item.description = finding ? failures.findingAtFullSize(finding) : `${runs.length} inputs ran`;
-    for (const run of runs.filter((it) => it.advice)) {
-      this.print(String(failures.atFullSize(this.solution, run)[0]?.message));
-    }
     if (finding) {
       this.fail(item, failures.atFullSize(this.solution, finding), finding.cpu_ms);
     } else {

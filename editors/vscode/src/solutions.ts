@@ -8,7 +8,14 @@ import type { ListedTest } from "./protocol";
 /** This names the item that holds the result of a check at full size. */
 export const FULL_SIZE = "at full size";
 
+export function isWithin(uri: vscode.Uri, folder: vscode.Uri): boolean {
+  return `${uri.path}/`.startsWith(`${folder.path}/`);
+}
+
 export class Solution {
+  /** The folder that holds its problem's tests, statement and settings. */
+  problemFolder: vscode.Uri | undefined;
+
   constructor(
     readonly uri: vscode.Uri,
     readonly item: vscode.TestItem,
@@ -68,6 +75,14 @@ export class Solutions {
     return uri?.scheme === "file" ? this.byPath.get(uri.fsPath) : undefined;
   }
 
+  /** Returns the solutions whose verdicts rest on this file: itself, or else those of the problem that it is part of. */
+  dependingOn(uri: vscode.Uri | undefined): Solution[] {
+    const own = this.find(uri);
+    return own
+      ? [own]
+      : this.all.filter(({ problemFolder }) => uri && problemFolder && isWithin(uri, problemFolder));
+  }
+
   /** The user's trust is in the workspace's folders, and judge obeys the judge.toml of the folder that it runs in. */
   static mayJudge(uri: vscode.Uri): boolean {
     return uri.scheme === "file" && vscode.workspace.getWorkspaceFolder(uri) !== undefined;
@@ -105,6 +120,7 @@ export class Solutions {
       if (!files.includes(path.basename(uri.fsPath))) return undefined;
     }
     const solution = this.add(uri);
+    solution.problemFolder = problem.folder ? solution.file(problem.folder) : undefined;
     solution.setTests(problem.test_files ?? []);
     return solution;
   }

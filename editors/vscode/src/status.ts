@@ -23,9 +23,9 @@ export class Status {
 
   redraw(): void {
     const { item } = this;
-    this.current =
-      this.solutions.find(vscode.window.activeTextEditor?.document.uri) ??
-      this.solutions.find(this.current?.uri);
+    const related = this.solutions.dependingOn(vscode.window.activeTextEditor?.document.uri);
+    const last = this.solutions.find(this.current?.uri);
+    this.current = last && related.includes(last) ? last : (related[0] ?? last);
     if (!this.current) {
       item.hide();
       return;

@@ -1,7 +1,7 @@
 // Plays a round in the editor, from the browser's button and a paste to the bundle.
 
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 import { Editor, JUDGE } from "./editor";
 
@@ -120,11 +120,12 @@ describe("a round", () => {
     assert.equal(await editor.clipboard(), "as before");
   });
 
-  step("runs one test from the Test Explorer", async () => {
+  step("runs one test from the Test Explorer, which takes back no failure", async () => {
     const row = await editor.sees(TEST_ROW, "sample/1");
     await row.hover();
     await row.getByRole("button", { name: "Run Test" }).first().click();
-    await editor.status("a.cpp: AC on 1 of 2");
+    await editor.sees(".panel", /AC\son\s1\stest/);
+    await editor.status("a.cpp: WA on sample/2");
   });
 
   step("drops the verdict at an edit, and copies the bundle of the mended solution", async () => {
@@ -133,8 +134,19 @@ describe("a round", () => {
     await editor.status("a.cpp: not judged");
     await editor.copy("");
     await editor.command("judge: Bundle and Copy");
-    await editor.notice("The bundle of a.cpp is on the clipboard: AC on 2 of 2");
+    await editor.notice("The bundle of a.cpp is on the clipboard: AC on 2 tests");
     assert.equal(await editor.clipboard(), adding("long long"));
+  });
+
+  step("drops the verdict when another program adds a test, and follows a test to its solution", async () => {
+    editor.file("tests/a/9.in", "1 1\n");
+    editor.file("tests/a/9.out", "3\n");
+    await editor.status("a.cpp: not judged");
+    await editor.focusOn("b.cpp");
+    await editor.status("b.cpp");
+    await editor.open("tests/a/9.in");
+    await editor.page.keyboard.press("Control+Alt+J");
+    await editor.status("a.cpp: WA on test 9");
   });
 
   step("shows a compile error at its line, and judges again when a header is saved", async () => {
@@ -145,7 +157,7 @@ describe("a round", () => {
     await editor.open("sum.hpp");
     await editor.sees(AT_LINE, "CE: ");
     await editor.save("int sum() { return 3; }\n");
-    await editor.status("b.cpp: AC on 1 of 1");
+    await editor.status("b.cpp: AC on 1 test");
   });
 
   step("judges what is saved last, when all files are saved at once", async () => {
@@ -154,7 +166,7 @@ describe("a round", () => {
     await editor.write('#include <cstdio>\n#include "sum.hpp"\nint main() { printf("%d\\n", total()); }\n');
     await editor.status("b.cpp: not judged");
     await editor.command("File: Save All Files");
-    await editor.status("b.cpp: AC on 1 of 1");
+    await editor.status("b.cpp: AC on 1 test");
   });
 
   step("adds a test, and judges on it", async () => {
@@ -183,10 +195,19 @@ describe("a round", () => {
     await editor.save(
       "n = int(input())\na = list(map(int, input().split()))[:1000]\nprint(sum(a[i] for i in range(n)))\n",
     );
-    await editor.status("c.py: AC on 1 of 1");
+    await editor.status("c.py: AC on 1 test");
     await editor.command("judge: Check at Full Size");
     await editor.status("c.py: RE at full size");
     await editor.sees(AT_LINE, "IndexError");
+  });
+
+  step("marks an overflow that only a large input shows, and names it with the bundle", async () => {
+    editor.file("tests/a/input.spec", "a b\nwhere\n  1 <= a, b <= 9e18\n");
+    editor.file("tests/a/9.out", "2\n");
+    await editor.focusOn("a.cpp");
+    await editor.command("judge: Bundle and Copy");
+    await editor.notice(/a.cpp is on the clipboard.*overflow/);
+    await editor.page.locator(".squiggly-warning").waitFor();
   });
 
   step("takes a generator for no solution, and shows judge's error for a file with no tests", async () => {
@@ -227,7 +248,7 @@ it("runs nothing until the folder is trusted, and then says how to install judge
   await editor.status("a.py: not judged");
   assert.match(editor.read(calls), /^list/);
 
-  editor.file("../data/code-server/Machine/settings.json", JSON.stringify({ "judge.path": "no-such-judge" }));
-  await editor.page.reload();
-  await editor.notice(/"no-such-judge" was not found. Install it with/);
+  rmSync(spy);
+  await editor.page.keyboard.press("Control+Alt+J");
+  await editor.notice(/spy" was not found. Install it with/);
 });

@@ -55,12 +55,8 @@ export class Editor {
 
   async start(settings: object = {}, { asksForTrust = false } = {}): Promise<void> {
     mkdirSync(this.folder, { recursive: true });
-    const all = { ...QUIET, "judge.port": 0, ...settings };
+    const all = { ...QUIET, "judge.port": 0, "judge.path": JUDGE, ...settings };
     this.file("../data/code-server/User/settings.json", JSON.stringify(all));
-    this.file(
-      "../data/code-server/Machine/settings.json",
-      JSON.stringify({ "judge.path": JUDGE, ...settings }),
-    );
     const env = this.environment;
     execFileSync("code-server", ["--install-extension", path.join(PACKAGE, "judge.vsix")], {
       env,
