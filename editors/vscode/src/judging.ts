@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import { call, complaint } from "./binary";
+import { LateRun } from "./late-run";
 import type { RunEvent } from "./protocol";
 import { type Outcome, Results } from "./results";
 import { FULL_SIZE, type Solution } from "./solutions";
@@ -106,23 +107,26 @@ export class Judging {
     const { tests = [solution.item], profile, isOnSave = false } = request;
     this.active.set(solution, { aborter, isOnSave });
 
-    const testRun = this.controller.createTestRun(
-      new vscode.TestRunRequest(tests, undefined, profile, false, isOnSave),
-      solution.name,
-      false,
-    );
-    testRun.token.onCancellationRequested(() => aborter.abort());
+    const testRun = new LateRun(() => {
+      const run = this.controller.createTestRun(
+        new vscode.TestRunRequest(tests, undefined, profile, false, isOnSave),
+        solution.name,
+        false,
+      );
+      run.token.onCancellationRequested(() => aborter.abort());
+      for (const item of request.tests ?? solution.tests) run.enqueued(item);
+      return run;
+    });
     const results = new Results(solution, testRun, (outcome) => this.learn(solution, outcome));
     this.status.set(solution, "judging");
     try {
-      for (const item of request.tests ?? solution.tests) testRun.enqueued(item);
       await work(results, aborter.signal);
     } finally {
-      testRun.end();
       if (this.active.get(solution)?.aborter === aborter) {
         this.active.delete(solution);
         this.redraw(solution);
       }
+      await testRun.update((run) => run.end());
     }
   }
 

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import * as failures from "./failures";
+import type { LateRun } from "./late-run";
 import type { FullSizeRun, Run, RunEvent, TestResult } from "./protocol";
 import { FULL_SIZE, type Solution } from "./solutions";
 
@@ -30,7 +31,7 @@ export class Results {
 
   constructor(
     private readonly solution: Solution,
-    private readonly testRun: vscode.TestRun,
+    private readonly testRun: LateRun,
     private readonly onOutcome: (outcome: Outcome) => void,
   ) {}
 
@@ -53,7 +54,7 @@ export class Results {
         break;
       case "error":
         this.conclude({ ok: false, text: "error", extent: Extent.SomeTests, warnings: [] });
-        testRun.errored(solution.item, new vscode.TestMessage(event.message));
+        void testRun.update((it) => it.errored(solution.item, new vscode.TestMessage(event.message)));
         this.print(`error: ${event.message}`);
         break;
     }
@@ -61,7 +62,8 @@ export class Results {
 
   /** Writes to the run's terminal. judge has escaped whatever a terminal would obey. */
   print(text: string): void {
-    if (text.trim()) this.testRun.appendOutput(`${text.trimEnd()}\n\n`.replace(/\r?\n/g, "\r\n"));
+    if (text.trim())
+      void this.testRun.update((it) => it.appendOutput(`${text.trimEnd()}\n\n`.replace(/\r?\n/g, "\r\n")));
   }
 
   private conclude(outcome: Outcome): void {
@@ -70,7 +72,7 @@ export class Results {
   }
 
   private fail(item: vscode.TestItem, messages: vscode.TestMessage[], millis?: number | null): void {
-    this.testRun.failed(item, messages, millis ?? undefined);
+    void this.testRun.update((it) => it.failed(item, messages, millis ?? undefined));
     for (const { message, expectedOutput } of messages) {
       if (expectedOutput === undefined) this.print(String(message));
     }
@@ -82,10 +84,10 @@ export class Results {
     this.slowest = Math.max(this.slowest, test.cpu_ms ?? 0);
     if (test.verdict === "AC") {
       this.passed += 1;
-      this.testRun.passed(item, test.cpu_ms ?? undefined);
+      void this.testRun.update((it) => it.passed(item, test.cpu_ms ?? undefined));
       if (test.message) this.print(`AC on ${failures.testName(test.name)}: ${test.message}`);
     } else if (test.verdict === "SKIP" || test.verdict === "RAN") {
-      this.testRun.skipped(item);
+      void this.testRun.update((it) => it.skipped(item));
       if (test.verdict === "SKIP") return;
       this.unchecked += 1;
       this.print(`${test.name}: ${test.message}${failures.excerpts(test)}`);
@@ -110,7 +112,7 @@ export class Results {
         this.fail(item, failures.ofTest(solution, test), test.cpu_ms);
       } else {
         item.description = `${test.verdict}, which is allowed`;
-        testRun.passed(item, test.cpu_ms ?? undefined);
+        void testRun.update((it) => it.passed(item, test.cpu_ms ?? undefined));
       }
     }
     if (run.full_size) this.takeFullSize(run.full_size, finding);
@@ -142,7 +144,7 @@ export class Results {
     if (finding) {
       this.fail(item, failures.atFullSize(this.solution, finding), finding.cpu_ms);
     } else {
-      this.testRun.passed(item, slowest);
+      void this.testRun.update((it) => it.passed(item, slowest));
     }
   }
 }
