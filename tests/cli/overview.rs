@@ -1,6 +1,6 @@
 //! The order of a report: verdicts at once, the best clue before the evidence, and a table after many problems.
 
-use crate::space::{Space, eventually, has, on_numbers, printing, sum};
+use crate::space::{Space, has, on_numbers, printing, sum};
 
 const OVERFLOWING: &str = "let total = n[0] as i32 + n[1] as i32;\n    println!(\"{total}\");";
 
@@ -44,7 +44,9 @@ fn the_verdict_does_not_wait_for_the_reruns_and_ctrl_c_loses_no_details() {
     let stalling = "if cfg!(debug_assertions) { std::thread::sleep(std::time::Duration::from_secs(900)) }";
     space.file("solutions/p.rs", format!("fn main() {{ {stalling} println!(\"-4\") }}"));
     let mut judge = space.start("run p --time-limit 99s");
-    eventually("the cause is printed", || space.read("../log").contains("expected `3`, got `-4`"));
+    crate::space::eventually("the cause is printed", || {
+        space.read("../log").contains("expected `3`, got `-4`")
+    });
     assert!(!space.read("../log").contains('│'));
     assert_eq!(judge.signal("INT"), Some(130));
     assert_in_order(&space.read("../log"), &["✗ p.rs", "│ 1 2", "expected 1 │ 3", "actual   1 │ -4"]);
