@@ -216,6 +216,11 @@ impl Program {
     pub fn with_real_paths(&self, text: &str) -> String {
         with_real_paths(text, &self.sources)
     }
+
+    /// Reads the user's own files, as far as they can be read.
+    pub fn source_texts(&self) -> impl Iterator<Item = String> {
+        self.sources.iter().filter_map(|(_, path)| files::read_text(path).ok())
+    }
 }
 
 pub fn with_real_paths(text: &str, sources: &[(PathBuf, PathBuf)]) -> String {

@@ -16,7 +16,7 @@ use crate::engine::run_test::run_test;
 use crate::exec::pool::Worker;
 use crate::model::cause::{Crash, CrashKind, Explanation, Remark};
 use crate::model::verdict::Verdict;
-use crate::{files, syntax};
+use crate::syntax;
 
 /// An input is compared with only if the solution passes it in this time, since the checked build takes far longer.
 const QUICK: Duration = Duration::from_millis(100);
@@ -112,7 +112,7 @@ fn has_evidence(subject: &Subject, overflow: &Crash, known: &Explanation, passin
 /// `i + !0` is `i - 1`, and wraps unless `i` is 0. So it may come before the true overflow, and a tiny test may lack it.
 fn may_be_step_back(subject: &Subject, overflow: &Crash) -> bool {
     matches!(&overflow.kind, CrashKind::Panic(message) if message.contains("to add"))
-        && source_texts(subject).any(|text| text.contains("!0"))
+        && subject.runnable.program.source_texts().any(|text| text.contains("!0"))
 }
 
 /// A hash wraps only on an input that is long enough, so small tests that pass prove nothing against it. It multiplies
@@ -147,13 +147,12 @@ fn past_overflows_in_rust(worker: &mut Worker, subject: &Subject, case: &Case) -
     checked_build::findings(worker, subject.prepared, &wrapping, case).crashes
 }
 
-fn source_texts(subject: &Subject) -> impl Iterator<Item = String> {
-    subject.runnable.program.sources.iter().filter_map(|(_, path)| files::read_text(path).ok())
-}
-
 fn mentions(subject: &Subject, words: &[&str]) -> bool {
     // A literal such as `0u64` ends in its type.
-    source_texts(subject)
+    subject
+        .runnable
+        .program
+        .source_texts()
         .any(|text| syntax::words(&text).any(|word| words.iter().any(|wanted| word.ends_with(wanted))))
 }
 

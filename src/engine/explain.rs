@@ -21,9 +21,9 @@ use crate::model::results::{Evidence, Excerpts, TestResult};
 use crate::model::scoring::Score;
 use crate::model::task::{Role, Task};
 use crate::model::verdict::Verdict;
+use crate::syntax;
 use crate::text::{Lookalike, first_lines, last_lines};
 use crate::units::{KIB, MIB, millis};
-use crate::{files, syntax};
 
 const INPUT_LINES: usize = 10;
 const INPUT_BYTES: u64 = 600;
@@ -155,8 +155,10 @@ fn single_precision_type(attempt: &Attempt) -> Option<&'static str> {
         LanguageKind::Go => "float32",
         _ => return None,
     };
-    let mut texts = program.sources.iter().filter_map(|(_, path)| files::read_text(path).ok());
-    texts.any(|text| syntax::tokens(&text, language).any(|token| token.text == name)).then_some(name)
+    program
+        .source_texts()
+        .any(|text| syntax::tokens(&text, language).any(|token| token.text == name))
+        .then_some(name)
 }
 
 /// A problem may lack a checker only if it is no more than its tests. A statement that was read, or a setter who

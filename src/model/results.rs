@@ -264,6 +264,12 @@ impl Run {
             && self.count(Verdict::Re) + self.count(Verdict::Skip) == self.tests.len()
     }
 
+    /// Whether a test has failed against the solution's expectation. If failures are allowed, only the surprise has.
+    pub fn fails_unexpectedly(&self, test: &TestResult) -> bool {
+        test.verdict.is_failure()
+            && self.surprise.as_ref().is_some_and(|name| self.must_pass || *name == test.name)
+    }
+
     pub fn slowest(&self) -> Option<(&TestResult, f64)> {
         slowest(&self.tests)
     }

@@ -1,15 +1,6 @@
 //! The argument of `\text` and its like in a formula, which follows TeX's rules for text.
 
-const SIGNS: [(&str, char); 8] = [
-    ("textbackslash", '\\'),
-    ("textasciicircum", '^'),
-    ("textasciitilde", '~'),
-    ("textunderscore", '_'),
-    ("textless", '<'),
-    ("textgreater", '>'),
-    ("ldots", '…'),
-    ("dots", '…'),
-];
+use crate::formats::statement::latex::SIGNS;
 
 pub enum Piece<'a> {
     /// These characters are shown as they are.

@@ -2,7 +2,7 @@
 
 mod comments;
 mod handout;
-mod latex;
+pub mod latex;
 mod page;
 mod pictures;
 pub mod reading;

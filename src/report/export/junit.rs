@@ -66,11 +66,10 @@ fn suite_of(run: &Run) -> Suite {
 }
 
 fn case_of(run: &Run, test: &TestResult) -> TestCase {
-    let is_surprise = run.surprise.as_ref().is_some_and(|surprise| run.must_pass || *surprise == test.name);
     let element = match test.verdict {
         Verdict::Je => Some(Element::Error),
         Verdict::Skip | Verdict::Ran => Some(Element::Skipped),
-        verdict if verdict.is_failure() && is_surprise => Some(Element::Failure),
+        _ if run.fails_unexpectedly(test) => Some(Element::Failure),
         _ => None,
     };
     let mut doc = Doc::default();

@@ -28,10 +28,8 @@ fn lines_of(run: &Run) -> Vec<String> {
     if run.untouched && !run.ok {
         return vec![line(run, None, format!("{}: the solution is not written yet", run.verdict))];
     }
-    let is_failure = |test: &&TestResult| {
-        let is_unexpected = run.surprise.as_ref().is_some_and(|name| run.must_pass || *name == test.name);
-        (test.verdict.is_failure() && is_unexpected) || (test.verdict == Verdict::Ran && !run.ok)
-    };
+    let is_failure =
+        |test: &&TestResult| run.fails_unexpectedly(test) || (test.verdict == Verdict::Ran && !run.ok);
     let is_noted = |it: &&FullSizeRun| it.is_finding() || it.advice;
     let mut lines: Vec<_> = run.tests.iter().filter(is_failure).map(|test| of_test(run, test)).collect();
     lines.extend(run.full_size.iter().filter(is_noted).map(|it| at_full_size(run, it)));

@@ -7,7 +7,7 @@ use unicode_normalization::char::compose;
 use output::Markdown;
 
 /// The commands that stand for one character.
-const SIGNS: [(&str, char); 15] = [
+pub const SIGNS: [(&str, char); 15] = [
     ("ldots", '…'),
     ("dots", '…'),
     ("textbackslash", '\\'),
