@@ -187,5 +187,16 @@ fn an_untouched_solution_takes_one_line() {
     let space = Space::adding();
     space.test("2", "2 2\n", "4\n").file("solutions/p.rs", "fn main() {\n    todo!()\n}\n");
     let stdout = space.run("run p --format short").exits(1).stdout;
-    assert_eq!(stdout, "solutions/p.rs:0: RE: the solution is not written yet\n");
+    assert_eq!(stdout, "solutions/p.rs:2:5: RE: the solution is not written yet\n");
+}
+
+#[test]
+fn a_test_with_no_expected_output_is_listed_beside_those_that_pass() {
+    let space = Space::adding();
+    space.file("problems/p/tests/2.in", "2 2\n").file("solutions/p.py", "print(3)");
+    let stdout = space.run("run p --format short").exits(0).stdout;
+    assert!(
+        stdout.starts_with("solutions/p.py:0: RAN on test 2: ") && stdout.lines().count() == 1,
+        "{stdout}"
+    );
 }

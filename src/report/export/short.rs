@@ -26,15 +26,20 @@ pub fn render(report: &Report, faults: &[ProblemError]) -> Vec<u8> {
 
 fn lines_of(run: &Run) -> Vec<String> {
     if run.untouched && !run.ok {
-        return vec![line(run, None, format!("{}: the solution is not written yet", run.verdict))];
+        return vec![line(
+            run,
+            run.cause.location(),
+            format!("{}: the solution is not written yet", run.verdict),
+        )];
     }
-    let is_failure =
-        |test: &&TestResult| run.fails_unexpectedly(test) || (test.verdict == Verdict::Ran && !run.ok);
+    // A test with no expected output checks nothing, and silence would say that it has passed.
+    let is_listed = |test: &&TestResult| run.fails_unexpectedly(test) || test.verdict == Verdict::Ran;
     let is_noted = |it: &&FullSizeRun| it.is_finding() || it.advice;
-    let mut lines: Vec<_> = run.tests.iter().filter(is_failure).map(|test| of_test(run, test)).collect();
+    let mut lines: Vec<_> = run.tests.iter().filter(is_listed).map(|test| of_test(run, test)).collect();
     lines.extend(run.full_size.iter().filter(is_noted).map(|it| at_full_size(run, it)));
 
-    if lines.is_empty() && !run.ok && run.verdict != Verdict::Skip {
+    let is_told = run.surprise.is_some() || run.full_size.iter().any(FullSizeRun::is_finding);
+    if !run.ok && !is_told && run.verdict.is_checked() {
         let cause = run.cause.to_string();
         let words = match &run.cause {
             RunCause::Quoted(_) if run.verdict == Verdict::Ce => first_error::words(&cause).into(),
