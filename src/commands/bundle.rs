@@ -6,8 +6,8 @@ use serde::Serialize;
 use crate::build::Profile;
 use crate::bundle::Bundle;
 use crate::diagnose::Subject;
+use crate::engine::Prepared;
 use crate::files::{self, shown};
-use crate::full_size;
 use crate::model::events::Events;
 use crate::model::full_size::FullSizeRun;
 use crate::model::results::{Run, SCHEMA};
@@ -17,6 +17,7 @@ use crate::submitting::clipboard::{self, Copying};
 use crate::submitting::destination::Destination;
 use crate::submitting::judging::Judging;
 use crate::submitting::{BundleRequest, Candidate, Failure, Fault, best_candidate, subject};
+use crate::{full_size, watching};
 
 #[derive(Serialize)]
 pub struct BundleResult {
@@ -37,6 +38,8 @@ pub struct BundleResult {
     pub judged: bool,
     /// This is None if the bundle was not run.
     pub run: Option<Run>,
+    /// The files and folders that the run rests on.
+    pub dependencies: Vec<String>,
     pub failure: Option<Failure>,
     pub notes: Vec<String>,
     /// This is the file that was written. Without one, the text goes to stdout.
@@ -85,6 +88,7 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
 
     let ok = failure.is_none();
     let judged = run.as_ref().is_some_and(|run| run.tests.iter().any(|test| test.verdict.is_checked()));
+    let prepared = run.as_ref().map(|_| judging.prepared()).transpose()?;
     let (mut output, mut copying) = (None, None);
     if let Some(failure) = &mut failure {
         failure.stale = request.output.as_deref().filter(|path| path.exists()).map(shown);
@@ -111,6 +115,7 @@ pub fn run(request: &BundleRequest, events: &Events) -> Result<BundleResult> {
         crates: bundle.crates,
         judged,
         run,
+        dependencies: watching::dependencies(&session, prepared.map(Prepared::problem)),
         failure,
         notes: bundle.notes,
         output,

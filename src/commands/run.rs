@@ -23,7 +23,7 @@ use crate::model::Problem;
 use crate::model::events::Events;
 use crate::model::results::{FileKind, ProblemError, Report, Run, Shard};
 use crate::shards::{self, Share};
-use crate::watching::Rounds;
+use crate::watching::{self, Rounds};
 use crate::{files, full_size};
 
 pub struct RunRequest {
@@ -159,6 +159,7 @@ impl RunRequest {
         let storing = self.stores_history.then_some(Storing { note: self.note.as_deref(), started });
         let values = Values::open(&problems, storing, events)?;
         let mut infos = judging::announce(&problems, self.with_statements, events);
+        events.dependencies(|| watching::dependencies(session, problems.iter().map(Prepared::problem)));
         let mut jobs: Vec<_> =
             problems.iter().flat_map(Job::all_of).filter_map(|job| rounds.plan(job)).collect();
 

@@ -20,6 +20,10 @@ pub enum Event {
         #[serde(skip)]
         solutions: Vec<String>,
     },
+    /// A change to one of these files, or to the names in one of these folders, may change a verdict.
+    Dependencies {
+        paths: Vec<String>,
+    },
     /// A solution's tests come in their order, each once its verdict is final.
     Test {
         problem: String,
@@ -154,6 +158,7 @@ pub struct Subscription {
     pub progress: bool,
     /// Runs come with the events for their problems and diagnoses.
     pub runs: bool,
+    /// Tests come with the files that their verdicts rest on.
     pub tests: bool,
 }
 
@@ -201,6 +206,12 @@ impl Events {
                 info: info.clone(),
                 solutions: solutions.map(String::from).collect(),
             });
+        }
+    }
+
+    pub fn dependencies(&self, paths: impl FnOnce() -> Vec<String>) {
+        if self.wanted.tests {
+            self.send(Event::Dependencies { paths: paths() });
         }
     }
 

@@ -200,3 +200,28 @@ fn a_test_with_no_expected_output_is_listed_beside_those_that_pass() {
         "{stdout}"
     );
 }
+
+#[test]
+fn a_run_and_a_bundle_list_the_files_that_they_rest_on() {
+    let space = round(".", "a.rs", "mod sum;\nfn main() { println!(\"{}\", sum::SUM); }\n");
+    space.file("sum.rs", "pub const SUM: u64 = 4_000_000_000;\n").file("a.py", "print(1)\n");
+    space.file("b.py", "print(1)\n").file("tests/b/1.in", "1\n").file("tests/b/1.out", "1\n");
+    space.file("tests/a/input.spec", "a b\nwhere\n  1 <= a, b <= 1e10\n").file("tests/a/.1.in.swp", "");
+
+    let of_run = || {
+        let events = space.run("run a.rs --format jsonl").exits(0).stdout;
+        let mut events = events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        events.find(|event| event["event"] == "dependencies").unwrap()["paths"].take()
+    };
+    let [cold, warm] = [of_run(), of_run()];
+    for paths in [cold, warm, space.json("bundle a.rs").report()["dependencies"].take()] {
+        let is_listed = |path: &str| paths.as_array().unwrap().contains(&json!(path));
+        let needed = ["a.rs", "sum.rs", "judge.toml", "problem.toml", "tests/a", "tests/a/input.spec"];
+        assert!(
+            needed.into_iter().chain(["tests/a/sample", "tests/a/sample/1.out"]).all(is_listed),
+            "{paths}"
+        );
+        let others = [".", "a.py", "b.py", "tests", "tests/b/1.in", "tests/a/.1.in.swp"];
+        assert!(!others.into_iter().any(is_listed), "{paths}");
+    }
+}

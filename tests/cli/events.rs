@@ -24,6 +24,7 @@ fn assembled(events: Vec<Value>) -> Value {
         let fields = event.as_object_mut().unwrap();
         match fields.remove("event").unwrap().as_str().unwrap() {
             "problem" => problems.push(event),
+            "dependencies" => {}
             "test" => {
                 let problem = fields.remove("problem").unwrap();
                 assert!(problems.iter().any(|known| known["id"] == problem), "{problem} was not announced");
@@ -83,6 +84,7 @@ fn an_event_comes_while_later_tests_still_run() {
     let mut events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
 
     assert_eq!(events.next().unwrap()["event"], "problem");
+    assert_eq!(events.next().unwrap()["event"], "dependencies");
     let test = events.next().unwrap();
     assert_eq!((&test["name"], &test["verdict"]), (&json!("1"), &json!("AC")));
     // The test that is interrupted has no verdict, and the stream has no end.
@@ -98,6 +100,7 @@ fn watch_marks_a_stale_round_and_ends_when_its_reader_has_left() {
     let mut kinds = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap()["event"].take());
 
     assert_eq!(kinds.next().unwrap(), "problem");
+    assert_eq!(kinds.next().unwrap(), "dependencies");
     space.file("problems/p/tests/1.in", "print ok\n");
     assert_eq!(kinds.next().unwrap(), "cancelled");
     assert!(kinds.any(|kind| kind == "done"));
@@ -112,10 +115,10 @@ fn what_a_checked_build_finds_follows_the_verdict() {
     let space = Space::new();
     space.test("1", "9223372036854775807 1\n", "9223372036854775808\n").file("solutions/p.rs", sum());
     let events = events(&space.run("run --format jsonl").exits(1));
-    assert_eq!(kinds(&events), "problem test run diagnosis done");
-    assert_eq!((&events[3]["solution"], &events[3]["test"]), (&json!("solutions/p.rs"), &json!("1")));
-    assert!(events[3]["message"].as_str().unwrap().contains("overflow"), "{}", events[3]);
-    assert_eq!(events[4], json!({"event": "done", "schema": 1, "ok": false}));
+    assert_eq!(kinds(&events), "problem dependencies test run diagnosis done");
+    assert_eq!((&events[4]["solution"], &events[4]["test"]), (&json!("solutions/p.rs"), &json!("1")));
+    assert!(events[4]["message"].as_str().unwrap().contains("overflow"), "{}", events[4]);
+    assert_eq!(events[5], json!({"event": "done", "schema": 1, "ok": false}));
 }
 
 #[test]

@@ -17,7 +17,8 @@ export function bundle(solution: Solution, judging: Judging): Promise<void> {
     }
     if (!ending.stdout) throw complaint(ending);
 
-    const { text, run, failure, notes, judged }: Bundle = JSON.parse(ending.stdout);
+    const { text, run, failure, notes, judged, dependencies }: Bundle = JSON.parse(ending.stdout);
+    results.take({ event: "dependencies", paths: dependencies });
     // Lines of the bundle are not those of the solution, so only the solution's own failure is shown at a line.
     if (run && (!failure || failure.fault === "solution")) {
       for (const test of run.tests) results.take({ event: "test", ...test });

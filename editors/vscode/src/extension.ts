@@ -1,7 +1,6 @@
 // Connects the editor's commands, saves and Test Explorer to the judge program, which does all the judging.
 // The manifest keeps the extension from being loaded in a workspace that is not trusted.
 
-import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import { MissingBinary } from "./binary";
 import { bundle } from "./bundle";
@@ -58,9 +57,6 @@ export function activate(context: vscode.ExtensionContext): void {
     // Any other file may be a test, a setting or a module of the solution that is being worked on.
     const known = solutions.find(uri);
     const solution = known ?? (await discover(uri)) ?? status.current;
-    for (const other of solution?.uri.fsPath === uri.fsPath ? [] : solutions.all) {
-      if (!judging.hasCommandFor(other)) judging.outdate(other);
-    }
     if (!solution || !vscode.workspace.getConfiguration("judge", uri).get("runOnSave")) return;
     // A command has saved every file before it began, and a verdict on the file would not be one on unsaved text.
     const isUnsaved = vscode.workspace.textDocuments.some(
@@ -75,14 +71,6 @@ export function activate(context: vscode.ExtensionContext): void {
     if (contentChanges.length === 0 || !Solutions.mayJudge(document.uri)) return;
     const solution = solutions.find(document.uri) ?? status.current;
     if (solution) judging.outdate(solution);
-  }
-
-  /** Follows what other programs do to a solution or its problem. A file that is gone has changed just now. */
-  function onDisk(uri: vscode.Uri): void {
-    const affected = /\/\./.test(vscode.workspace.asRelativePath(uri)) ? [] : solutions.dependingOn(uri);
-    for (const solution of affected) {
-      judging.noteChange(solution, statSync(uri.fsPath, { throwIfNoEntry: false })?.mtimeMs ?? Date.now());
-    }
   }
 
   async function runRequest(
@@ -127,17 +115,14 @@ export function activate(context: vscode.ExtensionContext): void {
     stopListening: () => newProblems.stopListening(),
   };
 
-  const files = vscode.workspace.createFileSystemWatcher("**");
+  const files = vscode.workspace.createFileSystemWatcher("**", true, true);
   context.subscriptions.push(
     controller,
     status,
     judging,
     newProblems,
     files,
-    files.onDidCreate(onDisk),
-    files.onDidChange(onDisk),
     files.onDidDelete((deleted) => {
-      onDisk(deleted);
       for (const solution of solutions.all.filter(({ uri }) => isWithin(uri, deleted))) {
         judging.outdate(solution);
         solutions.remove(solution);

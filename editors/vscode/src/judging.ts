@@ -5,6 +5,7 @@ import { call, complaint } from "./binary";
 import { LateRun } from "./late-run";
 import type { RunEvent } from "./protocol";
 import { type Outcome, Results } from "./results";
+import { Snapshot } from "./snapshot";
 import { FULL_SIZE, type Solution } from "./solutions";
 import type { Status } from "./status";
 
@@ -19,10 +20,20 @@ export interface Request {
 
 type Work = (results: Results, signal: AbortSignal) => Promise<void>;
 
+interface Known {
+  outcome: Outcome;
+  snapshot: Snapshot;
+}
+
+/** Two looks at the disk are this far apart, or further if a look would take over a twentieth of the time. */
+const PAUSE_MS = 500;
+const PAUSE_PER_LOOK = 20;
+
 export class Judging {
   private readonly active = new Map<Solution, { aborter: AbortController; isOnSave: boolean }>();
-  /** What is known of each solution since its last change, and when that was learnt. */
-  private readonly known = new Map<Solution, { outcome: Outcome; time: number }>();
+  /** What is known of each solution since its last change. */
+  private readonly known = new Map<Solution, Known>();
+  private nextLook = setTimeout(() => this.lookAtDisk(), PAUSE_MS);
   private readonly warnings = vscode.languages.createDiagnosticCollection("judge");
 
   constructor(
@@ -39,27 +50,36 @@ export class Judging {
   outdate(solution: Solution): void {
     this.active.get(solution)?.aborter.abort();
     this.active.delete(solution);
+    this.forget(solution);
+  }
+
+  private forget(solution: Solution): void {
     this.controller.invalidateTestResults(solution.item);
     solution.item.children.delete(FULL_SIZE);
     this.known.delete(solution);
     this.redraw(solution);
   }
 
-  /** Drops a verdict that is older than a change on the disk. A judging writes files too, such as generated tests. */
-  noteChange(solution: Solution, time: number): void {
-    const known = this.known.get(solution);
-    if (known && known.time < time && !this.active.has(solution)) this.outdate(solution);
+  /** Drops each verdict whose files have changed, whichever program did that. */
+  private lookAtDisk(): void {
+    const start = performance.now();
+    for (const [solution, { snapshot }] of this.known) {
+      if (!this.active.has(solution) && snapshot.isStale()) this.forget(solution);
+    }
+    const pause = Math.max(PAUSE_MS, (performance.now() - start) * PAUSE_PER_LOOK);
+    this.nextLook = setTimeout(() => this.lookAtDisk(), pause);
   }
 
   /** While nothing has changed, a run that tries less takes back no failure and no warning. */
-  private learn(solution: Solution, outcome: Outcome): void {
-    const earlier = this.known.get(solution)?.outcome;
+  private learn(solution: Solution, latest: Known): void {
+    const earlier = this.known.get(solution);
     const stands =
       earlier &&
-      outcome.ok &&
-      outcome.extent < earlier.extent &&
-      (!earlier.ok || earlier.warnings.length > 0);
-    this.known.set(solution, { outcome: stands ? earlier : outcome, time: Date.now() });
+      latest.outcome.ok &&
+      latest.outcome.extent < earlier.outcome.extent &&
+      (!earlier.outcome.ok || earlier.outcome.warnings.length > 0) &&
+      !earlier.snapshot.isStale();
+    this.known.set(solution, stands ? earlier : latest);
     this.redraw(solution);
   }
 
@@ -117,7 +137,12 @@ export class Judging {
       for (const item of request.tests ?? solution.tests) run.enqueued(item);
       return run;
     });
-    const results = new Results(solution, testRun, (outcome) => this.learn(solution, outcome));
+    // What is known to matter is looked at first, so that a change during the build is noticed too.
+    const snapshot = new Snapshot();
+    snapshot.add([solution.uri.fsPath, ...solution.dependencies]);
+    const results = new Results(solution, testRun, snapshot, (outcome) =>
+      this.learn(solution, { outcome, snapshot }),
+    );
     this.status.set(solution, "judging");
     try {
       await work(results, aborter.signal);
@@ -131,6 +156,7 @@ export class Judging {
   }
 
   dispose(): void {
+    clearTimeout(this.nextLook);
     for (const { aborter } of this.active.values()) aborter.abort();
     this.warnings.dispose();
   }

@@ -66,6 +66,7 @@ export interface FailingCase {
 }
 
 export type RunEvent =
+  | { event: "dependencies"; paths: string[] }
   | ({ event: "test" } & TestResult)
   | ({ event: "run" } & Run)
   | ({ event: "diagnosis"; test: string } & Cause)
@@ -93,6 +94,7 @@ export interface Bundle {
   text: string | null;
   judged: boolean;
   notes: string[];
+  dependencies: string[];
   run: (Run & { tests: TestResult[] }) | null;
   failure: { fault: string; compiler: string | null; hints: string[] } | null;
 }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import * as failures from "./failures";
 import type { LateRun } from "./late-run";
 import type { FullSizeRun, Run, RunEvent, TestResult } from "./protocol";
+import type { Snapshot } from "./snapshot";
 import { FULL_SIZE, type Solution } from "./solutions";
 
 /** What the status bar says of a solution. */
@@ -32,12 +33,17 @@ export class Results {
   constructor(
     private readonly solution: Solution,
     private readonly testRun: LateRun,
+    private readonly snapshot: Snapshot,
     private readonly onOutcome: (outcome: Outcome) => void,
   ) {}
 
   take(event: RunEvent): void {
     const { solution, testRun } = this;
     switch (event.event) {
+      case "dependencies":
+        solution.dependencies = event.paths.map((path) => solution.file(path).fsPath);
+        this.snapshot.add(solution.dependencies);
+        break;
       case "test":
         this.takeTest(event);
         break;

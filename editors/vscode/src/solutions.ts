@@ -15,6 +15,8 @@ export function isWithin(uri: vscode.Uri, folder: vscode.Uri): boolean {
 export class Solution {
   /** The folder that holds its problem's tests, statement and settings. */
   problemFolder: vscode.Uri | undefined;
+  /** The files and folders that its last judging rested on. */
+  dependencies: string[] = [];
 
   constructor(
     readonly uri: vscode.Uri,

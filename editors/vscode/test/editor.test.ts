@@ -1,7 +1,7 @@
 // Plays a round in the editor, from the browser's button and a paste to the bundle.
 
 import assert from "node:assert/strict";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { after, before, describe, it } from "node:test";
 import { Editor, JUDGE } from "./editor";
 
@@ -160,11 +160,31 @@ describe("a round", () => {
     await editor.status("b.cpp: AC on 1 test");
   });
 
+  step(
+    "drops the verdict when a closed header, a setting or a test is replaced by an older file",
+    async () => {
+      const changes = {
+        "lib/three.hpp": "const int THREE = 1 + 2;\n",
+        "problem.toml": "",
+        "tests/b/sample/1.in": "2 1\n",
+      };
+      for (const [name, text] of Object.entries(changes)) editor.file(`../older/${name}`, text);
+      editor.file("lib/three.hpp", "const int THREE = 3;\n");
+      await editor.write('#include "lib/three.hpp"\nint sum() { return THREE; }\n');
+      await editor.status("b.cpp: not judged");
+      for (const name of Object.keys(changes)) {
+        await editor.page.keyboard.press("Control+Alt+J");
+        await editor.status("b.cpp: AC on 1 test");
+        renameSync(`${editor.folder}/../older/${name}`, `${editor.folder}/${name}`);
+        await editor.status("b.cpp: not judged");
+      }
+    },
+  );
+
   step("judges what is saved last, when all files are saved at once", async () => {
     await editor.write("int total() { return 3; }\n");
     await editor.focusOn("b.cpp");
     await editor.write('#include <cstdio>\n#include "sum.hpp"\nint main() { printf("%d\\n", total()); }\n');
-    await editor.status("b.cpp: not judged");
     await editor.command("File: Save All Files");
     await editor.status("b.cpp: AC on 1 test");
   });
@@ -208,6 +228,23 @@ describe("a round", () => {
     await editor.command("judge: Bundle and Copy");
     await editor.notice(/a.cpp is on the clipboard.*overflow/);
     await editor.page.locator(".squiggly-warning").waitFor();
+  });
+
+  step("keeps a verdict while other problems change", async () => {
+    editor.file("e.py", "print(input())\n");
+    editor.file("tests/e/1.in", "1\n");
+    editor.file("tests/e/1.out", "1\n");
+    await editor.open("e.py");
+    await editor.page.keyboard.press("Control+Alt+J");
+    await editor.status("e.py: AC on 1 test");
+    editor.file("tests/f/1.in", "1\n");
+    editor.file("f.py", "");
+    // Once this verdict has gone, the disk has been looked at since the changes above.
+    editor.file("tests/a/9.out", "4\n");
+    await editor.focusOn("a.cpp");
+    await editor.status("a.cpp: not judged");
+    await editor.focusOn("e.py");
+    await editor.status("e.py: AC on 1 test");
   });
 
   step("takes a generator for no solution, and shows judge's error for a file with no tests", async () => {
