@@ -56,17 +56,17 @@ pub fn location(message: &str, source: &Path) -> Option<Location> {
     })
 }
 
-struct Place<'a> {
-    file: &'a str,
-    line: usize,
+pub struct Place<'a> {
+    pub file: &'a str,
+    pub line: usize,
     column: Option<usize>,
     /// What follows the place on its line.
-    rest: &'a str,
+    pub rest: &'a str,
 }
 
 impl<'a> Place<'a> {
     /// Reads `FILE:LINE` or `FILE:LINE:COLUMN`.
-    fn at_start(text: &'a str) -> Option<Self> {
+    pub fn at_start(text: &'a str) -> Option<Self> {
         let text_before_words = text.split(": ").next()?.trim_end_matches(':');
         let (start, last) = text_before_words.rsplit_once(':')?;
         let last = last.parse().ok()?;

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use crate::build::Program;
+use crate::build::first_error::Place;
 use crate::config::language::LanguageKind;
 use crate::engine::attempt::{Attempt, Detail};
 use crate::engine::data::Case;
@@ -56,9 +57,10 @@ fn declarations(program: &Program) -> Vec<SourceLine> {
         if message.contains(": warning: ") {
             is_about_unset = message.contains("uninitialized");
         } else if is_about_unset
-            && let Some((place, note)) = message.split_once(": note: ")
+            && let Some(place) = Place::at_start(message)
+            && let Some(note) = place.rest.strip_prefix("note: ")
             && has_any(note, &DECLARATION_NOTES)
-            && let Some(line) = own_line(program, place)
+            && let Some(line) = own_line(program, &place)
             && !lines.contains(&line)
         {
             lines.push(line);
@@ -68,10 +70,8 @@ fn declarations(program: &Program) -> Vec<SourceLine> {
     lines
 }
 
-/// Reads `FILE:LINE:COLUMN`, if that is one of the user's files.
-fn own_line(program: &Program, place: &str) -> Option<SourceLine> {
-    let mut parts = place.rsplitn(3, ':').skip(1);
-    let (number, file) = (parts.next()?.parse().ok()?, parts.next()?);
-    let (_, path) = program.sources.iter().find(|(_, path)| files::shown(path) == file)?;
-    Some(SourceLine::in_text(path, number, None, &files::read_text(path).ok()?))
+/// Returns the line at a place, if that is in one of the user's files.
+fn own_line(program: &Program, place: &Place) -> Option<SourceLine> {
+    let (_, path) = program.sources.iter().find(|(_, path)| files::shown(path) == place.file)?;
+    Some(SourceLine::in_text(path, place.line, None, &files::read_text(path).ok()?))
 }

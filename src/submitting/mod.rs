@@ -16,6 +16,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::build::first_error;
 use crate::bundle::{Bundle, Pruning, TooLarge};
 use crate::engine::scope::Scope;
 use crate::files::shown;
@@ -93,10 +94,8 @@ pub fn best_candidate(bundler: &Bundler, judging: &Judging) -> Result<Candidate>
                 break;
             }
         };
-        let first_error =
-            failure.compiler.iter().flat_map(|text| text.lines()).find(|line| line.contains("error"));
-        let cause =
-            first_error.map_or("failed a test".into(), |line| format!("did not build ({})", line.trim()));
+        let error = failure.compiler.as_deref().map(first_error::line);
+        let cause = error.map_or("failed a test".into(), |line| format!("did not build ({line})"));
         bundle.notes.push(format!("it holds more of the library, as a smaller bundle {cause}"));
         best = try_out(bundle, bundler, judging)?;
     }
