@@ -63,7 +63,7 @@ pub struct Problem {
     pub solutions: Vec<Solution>,
     /// What every solution is built with, whoever wrote it.
     pub provided: Provided,
-    /// The files and folders of other tools that the problem was read from.
+    /// The files and folders of other tools that the problem was read from, or would be if they were there.
     pub read_from: Vec<PathBuf>,
     /// What the reader found and cannot honour.
     pub warnings: Vec<String>,

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use crate::config::WORKSPACE_FILE;
 use crate::config::problem_file::PROBLEM_FILE;
+use crate::config::{WORKSPACE_FILE, user_file};
 use crate::engine::session::Session;
-use crate::files::shown;
+use crate::files::{self, shown};
 use crate::model::Problem;
 use crate::walk;
 
@@ -15,15 +15,15 @@ use crate::walk;
 pub fn dependencies<'a>(session: &Session, problems: impl IntoIterator<Item = &'a Problem>) -> Vec<String> {
     let mut paths = session.builder.consulted.paths();
     paths.retain(|path| !path.is_dir());
-    paths.extend(session.settings().files.iter().cloned());
+    paths.extend(session.settings().files.iter().cloned().chain(user_file()));
     for problem in problems {
         paths.extend(of_problem(problem));
     }
+    let paths: BTreeSet<_> = paths.iter().filter_map(|path| files::absolute(path).ok()).collect();
     paths.iter().filter(|path| !path.starts_with(session.cache().root())).map(|path| shown(path)).collect()
 }
 
 fn of_problem(problem: &Problem) -> Vec<PathBuf> {
-    // The folder of a round is not the problem's own, so another solution in it changes nothing.
     let own = problem.own_folder().unwrap_or(&problem.folder);
     let mut roots: Vec<&Path> = problem.read_from.iter().map(PathBuf::as_path).collect();
     roots.extend(problem.tests_folder().into_iter().chain([own]));
@@ -35,6 +35,9 @@ fn of_problem(problem: &Problem) -> Vec<PathBuf> {
     folders.extend(test_files.clone().flat_map(|file| file.ancestors().skip(1).take_while(is_below_a_root)));
 
     let mut paths = [WORKSPACE_FILE, PROBLEM_FILE].map(|name| problem.folder.join(name)).to_vec();
+    // A new file in a round's folders may be a test or a checker. Edits there are to other problems.
+    paths.push(problem.folder.clone());
+    paths.extend(problem.tests_folder().map(|tests| files::parent(tests).into()));
     paths.extend(test_files.chain(&problem.description.read_statement).cloned());
     paths.extend(problem.checker_reads.iter().filter(|path| path.is_file()).cloned());
     let tools = problem.judging_tools().into_iter().map(|(_, source)| source);

@@ -48,9 +48,10 @@ impl Interest {
     fn covers(&self, path: &Path) -> bool {
         let name = files::name(path);
         // Vim tests a folder with the file 4913.
-        let is_noise = (files::is_litter(name) && files::extension(path) != "prob")
-            || ["Cargo.lock", "4913"].contains(&name)
-            || self.ignored.iter().any(|ignored| path.starts_with(ignored));
+        let is_noise =
+            (files::is_litter(name) && files::extension(path) != "prob" && !self.trees.contains(path))
+                || ["Cargo.lock", "4913"].contains(&name)
+                || self.ignored.iter().any(|ignored| path.starts_with(ignored));
         let could_matter = self.extensions.contains(files::extension(path)) || file_role(name).is_some();
         let is_beside = could_matter && self.folders.contains(files::parent(path));
         !is_noise && (is_beside || self.files.contains(path) || self.is_in_a_tree(path))

@@ -201,6 +201,19 @@ fn a_test_with_no_expected_output_is_listed_beside_those_that_pass() {
     );
 }
 
+/// Returns the paths in the `dependencies` event of a run.
+fn dependencies(done: &Done) -> Vec<String> {
+    let mut events = done.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    serde_json::from_value(events.find(|event| event["event"] == "dependencies").unwrap()["paths"].take())
+        .unwrap()
+}
+
+fn assert_lists(paths: &[String], wanted: &[&str]) {
+    for wanted in wanted {
+        assert!(paths.iter().any(|path| path == wanted), "{wanted} is not among {paths:?}");
+    }
+}
+
 #[test]
 fn a_run_and_a_bundle_list_the_files_that_they_rest_on() {
     let space = round(".", "a.rs", "mod sum;\nfn main() { println!(\"{}\", sum::SUM); }\n");
@@ -208,20 +221,34 @@ fn a_run_and_a_bundle_list_the_files_that_they_rest_on() {
     space.file("b.py", "print(1)\n").file("tests/b/1.in", "1\n").file("tests/b/1.out", "1\n");
     space.file("tests/a/input.spec", "a b\nwhere\n  1 <= a, b <= 1e10\n").file("tests/a/.1.in.swp", "");
 
-    let of_run = || {
-        let events = space.run("run a.rs --format jsonl").exits(0).stdout;
-        let mut events = events.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        events.find(|event| event["event"] == "dependencies").unwrap()["paths"].take()
-    };
-    let [cold, warm] = [of_run(), of_run()];
-    for paths in [cold, warm, space.json("bundle a.rs").report()["dependencies"].take()] {
-        let is_listed = |path: &str| paths.as_array().unwrap().contains(&json!(path));
-        let needed = ["a.rs", "sum.rs", "judge.toml", "problem.toml", "tests/a", "tests/a/input.spec"];
-        assert!(
-            needed.into_iter().chain(["tests/a/sample", "tests/a/sample/1.out"]).all(is_listed),
-            "{paths}"
-        );
-        let others = [".", "a.py", "b.py", "tests", "tests/b/1.in", "tests/a/.1.in.swp"];
-        assert!(!others.into_iter().any(is_listed), "{paths}");
+    let [cold, warm] = [(); 2].map(|()| dependencies(&space.run("run a.rs --format jsonl").exits(0)));
+    let of_bundle =
+        serde_json::from_value(space.json("bundle a.rs").report()["dependencies"].take()).unwrap();
+    for paths in [cold, warm, of_bundle] {
+        assert_lists(&paths, &["a.rs", "sum.rs", "judge.toml", "problem.toml", "tests/a/input.spec"]);
+        assert_lists(&paths, &[".", "tests", "tests/a", "tests/a/sample", "tests/a/sample/1.out"]);
+        let others = ["a.py", "b.py", "tests/b", "tests/b/1.in", "tests/a/.1.in.swp"];
+        assert!(!paths.iter().any(|path| others.contains(&path.as_str())), "{paths:?}");
     }
+}
+
+#[test]
+fn a_module_that_is_missing_is_a_dependency() {
+    let space = round(".", "a.py", "from sums.big import total\n");
+    let paths = dependencies(&space.run("run a.py --format jsonl").exits(1));
+    assert_lists(&paths, &["sums/__init__.py", "sums/big.py"]);
+}
+
+#[test]
+fn a_package_that_does_not_build_rests_on_its_crates() {
+    let space = round(".", "src/bin/a.rs", "fn main() { sums::total(); }\n");
+    let manifest = |name| format!("[package]\nname = '{name}'\nversion = '0.1.0'\nedition = '2021'\n");
+    space.file("Cargo.toml", manifest("round") + "[dependencies]\nsums = { path = 'sums' }\n");
+    space
+        .file("sums/Cargo.toml", manifest("sums"))
+        .file("sums/src/lib.rs", "mod big;\n")
+        .file("sums/src/big.rs", "");
+    let paths =
+        dependencies(&space.run("run src/bin/a.rs --format jsonl").exits(1).says(r#""verdict":"CE""#));
+    assert_lists(&paths, &["src/bin/a.rs", "Cargo.toml", "sums/Cargo.toml", "sums/src/big.rs"]);
 }

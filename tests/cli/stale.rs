@@ -205,6 +205,14 @@ fn watch_follows_a_rust_module_in_an_include_path_even_before_it_is_there() {
 }
 
 #[test]
+fn watch_follows_the_hidden_file_that_holds_a_packages_time_limit() {
+    let space = Space::bare();
+    space.file("p/problem.yaml", "name: p\n").file("p/submissions/accepted/a.py", "print(3)\n");
+    space.file("p/data/secret/1.in", "1 2\n").file("p/data/secret/1.ans", "3\n").file("p/.timelimit", "60\n");
+    watch(&space, "1 solution passed", &[("p/.timelimit", "soon\n", ".timelimit")]);
+}
+
+#[test]
 fn the_page_of_watch_mode_never_replaces_a_source() {
     let space = Space::adding();
     space.file("solutions/p.rs", printing("3"));

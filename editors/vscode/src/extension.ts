@@ -67,8 +67,9 @@ export function activate(context: vscode.ExtensionContext): void {
     if (!known) await discover(solution.uri);
   }
 
-  function onEdit({ document, contentChanges }: vscode.TextDocumentChangeEvent): void {
-    if (contentChanges.length === 0 || !Solutions.mayJudge(document.uri)) return;
+  /** A file that the editor reloads is no edit: a judging that has just begun has read the new text. */
+  function onEdit({ document }: vscode.TextDocumentChangeEvent): void {
+    if (!document.isDirty || !Solutions.mayJudge(document.uri)) return;
     const solution = solutions.find(document.uri) ?? status.current;
     if (solution) judging.outdate(solution);
   }

@@ -173,7 +173,7 @@ describe("a round", () => {
       await editor.write('#include "lib/three.hpp"\nint sum() { return THREE; }\n');
       await editor.status("b.cpp: not judged");
       for (const name of Object.keys(changes)) {
-        await editor.page.keyboard.press("Control+Alt+J");
+        await editor.page.keyboard.press("Control+S");
         await editor.status("b.cpp: AC on 1 test");
         renameSync(`${editor.folder}/../older/${name}`, `${editor.folder}/${name}`);
         await editor.status("b.cpp: not judged");
@@ -230,16 +230,21 @@ describe("a round", () => {
     await editor.page.locator(".squiggly-warning").waitFor();
   });
 
-  step("keeps a verdict while other problems change", async () => {
-    editor.file("e.py", "print(input())\n");
+  step("keeps a verdict while another problem changes, and while its own new text is reloaded", async () => {
+    editor.file("e.py", "print(0)\n");
     editor.file("tests/e/1.in", "1\n");
     editor.file("tests/e/1.out", "1\n");
-    await editor.open("e.py");
+    await editor.focusOn("a.cpp");
+    await editor.status("a.cpp: not judged");
     await editor.page.keyboard.press("Control+Alt+J");
+    await editor.status("a.cpp: AC on");
+    await editor.open("e.py");
+    await editor.status("e.py: not judged");
+    editor.file("e.py", "print(input())\n");
+    await editor.page.keyboard.press("Control+Alt+J");
+    await editor.sees(".view-line", "input()");
     await editor.status("e.py: AC on 1 test");
-    editor.file("tests/f/1.in", "1\n");
-    editor.file("f.py", "");
-    // Once this verdict has gone, the disk has been looked at since the changes above.
+    // Once a.cpp's verdict has gone, the disk has been looked at since this change.
     editor.file("tests/a/9.out", "4\n");
     await editor.focusOn("a.cpp");
     await editor.status("a.cpp: not judged");

@@ -154,6 +154,9 @@ impl ImportSearch<'_> {
         let mut places = self.places.clone();
         places.insert(own.clone());
         for Place { folder, base } in &places {
+            // A module that is missing, or that another would hide, matters as soon as it is there.
+            let looked_for: Vec<_> = needs.files.iter().map(|name| folder.join(name)).collect();
+            self.plan.builder.consulted.add(&looked_for);
             for (names, limit) in [(&needs.files, u64::MAX), (&needs.mentioned, MENTIONED_LIMIT)] {
                 for name in names {
                     self.take(existing(folder, name, |file| file.is_file() && file.len() <= limit), base);

@@ -71,6 +71,7 @@ fn derived_limit(limits: &Yaml, package: &Package) -> Result<DerivedLimit> {
 fn read_domjudge_files(package: &Package, problem: &mut Problem) -> Result<Vec<(String, String)>> {
     let mut limits = Vec::new();
     let plain = package.folder.join(".timelimit");
+    problem.read_from.push(plain.clone());
     if plain.exists() {
         limits.push((files::read_text(&plain)?.trim().into(), shown(&plain)));
     }

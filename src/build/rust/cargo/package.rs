@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::binary::PackageBuild;
+use super::manifest::{MANIFEST, crate_folders};
 use crate::build::program::{Layout, search_path};
 use crate::build::reuse::inputs::Inputs;
 use crate::build::rust::is_rust_file;
@@ -11,6 +12,7 @@ use crate::build::{BuildError, Builder, Profile, Program};
 use crate::config::language::Language;
 use crate::exec::pool::Slot;
 use crate::model::Source;
+use crate::walk;
 
 impl Builder {
     pub(in crate::build) fn build_package(
@@ -24,7 +26,12 @@ impl Builder {
         let build = PackageBuild::new(self, slot, source, package, &language, profile)?;
         let cached = self.find_or_build(&build.recipe_of(source), || {
             self.batches.take(slot, &build, profile).map_or_else(|| build.alone(slot), Ok)
-        })?;
+        });
+        // Cargo lists what it has read only if it succeeds, and the fault may lie in a file that no error names.
+        if cached.is_err() && !build.is_hand_in {
+            self.consulted.add(&files_of_crates(package));
+        }
+        let cached = cached?;
 
         let mut grants = self.system_grants(source, &language, &[]);
         grants.push(cached.folder.clone());
@@ -42,6 +49,16 @@ impl Builder {
             ..Program::default()
         })
     }
+}
+
+/// Lists the manifests and the usual sources of a package, and of the crates on this machine that it needs.
+fn files_of_crates(package: &Path) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for folder in crate_folders(vec![package.into()]) {
+        paths.extend([MANIFEST, "build.rs", "src/lib.rs"].map(|name| folder.join(name)));
+        paths.extend(walk::files_below(&folder.join("src")).unwrap_or_default());
+    }
+    paths
 }
 
 /// Lists each file by the path that a panic gives, which starts at the package, and by its real path.
