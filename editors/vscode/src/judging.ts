@@ -137,9 +137,7 @@ export class Judging {
       for (const item of request.tests ?? solution.tests) run.enqueued(item);
       return run;
     });
-    // What is known to matter is looked at first, so that a change during the build is noticed too.
-    const snapshot = new Snapshot();
-    snapshot.add([solution.uri.fsPath, ...solution.dependencies]);
+    const snapshot = new Snapshot([solution.uri.fsPath, ...solution.dependencies]);
     const results = new Results(solution, testRun, snapshot, (outcome) =>
       this.learn(solution, { outcome, snapshot }),
     );
