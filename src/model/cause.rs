@@ -441,12 +441,10 @@ impl ToolFailure {
 }
 
 impl Remark {
-    /// Returns the line of the solution that this remark points at.
+    /// Returns the line of the solution that this remark blames. An editor jumps there.
     pub fn source_line(&self) -> Option<&SourceLine> {
         match self {
-            Self::Crash(crash) | Self::CheckedBuild(crash) | Self::UnprovenOverflow(crash) => {
-                crash.place.as_ref()
-            }
+            Self::Crash(crash) | Self::CheckedBuild(crash) => crash.place.as_ref(),
             Self::Uninitialised { declarations, .. } => declarations.first(),
             Self::Recursion(line) => Some(line),
             Self::HotLines(profile) => profile.lines.first().map(|hot| &hot.line),

@@ -52,6 +52,16 @@ fn what_the_checked_build_finds_is_located_in_its_event() {
 }
 
 #[test]
+fn an_overflow_that_is_not_blamed_is_named_and_is_no_place_to_jump_to() {
+    let hash =
+        "let mut h = 7u64;\nfor _ in 0..9 { h = h * 1000003 + n[0] as u64; }\nprintln!(\"{}\", h % 2);";
+    let space = round(".", "a.rs", &on_numbers(hash));
+    let done = space.run("run a --format short").says("may be meant").says("a.rs:6: panic");
+    assert!(done.stdout.starts_with("a.rs:0: WA on sample/1: line 1, token 1"), "{}", done.stdout);
+    space.run("run a --format jsonl").says("may be meant").omits("\"location\":{");
+}
+
+#[test]
 fn a_failure_with_no_line_names_the_file_from_the_current_folder() {
     let space = Space::adding();
     space.test("2", "2 2\n", "4\n").file("solutions/p.py", "print('\\x1b[2J')");
